@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(catenc VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CATENC_BUILD_TESTS "Build the tests and the benchmark runner" ${PROJECT_IS_TOP_LEVEL})
+option(CATENC_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+catenc_layer(aasm fmt::fmt)
+catenc_layer(front catenc_aasm)
+catenc_layer(codegen catenc_aasm)
+catenc_layer(runtime catenc_codegen catenc_llvm Threads::Threads ${CMAKE_DL_LIBS})
+catenc_layer(driver catenc_front catenc_runtime)
+
+if(CATENC_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

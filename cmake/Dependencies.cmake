@@ -1,0 +1,24 @@
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+# LLVM is used through its C API and linked statically: a process starts sooner than with libLLVM.
+find_program(CATENC_LLVM_CONFIG REQUIRED
+  NAMES llvm-config-19 llvm-config-20 llvm-config-21 llvm-config-22 llvm-config)
+
+function(catenc_ask_llvm variable)
+  execute_process(COMMAND ${CATENC_LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE answer
+    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(answer UNIX_COMMAND "${answer}")
+  set(${variable} ${answer} PARENT_SCOPE)
+endfunction()
+
+catenc_ask_llvm(llvm_version --version)
+if(llvm_version VERSION_LESS 19)
+  message(FATAL_ERROR "catenc needs LLVM 19 or newer; ${CATENC_LLVM_CONFIG} is ${llvm_version}")
+endif()
+catenc_ask_llvm(llvm_headers --includedir)
+catenc_ask_llvm(llvm_libraries --link-static --libfiles orcjit irreader native)
+
+add_library(catenc_llvm INTERFACE)
+target_include_directories(catenc_llvm SYSTEM INTERFACE ${llvm_headers})
+target_link_libraries(catenc_llvm INTERFACE ${llvm_libraries} z zstd)

@@ -1,0 +1,38 @@
+// The way from a traced program to something that runs, or to the text of any stage between.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "aasm/call.h"
+#include "aasm/fold.h"
+
+namespace catenc::driver {
+
+enum class Backend : std::uint8_t { Llvm, C, Interpreter };
+
+enum class Stage : std::uint8_t { Graph, Folded, Dot, Blueprint, C, Header, Llvm, Asm };
+
+struct PipelineOptions {
+  Backend backend = Backend::Llvm;
+  bool fold = true;
+  aasm::FloatShifts float_shifts = aasm::FloatShifts::Exact;
+  int threads = 0;  // 0: CATENC_THREADS, or else the CPUs that this process may use
+  std::string cpu;  // an LLVM processor name; empty: the host
+  int debug = 0;    // the JIT_DEBUG level; its output goes to stderr
+  std::string entry = "catenc_run";                     // the entry function of emitted C
+  std::function<void(const std::string& text)> remark;  // if set, is given each remark once
+};
+
+// Runs a call and returns the generator's new counter, or throws. Threads may share one.
+using Executable = std::function<std::uint64_t(const aasm::Call& call)>;
+
+Executable compile(const aasm::Program& program, const PipelineOptions& options);
+
+std::string emit(Stage stage, const aasm::Program& program, const PipelineOptions& options);
+
+// "LLVM 19.1.4, x86_64-pc-linux-gnu, znver3, 256-bit vectors"
+std::string describe_target(const PipelineOptions& options);
+
+}  // namespace catenc::driver

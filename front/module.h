@@ -1,0 +1,52 @@
+// Something that can be traced into a program for given kinds of argument: a text in one of the
+// languages that catenc reads, or a function in C++ or Python.
+#pragma once
+
+#include <catenc/cipher.h>
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "aasm/program.h"
+
+namespace catenc::front {
+
+struct TraceOptions {
+  Cipher cipher = Cipher::Threefry;
+  std::optional<std::uint64_t> const_seed;  // compiled in, instead of Op::Seed
+};
+
+struct Scalar {
+  DType type;  // bool, i64, u64 (above the i64 range only) or f64
+  aasm::Bits bits;
+};
+
+struct Parameter {
+  std::string name;
+  // A default that is a plain number. The caller passes it like any argument, so that it is not
+  // compiled in.
+  std::optional<Scalar> default_value;
+};
+
+class Module {
+ public:
+  virtual ~Module() = default;
+
+  // In the order of positional arguments.
+  [[nodiscard]] virtual std::vector<Parameter> parameters() const = 0;
+
+  // `inputs` become the program's, and name parameters. A parameter that is left out takes its
+  // default, or is an Error if it has none.
+  [[nodiscard]] virtual aasm::Program trace(std::span<const aasm::Input> inputs,
+                                            const TraceOptions& options) const = 0;
+};
+
+// Each throws a positioned Error if the text is malformed.
+std::unique_ptr<Module> read_language(std::shared_ptr<const aasm::Source> source);
+std::unique_ptr<Module> read_caten(std::shared_ptr<const aasm::Source> source);
+std::unique_ptr<Module> read_stablehlo(std::shared_ptr<const aasm::Source> source);
+
+}  // namespace catenc::front

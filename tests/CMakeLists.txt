@@ -1,0 +1,20 @@
+find_package(Catch2 REQUIRED)
+
+add_library(catenc_test_main STATIC main.cpp support/paths.cpp)
+target_link_libraries(catenc_test_main PUBLIC catenc_settings Catch2::Catch2)
+catenc_expose(catenc_test_main tests/support)
+# Tests spend their time in the library, and compile three times as fast unoptimised.
+target_compile_options(catenc_test_main PUBLIC -O0)
+set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
+  "CATENC_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";CATENC_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
+
+# One test program for each folder; the other arguments are what it links.
+function(catenc_tests folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  string(REPLACE "/" "_" name ${folder})
+  add_executable(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE catenc_test_main ${ARGN})
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+catenc_tests(aasm catenc_aasm)
