@@ -1,0 +1,24 @@
+// Which characters beyond ASCII a name may hold, and what to say of those that a text may not.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace catenc::front::language {
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+struct Character {
+  char32_t code = 0;
+  std::size_t bytes = 0;  // 0 if the text does not begin with valid UTF-8
+};
+
+Character first_character(std::string_view text);
+
+bool is_letter(char32_t code);
+
+// Names the character that `text` begins with, and says what to type in its place.
+std::string describe_stray_character(std::string_view text);
+
+}  // namespace catenc::front::language
