@@ -1,0 +1,50 @@
+// What a Tensor is made of: a Value over aasm::indices(shape), which can be read and replaced.
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <optional>
+
+#include "front/trace.h"
+
+namespace catenc::front {
+
+// The elements as they are now.
+Value value_of(const Tensor& x);
+
+// The i64 extents. The reference lasts as long as the tensor does.
+const Values& shape_of(const Tensor& x);
+
+bool is_weak(const Tensor& x);
+
+// The type and bits of a scalar that is a constant.
+std::optional<Scalar> constant_of(const Tensor& x);
+
+// Whether two handles are one tensor, as Python's `is`.
+bool is_same(const Tensor& a, const Tensor& b);
+
+// A new tensor. The value varies with no axes but indices(shape), and the extents come from
+// front/shapes.h or from other tensors. A weak value is bool, i64, u64 or f64.
+Tensor make_tensor(Value value, Values shape = {}, bool weak = false);
+
+// A weak constant.
+Tensor make_scalar(Scalar scalar);
+
+// target[...] = source, which is converted and broadcast. It shows in every view of the elements.
+void write(const Tensor& target, const Tensor& source);
+
+// What `target op= y` does, given `result = target op y`: a scalar is rebound, like a Python
+// number, and anything else is written in place.
+void update(Tensor& target, const Tensor& result);
+
+// Promises that low <= x < high in a call that passes its checks, which lets `x` be an index
+// without a check of its own. Does nothing unless the bounds are scalars.
+void record_bounds(const Tensor& x, const Tensor& low, const Tensor& high);
+
+// Every public function passes its result and its own by-value parameters through one of these, for
+// Trace::guard_draw_order. Samplers use `drawn`.
+using Parameters = std::initializer_list<std::reference_wrapper<const Tensor>>;
+Tensor derived(Tensor result, Parameters parameters);
+Tensor drawn(Tensor result, Parameters parameters = {});
+
+}  // namespace catenc::front
