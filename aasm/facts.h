@@ -1,7 +1,7 @@
 // What is known about the value of every integer and bool node.
 #pragma once
 
-#include <vector>
+#include <unordered_map>
 
 #include "aasm/graph.h"
 
@@ -23,8 +23,10 @@ class Facts {
   Fact of(NodeId id);
 
  private:
+  [[nodiscard]] Fact derive(NodeId id) const;
+
   const Graph* graph_;
-  std::vector<std::optional<Fact>> known_;
+  std::unordered_map<NodeId, Fact> known_;  // not by index: a kernel is a small part of its graph
 };
 
 }  // namespace catenc::aasm
