@@ -1,0 +1,63 @@
+#include "front/samplers/words.h"
+
+#include <bit>
+
+#include "aasm/ciphers.h"
+#include "aasm/streams.h"
+#include "aasm/structure.h"
+
+namespace catenc::samplers {
+
+Words element_words(Cipher cipher, Value seed, Value counter, Value flat, int count) {
+  const auto encrypt = [&](Value offset) {
+    return aasm::block_words(cipher, seed, counter + cast(offset, DType::U64));
+  };
+  const int per_block = aasm::words_per_block(cipher);
+  if (count == per_block) return encrypt(flat);
+  if (count > per_block) {
+    const Value first = flat << 1;
+    Words words = encrypt(first);
+    for (const Value word : encrypt(first + 1)) words.push_back(word);
+    return words;
+  }
+
+  // Neighbours share a block. In this form the cipher runs once for them all, and the selects
+  // become shuffles.
+  const int sharing = per_block / count;
+  Words words = encrypt(flat >> std::countr_zero(static_cast<unsigned>(sharing)));
+  for (int bit = sharing / 2; bit > 0; bit /= 2) {
+    const std::size_t half = words.size() / 2;
+    for (std::size_t k = 0; k < half; ++k) {
+      words[k] = select((flat & bit) != 0, words[half + k], words[k]);
+    }
+    words.resize(half);
+  }
+  return words;
+}
+
+Value blocks_touched(Cipher cipher, Value elements, int count) {
+  const Value n = cast(elements, DType::U64);
+  const int per_block = aasm::words_per_block(cipher);
+  if (count >= per_block) return count == per_block ? n : n << 1;
+  const int sharing = per_block / count;
+  return (n + (sharing - 1)) >> std::countr_zero(static_cast<unsigned>(sharing));
+}
+
+PrivateStream::PrivateStream(const Words& key)
+    : low_(key[0] ^ static_cast<std::uint32_t>(aasm::kPrivateDomain)),
+      high_(key[1] ^ (aasm::kPrivateDomain >> 32)) {}
+
+Words PrivateStream::block(Value attempt, int purpose) const {
+  const auto words = threefry2x32(low_, high_, cast(attempt, DType::U32), like(low_, purpose));
+  return {words.begin(), words.end()};
+}
+
+Value until_accepted(const Attempt& first, const std::function<Attempt(Value number)>& attempt) {
+  const auto body = [&](Value step, const Values&) {
+    const Attempt next = attempt(step);
+    return Values{~next.accepted, next.value};
+  };
+  return aasm::loop_per_element(kMaxAttempts, {~first.accepted, first.value}, body)[1];
+}
+
+}  // namespace catenc::samplers
