@@ -42,7 +42,8 @@ Value round_to_float(Value word, Value x, DType type) {
   const Value down = round_down(abs(x), type);
   const Value up = bitcast(bitcast(down, aasm::unsigned_like(type)) + 1, type);
   const Value base = cast(down, x.type());
-  const Value size = select(bernoulli(word, (abs(x) - base) / (cast(up, x.type()) - base)), up, down);
+  const Value size =
+      select(bernoulli(word, (abs(x) - base) / (cast(up, x.type()) - base)), up, down);
   return select(is_negative(x), -size, size);
 }
 
@@ -60,8 +61,8 @@ Value uniform(const Words& words, Value low, Value high, DType type) {
   Value x = fma(unit(words), cast(high, work) - start, start);
 
   // Below `high` both as it was given and as `type` rounds it.
-  const Value first = select(cast(low, DType::F64) == cast(high, DType::F64), cast(low, type),
-                             round_up(low, type));
+  const Value first =
+      select(cast(low, DType::F64) == cast(high, DType::F64), cast(low, type), round_up(low, type));
   const Value least = cast(first, work);
   const Value greatest = max(cast(next_below(cast(high, type)), work), least);
   x = select(x < greatest, x, greatest);
@@ -91,7 +92,7 @@ Value below(const Words& words, Value span) {
   const Value high = narrow ? words[1] : aasm::join_words(words[2], words[3]);
   const auto top = [&](Value x) { return narrow ? mulhi(x, span) : mulhi64(x, span); };
   const Value middle = high * span;
-  return top(high) + cast(middle + top(low) < middle, span.type());
+  return select(span == 0, high, top(high) + cast(middle + top(low) < middle, span.type()));
 }
 
 Value stochastic_round(Value word, Value x, DType type) {

@@ -25,4 +25,8 @@ Value round_down(Value x, DType type) {
 
 Value round_up(Value x, DType type) { return -round_down(-x, type); }
 
+Value least_from(Value low, DType type) { return max(round_up(low, type), -greatest_finite(type)); }
+
+Value greatest_up_to(Value high, DType type) { return -least_from(-high, type); }
+
 }  // namespace catenc::samplers

@@ -22,4 +22,8 @@ Value next_below(Value x);
 Value round_down(Value x, DType type);
 Value round_up(Value x, DType type);
 
+// The same, but never the infinity on the far side of a bound.
+Value least_from(Value low, DType type);
+Value greatest_up_to(Value high, DType type);
+
 }  // namespace catenc::samplers

@@ -64,8 +64,8 @@ Value truncated_normal(const Words& words, Value low, Value high, Value mean, Va
       fma(distance, select(mirrored, -deviation, deviation), select(mirrored, high, low));
 
   const Value x = select(thin, cast(rejected, work), central);
-  const Value least = cast(round_up(low, type), work);
-  const Value greatest = cast(round_down(high, type), work);
+  const Value least = cast(least_from(low, type), work);
+  const Value greatest = cast(greatest_up_to(high, type), work);
   return cast(select(x < least, least, select(x > greatest, greatest, x)), type);
 }
 

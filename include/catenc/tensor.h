@@ -63,6 +63,13 @@ class Tensor {
   // x[index] = value. Among duplicate indices the last write wins.
   void set(const std::vector<Index>& index, const Tensor& value) const;
 
+  // Fill the elements in place with the samplers of random.h, and return this tensor.
+  Tensor rand_() const;
+  Tensor uniform_(Tensor lo = 0, Tensor hi = 1) const;
+  Tensor normal_(Tensor mean = 0, Tensor stddev = 1) const;
+  Tensor random_(Tensor lo, Tensor hi) const;
+  Tensor bernoulli_(Tensor p = 0.5) const;
+
  private:
   friend struct front::TensorAccess;
 

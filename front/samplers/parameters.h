@@ -1,0 +1,44 @@
+// The checks on samplers' parameters and types. Each is made over the parameter's own shape, so it
+// costs nothing for each element of a larger draw. `name` is as in "gamma's shape".
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "front/trace.h"
+
+namespace catenc::samplers {
+
+using aasm::Value;
+
+// The float type that was asked for, or else the parameters' own, or else f32.
+DType real_type(std::string_view sampler, std::optional<DType> asked,
+                const Tensors& parameters = {});
+
+// "NAME must be RULE, but is X" unless the condition, over the shape of x, holds.
+void require_that(const Tensor& x, Value condition, std::string_view name, std::string_view rule);
+
+// Each holds once the parameter is rounded to `type`.
+void require_finite(const Tensor& x, DType type, std::string_view name);
+void require_not_negative(const Tensor& x, DType type, std::string_view name);  // and finite
+void require_positive(const Tensor& x, DType type, std::string_view name);      // and finite
+
+void require_probability(const Tensor& p, std::string_view name);
+
+// Every element is an integer or a whole float, from -2^63 and below 2^64.
+void require_whole(const Tensor& x, std::string_view name);
+
+// Such a number, which neither i64 nor u64 holds alone.
+struct Whole {
+  Value bits;  // u64, in two's complement
+  Value negative;
+};
+
+Whole whole(Value x);
+Value operator<(const Whole& a, const Whole& b);
+
+// The least and the greatest of the consecutive integers that a type holds.
+Whole least_whole(DType type);
+Whole greatest_whole(DType type);
+
+}  // namespace catenc::samplers
