@@ -1,0 +1,80 @@
+// The exponential function and those made from it.
+#include <numbers>
+
+#include "aasm/maths.h"
+#include "aasm/maths/coefficients.h"
+#include "aasm/maths/core.h"
+#include "aasm/maths/format.h"
+
+namespace catenc::aasm {
+
+using namespace maths;
+using std::numbers::log2e;
+
+namespace {
+
+// e^x overflows beyond the first, and rounds to zero below the second.
+double overflows_at(Value x) { return is_f32(x) ? 89 : 710; }
+double vanishes_at(Value x) { return is_f32(x) ? -104 : -746; }
+
+// e^x = 2^k (1 + head + tail), where the head has no rounding error and the tail is below 0.07.
+struct Expansion {
+  Value head;
+  Value tail;
+};
+
+Expansion expand(Value x, Value k, Value low) {
+  const Value head = fma(k, -kLn2.of(x)[0], x);
+  const Value r = head + low;
+  return {head, fma(r * r, horner(kExpm1, r), low)};
+}
+
+}  // namespace
+
+// e^x is e^r * 2^k * 2^k, with twice the usual range for r. That costs one or two more
+// coefficients, but 2^k is always a normal float, and the last product overflows and underflows
+// as it should without any test.
+Value maths::exp_in_range(Value x) {
+  const auto ln2 = kLn2.of(x);
+  const Rounded k = round_product(x, log2e / 2, exponent_bias(x));
+  const Value r = fma(k.value, -2 * ln2[1], fma(k.value, -2 * ln2[0], x));
+  const Value scale = with_exponent_field(k.bits, x);
+  return fma(horner(kExp, r), r, 1) * scale * scale;
+}
+
+Value exp(Value x) {
+  const Value wide = widen(x);
+  return cast(exp_in_range(min(max(wide, vanishes_at(wide)), overflows_at(wide))), x.type());
+}
+
+Value expm1(Value x) {
+  if (is_half(x.type())) return cast(expm1(widen(x)), x.type());
+  const Value bounded = min(max(x, -40), overflows_at(x));
+  // Everything is halved, because 2^k may overflow when the result does not.
+  const Rounded k = round_product(bounded, log2e, exponent_bias(x) - 1);
+  const Value scale = with_exponent_field(k.bits, x);
+  const auto [head, tail] = expand(bounded, k.value, k.value * -kLn2.of(x)[1]);
+  const Value half = fma(scale, tail, fma(scale, head, scale - 0.5));
+  return select(abs(x) < epsilon(x) / 4, x, half + half);
+}
+
+Value tanh(Value x) {
+  if (is_half(x.type())) return cast(tanh(widen(x)), x.type());
+  const Value a = min(abs(x), 20);
+  const Value square = a * a;
+  const Value near = fma(a * square, horner(kTanh, square), a);
+  const Value far = 1 - 2 / (exp_in_range(a + a) + 1);
+  return flip_sign(select(a < 0.875, near, far), bits_of(x));
+}
+
+Value maths::scaled_exp(Value factor, Pair x) {
+  const Value model = x.high;
+  const Rounded k = round_product(model, log2e, 2 * exponent_bias(model));
+  const auto [head, tail] = expand(model, k.value, fma(k.value, -kLn2.of(model)[1], x.low));
+  // 2^k is applied in two halves, each a normal float.
+  const Value first = k.bits >> 1;
+  return fma(factor, head + tail, factor) * with_exponent_field(first, model) *
+         with_exponent_field(k.bits - first, model);
+}
+
+}  // namespace catenc::aasm
