@@ -1,0 +1,77 @@
+#include "aasm/ciphers.h"
+
+#include <Random123/philox.h>
+#include <Random123/threefry.h>
+
+#include <random>
+#include <sstream>
+
+#include "support/catch.h"
+#include "support/paths.h"
+#include "support/run.h"
+
+// Random123 has macros of the same names.
+#undef threefry2x32
+#undef philox4x32
+
+using namespace catenc;
+using namespace catenc::aasm;
+
+namespace {
+
+using Words = std::vector<std::uint32_t>;
+
+// A counter of two words selects Threefry, and one of four Philox.
+Words encrypt(const Words& key, const Words& counter) {
+  Graph graph;
+  Values v;
+  for (const Words& words : {key, counter}) {
+    for (const std::uint32_t word : words) v.push_back(constant(graph, DType::U32, word));
+  }
+  const auto evaluated = [](const auto& block) {
+    Words words;
+    for (const Value word : block) {
+      words.push_back(static_cast<std::uint32_t>(test::elements_of(word)[0]));
+    }
+    return words;
+  };
+  if (counter.size() == 2) return evaluated(threefry2x32(v[0], v[1], v[2], v[3]));
+  return evaluated(philox4x32(v[0], v[1], v[2], v[3], v[4], v[5]));
+}
+
+Words parse_words(const std::string& text) {
+  std::istringstream stream(text);
+  Words words;
+  for (std::uint32_t word = 0; stream >> std::hex >> word;) words.push_back(word);
+  return words;
+}
+
+}  // namespace
+
+TEST_CASE("both ciphers give their known answers") {
+  std::istringstream table(test::read_file(test::source_path("tests/data/ciphers.tsv")));
+  std::string line;
+  std::getline(table, line);
+  int rows = 0;
+  for (; std::getline(table, line); ++rows) {
+    std::istringstream row(line);
+    std::array<std::string, 5> fields;  // cipher, name, key, counter, output
+    for (std::string& field : fields) std::getline(row, field, '\t');
+    INFO(line);
+    CHECK(encrypt(parse_words(fields[2]), parse_words(fields[3])) == parse_words(fields[4]));
+  }
+  CHECK(rows == 24);
+}
+
+TEST_CASE("both ciphers equal Random123 on random keys and counters") {
+  std::mt19937 engine(1);
+  const auto word = [&] { return static_cast<std::uint32_t>(engine()); };
+  for (int trial = 0; trial < 50; ++trial) {
+    const Words k{word(), word()};
+    const Words c{word(), word(), word(), word()};
+    const auto threefry = threefry2x32_R(20, {{c[0], c[1]}}, {{k[0], k[1]}});
+    const auto philox = philox4x32_R(10, {{c[0], c[1], c[2], c[3]}}, {{k[0], k[1]}});
+    CHECK(encrypt(k, {c[0], c[1]}) == Words(threefry.begin(), threefry.end()));
+    CHECK(encrypt(k, c) == Words(philox.begin(), philox.end()));
+  }
+}

@@ -1,0 +1,292 @@
+#include "aasm/maths.h"
+
+#include <limits>
+
+#include "support/catch.h"
+#include "support/elementwise.h"
+#include "support/maths_reference.h"
+
+using namespace catenc;
+using namespace catenc::aasm;
+using namespace catenc::test;
+
+namespace {
+
+constexpr double kInf = std::numeric_limits<double>::infinity();
+constexpr std::array kWideFloats{DType::F32, DType::F64};
+constexpr std::array kFloats{DType::F16, DType::BF16, DType::F32, DType::F64};
+
+Column column(DType type, const std::vector<double>& numbers) {
+  Column bits;
+  for (const double x : numbers) bits.push_back(from_double(type, x));
+  return bits;
+}
+
+// Zero, the ends of the subnormals and of the finite floats, infinity, NaNs and small numbers,
+// each with both signs.
+Column special_values(DType type) {
+  const Bits infinity = from_double(type, kInf);
+  const Bits least_normal = Bits{1} << info(type).fraction;
+  Column bits = column(type, {0.25, 0.5, 1, 1.5, 2, 3, 4, 5, 6, 1e4});
+  bits.insert(bits.end(), {0, 1, 3, least_normal - 1, least_normal, infinity - 1, infinity,
+                           quiet_nan(type), quiet_nan(type) | 5, from_double(type, 1) - 1});
+  for (const Bits positive : Column(bits)) bits.push_back(positive | sign_bit(type));
+  return bits;
+}
+
+// Every pair of special values, and then random pairs.
+std::pair<Column, Column> pairs(DType type, bool as_powers = false) {
+  Column x;
+  Column y;
+  for (const Bits a : special_values(type)) {
+    for (const Bits b : special_values(type)) {
+      x.push_back(a);
+      y.push_back(b);
+    }
+  }
+  Arguments arguments(type);
+  for (int k = 0; k < 3000; ++k) {
+    x.push_back(arguments.next(100));
+    y.push_back(as_powers ? arguments.exponent_for(x.back()) : x[x.size() - 1 - k % 7 * 5]);
+  }
+  return {x, y};
+}
+
+template <class Reference>
+void check_within(double bound, DType type, const Column& found, const Column& x, const Column& y,
+                  const Reference& exact) {
+  double worst = 0;
+  std::size_t where = 0;
+  for (std::size_t k = 0; k < x.size(); ++k) {
+    const Exact wanted = exact(to_double(type, x[k]), to_double(type, y[k]));
+    const double error = ulps(type, to_double(type, found[k]), wanted);
+    if (error > worst) where = k;
+    worst = std::max(worst, error);
+  }
+  INFO(name(type) << " at " << to_text(type, x[where]) << ", " << to_text(type, y[where])
+                  << " gave " << to_text(type, found[where]));
+  CHECK(worst <= bound);
+}
+
+void check_case(const MathsCase& function, DType type, const Column& x, double bound) {
+  INFO(function.name);
+  check_within(bound, type, map_elements(function.build, type, x), x, x,
+               [&](Exact a, Exact) { return function.exact(a); });
+}
+
+template <class Reference>
+void check_exact(Value (*function)(Value, Value), DType type, const Reference& exact) {
+  const auto [x, y] = pairs(type);
+  check_within(0, type, map_elements(function, type, x, y), x, y, exact);
+}
+
+double value_at(Value (*function)(Value), DType type, double x) {
+  return to_double(type, map_elements(function, type, column(type, {x}))[0]);
+}
+
+}  // namespace
+
+TEST_CASE("each maths function is within its bound of libm") {
+  for (const MathsCase& function : kMathsCases) {
+    for (const DType type : kWideFloats) {
+      Column x = function.domain == Domain::All ? special_values(type) : column(type, {1, 2});
+      Arguments arguments(type);
+      while (x.size() < 4000) x.push_back(arguments.next(function.reach, function.domain));
+      check_case(function, type, x, function.bound);
+    }
+  }
+}
+
+TEST_CASE("f16 and bf16 results are rounded once") {
+  for (const MathsCase& function : kMathsCases) {
+    if (function.domain != Domain::All) continue;
+    for (const DType type : {DType::F16, DType::BF16}) {
+      Column x = special_values(type);
+      for (Bits bits = 0; bits < 65536; bits += 67) x.push_back(bits);
+      check_case(function, type, x, 0.501);
+    }
+  }
+}
+
+TEST_CASE("the values that everyone knows are exact") {
+  for (const DType type : kFloats) {
+    CHECK(value_at(aasm::exp, type, 0) == 1);
+    CHECK(value_at(aasm::cos, type, 0) == 1);
+    CHECK(value_at(aasm::erfc, type, 0) == 1);
+    CHECK(value_at(aasm::erfc, type, -kInf) == 2);
+    CHECK(value_at(aasm::erfc, type, kInf) == 0);
+    CHECK(value_at(aasm::erf, type, kInf) == 1);
+    CHECK(value_at(aasm::tanh, type, -kInf) == -1);
+    CHECK(value_at(aasm::expm1, type, -kInf) == -1);
+  }
+}
+
+TEST_CASE("exp and expm1 overflow exactly where they should") {
+  for (const DType type : kWideFloats) {
+    const double greatest = to_double(type, from_double(type, kInf) - 1);
+    const Bits edge = from_double(type, std::log(greatest));
+    const Column x{edge - 2, edge - 1, edge, edge + 1, edge + 2};
+    check_case(kMathsCases[0], type, x, 2);
+    check_case(kMathsCases[1], type, x, 2);
+  }
+}
+
+TEST_CASE("sin and cos are right in every binade and next to multiples of a right angle") {
+  for (const DType type : kWideFloats) {
+    // The f32 and the f64 that come nearest to such a multiple.
+    Column x = column(type, {std::ldexp(16367173, 72), std::ldexp(6381956970095103, 797)});
+    for (int exponent = 0; exponent < 1024; ++exponent) {
+      x.push_back(from_double(type, std::ldexp(std::numbers::pi / 2, exponent)));
+      x.push_back(from_double(type, exponent * std::numbers::pi / 2));
+    }
+    check_case(kMathsCases[4], type, x, 2);
+    check_case(kMathsCases[5], type, x, 2);
+  }
+}
+
+TEST_CASE("log_of_normal has the bits of log") {
+  for (const DType type : kWideFloats) {
+    const Column x = column(type, {1.2e-38, 1e-5, 0.7, 0.71, 1, 1.5, 77, 3e38});
+    CHECK(map_elements(log_of_normal, type, x) == map_elements(aasm::log, type, x));
+  }
+}
+
+TEST_CASE("pow is within its bound, with C's special cases") {
+  for (const DType type : kFloats) {
+    const auto [x, y] = pairs(type, true);
+    check_within(2, type, map_elements(aasm::pow, type, x, y), x, y, powl);
+  }
+}
+
+TEST_CASE("a power that a float can hold is exact") {
+  for (const DType type : kWideFloats) {
+    const Column x = column(type, {10, 2, 3, -7, 2, 0.5, 16, 2});
+    const Column y = column(type, {10, 100, 15, 5, -140, -20, 0.25, 5});
+    CHECK(map_elements(aasm::pow, type, x, y) ==
+          column(type, {1e10, 0x1p100, 14348907, -16807, 0x1p-140, 0x1p20, 2, 32}));
+  }
+}
+
+TEST_CASE("an integer power wraps, whether or not its exponent is a literal") {
+  struct Row {
+    DType type;
+    std::int64_t x, y, power;
+  };
+  for (const Row row : {Row{DType::I32, -3, 5, -243},
+                        {DType::I32, 0, 0, 1},
+                        {DType::I32, 2, 32, 0},
+                        {DType::I32, 3, -1, 0},
+                        {DType::I32, 0, -1, 0},
+                        {DType::I32, -1, -3, -1},
+                        {DType::I8, -1, -128, 1},
+                        {DType::U8, 3, 255, 171},  // the inverse of 3, since 3^256 is 1
+                        {DType::I64, 3, 39, 4052555153018976267}}) {
+    const Bits x = from_int(row.type, row.x);
+    const Bits y = from_int(row.type, row.y);
+    const Column power{from_int(row.type, row.power)};
+    const auto by_literal = [&](const Values& v) { return pow(v[0], like(v[0], row.y)); };
+    CHECK(map_elements(aasm::pow, row.type, {x}, {y}) == power);
+    CHECK(map_elements(by_literal, row.type, {{x}}) == power);
+  }
+}
+
+TEST_CASE("fmod is exact however large the quotient") {
+  for (const DType type : kFloats) check_exact(aasm::fmod, type, fmodl);
+}
+
+TEST_CASE("floor_divide and remainder give NumPy's values") {
+  struct Row {
+    double x, y, quotient, rest;
+  };
+  for (const Row row : {Row{7, 2, 3, 1},
+                        {-7, 2, -4, 1},
+                        {7, -2, -4, -1},
+                        {-7, -2, 3, -1},
+                        {1, 0.1, 9, 0.09999999999999995},
+                        {6, -3, -2, -0.0},
+                        {-6, 3, -2, 0},
+                        {-0.0, 3, -0.0, 0},
+                        {-1, -3, 0, -1},
+                        {-1e-30, 1, -1, 1},
+                        {1, kInf, 0, 1},
+                        {-1, kInf, -1, kInf},
+                        {-1, 0, -kInf, NAN},
+                        {0, 0, NAN, NAN},
+                        {kInf, 2, NAN, NAN},
+                        {1e300, 7, 1.4285714285714286e299, 1}}) {
+    const Column x = column(DType::F64, {row.x});
+    const Column y = column(DType::F64, {row.y});
+    check_within(0, DType::F64, map_elements(floor_divide, DType::F64, x, y), x, y,
+                 [&](Exact, Exact) { return row.quotient; });
+    check_within(0, DType::F64, map_elements(aasm::remainder, DType::F64, x, y), x, y,
+                 [&](Exact, Exact) { return row.rest; });
+  }
+}
+
+TEST_CASE("trunc, copysign and next_after agree with libm, but that a NaN has no sign") {
+  for (const DType type : kFloats) {
+    check_exact([](Value x, Value) { return trunc(x); }, type,
+                [](Exact x, Exact) { return truncl(x); });
+    check_exact(aasm::copysign, type,
+                [](Exact x, Exact y) { return copysignl(x, std::isnan(y) ? 1 : y); });
+  }
+  check_exact(next_after, DType::F32, [](double x, double y) {
+    return std::nextafter(static_cast<float>(x), static_cast<float>(y));
+  });
+  check_exact(next_after, DType::F64, [](double x, double y) { return std::nextafter(x, y); });
+}
+
+TEST_CASE("mulhi64 is the high half of a 128-bit product") {
+  std::mt19937_64 engine(1);
+  Column x{~Bits{0}, 0xFFFFFFFF};
+  while (x.size() < 200) x.push_back(engine());
+  Column y = x;
+  std::reverse(y.begin() + 1, y.end());
+  Column wanted;
+  for (std::size_t k = 0; k < x.size(); ++k) {
+    wanted.push_back(static_cast<Bits>(static_cast<__uint128_t>(x[k]) * y[k] >> 64));
+  }
+  CHECK(map_elements(mulhi64, DType::U64, x, y) == wanted);
+}
+
+TEST_CASE("a word's normal quantile is accurate, never zero, and opposite to its complement's") {
+  for (const DType type : kWideFloats) {
+    const DType word_type = unsigned_like(type);
+    Column words{0, 1, sign_bit(type) - 1, sign_bit(type) - 200};
+    Arguments arguments(type);
+    while (words.size() < 4000) words.push_back(arguments.word_for_quantile());
+    const Column z = map_elements(normal_quantile, word_type, words);
+    double worst = 0;
+    bool signs_are_right = true;
+    for (std::size_t k = 0; k < words.size(); ++k) {
+      const double value = to_double(type, z[k]);
+      worst = std::max(worst, quantile_error(word_type, words[k], value));
+      signs_are_right &= words[k] < sign_bit(type) ? value < 0 : value > 0;
+    }
+    CHECK(worst <= (type == DType::F32 ? 1e-6 : 1e-14));
+    CHECK(signs_are_right);
+    CHECK(map_elements([](Value w) { return -normal_quantile(~w); }, word_type, words) == z);
+  }
+}
+
+TEST_CASE("the f32 normal quantile takes under 30 operations, and exp under 17") {
+  const auto operations = [](Value (*function)(Value), DType type) {
+    Graph graph;
+    const NodeId result = function({&graph, graph.make(Op::Param, type, {})}).id;
+    return std::ranges::count_if(reachable(graph, {&result, 1}), [&](NodeId id) {
+      const bool converts = graph.op(id) == Op::Cast && is_float(graph.type(id));
+      const bool is_free = graph.op(id) == Op::Bitcast || (graph.op(id) == Op::Cast && !converts);
+      return is_elementwise(graph.op(id)) && !is_free;
+    });
+  };
+  CHECK(operations(normal_quantile, DType::U32) < 30);
+  CHECK(operations(aasm::exp, DType::F32) < 17);
+}
+
+TEST_CASE("a function of scalar arguments is known before launch") {
+  Graph graph;
+  const Value x{&graph, graph.make(Op::Param, DType::F64, {})};
+  for (const MathsCase& function : kMathsCases) CHECK(known_before_launch(function.build(x)));
+  CHECK(known_before_launch(floor_divide(pow(x, x), x)));
+  CHECK(known_before_launch(pow(cast(x, DType::I64), cast(x, DType::I64))));
+}
