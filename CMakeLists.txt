@@ -21,6 +21,7 @@ catenc_layer(front catenc_aasm)
 catenc_layer(codegen catenc_aasm)
 catenc_layer(runtime catenc_codegen catenc_llvm Threads::Threads ${CMAKE_DL_LIBS})
 catenc_layer(driver catenc_front catenc_runtime)
+target_include_directories(catenc_runtime SYSTEM PRIVATE ${CATENC_XXHASH_HEADERS})
 
 if(CATENC_BUILD_TESTS)
   enable_testing()

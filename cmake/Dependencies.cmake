@@ -22,3 +22,6 @@ catenc_ask_llvm(llvm_libraries --link-static --libfiles orcjit irreader native)
 add_library(catenc_llvm INTERFACE)
 target_include_directories(catenc_llvm SYSTEM INTERFACE ${llvm_headers})
 target_link_libraries(catenc_llvm INTERFACE ${llvm_libraries} z zstd)
+
+# xxHash is compiled in from its header.
+find_path(CATENC_XXHASH_HEADERS xxhash.h REQUIRED)

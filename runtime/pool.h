@@ -6,6 +6,8 @@
 
 namespace catenc::runtime {
 
+inline constexpr int kMaxThreads = 4096;
+
 // CATENC_THREADS if it is set, or else the CPUs that this process may use.
 int default_threads();
 

@@ -1,0 +1,119 @@
+#include "driver/binding.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runtime/strided.h"
+
+namespace catenc::driver {
+namespace {
+
+using Parameters = std::span<const front::Parameter>;
+
+std::string listing(Parameters parameters) {
+  std::string names;
+  for (const auto& parameter : parameters) names += (names.empty() ? "" : ", ") + parameter.name;
+  return parameters.empty() ? "it has no parameters" : "its parameters are: " + names;
+}
+
+std::size_t position_of(Parameters parameters, const std::string& name) {
+  const auto found = std::ranges::find(parameters, name, &front::Parameter::name);
+  if (found == parameters.end()) {
+    throw Error(fmt::format("the program has no parameter '{}'; {}", name, listing(parameters)));
+  }
+  return static_cast<std::size_t>(found - parameters.begin());
+}
+
+// Never 0, which stands for no argument.
+std::uint64_t signature_of(DType type, const Array* array) {
+  const std::uint64_t code = static_cast<std::uint64_t>(type) + 1;
+  if (array == nullptr) return code;
+  static_assert(runtime::kMaxRank < 56);
+  std::uint64_t units = 1;  // the leading 1 tells the rank
+  for (const std::int64_t extent : array->shape()) units = 2 * units + (extent == 1 ? 1 : 0);
+  return units << 8 | (array->is_contiguous() ? 0x80 : 0) | code;
+}
+
+}  // namespace
+
+Binding::Binding(Parameters parameters, std::span<const Argument> arguments) {
+  std::pmr::vector<const Argument*> given(parameters.size(), &memory_);
+  std::size_t next = 0;
+  for (const Argument& argument : arguments) {
+    const std::size_t at =
+        argument.name_.empty() ? next++ : position_of(parameters, argument.name_);
+    if (at >= parameters.size()) {
+      throw Error(fmt::format("too many arguments: the program was given {}, and {}",
+                              arguments.size(), listing(parameters)));
+    }
+    if (given[at] != nullptr) {
+      throw Error(fmt::format("the parameter '{}' is given twice", parameters[at].name));
+    }
+    given[at] = &argument;
+  }
+  slots_.reserve(parameters.size());
+  values_.reserve(parameters.size());
+  signature_.reserve(parameters.size());
+  for (std::size_t k = 0; k < parameters.size(); ++k) add(parameters[k], given[k]);
+}
+
+void Binding::add(const front::Parameter& parameter, const Argument* argument) {
+  if (argument != nullptr && argument->array_) {
+    const Array& array = *argument->array_;
+    slots_.push_back({&parameter, &array, array.dtype()});
+    values_.push_back({0, array.bytes(), array.shape(), array.strides()});
+  } else if (argument != nullptr) {
+    slots_.push_back({&parameter, nullptr, argument->type_});
+    values_.push_back({argument->bits_});
+  } else if (parameter.default_value) {
+    slots_.push_back({&parameter, nullptr, parameter.default_value->type});
+    values_.push_back({parameter.default_value->bits});
+  } else {
+    return signature_.push_back(0);
+  }
+  signature_.push_back(signature_of(slots_.back().type, slots_.back().array));
+}
+
+std::vector<aasm::Input> Binding::inputs() const {
+  std::vector<aasm::Input> inputs;
+  for (const Slot& slot : slots_) {
+    aasm::Input& input = inputs.emplace_back(aasm::Input{slot.parameter->name, slot.type});
+    if (slot.array == nullptr) continue;
+    input.is_array = true;
+    input.contiguous = slot.array->is_contiguous();
+    for (const std::int64_t extent : slot.array->shape()) input.is_unit.push_back(extent == 1);
+  }
+  return inputs;
+}
+
+void Binding::check_writes(std::span<const std::size_t> updated,
+                           std::span<const Array> outs) const {
+  // The arguments, and then the outs, are numbered together.
+  const auto array = [&](std::size_t k) {
+    return k < slots_.size() ? slots_[k].array : &outs[k - slots_.size()];
+  };
+  const auto name = [&](std::size_t k) {
+    return k < slots_.size() ? fmt::format("the argument '{}'", slots_[k].parameter->name)
+                             : fmt::format("the array for result {}", k - slots_.size());
+  };
+  const std::size_t count = slots_.size() + outs.size();
+  const auto check = [&](std::size_t k) {
+    const auto refusal = [&](const std::string& reason) {
+      return Error(fmt::format("cannot write to {}: {}", name(k), reason));
+    };
+    if (!array(k)->is_writable()) throw refusal("it is read-only");
+    if (runtime::overlaps_itself(*array(k))) {
+      throw refusal("it overlaps itself, so two of its elements are the same memory; pass a copy");
+    }
+    for (std::size_t other = 0; other < count; ++other) {
+      if (other != k && array(other) != nullptr && runtime::overlap(*array(k), *array(other))) {
+        throw refusal(fmt::format("it overlaps {}; pass a copy of one of them", name(other)));
+      }
+    }
+  };
+  for (const std::size_t k : updated) check(k);
+  for (std::size_t k = slots_.size(); k < count; ++k) check(k);
+}
+
+}  // namespace catenc::driver

@@ -1,0 +1,73 @@
+// What stands behind a ct::Program: a module, and its code for each kind of call met so far.
+#pragma once
+
+#include <catenc/program.h>
+
+#include <atomic>
+
+#include "driver/pipeline.h"
+#include "front/module.h"
+#include "runtime/futex.h"
+
+namespace catenc::driver {
+
+class Binding;
+
+// What calls with one kind of arguments return.
+struct ResultTypes {
+  aasm::ResultForm form;
+  std::vector<std::string> names;
+  std::vector<DType> types;
+};
+
+class Callable {
+ public:
+  Callable(std::unique_ptr<front::Module> module, Options options);
+  Callable(const Callable&) = delete;
+  Callable& operator=(const Callable&) = delete;
+  ~Callable();
+
+  [[nodiscard]] const std::vector<front::Parameter>& parameters() const { return parameters_; }
+
+  // Compiles for such a call, unless that has been done, without running it.
+  const ResultTypes& prepare(const Generator& generator, std::span<const Argument> arguments);
+
+  Results call(Generator& generator, std::span<const Argument> arguments);
+  void call_into(std::span<const Array> outs, Generator& generator,
+                 std::span<const Argument> arguments);
+
+  // `entry` names the function of emitted C.
+  [[nodiscard]] std::string emit(Stage stage, const Generator& generator,
+                                 std::span<const Argument> arguments,
+                                 const std::string& entry = PipelineOptions{}.entry) const;
+
+  // How many kinds of call have been compiled.
+  [[nodiscard]] std::size_t compilations() const;
+
+ private:
+  struct Variant;
+
+  [[nodiscard]] front::TraceOptions trace_options(const Generator& generator) const;
+  [[nodiscard]] const Variant* find(const Binding& binding, const front::TraceOptions& trace) const;
+  const Variant& variant_for(const Binding& binding, const Generator& generator);
+
+  template <class Destination>
+  void run(Generator& generator, std::span<const Argument> arguments, Destination& destination);
+
+  std::unique_ptr<front::Module> module_;
+  std::vector<front::Parameter> parameters_;
+  Options options_;
+  PipelineOptions pipeline_;
+  mutable runtime::Lock compiling_;
+  std::atomic<const Variant*> variants_ = nullptr;  // a list that only grows, read without a lock
+};
+
+// The options of the pipeline, with JIT_DEBUG and the number of threads looked up.
+PipelineOptions pipeline_options(const Options& options);
+
+// `name` is what errors call the text.
+std::shared_ptr<Callable> read_text(std::string name, std::string text, Syntax syntax,
+                                    Options options);
+std::shared_ptr<Callable> read_path(const std::string& path, const Options& options);
+
+}  // namespace catenc::driver

@@ -1,0 +1,60 @@
+#include <catenc/jit.h>
+#include <fmt/core.h>
+
+#include "driver/callable.h"
+#include "front/trace.h"
+
+namespace catenc::detail {
+namespace {
+
+using Function = std::function<NamedTensors(const Tensors&)>;
+
+class FunctionModule final : public front::Module {
+ public:
+  FunctionModule(std::size_t arity, Function function)
+      : arity_(arity), function_(std::move(function)) {}
+
+  [[nodiscard]] std::vector<front::Parameter> parameters() const override {
+    std::vector<front::Parameter> parameters(arity_);
+    for (std::size_t k = 0; k < arity_; ++k) parameters[k].name = fmt::format("arg{}", k);
+    return parameters;
+  }
+
+  [[nodiscard]] aasm::Program trace(std::span<const aasm::Input> inputs,
+                                    const front::TraceOptions& options) const override {
+    if (inputs.size() != arity_) {
+      throw Error(fmt::format("too few arguments: the function takes {}, and was given {}", arity_,
+                              inputs.size()));
+    }
+    front::Trace trace(inputs, options);
+    trace.guard_draw_order();
+    std::vector<front::NamedResult> results;
+    for (const auto& [name, tensor] : function_(trace.arguments()))
+      results.push_back({name, tensor});
+    return trace.finish(results, form_of(results));
+  }
+
+ private:
+  static aasm::ResultForm form_of(const std::vector<front::NamedResult>& results) {
+    if (!results.empty() && results.front().name != "0") return aasm::ResultForm::Dict;
+    return results.size() == 1 ? aasm::ResultForm::Single : aasm::ResultForm::Tuple;
+  }
+
+  std::size_t arity_;
+  Function function_;
+};
+
+}  // namespace
+
+Program jit(std::size_t arity, Function function, const Options& options) {
+  return Program(std::make_shared<driver::Callable>(
+      std::make_unique<FunctionModule>(arity, std::move(function)), options));
+}
+
+NamedTensors numbered(const Tensors& tensors) {
+  NamedTensors named;
+  for (const Tensor& tensor : tensors) named.emplace_back(std::to_string(named.size()), tensor);
+  return named;
+}
+
+}  // namespace catenc::detail

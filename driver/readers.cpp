@@ -1,0 +1,54 @@
+// From a program's text or file to a callable, through the reader of its syntax.
+#include "driver/callable.h"
+#include "runtime/files.h"
+#include "runtime/float_mode.h"
+
+namespace catenc {
+namespace driver {
+namespace {
+
+// Each reader has a limit of its own; this one stops a file that is no program from filling memory.
+constexpr std::size_t kMaxFileBytes = 256'000'000;
+
+std::unique_ptr<front::Module> read_module(std::shared_ptr<const aasm::Source> source,
+                                           Syntax syntax) {
+  switch (syntax) {
+    case Syntax::Language: return front::read_language(std::move(source));
+    case Syntax::StableHlo: return front::read_stablehlo(std::move(source));
+    case Syntax::Caten: return front::read_caten(std::move(source));
+  }
+  throw Error("unknown syntax");
+}
+
+}  // namespace
+
+std::shared_ptr<Callable> read_text(std::string name, std::string text, Syntax syntax,
+                                    Options options) {
+  const runtime::DefaultFloatMode mode;
+  if (!options.float_shifts && syntax == Syntax::Caten) options.float_shifts = FloatShifts::Intent;
+  auto source = std::make_shared<aasm::Source>(aasm::Source{std::move(name), std::move(text)});
+  return std::make_shared<Callable>(read_module(std::move(source), syntax), std::move(options));
+}
+
+std::shared_ptr<Callable> read_path(const std::string& path, const Options& options) {
+  const Syntax syntax = path.ends_with(".mlir")        ? Syntax::StableHlo
+                        : path.ends_with(".blueprint") ? Syntax::Caten
+                                                       : Syntax::Language;
+  return read_text(path, runtime::read_file(path, kMaxFileBytes), syntax, options);
+}
+
+}  // namespace driver
+
+Program compile(std::string_view text, const Options& options) {
+  return compile(text, Syntax::Language, options);
+}
+
+Program compile(std::string_view text, Syntax syntax, const Options& options) {
+  return Program(driver::read_text("<text>", std::string(text), syntax, options));
+}
+
+Program compile_file(const std::string& path, const Options& options) {
+  return Program(driver::read_path(path, options));
+}
+
+}  // namespace catenc

@@ -1,0 +1,36 @@
+// How a program is compiled and run. Only `float_shifts` can change its results.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace catenc {
+
+enum class Backend : std::uint8_t {
+  Llvm,
+  C,           // prints C and compiles it with $CC
+  Interpreter  // the reference: slow
+};
+
+// What becomes of uint(float(x) * 2^-k): a shift only where that is the same value, or always.
+enum class FloatShifts : std::uint8_t { Exact, Intent };
+
+struct Options {
+  Backend backend = Backend::Llvm;
+  int threads = 0;    // 0: CATENC_THREADS, or else the CPUs that this process may use
+  std::string cpu{};  // an LLVM processor name; empty: the host
+  bool fold = true;
+  bool const_seed = false;                    // compile the seed in, so each seed compiles anew
+  std::optional<FloatShifts> float_shifts{};  // unset: Intent for Caten kernels, else Exact
+
+  // Is given what the compiler has to say about the program, each remark once.
+  std::function<void(const std::string& text)> remark{};
+
+  // Is called now and then during a long call, on the calling thread, with the share that is done.
+  // It may stop the call by throwing, which leaves the generator as it was.
+  std::function<void(double done)> progress{};
+};
+
+}  // namespace catenc
