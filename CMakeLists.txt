@@ -22,6 +22,11 @@ catenc_layer(codegen catenc_aasm)
 catenc_layer(runtime catenc_codegen catenc_llvm Threads::Threads ${CMAKE_DL_LIBS})
 catenc_layer(driver catenc_front catenc_runtime)
 target_include_directories(catenc_runtime SYSTEM PRIVATE ${CATENC_XXHASH_HEADERS})
+catenc_layer(cli catenc_driver)
+target_link_libraries(catenc_cli PRIVATE CLI11::CLI11)
+
+add_executable(catenc cli/main.cpp)
+target_link_libraries(catenc PRIVATE catenc_cli)
 
 if(CATENC_BUILD_TESTS)
   enable_testing()

@@ -26,6 +26,7 @@ endfunction()
 function(catenc_layer folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS
     ${PROJECT_SOURCE_DIR}/${folder}/*.cpp ${PROJECT_SOURCE_DIR}/${folder}/*.h)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(catenc_${folder} STATIC ${sources})
   set_target_properties(catenc_${folder} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(catenc_${folder} PUBLIC catenc_settings ${ARGN})

@@ -6,4 +6,5 @@
 #include <catenc/generator.h>
 #include <catenc/jit.h>
 #include <catenc/program.h>
+#include <catenc/random.h>
 #include <catenc/tensor.h>

@@ -1,0 +1,24 @@
+// What each subcommand does, and the steps that they share.
+#pragma once
+
+#include "cli/request.h"
+#include "driver/callable.h"
+
+namespace catenc::cli {
+
+void run(const Request& request);
+void emit(const Request& request);
+void bench(const Request& request);
+void stream(const Request& request);
+
+// The request's program, with its remarks going to stderr, and its arguments.
+struct Job {
+  std::shared_ptr<driver::Callable> program;
+  std::vector<Argument> arguments;
+};
+Job read_job(const Request& request, std::function<void(double)> progress = {});
+
+// From --seed, --counter and --generator. A seed that the system picks is reported.
+Generator new_generator(const Request& request);
+
+}  // namespace catenc::cli

@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "aasm/streams.h"
+#include "cli/actions.h"
+#include "cli/terminal.h"
+
+namespace catenc::cli {
+namespace {
+
+constexpr double kBudget = 1;            // seconds
+constexpr double kShortestBatch = 1e-4;  // seconds; far above the cost of reading the clock
+constexpr std::uint64_t kLeastCalls = 3;
+
+template <class Work>
+double seconds_of(Work work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+std::string time_text(double seconds) {
+  if (seconds < 1e-6) return fmt::format("{:.0f} ns", seconds * 1e9);
+  if (seconds < 1e-3) return fmt::format("{:.2f} us", seconds * 1e6);
+  if (seconds < 1) return fmt::format("{:.2f} ms", seconds * 1e3);
+  return fmt::format("{:.2f} s", seconds);
+}
+
+struct Timings {
+  std::uint64_t calls = 0;
+  std::vector<double> seconds;  // of one call, in each batch; ascending
+};
+
+Timings time_calls(std::optional<std::uint64_t> wanted, const std::function<void()>& call) {
+  Timings timings;
+  std::uint64_t batch = 1;
+  double spent = 0;
+  while (wanted ? timings.calls < *wanted : spent < kBudget || timings.calls < kLeastCalls) {
+    if (wanted) batch = std::min(batch, *wanted - timings.calls);
+    const double seconds = seconds_of([&] {
+      for (std::uint64_t k = 0; k < batch; ++k) call();
+    });
+    timings.seconds.push_back(seconds / static_cast<double>(batch));
+    timings.calls += batch;
+    spent += seconds;
+    if (seconds < kShortestBatch) batch *= 2;
+  }
+  std::ranges::sort(timings.seconds);
+  return timings;
+}
+
+}  // namespace
+
+// Timed calls write into the arrays of a first call, so allocation is not in the figures.
+void bench(const Request& request) {
+  const Job job = read_job(request);
+  Generator generator = new_generator(request);
+  const double compile = seconds_of([&] { job.program->prepare(generator, job.arguments); });
+  const Results results = job.program->call(generator, job.arguments);
+  const std::uint64_t words =
+      (generator.counter() - request.counter) * aasm::words_per_block(generator.cipher());
+  const std::vector<Array> outs(results.begin(), results.end());
+  const Timings timings =
+      time_calls(request.repeat, [&] { job.program->call_into(outs, generator, job.arguments); });
+
+  const double best = timings.seconds.front();
+  const double median = timings.seconds[timings.seconds.size() / 2];
+  const int threads = driver::pipeline_options(request.options).threads;
+  if (request.format == Format::Json) {
+    return print(fmt::format(
+        R"({{"compile_seconds":{},"calls":{},"median_seconds":{},"best_seconds":{},"threads":{},"words":{}}})"
+        "\n",
+        compile, timings.calls, median, best, threads, words));
+  }
+  print(fmt::format("compile  {}\ncall     {} median, {} best, of {}\nthreads  {}\n",
+                    time_text(compile), time_text(median), time_text(best), timings.calls,
+                    threads));
+  if (words == 0) return;
+  print(fmt::format("draws    {} words a call, {:.1f} million a second\n", words,
+                    static_cast<double>(words) / median / 1e6));
+}
+
+}  // namespace catenc::cli

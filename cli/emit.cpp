@@ -1,0 +1,49 @@
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+#include <list>
+
+#include "cli/actions.h"
+#include "cli/terminal.h"
+#include "runtime/files.h"
+
+namespace catenc::cli {
+namespace {
+
+// "my-model.c" gives my_model_run. With that ending it is no keyword, and no name from libc.
+std::string entry_name(const std::filesystem::path& file) {
+  std::string name = file.stem().string();
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return c >= 0x80 || std::isalnum(c) == 0; }, '_');
+  const bool starts_well = !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0;
+  return (starts_well ? "" : "catenc_") + name + "_run";
+}
+
+}  // namespace
+
+void emit(const Request& request) {
+  const Job job = read_job(request);
+  const Generator generator = new_generator(request);
+  if (request.outputs.empty()) {
+    return print(job.program->emit(request.stage, generator, job.arguments));
+  }
+  const std::filesystem::path path = request.outputs.front();
+  std::vector<std::pair<std::string, std::string>> texts;
+  const auto add = [&](const std::filesystem::path& file, driver::Stage stage) {
+    texts.emplace_back(file, job.program->emit(stage, generator, job.arguments, entry_name(path)));
+  };
+  add(path, request.stage);
+  if (request.stage == driver::Stage::C && path.extension() == ".c") {
+    add(std::filesystem::path(path).replace_extension(".h"), driver::Stage::Header);
+  }
+
+  const DeferredSignals deferred;
+  std::list<runtime::NewFile> files;
+  for (const auto& [name, text] : texts) {
+    files.emplace_back(name).write(text);
+    files.back().prepare();
+  }
+  for (runtime::NewFile& file : files) file.commit();
+}
+
+}  // namespace catenc::cli

@@ -1,0 +1,31 @@
+#include <fmt/core.h>
+
+#include "cli/actions.h"
+#include "cli/terminal.h"
+#include "cli/values.h"
+
+namespace catenc::cli {
+
+Job read_job(const Request& request, std::function<void(double)> progress) {
+  Options options = request.options;
+  options.remark = [](const std::string& text) { report("catenc: remark: " + text); };
+  options.progress = std::move(progress);
+  Job job;
+  job.program = request.text
+                    ? driver::read_text("<text>", *request.text, Syntax::Language, options)
+                    : driver::read_path(request.file == "-" ? "/dev/stdin" : request.file, options);
+  for (const std::string& binding : request.bindings)
+    job.arguments.push_back(parse_binding(binding));
+  return job;
+}
+
+Generator new_generator(const Request& request) {
+  const Cipher cipher = request.cipher.value_or(Cipher::Threefry);
+  Generator generator =
+      request.seed ? Generator(*request.seed, cipher) : Generator::from_entropy(cipher);
+  if (!request.seed) report(fmt::format("catenc: using --seed {}", generator.seed()));
+  generator.set_counter(request.counter);
+  return generator;
+}
+
+}  // namespace catenc::cli

@@ -1,0 +1,47 @@
+// A command line, parsed.
+#pragma once
+
+#include <catenc/cipher.h>
+#include <catenc/options.h>
+
+#include <stdexcept>
+#include <vector>
+
+#include "driver/pipeline.h"
+
+namespace catenc::cli {
+
+// Exit status 2, where an Error is 1.
+struct UsageError : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+enum class Action : std::uint8_t { Print, Run, Emit, Bench, Rules, Stream, Info, ClearCache };
+enum class Format : std::uint8_t { Text, Json, Histogram };
+
+struct Request {
+  Action action = Action::Run;
+  std::string message;  // what Print prints: the help or the version
+
+  std::string file;
+  std::optional<std::string> text;    // instead of a file
+  std::vector<std::string> bindings;  // NAME=VALUE
+  Options options;
+
+  std::optional<std::uint64_t> seed = 0;  // none: from the operating system
+  std::uint64_t counter = 0;
+  std::optional<Cipher> cipher;
+  std::optional<std::string> state;
+
+  std::optional<std::uint64_t> repeat;
+  Format format = Format::Text;
+  std::vector<std::string> outputs;
+  driver::Stage stage = driver::Stage::Graph;
+  bool smt = false;
+  std::optional<std::uint64_t> bytes;
+  std::uint64_t siblings = 0;  // 0: the generator's own stream
+};
+
+Request parse_request(std::vector<std::string> arguments);
+
+}  // namespace catenc::cli

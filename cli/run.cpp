@@ -1,0 +1,137 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <list>
+
+#include "cli/actions.h"
+#include "cli/formats.h"
+#include "cli/terminal.h"
+#include "runtime/files.h"
+#include "runtime/npy.h"
+#include "runtime/state_file.h"
+
+namespace catenc::cli {
+namespace {
+
+// Whatever can be found wrong with the files before a long run, is.
+void check_files(const Request& request) {
+  std::vector<std::filesystem::path> seen;
+  const auto add = [&](const std::string& path) {
+    const runtime::NewFile trial(path);
+    std::filesystem::path place =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+    if (std::ranges::count(seen, place) > 0) throw UsageError(path + " would be written twice");
+    seen.push_back(std::move(place));
+  };
+  for (const std::string& path : request.outputs) {
+    if (!path.ends_with(".npy") && !path.ends_with(".csv")) {
+      throw UsageError(fmt::format("-o needs a name that ends in .npy or .csv, not '{}'", path));
+    }
+    // Opening a pipe would end its reader's input.
+    if (std::error_code ignored; !std::filesystem::is_fifo(path, ignored)) add(path);
+  }
+  if (request.state) add(*request.state);
+}
+
+void check_file_count(const Request& request, const std::vector<std::string>& names) {
+  if (request.outputs.empty() || request.outputs.size() == names.size()) return;
+  std::string listing;
+  for (const std::string& name : names) listing += (listing.empty() ? "" : ", ") + name;
+  throw UsageError(fmt::format("give one -o for each result: the program has {} ({}), not {}",
+                               names.size(), listing, request.outputs.size()));
+}
+
+runtime::Descriptor lock_state(const Request& request) {
+  if (!request.state) return runtime::Descriptor();
+  if (runtime::Descriptor lock = runtime::lock_file(*request.state, false)) return lock;
+  if (isatty(STDERR_FILENO) != 0)
+    report("catenc: waiting for another run that uses " + *request.state);
+  return runtime::lock_file(*request.state);
+}
+
+Generator resume_or_start(const Request& request) {
+  if (!request.state || (access(request.state->c_str(), F_OK) != 0 && errno == ENOENT)) {
+    return new_generator(request);
+  }
+  const Generator generator = Generator::load(*request.state);
+  if (request.cipher && *request.cipher != generator.cipher()) {
+    throw Error(fmt::format("{} holds a {} generator; drop --generator {}, or use a new state file",
+                            *request.state, runtime::cipher_name(generator.cipher()),
+                            runtime::cipher_name(*request.cipher)));
+  }
+  return generator;
+}
+
+void write_file(const Array& array, const std::string& path, runtime::NewFile& file) {
+  const Sink sink = [&](std::string_view bytes) {
+    constexpr std::size_t kPiece = 16 << 20;
+    for (std::size_t at = 0; at < bytes.size(); at += kPiece) {
+      DeferredSignals::check();
+      file.write(bytes.substr(at, kPiece));
+    }
+  };
+  path.ends_with(".csv") ? write_csv(array, sink) : runtime::write_npy(array, sink);
+  file.prepare();
+}
+
+void print_results(const Request& request, const Results& results, aasm::ResultForm form,
+                   const Generator& generator) {
+  if (request.format == Format::Json) return write_json(results, generator.counter(), print);
+  if (request.format == Format::Text && !request.outputs.empty()) return;
+  std::string text;
+  for (std::size_t k = 0; k < results.size(); ++k) {
+    const bool bars = request.format == Format::Histogram && !results[k].shape().empty();
+    const std::string body = bars ? histogram_text(results[k]) : to_string(results[k]) + "\n";
+    const bool one_line = std::ranges::count(body, '\n') == 1;
+    if (form == aasm::ResultForm::Dict) text += results.names()[k] + (one_line ? ": " : ":\n");
+    text += body;
+  }
+  print(text);
+}
+
+// The state is saved after all that a full disk can fail, and before anyone can see a value. So a
+// failure wastes no draws, and a crash never repeats one that was delivered.
+void deliver(const Request& request, const Results& results, aasm::ResultForm form,
+             const Generator& generator, std::span<const std::string> paths) {
+  std::optional<DeferredSignals> deferred;
+  if (request.state || !paths.empty()) deferred.emplace();
+  std::list<runtime::NewFile> files;
+  for (std::size_t k = 0; k < paths.size(); ++k) {
+    write_file(results[k], paths[k], files.emplace_back(paths[k]));
+  }
+  if (deferred) DeferredSignals::check();
+  if (request.state) runtime::write_state(generator, *request.state);
+  if (files.empty()) deferred.reset();
+  print_results(request, results, form, generator);
+  for (runtime::NewFile& file : files) file.commit();
+}
+
+}  // namespace
+
+void run(const Request& request) {
+  check_files(request);
+  const std::uint64_t calls = request.repeat.value_or(1);
+  std::uint64_t finished = 0;
+  ProgressBar bar;
+  const std::function<void(double)> progress = [&](double done) {
+    bar.show((static_cast<double>(finished) + done) / static_cast<double>(calls));
+  };
+  const Job job = read_job(request, bar.enabled() ? progress : nullptr);
+
+  const runtime::Descriptor lock = lock_state(request);
+  Generator generator = resume_or_start(request);
+  const driver::ResultTypes& types = job.program->prepare(generator, job.arguments);
+  check_file_count(request, types.names);
+  while (finished < calls) {
+    const Results results = job.program->call(generator, job.arguments);
+    progress(1);
+    const bool last = ++finished == calls;
+    deliver(request, results, types.form, generator,
+            last ? request.outputs : std::span<const std::string>());
+  }
+}
+
+}  // namespace catenc::cli

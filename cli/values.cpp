@@ -1,0 +1,65 @@
+#include "cli/values.h"
+
+#include <algorithm>
+#include <bit>
+#include <cctype>
+#include <cmath>
+
+#include "front/data_literal.h"
+
+namespace catenc::cli {
+namespace {
+
+front::DataLiteral read_literal(std::string name, std::string_view text) {
+  return front::read_data_literal(
+      std::make_shared<aasm::Source>(aasm::Source{std::move(name), std::string(text)}));
+}
+
+Argument to_argument(const front::DataLiteral& literal) {
+  if (literal.shape.empty()) {
+    const aasm::Bits bits = literal.elements.front();
+    if (literal.type == DType::F64) return std::bit_cast<double>(bits);
+    if (literal.type == DType::Bool) return bits != 0;
+    if (literal.type == DType::U64) return bits;
+    return static_cast<std::int64_t>(bits);
+  }
+  const DType type = literal.type == DType::F64 ? DType::F32 : literal.type;
+  const Array array = Array::empty(literal.shape, type);
+  std::int64_t next = 0;
+  for (const aasm::Bits bits : literal.elements) {
+    aasm::write_element(type, array.bytes(), next++, aasm::convert(type, literal.type, bits));
+  }
+  return array;
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> parse_count(std::string_view text) try {
+  const front::DataLiteral number = read_literal("", text);
+  if (!number.shape.empty() || number.type == DType::Bool) return std::nullopt;
+  const double value = aasm::to_double(number.type, number.elements.front());
+  if (value < 0) return std::nullopt;
+  if (number.type != DType::F64) return number.elements.front();
+  // From 2^53 on, the float may not be the number that was typed.
+  if (value != std::floor(value) || value >= 0x1p53) return std::nullopt;
+  return static_cast<std::uint64_t>(value);
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+bool is_binding(std::string_view text) {
+  const std::string_view name = text.substr(0, text.find('='));
+  const auto in_name = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c >= 0x80;
+  };
+  return !name.empty() && name.size() < text.size() && std::ranges::all_of(name, in_name);
+}
+
+Argument parse_binding(const std::string& text) {
+  const std::string name = text.substr(0, text.find('='));
+  const std::string value = text.substr(name.size() + 1);
+  if (value.ends_with(".npy") || value.ends_with(".npz")) return arg(name, Array::load(value));
+  return arg(name, to_argument(read_literal("<" + name + ">", value)));
+}
+
+}  // namespace catenc::cli
