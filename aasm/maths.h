@@ -46,17 +46,8 @@ Value mulhi64(Value a, Value b);
 // zero, and the complement of a word gives exactly the opposite value.
 Value normal_quantile(Value word);
 
-// The normal quantile of a probability, with a small relative error however small p is.
-Value inverse_normal_cdf(Value p);
-
 // The same bits as log(x), in fewer operations, for an f32 or f64 that is positive, finite and not
-// subnormal. Any other number gives a finite value that means nothing; x must not be NaN.
+// subnormal. For any other x, the result must not be used.
 Value log_of_normal(Value x);
-
-// log(n!) - log(sqrt(2 pi n) (n / e)^n) for a real n of at least 1, in f32 or f64.
-Value stirling_error(Value n);
-
-// log(n!) for a finite whole number n of at least 0, held in f32 or f64.
-Value log_factorial(Value n);
 
 }  // namespace catenc::aasm

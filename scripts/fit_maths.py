@@ -51,7 +51,7 @@ def expm1_curve(r: Real) -> Point:
 
 
 def tanh_curve(x: Real) -> Point:
-    """tanh x = x + x^3 P(x^2) for |x| <= 7/8."""
+    """tanh x = x + x^3 P(x^2) for |x| <= 5/8."""
     return x**2, (mp.tanh(x) - x) / x**3, x**3 / mp.tanh(x)
 
 
@@ -91,9 +91,9 @@ def erf_far_curve(x: Real) -> Point:
 
 
 def erfc_curve(t: Real) -> Point:
-    """erfc x = e^(x R(x) - x^2) / (1 + 2 x) from x = 0 until it underflows."""
+    """erfc x = e^(x R(x) - x^2) / (1 + 13/8 x) from x = 0 until it underflows."""
     x = mp.expm1(t)
-    return x, (mp.log(mp.erfc(x) * (1 + 2 * x)) + x**2) / x, x
+    return x, (mp.log(mp.erfc(x) * (1 + 1.625 * x)) + x**2) / x, x
 
 
 def erfinv_curve(z: Real) -> Point:
@@ -101,14 +101,6 @@ def erfinv_curve(z: Real) -> Point:
     x = mp.erf(z)
     w = -mp.log(1 - x**2)
     return w, (z / x - mp.sqrt(mp.pi) / 2) / w - 0.125, w * x / z
-
-
-def far_quantile_curve(t: Real) -> Point:
-    """The normal quantile of a tiny p is -(s + R(s)) for s = sqrt(-2 log(4 p (1 - p)))."""
-    z = mp.exp(t)
-    p = mp.ncdf(-z)
-    s = mp.sqrt(-2 * mp.log(4 * p * (1 - p)))
-    return s, z - s, 1 / z
 
 
 def log2_gap_curve(t: Real) -> Point:
@@ -130,17 +122,10 @@ def quantile64_curve(t: Real) -> Point:
     return v, -z / v, v / max(1, z)
 
 
-def stirling_curve(t: Real) -> Point:
-    """The error of Stirling's formula for log n! is t R(t) for t = 1 / n <= 1."""
-    n = 1 / t
-    error = mp.loggamma(n + 1) - (n + 0.5) * mp.log(n) + n - mp.log(2 * mp.pi) / 2
-    return t, error / t, t / error
-
-
 FITS = [
     Fit("kExp", exp_curve, Plan(-0.6932, 0.6932, 6), Plan(-0.6932, 0.6932, 12)),
     Fit("kExpm1", expm1_curve, Plan(-0.347, 0.347, 5), Plan(-0.347, 0.347, 10)),
-    Fit("kTanh", tanh_curve, Plan(0, 0.875, 5), Plan(0, 0.875, 13)),
+    Fit("kTanh", tanh_curve, Plan(0, 0.625, 4), Plan(0, 0.625, 10)),
     Fit("kLog", log_curve, Plan(-0.2929, 0.4143, 7), None),
     Fit("kAtanh", atanh_curve, None, Plan(0, 0.1716, 6)),
     Fit("kPreciseAtanh", precise_atanh_curve, None, Plan(0, 0.1716, 7)),
@@ -150,11 +135,9 @@ FITS = [
     Fit("kErfFar", erf_far_curve, Plan(1, 4, 6), Plan(1, 6, 17)),
     Fit("kErfc", erfc_curve, Plan(0, 2.41, 5, 6), Plan(0, 3.35, 11, 12)),
     Fit("kErfinv", erfinv_curve, Plan(0, 3.84, 5, 5), Plan(0, 5.87, 14, 14)),
-    Fit("kFarQuantile", far_quantile_curve, Plan(1.66, 2.66, 3, 3), Plan(2.1, 3.66, 7, 7)),
     Fit("kLog2Gap", log2_gap_curve, Plan(0, 1, 6), None),
     Fit("kQuantile32", quantile32_curve, Plan(0, 1.994, 4, 5), None, gain=2**40),
     Fit("kQuantile64", quantile64_curve, None, Plan(0, 2.319, 11, 12)),
-    Fit("kStirling", stirling_curve, Plan(0, 1, 3, 3), Plan(0, 1, 8, 8)),
 ]
 
 
@@ -188,7 +171,9 @@ def braces(items: Iterable[str], indent: str) -> str:
 
 def literals(numbers: Iterable[float]) -> str:
     parts = (number.hex().partition("p") for number in numbers)
-    return braces((f"{digits.rstrip('0').rstrip('.')}p{power}" for digits, _, power in parts), "    ")
+    return braces(
+        (f"{digits.rstrip('0').rstrip('.')}p{power}" for digits, _, power in parts), "    "
+    )
 
 
 def declaration(comment: str, kind: str, name: str, lists: list[list[float]]) -> str:

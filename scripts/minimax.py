@@ -49,7 +49,9 @@ def dot(a: Vector, b: Vector) -> Decimal:
     return sum(map(mul, a, b), Decimal(0))
 
 
-def least_squares(columns: list[Vector], target: Vector, keep: Callable[[Decimal], Decimal]) -> Vector:
+def least_squares(
+    columns: list[Vector], target: Vector, keep: Callable[[Decimal], Decimal]
+) -> Vector:
     """Each unknown in turn goes through `keep`, and the later ones make up for the change."""
     rows = [[dot(a, b) for b in [target, *columns[: k + 1]]] for k, a in enumerate(columns)]
     for k in reversed(range(len(rows))):
@@ -62,10 +64,14 @@ def least_squares(columns: list[Vector], target: Vector, keep: Callable[[Decimal
     return solution
 
 
-def fit(samples: Sequence[Sample], degrees: tuple[int, int], rounded: Callable[[Decimal], Decimal]) -> Ratio:
+def fit(
+    samples: Sequence[Sample], degrees: tuple[int, int], rounded: Callable[[Decimal], Decimal]
+) -> Ratio:
     """The best fit found whose coefficients `rounded` leaves unchanged."""
     # Unknowns in order of power, so that the coefficients which matter most are rounded first.
-    terms = sorted([(k, False) for k in range(degrees[0] + 1)] + [(k + 1, True) for k in range(degrees[1])])
+    terms = sorted(
+        [(k, False) for k in range(degrees[0] + 1)] + [(k + 1, True) for k in range(degrees[1])]
+    )
     basis = [[s.x**k * (-s.y if below else 1) for s in samples] for k, below in terms]
 
     def solve(scales: Vector, keep: Callable[[Decimal], Decimal]) -> Ratio:

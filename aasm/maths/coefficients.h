@@ -56,14 +56,13 @@ inline constexpr Numbers kExpm1{
      0x1.27e51395b468cp-22, 0x1.af5f71e000413p-26, 0x1.1f19a98e12d5cp-29},
 };
 
-// tanh x = x + x^3 P(x^2) for |x| <= 7/8.
-// The fit is within 1.1e-8 in f32 and 4.5e-18 in f64.
+// tanh x = x + x^3 P(x^2) for |x| <= 5/8.
+// The fit is within 4.5e-9 in f32 and 1.0e-17 in f64.
 inline constexpr Numbers kTanh{
-    {-0x1.555518p-2, 0x1.1104aap-3, -0x1.b8697p-5, 0x1.58543p-6, -0x1.cae57p-8, 0x1.6747e2p-10},
-    {-0x1.5555555555537p-2, 0x1.111111110f4b8p-3, -0x1.ba1ba1b8f235bp-5, 0x1.664f485158156p-6,
-     -0x1.226e307c70ccp-7, 0x1.d6d3304c402ap-9, -0x1.7d9c50bc79a6dp-10, 0x1.351f7da0d5691p-11,
-     -0x1.f2ec895b37b72p-13, 0x1.8b9ac7df88692p-14, -0x1.279a302ac97e8p-15, 0x1.7bfc3f9715afp-17,
-     -0x1.645c18cb8483cp-19, 0x1.5c29f04b3dbc5p-22},
+    {-0x1.555534p-2, 0x1.110756p-3, -0x1.b8415ep-5, 0x1.52428ap-6, -0x1.764f8p-8},
+    {-0x1.55555555555p-2, 0x1.111111110ad6cp-3, -0x1.ba1ba1b50c0c4p-5, 0x1.664f477bb6761p-6,
+     -0x1.226e163f3c135p-7, 0x1.d6cf2a2ea0cb1p-9, -0x1.7d68b693ce1bep-10, 0x1.33668542f3e74p-11,
+     -0x1.df58c38b64638p-13, 0x1.4397ff7a4bfcap-14, -0x1.0db395d10e2dcp-16},
 };
 
 // log(1 + f) = f + f^2 P(f) for 1 + f within a factor sqrt 2 of 1.
@@ -128,20 +127,21 @@ inline constexpr Numbers kErfFar{
      0x1.a6f306fbef499p-34, -0x1.0696e7c2baa56p-38},
 };
 
-// erfc x = e^(x R(x) - x^2) / (1 + 2 x) from x = 0 until it underflows.
-// The fit is within 8.4e-10 in f32 and 1.6e-17 in f64.
+// erfc x = e^(x R(x) - x^2) / (1 + 13/8 x) from x = 0 until it underflows.
+// The fit is within 5.1e-10 in f32 and 6.0e-18 in f64.
 inline constexpr Rational kErfc{
   {
-    {0x1.be4518p-1, 0x1.33c34ap+1, 0x1.061f82p+1, 0x1.d62e8cp-1, 0x1.d79856p-3, 0x1.6942aap-6},
-    {0x1.be4515f7ac8f9p-1, 0x1.84f4f4dae65b4p+2, 0x1.14b5c44ec4d6p+4, 0x1.ac0c96ceb8b23p+4,
-     0x1.9ca8f4058cb8ap+4, 0x1.101b34f8eb7c9p+4, 0x1.018bee743be6bp+3, 0x1.644dff4a2b7e2p+1,
-     0x1.662804fe07acp-1, 0x1.f7dd1e7d05e4cp-4, 0x1.c4e96a02442bdp-7, 0x1.8488d5c3cfb96p-11},
+    {0x1.fc8a3p-2, 0x1.5306f2p+0, 0x1.ca67cap-1, 0x1.f96896p-3, 0x1.73cce2p-7, -0x1.f5e952p-7},
+    {0x1.fc8a2bef5921dp-2, 0x1.1062e342db7aap+1, 0x1.d400c30d983b3p+1, 0x1.b5caacc2bbb12p+1,
+     0x1.01fc76b7d5517p+1, 0x1.90a552be80bb8p-1, 0x1.8a405fa84ff13p-3, 0x1.7b4e3dba16c8bp-6,
+     -0x1.f8840f1d7bc3fp-10, -0x1.40152ed08f549p-10, -0x1.8a875d5734284p-13,
+     -0x1.826a76426606fp-18},
   }, {
-    {0x1p+0, 0x1.28b7b6p+2, 0x1.039f34p+3, 0x1.cdebc6p+2, 0x1.e40002p+1, 0x1.26a15cp+0,
-     0x1.75dec2p-3},
-    {0x1p+0, 0x1.1b3553d2f2a03p+3, 0x1.0c24e083af3a6p+5, 0x1.20a73c098847dp+6, 0x1.8e4af5546ad2ap+6,
-     0x1.7a2d521553f6p+6, 0x1.02aec500eebebp+6, 0x1.058935cef8438p+5, 0x1.8a3a21ffb8b88p+3,
-     0x1.b6d71bf25f16ep+1, 0x1.5d0045abae9f5p-1, 0x1.6cb110e9af227p-4, 0x1.921a2f79f2066p-8},
+    {0x1p+0, 0x1.25fcf6p+2, 0x1.fec5d4p+2, 0x1.c4588p+2, 0x1.d80ccap+1, 0x1.1e60c8p+0,
+     0x1.692b62p-3},
+    {0x1p+0, 0x1.8d8f7a24f9f5ap+2, 0x1.0a8a09bd61c7dp+4, 0x1.9da3fff00a844p+4, 0x1.a57df194c9ad5p+4,
+     0x1.2e4f770c07a83p+4, 0x1.3cc9083839cd1p+3, 0x1.ec9efe0320559p+1, 0x1.1b42bf90e20c1p+0,
+     0x1.d5f5cd7b35ffdp-3, 0x1.07d2d41e76828p-5, 0x1.597486df6fa37p-9, 0x1.160de213aaef8p-14},
   },
 };
 
@@ -160,21 +160,6 @@ inline constexpr Rational kErfinv{
      0x1.fd0a08b5a97bfp-10, 0x1.7c011d3639c86p-13, 0x1.8c4f25b328c25p-16, 0x1.bda062892b12dp-20,
      0x1.2d6ac5ce98ab9p-23, 0x1.f473ffcc42dafp-28, 0x1.ba44a39f665e1p-32, 0x1.e9e63283a1f8ap-37,
      0x1.1cfdb97c042c1p-41, 0x1.01951267a894ep-47, 0x1.43a0c05781232p-56},
-  },
-};
-
-// The normal quantile of a tiny p is -(s + R(s)) for s = sqrt(-2 log(4 p (1 - p))).
-// The fit is within 1.0e-9 in f32 and 1.9e-17 in f64.
-inline constexpr Rational kFarQuantile{
-  {
-    {0x1.771f14p+0, -0x1.15a244p+0, -0x1.136744p-3, -0x1.758afep-12},
-    {0x1.0b0c3cf6ecef3p-1, -0x1.367c5f9e94dfdp-3, -0x1.1084f47e82489p-2, -0x1.3289096c75db2p-5,
-     -0x1.7fd6a21475ec2p-10, -0x1.210f20f48828bp-16, -0x1.97394eaa50997p-25,
-     -0x1.5cc9c0c2d2e41p-38},
-  }, {
-    {0x1p+0, 0x1.865a02p+0, 0x1.809558p-1, 0x1.19a292p-5},
-    {0x1p+0, 0x1.651ff138bf774p-1, 0x1.598617282e27ep-1, 0x1.6ceb7105d2a9fp-3, 0x1.d9c0f87a3c767p-7,
-     0x1.a278a962f0f8dp-12, 0x1.d69c192058daep-19, 0x1.e0fd8c3237cc5p-28},
   },
 };
 
@@ -212,21 +197,6 @@ inline constexpr Rational kQuantile64{
      0x1.086d7b91f0dc4p+2, -0x1.3b5d290ace463p+0, 0x1.a748168c0af3ep-3, -0x1.35c674378dd4ap-6,
      0x1.d5286bc231fd5p-11, -0x1.526d0ce90ce5fp-16, 0x1.9449bedb634bbp-23, -0x1.2dd16b2a8ef06p-31,
      0x1.dadcf01f45a71p-43},
-  },
-};
-
-// The error of Stirling's formula for log n! is t R(t) for t = 1 / n <= 1.
-// The fit is within 3.8e-8 in f32 and 1.1e-16 in f64.
-inline constexpr Rational kStirling{
-  {
-    {0x1.555556p-4, 0x1.887af6p-5, 0x1.ccc63ep-6, -0x1.5496d2p-10},
-    {0x1.5555555555556p-4, 0x1.c72073536dc86p-2, 0x1.4e1b82dff541bp+0, 0x1.185dc98edab76p+1,
-     0x1.21709b91b4586p+1, 0x1.51f24b3a30fe1p+0, 0x1.804834b6a3158p-2, 0x1.718ac0faca80cp-6,
-     0x1.8bd21f46bee7bp-18},
-  }, {
-    {0x1p+0, 0x1.265cdp-1, 0x1.7b9da2p-2, 0x1.1ba988p-8},
-    {0x1p+0, 0x1.5558567e925dp+2, 0x1.f63a5560fed9ep+3, 0x1.a764e24243f7p+4, 0x1.ba60bda3276a4p+4,
-     0x1.0ac2a0c646c9bp+4, 0x1.5215e75fd1c12p+2, 0x1.39a3b213d9a09p-1, 0x1.d1c7032a61a7ep-7},
   },
 };
 

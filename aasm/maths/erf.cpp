@@ -19,11 +19,12 @@ Value erf(Value x) {
 Value erfc(Value x) {
   if (is_half(x.type())) return cast(erfc(widen(x)), x.type());
   const Value a = min(abs(x), is_f32(x) ? 10.125 : 27.5);
-  const Value twice = a + a;
-  const Value factor = 1 / (twice + 1);
+  // This slope keeps the fitted part of the exponent, and so its rounding errors, small.
+  const Pair line = exact_product(a, like(x, 1.625));
+  const Value factor = 1 / (line.high + 1);
   // What the factor lost in rounding goes into the exponent, as does what the square lost.
   const Pair rest = ordered_sum(like(x, 1), -factor);
-  const Value shortfall = fma(-factor, twice, rest.high) + rest.low;
+  const Value shortfall = fma(-factor, line.high, rest.high) + fma(-factor, line.low, rest.low);
   const Pair square = exact_product(a, a);
   const Pair exponent = exact_sum(a * horner(kErfc, a), -square.high);
   const Value tail = scaled_exp(factor, {exponent.high, exponent.low - square.low + shortfall});

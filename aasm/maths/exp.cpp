@@ -64,7 +64,7 @@ Value tanh(Value x) {
   const Value square = a * a;
   const Value near = fma(a * square, horner(kTanh, square), a);
   const Value far = 1 - 2 / (exp_in_range(a + a) + 1);
-  return flip_sign(select(a < 0.875, near, far), bits_of(x));
+  return flip_sign(select(a < 0.625, near, far), bits_of(x));
 }
 
 Value maths::scaled_exp(Value factor, Pair x) {

@@ -5,12 +5,10 @@
 #include "aasm/maths.h"
 #include "aasm/maths/coefficients.h"
 #include "aasm/maths/format.h"
-#include "aasm/structure.h"
 
 namespace catenc::aasm {
 
 using namespace maths;
-using std::numbers::sqrt2;
 
 namespace {
 
@@ -30,13 +28,6 @@ Value lower_quantile(const Rational& ratio, Value v, double least) {
   return fma(horner(ratio.numerator, v), v, nudge) / horner(ratio.denominator, v);
 }
 
-// erfinv(x) / x, given y = 1 - x^2 of at least epsilon.
-Value erfinv_ratio(Value y) {
-  const Value w = -log_of_normal(y);
-  // Taking a straight line out of the ratio makes its rounding errors count for less.
-  return fma(w, horner(kErfinv, w) + 0.125, 0.5 / std::numbers::inv_sqrtpi);
-}
-
 }  // namespace
 
 Value normal_quantile(Value word) {
@@ -54,18 +45,10 @@ Value normal_quantile(Value word) {
 Value erfinv(Value x) {
   if (is_half(x.type())) return cast(erfinv(widen(x)), x.type());
   const Value y = fma(-x, x, 1);
-  return x * select(y > 0, erfinv_ratio(y), select(y == 0, like(x, kInfinity), kNan));
-}
-
-Value inverse_normal_cdf(Value p) {
-  if (is_half(p.type())) return cast(inverse_normal_cdf(widen(p)), p.type());
-  const auto spread = [](Value q) { return fma(-q, q, q) * 4; };
-  const Value central = fma(p, 2 * sqrt2, -sqrt2) * erfinv_ratio(spread(p));
-  return rarely(~(spread(p) >= epsilon(p)), {p}, {central}, [&](const Values& inputs) {
-    const Value s = sqrt(log(spread(inputs[0])) * -2);
-    const Value size = select(s < kInfinity, s + horner(kFarQuantile, s), s);
-    return Values{select(inputs[0] < 0.5, -size, size)};
-  })[0];
+  const Value w = -log_of_normal(y);
+  // Taking a straight line out of the fit makes its rounding errors count for less.
+  const Value ratio = fma(w, horner(kErfinv, w) + 0.125, 0.5 / std::numbers::inv_sqrtpi);
+  return x * select(y > 0, ratio, select(y == 0, like(x, kInfinity), kNan));
 }
 
 }  // namespace catenc::aasm

@@ -89,9 +89,9 @@ double value_at(Value (*function)(Value), DType type, double x) {
 TEST_CASE("each maths function is within its bound of libm") {
   for (const MathsCase& function : kMathsCases) {
     for (const DType type : kWideFloats) {
-      Column x = function.domain == Domain::All ? special_values(type) : column(type, {1, 2});
+      Column x = special_values(type);
       Arguments arguments(type);
-      while (x.size() < 4000) x.push_back(arguments.next(function.reach, function.domain));
+      while (x.size() < 4000) x.push_back(arguments.next(function.reach));
       check_case(function, type, x, function.bound);
     }
   }
@@ -99,7 +99,6 @@ TEST_CASE("each maths function is within its bound of libm") {
 
 TEST_CASE("f16 and bf16 results are rounded once") {
   for (const MathsCase& function : kMathsCases) {
-    if (function.domain != Domain::All) continue;
     for (const DType type : {DType::F16, DType::BF16}) {
       Column x = special_values(type);
       for (Bits bits = 0; bits < 65536; bits += 67) x.push_back(bits);

@@ -31,29 +31,13 @@ inline Exact exact_erfinv(Exact x) {
   return std::copysign(exact_inverse(std::abs(x), 1 - std::abs(x)), x);
 }
 
-inline Exact exact_quantile(Exact p) {
-  const Exact z = exact_inverse(std::abs(2 * p - 1), 2 * std::min(p, 1 - p));
-  return std::copysign(z * std::numbers::sqrt2_v<Exact>, p - 0.5L);
-}
-
 // The error of normal_quantile(word) = z, as a share of max(1, |z|).
 inline double quantile_error(DType word_type, aasm::Bits word, double z) {
   const aasm::Bits from_end = std::min(word, word ^ aasm::all_ones(word_type));
-  const Exact lower = exact_quantile(std::ldexp(from_end + 0.5L, -aasm::width(word_type)));
+  const Exact tail = std::ldexp(from_end + 0.5L, 1 - aasm::width(word_type));
+  const Exact lower = -std::numbers::sqrt2_v<Exact> * exact_inverse(1 - tail, tail);
   const Exact exact = from_end == word ? lower : -lower;
   return static_cast<double>(std::abs(z - exact) / std::max<Exact>(1, -lower));
-}
-
-// Stirling's series, far enough out, and the steps from there back to n. lgamma would cancel.
-inline Exact exact_stirling_error(Exact n) {
-  Exact sum = 0;
-  for (; n < 64; n += 1) {
-    const Exact ratio = 1 / ((2 * n + 1) * (2 * n + 1));
-    Exact power = ratio;
-    for (int k = 3; power > 1e-25L; k += 2, power *= ratio) sum += power / k;
-  }
-  const Exact t = 1 / (n * n);
-  return sum + (1 - t * (1 / 30.0L - t * (1 / 105.0L - t * (1 / 140.0L - t / 99)))) / (12 * n);
 }
 
 // In units of the last place of the exact value. A wrong NaN, zero or infinity is infinitely far.
@@ -72,15 +56,12 @@ inline double ulps(DType type, double found, Exact exact) {
   return static_cast<double>(std::ldexp(std::abs(found - exact), -place));
 }
 
-enum class Domain : std::uint8_t { All, FromOne, Whole };
-
 struct MathsCase {
   std::string_view name;
   aasm::Value (*build)(aasm::Value);
   Exact (*exact)(Exact);
   double bound;  // in ulp
   double reach;  // beyond this size, arguments hold few surprises
-  Domain domain = Domain::All;
 };
 
 inline const std::vector<MathsCase> kMathsCases{
@@ -94,10 +75,6 @@ inline const std::vector<MathsCase> kMathsCases{
     {"erf", aasm::erf, erfl, 2, 8},
     {"erfc", aasm::erfc, erfcl, 2, 28},
     {"erfinv", aasm::erfinv, exact_erfinv, 4, 1},
-    {"inverse_normal_cdf", aasm::inverse_normal_cdf, exact_quantile, 6, 1},
-    {"stirling_error", aasm::stirling_error, exact_stirling_error, 8, 100, Domain::FromOne},
-    {"log_factorial", aasm::log_factorial, [](Exact n) { return lgammal(n + 1); }, 4, 1e4,
-     Domain::Whole},
 };
 
 // Seeded arguments, the same with any standard library.
@@ -107,7 +84,7 @@ class Arguments {
 
   // In turn: any bit pattern; uniform within the reach; uniform within a random power-of-two
   // share of it; uniform in (-2, 2); and close to 1 or -1.
-  aasm::Bits next(double reach, Domain domain = Domain::All) {
+  aasm::Bits next(double reach) {
     double x = 0;
     switch (count_++ % 5) {
       case 0: x = aasm::to_double(type_, word() & aasm::all_ones(type_)); break;
@@ -116,9 +93,7 @@ class Arguments {
       case 3: x = uniform() * 2; break;
       default: x = std::copysign(1 + shrunk(aasm::info(type_).fraction), uniform());
     }
-    if (domain != Domain::All) x = std::abs(x) < 1e30 ? std::abs(x) : 0;
-    if (domain == Domain::FromOne) x += 1;
-    return aasm::from_double(type_, domain == Domain::Whole ? std::floor(x) : x);
+    return aasm::from_double(type_, x);
   }
 
   // An exponent that takes the base anywhere in the type's range, or a small one, or a whole one.
