@@ -1,0 +1,135 @@
+#include "front/builtins/conversion.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "front/elements.h"
+#include "front/promotion.h"
+
+namespace catenc::front {
+namespace {
+
+// A nested list's items in row-major order, and the length at each level.
+struct Flattened {
+  Tensors items;
+  std::vector<std::size_t> lengths;
+};
+
+void flatten(const Given& given, std::size_t level, Flattened& result) {
+  const Tuple* tuple = given.object.get<Tuple>();
+  const bool is_rectangular =
+      tuple ? level < result.lengths.size() && tuple->items().size() == result.lengths[level]
+            : level == result.lengths.size();
+  if (!is_rectangular) {
+    fail(fmt::format("{}: the rows of a nested list must have one length", given.function));
+  }
+  if (!tuple) return result.items.push_back(as<Tensor>(given));
+  for (const Object& item : tuple->items()) flatten(given.item(item), level + 1, result);
+}
+
+Flattened flatten(const Given& given) {
+  Flattened result;
+  for (const Tuple* row = given.object.get<Tuple>(); row != nullptr;
+       row = row->items().empty() ? nullptr : row->items()[0].get<Tuple>()) {
+    result.lengths.push_back(row->items().size());
+  }
+  flatten(given, 0, result);
+  return result;
+}
+
+Tensor assemble(const Flattened& list, std::optional<DType> dtype) {
+  const Tensor flat = array(list.items, dtype);
+  if (list.lengths.size() == 1) return flat;
+  Shape shape = flat.shape();
+  shape.erase(shape.begin());
+  shape.insert(shape.begin(), list.lengths.begin(), list.lengths.end());
+  return reshape(flat, shape);
+}
+
+double constant_number(const Given& given, std::string_view expected) {
+  const Tensor* tensor = given.object.get<Tensor>();
+  if (!tensor || tensor->ndim() > 0) given.refuse(expected);
+  const std::optional<Scalar> number = constant_of(*tensor);
+  if (!number) given.refuse("written as a constant, since the compiled code depends on it");
+  return aasm::to_double(number->type, number->bits);
+}
+
+}  // namespace
+
+void Given::refuse(std::string_view expected) const {
+  std::string advice;
+  if (const auto* named = object.get<Function>()) {
+    advice = fmt::format("; call it, as in {0}(x), or give '{0}' a value", named->name);
+  }
+  const std::string subject =
+      parameter.empty() ? std::string(function) : fmt::format("{}: '{}'", function, parameter);
+  fail(fmt::format("{} must be {}, but it is {}{}", subject, expected, describe(object), advice));
+}
+
+Tensor from_object(const Given& given, As<Tensor> /*type*/) {
+  if (const auto* tensor = given.object.get<Tensor>()) return *tensor;
+  if (!given.object.get<Tuple>()) given.refuse("a number or a tensor");
+  const Flattened list = flatten(given);
+  if (!std::ranges::all_of(list.items, is_weak)) return assemble(list, {});
+  const Tensor table =
+      assemble(list, list.items.empty() ? DType::I64 : common_type(list.items).dtype);
+  return make_tensor(value_of(table), shape_of(table), true);
+}
+
+Tensor array_of(const Given& given, std::optional<DType> dtype) {
+  if (given.object.get<Tuple>()) return assemble(flatten(given), dtype);
+  const auto x = as<Tensor>(given);
+  return copy(astype(x, dtype.value_or(concrete(type_of(x)))));
+}
+
+Tensors from_object(const Given& given, As<Tensors> /*type*/) {
+  const Tuple* tuple = given.object.get<Tuple>();
+  if (!tuple) given.refuse("a tuple or a list, like (a, b)");
+  Tensors result;
+  for (const Object& item : tuple->items()) result.push_back(as<Tensor>(given.item(item)));
+  return result;
+}
+
+Shape from_object(const Given& given, As<Shape> /*type*/) {
+  const Tuple* tuple = given.object.get<Tuple>();
+  Shape result;
+  for (const Object& item : tuple ? std::span(tuple->items()) : std::span(&given.object, 1)) {
+    const Tensor* extent = item.get<Tensor>();
+    if (!extent || extent->ndim() > 0)
+      given.item(item).refuse("a number, a tuple of them or x.shape");
+    result.push_back(*extent);
+  }
+  return result;
+}
+
+DType from_object(const Given& given, As<DType> /*type*/) {
+  const DType* type = given.object.get<DType>();
+  if (!type) given.refuse("a type without quotes, like f32, i64 or bool");
+  return *type;
+}
+
+int from_object(const Given& given, As<int> /*type*/) {
+  const double number = constant_number(given, "an integer");
+  if (number != std::floor(number) || std::abs(number) > 1e9) given.refuse("a small integer");
+  return static_cast<int>(number);
+}
+
+bool from_object(const Given& given, As<bool> /*type*/) {
+  return constant_number(given, "True or False") != 0;
+}
+
+std::vector<int> from_object(const Given& given, As<std::vector<int>> /*type*/) {
+  const Tuple* tuple = given.object.get<Tuple>();
+  if (!tuple) return {as<int>(given)};
+  std::vector<int> result;
+  for (const Object& item : tuple->items()) result.push_back(as<int>(given.item(item)));
+  return result;
+}
+
+Axes from_object(const Given& given, As<Axes> /*type*/) {
+  return given.object.get<None>() ? Axes() : Axes(as<std::vector<int>>(given));
+}
+
+}  // namespace catenc::front

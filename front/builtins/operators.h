@@ -1,0 +1,27 @@
+// Python's operators and subscripts on objects.
+#pragma once
+
+#include <string_view>
+
+#include "front/builtins/object.h"
+
+namespace catenc::front {
+
+// The symbol is one of - + ~.
+Object apply_operator(std::string_view symbol, const Object& x);
+
+// An arithmetic, bitwise or comparison symbol. Tuples join with + and, like types, strings and
+// None, compare with == and !=.
+Object apply_operator(std::string_view symbol, const Object& a, const Object& b);
+
+// What `target` is after `target symbol= value`. A tensor with axes is written in place.
+Object apply_in_place(std::string_view symbol, const Object& target, const Object& value);
+
+// x[index...] and x[index...] = value.
+Object subscript(const Object& x, const Objects& index);
+void assign_subscript(const Object& x, const Objects& index, const Object& value);
+
+// The items of a tuple, or the rows of a tensor whose first extent is a constant.
+Objects unpack(const Object& x);
+
+}  // namespace catenc::front
