@@ -33,7 +33,6 @@ class Lexer {
           "{}: error: the text has {} bytes, and the limit is {} MiB; pass data as a .npy file",
           source_->name, text_.size(), kMaxSourceBytes >> 20));
     }
-    if (text_.starts_with(kByteOrderMark)) at_ = kByteOrderMark.size();
     while (at_ < text_.size()) line();
     for (std::size_t k = 1; k < indents_.size(); ++k) add(TokenKind::Dedent, at_);
     add(TokenKind::End, at_);

@@ -79,6 +79,10 @@ class StatementParser {
   If if_statement() {
     If result;
     do {
+      if (result.arms.size() == kMaxNesting) {
+        cursor_.fail(cursor_.peek().offset,
+                     fmt::format("an 'if' may have {} arms; index a tensor instead", kMaxNesting));
+      }
       const Expression* test = condition();
       result.arms.push_back({test, body()});
     } while (cursor_.accept("elif"));

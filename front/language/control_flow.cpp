@@ -1,0 +1,188 @@
+// The evaluator's part for `if`, `for` and `while`. front/control.h sees to draws, checks and
+// writes in place; what is left is to pass it the variables that a statement rebinds.
+#include <fmt/core.h>
+
+#include "front/builtins/conversion.h"
+#include "front/elements.h"
+#include "front/language/evaluator.h"
+#include "front/language/leaves.h"
+
+namespace catenc::front::language {
+namespace {
+
+using Snapshot = std::vector<std::optional<Object>>;
+
+NameSet changed_by(const Effect& effect) {
+  NameSet names = effect.assigned;
+  names.insert(effect.augmented.begin(), effect.augmented.end());
+  return names;
+}
+
+Snapshot save(const Scope& scope, const NameSet& names) {
+  Snapshot values;
+  for (const std::string_view name : names) values.push_back(scope.own(name));
+  return values;
+}
+
+void restore(Scope& scope, const NameSet& names, const Snapshot& values) {
+  auto value = values.begin();
+  for (const std::string_view name : names) scope.bind(name, *value++);
+}
+
+// The variables of a loop, as the list of tensors that it carries from step to step.
+class Carried {
+ public:
+  Carried(Scope& scope, const Effect& effect, const NameSet& outliving)
+      : scope_(scope), changed_(changed_by(effect)), before_(save(scope, changed_)) {
+    for (const std::string_view name : outliving) {
+      const std::optional<Object> start = scope.own(name);
+      const Tensor* tensor = start ? start->get<Tensor>() : nullptr;
+      if (tensor && tensor->ndim() > 0 && !effect.assigned.contains(name)) continue;
+      variables_.push_back({name, start.value_or(Tensor(false)), start.has_value()});
+      append_leaves(variables_.back().model, start_);
+      names_.resize(start_.size(), std::string(name));
+    }
+  }
+
+  [[nodiscard]] const Tensors& start() const { return start_; }
+  [[nodiscard]] const Names& names() const { return names_; }
+
+  // Gives the variables their values at the start of a step.
+  void enter(const Tensors& values) const { bind(values, false); }
+
+  // Their values at the end of a step.
+  [[nodiscard]] Tensors leave() {
+    Tensors values;
+    for (Variable& variable : variables_) {
+      const std::optional<Object> value = scope_.own(variable.name);
+      variable.is_set_by_step = value.has_value();
+      if (value && !same_structure(*value, variable.model)) refuse(variable, *value);
+      append_leaves(value.value_or(variable.model), values);
+    }
+    return values;
+  }
+
+  void finish(const Tensors& values) const { bind(values, true); }
+
+ private:
+  struct Variable {
+    std::string_view name;
+    Object model;
+    bool is_set_before;
+    bool is_set_by_step = false;
+  };
+
+  [[noreturn]] static void refuse(const Variable& variable, const Object& value) {
+    if (!variable.is_set_before) {
+      fail(fmt::format("'{}' is {} that is used after this loop; give it one before the loop too",
+                       variable.name, describe(value)));
+    }
+    fail(
+        fmt::format("'{}' is {} before this loop and {} after a step; only the numbers and tensors "
+                    "in a variable may change",
+                    variable.name, describe(variable.model), describe(value)));
+  }
+
+  void bind(std::span<const Tensor> values, bool after_loop) const {
+    restore(scope_, changed_, before_);
+    for (const Variable& variable : variables_) {
+      Object value = with_leaves(variable.model, values);
+      if (variable.is_set_before || (after_loop && variable.is_set_by_step)) {
+        scope_.bind(variable.name, std::move(value));
+      }
+    }
+  }
+
+  Scope& scope_;
+  NameSet changed_;
+  Snapshot before_;
+  std::vector<Variable> variables_;
+  Tensors start_;
+  Names names_;
+};
+
+}  // namespace
+
+Object Evaluator::run_to_end(const Rest* rest) {
+  for (; rest; rest = rest->outer) {
+    if (std::optional<Object> result = run(rest->statements, rest->outer)) return *result;
+  }
+  return None{};
+}
+
+std::optional<Object> Evaluator::run_if(const Statement& statement,
+                                        std::span<const syntax::Arm> arms, const Rest& rest) {
+  if (arms.empty()) return std::nullopt;
+  const Step step(*this, statement.offset);
+  const Tensor condition = arms[0].condition ? truth_of(*arms[0].condition) : Tensor(true);
+  const auto side = [&](bool taken) {
+    return taken ? run(arms[0].body, &rest) : run_if(statement, arms.subspan(1), rest);
+  };
+  if (const std::optional<Scalar> known = constant_of(condition)) return side(known->bits != 0);
+
+  // Where a side may return, each side runs on to the end of the function, and the results merge.
+  const Effect& effect = usage_.effect(statement);
+  const NameSet changed = changed_by(effect.returns ? *scope_->body : effect);
+  const NameSet& outliving = usage_.outliving(statement);
+  const Snapshot before = save(*scope_, changed);
+  std::array<Snapshot, 2> after;
+  std::array<Object, 2> results;
+  const auto trace_side = [&](bool taken) {
+    const std::optional<Object> returned = side(taken);
+    if (effect.returns) results[taken] = returned ? *returned : run_to_end(&rest);
+    after[taken] = save(*scope_, outliving);
+    restore(*scope_, changed, before);
+    point_at(statement.offset);
+  };
+  trace_if(condition, [&] { trace_side(true); }, [&] { trace_side(false); });
+  if (effect.returns) return merged(condition, results[1], results[0], "the result");
+
+  std::size_t k = 0;
+  for (const std::string_view name : outliving) {
+    const std::optional<Object>& if_true = after[1][k];
+    const std::optional<Object>& if_false = after[0][k++];
+    if (if_true && if_false) scope_->bind(name, merged(condition, *if_true, *if_false, name));
+  }
+  return std::nullopt;
+}
+
+void Evaluator::run_for(const Statement& statement, const syntax::For& loop) {
+  if (scope_->find("range")) fail("'range' is a variable here; give that another name");
+  Tensors bounds;
+  for (const Expression* bound : loop.range) {
+    bounds.push_back(as<Tensor>({evaluate(*bound), "a bound of range"}));
+  }
+  if (bounds.size() == 1) bounds.insert(bounds.begin(), 0);
+  bounds.resize(3, 1);
+
+  Carried carried(*scope_, usage_.effect(statement), usage_.outliving(statement));
+  const auto body = [&](const Tensor& index, const Tensors& values) {
+    carried.enter(values);
+    scope_->bind(loop.variable, index);
+    run(loop.body, nullptr);
+    point_at(statement.offset);
+    return carried.leave();
+  };
+  point_at(statement.offset);
+  carried.finish(
+      trace_for({bounds[0], bounds[1], bounds[2]}, carried.start(), body, carried.names()));
+}
+
+void Evaluator::run_while(const Statement& statement, const syntax::While& loop) {
+  Carried carried(*scope_, usage_.effect(statement), usage_.outliving(statement));
+  const auto condition = [&](const Tensors& values) {
+    carried.enter(values);
+    Tensor holds = truth_of(*loop.condition);
+    point_at(statement.offset);
+    return holds;
+  };
+  const auto body = [&](const Tensors& values) {
+    carried.enter(values);
+    run(loop.body, nullptr);
+    point_at(statement.offset);
+    return carried.leave();
+  };
+  carried.finish(trace_while(condition, carried.start(), body, carried.names()));
+}
+
+}  // namespace catenc::front::language

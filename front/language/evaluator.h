@@ -1,0 +1,83 @@
+// Runs a syntax tree on symbolic tensors, which adds what it computes to the current trace.
+// Functions are inlined. Its parts are in expressions.cpp, statements.cpp and control_flow.cpp.
+#pragma once
+
+#include "front/language/scope.h"
+
+namespace catenc::front::language {
+
+// Inlining may add this many evaluations of an expression to a few for each one in the text.
+inline constexpr std::size_t kMaxInlined = 1'000'000;
+// Expressions, blocks and calls that are under way at once.
+inline constexpr std::size_t kMaxDepth = 600;
+
+class Evaluator {
+ public:
+  // `bindable` are the free names that the caller could have given a value.
+  Evaluator(const Tree& tree, const Usage& usage, std::span<const std::string_view> bindable);
+
+  [[nodiscard]] Scope& scope() const { return *scope_; }
+
+  // Runs the top level, and gives what it returns.
+  Object run_program();
+
+  // Where errors and checks point from now on.
+  void point_at(Offset offset) const;
+
+ private:
+  using Statements = std::span<const Statement>;
+
+  // What is left of the enclosing blocks, out to the end of the function.
+  struct Rest {
+    Statements statements;
+    const Rest* outer;
+  };
+
+  // One level of recursion, counted against both limits.
+  class Step {
+   public:
+    Step(Evaluator& evaluator, Offset offset);
+    Step(const Step&) = delete;
+    Step& operator=(const Step&) = delete;
+    ~Step() { --depth_; }
+
+   private:
+    std::size_t& depth_;
+  };
+
+  Object evaluate(const Expression& expression);
+  Tensor truth_of(const Expression& condition);
+  void append(const Expression& item, Objects& items);
+  Object dict(const syntax::Dict& dict);
+  Object arithmetic(const syntax::Chain& chain);
+  Object comparison(const syntax::Chain& chain);
+  Object logical(const syntax::Chain& chain);
+  Object conditional(const syntax::Conditional& choice, Offset offset);
+  Object postfix(const Expression& base, std::span<const syntax::Trailer> trailers);
+  Object follow(const Object& object, const syntax::Trailer& trailer);
+  Actuals actuals(const syntax::Trailer& trailer, Objects first = {});
+
+  // These give a value if the function has returned.
+  std::optional<Object> run(Statements statements, const Rest* outer);
+  std::optional<Object> run_if(const Statement& statement, std::span<const syntax::Arm> arms,
+                               const Rest& rest);
+  Object run_to_end(const Rest* rest);
+
+  void discard(const Expression& expression);
+  void assign(const Expression& target, const Object& value);
+  void augment(const syntax::Augment& augment);
+  void define(const syntax::Def& def);
+  Object inline_call(const syntax::Def& def, std::shared_ptr<Scope> scope);
+  void run_for(const Statement& statement, const syntax::For& loop);
+  void run_while(const Statement& statement, const syntax::While& loop);
+
+  const Tree& tree_;
+  const Usage& usage_;
+  std::span<const std::string_view> bindable_;
+  std::shared_ptr<Scope> scope_;
+  std::vector<const syntax::Def*> calls_;  // those under way
+  std::size_t depth_ = 0;
+  std::size_t steps_left_;
+};
+
+}  // namespace catenc::front::language

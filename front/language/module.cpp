@@ -1,0 +1,159 @@
+// A text in the language as a Module: which names are its parameters, and what its results are.
+#include "front/module.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "front/builtins/builtins.h"
+#include "front/language/characters.h"
+#include "front/language/evaluator.h"
+#include "front/language/parser.h"
+#include "front/trace.h"
+
+namespace catenc::front {
+namespace language {
+namespace {
+
+const Statement* find_main(const Block& body) {
+  const Statement* found = nullptr;
+  for (const Statement& statement : body) {
+    const auto* def = std::get_if<syntax::Def>(&statement.form);
+    if (def && def->name == "main") found = &statement;
+  }
+  return found;
+}
+
+// Text without `def main` is the body of one, which returns its last expression.
+Tree as_program(Tree tree) {
+  if (tree.body.empty()) {
+    throw aasm::error_at({tree.source, 0}, "this program is empty; try rand(3, 3)");
+  }
+  const auto* last = std::get_if<syntax::Evaluate>(&tree.body.back().form);
+  if (last && !find_main(tree.body)) tree.body.back().form = syntax::Return{last->value};
+  return tree;
+}
+
+aasm::Program finish(Trace& trace, const Object& result) {
+  const Dict* dict = result.get<Dict>();
+  const Tuple* tuple = dict ? &dict->values : result.get<Tuple>();
+  std::vector<NamedResult> results;
+  if (tuple) {
+    for (const Object& item : tuple->items()) {
+      std::string name = dict ? dict->keys[results.size()] : std::to_string(results.size());
+      Tensor tensor = as<Tensor>({item, fmt::format("result '{}'", name)});
+      results.push_back({std::move(name), std::move(tensor)});
+    }
+  } else if (!result.get<None>()) {
+    results.push_back({"0", as<Tensor>({result, "the result"})});
+  }
+  using Form = aasm::ResultForm;
+  const bool is_single = !tuple && !results.empty();
+  return trace.finish(results, dict ? Form::Dict : is_single ? Form::Single : Form::Tuple);
+}
+
+class LanguageModule final : public Module {
+ public:
+  explicit LanguageModule(std::shared_ptr<const aasm::Source> source)
+      : tree_(as_program(parse(std::move(source)))),
+        usage_(tree_.body),
+        main_(find_main(tree_.body)) {
+    if (main_) return;
+    std::ranges::copy_if(usage_.free_names(), std::back_inserter(bindable_),
+                         [](std::string_view name) { return !aasm::parse_type(name); });
+    // Names that mean something if left alone, such as T and pi, take no positional argument's
+    // place.
+    std::ranges::stable_partition(bindable_,
+                                  [](std::string_view name) { return !find_builtin(name); });
+  }
+
+  [[nodiscard]] std::vector<Parameter> parameters() const override {
+    std::vector<Parameter> result;
+    for (const std::string_view name : bindable_) result.push_back({std::string(name)});
+    if (!main_) return result;
+    for (const syntax::Formal& formal : main().formals) {
+      const auto* number =
+          formal.default_value ? std::get_if<syntax::Number>(&formal.default_value->form) : nullptr;
+      result.push_back(
+          {std::string(formal.name), number ? std::optional(number->value) : std::nullopt});
+    }
+    return result;
+  }
+
+  [[nodiscard]] aasm::Program trace(std::span<const aasm::Input> inputs,
+                                    const TraceOptions& options) const override {
+    Trace trace(inputs, options);
+    Evaluator evaluator(tree_, usage_, bindable_);
+    Actuals given;
+    for (std::size_t k = 0; k < inputs.size(); ++k) {
+      given.keywords.push_back(inputs[k].name);
+      given.named.emplace_back(trace.arguments()[k]);
+    }
+    const Object result = main_ ? call_main(evaluator, given) : run_body(evaluator, given);
+
+    const Block& body = main_ ? main().body : tree_.body;
+    evaluator.point_at(body.empty() ? main_->offset : body.back().offset);
+    aasm::Program program = finish(trace, result);
+    if (program.outputs.empty() && program.updates.empty()) {
+      fail(main_ ? "'main' has no result; end it with 'return' and a value"
+                 : "this program has no result; end it with an expression, or define 'main'");
+    }
+    return program;
+  }
+
+ private:
+  [[nodiscard]] const syntax::Def& main() const { return std::get<syntax::Def>(main_->form); }
+
+  static Object run_body(Evaluator& evaluator, const Actuals& given) {
+    for (std::size_t k = 0; k < given.keywords.size(); ++k) {
+      evaluator.scope().bind(given.keywords[k], given.named[k]);
+    }
+    return evaluator.run_program();
+  }
+
+  Object call_main(Evaluator& evaluator, const Actuals& given) const {
+    for (const syntax::Formal& formal : main().formals) {
+      if (formal.default_value || std::ranges::count(given.keywords, formal.name) > 0) continue;
+      evaluator.point_at(formal.offset);
+      fail(fmt::format("'{0}' has no default; to pass it in, add {0}=VALUE", formal.name));
+    }
+    const Effect& top_level = usage_.effect(tree_.body);
+    evaluator.point_at(main_->offset);
+    if (top_level.returns) fail("this text has 'def main', so 'return' belongs inside a function");
+    refuse_call_of_main(evaluator);
+    evaluator.run_program();
+    evaluator.point_at(main_->offset);
+    return call(evaluator.scope().look_up("main", false), given);
+  }
+
+  // It would run twice, and the first run would use up draws.
+  void refuse_call_of_main(const Evaluator& evaluator) const {
+    for (const Statement& statement : tree_.body) {
+      const auto* lone = std::get_if<syntax::Evaluate>(&statement.form);
+      const auto* chain = lone ? std::get_if<syntax::Postfix>(&lone->value->form) : nullptr;
+      const auto* name = chain ? std::get_if<syntax::Name>(&chain->base->form) : nullptr;
+      if (!name || name->text != "main") continue;
+      evaluator.point_at(statement.offset);
+      fail("catenc calls 'main' itself; delete this line, and pass arguments as NAME=VALUE");
+    }
+  }
+
+  Tree tree_;
+  Usage usage_;
+  const Statement* main_;
+  std::vector<std::string_view> bindable_;
+};
+
+}  // namespace
+}  // namespace language
+
+std::unique_ptr<Module> read_language(std::shared_ptr<const aasm::Source> source) {
+  // The mark is no part of the first line, so it must not count in that line's columns.
+  if (source->text.starts_with(language::kByteOrderMark)) {
+    source = std::make_shared<aasm::Source>(
+        aasm::Source{source->name, source->text.substr(language::kByteOrderMark.size())});
+  }
+  return std::make_unique<language::LanguageModule>(std::move(source));
+}
+
+}  // namespace catenc::front

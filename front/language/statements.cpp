@@ -1,0 +1,168 @@
+// The evaluator's part for straight-line statements and for functions.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "front/builtins/conversion.h"
+#include "front/builtins/operators.h"
+#include "front/builtins/signature.h"
+#include "front/language/evaluator.h"
+#include "front/trace.h"
+
+namespace catenc::front::language {
+namespace {
+
+// A loop's body may be traced several times, and a trailer is a step but no expression.
+constexpr std::size_t kStepsPerExpression = 4;
+
+}  // namespace
+
+Evaluator::Evaluator(const Tree& tree, const Usage& usage,
+                     std::span<const std::string_view> bindable)
+    : tree_(tree),
+      usage_(usage),
+      bindable_(bindable),
+      scope_(std::make_shared<Scope>(Scope{nullptr, &usage.effect(tree.body)})),
+      steps_left_(kMaxInlined + kStepsPerExpression * tree.expressions.size()) {}
+
+Evaluator::Step::Step(Evaluator& evaluator, Offset offset) : depth_(evaluator.depth_) {
+  evaluator.point_at(offset);
+  if (depth_ == kMaxDepth) {
+    fail(fmt::format("calls, blocks and expressions are nested more than {} deep here", kMaxDepth));
+  }
+  if (evaluator.steps_left_-- == 0) {
+    fail(
+        fmt::format("inlining makes this program more than {} expressions longer; repeat work "
+                    "with a 'for' loop, which is compiled once",
+                    kMaxInlined));
+  }
+  ++depth_;
+}
+
+void Evaluator::point_at(Offset offset) const {
+  Trace::current().set_position({tree_.source, offset});
+}
+
+Object Evaluator::run_program() { return run(tree_.body, nullptr).value_or(None{}); }
+
+std::optional<Object> Evaluator::run(Statements statements, const Rest* outer) {
+  for (std::size_t k = 0; k < statements.size(); ++k) {
+    const Statement& statement = statements[k];
+    const Step step(*this, statement.offset);
+    std::optional<Object> returned;
+    std::visit(
+        Overloaded{[&](const syntax::Evaluate& lone) { discard(*lone.value); },
+                   [&](const syntax::Assign& assignment) {
+                     const Object value = evaluate(*assignment.value);
+                     for (const Expression* target : assignment.targets) assign(*target, value);
+                   },
+                   [&](const syntax::Augment& update) { augment(update); },
+                   [&](const syntax::Return& exit) {
+                     returned = exit.value ? evaluate(*exit.value) : None{};
+                   },
+                   [&](const syntax::Assert& assertion) {
+                     const auto holds = as<Tensor>({evaluate(*assertion.condition), "a condition"});
+                     point_at(statement.offset);
+                     check(holds,
+                           assertion.message.empty() ? "this assertion failed" : assertion.message);
+                   },
+                   [&](const syntax::If& choice) {
+                     returned = run_if(statement, choice.arms, {statements.subspan(k + 1), outer});
+                   },
+                   [&](const syntax::While& loop) { run_while(statement, loop); },
+                   [&](const syntax::For& loop) { run_for(statement, loop); },
+                   [&](const syntax::Def& def) { define(def); }},
+        statement.form);
+    if (returned) return returned;
+  }
+  return std::nullopt;
+}
+
+void Evaluator::discard(const Expression& expression) {
+  const auto* chain = std::get_if<syntax::Postfix>(&expression.form);
+  if (chain && chain->trailers.back().name == "sort") {
+    point_at(chain->trailers.back().offset);
+    fail("x.sort() gives a sorted copy and leaves x as it is; write x = sort(x)");
+  }
+  evaluate(expression);
+}
+
+void Evaluator::assign(const Expression& target, const Object& value) {
+  if (const auto* name = std::get_if<syntax::Name>(&target.form)) {
+    scope_->bind(name->text, value);
+  } else if (const auto* sequence = std::get_if<syntax::Sequence>(&target.form)) {
+    point_at(target.offset);
+    const Objects items = unpack(value);
+    if (items.size() != sequence->items.size()) {
+      fail(
+          fmt::format("cannot unpack {} into {} targets", describe(value), sequence->items.size()));
+    }
+    for (std::size_t k = 0; k < items.size(); ++k) assign(*sequence->items[k], items[k]);
+  } else {
+    const auto& [base, trailers] = std::get<syntax::Postfix>(target.form);
+    const Object container = postfix(*base, std::span(trailers).first(trailers.size() - 1));
+    const Objects index = actuals(trailers.back()).positional;
+    point_at(trailers.back().offset);
+    assign_subscript(container, index, value);
+  }
+}
+
+void Evaluator::augment(const syntax::Augment& augment) {
+  const auto& [symbol, offset, operand] = augment.link;
+  const auto* element = std::get_if<syntax::Postfix>(&augment.target->form);
+  if (!element) {
+    const Object old = evaluate(*augment.target);
+    const Object value = evaluate(*operand);
+    point_at(offset);
+    return assign(*augment.target, apply_in_place(symbol, old, value));
+  }
+  const std::span trailers(element->trailers);
+  const Object container = postfix(*element->base, trailers.first(trailers.size() - 1));
+  const Objects index = actuals(trailers.back()).positional;
+  point_at(trailers.back().offset);
+  const Object old = subscript(container, index);
+  const Object value = evaluate(*operand);
+  point_at(offset);
+  assign_subscript(container, index, apply_operator(symbol, old, value));
+}
+
+void Evaluator::define(const syntax::Def& def) {
+  Signature signature{def.name, {}, def.formals.size()};
+  Objects defaults;
+  for (const syntax::Formal& formal : def.formals) {
+    signature.parameters.push_back({formal.name, formal.default_value ? "..." : ""});
+    defaults.push_back(formal.default_value ? evaluate(*formal.default_value) : None{});
+  }
+  // The scope holds the function, so the function must not hold the scope.
+  auto body = [this, &def, signature, defaults,
+               home = std::weak_ptr(scope_)](const Actuals& given) {
+    const auto scope = std::make_shared<Scope>(Scope{home.lock(), &usage_.effect(def.body)});
+    if (!scope->outer) {
+      fail(
+          fmt::format("'{}' was defined in a function that has returned; define it outside, with "
+                      "more parameters",
+                      def.name));
+    }
+    const std::vector<std::optional<Object>> slots = match(signature, given);
+    for (std::size_t k = 0; k < slots.size(); ++k) {
+      scope->bind(def.formals[k].name, slots[k].value_or(defaults[k]));
+    }
+    return inline_call(def, scope);
+  };
+  scope_->bind(def.name, Function{def.name, std::move(body)});
+}
+
+Object Evaluator::inline_call(const syntax::Def& def, std::shared_ptr<Scope> scope) {
+  if (std::ranges::count(calls_, &def) > 0) {
+    fail(fmt::format("'{}' calls itself, but functions are inlined; write a 'for' or 'while' loop",
+                     def.name));
+  }
+  calls_.push_back(&def);
+  scope_.swap(scope);
+  Object result = run(def.body, nullptr).value_or(None{});
+  scope_.swap(scope);
+  calls_.pop_back();
+  return result;
+}
+
+}  // namespace catenc::front::language

@@ -1,0 +1,60 @@
+// Which names a program reads and assigns, and where: what `for`, `while` and `if` have to carry,
+// which names are local to a function, and which are free.
+#pragma once
+
+#include <set>
+#include <span>
+#include <unordered_map>
+
+#include "front/language/syntax.h"
+
+namespace catenc::front::language {
+
+using NameSet = std::set<std::string_view>;
+
+// What a statement or a block does with the variables of its function.
+struct Effect {
+  NameSet reads;      // before it assigns them
+  NameSet certain;    // assigned on every path
+  NameSet assigned;   // on some path
+  NameSet augmented;  // by += and its kin, which rebind a scalar but write into a tensor
+  NameSet captured;   // read by the functions that it defines, which may run at any later time
+  bool returns = false;
+};
+
+class Usage {
+ public:
+  explicit Usage(const Block& program);
+
+  // Of the whole program, or of a function's body.
+  [[nodiscard]] const Effect& effect(const Block& body) const { return bodies_.at(&body); }
+
+  // These two are of a `for`, a `while` or an `if`. A variable outlives one if the statement
+  // changes it and a later statement, or a later step of the loop, may read that value.
+  [[nodiscard]] const Effect& effect(const Statement& statement) const {
+    return compounds_.at(&statement);
+  }
+  [[nodiscard]] const NameSet& outliving(const Statement& statement) const {
+    return outliving_.at(&statement);
+  }
+
+  // The names that the program reads as values before it assigns them, in order of appearance.
+  [[nodiscard]] const std::vector<std::string_view>& free_names() const { return free_names_; }
+
+ private:
+  void read(const Expression* expression, Effect& effect);
+  void assign(const Expression& target, Effect& effect);
+  void add(const Statement& statement, Effect& effect);
+  Effect summary(const Block& block);
+  Effect compound_summary(const Statement& statement);
+  const Effect& analyse_body(const Block& body);
+  void find_outliving(const Block& block, NameSet live, const NameSet& captured);
+
+  std::unordered_map<const Block*, Effect> bodies_;
+  std::unordered_map<const Statement*, Effect> compounds_;
+  std::unordered_map<const Statement*, NameSet> outliving_;
+  NameSet values_;  // names that stand somewhere other than before a call's brackets
+  std::vector<std::string_view> free_names_;
+};
+
+}  // namespace catenc::front::language
