@@ -1,0 +1,31 @@
+// A Caten array as a value: a flat buffer to the kernel, and a tensor to the graph.
+#pragma once
+
+#include "aasm/program.h"
+#include "front/caten/layout.h"
+
+namespace catenc::front::caten {
+
+struct Array {
+  aasm::Values shape;
+  aasm::Value elements;  // over indices(shape)
+
+  [[nodiscard]] aasm::Value size() const;
+
+  // The element at a row-major i64 offset, which is clamped.
+  [[nodiscard]] aasm::Value read(aasm::Value offset) const;
+
+  // After `value` has been stored at `offset` in each iteration of the levels, in order. A store
+  // out of range is skipped.
+  [[nodiscard]] Array stored(aasm::Value offset, aasm::Value value, const Levels& levels) const;
+
+  // A vector of at least this many elements, the new ones 0.
+  [[nodiscard]] Array grown(aasm::Value least) const;
+};
+
+Array argument_array(aasm::Graph& graph, std::size_t number, const aasm::Input& input);
+
+// The array that holds `value` for each iteration of the levels, which give its shape.
+Array dense_array(aasm::Value value, const Levels& levels);
+
+}  // namespace catenc::front::caten

@@ -1,0 +1,77 @@
+// A kernel's loads and stores, turned into values.
+//
+// Loops without carried state become axes, so their iterations have no order. Memory refuses the
+// accesses whose result would depend on one.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "front/caten/array.h"
+#include "front/caten/syntax.h"
+
+namespace catenc::front::caten {
+
+// An element, as a statement names it.
+struct Access {
+  Name array;
+  aasm::Value offset;  // i64
+  aasm::Position position;
+};
+
+class Memory {
+ public:
+  // `bound` is told of each access that has to lie within a size.
+  using Bound = std::function<void(const Access& access, aasm::Value size)>;
+  explicit Memory(Bound bound) : bound_(std::move(bound)) {}
+
+  void add_argument(const std::string& key, const Array& array);
+  [[nodiscard]] bool has(const Name& array) const { return buffers_.contains(array.key); }
+
+  aasm::Value load(const Access& access);
+  void store(const Access& access, aasm::Value value);
+
+  void enter(const Level& level);
+  void leave();
+  [[nodiscard]] const Levels& levels() const { return levels_; }
+
+  // While a loop carries an element, it is the only one of its array that can be reached. Returns
+  // what was held before, if anything, for the caller to put back.
+  struct Element {
+    Access access;
+    aasm::Value value;
+  };
+  std::optional<Element> hold(const std::string& key, std::optional<Element> element);
+
+  // The arrays that were written, in the order of their first stores. Outside every level.
+  [[nodiscard]] std::vector<aasm::Output> outputs() const;
+
+ private:
+  // A store whose loops have not all ended.
+  struct Pending {
+    Element element;
+    Levels levels;
+    std::size_t scope;  // which loop it was directly in
+  };
+
+  struct Buffer {
+    std::optional<Array> array;
+    bool is_argument = false;   // and so keeps its size
+    std::vector<Access> loads;  // from `array`, since the outermost level began
+    std::optional<Pending> pending;
+    std::optional<Element> held;
+  };
+
+  [[nodiscard]] bool is_current(const Pending& pending, const Access& access) const;
+  static void commit(Buffer& buffer);
+
+  Bound bound_;
+  std::map<std::string, Buffer> buffers_;
+  std::vector<Name> written_;
+  Levels levels_;
+  std::vector<std::size_t> scopes_{0};  // a number for the kernel, and one for each level
+  std::size_t entered_ = 0;
+};
+
+}  // namespace catenc::front::caten
