@@ -60,31 +60,34 @@ Value boosted_gamma(const Words& words, int base, Value shape) {
 }  // namespace
 
 Value standard_gamma(const Words& words, Value shape) {
+  // The boost goes in as its root, twice, so that only the result can underflow.
   const Value x = boosted_gamma(words, 0, shape);
-  const Value factor = aasm::rarely(shape < 1, words, {like(x, 1)}, [&](const Words& key) {
-    return Values{exp(-(boost_exponential(key, 0, x.type()) / abs(shape)))};
+  const Value root = aasm::rarely(shape < 1, words, {like(x, 1)}, [&](const Words& key) {
+    return Values{exp(boost_exponential(key, 0, x.type()) * -0.5 / abs(shape))};
   })[0];
-  return x * factor;
+  return (x * root) * root;
 }
 
 Value beta(const Words& words, Value a, Value b) {
-  // Both boosts can underflow, so only their ratio is formed, and it is given to the smaller.
+  // Both boosts can underflow, so only the root of their ratio is formed, and given to the smaller.
   const Value least = min(a, b);
   const Value one = like(a, 1);
-  const Values factors = aasm::rarely(least < 1, words, {one, one}, [&](const Words& key) {
+  const Values roots = aasm::rarely(least < 1, words, {one, one}, [&](const Words& key) {
     const auto exponent = [&](int base, Value shape) {
       return boost_exponential(key, base, a.type()) * select(shape < 1, least / shape, 0);
     };
     const Value difference = (exponent(0, a) - exponent(kPurposes, b)) / least;
-    const Value ratio = exp(-abs(difference));
-    return Values{select(difference > 0, ratio, one), select(difference > 0, one, ratio)};
+    const Value root = exp(abs(difference) * -0.5);
+    return Values{select(difference > 0, root, one), select(difference > 0, one, root)};
   });
 
   // Halved so that the sum is finite. A value near 1 is rounded once, from its complement.
-  const Value x = boosted_gamma(words, 0, a) * (factors[0] * 0.5);
-  const Value y = boosted_gamma(words, kPurposes, b) * (factors[1] * 0.5);
-  const Value share = select(x < y, x, y) / (x + y);
-  return select(x < y, share, 1 - share);
+  const Value part_of_x = boosted_gamma(words, 0, a) * (roots[0] * 0.5);
+  const Value part_of_y = boosted_gamma(words, kPurposes, b) * (roots[1] * 0.5);
+  const Value x = part_of_x * roots[0];
+  const Value y = part_of_y * roots[1];
+  const Value share = select(x < y, part_of_x, part_of_y) / (x + y);
+  return select(x < y, share * roots[0], 1 - share * roots[1]);
 }
 
 }  // namespace catenc::samplers

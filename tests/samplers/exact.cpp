@@ -18,19 +18,19 @@ long double upper_tail(long double z) {
 
 }  // namespace
 
-double normal(double z) { return static_cast<double>(upper_tail(-z)); }
+double normal(long double z) { return static_cast<double>(upper_tail(-z)); }
 
-double truncated_normal(double z, double low, double high) {
+double truncated_normal(long double z, double low, double high) {
   if (low + high < 0) return 1 - truncated_normal(-z, -high, -low);
   const long double top = upper_tail(low);
-  return static_cast<double>((top - upper_tail(std::clamp(z, low, high))) /
+  return static_cast<double>((top - upper_tail(std::clamp<long double>(z, low, high))) /
                              (top - upper_tail(high)));
 }
 
-double gamma(double x, double shape) { return x <= 0 ? 0 : boost::math::gamma_p(shape, x); }
+double gamma(long double x, double shape) { return x <= 0 ? 0 : static_cast<double>(boost::math::gamma_p(shape, x)); }
 
-double beta(double x, double a, double b) {
-  return boost::math::ibeta(a, b, std::clamp(x, 0.0, 1.0));
+double beta(long double x, double a, double b) {
+  return static_cast<double>(boost::math::ibeta(a, b, std::clamp(x, 0.0L, 1.0L)));
 }
 
 double poisson(double k, double rate) {

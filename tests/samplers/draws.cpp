@@ -1,0 +1,51 @@
+#include "draws.h"
+
+#include <array>
+#include <bit>
+
+namespace catenc::test {
+
+Program interpreted(const std::string& text) {
+  return compile(text, {.backend = Backend::Interpreter});
+}
+
+Reals values(const std::string& text, std::uint64_t seed) {
+  Generator generator(seed);
+  return interpreted(text)(generator).to_vector<double>();
+}
+
+Reals compiled_values(const std::string& text, std::uint64_t seed) {
+  Generator generator(seed);
+  return compile(text)(generator).to_vector<double>();
+}
+
+// Decrypts the words under the key 0.
+Generator about_to_give(std::uint64_t words) {
+  constexpr std::array<int, 8> kRotations{13, 15, 26, 6, 17, 29, 16, 24};
+  constexpr std::array<std::uint32_t, 3> kSchedule{0, 0, 0x1BD11BDA};
+  auto x0 = static_cast<std::uint32_t>(words);
+  auto x1 = static_cast<std::uint32_t>(words >> 32);
+  for (std::uint32_t round = 20; round > 0; --round) {
+    if (round % 4 == 0) {
+      x0 -= kSchedule[round / 4 % 3];
+      x1 -= kSchedule[(round / 4 + 1) % 3] + round / 4;
+    }
+    x1 = std::rotr(x1 ^ x0, kRotations[(round - 1) % 8]);
+    x0 -= x1;
+  }
+  Generator generator(0);
+  generator.set_counter(std::uint64_t{x1} << 32 | x0);
+  return generator;
+}
+
+std::string error_of(const std::string& text, const std::vector<Argument>& arguments) {
+  try {
+    Generator generator(1);
+    interpreted(text).call(generator, arguments);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+}  // namespace catenc::test

@@ -1,0 +1,143 @@
+// Shapes, types, and the refusal of invalid parameters.
+#include <limits>
+
+#include "draws.h"
+#include "support/catch.h"
+
+using namespace catenc;
+using namespace catenc::test;
+
+namespace {
+
+constexpr double kInf = std::numeric_limits<double>::infinity();
+constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+
+struct Invalid {
+  std::string text;  // of a parameter p
+  std::string message;
+  double valid;
+  Reals invalid;
+};
+
+const std::vector<Invalid> kInvalid{
+    {"uniform(p, 5, dtype=f32)", "uniform's", 1, {6, kNan, -kInf, -1e39}},
+    {"uniform(-3e38, p, dtype=f32)", "too wide for f32", 1, {3e38}},
+    {"uniform(100.1, p, dtype=bf16)", "holds no bf16", 101, {100.4}},
+    {"normal(p, 1)", "normal's mean", 1, {kNan, kInf}},
+    {"normal(0, p)", "normal's std", 1, {-1, kNan, kInf}},
+    {"truncated_normal(p, 2)", "lo must be below hi", 1, {2, 3, kNan, kInf}},
+    {"truncated_normal(p, inf, dtype=f16)", "holds no f16", 1, {1e5}},
+    {"truncated_normal(-1, 1, mean=p)", "truncated_normal's mean", 1, {kNan, kInf}},
+    {"truncated_normal(-1, 1, std=p)", "truncated_normal's std", 1, {0, -1, kNan, kInf}},
+    {"exponential(p)", "exponential's scale", 1, {-1, kNan, kInf}},
+    {"gamma(p, dtype=f32)", "gamma's shape", 1, {-1, -1e-300, kNan, kInf, 1e39}},
+    {"gamma(1, p)", "gamma's scale", 1, {-1, kNan, kInf}},
+    {"beta(p, 1, dtype=f32)", "beta's a", 1, {0, -1, kNan, kInf, 1e-50}},
+    {"beta(1, p)", "beta's b", 1, {0, -1, kNan, kInf}},
+    {"bernoulli(p)", "bernoulli's p", 1, {-1e-9, 1.001, kNan}},
+    {"dropout(ones(3), p)", "dropout's p", 1, {-0.1, 2, kNan}},
+    {"poisson(p)", "poisson's rate", 1, {-1, kNan, kInf, 1e19}},
+    {"binomial(p, 0.5)", "binomial's n", 1, {-1, 2.5, kNan, kInf, 1e19}},
+    {"binomial(1000, p)", "binomial's p", 1, {-0.1, 1.1, kNan}},
+    {"randint(2, p)", "holds no integer", 3, {2, -5}},
+    {"randint(0, p)", "randint's hi", 3, {2.5, kNan, kInf}},
+    {"randint(0, p, dtype=u8)", "u8 does not hold", 256, {257}},
+    {"randint(p, 3, dtype=u64)", "u64 does not hold", 0, {-1}},
+    {"randint(0, p, dtype=bf16)", "bf16 does not hold", 257, {258}},
+    {"categorical(zeros(3) + p)", "categorical's logits", 1, {kNan, kInf}},
+};
+
+bool mentions(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
+
+}  // namespace
+
+TEST_CASE("an invalid parameter is an error, as a scalar or inside a tensor") {
+  for (const auto& [text, message, valid, invalid] : kInvalid) {
+    CAPTURE(text);
+    CHECK(error_of(text, {arg("p", valid)}) == "no error");
+    for (const double p : invalid) {
+      CAPTURE(p);
+      CHECK(mentions(error_of(text, {arg("p", p)}), message));
+      CHECK(mentions(error_of(text, {arg("p", Array::of(Reals{valid, p, valid}))}), message));
+    }
+  }
+}
+
+TEST_CASE("compiled rejection loops end on invalid parameters, and leave the generator alone") {
+  for (const std::string text : {"gamma(f32(p))", "beta(f32(p), 1)", "poisson(p)", "binomial(1000, p)",
+                                 "truncated_normal(4, 5, std=p)", "categorical(p)"}) {
+    const Program program = compile(text);
+    for (const double p : {kNan, kInf, -kInf}) {
+      CAPTURE(text, p);
+      Generator generator(1);
+      CHECK_THROWS_AS(program(generator, arg("p", Array::of(Reals(1000, p)))), Error);
+      CHECK(generator.counter() == 0);
+    }
+  }
+}
+
+TEST_CASE("an error names the place, the parameter and its value") {
+  const std::string error = error_of("x = 1\ngamma(array([1, -2.5]))[0]");
+  CHECK(mentions(error, ":2:"));
+  CHECK(mentions(error, "gamma's shape must be at least 0 and finite in f32, but is -2.5"));
+}
+
+TEST_CASE("a sampler refuses types and shapes that make no sense") {
+  const std::pair<const char*, const char*> cases[] = {
+      {"rand(3, dtype=i32)", "gives floats"},
+      {"zeros(3, i32).normal_()", "gives floats"},
+      {"bits(3, f32)", "gives integers"},
+      {"dropout(arange(3), 0.5)", "takes floats"},
+      {"stochastic_round(arange(3), f16)", "takes floats"},
+      {"categorical(1.0)", "axis of classes"},
+      {"categorical(zeros(0))", "at least one class"},
+      {"categorical(zeros((2, 3)), 5)", "broadcast"},
+      {"permutation(arange(3))", "takes a length"},
+      {"permutation(-1)", "negative"},
+      {"normal(zeros(3), 1, 4)", "broadcast"},
+      {"zeros(()).normal_(zeros(3))", "broadcast"},
+      {"jax.normal(3, 4)", "a key is two integers"},
+      {"jax.normal(jax.split(jax.key(0)), 4)", "a key is two integers"},
+      {"jax.key(0.5)", "whole number"},
+  };
+  for (const auto& [text, message] : cases) {
+    const std::string error = error_of(text);
+    CAPTURE(text, error);
+    CHECK(mentions(error, message));
+  }
+}
+
+TEST_CASE("an omitted size is the parameters' shape, and an omitted type is their float type") {
+  struct Case {
+    const char* text;
+    DType type;
+    Array::Extents shape;
+  };
+  const Case cases[] = {
+      {"normal()", DType::F32, {}},
+      {"normal(zeros((2, 1)), ones(3))", DType::F32, {2, 3}},
+      {"normal(zeros(3, f64), 2, (4, 3))", DType::F64, {4, 3}},
+      {"gamma(arange(3))", DType::F32, {3}},
+      {"uniform(zeros(3, bf16))", DType::BF16, {3}},
+      {"randint(0, arange(1, 4))", DType::I32, {3}},
+      {"bernoulli(rand(2, 2))", DType::Bool, {2, 2}},
+      {"poisson(ones(3))", DType::I64, {3}},
+      {"categorical(zeros((2, 5)))", DType::I64, {2}},
+      {"categorical(zeros((2, 5)), (4, 2))", DType::I64, {4, 2}},
+      {"permutation(5, (2, 3))", DType::I64, {2, 3, 5}},
+      {"dropout(ones((2, 3), f16), array([0, 0.5, 1]))", DType::F16, {2, 3}},
+  };
+  for (const auto& [text, type, shape] : cases) {
+    CAPTURE(text);
+    const Array result = interpreted(text)();
+    CHECK(result.dtype() == type);
+    CHECK(result.shape() == shape);
+  }
+}
+
+TEST_CASE("each row of logits gives its own class") {
+  CHECK(compiled_values("categorical(array([[0, -inf, -inf], [-inf, -inf, 0]]), (2, 2))") ==
+        Reals{0, 2, 0, 2});
+}
