@@ -32,7 +32,8 @@ Object default_value(std::string_view text) {
 
 std::vector<BuiltinGroup> whole_table() {
   std::vector<BuiltinGroup> groups;
-  for (const auto part : {tensor_builtins}) std::ranges::move(part(), std::back_inserter(groups));
+  for (const auto part : {tensor_builtins, sampler_builtins})
+    std::ranges::move(part(), std::back_inserter(groups));
   return groups;
 }
 

@@ -51,6 +51,7 @@ struct BuiltinGroup {
 
 // The parts of the table, each in a file of its own.
 std::vector<BuiltinGroup> tensor_builtins();
+std::vector<BuiltinGroup> sampler_builtins();
 
 // The whole table, in the order of the reference page.
 std::span<const BuiltinGroup> builtin_groups();

@@ -22,11 +22,12 @@ std::vector<uint32_t> reference_words(Cipher cipher, uint64_t seed, uint64_t blo
   std::vector<uint32_t> words;
   for (; words.size() < count; ++block) {
     if (cipher == Cipher::Threefry) {
-      const auto out = threefry2x32({{low(block), low(block >> 32)}}, {{low(seed), low(seed >> 32)}});
+      const auto out =
+          threefry2x32_R(20, {{low(block), low(block >> 32)}}, {{low(seed), low(seed >> 32)}});
       words.insert(words.end(), out.begin(), out.end());
     } else {
       const auto out =
-          philox4x32({{low(block), low(block >> 32), 0, 0}}, {{low(seed), low(seed >> 32)}});
+          philox4x32_R(10, {{low(block), low(block >> 32), 0, 0}}, {{low(seed), low(seed >> 32)}});
       words.insert(words.end(), out.begin(), out.end());
     }
   }
@@ -44,9 +45,11 @@ uint64_t words_in_block(Cipher cipher) { return cipher == Cipher::Philox ? 4 : 2
 
 TEST_CASE("bits are Random123's, across the carries of the counter") {
   const Cipher cipher = GENERATE(Cipher::Threefry, Cipher::Philox);
-  const Program program = compile("bits(n)", {.backend = GENERATE(Backend::Llvm, Backend::Interpreter)});
+  const Program program =
+      compile("bits(n)", {.backend = GENERATE(Backend::Llvm, Backend::Interpreter)});
   std::mt19937_64 seeds(7);
-  for (const uint64_t counter : {0ULL, 0xFFFFFFFDULL, 0xFFFFFFFFULL, 0x100000001ULL, ~40ULL, ~0ULL}) {
+  for (const uint64_t counter :
+       {0ULL, 0xFFFFFFFDULL, 0xFFFFFFFFULL, 0x100000001ULL, ~40ULL, ~0ULL}) {
     for (const std::size_t n : {0, 1, 2, 3, 9, 64, 1001}) {
       const uint64_t seed = seeds();
       CAPTURE(cipher, seed, counter, n);
@@ -126,7 +129,8 @@ TEST_CASE("a draw advances the counter by its words, whatever its parameters are
 }
 
 TEST_CASE("a draw can be cut in two at a block's edge") {
-  for (const std::string call : {"normal(0, 1, ", "gamma(0.5, 1, ", "poisson(50, ", "randint(0, 9, "}) {
+  for (const std::string call :
+       {"normal(0, 1, ", "gamma(0.5, 1, ", "poisson(50, ", "randint(0, 9, "}) {
     CAPTURE(call);
     CHECK(values("concatenate([" + call + "12), " + call + "12)])") == values(call + "24)"));
   }
