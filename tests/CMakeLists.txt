@@ -8,13 +8,18 @@ target_compile_options(catenc_test_main PUBLIC -O0)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "CATENC_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";CATENC_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 
+# An object library, so that every test program has it whether or not it names it.
+add_library(catenc_test_scratch OBJECT support/scratch.cpp)
+target_link_libraries(catenc_test_scratch PRIVATE catenc_test_main)
+
 # One test program for each folder; the other arguments are what it links.
 function(catenc_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   string(REPLACE "/" "_" name ${folder})
   add_executable(test_${name} ${sources})
-  target_link_libraries(test_${name} PRIVATE catenc_test_main ${ARGN})
+  target_link_libraries(test_${name} PRIVATE catenc_test_main catenc_test_scratch ${ARGN})
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
 catenc_tests(aasm catenc_aasm)
+catenc_tests(runtime catenc_runtime)

@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: goes to the project's root, installs packages and builds.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+say() { echo "catenc: $*" >&2; }
+
+is_installed() {
+  [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]
+}
+
+# Installs the missing packages of these groups of scripts/packages.txt. On any system but
+# Debian 12 it only lists them.
+need_packages() {
+  local group packages package missing=() as_root=()
+  while read -r group packages; do
+    [[ " $* " == *" $group "* ]] || continue
+    for package in $packages; do is_installed "$package" || missing+=("$package"); done
+  done <scripts/packages.txt
+  ((${#missing[@]} > 0)) || return 0
+
+  if ! grep -qs '^PRETTY_NAME="Debian GNU/Linux 12 ' /etc/os-release; then
+    say "this is not Debian 12, so nothing is installed for you."
+    say "you need these packages, or your system's equivalents: ${missing[*]}"
+    return 0
+  fi
+  if ((EUID != 0)); then
+    as_root=(sudo)
+    command -v sudo >/dev/null || { say "as root, run: apt-get install ${missing[*]}"; return 1; }
+  fi
+  say "installing with apt-get: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq >&2 || say "some package lists could not be updated"
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# configure FOLDER [CMAKE OPTION...]
+configure() {
+  local folder=$1
+  shift
+  CMAKE_GENERATOR=Ninja cmake -S . -B "$folder" --log-level=WARNING "$@" >&2
+}
+
+# build FOLDER [TARGET...]
+build() {
+  local folder=$1
+  shift
+  cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:-all}" >&2
+}

@@ -1,0 +1,90 @@
+#include "runtime/pool.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cfenv>
+#include <csignal>
+#include <latch>
+#include <mutex>
+#include <thread>
+
+#include "runtime/futex.h"
+#include "support/catch.h"
+#include "support/child.h"
+
+namespace catenc::runtime {
+namespace {
+
+bool runs_each_once(std::int64_t count, int threads) {
+  std::vector<int> runs(static_cast<std::size_t>(count));
+  run_tasks(count, threads, [&](std::int64_t k) { ++runs[static_cast<std::size_t>(k)]; }, {});
+  return std::ranges::count(runs, 1) == count;
+}
+
+// Ends only if three threads take part.
+void on_three_threads(const std::function<void()>& work) {
+  std::latch all_here(3);
+  const auto task = [&](std::int64_t) {
+    all_here.arrive_and_wait();
+    work();
+  };
+  run_tasks(3, 3, task, {});
+}
+
+TEST_CASE("every task runs once, also when several threads use the pool") {
+  std::atomic<int> failures = 0;
+  std::vector<std::jthread> callers;
+  for (int threads = 1; threads <= 4; ++threads) {
+    callers.emplace_back([&, threads] {
+      for (int count = 0; count < 300; ++count) failures += runs_each_once(count, threads) ? 0 : 1;
+    });
+  }
+  callers.clear();
+  CHECK(failures == 0);
+}
+
+TEST_CASE("tasks round to nearest, workers block signals, and the caller's mode is restored") {
+  const auto caller = std::this_thread::get_id();
+  std::atomic<int> nearest = 0;
+  std::atomic<int> blocking = 0;
+  std::fesetround(FE_UPWARD);
+  on_three_threads([&] {
+    sigset_t mask;
+    pthread_sigmask(SIG_BLOCK, nullptr, &mask);
+    if (std::fegetround() == FE_TONEAREST) ++nearest;
+    if ((sigismember(&mask, SIGINT) == 1) == (std::this_thread::get_id() != caller)) ++blocking;
+  });
+  const int after = std::fegetround();
+  std::fesetround(FE_TONEAREST);
+  CHECK(after == FE_UPWARD);
+  CHECK(nearest == 3);
+  CHECK(blocking == 3);
+}
+
+TEST_CASE("a poll that throws stops the job once its running tasks have ended") {
+  for (const int threads : {1, 3}) {
+    std::atomic<int> running = 0;
+    const auto task = [&](std::int64_t) {
+      ++running;
+      std::this_thread::yield();
+      --running;
+    };
+    CHECK_THROWS_AS(run_tasks(1LL << 60, threads, task, [](std::int64_t) { throw 7; }), int);
+    CHECK(running == 0);
+  }
+  CHECK(runs_each_once(100, 3));
+}
+
+TEST_CASE("a forked child gets workers of its own, and locks that the parent held") {
+  on_three_threads([] {});
+  Lock lock;
+  const std::lock_guard held(lock);
+  CHECK(test::holds_in_child([&] {
+    const std::lock_guard again(lock);
+    on_three_threads([] {});
+    return true;
+  }));
+}
+
+}  // namespace
+}  // namespace catenc::runtime
