@@ -41,6 +41,9 @@ void update(Tensor& target, const Tensor& result);
 // without a check of its own. Does nothing unless the bounds are scalars.
 void record_bounds(const Tensor& x, const Tensor& low, const Tensor& high);
 
+// Whether an integer is known to lie in [0, extent) in a call that passes its checks.
+bool is_within(Value x, Value extent);
+
 // Every public function passes its result and its own by-value parameters through one of these, for
 // Trace::guard_draw_order. Samplers use `drawn`.
 using Parameters = std::initializer_list<std::reference_wrapper<const Tensor>>;

@@ -23,6 +23,9 @@ Type floating(Type type);
 // The type of a new tensor that is filled with such values: f32 for a weak float.
 DType concrete(Type type);
 
+// Whether the true value of an integer lies in the range of an integer type.
+Value fits(Value x, DType type);
+
 // `x` in that type. A weak integer that does not fit fails the call.
 Tensor convert(const Tensor& x, Type type);
 

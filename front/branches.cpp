@@ -1,0 +1,157 @@
+// `if` on a run-time scalar: both sides are traced, and a select keeps what one of them did.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "front/control.h"
+#include "front/elements.h"
+#include "front/shapes.h"
+#include "front/trace_state.h"
+#include "front/variables.h"
+
+namespace catenc::front {
+namespace {
+
+Effects trace_side(Value taken, const std::function<void()>& side) {
+  Region region(taken, truth_value(true), constant(DType::U64, 0));
+  side();
+  return region.close();
+}
+
+Contents left_by(const Effects& effects, const StoragePtr& storage) {
+  const auto found = std::ranges::find(effects.changes, storage, &Change::storage);
+  return found == effects.changes.end() ? storage->contents : found->contents;
+}
+
+Contents either(Value condition, Contents a, Contents b) {
+  return {settled(select(condition, a.value, b.value)),
+          settled(select(condition, a.stale, b.stale))};
+}
+
+void keep_checks(Value taken, const Effects& effects) {
+  for (PendingCheck check : effects.checks) {
+    check.failed = check.failed & taken;
+    add_check(std::move(check));
+  }
+}
+
+Tensor merge_one(Value condition, const Tensor& a, const Tensor& b, const std::string& name) {
+  const Form first = form_of(a);
+  const Form second = form_of(b);
+  const bool takes_second = is_weak(a) && a.ndim() == 0;
+  const Form form{promote(first.type, second.type), takes_second ? second.shape : first.shape};
+  if (!first.type.weak && !second.type.weak && first.type != second.type) {
+    fail(fmt::format(
+        "{} is {} on one side of the branch and {} on the other; convert one with astype", name,
+        aasm::name(a.dtype()), aasm::name(b.dtype())));
+  }
+  const std::string message = name + " has shape {} on one side of the branch and {} on the other";
+  const auto conformed = [&](Value taken, const Tensor& x) {
+    Contents contents;
+    keep_checks(taken, trace_side(taken, [&] { contents = conform(x, form, message); }));
+    return contents;
+  };
+  const Contents if_true = conformed(condition, a);
+  const Contents if_false = conformed(~condition, b);
+  return make_holding(either(condition, if_true, if_false), form.shape, form.type.weak);
+}
+
+// In Python each result is the very array that its side left, so it is that array's twin.
+void note_twins(Value taken, const Tensors& results, const Tensors& side) {
+  std::vector<std::vector<Twin>> sources;
+  for (std::size_t k = 0; k < side.size(); ++k) {
+    const bool number = is_weak(side[k]) && side[k].ndim() == 0;
+    sources.push_back(number ? std::vector<Twin>() : identities(view_of(side[k]).storage));
+  }
+  for (std::size_t k = 0; k < side.size(); ++k) {
+    if (is_same(results[k], side[k])) continue;
+    const StoragePtr& result = view_of(results[k]).storage;
+    for (const Twin& source : sources[k]) {
+      const StoragePtr storage = source.storage.lock();
+      make_twins(result, storage, taken & source.when);
+      for (std::size_t j = 0; j < k; ++j) {
+        if (view_of(side[j]).storage != storage) continue;
+        make_twins(result, view_of(results[j]).storage, taken & source.when);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Tensor scalar_truth(const Tensor& condition) {
+  if (condition.ndim() != 0) {
+    fail(fmt::format(
+        "a condition must be a scalar, not a tensor of shape {}; choose elements with where, or "
+        "reduce it with any or all",
+        shape_text(shape_of(condition))));
+  }
+  return make_tensor(truth(condition), {}, is_weak(condition));
+}
+
+void trace_if(const Tensor& condition, const std::function<void()>& if_true,
+              const std::function<void()>& if_false) {
+  const Value taken = value_of(scalar_truth(condition));
+  if (taken.constant_value()) {
+    (is_true(taken) ? if_true : if_false)();
+    return;
+  }
+  const Effects first = trace_side(taken, if_true);
+  const Effects second = trace_side(~taken, if_false);
+
+  std::vector<Change> merged;
+  for (const Effects* effects : {&first, &second}) {
+    for (const Change& change : effects->changes) {
+      const StoragePtr& storage = change.storage;
+      merged.push_back({storage, either(taken, left_by(first, storage), left_by(second, storage))});
+    }
+  }
+  for (const Change& change : merged) assign(change.storage, change.contents);
+  keep_checks(taken, first);
+  keep_checks(~taken, second);
+  Trace::current().take_blocks(select(taken, first.blocks, second.blocks));
+}
+
+Tensors merge(const Tensor& condition, const Tensors& if_true, const Tensors& if_false,
+              const Names& names) {
+  const Value taken = value_of(scalar_truth(condition));
+  if (taken.constant_value()) return is_true(taken) ? if_true : if_false;
+  if (if_true.size() != if_false.size()) {
+    fail(fmt::format("one side of the branch gives {} tensors, and the other {}", if_true.size(),
+                     if_false.size()));
+  }
+  Tensors results;
+  for (std::size_t k = 0; k < if_true.size(); ++k) {
+    results.push_back(is_same(if_true[k], if_false[k])
+                          ? if_true[k]
+                          : merge_one(taken, if_true[k], if_false[k], variable_name(names, k)));
+  }
+  note_twins(taken, results, if_true);
+  note_twins(~taken, results, if_false);
+  return results;
+}
+
+}  // namespace catenc::front
+
+namespace catenc {
+
+Tensors branch(const Tensor& condition, const std::function<Tensors()>& if_true,
+               const std::function<Tensors()>& if_false) {
+  // A lambda that assigns to a captured tensor would do so on both paths, so only what is returned
+  // outlives the branch.
+  std::vector<front::View> views;
+  {
+    const front::Lifetime lifetime;
+    Tensors first;
+    Tensors second;
+    front::trace_if(condition, [&] { first = if_true(); }, [&] { second = if_false(); });
+    for (const Tensor& result : front::merge(condition, first, second)) {
+      views.push_back(front::view_of(result));
+    }
+  }
+  Tensors results;
+  for (front::View& view : views) results.push_back(front::tensor_of(std::move(view)));
+  return results;
+}
+
+}  // namespace catenc

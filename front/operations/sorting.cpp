@@ -1,0 +1,87 @@
+// Sorts and quantiles.
+#include "front/checks.h"
+#include "front/elements.h"
+#include "front/promotion.h"
+#include "front/shapes.h"
+#include "front/sort_key.h"
+
+namespace catenc {
+namespace {
+
+using namespace front;
+
+// The tensor with the chosen axes moved to the end and made one, and the shape that the result of
+// a reduction over them has.
+std::pair<Tensor, Shape> as_rows(const Tensor& x, const Axes& axes, bool keepdims) {
+  const Shape old = x.shape();
+  const std::vector<bool> chosen = chosen_axes(axes, old.size());
+  std::vector<int> order;
+  std::vector<int> moved;
+  Shape rows;
+  Shape reduced;
+  Values extents;
+  for (std::size_t k = 0; k < old.size(); ++k) {
+    (chosen[k] ? moved : order).push_back(static_cast<int>(k));
+    if (chosen[k]) extents.push_back(shape_of(x)[k]);
+    if (!chosen[k]) rows.push_back(old[k]);
+    if (!chosen[k] || keepdims) reduced.push_back(chosen[k] ? 1 : old[k]);
+  }
+  order.insert(order.end(), moved.begin(), moved.end());
+  rows.push_back(make_tensor(element_count(extents)));
+  return {reshape(permute(x, order), rows), reduced};
+}
+
+}  // namespace
+
+Tensor argsort(Tensor x, int axis) {
+  const Values& shape = shape_of(x);
+  const std::size_t number = axis_number(axis, shape.size());
+  const Value key = sort_key(value_of(x));
+  const Value order =
+      is_unit(shape[number]) ? i64(0) : aasm::sort_order(aasm::indices(shape)[number], key);
+  return derived(make_tensor(order, shape), {x});
+}
+
+Tensor sort(Tensor x, int axis) {
+  const Values& shape = shape_of(x);
+  Values source = aasm::indices(shape);
+  source[axis_number(axis, shape.size())] = value_of(argsort(x, axis));
+  return derived(make_tensor(element_at(value_of(x), shape, source), shape, is_weak(x)), {x});
+}
+
+// NumPy's default: linear between the two nearest order statistics.
+Tensor quantile(Tensor x, Tensor q, const Axes& axes, bool keepdims) {
+  const auto [rows, reduced] = as_rows(x, axes, keepdims);
+  const Values& row_shape = shape_of(rows);
+  const Value count = row_shape.back();
+  require(count > 0, "quantile needs at least one element, and was given none");
+  const Tensor share = astype(q, DType::F64);
+  require((share >= 0) & (share <= 1), "a quantile must lie in [0, 1], and {} does not", {q});
+
+  Values shape = shape_of(q);
+  shape.insert(shape.end(), row_shape.begin(), row_shape.end() - 1);
+  require_size(shape);
+  const Values index = aasm::indices(shape);
+  const Value sorted = value_of(sort(rows));
+  const auto statistic = [&, row = Values(index.begin() + q.ndim(), index.end())](Value rank) {
+    Values source = row;
+    source.push_back(clamped(rank, count));
+    return cast(element_at(sorted, row_shape, source), DType::F64);
+  };
+  const Value position =
+      element_at(value_of(share), shape_of(q), index) * cast(count - 1, DType::F64);
+  const Value below = cast(position, DType::I64);
+  const Value t = position - aasm::floor(position);
+  const Value a = statistic(below);
+  const Value b = statistic(below + 1);
+  const Value between = select(t < 0.5, a + (b - a) * t, b - (b - a) * (1 - t));
+  const Value last = statistic(count - 1);
+  const Value value = select(last != last, last, select((t == 0) | (a == b), a, between));
+
+  const Type type = floating(type_of(x));
+  Shape result = q.shape();
+  result.insert(result.end(), reduced.begin(), reduced.end());
+  return derived(reshape(make_tensor(cast(value, type.dtype), shape, type.weak), result), {x, q});
+}
+
+}  // namespace catenc
