@@ -1,5 +1,7 @@
 #include "cli/values.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <bit>
 #include <cctype>
@@ -58,8 +60,13 @@ bool is_binding(std::string_view text) {
 Argument parse_binding(const std::string& text) {
   const std::string name = text.substr(0, text.find('='));
   const std::string value = text.substr(name.size() + 1);
-  if (value.ends_with(".npy") || value.ends_with(".npz")) return arg(name, Array::load(value));
-  return arg(name, to_argument(read_literal("<" + name + ">", value)));
+  if (value.ends_with(".npy")) return arg(name, Array::load(value));
+  try {
+    return arg(name, to_argument(read_literal("<" + name + ">", value)));
+  } catch (const Error&) {
+    if (access(value.c_str(), F_OK) != 0) throw;
+    return arg(name, Array::load(value));  // a pipe, or a file of which `load` says what is wrong
+  }
 }
 
 }  // namespace catenc::cli

@@ -8,7 +8,8 @@ execute_process(COMMAND ${NM} --defined-only --extern-only ${LIBRARIES}
 
 # Functions and data that are not inline; type information, so that a host can catch an Error.
 string(REGEX MATCHALL " ([BDRT] _ZN[KRO]*|[A-Z] _ZT[IS]N)6catenc[A-Za-z0-9_]+" names "${listing}")
-list(FILTER names EXCLUDE REGEX "^ . _Z[A-Z]+6catenc(4aasm|5front|7codegen|7runtime|6driver)")
+set(internal "4aasm|5front|8samplers|7codegen|7runtime|6driver")
+list(FILTER names EXCLUDE REGEX "^ . _Z[A-Z]+6catenc(${internal})")
 list(TRANSFORM names REPLACE "^ . " "    ")
 list(REMOVE_DUPLICATES names)
 list(JOIN names ";\n" exported)

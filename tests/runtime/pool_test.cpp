@@ -31,7 +31,7 @@ void on_three_threads(const std::function<void()>& work) {
   run_tasks(3, 3, task, {});
 }
 
-TEST_CASE("every task runs once, also when several threads use the pool") {
+TEST_CASE("every task runs once, also when several threads use the pool", "[threads]") {
   std::atomic<int> failures = 0;
   std::vector<std::jthread> callers;
   for (int threads = 1; threads <= 4; ++threads) {
@@ -43,7 +43,8 @@ TEST_CASE("every task runs once, also when several threads use the pool") {
   CHECK(failures == 0);
 }
 
-TEST_CASE("tasks round to nearest, workers block signals, and the caller's mode is restored") {
+TEST_CASE("tasks round to nearest, workers block signals, and the caller's mode is restored",
+          "[threads]") {
   const auto caller = std::this_thread::get_id();
   std::atomic<int> nearest = 0;
   std::atomic<int> blocking = 0;
@@ -61,7 +62,7 @@ TEST_CASE("tasks round to nearest, workers block signals, and the caller's mode 
   CHECK(blocking == 3);
 }
 
-TEST_CASE("a poll that throws stops the job once its running tasks have ended") {
+TEST_CASE("a poll that throws stops the job once its running tasks have ended", "[threads]") {
   for (const int threads : {1, 3}) {
     std::atomic<int> running = 0;
     const auto task = [&](std::int64_t) {
