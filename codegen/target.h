@@ -6,7 +6,6 @@ namespace catenc::codegen {
 struct Target {
   int vector_bits = 128;
   int registers = 16;
-  int masked_bits = 0;  // the narrowest element with masked loads and stores; 0 if there is none
   bool converts_f16 = false;
 };
 

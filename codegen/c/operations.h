@@ -1,0 +1,25 @@
+// Each legal elementwise operation as a C11 expression with no undefined behaviour.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "aasm/facts.h"
+
+namespace catenc::codegen {
+
+struct CExpression {
+  std::string text;
+  bool is_atom = true;  // needs no brackets
+  int size = 0;         // operations in it
+
+  [[nodiscard]] std::string atom() const { return is_atom ? text : "(" + text + ")"; }
+};
+
+// The tables and small functions that the expressions so far need, by name.
+using CDefinitions = std::map<std::string, std::string>;
+
+CExpression c_operation(const aasm::Graph& graph, aasm::Facts& facts, aasm::NodeId id,
+                        const std::vector<CExpression>& operands, CDefinitions& definitions);
+
+}  // namespace catenc::codegen

@@ -1,0 +1,206 @@
+#include "codegen/llvm/writer.h"
+
+#include <bit>
+
+namespace catenc::codegen {
+namespace {
+
+using namespace aasm;
+
+bool is_native_float(DType type) { return is_float(type) && !is_half(type); }
+
+// The type's part in an intrinsic's name.
+std::string suffix(const Ir& value) {
+  return fmt::format("{}{}{}", value.lanes > 0 ? fmt::format("v{}", value.lanes) : "",
+                     is_native_float(value.type) ? 'f' : 'i', width(value.type));
+}
+
+std::string literal(DType type, Bits bits) {
+  if (type == DType::Bool) return bits != 0 ? "true" : "false";
+  if (is_native_float(type))
+    return fmt::format("0x{:016X}", std::bit_cast<Bits>(to_double(type, bits)));
+  return std::to_string(to_int(signed_like(type), bits & all_ones(type)));
+}
+
+// A bool takes a byte in memory.
+DType stored_type(DType type) { return type == DType::Bool ? DType::U8 : type; }
+
+}  // namespace
+
+std::string Ir::type_name() const { return ir_type(type, lanes); }
+
+std::string ir_type(DType type, int lanes) {
+  std::string scalar = type == DType::F32   ? "float"
+                       : type == DType::F64 ? "double"
+                                            : "i" + std::to_string(width(type));
+  return lanes == 0 ? scalar : fmt::format("<{} x {}>", lanes, scalar);
+}
+
+Ir ir_constant(DType type, Bits bits, int lanes) {
+  std::string text = literal(type, bits);
+  return {lanes == 0 ? text : fmt::format("splat ({} {})", ir_type(type), text), type, lanes};
+}
+
+Ir ir_constants(DType type, int lanes, const std::function<Bits(int)>& bits) {
+  const std::string element = ir_type(type) + " ";
+  std::string text = "<";
+  for (int lane = 0; lane < lanes; ++lane) {
+    text.append(lane == 0 ? "" : ", ").append(element).append(literal(type, bits(lane)));
+  }
+  return {text + ">", type, lanes};
+}
+
+std::string IrWriter::finish(const std::string& signature) const {
+  return fmt::format("define void {} #0 {{\n{}  br label %start\nstart:\n{}  ret void\n}}\n\n",
+                     signature, entry_, body_);
+}
+
+Ir IrWriter::define(DType type, int lanes, const std::string& instruction) {
+  Ir value{new_name(), type, lanes};
+  line(value.text + " = " + instruction);
+  return value;
+}
+
+void IrWriter::in_entry(const std::function<void()>& write) {
+  std::swap(entry_, body_);
+  write();
+  std::swap(entry_, body_);
+}
+
+std::string IrWriter::stack(std::int64_t bytes) {
+  std::string name;
+  in_entry([&] { name = pointer(fmt::format("alloca [{} x i8], align 64", bytes)); });
+  return name;
+}
+
+void IrWriter::begin_block(const std::string& label) {
+  body_.append(label).append(":\n");
+  label_ = label;
+}
+
+void IrWriter::seldom(const Ir& condition, const std::function<void()>& write) {
+  const std::string taken = new_label();
+  const std::string after = new_label();
+  line(fmt::format("br {}, label %{}, label %{}, !prof !0", condition.typed(), taken, after));
+  begin_block(taken);
+  write();
+  jump(after);
+  begin_block(after);
+}
+
+IrWriter::State IrWriter::loop(const Ir& begin, std::int64_t stride, const State& init,
+                               const std::function<Ir(const Ir&, const State&)>& test,
+                               const std::function<State(const Ir&, const State&)>& body) {
+  const std::string before = label_;
+  const std::string head = new_label();
+  jump(head);
+  begin_block(head);
+  const auto phi = [&](const Ir& first) {
+    Ir value{new_name(), first.type, first.lanes};
+    line(fmt::format("{0} = phi {1} [{2}, %{3}], [{0}.next, %{4}.latch]", value.text,
+                     value.type_name(), first.text, before, head));
+    return value;
+  };
+  const Ir index = phi(begin);
+  State state;
+  for (const Ir& first : init) state.push_back(phi(first));
+  line(fmt::format("br {0}, label %{1}.body, label %{1}.exit", test(index, state).typed(), head));
+
+  begin_block(head + ".body");
+  const State next = body(index, state);
+  jump(head + ".latch");
+  begin_block(head + ".latch");
+  for (std::size_t k = 0; k < state.size(); ++k) {
+    line(fmt::format("{}.next = bitcast {} to {}", state[k].text, next[k].typed(),
+                     next[k].type_name()));
+  }
+  line(fmt::format("{0}.next = add nsw i64 {0}, {1}", index.text, stride));
+  jump(head);
+  begin_block(head + ".exit");
+  return state;
+}
+
+Ir IrWriter::binary(std::string_view instruction, const Ir& a, const Ir& b) {
+  return define(a.type, a.lanes, fmt::format("{} {}, {}", instruction, a.typed(), b.text));
+}
+
+Ir IrWriter::compare(std::string_view predicate, const Ir& a, const Ir& b) {
+  return define(DType::Bool, a.lanes,
+                fmt::format("{}cmp {} {}, {}", is_native_float(a.type) ? 'f' : 'i', predicate,
+                            a.typed(), b.text));
+}
+
+Ir IrWriter::convert(std::string_view instruction, const Ir& x, DType to) {
+  const std::string type = ir_type(to, x.lanes);
+  if (type == x.type_name()) return {x.text, to, x.lanes};
+  return define(to, x.lanes, fmt::format("{} {} to {}", instruction, x.typed(), type));
+}
+
+Ir IrWriter::select(const Ir& condition, const Ir& a, const Ir& b) {
+  return define(a.type, a.lanes,
+                fmt::format("select {}, {}, {}", condition.typed(), a.typed(), b.typed()));
+}
+
+Ir IrWriter::splat(const Ir& scalar, int lanes) {
+  if (lanes == 0) return scalar;
+  if (scalar.text[0] != '%') return {"splat (" + scalar.typed() + ")", scalar.type, lanes};
+  const std::string type = ir_type(scalar.type, lanes);
+  const Ir first = define(scalar.type, lanes,
+                          fmt::format("insertelement {} poison, {}, i32 0", type, scalar.typed()));
+  return define(scalar.type, lanes,
+                fmt::format("shufflevector {}, {} poison, <{} x i32> zeroinitializer",
+                            first.typed(), type, lanes));
+}
+
+Ir IrWriter::shuffle(const Ir& a, const Ir& b, int lanes, const std::function<int(int)>& source) {
+  const Ir mask =
+      ir_constants(DType::I32, lanes, [&](int lane) { return static_cast<Bits>(source(lane)); });
+  return define(a.type, lanes,
+                fmt::format("shufflevector {}, {}, {}", a.typed(), b.typed(), mask.typed()));
+}
+
+Ir IrWriter::call(DType type, int lanes, const std::string& name, const std::vector<Ir>& operands) {
+  std::string types;
+  std::string values;
+  for (const Ir& operand : operands) {
+    types += (types.empty() ? "" : ", ") + operand.type_name();
+    values += (values.empty() ? "" : ", ") + operand.typed();
+  }
+  const std::string callee =
+      fmt::format("{} @llvm.{}.{}", ir_type(type, lanes), name, suffix(operands[0]));
+  declarations_->insert(fmt::format("declare {}({})\n", callee, types));
+  return define(type, lanes, fmt::format("call {}({})", callee, values));
+}
+
+Ir IrWriter::intrinsic(std::string_view name, const std::vector<Ir>& operands) {
+  return call(operands[0].type, operands[0].lanes, std::string(name), operands);
+}
+
+Ir IrWriter::reduce(std::string_view operation, const Ir& flags) {
+  return call(DType::Bool, 0, "vector.reduce." + std::string(operation), {flags});
+}
+
+std::string IrWriter::address(const std::string& base, DType type, const Ir& index) {
+  return pointer(
+      fmt::format("getelementptr {}, ptr {}, {}", ir_type(stored_type(type)), base, index.typed()));
+}
+
+Ir IrWriter::load(const std::string& address, DType type, int lanes) {
+  const Ir value =
+      define(stored_type(type), lanes,
+             fmt::format("load {}, ptr {}, align 1", ir_type(stored_type(type), lanes), address));
+  return type == DType::Bool ? compare("ne", value, ir_constant(DType::U8, 0, lanes)) : value;
+}
+
+void IrWriter::store(const std::string& address, const Ir& value) {
+  line(fmt::format("store {}, ptr {}, align 1",
+                   convert("zext", value, stored_type(value.type)).typed(), address));
+}
+
+void IrWriter::copy(const std::string& to, const std::string& from, const Ir& bytes) {
+  declarations_->insert("declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)\n");
+  line(fmt::format("call void @llvm.memcpy.p0.p0.i64(ptr {}, ptr {}, {}, i1 false)", to, from,
+                   bytes.typed()));
+}
+
+}  // namespace catenc::codegen

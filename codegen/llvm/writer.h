@@ -1,0 +1,90 @@
+// Writes the text of one LLVM function: values, blocks and the simplest instructions.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "aasm/op.h"
+
+namespace catenc::codegen {
+
+// A scalar, or a vector if it has lanes. f16 and bf16 are held as i16.
+struct Ir {
+  std::string text;
+  DType type = DType::I64;
+  int lanes = 0;
+
+  [[nodiscard]] std::string type_name() const;
+  [[nodiscard]] std::string typed() const { return type_name() + " " + text; }
+};
+
+std::string ir_type(DType type, int lanes = 0);
+Ir ir_constant(DType type, aasm::Bits bits, int lanes = 0);
+Ir ir_constants(DType type, int lanes, const std::function<aasm::Bits(int lane)>& bits);
+inline Ir ir_index(std::int64_t number) { return {std::to_string(number)}; }
+
+class IrWriter {
+ public:
+  explicit IrWriter(std::set<std::string>& declarations) : declarations_(&declarations) {}
+
+  [[nodiscard]] std::string finish(const std::string& signature) const;
+
+  std::string new_name() { return fmt::format("%v{}", names_++); }
+  std::string new_label() { return fmt::format("b{}", names_++); }
+  [[nodiscard]] const std::string& label() const { return label_; }
+
+  void line(const std::string& text) { body_.append("  ").append(text).append("\n"); }
+  Ir define(DType type, int lanes, const std::string& instruction);
+  std::string pointer(const std::string& instruction) {
+    return define(DType::I64, 0, instruction).text;
+  }
+
+  // Runs `write` at the end of the entry block, which dominates everything.
+  void in_entry(const std::function<void()>& write);
+  std::string stack(std::int64_t bytes);
+
+  void begin_block(const std::string& label);
+  void jump(const std::string& label) { line("br label %" + label); }
+
+  // Runs `write` if the condition holds, which is expected to be rare.
+  void seldom(const Ir& condition, const std::function<void()>& write);
+
+  // A loop from `begin` by `stride`. Given the index and the state, `test` says whether to go on
+  // and `body` gives the next state. Returns the last state.
+  using State = std::vector<Ir>;
+  State loop(const Ir& begin, std::int64_t stride, const State& init,
+             const std::function<Ir(const Ir&, const State&)>& test,
+             const std::function<State(const Ir&, const State&)>& body);
+
+  Ir binary(std::string_view instruction, const Ir& a, const Ir& b);
+  Ir compare(std::string_view predicate, const Ir& a, const Ir& b);
+  Ir convert(std::string_view instruction, const Ir& x, DType to);
+  Ir select(const Ir& condition, const Ir& a, const Ir& b);
+  Ir splat(const Ir& scalar, int lanes);
+  Ir shuffle(const Ir& a, const Ir& b, int lanes, const std::function<int(int lane)>& source);
+  Ir intrinsic(std::string_view name, const std::vector<Ir>& operands);
+  Ir reduce(std::string_view operation, const Ir& flags);
+
+  std::string address(const std::string& base, DType type, const Ir& index);
+  Ir load(const std::string& address, DType type, int lanes);
+  void store(const std::string& address, const Ir& value);
+  void copy(const std::string& to, const std::string& from, const Ir& bytes);
+
+ private:
+  Ir call(DType type, int lanes, const std::string& name, const std::vector<Ir>& operands);
+
+  std::set<std::string>* declarations_;
+  std::string entry_;
+  std::string body_;
+  std::string label_ = "start";
+  int names_ = 0;
+};
+
+// The metadata that IrWriter's functions refer to.
+inline constexpr std::string_view kIrMetadata = "!0 = !{!\"branch_weights\", i32 1, i32 2000}\n";
+
+}  // namespace catenc::codegen

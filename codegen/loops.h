@@ -1,0 +1,25 @@
+// Reads the parts of a Loop node, and finds the scans that run along an axis.
+#pragma once
+
+#include "aasm/graph.h"
+
+namespace catenc::codegen {
+
+struct LoopCarry {
+  aasm::NodeId carried;
+  aasm::NodeId init;
+  aasm::NodeId next;
+};
+
+std::vector<LoopCarry> carries_of(const aasm::Graph& graph, aasm::NodeId loop);
+
+// Whether the loop's `go` is always true.
+bool is_counted(const aasm::Graph& graph, aasm::NodeId loop);
+
+// Whether every axis of the carried value is among `variables`. A Result needs only such values.
+bool lies_within(const aasm::Graph& graph, aasm::NodeId carried, aasm::NodeSpan variables);
+
+// The Scan nodes along `axis` that the values read at their own index, operands first.
+aasm::Nodes scans_along(const aasm::Graph& graph, aasm::NodeId axis, aasm::NodeSpan values);
+
+}  // namespace catenc::codegen

@@ -1,0 +1,34 @@
+// When a processor's own instruction, which is undefined for some operands, needs no guard.
+#pragma once
+
+#include "aasm/facts.h"
+
+namespace catenc::codegen {
+
+// For a shift, an unsigned Div or a Row: whether the second operand is always a count below the
+// width, or a divisor other than zero.
+inline bool has_safe_operand(const aasm::Graph& graph, aasm::Facts& facts, aasm::NodeId id) {
+  const aasm::Fact fact = facts.of(graph.operand(id, 1));
+  const DType type = graph.type(id);
+  if (graph.op(id) == aasm::Op::Shl || graph.op(id) == aasm::Op::Shr) {
+    return (fact.low | fact.high) < static_cast<aasm::Bits>(aasm::width(type));
+  }
+  return fact.low != 0 && (fact.low & aasm::lowest(type)) == 0;
+}
+
+// The least value, as a float, that is too large for an integer type. It is a power of two.
+inline double beyond(DType integer) {
+  return 2 * static_cast<double>(aasm::highest(integer) / 2 + 1);
+}
+
+}  // namespace catenc::codegen
+
+// The case labels of every operation that is not elementwise, so that a printer's switch needs no
+// default and the compiler asks it for each new operation.
+// clang-format off
+#define CATENC_NOT_ELEMENTWISE                                                                   \
+  case Op::Const: case Op::Param: case Op::Extent: case Op::Stride: case Op::Seed:               \
+  case Op::Counter: case Op::Var: case Op::Load: case Op::Table: case Op::Axis: case Op::At:     \
+  case Op::Reduce: case Op::Scan: case Op::Sort: case Op::Scatter: case Op::Step:                \
+  case Op::Carried: case Op::Loop: case Op::Result
+// clang-format on

@@ -1,0 +1,109 @@
+#include "driver/pipeline.h"
+
+#include <fmt/core.h>
+
+#include "aasm/interpreter.h"
+#include "aasm/print.h"
+#include "aasm/verify.h"
+#include "codegen/c/program.h"
+#include "codegen/llvm/module.h"
+#include "codegen/lower.h"
+#include "codegen/schedule.h"
+#include "driver/debug.h"
+#include "driver/native.h"
+#include "runtime/c_backend.h"
+#include "runtime/orc.h"
+
+namespace catenc::driver {
+namespace {
+
+// The passes that every stage and back end share, and what they have to say.
+class Passes {
+ public:
+  Passes(const aasm::Program& source, const PipelineOptions& options)
+      : source_(source), options_(options), log_{.keep_rewrites = options.debug >= 4} {
+    aasm::verify(source);
+    folded_ = options.fold ? aasm::fold(source, options.float_shifts, log_) : source;
+    if (options.debug >= 4) {
+      print_debug("=====> Graph\n" + aasm::print_graph(source));
+      print_debug("=====> Folded graph\n" + aasm::print_graph(folded_));
+    }
+  }
+
+  const aasm::Program& folded() {
+    report(nullptr);
+    return folded_;
+  }
+
+  codegen::LoweredPlan lowered(const codegen::Target& target) {
+    // Whether a shift was meant is decided once, on the whole graph, for every back end alike.
+    aasm::FoldLog late{.keep_rewrites = log_.keep_rewrites};
+    codegen::LoweredPlan plan =
+        lower(codegen::schedule(folded_), target, [&](const aasm::Nodes& roots) {
+          return options_.fold ? aasm::fold(*source_.graph, roots, aasm::FloatShifts::Exact, late)
+                               : roots;
+        });
+    for (const auto& [rule, count] : late.fired) log_.fired[rule] += count;
+    log_.rewrites.insert(log_.rewrites.end(), late.rewrites.begin(), late.rewrites.end());
+    report(&plan);
+    if (options_.debug >= 2) print_debug(print_blueprints(plan, options_.debug >= 3));
+    return plan;
+  }
+
+ private:
+  void report(const codegen::LoweredPlan* plan) const {
+    if (options_.debug >= 3) print_debug(print_fold_log(source_, folded_, plan, log_));
+    if (!options_.remark) return;
+    for (const std::string& remark : source_.remarks) options_.remark(remark);
+    for (const std::string& remark : log_.remarks) options_.remark(remark);
+  }
+
+  const aasm::Program& source_;
+  const PipelineOptions& options_;
+  aasm::FoldLog log_;
+  aasm::Program folded_;
+};
+
+}  // namespace
+
+Executable compile(const aasm::Program& program, const PipelineOptions& options) {
+  Passes passes(program, options);
+  switch (options.backend) {
+    case Backend::Interpreter:
+      return [folded = passes.folded()](const aasm::Call& call) { return interpret(folded, call); };
+    case Backend::C: return runtime::compile_with_c(passes.lowered({}));
+    case Backend::Llvm: break;
+  }
+  const runtime::Processor processor = runtime::find_processor(options.cpu);
+  if (!processor.missing.empty()) {
+    throw Error(fmt::format(
+        "this machine cannot run code for {}, since it lacks {}; `catenc emit asm` can print it",
+        processor.name, processor.missing));
+  }
+  return compile_native(passes.lowered(processor.target), processor, options);
+}
+
+std::string emit(Stage stage, const aasm::Program& program, const PipelineOptions& options) {
+  Passes passes(program, options);
+  const runtime::Processor processor = runtime::find_processor(options.cpu);
+  const auto ir = [&] { return print_llvm(passes.lowered(processor.target), processor.target); };
+  switch (stage) {
+    case Stage::Graph: return aasm::print_graph(program);
+    case Stage::Folded: return aasm::print_graph(passes.folded());
+    case Stage::Dot: return aasm::print_dot(passes.folded());
+    case Stage::Blueprint: return print_blueprints(passes.lowered({}), false);
+    case Stage::C: return print_c_source(passes.lowered({}), options.entry);
+    case Stage::Header: return print_c_header(codegen::schedule(passes.folded()), options.entry);
+    case Stage::Llvm: return ir();
+    case Stage::Asm: break;
+  }
+  return generate_code(ir(), processor, runtime::CodeFormat::Assembly);
+}
+
+std::string describe_target(const PipelineOptions& options) {
+  const runtime::Processor processor = runtime::find_processor(options.cpu);
+  return fmt::format("LLVM {}, {}, {}, {}-bit vectors", runtime::llvm_version(), processor.triple,
+                     processor.name, processor.target.vector_bits);
+}
+
+}  // namespace catenc::driver

@@ -1,0 +1,218 @@
+#include "runtime/c_backend.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <map>
+#include <sstream>
+
+#include "codegen/c/names.h"
+#include "codegen/c/program.h"
+#include "runtime/files.h"
+#include "runtime/memory.h"
+
+namespace catenc::runtime {
+namespace {
+
+using namespace aasm;
+using namespace codegen;
+
+// What the adapter and this file share. The C code takes its memory from us, so that a size too
+// large for the machine is the same error as in the other back ends.
+struct Bridge {
+  void* (*allocate)(Bridge* bridge, std::size_t bytes);
+  void (*release)(Bridge* bridge, void* memory);
+  std::uint64_t seed;
+  std::uint64_t counter;
+  const Bits* arguments;  // one for each CParameter
+  Bits* results;          // each output's address and extents; or a failed check's values
+};
+
+constexpr std::string_view kBridge = R"(#include <stddef.h>
+#include <stdint.h>
+struct bridge {
+  void *(*allocate)(struct bridge *, size_t);
+  void (*release)(struct bridge *, void *);
+  uint64_t seed, counter;
+  const uint64_t *arguments;
+  uint64_t *results;
+};
+static _Thread_local struct bridge *bridge;
+#define CATENC_MALLOC(bytes) bridge->allocate(bridge, bytes)
+#define CATENC_FREE(memory) bridge->release(bridge, memory)
+)";
+
+std::string adapter(const Plan& plan) {
+  std::string text =
+      "int catenc_bridge(struct bridge *call) {\n  struct entry_results results = {0};\n  bridge = "
+      "call;\n";
+  std::string arguments;
+  std::size_t next = 0;
+  for (const CParameter& parameter : c_parameters(plan)) {
+    text += fmt::format("  {0}{1};\n  memcpy(&{1}, &call->arguments[{2}], sizeof {1});\n",
+                        parameter.type, parameter.name, next++);
+    arguments += ", " + parameter.name;
+  }
+  text += fmt::format("  const int status = entry(call->seed, &call->counter{}, &results);\n",
+                      arguments);
+  next = 0;
+  for (std::size_t k = 0; k < plan.program.outputs.size(); ++k) {
+    const std::string name = c_name(plan, plan.program.inputs.size() + k);
+    text += fmt::format("  call->results[{}] = (uintptr_t)results.{}.data;\n", next++, name);
+    for (std::size_t axis = 0; axis < plan.program.outputs[k].shape.size(); ++axis) {
+      text += fmt::format("  call->results[{}] = (uint64_t)results.{}.shape[{}];\n", next++, name,
+                          axis);
+    }
+  }
+  return text +
+         "  if (status > 0) memcpy(call->results, results.bits, sizeof results.bits);\n  return "
+         "status;\n}\n";
+}
+
+class ScratchFolder {
+ public:
+  ScratchFolder() : path_((std::filesystem::temp_directory_path() / "catenc-XXXXXX").string()) {
+    if (mkdtemp(path_.data()) == nullptr) throw file_error("create", path_);
+  }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+
+  [[nodiscard]] std::string file(const char* name) const { return path_ + "/" + name; }
+
+ private:
+  std::string path_;
+};
+
+// $CC may hold flags, which win over ours. It is split at spaces and never given to a shell.
+void run_compiler(const std::string& source, const std::string& library, const std::string& log) {
+  const char* variable = std::getenv("CC");
+  std::istringstream given(variable != nullptr ? variable : "");
+  std::vector<std::string> words;
+  for (std::string word; given >> word;) words.push_back(word);
+  if (words.empty()) words.emplace_back("cc");
+  if (std::ranges::none_of(words, [](const std::string& word) { return word.starts_with("-O"); }))
+    words.emplace_back("-O2");
+  words.insert(words.end(), {"-std=c11", "-fPIC", "-shared", "-o", library, source, "-lm"});
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  pid_t child = 0;
+  const int error =
+      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    throw Error(fmt::format("cannot run the C compiler '{}': {}; set CC to one", words[0],
+                            std::strerror(error)));
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (status != 0)
+    throw Error(fmt::format("the C compiler '{}' failed:\n{}", words[0],
+                            read_file(log, 1 << 24).substr(0, 2000)));
+}
+
+std::shared_ptr<void> load_library(const std::string& text) {
+  const ScratchFolder folder;
+  NewFile source(folder.file("kernels.c"), NewFile::Kind::Private);
+  source.write(text);
+  source.commit();
+  run_compiler(folder.file("kernels.c"), folder.file("kernels.so"), folder.file("log"));
+  void* library = dlopen(folder.file("kernels.so").c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) throw Error(fmt::format("cannot load the compiled C: {}", dlerror()));
+  return {library, dlclose};
+}
+
+struct Heap : Bridge {
+  std::map<void*, Memory> blocks;
+  std::exception_ptr failure;
+
+  static void* take(Bridge* bridge, std::size_t bytes) {
+    auto& heap = *static_cast<Heap*>(bridge);
+    try {
+      const std::array size{static_cast<std::int64_t>(bytes)};
+      Memory memory = runtime::allocate(DType::U8, size);
+      void* start = memory.get();
+      return heap.blocks.emplace(start, std::move(memory)).first->first;
+    } catch (...) {
+      heap.failure = std::current_exception();
+      return nullptr;
+    }
+  }
+  static void give(Bridge* bridge, void* memory) {
+    static_cast<Heap*>(bridge)->blocks.erase(memory);
+  }
+};
+
+Bits pass(const CParameter& parameter, const Argument& argument) {
+  switch (parameter.holds) {
+    case CParameter::Holds::Data: return reinterpret_cast<Bits>(argument.data);
+    case CParameter::Holds::Shape: return reinterpret_cast<Bits>(argument.extents.data());
+    case CParameter::Holds::Strides: return reinterpret_cast<Bits>(argument.strides.data());
+    case CParameter::Holds::Value: break;
+  }
+  return argument.value;
+}
+
+void deliver(const Program& program, const Call& call, const Bits* results) {
+  for (std::size_t k = 0; k < program.outputs.size(); ++k) {
+    const Output& output = program.outputs[k];
+    const DType type = program.graph->type(output.value);
+    const std::vector<std::int64_t> shape(results + 1, results + 1 + output.shape.size());
+    std::byte* memory = call.allocate(k, shape);
+    const std::size_t bytes = static_cast<std::size_t>(count_elements(type, shape)) * size_of(type);
+    if (bytes > 0) std::memcpy(memory, std::bit_cast<const void*>(results[0]), bytes);
+    results += 1 + shape.size();
+  }
+}
+
+}  // namespace
+
+std::function<std::uint64_t(const Call&)> compile_with_c(const LoweredPlan& lowered) {
+  const Program& program = lowered.plan.program;
+  const auto library =
+      load_library(std::string(kBridge) + print_c_source(lowered, "entry") + adapter(lowered.plan));
+  const auto function = reinterpret_cast<int (*)(Bridge*)>(dlsym(library.get(), "catenc_bridge"));
+  if (function == nullptr) throw Error("the compiled C has no entry function; is CC a C compiler?");
+  std::size_t room = 1;
+  for (const Output& output : program.outputs) room += 1 + output.shape.size();
+  for (const Check& check : program.checks) room += check.values.size();
+
+  return [program, library, function, room,
+          parameters = c_parameters(lowered.plan)](const Call& call) {
+    std::vector<Bits> arguments;
+    arguments.reserve(parameters.size());
+    for (const CParameter& parameter : parameters)
+      arguments.push_back(pass(parameter, call.arguments[parameter.input]));
+    std::vector<Bits> results(room);
+    Heap heap{{Heap::take, Heap::give, call.seed, call.counter, arguments.data(), results.data()}};
+    const int status = function(&heap);
+    if (heap.failure) std::rethrow_exception(heap.failure);
+    if (status < 0) throw Error("an array is too large for memory");
+    if (status > 0) {
+      const Check& check = program.checks[static_cast<std::size_t>(status - 1)];
+      throw failure(*program.graph, check, std::span(results).first(check.values.size()));
+    }
+    deliver(program, call, results.data());
+    return heap.counter;
+  };
+}
+
+}  // namespace catenc::runtime

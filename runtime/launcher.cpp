@@ -1,0 +1,220 @@
+#include "runtime/launcher.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "runtime/memory.h"
+#include "runtime/pool.h"
+#include "runtime/tasks.h"
+
+namespace catenc::runtime {
+namespace {
+
+using namespace aasm;
+using namespace codegen;
+
+using Shape = std::span<const std::int64_t>;
+
+bool is_empty(Shape shape) { return std::ranges::find(shape, 0) != shape.end(); }
+
+// Stands for an empty array, which a branch that is not taken may read at index 0 of its empty
+// axes and anywhere along the others. Only the pages that are touched take memory.
+std::shared_ptr<void> stand_in(DType type, Shape shape) {
+  std::vector<std::int64_t> padded;
+  for (const std::int64_t extent : shape) padded.push_back(std::max<std::int64_t>(extent, 1));
+  const std::size_t bytes = static_cast<std::size_t>(count_elements(type, padded)) * size_of(type);
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED)
+    throw Error("the empty shape " + shape_text(shape) + " has axes too long to address");
+  return {pages, [bytes](void* start) { munmap(start, bytes); }};
+}
+
+}  // namespace
+
+class Launcher::Run {
+ public:
+  Run(const Launcher& launcher, const Call& call, double* seconds)
+      : launcher_(launcher), plan_(launcher.lowered_.plan), call_(call), seconds_(seconds) {
+    const std::vector<Bits>& initial = launcher.initial_frame_;
+    if (initial.size() > small_frame_.size()) large_frame_.resize(initial.size());
+    frame_ = large_frame_.empty() ? small_frame_.data() : large_frame_.data();
+    std::ranges::copy(initial, frame_);
+  }
+
+  std::uint64_t run() {
+    for (std::size_t k = 0; k < call_.arguments.size(); ++k) {
+      const Argument& argument = call_.arguments[k];
+      if (plan_.program.inputs[k].is_array) point(k, argument.data, argument.extents);
+    }
+    Bits* slot = frame_ + plan_.buffers.size();
+    for (const NodeId id : launcher_.arguments_) *slot++ = argument(id);
+    perform(plan_.steps);
+    return launcher_.counter_ ? frame_[*launcher_.counter_] : call_.counter;
+  }
+
+ private:
+  struct Temporary {
+    std::shared_ptr<void> memory;
+    std::vector<std::int64_t> shape;
+  };
+
+  [[nodiscard]] Bits argument(NodeId id) const {
+    const Graph& graph = *plan_.program.graph;
+    const Op op = graph.op(id);
+    if (op == Op::Seed) return call_.seed;
+    if (op == Op::Counter) return call_.counter;
+    if (op == Op::Param) return call_.arguments[graph.imm(id)].value;
+    const Argument& array = call_.arguments[field_input(graph.imm(id))];
+    const std::size_t axis = field_axis(graph.imm(id));
+    if (op == Op::Extent) return static_cast<Bits>(array.extents[axis]);
+    return is_empty(array.extents) ? 0 : static_cast<Bits>(array.strides[axis]);
+  }
+
+  Temporary& temporary(BufferId buffer) {
+    temporaries_.resize(plan_.buffers.size());
+    return temporaries_[buffer];
+  }
+
+  void point(BufferId buffer, void* data, Shape shape) {
+    if (plan_.buffers[buffer].is_read && is_empty(shape)) {
+      data = (temporary(buffer).memory = stand_in(plan_.buffers[buffer].type, shape)).get();
+    }
+    frame_[buffer] = reinterpret_cast<Bits>(data);
+  }
+
+  [[nodiscard]] Bits cell(BufferId buffer) const {
+    return frame_[buffer] & all_ones(plan_.buffers[buffer].type);
+  }
+
+  // Kernels and loops share the current part of the progress bar equally.
+  void perform(const std::vector<HostStep>& steps) {
+    const auto is_long = [](const HostStep& step) {
+      return std::holds_alternative<Launch>(step.action) ||
+             std::holds_alternative<Repeat>(step.action);
+    };
+    const double whole = share_;
+    if (call_.progress)
+      share_ /=
+          static_cast<double>(std::max<std::ptrdiff_t>(std::ranges::count_if(steps, is_long), 1));
+    for (const HostStep& step : steps)
+      std::visit([&](const auto& action) { perform(action); }, step.action);
+    share_ = whole;
+  }
+
+  void perform(const Compute& step) { launcher_.scalars_[step.scalars].run(frame_); }
+
+  void perform(const Test& step) {
+    if (cell(step.failed) == 0) return;
+    std::vector<Bits> values;
+    for (const BufferId value : step.values) values.push_back(cell(value));
+    throw failure(*plan_.program.graph, plan_.program.checks[step.check], values);
+  }
+
+  void perform(const Allocate& step) {
+    std::array<std::int64_t, Tasks::kMostLoops> extents;
+    for (std::size_t k = 0; k < step.extents.size(); ++k)
+      extents.at(k) = static_cast<std::int64_t>(frame_[step.extents[k]]);
+    const Shape shape(extents.data(), step.extents.size());
+    const Buffer& buffer = plan_.buffers[step.buffer];
+    if (buffer.role == Role::Output)
+      return point(step.buffer, call_.allocate(buffer.number, shape), shape);
+    Temporary& held = temporary(step.buffer);
+    if (held.memory && std::ranges::equal(held.shape, shape)) return;
+    held = {nullptr, {shape.begin(), shape.end()}};
+    held.memory = is_empty(shape) ? stand_in(buffer.type, shape)
+                                  : std::shared_ptr<void>(allocate(buffer.type, shape));
+    frame_[step.buffer] = reinterpret_cast<Bits>(held.memory.get());
+  }
+
+  void perform(const Release& step) { temporary(step.buffer).memory.reset(); }
+
+  void perform(const Swap& step) {
+    std::swap(frame_[step.first], frame_[step.second]);
+    if (!temporaries_.empty()) std::swap(temporaries_[step.first], temporaries_[step.second]);
+  }
+
+  void perform(const Repeat& step) {
+    const auto count = static_cast<std::int64_t>(frame_[step.count]);
+    const double whole = share_;
+    const double end = done_ + whole;
+    share_ /= static_cast<double>(std::max<std::int64_t>(count, 1));
+    for (std::int64_t index = 0; index < count && cell(step.go) != 0; ++index) {
+      frame_[step.step] = static_cast<Bits>(index);
+      perform(step.body);
+    }
+    share_ = whole;
+    done_ = end;
+  }
+
+  void perform(const Launch& step) {
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point start = seconds_ != nullptr ? Clock::now() : Clock::time_point();
+    const KernelCode& code = launcher_.code_[step.kernel];
+    if (code.body != nullptr) run_body(step.kernel);
+    if (code.finish != nullptr) code.finish(frame_);
+    if (seconds_ != nullptr)
+      seconds_[step.kernel] += std::chrono::duration<double>(Clock::now() - start).count();
+    if (call_.progress) call_.progress(std::min(done_ += share_, 1.0));
+  }
+
+  void run_body(std::size_t kernel) {
+    launcher_.prepares_[kernel].run(frame_);
+    const Tasks tasks(launcher_.lowered_.kernels[kernel], frame_,
+                      launcher_.threads_ == 1 && !call_.progress);
+    const auto run_task = [&](std::int64_t task) {
+      Tasks::Box box;
+      tasks.find_box(task, box);
+      launcher_.code_[kernel].body(frame_, box.data());
+    };
+    if (tasks.count() == 1) return run_task(0);
+    std::function<void(std::int64_t)> poll;
+    if (call_.progress) {
+      poll = [&](std::int64_t begun) {
+        call_.progress(done_ + share_ * static_cast<double>(std::min(begun, tasks.count())) /
+                                   static_cast<double>(tasks.count()));
+      };
+    }
+    if (tasks.count() > 0) run_tasks(tasks.count(), launcher_.threads_, run_task, poll);
+  }
+
+  const Launcher& launcher_;
+  const Plan& plan_;
+  const Call& call_;
+  double* seconds_;
+  std::array<Bits, 256> small_frame_;
+  std::vector<Bits> large_frame_;
+  Bits* frame_;
+  std::vector<Temporary> temporaries_;  // by buffer, once there is one
+  double done_ = 0;
+  double share_ = 1;
+};
+
+Launcher::Launcher(LoweredPlan lowered, std::vector<KernelCode> code, int threads)
+    : lowered_(std::move(lowered)),
+      code_(std::move(code)),
+      threads_(threads),
+      arguments_(arguments_of(lowered_)) {
+  const Plan& plan = lowered_.plan;
+  for (BufferId buffer = 0; buffer < plan.buffers.size(); ++buffer) {
+    if (plan.buffers[buffer].role == Role::Counter) counter_ = buffer;
+  }
+  FrameLayout layout{std::vector<Bits>(plan.buffers.size())};
+  for (const NodeId id : arguments_) {
+    layout.slots[id] = static_cast<std::uint32_t>(layout.initial.size());
+    layout.initial.push_back(0);
+  }
+  for (const Block& block : lowered_.host_scalars)
+    scalars_.emplace_back(*plan.program.graph, block, layout);
+  for (const Blueprint& kernel : lowered_.kernels)
+    prepares_.emplace_back(*plan.program.graph, kernel.prepare, layout);
+  initial_frame_ = std::move(layout.initial);
+}
+
+std::uint64_t Launcher::run(const Call& call, double* seconds) const {
+  return Run(*this, call, seconds).run();
+}
+
+}  // namespace catenc::runtime

@@ -1,0 +1,97 @@
+#include "runtime/processor.h"
+
+#include <catenc/error.h>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/TargetParser/AArch64TargetParser.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/X86TargetParser.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+namespace catenc::runtime {
+namespace {
+
+using Features = std::map<std::string, bool>;
+
+constexpr const char* kX86 = "x86_64-unknown-linux-gnu";
+constexpr const char* kArm = "aarch64-unknown-linux-gnu";
+#if defined(__x86_64__)
+constexpr const char* kHost = kX86;
+#elif defined(__aarch64__)
+constexpr const char* kHost = kArm;
+#else
+#error "catenc runs on x86-64 and AArch64"
+#endif
+
+codegen::Target target_of(const std::string& triple, const Features& features) {
+  if (triple == kArm) return {.vector_bits = 128, .registers = 32, .converts_f16 = true};
+  const auto has = [&](const char* name) { return features.contains(name) && features.at(name); };
+  const int bits = has("avx512bw") ? 512 : has("avx2") ? 256 : 128;
+  return {.vector_bits = bits, .registers = bits == 512 ? 32 : 16, .converts_f16 = has("f16c")};
+}
+
+const Features& host_features() {
+  static const Features features = [] {
+    Features found;
+    for (const auto& entry : llvm::sys::getHostCPUFeatures())
+      found[entry.getKey().str()] = entry.getValue();
+    return found;
+  }();
+  return features;
+}
+
+Processor host() {
+  Processor processor{kHost, llvm::sys::getHostCPUName().str(), "",
+                      target_of(kHost, host_features())};
+  for (const auto& [name, present] : host_features()) {
+    processor.features += (processor.features.empty() ? "" : ",") + ((present ? "+" : "-") + name);
+  }
+  return processor;
+}
+
+// Whether a kernel could use the feature, unlike those that serve an operating system.
+bool is_arithmetic(std::string_view feature) {
+  constexpr std::array kFamilies{"sse",   "ssse",  "avx",    "fma",  "f16c", "bmi",
+                                 "lzcnt", "movbe", "popcnt", "gfni", "xop",  "tbm"};
+  return std::ranges::any_of(kFamilies,
+                             [&](const char* family) { return feature.starts_with(family); });
+}
+
+Processor x86(const std::string& name) {
+  llvm::SmallVector<llvm::StringRef> listed;
+  llvm::X86::getFeaturesForCPU(name, listed);
+  Processor processor{kX86, name};
+  Features features;
+  for (const llvm::StringRef entry : listed) {
+    const std::string feature = entry.str();
+    features[feature] = true;
+    const auto own = host_features().find(feature);
+    if (is_arithmetic(feature) && (own == host_features().end() || !own->second))
+      processor.missing = feature;
+  }
+  processor.target = target_of(kX86, features);
+  return processor;
+}
+
+}  // namespace
+
+Processor find_processor(const std::string& name) {
+  if (name.empty() || name == "native") {
+    static const Processor own = host();
+    return own;
+  }
+  if (llvm::X86::parseArchX86(name, /*Only64Bit=*/true) != llvm::X86::CK_None) return x86(name);
+  if (llvm::AArch64::parseCpu(name)) {
+    // Plain NEON, which every AArch64 machine has, scheduled for the named one.
+    return {kArm, name, "-sve,-sve2,-sme", target_of(kArm, {}),
+            std::string(kHost) == kArm ? "" : "neon"};
+  }
+  throw Error(
+      "unknown processor '" + name +
+      "'; give LLVM's name for one, such as x86-64, x86-64-v3, haswell, znver4 or neoverse-n1");
+}
+
+}  // namespace catenc::runtime

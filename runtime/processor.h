@@ -1,0 +1,21 @@
+// The processor that kernels are compiled for.
+#pragma once
+
+#include <string>
+
+#include "codegen/target.h"
+
+namespace catenc::runtime {
+
+struct Processor {
+  std::string triple;
+  std::string name;
+  std::string features;  // as LLVM takes them: "+avx2,-avx512f"
+  codegen::Target target;
+  std::string missing;  // an instruction set of its that this machine lacks, if any
+};
+
+// By LLVM's name for it; the host if the name is empty or "native". Throws if it is unknown.
+Processor find_processor(const std::string& name);
+
+}  // namespace catenc::runtime
