@@ -15,7 +15,7 @@ Job read_job(const Request& request, std::function<void(double)> progress) {
                     ? driver::read_text("<text>", *request.text, Syntax::Language, options)
                     : driver::read_path(request.file == "-" ? "/dev/stdin" : request.file, options);
   for (const std::string& binding : request.bindings)
-    job.arguments.push_back(parse_binding(binding));
+    job.arguments.push_back(parse_binding(binding, job.program->parameters()));
   return job;
 }
 

@@ -17,7 +17,14 @@ front::DataLiteral read_literal(std::string name, std::string_view text) {
       std::make_shared<aasm::Source>(aasm::Source{std::move(name), std::string(text)}));
 }
 
-Argument to_argument(const front::DataLiteral& literal) {
+// Floats round, and nothing else may change.
+bool holds(DType type, DType given, aasm::Bits bits) {
+  const aasm::Bits converted = aasm::convert(type, given, bits);
+  return aasm::is_float(type) || (aasm::convert(given, type, converted) == bits &&
+                                  aasm::to_double(type, converted) == aasm::to_double(given, bits));
+}
+
+Argument to_argument(const front::DataLiteral& literal, const std::string& name, DType type) {
   if (literal.shape.empty()) {
     const aasm::Bits bits = literal.elements.front();
     if (literal.type == DType::F64) return std::bit_cast<double>(bits);
@@ -25,10 +32,13 @@ Argument to_argument(const front::DataLiteral& literal) {
     if (literal.type == DType::U64) return bits;
     return static_cast<std::int64_t>(bits);
   }
-  const DType type = literal.type == DType::F64 ? DType::F32 : literal.type;
   const Array array = Array::empty(literal.shape, type);
   std::int64_t next = 0;
   for (const aasm::Bits bits : literal.elements) {
+    if (!holds(type, literal.type, bits)) {
+      throw Error(name + " takes " + std::string(aasm::name(type)) + ", which cannot hold " +
+                  aasm::to_text(literal.type, bits));
+    }
     aasm::write_element(type, array.bytes(), next++, aasm::convert(type, literal.type, bits));
   }
   return array;
@@ -57,12 +67,17 @@ bool is_binding(std::string_view text) {
   return !name.empty() && name.size() < text.size() && std::ranges::all_of(name, in_name);
 }
 
-Argument parse_binding(const std::string& text) {
+Argument parse_binding(const std::string& text, std::span<const front::Parameter> parameters) {
   const std::string name = text.substr(0, text.find('='));
   const std::string value = text.substr(name.size() + 1);
   if (value.ends_with(".npy")) return arg(name, Array::load(value));
   try {
-    return arg(name, to_argument(read_literal("<" + name + ">", value)));
+    const front::DataLiteral literal = read_literal("<" + name + ">", value);
+    DType type = literal.type == DType::F64 ? DType::F32 : literal.type;
+    for (const front::Parameter& parameter : parameters) {
+      if (parameter.name == name) type = parameter.type.value_or(type);
+    }
+    return arg(name, to_argument(literal, name, type));
   } catch (const Error&) {
     if (access(value.c_str(), F_OK) != 0) throw;
     return arg(name, Array::load(value));  // a pipe, or a file of which `load` says what is wrong

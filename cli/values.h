@@ -3,6 +3,8 @@
 
 #include <catenc/program.h>
 
+#include "front/module.h"
+
 namespace catenc::cli {
 
 // A whole number in any of Python's spellings: 1000000, 1_000_000, 0xF4240 or 1e6.
@@ -11,7 +13,7 @@ std::optional<std::uint64_t> parse_count(std::string_view text);
 bool is_binding(std::string_view text);
 
 // VALUE is a number, True or False, a nested list of them, or a .npy file. A list is typed as the
-// language's `array` would type it.
-Argument parse_binding(const std::string& text);
+// language's `array` would type it, unless its parameter takes only one type.
+Argument parse_binding(const std::string& text, std::span<const front::Parameter> parameters);
 
 }  // namespace catenc::cli

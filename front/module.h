@@ -29,6 +29,8 @@ struct Parameter {
   // A default that is a plain number. The caller passes it like any argument, so that it is not
   // compiled in.
   std::optional<Scalar> default_value;
+  // Set if the module takes only this type, so that a list typed as text can be given it.
+  std::optional<DType> type;
 };
 
 class Module {

@@ -1,0 +1,26 @@
+// Reads types, dense constants and attributes.
+#pragma once
+
+#include "front/stablehlo/scanner.h"
+#include "front/stablehlo/syntax.h"
+
+namespace catenc::front::stablehlo {
+
+Type parse_type(Scanner& scanner);
+
+// One type, or any number in parentheses, each of which may have attributes.
+std::vector<Type> parse_types(Scanner& scanner);
+
+// `dense<...> : type` or `dense_resource<...> : type`, if that is next.
+std::optional<Dense> parse_dense(Scanner& scanner);
+
+// Adds the value to `into` under `key`, and any fields that it has under their own names.
+void parse_attribute(Scanner& scanner, std::string_view key, Attributes& into);
+
+// `{key = value, ...}`, if that is next. Keys with a dialect's prefix are hints, and are dropped.
+void parse_dictionary(Scanner& scanner, Attributes& into);
+
+// Decimal or hexadecimal, without a sign.
+std::optional<std::uint64_t> to_unsigned(std::string_view text);
+
+}  // namespace catenc::front::stablehlo

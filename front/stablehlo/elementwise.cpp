@@ -1,0 +1,281 @@
+// Arithmetic, logic, comparison and the maths functions.
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "aasm/maths.h"
+#include "front/stablehlo/float_bits.h"
+#include "front/stablehlo/translator.h"
+
+namespace catenc::front::stablehlo {
+namespace {
+
+struct Domain {
+  bool (*holds)(DType);
+  std::string_view name;
+};
+constexpr Domain kAll{[](DType) { return true; }, "any type"};
+constexpr Domain kNumbers{[](DType type) { return type != DType::Bool; }, "numbers"};
+constexpr Domain kIntegers{aasm::is_integer, "integers"};
+constexpr Domain kLogical{[](DType type) { return !aasm::is_float(type); }, "integers or i1"};
+constexpr Domain kFloats{aasm::is_float, "floats"};
+
+Value as_unsigned(Value x) { return cast(x, aasm::unsigned_like(x.type())); }
+
+Value add(Value x, Value y) { return x.type() == DType::Bool ? x | y : x + y; }
+Value multiply(Value x, Value y) { return x.type() == DType::Bool ? x & y : x * y; }
+Value maximum(Value x, Value y) { return x.type() == DType::Bool ? x | y : max(x, y); }
+Value minimum(Value x, Value y) { return x.type() == DType::Bool ? x & y : min(x, y); }
+
+// Integers truncate. As in XLA, x / 0 has every bit set and x % 0 is x.
+Value divide(Value x, Value y) {
+  if (aasm::is_float(x.type())) return x / y;
+  Value quotient = cast(as_unsigned(abs(x)) / as_unsigned(abs(y)), x.type());
+  if (aasm::is_signed(x.type())) quotient = select((x ^ y) < 0, -quotient, quotient);
+  return select(y == 0, -1, quotient);
+}
+
+Value remainder(Value x, Value y) {
+  if (aasm::is_float(x.type())) return aasm::fmod(x, y);
+  const Value rest = cast(as_unsigned(abs(x)) % as_unsigned(abs(y)), x.type());
+  return aasm::is_signed(x.type()) ? select(x < 0, -rest, rest) : rest;
+}
+
+Value shift_right(Value x, Value count, DType as) {
+  return cast(cast(x, as) >> cast(count, as), x.type());
+}
+
+Value population_count(Value x) {
+  Value count = as_unsigned(x);
+  for (int field = 1; field < aasm::width(x.type()); field *= 2) {
+    const std::uint64_t low_fields = UINT64_MAX / ((std::uint64_t{1} << field) + 1);
+    count = (count & low_fields) + (count >> field & low_fields);
+  }
+  return cast(count, x.type());
+}
+
+Value leading_zeros(Value x) {
+  Value smeared = as_unsigned(x);
+  for (int by = 1; by < aasm::width(x.type()); by *= 2) smeared = smeared | smeared >> by;
+  return cast(population_count(~smeared), x.type());
+}
+
+Value sign(Value x) {
+  const Value nonnegative = select(x > 0, 1, x);
+  return aasm::is_unsigned(x.type()) ? nonnegative : select(x < 0, -1, nonnegative);
+}
+
+Value round_away(Value x) {
+  const Value whole = aasm::trunc(x);
+  return select(abs(x - whole) >= 0.5, whole + sign(x), whole);
+}
+
+Value cube_root(Value x) {
+  const Value guess = aasm::exp(aasm::log(abs(x)) / 3);
+  const Value root = guess - (guess - abs(x) / (guess * guess)) / 3;
+  return select(root != root, x, aasm::copysign(root, x));
+}
+
+// exp(|x|) / 2, which is finite a little beyond where exp is.
+Value half_exp(Value x) {
+  const Value root = aasm::exp(abs(x) * 0.5);
+  return root * 0.5 * root;
+}
+
+Value sinh(Value x) {
+  const Value grown = aasm::expm1(abs(x));
+  return aasm::copysign(select(abs(x) < 20, (grown + grown / (grown + 1)) * 0.5, half_exp(x)), x);
+}
+
+Value cosh(Value x) { return half_exp(x) + 0.25 / half_exp(x); }
+
+// Stirling's series, at an argument that the recurrence has made at least 8.
+Value log_gamma_of_positive(Value x) {
+  constexpr std::array kSeries{-691.0 / 360360, 1.0 / 1188, -1.0 / 1680,
+                               1.0 / 1260,      -1.0 / 360, 1.0 / 12};
+  constexpr double kHalfLogTwoPi = 0.91893853320467274;
+  Value rising = x;
+  for (int k = 1; k < 8; ++k) rising = rising * (x + k);
+  const Value z = select(x < 8, x + 8, x);
+  const Value inverse = 1 / z;
+  Value series = like(x, 1.0 / 156);
+  for (const double term : kSeries) series = fma(series, inverse * inverse, term);
+  return (z - 0.5) * (aasm::log(z) - 1) + fma(series, inverse, kHalfLogTwoPi - 0.5) -
+         aasm::log(select(x < 8, rising, 1));
+}
+
+Value log_gamma(Value x) {
+  constexpr double kPi = std::numbers::pi;
+  const Value direct = log_gamma_of_positive(select(x < 0, 1 - x, x));
+  const Value reflected = aasm::log(kPi / abs(aasm::sin(kPi * (x - round(x))))) - direct;
+  const Value finite = select((x == 1) | (x == 2), 0, select(x < 0, reflected, direct));
+  return select(abs(x) == INFINITY, INFINITY, finite);
+}
+
+using Unary = Value (*)(Value);
+using Binary = Value (*)(Value, Value);
+
+// A formula of several steps, computed in a wider type and rounded once.
+template <Unary Formula>
+Value in_f64(Value x) {
+  return cast(Formula(cast(x, DType::F64)), x.type());
+}
+template <Unary Formula>
+Value in_f32_at_least(Value x) {
+  return aasm::is_half(x.type()) ? cast(Formula(cast(x, DType::F32)), x.type()) : Formula(x);
+}
+
+Value reciprocal_sqrt(Value x) { return 1 / sqrt(x); }
+Value logistic(Value x) { return 1 / (1 + aasm::exp(-x)); }
+Value tangent(Value x) { return aasm::sin(x) / aasm::cos(x); }
+Value inverse_tanh(Value x) { return (aasm::log1p(x) - aasm::log1p(-x)) * 0.5; }
+
+void require_operands(const Site& site, Domain domain) {
+  const Type first = site.operand(0).type();
+  site.require_types(site.operands(), std::vector(site.operands().size(), first), "operand");
+  if (!domain.holds(first.element)) site.fail("it takes {}, not {}", domain.name, to_text(first));
+}
+
+Translation unary(Domain domain, Unary function) {
+  return {1, [=](Site& site) {
+            require_operands(site, domain);
+            return Tensors{{settled(function(site.operand(0).value)), site.operand(0).shape}};
+          }};
+}
+
+Translation binary(Domain domain, Binary function) {
+  return {2, [=](Site& site) {
+            require_operands(site, domain);
+            const Tensors& in = site.operands();
+            return Tensors{{settled(function(in[0].value, in[1].value)), in[0].shape}};
+          }};
+}
+
+// JAX spells its cipher out, but every Threefry key passes through an xor with this constant.
+Tensors exclusive_or(Site& site) {
+  constexpr aasm::Bits kThreefryParity = 0x1BD11BDA;
+  require_operands(site, kLogical);
+  const Tensors& in = site.operands();
+  if (in[1].value.constant_value() == kThreefryParity) remark_if_constant(site, in[0].value);
+  return {{settled(in[0].value ^ in[1].value), in[0].shape}};
+}
+
+Value compared(const Site& site, Value x, Value y) {
+  const std::string_view direction = site.word("comparison_direction");
+  if (direction == "EQ") return x == y;
+  if (direction == "NE") return x != y;
+  if (direction == "LT") return x < y;
+  if (direction == "LE") return x <= y;
+  if (direction == "GT") return x > y;
+  if (direction == "GE") return x >= y;
+  site.fail("the direction {} is not EQ, NE, LT, LE, GT or GE", direction);
+}
+
+Tensors compare(Site& site) {
+  require_operands(site, kAll);
+  const Tensors& in = site.operands();
+  const DType type = in[0].element();
+  const std::string_view natural = aasm::is_float(type)    ? "FLOAT"
+                                   : aasm::is_signed(type) ? "SIGNED"
+                                                           : "UNSIGNED";
+  const std::string_view stated = site.has("compare_type") ? site.word("compare_type") : natural;
+  const bool is_total = stated == "TOTALORDER" && aasm::is_float(type);
+  if (stated != natural && stated != "NOTYPE" && !is_total) {
+    site.fail("a {} cannot be compared as {}", to_text(in[0].type()), stated);
+  }
+  const auto key = [&](Value x) {
+    return is_total ? total_order(x) : type == DType::Bool ? cast(x, DType::U8) : x;
+  };
+  return {{settled(compared(site, key(in[0].value), key(in[1].value))), in[0].shape}};
+}
+
+// The type of an operand that may also be a scalar.
+Type scalar_or(const Tensor& given, const Type& full) {
+  return given.shape.empty() ? Type{full.element, {}} : full;
+}
+
+Tensors select_elements(Site& site) {
+  const Tensors& in = site.operands();
+  const Type type = in[1].type();
+  site.require_types(in, {scalar_or(in[0], {DType::Bool, type.shape}), type, type}, "operand");
+  if (const auto known = in[0].value.constant_value()) return {in[*known != 0 ? 1 : 2]};
+  return {{select(in[0].value, in[1].value, in[2].value), type.shape}};
+}
+
+Tensors clamp(Site& site) {
+  const Tensors& in = site.operands();
+  const Type type = in[1].type();
+  site.require_types(in, {scalar_or(in[0], type), type, scalar_or(in[2], type)}, "operand");
+  return {{settled(minimum(maximum(in[1].value, in[0].value), in[2].value)), type.shape}};
+}
+
+void add_arithmetic(Translations& table) {
+  table["stablehlo.add"] = binary(kAll, add);
+  table["stablehlo.subtract"] = binary(kNumbers, [](Value x, Value y) { return x - y; });
+  table["stablehlo.multiply"] = binary(kAll, multiply);
+  table["stablehlo.divide"] = binary(kNumbers, divide);
+  table["stablehlo.remainder"] = binary(kNumbers, remainder);
+  table["stablehlo.power"] = binary(kNumbers, aasm::pow);
+  table["stablehlo.maximum"] = binary(kAll, maximum);
+  table["stablehlo.minimum"] = binary(kAll, minimum);
+  table["stablehlo.negate"] = unary(kNumbers, [](Value x) { return -x; });
+  table["stablehlo.abs"] = unary(kNumbers, aasm::abs);
+  table["stablehlo.sign"] = unary(kNumbers, sign);
+  table["chlo.square"] = unary(kNumbers, [](Value x) { return x * x; });
+  table["stablehlo.floor"] = unary(kFloats, aasm::floor);
+  table["stablehlo.ceil"] = unary(kFloats, aasm::ceil);
+  table["stablehlo.round_nearest_even"] = unary(kFloats, aasm::round);
+  table["stablehlo.round_nearest_afz"] = unary(kFloats, round_away);
+  table["chlo.next_after"] = binary(kFloats, aasm::next_after);
+}
+
+void add_logic(Translations& table) {
+  table["stablehlo.and"] = binary(kLogical, [](Value x, Value y) { return x & y; });
+  table["stablehlo.or"] = binary(kLogical, [](Value x, Value y) { return x | y; });
+  table["stablehlo.xor"] = {2, exclusive_or};
+  table["stablehlo.not"] = unary(kLogical, [](Value x) { return ~x; });
+  table["stablehlo.shift_left"] = binary(kIntegers, [](Value x, Value y) { return x << y; });
+  table["stablehlo.shift_right_logical"] = binary(
+      kIntegers, [](Value x, Value y) { return shift_right(x, y, aasm::unsigned_like(x.type())); });
+  table["stablehlo.shift_right_arithmetic"] = binary(
+      kIntegers, [](Value x, Value y) { return shift_right(x, y, aasm::signed_like(x.type())); });
+  table["stablehlo.popcnt"] = unary(kIntegers, population_count);
+  table["stablehlo.count_leading_zeros"] = unary(kIntegers, leading_zeros);
+  table["stablehlo.is_finite"] = unary(kFloats, [](Value x) { return abs(x) < INFINITY; });
+  table["chlo.is_inf"] = unary(kFloats, [](Value x) { return abs(x) == INFINITY; });
+  table["stablehlo.compare"] = {2, compare};
+  table["stablehlo.select"] = {3, select_elements};
+  table["stablehlo.clamp"] = {3, clamp};
+}
+
+void add_maths(Translations& table) {
+  table["stablehlo.sqrt"] = unary(kFloats, aasm::sqrt);
+  table["stablehlo.rsqrt"] = unary(kFloats, in_f32_at_least<reciprocal_sqrt>);
+  table["stablehlo.cbrt"] = unary(kFloats, in_f64<cube_root>);
+  table["stablehlo.exponential"] = unary(kFloats, aasm::exp);
+  table["stablehlo.exponential_minus_one"] = unary(kFloats, aasm::expm1);
+  table["stablehlo.log"] = unary(kFloats, aasm::log);
+  table["stablehlo.log_plus_one"] = unary(kFloats, aasm::log1p);
+  table["stablehlo.logistic"] = unary(kFloats, in_f32_at_least<logistic>);
+  table["stablehlo.sine"] = unary(kFloats, aasm::sin);
+  table["stablehlo.cosine"] = unary(kFloats, aasm::cos);
+  table["stablehlo.tan"] = table["chlo.tan"] = unary(kFloats, in_f32_at_least<tangent>);
+  table["stablehlo.tanh"] = unary(kFloats, aasm::tanh);
+  table["chlo.sinh"] = unary(kFloats, in_f32_at_least<sinh>);
+  table["chlo.cosh"] = unary(kFloats, in_f32_at_least<cosh>);
+  table["chlo.atanh"] = unary(kFloats, in_f32_at_least<inverse_tanh>);
+  table["chlo.erf"] = unary(kFloats, aasm::erf);
+  table["chlo.erfc"] = unary(kFloats, aasm::erfc);
+  table["chlo.erf_inv"] = unary(kFloats, aasm::erfinv);
+  table["chlo.lgamma"] = unary(kFloats, in_f64<log_gamma>);
+}
+
+}  // namespace
+
+void add_elementwise(Translations& table) {
+  add_arithmetic(table);
+  add_logic(table);
+  add_maths(table);
+}
+
+}  // namespace catenc::front::stablehlo
