@@ -132,17 +132,20 @@ std::optional<Object> Evaluator::run_if(const Statement& statement,
     if (effect.returns) results[taken] = returned ? *returned : run_to_end(&rest);
     after[taken] = save(*scope_, outliving);
     restore(*scope_, changed, before);
-    point_at(statement.offset);
   };
+  point_at(statement.offset);
   trace_if(condition, [&] { trace_side(true); }, [&] { trace_side(false); });
-  if (effect.returns) return merged(condition, results[1], results[0], "the result");
+  if (effect.returns) return merged(condition, {{"result", results[1], results[0]}})[0];
 
+  std::vector<Sides> variables;
   std::size_t k = 0;
   for (const std::string_view name : outliving) {
     const std::optional<Object>& if_true = after[1][k];
     const std::optional<Object>& if_false = after[0][k++];
-    if (if_true && if_false) scope_->bind(name, merged(condition, *if_true, *if_false, name));
+    if (if_true && if_false) variables.push_back({name, *if_true, *if_false});
   }
+  const Objects values = merged(condition, variables);
+  for (k = 0; k < values.size(); ++k) scope_->bind(variables[k].name, values[k]);
   return std::nullopt;
 }
 

@@ -164,7 +164,7 @@ Object Evaluator::conditional(const syntax::Conditional& choice, Offset offset) 
       condition, [&] { if_true = evaluate(*choice.if_true); },
       [&] { if_false = evaluate(*choice.if_false); });
   point_at(offset);
-  if (if_true && if_false) return merged(condition, *if_true, *if_false, "the value");
+  if (if_true && if_false) return merged(condition, {{"value", *if_true, *if_false}})[0];
   return if_true ? *if_true : if_false.value_or(None{});
 }
 

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "front/elements.h"
-
 namespace catenc::front::language {
 namespace {
 
@@ -41,24 +39,26 @@ bool same_structure(const Object& a, const Object& b) {
   return std::ranges::equal(children(a), children(b), same_structure);
 }
 
-Object merged(const Tensor& condition, const Object& if_true, const Object& if_false,
-              std::string_view name) {
-  if (!same_structure(if_true, if_false)) {
-    fail(
-        fmt::format("'{}' is {} on one side of this 'if' and {} on the other; the condition is "
-                    "known only at run time, so only numbers and tensors may differ",
-                    name, describe(if_true), describe(if_false)));
+Objects merged(const Tensor& condition, const std::vector<Sides>& values) {
+  Tensors true_leaves;
+  Tensors false_leaves;
+  Names names;
+  for (const auto& [name, if_true, if_false] : values) {
+    if (!same_structure(if_true, if_false)) {
+      fail(
+          fmt::format("'{}' is {} on one side of this 'if' and {} on the other; the condition is "
+                      "known only at run time, so only numbers and tensors may differ",
+                      name, describe(if_true), describe(if_false)));
+    }
+    append_leaves(if_true, true_leaves);
+    append_leaves(if_false, false_leaves);
+    names.resize(true_leaves.size(), std::string(name));
   }
-  Tensors leaves;
-  Tensors others;
-  append_leaves(if_true, leaves);
-  append_leaves(if_false, others);
-  for (std::size_t k = 0; k < leaves.size(); ++k) {
-    if (is_same(leaves[k], others[k])) continue;
-    leaves[k] = merge(condition, {leaves[k]}, {others[k]}, {std::string(name)})[0];
-  }
+  const Tensors leaves = merge(condition, true_leaves, false_leaves, names);
   std::span<const Tensor> rest = leaves;
-  return with_leaves(if_true, rest);
+  Objects result;
+  for (const Sides& value : values) result.push_back(with_leaves(value.if_true, rest));
+  return result;
 }
 
 }  // namespace catenc::front::language

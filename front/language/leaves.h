@@ -14,8 +14,14 @@ Object with_leaves(const Object& model, std::span<const Tensor>& leaves);
 // Whether the two differ in nothing but their tensors.
 bool same_structure(const Object& a, const Object& b);
 
-// The value after trace_if, from what each side gave. `name` is for errors.
-Object merged(const Tensor& condition, const Object& if_true, const Object& if_false,
-              std::string_view name);
+// What each side of a trace_if gave for one variable or value. The name is for errors.
+struct Sides {
+  std::string_view name;
+  Object if_true;
+  Object if_false;
+};
+
+// Their values after it. They merge together because some may be the same tensor.
+Objects merged(const Tensor& condition, const std::vector<Sides>& values);
 
 }  // namespace catenc::front::language

@@ -1,0 +1,28 @@
+// Runs one program on the unfolded reference interpreter and in other ways, and compares the bits.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "driver/pipeline.h"
+
+namespace catenc::fuzz {
+
+// Just short of 2^32, so that draws carry into the counter's high word.
+inline constexpr std::uint64_t kCounter = 0xFFFFFFF9;
+
+struct Verdict {
+  enum Kind : char {
+    Agreed,
+    FailedAlike,  // every way gave the same error, as for an index out of range
+    Refused,      // by the front end, so nothing was compared
+    Differed,     // or crashed, or hung
+  };
+  Kind kind;
+  std::string detail;
+};
+
+// Works in a child process, so that a crash is a verdict too.
+Verdict compare(const std::string& text, std::span<const driver::PipelineOptions> ways);
+
+}  // namespace catenc::fuzz

@@ -1,0 +1,201 @@
+#include "programs.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "expressions.h"
+
+namespace catenc::fuzz {
+namespace {
+
+using fmt::format;
+
+constexpr int kDepth = 3;
+constexpr int kMaxNesting = 2;
+
+class ProgramWriter {
+ public:
+  explicit ProgramWriter(Choices& choices) : choices_(choices), write_(choices, draft_) {}
+
+  std::string run() && {
+    signature();
+    choices_.part([&] { return new_variable(); });
+    statements(0);
+    std::string results = draft_.variables.back().name;
+    while (choices_.one_in(2)) results += ", " + choices_.pick(draft_.variables).name;
+    draft_.line("return " + results);
+    return std::move(draft_.text);
+  }
+
+ private:
+  void signature() {
+    const int n = choices_.pick({2, 1, 3, 5, 8, 9, 17, 32, 33, 65, 130, 257, 0});
+    const int m = choices_.pick({2, 1, 3, 4, 7, 12});
+    const int i = choices_.pick({0, 1, 2, 3, -1, 7, 100});
+    const char* a = choices_.pick({"0.5", "0.0", "-0.0", "-3.25", "0.1", "1e30"});
+    draft_.parameters = {{n, "n"}, {m, "m"}};
+    draft_.text = format("def main(n={}, m={}, i={}, a={}):\n", n, m, i, a);
+  }
+
+  void statements(int nesting) {
+    while (choices_.part([&] { return statement(nesting); })) {
+    }
+  }
+
+  // Returns false, having written nothing, to end the block.
+  bool statement(int nesting) {
+    const std::size_t kind = choices_.below(16);
+    if (kind < 4 + 2 * static_cast<std::size_t>(nesting)) return false;
+    if (kind < 9) return new_variable();
+    if (kind < 10) return assignment();
+    if (kind < 13) return mutation();
+    if (nesting == kMaxNesting) return assignment();
+    return control(nesting);
+  }
+
+  bool new_variable() {
+    const DType type = write_.type();
+    const Shape shape = write_.shape();
+    draft_.define(type, shape, write_.expression(type, shape, kDepth));
+    return true;
+  }
+
+  // A variable of its own memory, since not every view can be written to.
+  Variable writable() {
+    Variable variable = choices_.pick(draft_.variables);
+    if (!variable.name.starts_with('w')) {
+      const std::string copy = format("w{}", draft_.names++);
+      draft_.line(format("{} = array({})", copy, std::exchange(variable.name, copy)));
+      draft_.variables.push_back(variable);
+    }
+    return variable;
+  }
+
+  bool assignment() {
+    const auto [name, type, shape] = choices_.pick(draft_.variables);
+    const std::string value = write_.expression(type, shape, kDepth - 1);
+    const char* symbol = type == DType::Bool ? "^" : choices_.pick({"+", "*", "-"});
+    draft_.line(choices_.one_in(3) && !name.starts_with('w')
+                    ? format("{} = {}", name, value)
+                    : format("{0} = {0} {1} {2}", name, symbol, value));
+    return true;
+  }
+
+  bool mutation() {
+    auto [target, type, shape] = writable();
+    bool is_view = true;
+    if (!shape.empty()) {
+      const std::size_t axis = choices_.below(shape.size());
+      const std::size_t kind = choices_.below(6);
+      if (kind == 1) {
+        target += ".T";
+        shape = {shape.rbegin(), shape.rend()};
+      } else if (kind == 2) {
+        target += subscript(axis, "1::2");
+        shape[axis] = halved(shape[axis]);
+      } else if (kind == 3) {
+        target += subscript(axis, "::-1");
+      } else if (kind == 4) {
+        target += subscript(
+            axis, format("{} % {}", steps_.empty() ? "i" : steps_.back(), shape[axis].text()));
+        shape = without_axis(shape, axis);
+        is_view = !shape.empty();
+      } else if (kind == 5) {
+        const Extent count{choices_.pick({2, 1, 9})};
+        target += subscript(axis, write_.indices({count}, shape[axis]));
+        shape[axis] = count;
+        is_view = false;
+      }
+    }
+    write_to(target.ends_with(']') ? target : target + "[...]", type, shape, is_view);
+    return true;
+  }
+
+  void write_to(const std::string& target, DType type, const Shape& shape, bool is_view) {
+    const std::size_t kind = choices_.below(is_view ? 4 : 3);
+    if (kind == 3) {
+      const char* fill =
+          aasm::is_float(type)
+              ? choices_.pick({"rand_()", "normal_(1, 2)", "uniform_(-1, 1)", "random_(-2, 2)"})
+              : choices_.pick({"random_(0, 2)", "bernoulli_(0.3)"});
+      draft_.line(format("{}.{}", target, fill));
+    } else {
+      const char* symbol = kind < 2 ? "=" : type == DType::Bool ? "|=" : "+=";
+      draft_.line(format("{} {} {}", target, symbol, write_.broadcasting(type, shape, kDepth - 1)));
+    }
+  }
+
+  std::string condition() {
+    if (choices_.one_in(2)) return write_.expression(DType::Bool, {}, 2);
+    return format("{} {}", steps_.empty() ? "i" : steps_.back(),
+                  choices_.pick({"> 0", "% 2 == 0", "< m"}));
+  }
+
+  bool control(int nesting) {
+    const std::string step = format("t{}", draft_.names++);
+    switch (choices_.below(7)) {
+      case 0:
+      case 1:
+      case 2:
+        draft_.line(format("for {} in range({}):", step,
+                           choices_.pick({"2", "m", "3", "0", "1", "1, m, 2", "m, 0, -3"})));
+        loop_body(step, nesting);
+        break;
+      case 3: {
+        const Variable watched = choices_.pick(draft_.variables);
+        draft_.line(step + " = 0");
+        draft_.line(format("while {} < 3 and {}:", step,
+                           choices_.pick<std::string>(
+                               {"True", "rand() < 0.8", format("any({} != 1)", watched.name)})));
+        draft_.line(format("    {} += 1", step));
+        loop_body(step, nesting);
+        break;
+      }
+      case 4:
+      case 5:
+        draft_.line(format("if {}:", condition()));
+        block(nesting);
+        if (choices_.one_in(2)) {
+          draft_.line("else:");
+          block(nesting);
+        }
+        break;
+      default: draft_.line(format("assert {} or m > 1", condition()));
+    }
+    return true;
+  }
+
+  void loop_body(const std::string& step, int nesting) {
+    steps_.push_back(step);
+    block(nesting);
+    steps_.pop_back();
+  }
+
+  void block(int nesting) {
+    const std::size_t outer = draft_.variables.size();
+    draft_.indent += "    ";
+    if (!steps_.empty() && choices_.one_in(2)) {
+      draft_.define(DType::I32, {}, format("i32({})", steps_.back()));
+    }
+    statements(nesting + 1);
+    // The block's own variables end with it, so something must outlast it.
+    const std::vector<Variable> inner = draft_.variables;
+    const auto [name, type, shape] = inner[choices_.below(outer)];
+    const std::string value = write_.expression(type, shape, kDepth - 1);
+    draft_.line(format("{0} = {0} {1} {2}", name, type == DType::Bool ? "^" : "+", value));
+    draft_.indent.resize(draft_.indent.size() - 4);
+    draft_.variables.resize(outer);
+  }
+
+  Choices& choices_;
+  Draft draft_;
+  ExpressionWriter write_;
+  std::vector<std::string> steps_;  // of the loops around the statement
+};
+
+}  // namespace
+
+std::string random_program(Choices& choices) { return ProgramWriter(choices).run(); }
+
+}  // namespace catenc::fuzz

@@ -1,0 +1,100 @@
+// scripts/random-programs makes the runs longer, through the variables that `campaign` reads.
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "comparison.h"
+#include "programs.h"
+#include "support/catch.h"
+
+namespace catenc::fuzz {
+namespace {
+
+using driver::Backend;
+
+using Ways = std::vector<driver::PipelineOptions>;
+
+constexpr int kMaxFailures = 5;
+
+std::uint64_t setting(const char* variable, std::uint64_t otherwise) {
+  const char* text = std::getenv(variable);
+  return text ? std::stoull(text) : otherwise;
+}
+
+std::string shrunk_report(const Choices& failing, const Ways& ways) {
+  Choices smallest(shrink(failing, [&](Choices& choices) {
+    return compare(random_program(choices), ways).kind == Verdict::Differed;
+  }));
+  const std::string text = random_program(smallest);
+  return compare(text, ways).detail + "\n" + text;
+}
+
+// Takes seeds in turn until enough programs have run to the end and agreed.
+void campaign(std::uint64_t usual_count, const std::function<Ways(std::uint64_t seed)>& ways_for) {
+  const std::uint64_t first = setting("CATENC_FUZZ_SEED", 0);
+  const std::uint64_t count = setting("CATENC_FUZZ_COUNT", usual_count);
+  std::array<std::uint64_t, 4> tally{};
+  for (std::uint64_t seed = first; tally[Verdict::Agreed] < count; ++seed) {
+    Choices choices(seed);
+    const Verdict verdict = compare(random_program(choices), ways_for(seed));
+    ++tally.at(verdict.kind);
+    if (verdict.kind == Verdict::Differed) {
+      fmt::print("seed {}, {}\n", seed, shrunk_report(choices, ways_for(seed)));
+      std::fflush(stdout);
+    }
+    // Programs that are refused or fail test little, so they must stay few.
+    if (tally[Verdict::Differed] == kMaxFailures || seed - first > 2 * count + 10) break;
+  }
+  fmt::print("{} programs agreed, {} failed alike, {} were refused and {} differed\n", tally[0],
+             tally[1], tally[2], tally[3]);
+  CHECK(tally[Verdict::Differed] == 0);
+  CHECK(tally[Verdict::Agreed] == count);
+}
+
+// Every program meets the host's instruction set, and one other that the host can run.
+std::string other_processor([[maybe_unused]] std::uint64_t seed) {
+#if defined(__x86_64__)
+  const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  return seed % 3 == 0 && has_avx2 ? "haswell" : "x86-64";
+#else
+  return "";
+#endif
+}
+
+TEST_CASE("folding changes no bit of a random program", "[folder]") {
+  campaign(200,
+           [](std::uint64_t) { return Ways{{.backend = Backend::Interpreter, .threads = 1}}; });
+}
+
+TEST_CASE("the JIT gives a random program the interpreter's bits", "[llvm]") {
+  campaign(20, [](std::uint64_t seed) {
+    return Ways{{.fold = seed % 4 != 1, .threads = 3},
+                {.fold = seed % 4 != 2,
+                 .threads = 1 + static_cast<int>(seed % 2),
+                 .cpu = other_processor(seed)}};
+  });
+}
+
+TEST_CASE("the printed C gives a random program the interpreter's bits", "[c]") {
+  campaign(8, [](std::uint64_t seed) {
+    return Ways{{.backend = Backend::C, .fold = seed % 4 != 3, .threads = 1}};
+  });
+}
+
+TEST_CASE("a failing program shrinks to its cause") {
+  const auto has_cause = [](Choices& choices) {
+    return random_program(choices).find("tanh(") != std::string::npos;
+  };
+  int shrunk = 0;
+  for (std::uint64_t seed = 0; shrunk < 3; ++seed) {
+    Choices choices(seed);
+    if (!has_cause(choices) || choices.record().size() < 200) continue;
+    Choices smallest(shrink(choices, has_cause));
+    CHECK(has_cause(smallest));
+    CHECK(smallest.record().size() < choices.record().size() / 3);
+    ++shrunk;
+  }
+}
+
+}  // namespace
+}  // namespace catenc::fuzz
