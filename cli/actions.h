@@ -17,6 +17,7 @@ struct Job {
   std::vector<Argument> arguments;
 };
 Job read_job(const Request& request, std::function<void(double)> progress = {});
+std::vector<Argument> read_arguments(const Request& request, const driver::Callable& program);
 
 // From --seed, --counter and --generator. A seed that the system picks is reported.
 Generator new_generator(const Request& request);

@@ -14,9 +14,16 @@ Job read_job(const Request& request, std::function<void(double)> progress) {
   job.program = request.text
                     ? driver::read_text("<text>", *request.text, Syntax::Language, options)
                     : driver::read_path(request.file == "-" ? "/dev/stdin" : request.file, options);
-  for (const std::string& binding : request.bindings)
-    job.arguments.push_back(parse_binding(binding, job.program->parameters()));
+  job.arguments = read_arguments(request, *job.program);
   return job;
+}
+
+std::vector<Argument> read_arguments(const Request& request, const driver::Callable& program) {
+  std::vector<Argument> arguments;
+  for (const std::string& binding : request.bindings) {
+    arguments.push_back(parse_binding(binding, program.parameters()));
+  }
+  return arguments;
 }
 
 Generator new_generator(const Request& request) {

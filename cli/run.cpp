@@ -119,13 +119,16 @@ void run(const Request& request) {
   const std::function<void(double)> progress = [&](double done) {
     bar.show((static_cast<double>(finished) + done) / static_cast<double>(calls));
   };
-  const Job job = read_job(request, bar.enabled() ? progress : nullptr);
+  Job job = read_job(request, bar.enabled() ? progress : nullptr);
 
   const runtime::Descriptor lock = lock_state(request);
   Generator generator = resume_or_start(request);
   const driver::ResultTypes& types = job.program->prepare(generator, job.arguments);
   check_file_count(request, types.names);
   while (finished < calls) {
+    // Each call gets the arguments that were given, as a new run would.
+    if (finished > 0 && !types.updated.empty())
+      job.arguments = read_arguments(request, *job.program);
     const Results results = job.program->call(generator, job.arguments);
     progress(1);
     const bool last = ++finished == calls;

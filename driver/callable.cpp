@@ -81,7 +81,6 @@ struct Callable::Variant {
   front::TraceOptions trace;
   Executable executable;
   ResultTypes results;
-  std::vector<std::size_t> updated;
   bool draws;  // if not, its calls need not take turns on the generator
   const Variant* next;
 };
@@ -152,7 +151,9 @@ const Callable::Variant& Callable::variant_for(const Binding& binding, const Gen
     variant->results.names.push_back(output.name);
     variant->results.types.push_back(program.graph->type(output.value));
   }
-  for (const aasm::Update& update : program.updates) variant->updated.push_back(update.input);
+  for (const aasm::Update& update : program.updates) {
+    variant->results.updated.push_back(update.input);
+  }
   variant->draws = program.graph->op(program.counter) != aasm::Op::Counter;
   variant->executable = compile(program, pipeline_);
   variant->next = variants_;
@@ -177,7 +178,7 @@ void Callable::run(Generator& generator, std::span<const Argument> arguments,
   } while (!same(variant->trace, trace_options(generator)));
 
   destination.expect(variant->results);
-  binding.check_writes(variant->updated, destination.outs);
+  binding.check_writes(variant->results.updated, destination.outs);
   aasm::Call call{
       binding.values(), state.seed, state.counter,
       [&](std::size_t output, Shape shape) { return destination.allocate(output, shape); }};

@@ -13,11 +13,12 @@ namespace catenc::driver {
 
 class Binding;
 
-// What calls with one kind of arguments return.
+// What calls with one kind of arguments return and write.
 struct ResultTypes {
   aasm::ResultForm form;
   std::vector<std::string> names;
   std::vector<DType> types;
+  std::vector<std::size_t> updated;  // the inputs that are written to
 };
 
 class Callable {

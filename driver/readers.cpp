@@ -14,7 +14,7 @@ std::unique_ptr<front::Module> read_module(std::shared_ptr<const aasm::Source> s
                                            Syntax syntax) {
   switch (syntax) {
     case Syntax::Language: return front::read_language(std::move(source));
-    case Syntax::StableHlo: break;
+    case Syntax::StableHlo: return front::read_stablehlo(std::move(source));
     case Syntax::Caten: return front::read_caten(std::move(source));
   }
   throw Error("unknown syntax");

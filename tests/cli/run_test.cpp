@@ -69,6 +69,10 @@ TEST_CASE("--repeat and --counter continue the stream, and a seed has 64 bits") 
         "1955073260\n");
 }
 
+TEST_CASE("a write to an argument does not reach the next call") {
+  CHECK(output_of("catenc -e 'def main(x): x += 1; return x' x=[1] --repeat 2") == "[2]\n[2]\n");
+}
+
 TEST_CASE("--seed random reports a seed that repeats the run") {
   const Finished first = Shell()("catenc -e 'bits(4)' --seed random");
   REQUIRE_THAT(first.err, has("--seed "));
