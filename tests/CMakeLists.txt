@@ -34,3 +34,8 @@ endif()
 catenc_tests(language catenc_driver)
 catenc_tests(examples catenc_driver)
 catenc_tests(fuzz catenc_driver)
+
+# Too slow for ctest; scripts/accuracy runs it.
+add_executable(accuracy accuracy/main.cpp)
+target_link_libraries(accuracy PRIVATE catenc_driver)
+catenc_expose(accuracy tests/support)
