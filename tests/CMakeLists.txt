@@ -22,6 +22,7 @@ function(catenc_tests folder)
 endfunction()
 
 catenc_tests(aasm catenc_aasm)
+catenc_tests(front catenc_driver)
 catenc_tests(runtime catenc_runtime)
 catenc_tests(driver catenc_driver)
 catenc_tests(stablehlo catenc_driver)
