@@ -7,7 +7,7 @@
 
 namespace catenc::front {
 
-Tuple::Tuple(Objects items) : total_(items.size()) {
+Tuple::Tuple(Objects items, bool is_list) : total_(items.size()), is_list_(is_list) {
   for (const Object& item : items) {
     const Dict* dict = item.get<Dict>();
     if (const Tuple* inner = dict ? &dict->values : item.get<Tuple>()) {
@@ -37,7 +37,7 @@ std::string describe(const Object& object) {
   if (const auto* type = object.get<DType>()) return fmt::format("the type {}", aasm::name(*type));
   if (const auto* text = object.get<std::string>()) return fmt::format("the string \"{}\"", *text);
   if (const auto* tuple = object.get<Tuple>())
-    return fmt::format("a tuple of {}", tuple->items().size());
+    return fmt::format("a {} of {}", tuple->is_list() ? "list" : "tuple", tuple->items().size());
   if (const auto* function = object.get<Function>())
     return fmt::format("the function '{}'", function->name);
   if (object.get<Dict>()) return "a dict";

@@ -20,17 +20,20 @@ using Objects = std::vector<Object>;
 
 struct None {};
 
-// An immutable list, whose copies share their items. Python's tuples and lists are both this.
+// An immutable list, whose copies share their items. Python's tuples and lists are both this, and
+// differ only as an index: x[(0, 1)] is one element, and x[[0, 1]] is two rows.
 class Tuple {
  public:
-  explicit Tuple(Objects items);  // throws past either limit above
+  explicit Tuple(Objects items, bool is_list = false);  // throws past either limit above
 
   [[nodiscard]] const Objects& items() const { return *items_; }
+  [[nodiscard]] bool is_list() const { return is_list_; }
 
  private:
   std::shared_ptr<const Objects> items_;
   std::size_t total_ = 0;
   std::size_t depth_ = 1;
+  bool is_list_;
 };
 
 struct Dict {

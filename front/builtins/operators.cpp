@@ -49,9 +49,10 @@ Tensor equal(const Object& a, const Object& b) {
   return result;
 }
 
-std::vector<Index> tensor_index(const Objects& index) {
+std::vector<Index> tensor_index(const Object& index) {
+  const Tuple* whole = index.get<Tuple>();
   std::vector<Index> result;
-  for (const Object& item : index) {
+  for (const Object& item : whole && !whole->is_list() ? whole->items() : Objects{index}) {
     if (const auto* slice = item.get<Slice>()) {
       result.emplace_back(*slice);
     } else if (item.get<None>()) {
@@ -65,7 +66,7 @@ std::vector<Index> tensor_index(const Objects& index) {
   return result;
 }
 
-Tuple slice_of(const Objects& items, const Slice& slice) {
+Objects slice_of(const Objects& items, const Slice& slice) {
   const auto bound = [](const std::optional<Tensor>& x) -> std::optional<int> {
     if (!x) return std::nullopt;
     return as<int>({*x, "a bound in a tuple's slice"});
@@ -83,26 +84,27 @@ Tuple slice_of(const Objects& items, const Slice& slice) {
        k += step) {
     result.push_back(items[static_cast<std::size_t>(k)]);
   }
-  return Tuple(std::move(result));
+  return result;
 }
 
-Object tuple_item(const Tuple& tuple, const Objects& index) {
+Object tuple_item(const Tuple& tuple, const Object& index) {
   const Objects& items = tuple.items();
-  if (index.size() != 1) fail("a tuple or list takes one index; make it a tensor with array(x)");
-  if (const auto* slice = index[0].get<Slice>()) return slice_of(items, *slice);
-  const Tensor* chosen = index[0].get<Tensor>();
+  if (index.get<Tuple>()) fail("a tuple or list takes one index; make it a tensor with array(x)");
+  if (const auto* slice = index.get<Slice>())
+    return Tuple(slice_of(items, *slice), tuple.is_list());
+  const Tensor* chosen = index.get<Tensor>();
   if (chosen && !constant_of(*chosen)) {
     return as<Tensor>({tuple, "an item of a tuple with a run-time index"})[*chosen];
   }
   const int count = static_cast<int>(items.size());
-  const int k = as<int>({index[0], "a tuple's index"});
+  const int k = as<int>({index, "a tuple's index"});
   if (k < -count || k >= count)
     fail(fmt::format("index {} is out of range for a tuple of {}", k, count));
   return items[static_cast<std::size_t>(k < 0 ? k + count : k)];
 }
 
-Object dict_item(const Dict& dict, const Objects& index) {
-  const std::string* key = index.size() == 1 ? index[0].get<std::string>() : nullptr;
+Object dict_item(const Dict& dict, const Object& index) {
+  const std::string* key = index.get<std::string>();
   std::string keys;
   for (std::size_t k = 0; k < dict.keys.size(); ++k) {
     if (key && dict.keys[k] == *key) return dict.values.items()[k];
@@ -128,7 +130,7 @@ Object apply_operator(std::string_view symbol, const Object& a, const Object& b)
   if (symbol == "+" && a.get<Tuple>() && b.get<Tuple>()) {
     Objects items = a.get<Tuple>()->items();
     items.insert(items.end(), b.get<Tuple>()->items().begin(), b.get<Tuple>()->items().end());
-    return Tuple(std::move(items));
+    return Tuple(std::move(items), a.get<Tuple>()->is_list());
   }
   if (has_tuple && !is_elementwise) {
     fail(fmt::format("'{}' does not apply to {} and {}; make the list a tensor with array(x)",
@@ -146,7 +148,7 @@ Object apply_in_place(std::string_view symbol, const Object& target, const Objec
   return updated;
 }
 
-Object subscript(const Object& x, const Objects& index) {
+Object subscript(const Object& x, const Object& index) {
   if (const auto* tuple = x.get<Tuple>()) return tuple_item(*tuple, index);
   if (const auto* dict = x.get<Dict>()) return dict_item(*dict, index);
   if (const auto* function = x.get<Function>()) {
@@ -157,7 +159,7 @@ Object subscript(const Object& x, const Objects& index) {
   return tensor[tensor_index(index)];
 }
 
-void assign_subscript(const Object& x, const Objects& index, const Object& value) {
+void assign_subscript(const Object& x, const Object& index, const Object& value) {
   if (x.get<Tuple>()) fail("a tuple or list cannot be changed; make it a tensor with array(x)");
   if (x.get<Dict>()) fail(R"(a dict cannot be changed; write it whole, as in {"a": a, "b": b})");
   const auto tensor = as<Tensor>({x, "what is assigned to"});

@@ -17,9 +17,9 @@ Object apply_operator(std::string_view symbol, const Object& a, const Object& b)
 // What `target` is after `target symbol= value`. A tensor with axes is written in place.
 Object apply_in_place(std::string_view symbol, const Object& target, const Object& value);
 
-// x[index...] and x[index...] = value.
-Object subscript(const Object& x, const Objects& index);
-void assign_subscript(const Object& x, const Objects& index, const Object& value);
+// x[index] and x[index] = value. Several indices come as a tuple.
+Object subscript(const Object& x, const Object& index);
+void assign_subscript(const Object& x, const Object& index, const Object& value);
 
 // The items of a tuple, or the rows of a tensor whose first extent is a constant.
 Objects unpack(const Object& x);

@@ -148,9 +148,7 @@ const Expression* ExpressionParser::postfix() {
       }
     } else if (trailer.name.empty()) {
       trailer = {Trailer::Kind::Subscript, cursor_.take().offset};
-      do {
-        trailer.arguments.push_back({{}, subscript()});
-      } while (another_before("]"));
+      trailer.arguments.push_back({{}, subscripts()});
     }
     trailers.push_back(std::move(trailer));
   }
@@ -181,6 +179,15 @@ const Expression* ExpressionParser::item() {
   const Offset offset = cursor_.peek().offset;
   if (cursor_.at("**")) cursor_.fail(offset, "there is no '**' unpacking; name each item");
   return cursor_.accept("*") ? make(offset, Starred{operation(kBitOr)}) : expression();
+}
+
+// As in Python, x[a, b] has the one index (a, b).
+const Expression* ExpressionParser::subscripts() {
+  Expressions items{subscript()};
+  if (cursor_.accept("]")) return items[0];
+  while (another_before("]")) items.push_back(subscript());
+  const Offset offset = items[0]->offset;
+  return make(offset, Sequence{std::move(items)});
 }
 
 const Expression* ExpressionParser::subscript() {
@@ -236,7 +243,7 @@ const Expression* ExpressionParser::bracketed() {
     const bool only_groups = items.size() == 1 && !std::holds_alternative<Starred>(items[0]->form);
     if (only_groups && cursor_.accept(")")) return items[0];
   }
-  return make(opening.offset, Sequence{std::move(items)});
+  return make(opening.offset, Sequence{std::move(items), opening.text == "["});
 }
 
 }  // namespace catenc::front::language

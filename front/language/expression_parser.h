@@ -28,6 +28,7 @@ class ExpressionParser {
   const Expression* atom();
   const Expression* bracketed();
   const Expression* item();
+  const Expression* subscripts();
   const Expression* subscript();
   syntax::Argument argument(const std::vector<syntax::Argument>& earlier);
   bool another_before(std::string_view closing);

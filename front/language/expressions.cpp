@@ -51,7 +51,7 @@ Object Evaluator::evaluate(const Expression& expression) {
             Objects items;
             for (const Expression* item : sequence.items) append(*item, items);
             point_at(expression.offset);
-            return Tuple(std::move(items));
+            return Tuple(std::move(items), sequence.is_list);
           },
           [&](const syntax::Dict& items) { return dict(items); },
           [](const syntax::Starred&) -> None {
@@ -203,7 +203,7 @@ Object Evaluator::follow(const Object& object, const Trailer& trailer) {
   const Object callee = is_method ? scope_->look_up_method(trailer.name) : object;
   const Actuals given = actuals(trailer, is_method ? Objects{object} : Objects{});
   point_at(trailer.offset);
-  return trailer.kind == Trailer::Kind::Subscript ? subscript(object, given.positional)
+  return trailer.kind == Trailer::Kind::Subscript ? subscript(object, given.positional[0])
                                                   : call(callee, given);
 }
 

@@ -26,7 +26,7 @@ Object with_leaves(const Object& model, std::span<const Tensor>& leaves) {
   Objects items;
   for (const Object& child : children(model)) items.push_back(with_leaves(child, leaves));
   if (const auto* dict = model.get<Dict>()) return Dict{dict->keys, Tuple(std::move(items))};
-  return Tuple(std::move(items));
+  return Tuple(std::move(items), model.get<Tuple>()->is_list());
 }
 
 bool same_structure(const Object& a, const Object& b) {

@@ -80,9 +80,15 @@ std::optional<Object> Evaluator::run(Statements statements, const Rest* outer) {
 
 void Evaluator::discard(const Expression& expression) {
   const auto* chain = std::get_if<syntax::Postfix>(&expression.form);
-  if (chain && chain->trailers.back().name == "sort") {
-    point_at(chain->trailers.back().offset);
-    fail("x.sort() gives a sorted copy and leaves x as it is; write x = sort(x)");
+  if (chain) {
+    const syntax::Trailer& last = chain->trailers.back();
+    const auto* callee = std::get_if<syntax::Name>(&chain->base->form);
+    const bool calls_sort =
+        callee && callee->text == "sort" && chain->trailers.size() == 1 && !scope_->find("sort");
+    if (calls_sort || last.name == "sort") {
+      point_at(last.offset);
+      fail("sort gives a sorted copy and leaves x as it is; write x = sort(x)");
+    }
   }
   evaluate(expression);
 }
@@ -101,7 +107,7 @@ void Evaluator::assign(const Expression& target, const Object& value) {
   } else {
     const auto& [base, trailers] = std::get<syntax::Postfix>(target.form);
     const Object container = postfix(*base, std::span(trailers).first(trailers.size() - 1));
-    const Objects index = actuals(trailers.back()).positional;
+    const Object index = evaluate(*trailers.back().arguments[0].value);
     point_at(trailers.back().offset);
     assign_subscript(container, index, value);
   }
@@ -118,7 +124,7 @@ void Evaluator::augment(const syntax::Augment& augment) {
   }
   const std::span trailers(element->trailers);
   const Object container = postfix(*element->base, trailers.first(trailers.size() - 1));
-  const Objects index = actuals(trailers.back()).positional;
+  const Object index = evaluate(*trailers.back().arguments[0].value);
   point_at(trailers.back().offset);
   const Object old = subscript(container, index);
   const Object value = evaluate(*operand);

@@ -34,9 +34,9 @@ struct Text {
 struct None {};
 struct Ellipsis {};
 
-// A tuple or a list: the language does not tell them apart.
 struct Sequence {
   Expressions items;
+  bool is_list = false;
 };
 struct Dict {
   Expressions keys_and_values;  // alternating
@@ -80,7 +80,7 @@ struct Argument {
   const Expression* value;
 };
 
-// One of `.name`, `(arguments)`, `.name(arguments)` and `[arguments]`.
+// One of `.name`, `(arguments)`, `.name(arguments)` and `[argument]`.
 struct Trailer {
   enum class Kind : std::uint8_t { Attribute, Call, Method, Subscript };
   Kind kind;

@@ -29,9 +29,10 @@ Traced trace(const std::string& text) {
       front::read_language(std::make_shared<aasm::Source>(aasm::Source{"-e", text}));
   std::vector<aasm::Input> inputs;
   std::vector<test::Data> arguments;
-  for (const auto& [name, default_value] : module->parameters()) {
-    inputs.push_back({name, default_value.value().type});
-    arguments.push_back({{default_value.value().bits}});
+  for (const front::Parameter& parameter : module->parameters()) {
+    const front::Scalar value = parameter.default_value.value();
+    inputs.push_back({parameter.name, value.type});
+    arguments.push_back({{value.bits}});
   }
   return {module->trace(inputs, {}), arguments};
 }

@@ -152,6 +152,7 @@ TEST_CASE("a misused name or call says what to write") {
        {"x = ones(3); $max(x - 100, 0)", "maximum(a, b)"},
        {"ones(3).$min(0)", "axis=0"},
        {"x = ones(3); x.$sort(); x", "x = sort(x)"},
+       {"x = ones(3); $sort(x); x", "x = sort(x)"},
        {"$sum(ones(3), dim=0)", "sum(x, axis=None, *, keepdims=False) has no parameter 'dim'"},
        {"$where(1, 2)", "needs a value for 'b'"},
        {"def f(a): return a\n$f(1, a=2)", "two values for 'a'"},

@@ -59,13 +59,15 @@ TEST_CASE("tuples, lists and dicts are built, indexed and unpacked") {
 }
 
 TEST_CASE("subscripts take slices, None and an ellipsis") {
-  check_all({{"arange(10)[2:8:3]", {2, 5}},
-             {"arange(4)[::-1], arange(4)[:-3], arange(4)[None:1]", {3, 2, 1, 0, 0, 0}},
-             {"arange(6).reshape(2, 3)[..., 1]", {1, 4}},
-             {"arange(6).reshape((2, 3))[:, None, 1:].shape", {2, 1, 2}},
-             {"arange(5)[[4, 0]]", {4, 0}},
-             {"x = zeros((2, 2)); x[0] = 1; x[1][1] = 2; x[:, 0] += 5; x", {6, 1, 5, 2}},
-             {"x = arange(3); x[0], x[2] = x[2], x[0]; x", {2, 1, 0}}});
+  check_all(
+      {{"arange(10)[2:8:3]", {2, 5}},
+       {"arange(4)[::-1], arange(4)[:-3], arange(4)[None:1]", {3, 2, 1, 0, 0, 0}},
+       {"arange(6).reshape(2, 3)[..., 1]", {1, 4}},
+       {"arange(6).reshape((2, 3))[:, None, 1:].shape", {2, 1, 2}},
+       {"arange(5)[[4, 0]], arange(5)[(4, 0),]", {4, 0, 4, 0}},
+       {"x = arange(6).reshape(2, 3); at = (1, 2); x[at], x[(0, 1)], x[()].shape[0]", {5, 1, 2}},
+       {"x = zeros((2, 2)); x[0] = 1; x[1][1] = 2; x[:, 0] += 5; x", {6, 1, 5, 2}},
+       {"x = arange(3); x[0], x[2] = x[2], x[0]; x", {2, 1, 0}}});
 }
 
 TEST_CASE("an augmented assignment writes into a tensor but rebinds a scalar") {
