@@ -158,7 +158,8 @@ void declare_emit(CLI::App& app, Request& r) {
                       {"blueprint", Stage::Blueprint},
                       {"c", Stage::C},
                       {"llvm", Stage::Llvm},
-                      {"asm", Stage::Asm}})
+                      {"asm", Stage::Asm},
+                      {"stablehlo", Stage::StableHlo}})
       ->required();
   emit.program();
   emit.generator();

@@ -218,7 +218,8 @@ std::string Callable::emit(Stage stage, const Generator& generator,
   PipelineOptions options = pipeline_;
   options.entry = entry;
   const Binding binding(parameters_, arguments);
-  return driver::emit(stage, module_->trace(binding.inputs(), trace_options(generator)), options);
+  return driver::emit(stage, module_->trace(binding.inputs(), trace_options(generator)), options,
+                      binding.values());
 }
 
 std::size_t Callable::compilations() const {

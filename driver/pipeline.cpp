@@ -9,6 +9,7 @@
 #include "codegen/llvm/module.h"
 #include "codegen/lower.h"
 #include "codegen/schedule.h"
+#include "codegen/stablehlo/export.h"
 #include "driver/debug.h"
 #include "driver/native.h"
 #include "runtime/c_backend.h"
@@ -64,6 +65,18 @@ class Passes {
   aasm::Program folded_;
 };
 
+std::string export_stablehlo(const aasm::Program& folded, const PipelineOptions& options,
+                             std::span<const aasm::Argument> arguments) {
+  aasm::Program program = codegen::specialise(folded, arguments);
+  aasm::FoldLog log;
+  if (options.fold) program = aasm::fold(program, aasm::FloatShifts::Exact, log);
+  std::string text = codegen::print_stablehlo(program, arguments);
+  if (!program.checks.empty() && options.remark) {
+    options.remark("StableHLO cannot fail, so the module lacks the checks that its header lists");
+  }
+  return text;
+}
+
 }  // namespace
 
 Executable compile(const aasm::Program& program, const PipelineOptions& options) {
@@ -83,7 +96,8 @@ Executable compile(const aasm::Program& program, const PipelineOptions& options)
   return compile_native(passes.lowered(processor.target), processor, options);
 }
 
-std::string emit(Stage stage, const aasm::Program& program, const PipelineOptions& options) {
+std::string emit(Stage stage, const aasm::Program& program, const PipelineOptions& options,
+                 std::span<const aasm::Argument> arguments) {
   Passes passes(program, options);
   const runtime::Processor processor = runtime::find_processor(options.cpu);
   const auto ir = [&] { return print_llvm(passes.lowered(processor.target), processor.target); };
@@ -95,6 +109,7 @@ std::string emit(Stage stage, const aasm::Program& program, const PipelineOption
     case Stage::C: return print_c_source(passes.lowered({}), options.entry);
     case Stage::Header: return print_c_header(codegen::schedule(passes.folded()), options.entry);
     case Stage::Llvm: return ir();
+    case Stage::StableHlo: return export_stablehlo(passes.folded(), options, arguments);
     case Stage::Asm: break;
   }
   return generate_code(ir(), processor, runtime::CodeFormat::Assembly);

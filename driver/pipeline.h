@@ -12,7 +12,7 @@ namespace catenc::driver {
 
 enum class Backend : std::uint8_t { Llvm, C, Interpreter };
 
-enum class Stage : std::uint8_t { Graph, Folded, Dot, Blueprint, C, Header, Llvm, Asm };
+enum class Stage : std::uint8_t { Graph, Folded, Dot, Blueprint, C, Header, Llvm, Asm, StableHlo };
 
 struct PipelineOptions {
   Backend backend = Backend::Llvm;
@@ -30,7 +30,9 @@ using Executable = std::function<std::uint64_t(const aasm::Call& call)>;
 
 Executable compile(const aasm::Program& program, const PipelineOptions& options);
 
-std::string emit(Stage stage, const aasm::Program& program, const PipelineOptions& options);
+// Only StableHLO, which has fixed sizes, depends on the arguments.
+std::string emit(Stage stage, const aasm::Program& program, const PipelineOptions& options,
+                 std::span<const aasm::Argument> arguments = {});
 
 // "LLVM 19.1.4, x86_64-pc-linux-gnu, znver3, 256-bit vectors"
 std::string describe_target(const PipelineOptions& options);

@@ -1,0 +1,327 @@
+#include "codegen/stablehlo/printer.h"
+
+#include <catenc/error.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "aasm/structure.h"
+
+namespace catenc::codegen::stablehlo {
+namespace {
+
+using aasm::Op;
+using aasm::Value;
+using aasm::Values;
+
+std::int64_t place_of(aasm::NodeId axis, const aasm::Nodes& axes) {
+  return std::ranges::find(axes, axis) - axes.begin();
+}
+
+// A reducer as StableHLO has them: one associative operation, with an identity.
+struct Monoid {
+  Values elements;
+  Values identity;
+  std::function<Values(const Values& left, const Values& right)> combine;
+};
+
+// Each element is a chunk of its own. Where no state is an identity, a last member marks one as so.
+Monoid as_monoid(const aasm::Reducer& reducer, const Values& elements, bool scans) {
+  aasm::Graph& graph = *elements[0].graph;
+  Values zeros;
+  for (const Value element : elements) zeros.push_back(like(element, 0));
+  const Values start = reducer.start(scans ? zeros : elements);
+  Monoid monoid{reducer.step(start, elements), start, reducer.merge};
+  const auto is_constant = [](Value x) { return x.op() == Op::Const; };
+  if (!reducer.finish && !reducer.combine && std::ranges::all_of(start, is_constant)) return monoid;
+
+  if (!scans) monoid.elements = reducer.finished(monoid.elements, constant(graph, DType::I64, 1));
+  monoid.elements.push_back(constant(graph, DType::Bool, 1));
+  monoid.identity.clear();
+  for (const Value element : monoid.elements) monoid.identity.push_back(like(element, 0));
+  monoid.combine = [&reducer, scans](const Values& left, const Values& right) {
+    const Values a(left.begin(), left.end() - 1);
+    const Values b(right.begin(), right.end() - 1);
+    Values both = scans ? reducer.merge(a, b) : reducer.combined(a, b);
+    for (std::size_t k = 0; k < both.size(); ++k) {
+      both[k] = select(left.back(), select(right.back(), both[k], a[k]), b[k]);
+    }
+    both.push_back(left.back() | right.back());
+    return both;
+  };
+  return monoid;
+}
+
+// The windows that are the prefixes of one axis.
+std::string prefix_windows(const Integers& shape, std::int64_t along) {
+  Integers sizes;
+  std::string padding;
+  for (const std::int64_t extent : shape) {
+    sizes.push_back(std::ssize(sizes) == along ? extent : 1);
+    padding += fmt::format("{}[{}, 0]", padding.empty() ? "" : ", ", sizes.back() - 1);
+  }
+  return fmt::format("padding = dense<[{}]> : tensor<{}x2xi64>, window_dimensions = array<i64: {}>",
+                     padding, shape.size(), list(sizes));
+}
+
+}  // namespace
+
+Printer::Printer(aasm::Graph& graph, Writer& out, Ssa state, std::map<std::size_t, Ssa> arrays)
+    : graph_(&graph), out_(&out), state_(std::move(state)), arrays_(std::move(arrays)) {}
+
+void Printer::print(aasm::NodeSpan roots) {
+  std::set<NodeId> missing;
+  for (Nodes pending(roots.begin(), roots.end()); !pending.empty();) {
+    const NodeId id = pending.back();
+    pending.pop_back();
+    if (scope_.nodes.contains(id) || !missing.insert(id).second) continue;
+    pending.insert(pending.end(), graph_->operands(id).begin(), graph_->operands(id).end());
+  }
+  const auto is_closed_loop = [&](NodeId variable) {
+    return graph_->op(variable) == Op::Step && !scope_.nodes.contains(variable);
+  };
+  for (const NodeId id : missing) {
+    // `spread` makes constants and indices, at the shape that is wanted.
+    const bool is_made_on_use = graph_->op(id) == Op::Const || graph_->op(id) == Op::Axis;
+    if (is_made_on_use || std::ranges::any_of(graph_->free(id), is_closed_loop)) continue;
+    Ssas values = print_node(id);
+    scope_.nodes.emplace(id, std::move(values));
+  }
+}
+
+Integers Printer::shape_of(const Nodes& axes) const {
+  Integers shape;
+  for (const NodeId axis : axes) {
+    const std::optional<aasm::Bits> extent = graph_->constant_value(graph_->operand(axis, 0));
+    if (!extent) {
+      throw Error(
+          "cannot export to StableHLO: a size depends on the step of a loop, and "
+          "StableHLO's shapes are fixed");
+    }
+    shape.push_back(static_cast<std::int64_t>(*extent));
+  }
+  return shape;
+}
+
+Ssa Printer::spread(const Ssa& x, const Nodes& from, const Nodes& to) {
+  Integers dimensions;
+  for (const NodeId axis : from) dimensions.push_back(place_of(axis, to));
+  return out_->broadcast(x, dimensions, shape_of(to));
+}
+
+Ssa Printer::spread(NodeId id, const Nodes& axes) {
+  const auto known = scope_.spreads.find({id, axes});
+  if (known != scope_.spreads.end()) return known->second;
+  const auto made = [&] {
+    const Type type{graph_->type(id), shape_of(axes)};
+    if (graph_->op(id) == Op::Const) return out_->constant(type, graph_->imm(id));
+    if (graph_->op(id) != Op::Axis) return spread(scope_.nodes.at(id)[0], graph_->axes(id), axes);
+    return out_->iota(type.shape, static_cast<std::size_t>(place_of(id, axes)));
+  };
+  return scope_.spreads.emplace(std::pair(id, axes), made()).first->second;
+}
+
+Ssas Printer::spread(aasm::NodeSpan nodes, const Nodes& axes) {
+  Ssas values;
+  for (const NodeId id : nodes) values.push_back(spread(id, axes));
+  return values;
+}
+
+Ssas Printer::within(Scope scope, const Nodes& nodes, const Ssas& values,
+                     const std::function<Ssas()>& write) {
+  for (std::size_t k = 0; k < nodes.size(); ++k) scope.nodes[nodes[k]] = {values[k]};
+  scope.spreads.clear();  // so that a loop does not hold on to tensors that are cheap to make
+  std::swap(scope, scope_);
+  Ssas results = write();
+  scope_ = std::move(scope);
+  return results;
+}
+
+Ssas Printer::print_node(NodeId id) {
+  const Op op = graph_->op(id);
+  switch (op) {
+    case Op::Seed: return {state_word(0)};
+    case Op::Counter: return {state_word(1)};
+    case Op::Load:
+    case Op::Table: return {memory(id)};
+    case Op::At: return {at(id)};
+    case Op::Reduce:
+    case Op::Scan: return fold_along(id);
+    case Op::Sort: return {sort(id)};
+    case Op::Scatter: return {scatter(id)};
+    case Op::Loop: return loop(id);
+    case Op::Result: return {scope_.nodes.at(graph_->operand(id, 0)).at(graph_->imm(id))};
+    default:
+      return {write_elementwise(*out_, op, graph_->type(id),
+                                spread(graph_->operands(id), graph_->axes(id)))};
+  }
+}
+
+Ssa Printer::state_word(std::int64_t k) {
+  const std::string range = fmt::format(
+      "start_indices = array<i64: {}>, limit_indices = array<i64: {}>, strides = array<i64: 1>", k,
+      k + 1);
+  return out_->reshape(out_->generic("slice", {state_}, range, {{DType::U64, {1}}})[0], {});
+}
+
+Ssa Printer::memory(NodeId id) {
+  const std::uint64_t imm = graph_->imm(id);
+  const Ssa whole = graph_->op(id) == Op::Load ? arrays_.at(imm) : out_->table(graph_->table(imm));
+  const Nodes axes = graph_->axes(id);
+  const Type type{graph_->type(id), shape_of(axes)};
+  Values extents;
+  for (const NodeId axis : axes) extents.push_back({graph_, graph_->operand(axis, 0)});
+  const NodeId offset = graph_->operand(id, 0);
+  const bool is_all_in_order = type.size() == whole.type.size() &&
+                               offset == ravel(*graph_, values(*graph_, axes), extents).id;
+  return is_all_in_order ? out_->reshape(whole, type.shape)
+                         : out_->take(whole, spread(offset, axes));
+}
+
+Ssa Printer::at(NodeId id) {
+  const aasm::NodeSpan operands = graph_->operands(id);
+  const Nodes from = graph_->axes(operands[0]);
+  const Nodes to = graph_->axes(id);
+  const Ssa x = spread(operands[0], from);
+  Nodes index = from;
+  for (std::size_t k = 1; k < operands.size(); k += 2) {
+    const auto bound = static_cast<std::size_t>(place_of(operands[k], from));
+    if (bound < index.size()) index[bound] = operands[k + 1];
+  }
+  if (index.empty() ||
+      (std::ranges::is_permutation(index, to) && shape_of(index) == x.type.shape)) {
+    return spread(x, index, to);
+  }
+  Ssa offset = spread(index[0], to);
+  for (std::size_t k = 1; k < index.size(); ++k) {
+    offset =
+        write_elementwise(*out_, Op::Join, DType::I64,
+                          {offset, spread(graph_->operand(from[k], 0), to), spread(index[k], to)});
+  }
+  return out_->take(x, offset);
+}
+
+Ssa Printer::sort(NodeId id) {
+  const Nodes axes = graph_->axes(id);
+  const NodeId along = graph_->operand(id, 0);
+  const Ssas inputs{spread(graph_->operand(id, 1), axes), spread(along, axes)};
+  const Type key{inputs[0].type.element, {}};
+  const Type index{DType::I64, {}};
+  const auto less = [&](const Ssas& in) { return Ssas{out_->compare("LT", in[0], in[1])}; };
+  return out_->generic("sort", inputs,
+                       fmt::format("dimension = {} : i64, is_stable = true", place_of(along, axes)),
+                       types_of(inputs), {{{key, key, index, index}, less}})[1];
+}
+
+Ssa Printer::scatter(NodeId id) {
+  const aasm::NodeSpan in = graph_->operands(id);
+  const Ssas operands{spread(in[2], {in[0]}), spread(in[3], {in[1]}), spread(in[4], {in[1]})};
+  if (operands[0].type.size() == 0) return operands[0];
+  const Type element{graph_->type(id), {}};
+  const bool adds = static_cast<aasm::ScatterMode>(graph_->imm(id)) == aasm::ScatterMode::Add;
+  const auto update = [&](const Ssas& pair) {
+    return Ssas{adds ? out_->same("add", pair) : pair[1]};
+  };
+  return out_->generic("scatter", operands,
+                       "scatter_dimension_numbers = #stablehlo.scatter<inserted_window_dims = [0], "
+                       "scatter_dims_to_operand_dims = [0], index_vector_dim = 1>",
+                       {operands[0].type}, {{{element, element}, update}})[0];
+}
+
+Ssas Printer::fold_along(NodeId id) {
+  const bool scans = graph_->op(id) == Op::Scan;
+  const aasm::Reducer& reducer = reducer_of(*graph_, id);
+  const NodeId along = graph_->operand(id, 0);
+  Values elements = values(*graph_, graph_->operands(id).subspan(1));
+  const Nodes kept = graph_->axes(id);
+  if (shape_of({along})[0] == 0) {
+    for (Value& element : elements) element = like(element, 0);
+    const Nodes empty = ids(reducer.start(elements));
+    print(empty);
+    return spread(empty, kept);
+  }
+  if (!reducer.merge) {
+    throw Error(fmt::format("cannot export to StableHLO: '{}' works only in order", reducer.name));
+  }
+  Nodes axes = kept;
+  if (!scans) axes.push_back(along);
+
+  const Monoid monoid = as_monoid(reducer, elements, scans);
+  print(ids(monoid.elements));
+  Ssas operands = spread(ids(monoid.elements), axes);
+  Types results;
+  Values left;
+  Values right;
+  for (const Value identity : monoid.identity) {
+    operands.push_back(spread(identity.id, {}));
+    results.push_back({identity.type(), shape_of(kept)});
+    for (Values* side : {&left, &right}) {
+      side->push_back({graph_, graph_->make(Op::Var, identity.type(), {}, graph_->new_identity())});
+    }
+  }
+  const Nodes combined = ids(monoid.combine(left, right));
+  left.insert(left.end(), right.begin(), right.end());
+  Writer::Region region{{}, [&](const Ssas& arguments) {
+                          return within({}, ids(left), arguments, [&] {
+                            print(combined);
+                            return spread(combined, {});
+                          });
+                        }};
+  for (const Value variable : left) region.arguments.push_back({variable.type(), {}});
+  const std::int64_t dimension = place_of(along, axes);
+  return out_->generic(scans ? "reduce_window" : "reduce", operands,
+                       scans ? prefix_windows(shape_of(axes), dimension)
+                             : fmt::format("dimensions = array<i64: {}>", dimension),
+                       results, {region});
+}
+
+Ssas Printer::loop(NodeId id) {
+  const aasm::NodeSpan in = graph_->operands(id);
+  const Value step{graph_, in[0]};
+  const Value go{graph_, in[1]};
+  const bool is_counted = graph_->constant_value(in[2]) == 1 && (in[3] == in[1] || in[3] == in[2]);
+  const Nodes go_axes = is_counted ? Nodes{} : graph_->axes(go.id);
+
+  Nodes state;
+  Nodes next;
+  Ssas inits;
+  for (std::size_t k = 1; k < in.size(); k += 3) {
+    const Value stepped{graph_, in[k + 2]};
+    state.push_back(in[k]);
+    next.push_back(go_axes.empty() ? stepped.id : select(go, stepped, Value{graph_, in[k]}).id);
+    inits.push_back(spread(in[k + 1], graph_->axes(in[k])));
+  }
+  state.push_back(step.id);
+  next.push_back((step + 1).id);
+  inits.push_back(spread(like(step, 0).id, {}));
+
+  const auto condition = [&] {
+    const Ssa below = out_->compare("LT", spread(step.id, {}), spread(step.operand(0).id, {}));
+    if (is_counted) return Ssas{below};
+    Ssa any = spread(go.id, go_axes);
+    if (!go_axes.empty()) {
+      const auto either = [&](const Ssas& pair) { return Ssas{out_->same("or", pair)}; };
+      any = out_->generic(
+          "reduce", {out_->reshape(any, {any.type.size()}), spread(like(go, 0).id, {})},
+          "dimensions = array<i64: 0>", {below.type}, {{{below.type, below.type}, either}})[0];
+    }
+    return Ssas{out_->same("and", {below, any})};
+  };
+  const auto body = [&] {
+    print(next);
+    Ssas after;
+    for (std::size_t k = 0; k < state.size(); ++k)
+      after.push_back(spread(next[k], graph_->axes(state[k])));
+    return after;
+  };
+  const auto region = [&](const std::function<Ssas()>& write) {
+    return Writer::Region{types_of(inits), [&, write](const Ssas& arguments) {
+                            return within(scope_, state, arguments, write);
+                          }};
+  };
+  return out_->generic("while", inits, "", types_of(inits), {region(condition), region(body)});
+}
+
+}  // namespace catenc::codegen::stablehlo
