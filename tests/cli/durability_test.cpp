@@ -11,7 +11,7 @@ namespace {
 const std::string kDraw = "catenc -e 'bits((), dtype=u64)' ";
 
 // Runs far longer than any test, in constant memory.
-const std::string kEndless = "catenc -e 'randn(n).sum()' n=1e13 ";
+const std::string kEndless = "catenc -e 'randn(n).sum()' n=1e11 ";
 
 std::vector<std::string> lines_of(const std::string& text) {
   std::istringstream stream(text);
@@ -102,7 +102,7 @@ TEST_CASE("a long run shows a progress bar on a terminal, and clears it on Ctrl-
       "TERM=xterm script -qfec \"exec " +
       kEndless + "--threads 1\" log");
   CHECK(run.status == 130);
-  CHECK_THAT(run.out, has("  0%"));
+  CHECK_THAT(run.out, has("%  ") && has(" s left"));
   CHECK(run.out.ends_with("\r\033[K"));
 }
 

@@ -124,7 +124,7 @@ TEST_CASE("a call that fails or is stopped leaves the generator as it was") {
   ct::Generator generator(1);
   CHECK_THROWS_AS(ct::compile("x = rand(4); assert x[0] > 1; x")(generator), ct::Error);
   const auto endless = ct::compile("randn(n).sum()", {.progress = [](double) { throw 7; }});
-  CHECK_THROWS_AS(endless(generator, 1e13), int);
+  CHECK_THROWS_AS(endless(generator, 1e10), int);
   CHECK(generator.counter() == 0);
 }
 
