@@ -34,10 +34,15 @@ class Proposals {
     executable_ = driver::compile(program_, {});
   }
 
+  struct Cell {
+    double accepted = 0;  // they sum to the mean
+    int points = 0;
+  };
+
   struct Summary {
     double greatest = 0;
     double mean = 0;
-    std::map<double, double> by_offset;  // sums to `mean`
+    std::map<double, Cell> by_offset;
   };
 
   [[nodiscard]] Summary acceptance(double trials, double p) const {
@@ -52,7 +57,9 @@ class Proposals {
       summary.greatest = std::max(summary.greatest, chance);
       summary.mean += weight;
       const auto offset = std::bit_cast<double>(outputs[0].bits[k]);
-      summary.by_offset.try_emplace(summary.by_offset.end(), offset)->second += weight;
+      Cell& cell = summary.by_offset.try_emplace(summary.by_offset.end(), offset)->second;
+      cell.accepted += weight;
+      ++cell.points;
     }
     return summary;
   }
@@ -85,13 +92,13 @@ TEST_CASE("each count is accepted in proportion to its exact probability") {
     const auto summary = Proposals(trials > 0, kPoints).acceptance(trials, p);
     const double base = std::floor(trials > 0 ? (trials + 1) * p : p);
     CHECK(summary.by_offset.size() > 60);
-    for (const auto& [offset, accepted] : summary.by_offset) {
+    for (const auto& [offset, cell] : summary.by_offset) {
       const double k = base + offset;
       const double mass = trials > 0 ? exact::binomial_mass(k, trials, p) : exact::poisson_mass(k, p);
       if (mass < 1e-13) continue;
-      // The grid misplaces at most one point of each count's, of which there are 1,000 or more.
+      // The grid misplaces about one of each count's points.
       CAPTURE(trials, p, k);
-      CHECK(accepted / summary.mean == Approx(mass).epsilon(k < 2 ? 5e-3 : 2e-3).scale(0));
+      CHECK(cell.accepted / summary.mean == Approx(mass).epsilon(1.5 / cell.points + 2e-5).scale(0));
     }
   }
 }

@@ -5,20 +5,6 @@
 
 namespace catenc::test {
 
-Program interpreted(const std::string& text) {
-  return compile(text, {.backend = Backend::Interpreter});
-}
-
-Reals values(const std::string& text, std::uint64_t seed) {
-  Generator generator(seed);
-  return interpreted(text)(generator).to_vector<double>();
-}
-
-Reals compiled_values(const std::string& text, std::uint64_t seed) {
-  Generator generator(seed);
-  return compile(text)(generator).to_vector<double>();
-}
-
 // Decrypts the words under the key 0.
 Generator about_to_give(std::uint64_t words) {
   constexpr std::array<int, 8> kRotations{13, 15, 26, 6, 17, 29, 16, 24};
@@ -36,16 +22,6 @@ Generator about_to_give(std::uint64_t words) {
   Generator generator(0);
   generator.set_counter(std::uint64_t{x1} << 32 | x0);
   return generator;
-}
-
-std::string error_of(const std::string& text, const std::vector<Argument>& arguments) {
-  try {
-    Generator generator(1);
-    interpreted(text).call(generator, arguments);
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "no error";
 }
 
 }  // namespace catenc::test

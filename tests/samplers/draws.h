@@ -1,28 +1,22 @@
-// Runs the text of a program, from a seed or from words of the test's choice.
+// Runs the text of a program on words of the test's choice.
 #pragma once
 
-#include <catenc/error.h>
-#include <catenc/program.h>
-
 #include <cstdint>
-#include <string>
-#include <vector>
+
+#include "support/text.h"
 
 namespace catenc::test {
 
 using Reals = std::vector<double>;
 
 // On the reference interpreter, which starts sooner than the JIT.
-Program interpreted(const std::string& text);
+inline Program interpreted(const std::string& text) {
+  return compile(text, on(Backend::Interpreter));
+}
 
-// The elements of the program's result: interpreted, or compiled for a long run.
-Reals values(const std::string& text, std::uint64_t seed = 1);
-Reals compiled_values(const std::string& text, std::uint64_t seed = 1);
+inline Reals compiled_numbers_of(const std::string& text) { return numbers_of(text, {}, {}); }
 
 // A Threefry generator whose next two words are the low and the high half of `words`.
 Generator about_to_give(std::uint64_t words);
-
-// The message of the Error that running the program throws, or else "no error".
-std::string error_of(const std::string& text, const std::vector<Argument>& arguments = {});
 
 }  // namespace catenc::test

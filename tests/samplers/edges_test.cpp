@@ -18,7 +18,7 @@ double from_words(const std::string& text, uint64_t words) {
 }
 
 std::set<double> distinct(const std::string& text) {
-  const Reals all = values(text);
+  const Reals all = numbers_of(text);
   return {all.begin(), all.end()};
 }
 
@@ -130,8 +130,8 @@ TEST_CASE("stochastic_round leaves what it cannot improve to the ordinary cast")
     CHECK(from_words("stochastic_round(f32(65504), f16)", words) == 65504);
     CHECK(from_words("stochastic_round(f32(300.5), u8)", words) == 255);
   }
-  CHECK(values("stochastic_round(rand(999) - 0.5, bf16)") ==
-        values("stochastic_round(f64(rand(999) - 0.5), bf16)"));
+  CHECK(numbers_of("stochastic_round(rand(999) - 0.5, bf16)") ==
+        numbers_of("stochastic_round(f64(rand(999) - 0.5), bf16)"));
 }
 
 TEST_CASE("a uniform never gives its excluded bound") {
@@ -144,13 +144,13 @@ TEST_CASE("a uniform never gives its excluded bound") {
 TEST_CASE("tails and small probabilities survive narrow types") {
   CHECK(from_words("randn(dtype=bf16)", ~0ULL) == 6.34375);
   CHECK(distinct("randn(20000, dtype=bf16)").size() > 1500);
-  CHECK(compiled_values("bernoulli(1e-10, 2e8).sum()")[0] <= 1);
-  CHECK(compiled_values("f32(truncated_normal(-2, 2, 1e6, std=0.02, dtype=bf16)).std()")[0] ==
+  CHECK(compiled_numbers_of("bernoulli(1e-10, 2e8).sum()")[0] <= 1);
+  CHECK(compiled_numbers_of("f32(truncated_normal(-2, 2, 1e6, std=0.02, dtype=bf16)).std()")[0] ==
         Approx(0.02).epsilon(0.004));
 }
 
 TEST_CASE("integers are not biased") {
-  CHECK(compiled_values("mean(randint(0, 3 * 2**29, 1e6) < 2**29)")[0] ==
+  CHECK(compiled_numbers_of("mean(randint(0, 3 * 2**29, 1e6) < 2**29)")[0] ==
         Approx(1.0 / 3).margin(0.0024));
   for (const std::string type : {"i8", "i32", "i64", "f16", "bf16", "f32", "f64"}) {
     CHECK(distinct("empty(200, " + type + ").random_(-2, 2)") == std::set{-2.0, -1.0, 0.0, 1.0});
@@ -182,13 +182,13 @@ TEST_CASE("degenerate parameters give the one possible value") {
     CHECK(distinct(text) == std::set{value});
   }
   CHECK(distinct("categorical(array([2, 1, 0, -inf]), 2000)") == std::set{0.0, 1.0, 2.0});
-  CHECK(values("permutation(0)").empty());
-  CHECK(values("gamma(2, 1, (0, 3))").empty());
+  CHECK(numbers_of("permutation(0)").empty());
+  CHECK(numbers_of("gamma(2, 1, (0, 3))").empty());
 }
 
 TEST_CASE("draws that look alike are neither merged nor dropped") {
-  CHECK(compiled_values("var(randn(1e6) - randn(1e6))")[0] == Approx(2).margin(0.015));
+  CHECK(compiled_numbers_of("var(randn(1e6) - randn(1e6))")[0] == Approx(2).margin(0.015));
   CHECK(distinct("z = randn(99); z - z") == std::set{0.0});
-  CHECK(values("gamma(2, 1, 4); rand(4)") == values("rand(12)[8:]"));
-  CHECK(values("rand(4)", 5) != values("rand(4)", 0x100000005));
+  CHECK(numbers_of("gamma(2, 1, 4); rand(4)") == numbers_of("rand(12)[8:]"));
+  CHECK(outcome_of("rand(4)", {}, {}, 5) != outcome_of("rand(4)", {}, {}, 0x100000005));
 }

@@ -27,14 +27,20 @@ double truncated_normal(long double z, double low, double high) {
                              (top - upper_tail(high)));
 }
 
-double gamma(long double x, double shape) { return x <= 0 ? 0 : static_cast<double>(boost::math::gamma_p(shape, x)); }
+double gamma(long double x, double shape) {
+  if (x <= 0) return 0;
+  if (shape < 1e7) return static_cast<double>(boost::math::gamma_p(shape, x));
+  // Boost's series gives up on huge shapes. There the cube root is normal to within 1 / shape.
+  const long double root_less_one = std::expm1(std::log1p((x - shape) / shape) / 3);
+  return normal((root_less_one + 1 / (9 * shape)) * std::sqrt(9 * shape));
+}
 
 double beta(long double x, double a, double b) {
   return static_cast<double>(boost::math::ibeta(a, b, std::clamp(x, 0.0L, 1.0L)));
 }
 
 double poisson(double k, double rate) {
-  return k < 0 ? 0 : boost::math::gamma_q(std::floor(k) + 1, rate);
+  return k < 0 ? 0 : 1 - gamma(rate, std::floor(k) + 1);
 }
 
 double binomial(double k, double trials, double p) {

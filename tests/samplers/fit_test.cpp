@@ -78,7 +78,7 @@ const std::vector<std::string> kFloats{"f16", "bf16", "f32", "f64"};
 TEST_CASE("rand and uniform are uniform") {
   for (const std::string& type : kFloats) {
     const bool half = type.ends_with("16");
-    CHECK(values("rand(999, dtype=" + type + ")") == values("uniform(0, 1, 999, " + type + ")"));
+    CHECK(numbers_of("rand(999, dtype=" + type + ")") == numbers_of("uniform(0, 1, 999, " + type + ")"));
     check_fit("uniform(a, b, n, " + type + ")", uniform_reals,
               {{{0, 1}, {0, 0.99}}, {{-3, 5}, {-2.9, 5}}, {{100, 104}, {100, 103.9}}}, half);
   }
@@ -88,7 +88,7 @@ TEST_CASE("rand and uniform are uniform") {
 
 TEST_CASE("randn and normal are normal") {
   for (const std::string& type : kFloats) {
-    CHECK(values("randn(999, dtype=" + type + ")") == values("normal(0, 1, 999, " + type + ")"));
+    CHECK(numbers_of("randn(999, dtype=" + type + ")") == numbers_of("normal(0, 1, 999, " + type + ")"));
     check_fit("normal(a, b, n, " + type + ")",
               [](long double x, const Reals& p) { return exact::normal((x - p[0]) / p[1]); },
               {{{0, 1}, {0, 1.03}}, {{3, 0.02}, {3.001, 0.02}}});

@@ -2,7 +2,7 @@
 #include <limits>
 
 #include "draws.h"
-#include "support/catch.h"
+#include "support/matchers.h"
 
 using namespace catenc;
 using namespace catenc::test;
@@ -47,10 +47,6 @@ const std::vector<Invalid> kInvalid{
     {"categorical(zeros(3) + p)", "categorical's logits", 1, {kNan, kInf}},
 };
 
-bool mentions(const std::string& text, const std::string& part) {
-  return text.find(part) != std::string::npos;
-}
-
 }  // namespace
 
 TEST_CASE("an invalid parameter is an error, as a scalar or inside a tensor") {
@@ -59,8 +55,8 @@ TEST_CASE("an invalid parameter is an error, as a scalar or inside a tensor") {
     CHECK(error_of(text, {arg("p", valid)}) == "no error");
     for (const double p : invalid) {
       CAPTURE(p);
-      CHECK(mentions(error_of(text, {arg("p", p)}), message));
-      CHECK(mentions(error_of(text, {arg("p", Array::of(Reals{valid, p, valid}))}), message));
+      CHECK_THAT(error_of(text, {arg("p", p)}), has(message));
+      CHECK_THAT(error_of(text, {arg("p", Array::of(Reals{valid, p, valid}))}), has(message));
     }
   }
 }
@@ -80,8 +76,8 @@ TEST_CASE("compiled rejection loops end on invalid parameters, and leave the gen
 
 TEST_CASE("an error names the place, the parameter and its value") {
   const std::string error = error_of("x = 1\ngamma(array([1, -2.5]))[0]");
-  CHECK(mentions(error, ":2:"));
-  CHECK(mentions(error, "gamma's shape must be at least 0 and finite in f32, but is -2.5"));
+  CHECK_THAT(error, has(":2:"));
+  CHECK_THAT(error, has("gamma's shape must be at least 0 and finite in f32, but is -2.5"));
 }
 
 TEST_CASE("a sampler refuses types and shapes that make no sense") {
@@ -105,7 +101,7 @@ TEST_CASE("a sampler refuses types and shapes that make no sense") {
   for (const auto& [text, message] : cases) {
     const std::string error = error_of(text);
     CAPTURE(text, error);
-    CHECK(mentions(error, message));
+    CHECK_THAT(error, has(message));
   }
 }
 
@@ -138,6 +134,6 @@ TEST_CASE("an omitted size is the parameters' shape, and an omitted type is thei
 }
 
 TEST_CASE("each row of logits gives its own class") {
-  CHECK(compiled_values("categorical(array([[0, -inf, -inf], [-inf, -inf, 0]]), (2, 2))") ==
+  CHECK(compiled_numbers_of("categorical(array([[0, -inf, -inf], [-inf, -inf, 0]]), (2, 2))") ==
         Reals{0, 2, 0, 2});
 }

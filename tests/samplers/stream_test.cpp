@@ -64,7 +64,7 @@ TEST_CASE("bits are Random123's, across the carries of the counter") {
 }
 
 TEST_CASE("the streams begin with their published words") {
-  CHECK(values("bits(2)", 0) == Reals{0x6b200159, 0x99ba4efe});
+  CHECK(numbers_of("bits(2)") == Reals{0x6b200159, 0x99ba4efe});
   Generator standard(20111115, Cipher::Philox);
   CHECK(compile("bits(10000)")(standard).to_vector<uint32_t>().back() == 1955073260);
 }
@@ -132,7 +132,7 @@ TEST_CASE("a draw can be cut in two at a block's edge") {
   for (const std::string call :
        {"normal(0, 1, ", "gamma(0.5, 1, ", "poisson(50, ", "randint(0, 9, "}) {
     CAPTURE(call);
-    CHECK(values("concatenate([" + call + "12), " + call + "12)])") == values(call + "24)"));
+    CHECK(numbers_of("concatenate([" + call + "12), " + call + "12)])") == numbers_of(call + "24)"));
   }
 }
 
@@ -148,10 +148,10 @@ TEST_CASE("a tensor of parameters gives each element what its scalar would") {
   };
   for (const auto& [text, each] : samplers) {
     CAPTURE(text);
-    const Reals mixed = compiled_values("p = array([" + each[0] + ", " + each[1] + ", " + each[2] +
+    const Reals mixed = compiled_numbers_of("p = array([" + each[0] + ", " + each[1] + ", " + each[2] +
                                         "])[arange(60) % 3]; " + text);
     for (std::size_t k = 0; k < 3; ++k) {
-      const Reals alone = values("p = " + each[k] + "; " + text);
+      const Reals alone = numbers_of("p = " + each[k] + "; " + text);
       for (std::size_t i = k; i < 60; i += 3) CHECK(mixed[i] == alone[i]);
     }
   }
@@ -175,7 +175,7 @@ TEST_CASE("a child's seed is a block of the stream that the split constant selec
 }
 
 TEST_CASE("a fill is its sampler in the target's logical order") {
-  CHECK(values("x = full((3, 4, 5), 0.0); x.rand_(); x") == values("rand(3, 4, 5)"));
+  CHECK(numbers_of("x = full((3, 4, 5), 0.0); x.rand_(); x") == numbers_of("rand(3, 4, 5)"));
   const std::pair<std::string, std::string> fills[] = {
       {"uniform_(-1, 3)", "uniform(-1, 3, (8, 8), T)"},
       {"normal_(1, 2)", "normal(1, 2, (8, 8), T)"},
@@ -185,8 +185,8 @@ TEST_CASE("a fill is its sampler in the target's logical order") {
   for (const std::string type : {"f16", "bf16", "f32", "f64"}) {
     for (const auto& [fill, sampler] : fills) {
       CAPTURE(type, fill);
-      CHECK(values("x = empty((8, 8), " + type + "); x.T." + fill + "; x.T") ==
-            values("T = " + type + "; " + sampler));
+      CHECK(numbers_of("x = empty((8, 8), " + type + "); x.T." + fill + "; x.T") ==
+            numbers_of("T = " + type + "; " + sampler));
     }
   }
 }
