@@ -9,7 +9,7 @@
 #include <cstring>
 
 #include "aasm/verify.h"
-#include "front/module.h"
+#include "front/data_literal.h"
 #include "support/run.h"
 
 namespace catenc::fuzz {
@@ -30,9 +30,16 @@ Traced trace(const std::string& text) {
   std::vector<aasm::Input> inputs;
   std::vector<test::Data> arguments;
   for (const front::Parameter& parameter : module->parameters()) {
-    const front::Scalar value = parameter.default_value.value();
-    inputs.push_back({parameter.name, value.type});
-    arguments.push_back({{value.bits}});
+    if (const std::optional<front::Scalar> value = parameter.default_value) {
+      inputs.push_back({parameter.name, value->type});
+      arguments.push_back({{value->bits}});
+      continue;
+    }
+    const std::size_t start = text.find('=') + 1;
+    const auto [shape, type, elements] = front::read_data_literal(std::make_shared<aasm::Source>(
+        aasm::Source{parameter.name, text.substr(start, text.find('\n') - start)}));
+    inputs.push_back({parameter.name, type, true, {shape.at(0) == 1, shape.at(1) == 1}});
+    arguments.push_back({elements, shape});
   }
   return {module->trace(inputs, {}), arguments};
 }
@@ -48,16 +55,20 @@ DType output_type(const Traced& traced, std::size_t k) {
   return traced.program.graph->type(traced.program.outputs[k].value);
 }
 
+void unify_nans(DType type, test::Data& data) {
+  for (aasm::Bits& bits : data.bits) {
+    if (aasm::is_nan(type, bits)) bits = aasm::quiet_nan(type);
+  }
+}
+
 Behaviour observe(const Traced& traced, const driver::PipelineOptions& way) {
   try {
     test::Outcome outcome = test::run_with(driver::compile(traced.program, way), traced.program,
                                            traced.arguments, 0, kCounter);
     for (std::size_t k = 0; k < outcome.outputs.size(); ++k) {
-      const DType type = output_type(traced, k);
-      for (aasm::Bits& bits : outcome.outputs[k].bits) {
-        if (aasm::is_nan(type, bits)) bits = aasm::quiet_nan(type);
-      }
+      unify_nans(output_type(traced, k), outcome.outputs[k]);
     }
+    unify_nans(traced.program.inputs[0].type, outcome.arguments[0]);
     return {outcome};
   } catch (const Error& error) {
     return {{}, error.what()};
@@ -79,6 +90,8 @@ std::string difference(const Traced& traced, const Behaviour& expected, const Be
     return fmt::format("element {} of result {} is {}, and should be {}", a - wanted.bits.begin(),
                        k, aasm::to_text(type, *b), aasm::to_text(type, *a));
   }
+  if (expected.outcome.counter == actual.outcome.counter)
+    return "the array argument is left with other values";
   return fmt::format("the counter is {}, and should be {}", actual.outcome.counter,
                      expected.outcome.counter);
 }
@@ -90,8 +103,8 @@ std::string flags(const driver::PipelineOptions& way) {
                      way.fold ? "" : " --no-fold", way.cpu.empty() ? "" : " --cpu ", way.cpu);
 }
 
-// `begin` is told of each way before it runs.
-Verdict compare_here(const std::string& text, std::span<const driver::PipelineOptions> ways,
+// `begin` is told of each of the two runs before it starts.
+Verdict compare_here(const std::string& text, const driver::PipelineOptions& way,
                      const std::function<void(const std::string&)>& begin) {
   Traced traced;
   try {
@@ -104,17 +117,14 @@ Verdict compare_here(const std::string& text, std::span<const driver::PipelineOp
       .backend = Backend::Interpreter, .fold = false, .threads = 1};
   begin(flags(reference));
   const Behaviour expected = observe(traced, reference);
-  for (const driver::PipelineOptions& way : ways) {
-    begin(flags(way));
-    const Behaviour actual = observe(traced, way);
-    if (actual != expected) return {Verdict::Differed, difference(traced, expected, actual)};
-  }
+  begin(flags(way));
+  const Behaviour actual = observe(traced, way);
+  if (actual != expected) return {Verdict::Differed, difference(traced, expected, actual)};
   return {expected.error.empty() ? Verdict::Agreed : Verdict::FailedAlike, expected.error};
 }
 
 // The child writes a line for each stage, then a NUL, the verdict's kind and its detail.
-[[noreturn]] void report(int pipe, const std::string& text,
-                         std::span<const driver::PipelineOptions> ways) {
+[[noreturn]] void report(int pipe, const std::string& text, const driver::PipelineOptions& way) {
   const auto send = [&](const std::string& bytes) {
     if (write(pipe, bytes.data(), bytes.size()) < 0) _exit(1);
   };
@@ -123,7 +133,7 @@ Verdict compare_here(const std::string& text, std::span<const driver::PipelineOp
   alarm(kSecondsToHang);
   Verdict verdict{Verdict::Differed};
   try {
-    verdict = compare_here(text, ways, [&](const std::string& stage) { send("\n" + stage); });
+    verdict = compare_here(text, way, [&](const std::string& stage) { send("\n" + stage); });
   } catch (const std::exception& error) {
     verdict.detail = error.what();
   }
@@ -133,12 +143,12 @@ Verdict compare_here(const std::string& text, std::span<const driver::PipelineOp
 
 }  // namespace
 
-Verdict compare(const std::string& text, std::span<const driver::PipelineOptions> ways) {
+Verdict compare(const std::string& text, const driver::PipelineOptions& way) {
   std::array<int, 2> ends{};
   if (pipe(ends.data()) != 0) throw std::runtime_error("cannot make a pipe");
   const pid_t child = fork();
   if (child < 0) throw std::runtime_error("cannot fork");
-  if (child == 0) report(ends[1], text, ways);
+  if (child == 0) report(ends[1], text, way);
   close(ends[1]);
   std::string received = "\nthe front end";
   std::array<char, 4096> buffer{};

@@ -1,7 +1,6 @@
-// Runs one program on the unfolded reference interpreter and in other ways, and compares the bits.
+// Runs one program on the unfolded reference interpreter and in another way, and compares the bits.
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "driver/pipeline.h"
@@ -14,7 +13,7 @@ inline constexpr std::uint64_t kCounter = 0xFFFFFFF9;
 struct Verdict {
   enum Kind : char {
     Agreed,
-    FailedAlike,  // every way gave the same error, as for an index out of range
+    FailedAlike,  // both gave the same error, as for an index out of range
     Refused,      // by the front end, so nothing was compared
     Differed,     // or crashed, or hung
   };
@@ -23,6 +22,6 @@ struct Verdict {
 };
 
 // Works in a child process, so that a crash is a verdict too.
-Verdict compare(const std::string& text, std::span<const driver::PipelineOptions> ways);
+Verdict compare(const std::string& text, const driver::PipelineOptions& way);
 
 }  // namespace catenc::fuzz

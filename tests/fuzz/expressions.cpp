@@ -10,7 +10,6 @@ namespace {
 using fmt::format;
 
 constexpr std::size_t kMaxRank = 4;
-constexpr std::int64_t kUsualSize = 400;
 
 // Empty axes count as 1, so that the others stay small.
 std::int64_t bulk(const Shape& shape) {
@@ -41,8 +40,9 @@ Extent ExpressionWriter::extent_beside(const Shape& others) {
   const Extent extent =
       choices_.one_in(2) ? choices_.pick(draft_.parameters)
                          : Extent{choices_.pick({2, 1, 3, 3, 4, 5, 7, 8, 16, 31, 33, 64, 67, 0})};
-  return bulk(others) * extent.value <= kUsualSize ? extent
-                                                   : Extent{bulk(others) > kUsualSize ? 1 : 2};
+  return bulk(others) * extent.value <= draft_.usual_size
+             ? extent
+             : Extent{bulk(others) > draft_.usual_size ? 1 : 2};
 }
 
 Shape ExpressionWriter::shape() {
@@ -58,6 +58,7 @@ std::string ExpressionWriter::expression(DType type, const Shape& shape, int dep
   return choices_.part([&] {
     const std::size_t kind = choices_.below(12);
     if (kind < 2 || depth <= 0) return leaf(type, shape);
+    if (kind == 5 && choices_.one_in(5)) return fill(costly_forms(), type, shape, depth - 1);
     if (kind < 6) return fill(operation_forms(), type, shape, depth - 1);
     if (kind < 8) return fill(foldable_forms(), type, shape, depth - 1);
     if (kind == 8 || (shape.empty() && kind < 11)) return reduction(type, shape, depth - 1);

@@ -22,6 +22,7 @@ struct Draft {
   std::string indent = "    ";
   Shape parameters;                 // the sizes among them
   std::vector<Variable> variables;  // those in scope
+  std::int64_t usual_size = 400;    // that few tensors exceed
   int names = 0;
 
   void line(const std::string& statement) { text += indent + statement + "\n"; }

@@ -64,8 +64,6 @@ constexpr Form kOperations[] = {
     {is_number, "$T($x + $o)"},
     {is_number, "$T($x * a)"},
     {is_number, "$T($x / $y)"},
-    {is_number, "$T(poisson($f * 30, $S))"},
-    {is_number, "$T(binomial(50, $f, $S))"},
     {is_logical, "($x & $y)"},
     {is_logical, "($x | $y)"},
     {is_logical, "($x ^ $y)"},
@@ -77,10 +75,8 @@ constexpr Form kOperations[] = {
     {is_integer, "rotl($x, $s)"},
     {is_integer, "rotl($x, $x)"},
     {is_u32, "threefry2x32($y, $y, $x, $y)[1]"},
-    {is_u32, "philox4x32($y, $y, $x, $y, 0, 1)[2]"},
     {is_float, "($x / $y)"},
     {is_float, "($y / $x)"},
-    {is_float, "($x ** $y)"},
     {is_float, "fma($x, $y, $y)"},
     {is_float, "floor($x)"},
     {is_float, "ceil($x)"},
@@ -91,19 +87,27 @@ constexpr Form kOperations[] = {
     {is_float, "expm1($x)"},
     {is_float, "log($x)"},
     {is_float, "log1p($x)"},
-    {is_float, "sin($x)"},
-    {is_float, "cos($x)"},
     {is_float, "tanh($x)"},
     {is_float, "erf($x)"},
-    {is_float, "erfinv($x)"},
     {is_float, "dropout($x, 0.25)"},
     {is_float, "$T(stochastic_round(f32($x), bf16))"},
     {is_float, "$T(exponential($f, $S))"},
     {is_float, "gumbel($S, dtype=$T)"},
+};
+
+constexpr Form kCostly[] = {
+    {is_number, "$T(poisson($f * 30, $S))"},
+    {is_number, "$T(binomial(50, $f, $S))"},
+    {is_u32, "philox4x32($y, $y, $x, $y, 0, 1)[2]"},
     {is_float, "$T(truncated_normal(-$f, 2, $S))"},
     {is_float, "$T(gamma($f * 3, 2, $S))"},
     {is_float, "$T(beta($f, 2, $S))"},
     {is_float, "$T(jax.normal(jax.key(i), $S))"},
+    {is_float, "sin($x)"},
+    {is_float, "cos($x)"},
+    {is_float, "($x ** $y)"},
+    {is_float, "erfinv($x)"},
+    {is_bool, "jax.bernoulli(jax.key(i), 0.3, $S)"},
 };
 
 constexpr Form kFoldable[] = {
@@ -213,6 +217,7 @@ constexpr std::string_view kFloats[] = {"0.0",           "1.0",          "-0.0",
 
 std::span<const Form> leaf_forms() { return kLeaves; }
 std::span<const Form> operation_forms() { return kOperations; }
+std::span<const Form> costly_forms() { return kCostly; }
 std::span<const Form> foldable_forms() { return kFoldable; }
 
 std::string awkward_literal(DType type, Choices& choices) {

@@ -26,6 +26,7 @@ struct Form {
 
 std::span<const Form> leaf_forms();
 std::span<const Form> operation_forms();
+std::span<const Form> costly_forms();    // hundreds of operations each
 std::span<const Form> foldable_forms();  // shaped like the left sides of the fold rules
 
 // A literal that the type can hold.

@@ -18,8 +18,8 @@ class ProgramWriter {
  public:
   explicit ProgramWriter(Choices& choices) : choices_(choices), write_(choices, draft_) {}
 
-  std::string run() && {
-    signature();
+  std::string run(Size size) && {
+    signature(size);
     choices_.part([&] { return new_variable(); });
     statements(0);
     std::string results = draft_.variables.back().name;
@@ -29,13 +29,33 @@ class ProgramWriter {
   }
 
  private:
-  void signature() {
-    const int n = choices_.pick({2, 1, 3, 5, 8, 9, 17, 32, 33, 65, 130, 257, 0});
+  void signature(Size size) {
+    if (size == Size::Large) draft_.usual_size = 150'000;
+    const int n = size == Size::Large
+                      ? choices_.pick({5003, 8192, 12'001, 70'001})
+                      : choices_.pick({2, 1, 3, 5, 8, 9, 17, 32, 33, 65, 130, 257, 0});
     const int m = choices_.pick({2, 1, 3, 4, 7, 12});
     const int i = choices_.pick({0, 1, 2, 3, -1, 7, 100});
     const char* a = choices_.pick({"0.5", "0.0", "-0.0", "-3.25", "0.1", "1e30"});
     draft_.parameters = {{n, "n"}, {m, "m"}};
-    draft_.text = format("def main(n={}, m={}, i={}, a={}):\n", n, m, i, a);
+    const char* array = choices_.one_in(4) ? array_parameter() : "";
+    draft_.text += format("def main({}n={}, m={}, i={}, a={}):\n", array, n, m, i, a);
+  }
+
+  const char* array_parameter() {
+    const DType type = choices_.pick({DType::F64, DType::I64});
+    const int rows = choices_.pick({1, 2, 5});
+    const int columns = choices_.pick({2, 1, 7, 19});
+    draft_.text = "# w=[";
+    for (int k = 0; k < rows * columns; ++k) {
+      draft_.text += format("{}{}{}", k % columns == 0 ? "[" : "", awkward_literal(type, choices_),
+                            (k + 1) % columns == 0 ? "]," : ",");
+    }
+    draft_.text += "]\n";
+    const Shape shape{{rows, rows == 1 ? "" : "w.shape[0]"},
+                      {columns, columns == 1 ? "" : "w.shape[1]"}};
+    draft_.variables.push_back({"w", type, shape});
+    return "w, ";
   }
 
   void statements(int nesting) {
@@ -196,6 +216,6 @@ class ProgramWriter {
 
 }  // namespace
 
-std::string random_program(Choices& choices) { return ProgramWriter(choices).run(); }
+std::string random_program(Choices& choices, Size size) { return ProgramWriter(choices).run(size); }
 
 }  // namespace catenc::fuzz

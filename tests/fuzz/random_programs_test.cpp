@@ -12,7 +12,10 @@ namespace {
 
 using driver::Backend;
 
-using Ways = std::vector<driver::PipelineOptions>;
+struct Trial {
+  driver::PipelineOptions way;
+  Size size = Size::Small;
+};
 
 constexpr int kMaxFailures = 5;
 
@@ -21,25 +24,27 @@ std::uint64_t setting(const char* variable, std::uint64_t otherwise) {
   return text ? std::stoull(text) : otherwise;
 }
 
-std::string shrunk_report(const Choices& failing, const Ways& ways) {
+std::string shrunk_report(const Choices& failing, const Trial& trial) {
   Choices smallest(shrink(failing, [&](Choices& choices) {
-    return compare(random_program(choices), ways).kind == Verdict::Differed;
+    return compare(random_program(choices, trial.size), trial.way).kind == Verdict::Differed;
   }));
-  const std::string text = random_program(smallest);
-  return compare(text, ways).detail + "\n" + text;
+  const std::string text = random_program(smallest, trial.size);
+  return compare(text, trial.way).detail + "\n" + text;
 }
 
 // Takes seeds in turn until enough programs have run to the end and agreed.
-void campaign(std::uint64_t usual_count, const std::function<Ways(std::uint64_t seed)>& ways_for) {
+void campaign(std::uint64_t usual_count,
+              const std::function<Trial(std::uint64_t seed)>& trial_for) {
   const std::uint64_t first = setting("CATENC_FUZZ_SEED", 0);
   const std::uint64_t count = setting("CATENC_FUZZ_COUNT", usual_count);
   std::array<std::uint64_t, 4> tally{};
   for (std::uint64_t seed = first; tally[Verdict::Agreed] < count; ++seed) {
     Choices choices(seed);
-    const Verdict verdict = compare(random_program(choices), ways_for(seed));
+    const Trial trial = trial_for(seed);
+    const Verdict verdict = compare(random_program(choices, trial.size), trial.way);
     ++tally.at(verdict.kind);
     if (verdict.kind == Verdict::Differed) {
-      fmt::print("seed {}, {}\n", seed, shrunk_report(choices, ways_for(seed)));
+      fmt::print("seed {}, {}\n", seed, shrunk_report(choices, trial));
       std::fflush(stdout);
     }
     // Programs that are refused or fail test little, so they must stay few.
@@ -51,33 +56,33 @@ void campaign(std::uint64_t usual_count, const std::function<Ways(std::uint64_t 
   CHECK(tally[Verdict::Agreed] == count);
 }
 
-// Every program meets the host's instruction set, and one other that the host can run.
-std::string other_processor([[maybe_unused]] std::uint64_t seed) {
+// Half of the programs meet the host's instruction set, and the rest older ones that it can run.
+std::string processor([[maybe_unused]] std::uint64_t seed) {
 #if defined(__x86_64__)
   const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-  return seed % 3 == 0 && has_avx2 ? "haswell" : "x86-64";
-#else
-  return "";
+  if (seed % 4 == 1) return "x86-64";
+  if (seed % 4 == 3 && has_avx2) return "haswell";
 #endif
+  return "";
 }
 
 TEST_CASE("folding changes no bit of a random program", "[folder]") {
-  campaign(200,
-           [](std::uint64_t) { return Ways{{.backend = Backend::Interpreter, .threads = 1}}; });
+  campaign(150,
+           [](std::uint64_t) { return Trial{{.backend = Backend::Interpreter, .threads = 1}}; });
 }
 
 TEST_CASE("the JIT gives a random program the interpreter's bits", "[llvm]") {
   campaign(20, [](std::uint64_t seed) {
-    return Ways{{.fold = seed % 4 != 1, .threads = 3},
-                {.fold = seed % 4 != 2,
-                 .threads = 1 + static_cast<int>(seed % 2),
-                 .cpu = other_processor(seed)}};
+    const bool is_large = seed % 7 == 0;
+    const int threads = is_large ? 2 + static_cast<int>(seed % 3) : 1;
+    return Trial{{.fold = seed % 5 != 1, .threads = threads, .cpu = processor(seed)},
+                 is_large ? Size::Large : Size::Small};
   });
 }
 
 TEST_CASE("the printed C gives a random program the interpreter's bits", "[c]") {
-  campaign(8, [](std::uint64_t seed) {
-    return Ways{{.backend = Backend::C, .fold = seed % 4 != 3, .threads = 1}};
+  campaign(6, [](std::uint64_t seed) {
+    return Trial{{.backend = Backend::C, .fold = seed % 5 != 3, .threads = 1}};
   });
 }
 
