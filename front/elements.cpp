@@ -18,6 +18,7 @@ struct TensorAccess {
   static Tensor wrap(View view) {
     Tensor x;
     view.alive = trace_state().alive;
+    if (!view.storage->alive || !*view.storage->alive) view.storage->alive = view.alive;
     x.view_ = std::make_shared<const View>(std::move(view));
     return x;
   }
@@ -146,16 +147,18 @@ void assign(const StoragePtr& storage, Contents contents) {
   storage->contents = {contents.value, settled(contents.stale)};
 }
 
-void spoil_twins(const Storage& storage) {
-  for (const Twin& twin : storage.twins) {
-    if (const StoragePtr other = twin.storage.lock()) {
-      assign(other, {other->contents.value, other->contents.stale | twin.when});
-    }
+void spoil_twins(const StoragePtr& storage) {
+  for (const Twin& twin : identities(storage)) {
+    const StoragePtr other = twin.storage.lock();
+    if (other != storage) assign(other, {other->contents.value, other->contents.stale | twin.when});
   }
 }
 
 std::vector<Twin> identities(const StoragePtr& storage) {
-  std::erase_if(storage->twins, [](const Twin& twin) { return twin.storage.expired(); });
+  std::erase_if(storage->twins, [](const Twin& twin) {
+    const StoragePtr other = twin.storage.lock();
+    return !other || !*other->alive;
+  });
   std::vector<Twin> found = storage->twins;
   found.push_back({storage, truth_value(true)});
   return found;
@@ -191,7 +194,7 @@ void write(const Tensor& target, const Tensor& source) {
   assign(storage, is_true(view.place.covered)
                       ? Contents{placed, truth_value(false)}
                       : Contents{select(view.place.covered, placed, old), stale});
-  spoil_twins(*storage);
+  spoil_twins(storage);
   view.written_as = storage->contents.value.id;
   view.written = elements;
   if (storage->origin) write(*storage->origin, make_tensor(storage->contents.value));

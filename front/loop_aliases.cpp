@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "front/checks.h"
-
 namespace catenc::front {
 namespace {
 
@@ -27,6 +25,8 @@ LoopAliases::LoopAliases(std::vector<Rebinding> variables, std::size_t first_inn
     : variables_(std::move(variables)), older_(variables_.size()) {
   for (const Rebinding& variable : variables_) {
     at_start_.push_back(with_twins(variable.start));
+    std::erase_if(at_start_.back(),
+                  [&](const StoragePtr& storage) { return storage->serial >= first_inner; });
     at_end_.push_back(with_twins(variable.next));
   }
   for (bool grew = true; grew;) {
@@ -66,14 +66,13 @@ bool LoopAliases::misses_a_write(std::size_t variable, const Storages& written) 
   return false;
 }
 
-void LoopAliases::note_twins(const std::vector<StoragePtr>& results, Value never_ran) const {
-  const Value always = truth_value(true);
+void LoopAliases::note_twins(const std::vector<StoragePtr>& results, Value ran) const {
   for (std::size_t k = 0; k < results.size(); ++k) {
-    for (const StoragePtr& storage : older_[k]) make_twins(results[k], storage, always);
-    for (const StoragePtr& storage : at_start_[k]) make_twins(results[k], storage, never_ran);
+    for (const StoragePtr& storage : older_[k]) make_twins(results[k], storage, ran);
+    for (const StoragePtr& storage : at_start_[k]) make_twins(results[k], storage, ~ran);
     for (std::size_t j = 0; j < k; ++j) {
-      if (meet(at_end_[j], at_end_[k])) make_twins(results[j], results[k], always);
-      if (meet(at_start_[j], at_start_[k])) make_twins(results[j], results[k], never_ran);
+      if (meet(at_end_[j], at_end_[k])) make_twins(results[j], results[k], ran);
+      if (meet(at_start_[j], at_start_[k])) make_twins(results[j], results[k], ~ran);
     }
   }
 }

@@ -31,7 +31,7 @@ class LoopAliases {
   [[nodiscard]] bool misses_a_write(std::size_t variable, const Storages& written) const;
 
   // Makes twins of the variables after the loop and the arrays that they may be.
-  void note_twins(const std::vector<StoragePtr>& results, Value never_ran) const;
+  void note_twins(const std::vector<StoragePtr>& results, Value ran) const;
 
  private:
   std::vector<Rebinding> variables_;

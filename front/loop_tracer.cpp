@@ -36,7 +36,8 @@ LoopTracer::LoopTracer(Value count, Value runs, const Tensors& variables, Names 
       runs_(runs),
       names_(std::move(names)),
       body_(std::move(body)),
-      condition_(std::move(condition)) {
+      condition_(std::move(condition)),
+      blocks_per_step_(constant(DType::U64, 0)) {
   for (const Tensor& x : variables) variables_.push_back({x, contents_of(x), form_of(x)});
 }
 
@@ -189,16 +190,15 @@ bool LoopTracer::check_effects(const Effects& effects) {
 }
 
 bool LoopTracer::check_counter(Value blocks) {
-  if (blocks_per_step_ ? blocks.id == blocks_per_step_->id : is_true(blocks == 0)) return true;
+  if (!blocks_per_step_ || blocks.id == blocks_per_step_->id) return true;
   // A while loop would have to carry its number of steps, which is no better than the counter.
   const bool steady = !condition_ && !varies(blocks) && counter_guesses_++ < kCounterGuesses;
-  const bool held = !steady && !blocks_per_step_;
   blocks_per_step_ = steady ? std::optional(blocks) : std::nullopt;
-  return held;
+  return false;
 }
 
-bool LoopTracer::check_aliases(const Trial& trial) {
-  const LoopAliases aliases(trial.rebindings, trial.first_inner);
+bool LoopTracer::check_aliases(Trial& trial) {
+  const LoopAliases& aliases = trial.aliases.emplace(trial.rebindings, trial.first_inner);
   const LoopAliases::Storages written(written_.begin(), written_.end());
   bool held = true;
   std::size_t number = 0;
@@ -211,7 +211,7 @@ bool LoopTracer::check_aliases(const Trial& trial) {
   }
   for (const StoragePtr& storage : aliases.missed_writes()) {
     if (!spoil(storage, truth_value(true))) continue;
-    spoil_twins(*storage);
+    spoil_twins(storage);
     held = false;
   }
   return held;
@@ -220,8 +220,7 @@ bool LoopTracer::check_aliases(const Trial& trial) {
 Tensors LoopTracer::close(Trial& trial) {
   std::vector<aasm::Carry>& carries = trial.carries;
   const std::size_t counter = carries.size();
-  const bool carries_counter = !blocks_per_step_ && !is_true(trial.effects.blocks == 0);
-  if (carries_counter) {
+  if (!blocks_per_step_) {
     carries.push_back(
         {trial.blocks_before, constant(DType::U64, 0), trial.blocks_before + trial.effects.blocks});
   }
@@ -252,10 +251,8 @@ Tensors LoopTracer::close(Trial& trial) {
   const Values last = aasm::close_loop(step_, carries);
   for (const auto& [part, number] : carried_parts) *part = last[number];
   for (PendingCheck& check : checks) add_check(std::move(check));
-  if (carries_counter) Trace::current().take_blocks(last[counter]);
-  if (blocks_per_step_) {
-    Trace::current().take_blocks(cast(step_.operand(0), DType::U64) * *blocks_per_step_);
-  }
+  Trace::current().take_blocks(
+      blocks_per_step_ ? cast(step_.operand(0), DType::U64) * *blocks_per_step_ : last[counter]);
 
   Tensors results;
   std::vector<StoragePtr> storages;
@@ -273,7 +270,7 @@ Tensors LoopTracer::close(Trial& trial) {
   for (std::size_t k = 0; k < written_.size(); ++k) {
     assign(written_[k], {last[1 + storages.size() + k], written_[k]->contents.stale});
   }
-  LoopAliases(trial.rebindings, trial.first_inner).note_twins(storages, ~runs_);
+  trial.aliases->note_twins(storages, runs_);
   return results;
 }
 

@@ -35,6 +35,7 @@ class LoopTracer {
   struct Trial {
     std::vector<aasm::Carry> carries;  // go, the variables carried by value, the written storages
     std::vector<Rebinding> rebindings;
+    std::optional<LoopAliases> aliases;
     std::vector<bool> ends_stale;
     Value blocks_before;  // drawn by earlier steps
     Effects effects;
@@ -46,7 +47,7 @@ class LoopTracer {
   bool check_variables(const Tensors& current, const Tensors& next, const Trial& trial);
   bool check_effects(const Effects& effects);
   bool check_counter(Value blocks);
-  bool check_aliases(const Trial& trial);
+  bool check_aliases(Trial& trial);
 
   Tensors enter(Trial& trial);
   void leave(const Tensors& current, const Tensors& next, Trial& trial);

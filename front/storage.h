@@ -31,7 +31,8 @@ struct Storage {
   Contents contents;
   Values shape;
   bool weak = false;
-  std::size_t serial = 0;  // later storages have greater ones
+  std::size_t serial = 0;             // later storages have greater ones
+  std::shared_ptr<const bool> alive;  // false once no view of it can be used
   std::vector<Twin> twins;
   std::optional<Tensor> origin;  // of a copied element: where a write to it also goes
 };
@@ -77,9 +78,9 @@ Tensor make_holding(Contents contents, Values shape, bool weak);
 void assign(const StoragePtr& storage, Contents contents);
 
 // Notes that the storage has changed in a way that its twins have not.
-void spoil_twins(const Storage& storage);
+void spoil_twins(const StoragePtr& storage);
 
-// The storage itself, always, and those of its twins that still exist.
+// The storage itself, always, and those of its twins that can still be read.
 std::vector<Twin> identities(const StoragePtr& storage);
 
 void make_twins(const StoragePtr& a, const StoragePtr& b, Value when);

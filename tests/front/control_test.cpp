@@ -22,6 +22,7 @@ TEST_CASE("a loop gives the bits and the counter of its unrolling") {
        "total, mean(s), rand(3)"},
       {"x = zeros(n); v = ones(n)", "z = randn(n); v = abs(v + z * rand(n)); x += sqrt(v) * z + t",
        "x, v"},
+      {"x = zeros(0); y = ones(n)", "x = x + rand(0)", "x"},
       {"x = 0", "x = x + randn(n, 3)", "x"},
       {"x = rand(n)", "x = x - mean(x) + roll(x, 1) * rand()", "x"},
       {"x = zeros((4, n))", "x[t] = x[t - 1] + randn(n)", "x"},
@@ -106,6 +107,13 @@ TEST_CASE("a write that Python would see under a second name is refused, not los
   CHECK_THAT(error_of(walk + "    d = x - old\n    old = x\nd", {3}), has(advice));
   CHECK_THAT(error_of("x = ones(2)\ny = x\nfor t in range(n):\n    y += 1\n    y = y * 2\nx", {3}),
              has(advice));
+}
+
+TEST_CASE("an alias that a branch in a loop may make does not keep the loop from being traced") {
+  const std::string program =
+      "x = ones(2); y = zeros(2); z = y\nfor t in range(n):\n    y += 1\n    if t == 1:\n"
+      "        y = y * 2\n        x = z\nx, y";
+  CHECK_THAT(error_of(program, {3}), has("y = x.copy()"));
 }
 
 }  // namespace
