@@ -1,10 +1,10 @@
 #include "aasm/maths.h"
 
+#include <bit>
 #include <limits>
 
 #include "support/catch.h"
-#include "support/elementwise.h"
-#include "support/maths_reference.h"
+#include "support/maths_program.h"
 
 using namespace catenc;
 using namespace catenc::aasm;
@@ -15,42 +15,6 @@ namespace {
 constexpr double kInf = std::numeric_limits<double>::infinity();
 constexpr std::array kWideFloats{DType::F32, DType::F64};
 constexpr std::array kFloats{DType::F16, DType::BF16, DType::F32, DType::F64};
-
-Column column(DType type, const std::vector<double>& numbers) {
-  Column bits;
-  for (const double x : numbers) bits.push_back(from_double(type, x));
-  return bits;
-}
-
-// Zero, the ends of the subnormals and of the finite floats, infinity, NaNs and small numbers,
-// each with both signs.
-Column special_values(DType type) {
-  const Bits infinity = from_double(type, kInf);
-  const Bits least_normal = Bits{1} << info(type).fraction;
-  Column bits = column(type, {0.25, 0.5, 1, 1.5, 2, 3, 4, 5, 6, 1e4});
-  bits.insert(bits.end(), {0, 1, 3, least_normal - 1, least_normal, infinity - 1, infinity,
-                           quiet_nan(type), quiet_nan(type) | 5, from_double(type, 1) - 1});
-  for (const Bits positive : Column(bits)) bits.push_back(positive | sign_bit(type));
-  return bits;
-}
-
-// Every pair of special values, and then random pairs.
-std::pair<Column, Column> pairs(DType type, bool as_powers = false) {
-  Column x;
-  Column y;
-  for (const Bits a : special_values(type)) {
-    for (const Bits b : special_values(type)) {
-      x.push_back(a);
-      y.push_back(b);
-    }
-  }
-  Arguments arguments(type);
-  for (int k = 0; k < 3000; ++k) {
-    x.push_back(arguments.next(100));
-    y.push_back(as_powers ? arguments.exponent_for(x.back()) : x[x.size() - 1 - k % 7 * 5]);
-  }
-  return {x, y};
-}
 
 template <class Reference>
 void check_within(double bound, DType type, const Column& found, const Column& x, const Column& y,
@@ -76,7 +40,7 @@ void check_case(const MathsCase& function, DType type, const Column& x, double b
 
 template <class Reference>
 void check_exact(Value (*function)(Value, Value), DType type, const Reference& exact) {
-  const auto [x, y] = pairs(type);
+  const auto [x, y] = argument_pairs(type);
   check_within(0, type, map_elements(function, type, x, y), x, y, exact);
 }
 
@@ -152,7 +116,12 @@ TEST_CASE("log_of_normal has the bits of log") {
 
 TEST_CASE("pow is within its bound, with C's special cases") {
   for (const DType type : kFloats) {
-    const auto [x, y] = pairs(type, true);
+    auto [x, y] = argument_pairs(type);
+    Arguments arguments(type);
+    for (int k = 0; k < 3000; ++k) {
+      x.push_back(arguments.next(100));
+      y.push_back(arguments.exponent_for(x.back()));
+    }
     check_within(2, type, map_elements(aasm::pow, type, x, y), x, y, powl);
   }
 }
@@ -280,6 +249,21 @@ TEST_CASE("the f32 normal quantile takes under 30 operations, and exp under 17")
   };
   CHECK(operations(normal_quantile, DType::U32) < 30);
   CHECK(operations(aasm::exp, DType::F32) < 17);
+}
+
+TEST_CASE("the maths functions keep the bits that they were released with") {
+  for (const auto& [type, released] :
+       {std::pair<DType, Bits>{DType::F32, 0xB77B8E6CE9A5DD91}, {DType::F64, 0x5DA4D3344B99D589}}) {
+    const auto [x, y] = argument_pairs(type);
+    Bits hash = 0;
+    const Outcome outcome = run(maths_program(type), as_vectors({x, y}));
+    for (const Data& output : outcome.outputs) {
+      for (const Bits bits : with_one_nan(type, output.bits)) {
+        hash = std::rotl((hash ^ bits) * 0x9E3779B97F4A7C15, 29);
+      }
+    }
+    CHECK(hash == released);
+  }
 }
 
 TEST_CASE("a function of scalar arguments is known before launch") {

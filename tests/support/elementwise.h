@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "aasm/structure.h"
@@ -24,7 +25,9 @@ inline aasm::Program elementwise_program(const Elementwise& function, DType type
   }
   aasm::Program program = program_of(function(operands), {length});
   program.graph = graph;
-  program.inputs.assign(arity, {"x", type, true, {false}});
+  for (std::size_t k = 0; k < arity; ++k) {
+    program.inputs.push_back({"x" + std::to_string(k), type, true, {false}});
+  }
   return program;
 }
 
