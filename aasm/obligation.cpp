@@ -13,7 +13,7 @@ namespace {
 // One pipeline for every query, so that the answers do not hang on Z3's guess at the logic.
 constexpr std::string_view kCheck =
     "(check-sat-using (then simplify propagate-values solve-eqs fpa2bv simplify ackermannize_bv "
-    "bit-blast simplify sat))";
+    "bit-blast simplify solve-eqs aig sat))";
 
 // Unknowns, what is assumed of them, and questions about them.
 class Problem {
@@ -30,11 +30,9 @@ class Problem {
     const std::string name = text(static_cast<NodeId>(value.bits));
     const Bounds bounds{unknown(value.type, name + ".low"), unknown(value.type, name + ".high"),
                         unknown(value.type, name + ".zeros"), unknown(value.type, name + ".ones")};
-    assume(holds(bounds, value));
+    assumed_.push_back(to_node(graph_, holds(bounds, value)));
     return facts_[value.bits] = bounds;
   }
-
-  void assume(const Word& condition) { assumed_.push_back(to_node(graph_, condition)); }
 
   // Asks whether the condition can be true, given what is assumed.
   std::string query(const std::string& title, const Word& condition, bool satisfiable) {
@@ -70,13 +68,41 @@ class Problem {
   Nodes assumed_;
 };
 
-bool is_narrow(DType type) { return width(type) <= (is_float(type) ? 16 : 8); }
+bool is_included(Proof proof, Cases cases, std::span<const DType> types) {
+  const auto is_narrow = [](DType type) { return width(type) <= (is_float(type) ? 16 : 8); };
+  const auto is_long = [](DType type) { return width(type) == 64; };
+  if (proof == Proof::Narrow && !std::ranges::all_of(types, is_narrow)) return false;
+  const bool slow = proof == Proof::Slow && std::ranges::any_of(types, is_long);
+  return cases == Cases::All || slow == (cases == Cases::Slow);
+}
 
-// Equal bits, or both NaN.
-Word same(const Word& a, const Word& b) {
-  if (!is_float(a.type)) return a == b;
-  const DType bits = unsigned_like(a.type);
-  return (bitcast(a, bits) == bitcast(b, bits)) | ((a != a) & (b != b));
+// Where the guard holds and the rule is wrong. In SMT-LIB every NaN has the same bits.
+Word fails(const Rule& rule, const Bindings& bindings) {
+  const Word before = instantiate(rule.pattern.root(), bindings);
+  const Word after = rule.replace(bindings);
+  const DType bits = unsigned_like(before.type);
+  const Word differs = is_float(before.type) ? bitcast(before, bits) != bitcast(after, bits) : before != after;
+  return rule.has_guard() ? instantiate(rule.guard.root(), bindings) & differs : differs;
+}
+
+// The same, asked of each power of two in turn if that is the guard. Z3 cannot divide by an
+// unknown in reasonable time.
+Word fails_in_some_case(const Rule& rule, Bindings bindings) {
+  const std::span<const Symbol> guard = rule.guard.symbols();
+  if (guard[0].form != Form::Function || static_cast<Function>(guard[0].code) != Function::IsPow2 ||
+      guard[1].form != Form::Variable) {
+    return fails(rule, bindings);
+  }
+  Word& constant = bindings.values.at(guard[1].code);
+  const Word unknown = constant;
+  Word is_missed = instantiate(guard[0], bindings);
+  Word any_fails{DType::Bool, 0};
+  for (int exponent = 0; exponent < width(unknown.type); ++exponent) {
+    constant = {unknown.type, Bits{1} << exponent};
+    is_missed = is_missed & (unknown != constant);
+    any_fails = any_fails | fails(rule, bindings);
+  }
+  return is_missed | any_fails;
 }
 
 std::string typing_text(const Rule& rule, const Typing& typing) {
@@ -105,10 +131,10 @@ std::string transfer_query(const Transfer& transfer, DType operand, DType cast_t
 
 }  // namespace
 
-std::string obligations(const Rule& rule) {
+std::string obligations(const Rule& rule, Cases cases) {
   std::string script;
   for (const Typing& typing : typings(rule)) {
-    if (rule.proof == Proof::Narrow && !is_narrow(typing[TypeName::T])) continue;
+    if (!is_included(rule.proof, cases, std::span(typing.types).first(rule.types.size()))) continue;
     Problem problem;
     Bindings bindings{typing, {}, [&](const Word& value) { return problem.fact(value); }};
     for (std::size_t k = 0; k < kVariables.size(); ++k) {
@@ -118,20 +144,19 @@ std::string obligations(const Rule& rule) {
     const Word guard = instantiate(rule.guard.meeting(TypeName::Bool).root(), bindings);
     if (guard.is(0)) continue;
     const std::string title = std::string(rule.name) + typing_text(rule, typing);
-    if (script.empty()) script = problem.query(title + " applies", guard, true);
-    problem.assume(guard);
-    const Word differs = ~same(instantiate(rule.pattern.root(), bindings), rule.replace(bindings));
-    script += problem.query(title + " changes a value", differs, rule.proof == Proof::Refuted);
+    if (script.empty() && rule.has_guard()) script = problem.query(title + " applies", guard, true);
+    const Word wrong = fails_in_some_case(rule, bindings);
+    script += problem.query(title + " changes a value", wrong, rule.proof == Proof::Refuted);
     if (rule.proof == Proof::Refuted) break;
   }
   return script;
 }
 
-std::string obligations(const Transfer& transfer) {
+std::string obligations(const Transfer& transfer, Cases cases) {
   std::string script;
   for (const TypeInfo& from : kTypes) {
     if (is_float(from.type) || !accepts(transfer.op, from.type)) continue;
-    if (transfer.proof == Proof::Narrow && !is_narrow(from.type)) continue;
+    if (!is_included(transfer.proof, cases, std::array{from.type})) continue;
     for (const TypeInfo& to : kTypes) {
       if (is_float(to.type) || (to.type != from.type) != (transfer.op == Op::Cast)) continue;
       script += transfer_query(transfer, from.type, to.type);

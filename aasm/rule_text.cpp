@@ -9,7 +9,8 @@ namespace {
 
 std::string_view proof_text(Proof proof, bool of_floats) {
   switch (proof) {
-    case Proof::Full: return "proved";
+    case Proof::Full:
+    case Proof::Slow: return "proved";
     case Proof::Narrow:
       return of_floats ? "checked exhaustively at 16 bits only"
                        : "checked exhaustively at 8 bits only";
@@ -67,8 +68,8 @@ std::string rules_as_smt() {
   std::string script =
       "; The proof obligations of catenc's folder. Run them with: catenc rules --smt | z3 -in\n"
       "; Each query is printed with the answer that is due, and Z3's answer follows it.\n";
-  for (const Rule& rule : rules()) script += obligations(rule);
-  for (const Transfer& transfer : transfers()) script += obligations(transfer);
+  for (const Rule& rule : rules()) script += obligations(rule, Cases::All);
+  for (const Transfer& transfer : transfers()) script += obligations(transfer, Cases::All);
   return script + obligations_of_tighten();
 }
 

@@ -103,9 +103,8 @@ constexpr Rule kRules[] = {
     {"xor-xor", {ints}, (x ^ c) ^ d, x ^ (c ^ d)},
     {"min-min", {ints}, min(min(x, c), d), min(x, min(c, d))},
     {"max-max", {ints}, max(max(x, c), d), max(x, max(c, d))},
-    {"shl-shl", {ints}, (x << c) << d, x << (c + d), in_width(c) && in_width(d)},
-    {"shr-shr", {ints}, (x >> c) >> d, x >> (c + d), in_width(c) && in_width(d)},
-    {"rotl-rotl", {ints}, rotl(rotl(x, c), d), rotl(x, (c + d) & (width(T) - 1))},
+    {"shl-shl", {ints}, (x << c) << d, x << (c + d), in_width(c) && in_width(d), Slow},
+    {"shr-shr", {ints}, (x >> c) >> d, x >> (c + d), in_width(c) && in_width(d), Slow},
 
     // Powers of two. Division floors, so these hold for negative numbers too.
     {"mul-pow2", {ints}, x * c, x << log2(c), is_pow2(c)},
@@ -122,8 +121,8 @@ constexpr Rule kRules[] = {
      c == width(T) && high(y) <= c},
 
     // Packing and unpacking.
-    {"shl-shr", {ints}, (x << c) >> d, x << (c - d), 0 <= d && d <= c && shl_loses_nothing},
-    {"shl-shr-further", {ints}, (x << c) >> d, x >> (d - c), c < d && shl_loses_nothing},
+    {"shl-shr", {ints}, (x << c) >> d, x << (c - d), 0 <= d && d <= c && shl_loses_nothing, Slow},
+    {"shl-shr-further", {ints}, (x << c) >> d, x >> (d - c), c < d && shl_loses_nothing, Slow},
     {"shr-shl", {ints}, (x >> c) << c, x & (-1 << c)},
     {"unpack-high", {ints}, (x | y) >> c, x >> c, ~zeros(y) >> c == 0},
     {"unpack-high-sum", {ints}, (x + y) >> c, x >> c,
@@ -159,8 +158,7 @@ constexpr Rule kRules[] = {
     {"float-from-i32", {reals, awkward}, T(s), T(i32(s)), within(i32, s)},
     {"float-from-u32", {reals, longs, u32}, T(S(u)), T(u)},
     {"float-widened", {floats, floats, floats}, T(S(u)), T(u), narrower(U, S)},
-    {"bitcast-back", {numbers, numbers}, bitcast(bitcast(x, S), T), x,
-     ~narrower(T, S) && ~narrower(S, T)},
+    {"bitcast-back", {floats, ints}, bitcast(bitcast(x, S), T), x, ~narrower(T, S) && truncates},
 
     // Comparisons and selections.
     {"eq-self", {bits}, x == x, 1},
@@ -190,7 +188,6 @@ constexpr Rule kRules[] = {
 
     // Index arithmetic.
     {"rem-in-range", {ints}, x % y, x, 0 <= low(x) && high(x) < low(y), Narrow},
-    {"rem-rem", {ints}, (x % c) % d, x % d, 0 < c && 0 < d && c % d == 0, Narrow},
     {"div-div", {ints}, (x / c) / d, x / (c * d), 0 < c && 0 < d && c <= highest(T) / d, Narrow},
     {"div-mul", {ints}, (x * c) / c, x, is_row, Narrow},
     {"rem-mul", {ints}, (x * c) % c, 0, is_row, Narrow},
@@ -209,12 +206,12 @@ constexpr Rule kRules[] = {
     {"float-abs-abs", {floats}, abs(abs(x)), abs(x)},
     {"float-add-neg", {floats}, x + -y, x - y},
     {"float-sub-neg", {floats}, x - -y, x + y},
-    {"float-scale-twice", {reals, words}, (T(s) * c) * d, T(s) * (c * d),
-     is_shift(i32, c) && is_shift(i32, d)},
+    {"float-scale-twice", {floats, ints}, (T(s) * c) * d, T(s) * (c * d),
+     is_shift(i32, c) && is_shift(i32, d) && is_pow2(c * d), Narrow},
 
     // Shifts written as float multiplications.
     {"float-shift", {words, words, reals}, T(U(s) * m), T(s >> shift(S, m)),
-     is_float_shift && float_holds_s},
+     is_float_shift && float_holds_s, Slow},
     {"float-shift-intent", {words, words, reals}, T(U(s) * m), T(s >> shift(S, m)),
      is_float_shift, Refuted},
 };

@@ -16,14 +16,13 @@ std::string float_format(DType type) {
   return fmt::format("{} {}", width(type) - 1 - info(type).fraction, info(type).fraction + 1);
 }
 
-std::string unpacked(DType type, Text bits) {
-  return fmt::format("((_ to_fp {}) {})", float_format(type), bits);
+std::string bit_vector(int width, Bits bits) {
+  return width == 1 ? fmt::format("#b{}", bits) : fmt::format("#x{:0{}x}", bits, width / 4);
 }
 
-// SMT-LIB has one NaN, and leaves its bits open.
-std::string packed(DType type, Text number) {
-  return fmt::format("(let ((r {})) (ite (fp.isNaN r) {} (fp.to_ieee_bv r)))", number,
-                     smt_constant(type, quiet_nan(type)));
+std::string reinterpreted(DType to, DType from, Text x) {
+  const std::string bits = is_float(from) ? fmt::format("(ite (fp.isNaN {0}) {1} (fp.to_ieee_bv {0}))", x, bit_vector(width(from), quiet_nan(from))) : x;
+  return is_float(to) ? fmt::format("((_ to_fp {}) {})", float_format(to), bits) : bits;
 }
 
 std::string resized(int to, DType from, Text x) {
@@ -33,34 +32,34 @@ std::string resized(int to, DType from, Text x) {
 }
 
 std::string saturated(DType to, DType from, Text x) {
-  const auto bound = [&](double value) {
-    return unpacked(from, smt_constant(from, from_double(from, value)));
-  };
+  const auto bound = [&](double value) { return smt_constant(from, from_double(from, value)); };
   return fmt::format(
-      "(let ((f {})) (ite (fp.isNaN f) {} (ite (fp.leq f {}) {} (ite (fp.geq f {}) {} "
-      "((_ fp.to_{}bv {}) RTZ f)))))",
-      unpacked(from, x), smt_constant(to, 0), bound(to_double(to, lowest(to))),
+      "(ite (fp.isNaN {0}) {1} (ite (fp.leq {0} {2}) {3} (ite (fp.geq {0} {4}) {5} "
+      "((_ fp.to_{6}bv {7}) RTZ {0}))))",
+      x, smt_constant(to, 0), bound(to_double(to, lowest(to))),
       smt_constant(to, lowest(to)), bound(std::ldexp(1.0, width(to) - (is_signed(to) ? 1 : 0))),
       smt_constant(to, highest(to)), is_signed(to) ? 's' : 'u', width(to));
 }
 
 std::string converted(DType to, DType from, Text x) {
   if (to == DType::Bool) {
-    return as_bit(is_float(from) ? fmt::format("(not (fp.isZero {}))", unpacked(from, x))
+    return as_bit(is_float(from) ? fmt::format("(not (fp.isZero {}))", x)
                                  : fmt::format("(distinct {} {})", x, smt_constant(from, 0)));
   }
   if (!is_float(to)) return is_float(from) ? saturated(to, from, x) : resized(width(to), from, x);
   const bool has_sign = is_float(from) || is_signed(from);
-  return packed(to, fmt::format("((_ to_fp{} {}) RNE {})", has_sign ? "" : "_unsigned",
-                                float_format(to), is_float(from) ? unpacked(from, x) : x));
+  return fmt::format("((_ to_fp{} {}) RNE {})", has_sign ? "" : "_unsigned", float_format(to), x);
 }
 
+// In terms of unsigned division, which Z3 turns into a shift where it can.
 std::string floor_quotient(DType type, Text a, Text b) {
   const std::string zero = smt_constant(type, 0);
   if (!is_signed(type)) return fmt::format("(ite (= {1} {2}) {2} (bvudiv {0} {1}))", a, b, zero);
   return fmt::format(
-      "(ite (= {1} {2}) {2} (ite (and (distinct (bvsrem {0} {1}) {2}) (bvslt (bvxor {0} {1}) {2})) "
-      "(bvsub (bvsdiv {0} {1}) {3}) (bvsdiv {0} {1})))",
+      "(ite (= {1} {2}) {2} (ite (bvsgt {1} {2}) "
+      "(ite (bvslt {0} {2}) (bvnot (bvudiv (bvnot {0}) {1})) (bvudiv {0} {1})) "
+      "(ite (bvsgt {0} {2}) (bvnot (bvudiv (bvsub {0} {3}) (bvneg {1}))) "
+      "(bvudiv (bvneg {0}) (bvneg {1})))))",
       a, b, zero, smt_constant(type, 1));
 }
 
@@ -100,32 +99,26 @@ std::string on_integers(Op op, DType type, Text a, Text b, Text c) {
   }
 }
 
-std::string on_floats(Op op, DType type, Text a, Text b, Text c) {
-  const std::string x = unpacked(type, a);
-  const std::string y = unpacked(type, b);
-  const auto call = [&](std::string_view name) { return fmt::format("({} {} {})", name, x, y); };
-  const auto unary = [&](std::string_view name) {
-    return packed(type, fmt::format("({} {})", name, x));
-  };
-  const auto extreme = [&](std::string_view of_zeros, std::string_view order) {
-    return fmt::format("(ite {0} ({1} {2} {3}) (ite (or {4} (fp.isNaN {5})) {2} {3}))",
-                       call("fp.eq"), of_zeros, a, b, call(order), x);
+std::string on_floats(Op op, Text a, Text b, Text c) {
+  const auto call = [&](std::string_view name) { return fmt::format("({} {} {})", name, a, b); };
+  const auto unary = [&](std::string_view name) { return fmt::format("({} {})", name, a); };
+  const auto extreme = [&](std::string_view order, std::string_view sign) {
+    return fmt::format("(ite (or {} {} (and {} {})) {} {})", unary("fp.isNaN"), call(order), call("fp.eq"), unary(sign), a, b);
   };
   switch (op) {
-    case Op::Add: return packed(type, call("fp.add RNE"));
-    case Op::Sub: return packed(type, call("fp.sub RNE"));
-    case Op::Mul: return packed(type, call("fp.mul RNE"));
-    case Op::Div: return packed(type, call("fp.div RNE"));
-    case Op::Min: return extreme("bvor", "fp.lt");
-    case Op::Max: return extreme("bvand", "fp.gt");
+    case Op::Add: return call("fp.add RNE");
+    case Op::Sub: return call("fp.sub RNE");
+    case Op::Mul: return call("fp.mul RNE");
+    case Op::Div: return call("fp.div RNE");
+    case Op::Min: return extreme("fp.lt", "fp.isNegative");
+    case Op::Max: return extreme("fp.gt", "fp.isPositive");
     case Op::Neg: return unary("fp.neg");
     case Op::Abs: return unary("fp.abs");
     case Op::Sqrt: return unary("fp.sqrt RNE");
     case Op::Floor: return unary("fp.roundToIntegral RTN");
     case Op::Ceil: return unary("fp.roundToIntegral RTP");
     case Op::Round: return unary("fp.roundToIntegral RNE");
-    case Op::Fma:
-      return packed(type, fmt::format("(fp.fma RNE {} {} {})", x, y, unpacked(type, c)));
+    case Op::Fma: return fmt::format("(fp.fma RNE {} {} {})", a, b, c);
     case Op::Eq: return as_bit(call("fp.eq"));
     case Op::Ne: return as_bit(fmt::format("(not {})", call("fp.eq")));
     case Op::Lt: return as_bit(call("fp.lt"));
@@ -136,11 +129,13 @@ std::string on_floats(Op op, DType type, Text a, Text b, Text c) {
 
 }  // namespace
 
-std::string smt_sort(DType type) { return fmt::format("(_ BitVec {})", width(type)); }
+std::string smt_sort(DType type) {
+  if (is_float(type)) return fmt::format("(_ FloatingPoint {})", float_format(type));
+  return fmt::format("(_ BitVec {})", width(type));
+}
 
 std::string smt_constant(DType type, Bits bits) {
-  if (type == DType::Bool) return fmt::format("#b{}", bits);
-  return fmt::format("#x{:0{}x}", bits, width(type) / 4);
+  return reinterpreted(type, unsigned_like(type), bit_vector(width(type), bits));
 }
 
 std::string smt_operation(Op op, DType result, DType operand,
@@ -150,8 +145,8 @@ std::string smt_operation(Op op, DType result, DType operand,
   Text c = operands.back();
   if (op == Op::Select) return fmt::format("(ite (= {} #b1) {} {})", a, b, c);
   if (op == Op::Cast) return converted(result, operand, a);
-  if (op == Op::Bitcast) return a;
-  return is_float(operand) ? on_floats(op, operand, a, b, c) : on_integers(op, operand, a, b, c);
+  if (op == Op::Bitcast) return reinterpreted(result, operand, a);
+  return is_float(operand) ? on_floats(op, a, b, c) : on_integers(op, operand, a, b, c);
 }
 
 }  // namespace catenc::aasm

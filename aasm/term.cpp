@@ -52,7 +52,7 @@ constexpr auto kFunctions = std::to_array<FunctionInfo>({
      [](Arg t, Arg s) { return truth(width(t.type) < width(s.type)); }},
     {"fits", "T, k", "k has the same value in T", [](Arg t, Arg k) { return fits(t.type, k); }},
     {"in_width", "c", "0 <= c < the width of its type",
-     [](Arg c, Arg) { return (c >= 0) & (c < width(c.type)); }},
+     [](Arg c, Arg) { return (c & -width(c.type)) == 0; }},
     {"trailing_ones", "c", "the run of ones at the low end of c",
      [](Arg c, Arg) { return trailing_ones(c); }},
     {"is_pow2", "c", "c is a positive power of two, and not subnormal", is_pow2},

@@ -121,8 +121,8 @@ Bounds converted(const Bounds& a, const Bounds& b) {
 }
 
 constexpr std::array kTransfers = std::to_array<Transfer>({
-    {Op::Add, sum},
-    {Op::Sub, difference},
+    {Op::Add, sum, Proof::Slow},
+    {Op::Sub, difference, Proof::Slow},
     {Op::Mul, product, Proof::Narrow},
     {Op::Div, quotient, Proof::Narrow},
     {Op::Rem, remainder, Proof::Narrow},
@@ -131,8 +131,8 @@ constexpr std::array kTransfers = std::to_array<Transfer>({
     {Op::And, bitwise_and},
     {Op::Or, bitwise_or},
     {Op::Xor, bitwise_xor},
-    {Op::Shl, shifted_left},
-    {Op::Shr, shifted_right},
+    {Op::Shl, shifted_left, Proof::Slow},
+    {Op::Shr, shifted_right, Proof::Slow},
     {Op::Rotl, rotated},
     {Op::Eq, equal},
     {Op::Ne, unequal},

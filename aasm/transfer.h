@@ -36,6 +36,7 @@ Word holds(const Bounds& a, const Word& value);
 // How far Z3 takes a claim.
 enum class Proof : std::uint8_t {
   Full,     // proved at every type that it is stated for
+  Slow,     // likewise, but its 64-bit cases take seconds each
   Narrow,   // too hard at full width; proved for every 8-bit integer or 16-bit float
   Refuted,  // false, and Z3 must find a counterexample
 };
