@@ -10,10 +10,11 @@
 namespace catenc::aasm {
 namespace {
 
-// One pipeline for every query, so that the answers do not hang on Z3's guess at the logic.
-constexpr std::string_view kCheck =
-    "(check-sat-using (then simplify propagate-values solve-eqs fpa2bv simplify ackermannize_bv "
-    "bit-blast simplify solve-eqs aig sat))";
+// The tactics are named, so that no answer hangs on Z3's guess at the logic.
+constexpr std::string_view kSimplify = "(using-params simplify :mul2concat true) propagate-values solve-eqs";
+constexpr std::string_view kBitByBit = "fpa2bv simplify ackermannize_bv bit-blast simplify sat";
+// Two 64-bit products are too large to compare bit by bit.
+constexpr std::string_view kByStructure = "smt";
 
 // Unknowns, what is assumed of them, and questions about them.
 class Problem {
@@ -40,9 +41,13 @@ class Problem {
     asserted.push_back(to_node(graph_, condition));
     std::string script =
         fmt::format("(echo \"{}: {}\")\n(push)\n", title, satisfiable ? "sat" : "unsat");
-    for (const NodeId id : reachable(graph_, asserted)) script += definition(id);
+    std::string_view solve = kBitByBit;
+    for (const NodeId id : reachable(graph_, asserted)) {
+      script += definition(id);
+      if (graph_.op(id) == Op::MulHi) solve = kByStructure;
+    }
     for (const NodeId id : asserted) script += fmt::format("(assert (= {} #b1))\n", text(id));
-    return script + fmt::format("{}\n(pop)\n", kCheck);
+    return script + fmt::format("(check-sat-using (then {} {}))\n(pop)\n", kSimplify, solve);
   }
 
  private:

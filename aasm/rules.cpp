@@ -193,7 +193,7 @@ constexpr Rule kRules[] = {
     {"rem-mul", {ints}, (x * c) % c, 0, is_row, Narrow},
     {"div-row", {ints}, (x * c + y) / c, x, is_column && is_row, Narrow},
     {"rem-column", {ints}, (x * c + y) % c, y, is_column && is_row, Narrow},
-    {"row-and-column", {ints}, (x / y) * y + x % y, x},
+    {"row-and-column", {ints}, (x / y) * y + x % y, x, always, Narrow},
 
     // Floats. x + 0 is not here, because -0 + 0 is 0; nor is x * 0, or any regrouping that rounds.
     {"float-add-minus-zero", {floats}, x + -0.0, x},

@@ -51,7 +51,7 @@ std::string converted(DType to, DType from, Text x) {
   return fmt::format("((_ to_fp{} {}) RNE {})", has_sign ? "" : "_unsigned", float_format(to), x);
 }
 
-// In terms of unsigned division, which Z3 turns into a shift where it can.
+// Both are in terms of unsigned division, which Z3 turns into a shift where it can.
 std::string floor_quotient(DType type, Text a, Text b) {
   const std::string zero = smt_constant(type, 0);
   if (!is_signed(type)) return fmt::format("(ite (= {1} {2}) {2} (bvudiv {0} {1}))", a, b, zero);
@@ -63,6 +63,16 @@ std::string floor_quotient(DType type, Text a, Text b) {
       a, b, zero, smt_constant(type, 1));
 }
 
+std::string floor_remainder(DType type, Text a, Text b) {
+  if (!is_signed(type)) return fmt::format("(bvurem {} {})", a, b);
+  return fmt::format(
+      "(ite (= {1} {2}) {0} (ite (bvsgt {1} {2}) "
+      "(ite (bvslt {0} {2}) (bvsub (bvsub {1} {3}) (bvurem (bvnot {0}) {1})) (bvurem {0} {1})) "
+      "(ite (bvsgt {0} {2}) (bvadd {1} {3} (bvurem (bvsub {0} {3}) (bvneg {1}))) "
+      "(bvneg (bvurem (bvneg {0}) (bvneg {1}))))))",
+      a, b, smt_constant(type, 0), smt_constant(type, 1));
+}
+
 std::string on_integers(Op op, DType type, Text a, Text b, Text c) {
   const auto call = [&](std::string_view name) { return fmt::format("({} {} {})", name, a, b); };
   const auto constant = [&](int value) { return smt_constant(type, static_cast<Bits>(value)); };
@@ -72,7 +82,7 @@ std::string on_integers(Op op, DType type, Text a, Text b, Text c) {
     case Op::Sub: return call("bvsub");
     case Op::Mul: return call("bvmul");
     case Op::Div: return floor_quotient(type, a, b);
-    case Op::Rem: return fmt::format("(bvsub {} (bvmul {} {}))", a, floor_quotient(type, a, b), b);
+    case Op::Rem: return floor_remainder(type, a, b);
     case Op::MulHi:
       return fmt::format("((_ extract 63 32) (bvmul {} {}))", resized(64, type, a),
                          resized(64, type, b));
