@@ -96,7 +96,6 @@ constexpr Rule kRules[] = {
     {"sum-from-constant", {ints}, c - (x + d), (c - d) - x},
     {"difference-from-constant", {ints}, c - (d - x), x + (c - d)},
     {"mul-mul", {ints}, (x * c) * d, x * (c * d)},
-    {"mul-shl", {ints}, (x * c) << d, x * (c << d), always, Narrow},
     {"shl-mul", {ints}, (x << d) * c, x * (c << d), always, Narrow},
     {"and-and", {ints}, (x & c) & d, x & (c & d)},
     {"or-or", {ints}, (x | c) | d, x | (c | d)},
@@ -132,7 +131,7 @@ constexpr Rule kRules[] = {
     {"unpack-low", {ints, ints}, T(s | t), T(t), narrower(T, S) && T(zeros(s)) == -1},
     {"unpack-low-sum", {ints, ints}, T(s + t), T(t), narrower(T, S) && T(zeros(s)) == -1},
     {"unpack-low-mask", {ints, ints}, T(s & k), T(s), narrower(T, S) && T(k) == -1},
-    {"repack", {u32, u64}, (S(T(s >> 32)) << 32) | S(T(s)), s},
+    {"repack", {uints, uints}, (s & k) | S(T(s)), s, narrower(T, S) && (k | S(highest(T))) == -1},
     {"repack-masks", {ints}, (x & c) | (x & d), x & (c | d)},
     {"repack-masks-sum", {ints}, (x & c) + (x & d), x & (c | d), (c & d) == 0},
 

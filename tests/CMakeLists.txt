@@ -24,6 +24,8 @@ endfunction()
 
 catenc_tests(aasm catenc_aasm)
 catenc_tests(front catenc_driver)
+catenc_tests(proofs catenc_aasm)
+catenc_tests(caten catenc_front)
 catenc_tests(runtime catenc_runtime)
 catenc_tests(samplers catenc_driver nlohmann_json::nlohmann_json)
 set_source_files_properties(samplers/fit.cpp PROPERTIES COMPILE_OPTIONS -O2)
