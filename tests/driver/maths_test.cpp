@@ -6,13 +6,13 @@ using namespace catenc;
 using namespace catenc::test;
 
 TEST_CASE("compiled maths functions have the interpreter's bits, special values included") {
-  std::vector<driver::PipelineOptions> settings{{}, {.fold = false}};
-#ifdef __x86_64__
-  settings.push_back({.cpu = "x86-64"});
-#endif
-  for (const DType type : {DType::F64, DType::F32}) {
-    // The C compiler takes seconds over this program, so it is given one type only.
+  for (const DType type : {DType::F32, DType::F64}) {
+    std::vector<driver::PipelineOptions> settings{{}, {.fold = false}};
+    // These two are slow to compile, so each is given one type.
     if (type == DType::F32) settings.push_back({driver::Backend::C});
+#ifdef __x86_64__
+    if (type == DType::F64) settings.push_back({.cpu = "x86-64"});
+#endif
     const aasm::Program program = maths_program(type);
     const auto [x, y] = argument_pairs(type);
     const std::vector<Data> arguments = as_vectors({x, y});
