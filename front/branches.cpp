@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "front/control.h"
+#include "front/draw_order.h"
 #include "front/elements.h"
 #include "front/shapes.h"
 #include "front/trace_state.h"
@@ -77,6 +78,23 @@ void note_twins(Value taken, const Tensors& results, const Tensors& side) {
   }
 }
 
+// A lambda that assigns to a captured tensor would do so on both paths, so only what is returned
+// outlives the branch.
+Tensors sealed_branch(const Tensor& condition, const std::function<Tensors()>& if_true,
+                      const std::function<Tensors()>& if_false) {
+  std::vector<View> views;
+  {
+    const Lifetime lifetime;
+    Tensors first;
+    Tensors second;
+    trace_if(condition, [&] { first = if_true(); }, [&] { second = if_false(); });
+    for (const Tensor& result : merge(condition, first, second)) views.push_back(view_of(result));
+  }
+  Tensors results;
+  for (View& view : views) results.push_back(tensor_of(std::move(view)));
+  return results;
+}
+
 }  // namespace
 
 Tensor scalar_truth(const Tensor& condition) {
@@ -137,21 +155,7 @@ namespace catenc {
 
 Tensors branch(const Tensor& condition, const std::function<Tensors()>& if_true,
                const std::function<Tensors()>& if_false) {
-  // A lambda that assigns to a captured tensor would do so on both paths, so only what is returned
-  // outlives the branch.
-  std::vector<front::View> views;
-  {
-    const front::Lifetime lifetime;
-    Tensors first;
-    Tensors second;
-    front::trace_if(condition, [&] { first = if_true(); }, [&] { second = if_false(); });
-    for (const Tensor& result : front::merge(condition, first, second)) {
-      views.push_back(front::view_of(result));
-    }
-  }
-  Tensors results;
-  for (front::View& view : views) results.push_back(front::tensor_of(std::move(view)));
-  return results;
+  return front::noting_draws([&] { return front::sealed_branch(condition, if_true, if_false); });
 }
 
 }  // namespace catenc

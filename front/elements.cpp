@@ -5,24 +5,12 @@
 #include <algorithm>
 #include <bit>
 
+#include "front/draw_order.h"
 #include "front/promotion.h"
 #include "front/shapes.h"
 #include "front/trace_state.h"
 
 namespace catenc::front {
-
-struct TensorAccess {
-  static const View* view(const Tensor& x) { return x.view_.get(); }
-  static bool fresh_draw(const Tensor& x) { return x.fresh_draw_; }
-  static void set_fresh_draw(Tensor& x, bool fresh) { x.fresh_draw_ = fresh; }
-  static Tensor wrap(View view) {
-    Tensor x;
-    view.alive = trace_state().alive;
-    if (!view.storage->alive || !*view.storage->alive) view.storage->alive = view.alive;
-    x.view_ = std::make_shared<const View>(std::move(view));
-    return x;
-  }
-};
 
 namespace {
 
@@ -55,7 +43,7 @@ Tensor assignable(const Tensor& source, Type target) {
 }  // namespace
 
 const View& view_of(const Tensor& x) {
-  const View* view = TensorAccess::view(x);
+  const View* view = TensorAccess::view(x).get();
   const aasm::Graph& graph = Trace::current().graph();
   if (view == nullptr) fail("this tensor has not been given a value");
   if (!*view->alive || view->storage->contents.value.graph != &graph) {
@@ -66,7 +54,13 @@ const View& view_of(const Tensor& x) {
   return *view;
 }
 
-Tensor tensor_of(View view) { return TensorAccess::wrap(std::move(view)); }
+Tensor tensor_of(View view) {
+  view.alive = trace_state().alive;
+  if (!view.storage->alive || !*view.storage->alive) view.storage->alive = view.alive;
+  Tensor x;
+  TensorAccess::view(x) = std::make_shared<const View>(std::move(view));
+  return x;
+}
 
 Tensor make_holding(Contents contents, Values shape, bool weak) {
   require_rank(shape.size());
@@ -195,6 +189,7 @@ void write(const Tensor& target, const Tensor& source) {
                       ? Contents{placed, truth_value(false)}
                       : Contents{select(view.place.covered, placed, old), stale});
   spoil_twins(storage);
+  inherit_draw(target, source);
   view.written_as = storage->contents.value.id;
   view.written = elements;
   if (storage->origin) write(*storage->origin, make_tensor(storage->contents.value));
@@ -206,23 +201,6 @@ void update(Tensor& target, const Tensor& result) {
   } else {
     write(target, result);
   }
-}
-
-Tensor derived(Tensor result, Parameters parameters) {
-  const auto draws = std::ranges::count_if(parameters, TensorAccess::fresh_draw);
-  if (draws > 1) {
-    fail(
-        "two operands of one expression hold new draws, and C++ compilers disagree on which comes "
-        "first; give each draw a named variable, as in `auto z = randn(n);`");
-  }
-  TensorAccess::set_fresh_draw(result, draws == 1);
-  return result;
-}
-
-Tensor drawn(Tensor result, Parameters parameters) {
-  Tensor marked = derived(std::move(result), parameters);
-  TensorAccess::set_fresh_draw(marked, trace_state().guards_draw_order);
-  return marked;
 }
 
 }  // namespace catenc::front

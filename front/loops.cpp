@@ -1,5 +1,6 @@
 // `for` and `while`: how many steps they run, and when they run none.
 #include "front/control.h"
+#include "front/draw_order.h"
 #include "front/elements.h"
 #include "front/loop_tracer.h"
 #include "front/operations/progression.h"
@@ -57,12 +58,12 @@ namespace catenc {
 
 Tensors loop(const Tensor& count, const std::function<Tensors(const Tensor&, const Tensors&)>& body,
              const Tensors& carried) {
-  return front::trace_for({0, count, 1}, carried, body);
+  return front::noting_draws([&] { return front::trace_for({0, count, 1}, carried, body); });
 }
 
 Tensors while_loop(const std::function<Tensor(const Tensors&)>& condition,
                    const std::function<Tensors(const Tensors&)>& body, const Tensors& carried) {
-  return front::trace_while(condition, carried, body);
+  return front::noting_draws([&] { return front::trace_while(condition, carried, body); });
 }
 
 }  // namespace catenc

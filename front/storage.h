@@ -34,7 +34,8 @@ struct Storage {
   std::size_t serial = 0;             // later storages have greater ones
   std::shared_ptr<const bool> alive;  // false once no view of it can be used
   std::vector<Twin> twins;
-  std::optional<Tensor> origin;  // of a copied element: where a write to it also goes
+  std::shared_ptr<const std::size_t> draw;  // the latest that it depends on: front/draw_order.h
+  std::optional<Tensor> origin;             // of a copied element: where a write to it also goes
 };
 
 // Where an element is in a view. The index is in range even where `covered` is false.
@@ -57,6 +58,11 @@ struct View {
   // While the storage holds `written_as`, the view reads as `written`, with no map there and back.
   mutable std::optional<aasm::NodeId> written_as;
   mutable Value written;
+};
+
+struct TensorAccess {
+  static auto& view(auto& tensor) { return tensor.view_; }
+  static auto& fresh_draw(auto& tensor) { return tensor.fresh_draw_; }
 };
 
 // Refuses a tensor that is empty, or has outlived its trace or body.

@@ -62,6 +62,14 @@ TEST_CASE("draws whose order C++ leaves open must be named") {
   CHECK_THROWS_WITH(traced([] { return randn(4) - randn(4); }), named);
   CHECK_THROWS_WITH(traced([] { return 2 * exp(randn(4)) + sum(rand(4)[Slice{1}]); }), named);
   CHECK_THROWS_WITH(traced([] { return where(bernoulli(0.5, 4), 1, -randn(4)); }), named);
+  const auto noisy = [](Tensor x) {
+    const Tensor z = randn(4);
+    return x + z * z;
+  };
+  CHECK_THROWS_WITH(traced([&] { return noisy(1) - 2 * noisy(2); }), named);
+  const auto walk = [] { return loop(2, [](Tensor, Tensor x) { return x + rand(4); }, 0); };
+  CHECK_THROWS_WITH(traced([&] { return walk() - walk(); }), named);
+
   const auto in_order = [] {
     const Tensor first = randn(4);
     Tensor x = first - randn(4);
@@ -70,6 +78,21 @@ TEST_CASE("draws whose order C++ leaves open must be named") {
   };
   CHECK(traced(in_order) ==
         outcome_of("z = randn(4); x = z - randn(4); x += rand(4); x * x - z * rand(4)"));
+}
+
+TEST_CASE("functions of named draws may meet in one expression") {
+  const auto twice = [](Tensor x) {
+    const Tensor half = x / 2;
+    return half * 4;
+  };
+  const auto program = [&] {
+    Tensor x = exp(randn(4));
+    x = x * rand(4);
+    const Tensor y = 1 + rand(4);
+    return twice(x)[Slice{1}] - twice(y * x)[Slice{1}] * y[0] + rand(3);
+  };
+  CHECK(traced(program) == outcome_of("x = exp(randn(4)) * rand(4); y = 1 + rand(4)\n"
+                                      "(x * 2)[1:] - (y * x * 2)[1:] * y[0] + rand(3)"));
 }
 
 TEST_CASE("a tensor cannot outlive its trace, its loop or its branch") {
