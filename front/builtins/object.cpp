@@ -15,13 +15,18 @@ Tuple::Tuple(Objects items, bool is_list) : total_(items.size()), is_list_(is_li
       depth_ = std::max(depth_, inner->depth_ + 1);
     }
   }
-  if (total_ > kMaxItems) {
-    fail(fmt::format("a tuple or list may hold {} items in all; use a tensor", kMaxItems));
-  }
+  require_room(total_);
   if (depth_ > kMaxItemDepth) {
     fail(fmt::format("tuples are nested more than {} deep", kMaxItemDepth));
   }
   items_ = std::make_shared<const Objects>(std::move(items));
+}
+
+void Tuple::require_room(std::size_t count) {
+  if (count > kMaxItems) {
+    fail(fmt::format("a tuple or list may hold {} items in all; pass data as a .npy file",
+                     kMaxItems));
+  }
 }
 
 Tuple tuple_of(std::span<const Tensor> tensors) {

@@ -12,7 +12,7 @@
 
 namespace catenc::front {
 
-inline constexpr std::size_t kMaxItems = std::size_t{1} << 21;  // in a tuple, at all its levels
+inline constexpr std::size_t kMaxItems = std::size_t{1} << 18;  // in a tuple, at all its levels
 inline constexpr std::size_t kMaxItemDepth = 200;
 
 struct Object;
@@ -26,7 +26,11 @@ class Tuple {
  public:
   explicit Tuple(Objects items, bool is_list = false);  // throws past either limit above
 
+  // Throws if no tuple may have that many items.
+  static void require_room(std::size_t count);
+
   [[nodiscard]] const Objects& items() const { return *items_; }
+  [[nodiscard]] std::size_t total() const { return total_; }  // of items, at all levels
   [[nodiscard]] bool is_list() const { return is_list_; }
 
  private:

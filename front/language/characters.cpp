@@ -49,6 +49,7 @@ constexpr auto kLookAlikes = std::to_array<LookAlike>({
     {{0x2060, 0x2060}, "an invisible character", "delete it"},
     {{0xAD, 0xAD}, "a soft hyphen", "delete it"},
     {{0xFEFF, 0xFEFF}, "a byte-order mark inside the text", "delete it"},
+    {{0x1B, 0x1B}, "a terminal's colour code", "copy the text without colours"},
     {{0xD7, 0xD7}, "a multiplication sign", "type '*'"},
     {{0xB7, 0xB7}, "a middle dot", "type '*'"},
     {{0x2217, 0x2217}, "a Unicode asterisk", "type '*'"},

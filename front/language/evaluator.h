@@ -45,6 +45,8 @@ class Evaluator {
     std::size_t& depth_;
   };
 
+  void spend(std::size_t steps);
+
   Object evaluate(const Expression& expression);
   Tensor truth_of(const Expression& condition);
   void append(const Expression& item, Objects& items);

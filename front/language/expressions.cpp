@@ -15,6 +15,9 @@ namespace {
 
 using syntax::Trailer;
 
+// What is done with a tuple may take time for each item, so a long one counts as many steps.
+constexpr std::size_t kItemsPerStep = 16;
+
 Tensor scalar(const Object& object, std::string_view symbol, std::string_view for_tensors) {
   const auto value = as<Tensor>({object, "a condition"});
   if (value.ndim() > 0) {
@@ -38,7 +41,7 @@ Object Evaluator::evaluate(const Expression& expression) {
   const auto bound = [&](const Expression* part) -> std::optional<Tensor> {
     return part ? as<std::optional<Tensor>>({evaluate(*part), "a slice's bound"}) : std::nullopt;
   };
-  return std::visit<Object>(
+  Object result = std::visit<Object>(
       Overloaded{
           [&](const syntax::Name& name) {
             if (const Object* variable = scope_->find(name.text)) return *variable;
@@ -77,6 +80,8 @@ Object Evaluator::evaluate(const Expression& expression) {
           [&](const syntax::Conditional& choice) { return conditional(choice, expression.offset); },
           [&](const syntax::Postfix& chain) { return postfix(*chain.base, chain.trailers); }},
       expression.form);
+  if (const auto* tuple = result.get<Tuple>()) spend(tuple->total() / kItemsPerStep);
+  return result;
 }
 
 Tensor Evaluator::truth_of(const Expression& condition) {
@@ -87,13 +92,14 @@ Tensor Evaluator::truth_of(const Expression& condition) {
 
 void Evaluator::append(const Expression& item, Objects& items) {
   const auto* starred = std::get_if<syntax::Starred>(&item.form);
-  if (!starred) return items.push_back(evaluate(item));
-  const Object sequence = evaluate(*starred->sequence);
-  point_at(item.offset);
-  const Objects more = unpack(sequence);
-  if (items.size() + more.size() > kMaxItems)
-    fail(fmt::format("this gives more than {} items", kMaxItems));
-  items.insert(items.end(), more.begin(), more.end());
+  if (starred) {
+    const Object sequence = evaluate(*starred->sequence);
+    point_at(item.offset);
+    std::ranges::move(unpack(sequence), std::back_inserter(items));
+  } else {
+    items.push_back(evaluate(item));
+  }
+  Tuple::require_room(items.size());
 }
 
 Object Evaluator::dict(const syntax::Dict& dict) {

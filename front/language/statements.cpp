@@ -30,13 +30,18 @@ Evaluator::Step::Step(Evaluator& evaluator, Offset offset) : depth_(evaluator.de
   if (depth_ == kMaxDepth) {
     fail(fmt::format("calls, blocks and expressions are nested more than {} deep here", kMaxDepth));
   }
-  if (evaluator.steps_left_-- == 0) {
+  evaluator.spend(1);
+  ++depth_;
+}
+
+void Evaluator::spend(std::size_t steps) {
+  if (steps > steps_left_) {
     fail(
         fmt::format("inlining makes this program more than {} expressions longer; repeat work "
                     "with a 'for' loop, which is compiled once",
                     kMaxInlined));
   }
-  ++depth_;
+  steps_left_ -= steps;
 }
 
 void Evaluator::point_at(Offset offset) const {

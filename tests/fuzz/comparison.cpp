@@ -1,6 +1,7 @@
 #include "comparison.h"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,7 +18,9 @@ namespace {
 
 using driver::Backend;
 
-constexpr unsigned kSecondsToHang = 120;
+// An endless loop runs out of the first, and a deadlock out of the second.
+constexpr rlimit kProcessorSeconds{60, 61};
+constexpr unsigned kClockSeconds = 1200;
 
 struct Traced {
   aasm::Program program;
@@ -130,7 +133,8 @@ Verdict compare_here(const std::string& text, const driver::PipelineOptions& way
   };
   // Catch2's handlers would report a crash as the test's own.
   for (const int fatal : {SIGSEGV, SIGABRT, SIGFPE, SIGILL}) signal(fatal, SIG_DFL);
-  alarm(kSecondsToHang);
+  setrlimit(RLIMIT_CPU, &kProcessorSeconds);
+  alarm(kClockSeconds);
   Verdict verdict{Verdict::Differed};
   try {
     verdict = compare_here(text, way, [&](const std::string& stage) { send("\n" + stage); });

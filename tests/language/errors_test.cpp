@@ -83,6 +83,7 @@ TEST_CASE("a pasted or mis-encoded character is named as the cause") {
              {"1$\u00A0+ 2", "no-break space"},
              {"2 $× 3", "type '*'"},
              {"x$\u200B", "invisible"},
+             {"$\x1B[31m1", "colour code"},
              {"x = $\xE9", "not UTF-8"},
              {"\xFF\xFE"
               "1",
@@ -208,6 +209,7 @@ TEST_CASE("text past a limit is refused") {
              {doubling + "f40(rand())", "inlining"},
              {"t = 1\n" + repeated("t = (t, t)\n", 40), "items"},
              {"t = 1\n" + repeated("t = (t,)\n", 1000), "nested more than 200"},
+             {"t = (1,)\n" + repeated("t += t\n", 17) + repeated("len(t)\n", 1000), "inlining"},
              {std::string(9 << 20, ' '), "8 MiB"}});
 }
 
