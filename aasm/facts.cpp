@@ -38,6 +38,8 @@ Bounds at_least(const Bounds& a, std::int64_t least) {
   return transfer(Op::Max, a, exactly(integer(a.low.type, least)));
 }
 
+Bounds inverted(const Bounds& a) { return transfer(Op::Xor, a, exactly(integer(a.low.type, -1))); }
+
 Bounds index_below(const Word& extent) {
   return tighten(between({extent.type}, max(extent, 1) - 1));
 }
@@ -80,6 +82,7 @@ Fact Facts::derive(NodeId id) const {
       case Op::Sort:
       case Op::At: return source(0);
       case Op::Table: return table_entries(graph_->table(graph_->imm(id)), source(0));
+      case Op::Sub: return inverted(transfer(Op::Add, inverted(source(0)), source(1)));
       case Op::Join: return transfer(Op::Add, transfer(Op::Mul, source(0), source(1)), source(2));
       case Op::Row: return transfer(Op::Div, at_least(source(0), 0), at_least(source(1), 1));
       case Op::Col: return transfer(Op::Rem, at_least(source(0), 0), at_least(source(1), 1));

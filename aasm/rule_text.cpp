@@ -61,7 +61,8 @@ std::string list_rules() {
   for (const Transfer& transfer : transfers()) {
     text += fmt::format("{:<25} {}\n", name(transfer.op), proof_text(transfer.proof, false));
   }
-  return text;
+  return text +
+         "\nThose of sub, as ~(~x + y), and of row-major index arithmetic are composed of these.\n";
 }
 
 std::string rules_as_smt() {

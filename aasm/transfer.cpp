@@ -28,34 +28,17 @@ Bounds choose(const Word& condition, const Bounds& a, const Bounds& b) {
 
 Bounds complement(const Bounds& a) { return {~a.high, ~a.low, a.ones, a.zeros}; }
 
-// The bits of a sum or a difference. Its carry is known where the results with the fewest carries
-// and with the most agree.
-Bounds carried_bits(const Bounds& a, const Bounds& b, const Word& fewest, const Word& most) {
-  const Word known = (a.zeros | a.ones) & (b.zeros | b.ones) & ~(fewest ^ most);
-  return with_bits(known & ~fewest, known & fewest);
-}
-
-// A range survives if neither end wraps or, without a sign, if both do.
-Word stays_in_order(DType type, const Word& low_wraps, const Word& high_wraps) {
-  return is_signed(type) ? ~(low_wraps | high_wraps) : low_wraps == high_wraps;
-}
-
 Bounds sum(const Bounds& a, const Bounds& b) {
+  // A carry is known where the sum of the least bit patterns and that of the greatest agree on it.
+  const Word least = a.ones + b.ones;
+  const Word greatest = ~a.zeros + ~b.zeros;
+  const Word known = (a.zeros | a.ones) & (b.zeros | b.ones) & ~(least ^ greatest);
   const Word low = a.low + b.low;
   const Word high = a.high + b.high;
-  const Word in_order =
-      stays_in_order(type_of(a), (low < a.low) != (b.low < 0), (high < a.high) != (b.high < 0));
-  return also_between(carried_bits(a, b, a.ones + b.ones, ~a.zeros + ~b.zeros), in_order, low,
-                      high);
-}
-
-Bounds difference(const Bounds& a, const Bounds& b) {
-  const Word low = a.low - b.high;
-  const Word high = a.high - b.low;
-  const Word in_order =
-      stays_in_order(type_of(a), (low > a.low) != (b.high < 0), (high > a.high) != (b.low < 0));
-  return also_between(carried_bits(a, b, ~a.zeros - b.ones, a.ones - ~b.zeros), in_order, low,
-                      high);
+  const Word low_wraps = (low < a.low) != (b.low < 0);
+  const Word high_wraps = (high < a.high) != (b.high < 0);
+  const Word in_order = is_signed(type_of(a)) ? ~(low_wraps | high_wraps) : low_wraps == high_wraps;
+  return also_between(with_bits(known & ~least, known & least), in_order, low, high);
 }
 
 Bounds product(const Bounds& a, const Bounds& b) {
@@ -93,8 +76,9 @@ Bounds bitwise_or(const Bounds& a, const Bounds& b) {
 }
 
 Bounds bitwise_xor(const Bounds& a, const Bounds& b) {
-  return with_bits((a.zeros & b.zeros) | (a.ones & b.ones),
-                   (a.zeros & b.ones) | (a.ones & b.zeros));
+  const Bounds bits =
+      with_bits((a.zeros & b.zeros) | (a.ones & b.ones), (a.zeros & b.ones) | (a.ones & b.zeros));
+  return also_between(bits, b.ones == -1, ~a.high, ~a.low);
 }
 
 Bounds shifted_left(const Bounds& a, const Bounds& b) {
@@ -137,7 +121,6 @@ Bounds converted(const Bounds& a, const Bounds& b) {
 
 constexpr std::array kTransfers = std::to_array<Transfer>({
     {Op::Add, sum, Proof::Slow},
-    {Op::Sub, difference, Proof::Slow},
     {Op::Mul, product, Proof::Narrow},
     {Op::Div, quotient, Proof::Narrow},
     {Op::Rem, remainder, Proof::Narrow},

@@ -66,13 +66,13 @@ TEST_CASE("a lookup lies among the entries that its index can reach") {
   CHECK(range_of(at(entry, std::vector<Binding>{{index, min(index, 2)}})) == Range{4, 12});
 }
 
-// Z3 checks these transfer functions at 8 bits only.
-TEST_CASE("the facts of products and quotients hold at every width") {
+// Z3 checks these at 8 bits only, or only the parts that they are composed of.
+TEST_CASE("the facts of differences, products and quotients hold at every width") {
   std::mt19937_64 random(2);  // NOLINT(cert-msc51-cpp)
   for (int trial = 0; trial < 4000; ++trial) {
     Graph graph;
     const Op op =
-        std::array{Op::Mul, Op::Div, Op::Rem, Op::Join, Op::Row, Op::Col}.at(random() % 6);
+        std::array{Op::Sub, Op::Mul, Op::Div, Op::Rem, Op::Join, Op::Row, Op::Col}.at(random() % 7);
     const bool is_index = !accepts(op, DType::U8);
     const DType type = is_index ? DType::I64 : integer_type(8 << random() % 4, random() % 2 == 0);
     const auto operand = [&](std::size_t position) {
