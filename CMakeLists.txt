@@ -3,6 +3,7 @@ project(catenc VERSION 0.1.0 LANGUAGES C CXX)
 
 option(CATENC_BUILD_TESTS "Build the tests and the benchmark runner" ${PROJECT_IS_TOP_LEVEL})
 option(CATENC_INSTALL "Install the library, its headers and the command" ${PROJECT_IS_TOP_LEVEL})
+option(CATENC_PYTHON "Build the Python package, for a Python that has nanobind" OFF)
 option(CATENC_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -30,6 +31,10 @@ add_executable(catenc cli/main.cpp)
 target_link_libraries(catenc PRIVATE catenc_cli)
 
 include(cmake/Library.cmake)
+
+if(CATENC_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(CATENC_BUILD_TESTS)
   enable_testing()

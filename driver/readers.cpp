@@ -1,5 +1,6 @@
 // From a program's text or file to a callable, through the reader of its syntax.
 #include "driver/callable.h"
+#include "driver/program_file.h"
 #include "runtime/files.h"
 #include "runtime/float_mode.h"
 
@@ -30,11 +31,16 @@ std::shared_ptr<Callable> read_text(std::string name, std::string text, Syntax s
   return std::make_shared<Callable>(read_module(std::move(source), syntax), std::move(options));
 }
 
-std::shared_ptr<Callable> read_path(const std::string& path, const Options& options) {
+ProgramFile read_program_file(const std::string& path) {
   const Syntax syntax = path.ends_with(".mlir")        ? Syntax::StableHlo
                         : path.ends_with(".blueprint") ? Syntax::Caten
                                                        : Syntax::Language;
-  return read_text(path, runtime::read_file(path, kMaxFileBytes), syntax, options);
+  return {runtime::read_file(path, kMaxFileBytes), syntax};
+}
+
+std::shared_ptr<Callable> read_path(const std::string& path, const Options& options) {
+  ProgramFile file = read_program_file(path);
+  return read_text(path, std::move(file.text), file.syntax, options);
 }
 
 }  // namespace driver

@@ -45,3 +45,7 @@ catenc_tests(fuzz catenc_driver)
 add_executable(accuracy accuracy/main.cpp)
 target_link_libraries(accuracy PRIVATE catenc_driver)
 catenc_expose(accuracy tests/support)
+
+if(CATENC_PYTHON)
+  add_subdirectory(python)
+endif()

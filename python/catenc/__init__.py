@@ -1,0 +1,47 @@
+"""A JIT compiler for fused random kernels, with the same bits on every machine."""
+
+from typing import TYPE_CHECKING
+
+from catenc import _core, _table, jax
+from catenc._control import branch, check, loop, while_loop
+from catenc._core import Error
+from catenc._generator import Generator, default_generator, seed
+from catenc._jit import jit
+from catenc._program import Program
+from catenc._samplers import add_samplers as _add_samplers
+from catenc._tensor import DType, Tensor
+from catenc._text import compile, compile_file
+
+__version__ = _core.version
+
+__all__ = [
+    "DType",
+    "Error",
+    "Generator",
+    "Program",
+    "Tensor",
+    "branch",
+    "check",
+    "compile",
+    "compile_file",
+    "default_generator",
+    "jax",
+    "jit",
+    "loop",
+    "seed",
+    "while_loop",
+]
+
+# Reprs and pickles name the public place, so that the private modules can change.
+for _public in (DType, Generator, Program, Tensor, compile, jit):
+    _public.__module__ = __name__
+
+_table.add_methods()
+_add_samplers()
+
+# The types and the built-ins are not in __all__: `import *` would hide Python's own sum and bool.
+if TYPE_CHECKING:
+    from catenc._builtins import *  # noqa: F403
+else:
+    globals().update(DType.__members__, **_table.namespace(""))
+del TYPE_CHECKING

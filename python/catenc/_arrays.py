@@ -1,0 +1,96 @@
+"""Other libraries' numbers and arrays, as the arguments of a call.
+
+NumPy is imported only once it is needed, so that the command starts without it and its threads.
+"""
+
+import sys
+from typing import Any
+
+from catenc import _core
+
+NUMBERS = frozenset((bool, int, float))
+
+
+def is_instance(value: object, module: str, name: str) -> bool:
+    """isinstance, for a library that need not be installed."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def number(value: Any) -> bool | int | float | None:
+    """The Python number that a scalar of Python's or NumPy's stands for."""
+    if type(value) in NUMBERS:
+        return value  # type: ignore[no-any-return]
+    if is_instance(value, "numpy", "generic"):
+        kind = "f" if value.dtype.name == "bfloat16" else value.dtype.kind
+        convert = {"b": bool, "i": int, "u": int, "f": float}.get(kind)
+        return convert(value) if convert else None
+    if isinstance(value, float):
+        return float(value)
+    return int(value) if isinstance(value, int) else None
+
+
+def is_array(value: object) -> bool:
+    kind = type(value)
+    return hasattr(kind, "__dlpack__") or hasattr(kind, "__array__") or kind is memoryview
+
+
+def view(value: Any) -> _core.Array:
+    """The array's own memory, or a read-only copy where kernels cannot address that."""
+    import numpy as np
+
+    if isinstance(value, np.ndarray):
+        viewed = _view_numpy(value, value.flags.writeable)
+    elif hasattr(value, "__dlpack__"):
+        # JAX's arrays are immutable, but its export does not say so.
+        writable = not is_instance(value, "jax", "Array")
+        viewed = _core.view(_without_gradient(value), writable, False)
+    elif is_array(value):
+        viewed = _view_numpy(np.asarray(value), isinstance(value, memoryview))
+    else:
+        raise TypeError(f"expected an array, but got {type(value).__name__}")
+    if viewed is None:
+        raise TypeError(
+            f"cannot use this {type(value).__name__} of {getattr(value, 'dtype', 'elements')}: "
+            "catenc takes dense arrays in main memory of bool, integers, f16, bf16, f32 or f64"
+        )
+    return viewed
+
+
+def from_list(items: list[Any]) -> _core.Array:
+    """A nested list of numbers, with the type that the command gives one: floats are f32."""
+    import numpy as np
+
+    try:
+        array = np.array(items)
+    except ValueError:
+        raise _core.Error("the rows of a nested list must have one length") from None
+    if array.dtype.kind == "f":
+        with np.errstate(over="ignore"):
+            array = array.astype(np.float32)
+    array.flags.writeable = False  # a write would be lost
+    return view(array)
+
+
+def _view_numpy(array: Any, writable: bool) -> _core.Array | None:
+    if is_instance(array, "numpy.ma", "MaskedArray"):
+        raise TypeError("catenc would ignore this array's mask; pass x.filled(...) or x.data")
+    if not (array.flags.aligned and array.dtype.isnative):
+        array, writable = array.astype(array.dtype.newbyteorder("="), order="C"), False
+    if array.dtype.kind == "V":
+        from catenc import _bfloat16
+
+        if not _bfloat16.holds_bf16(array):
+            return None
+        return _core.view(_bfloat16.to_bits(array), writable, True)
+    return _core.view(array, writable, False)
+
+
+def _without_gradient(value: Any) -> Any:
+    if not (is_instance(value, "torch", "Tensor") and value.requires_grad):
+        return value
+    if sys.modules["torch"].is_grad_enabled():
+        raise _core.Error(
+            "this tensor requires a gradient, which catenc does not compute; pass x.detach(), "
+            "or make the call under torch.no_grad()"
+        )
+    return value.detach()

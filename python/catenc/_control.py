@@ -1,0 +1,66 @@
+"""`for`, `while`, `if` and `assert` on values that are known only at run time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from catenc import _core
+from catenc._positions import point_at_caller
+from catenc._tensor import operand, wrap
+
+if TYPE_CHECKING:
+    from catenc._builtins import _Operand
+
+
+def listed(returned: Any) -> Sequence[Any]:
+    """Nothing, a tensor or a tuple of tensors, as a sequence for the extension module."""
+    if returned is None:
+        return ()
+    items = returned if isinstance(returned, tuple | list) else (returned,)
+    for item in items:
+        if item is None or isinstance(item, tuple | list | dict):
+            raise TypeError(
+                f"expected a tensor or a flat tuple of tensors, but found a {type(item).__name__} "
+                "among them; spread it out, or make it a tensor with catenc.array"
+            )
+    return tuple(map(operand, items))
+
+
+def _unlisted(tensors: tuple[_core.Tensor, ...]) -> Any:
+    return wrap(tensors if len(tensors) != 1 else tensors[0]) if tensors else None
+
+
+def _body(function: Callable[..., Any]) -> Callable[..., Sequence[Any]]:
+    return lambda *tensors: listed(function(*wrap(tensors)))
+
+
+def loop(count: _Operand, body: Callable[..., Any], *carried: _Operand) -> Any:
+    """`for step in range(count): carried = body(step, *carried)`, compiled once.
+
+    The body and the loop both give a tensor, or a tuple of them. A carried value keeps its shape
+    and type, unless it starts as a Python number.
+    """
+    point_at_caller()
+    return _unlisted(_core.loop(operand(count), _body(body), listed(carried)))
+
+
+def while_loop(
+    condition: Callable[..., _Operand], body: Callable[..., Any], *carried: _Operand
+) -> Any:
+    """`while condition(*carried): carried = body(*carried)`, on a scalar condition."""
+    point_at_caller()
+    test = _body(lambda *tensors: (condition(*tensors),))
+    return _unlisted(_core.while_loop(test, _body(body), listed(carried)))
+
+
+def branch(condition: _Operand, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> Any:
+    """`if_true() if condition else if_false()`. Only the side that is taken draws and writes."""
+    point_at_caller()
+    return _unlisted(_core.branch(operand(condition), _body(if_true), _body(if_false)))
+
+
+def check(condition: _Operand, message: str) -> None:
+    """Fails the call unless every element of the condition is true."""
+    point_at_caller()
+    _core.check(operand(condition), message)

@@ -1,0 +1,157 @@
+"""Turns a Python function on tensors into a program."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import sys
+import types
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, Unpack, overload
+
+from catenc import _arguments, _core, _positions
+from catenc._arguments import Structure, Value, take_apart
+from catenc._control import listed
+from catenc._generator import Generator
+from catenc._program import Options, Program, read_options, run
+from catenc._tensor import wrap
+
+
+class _Layout(NamedTuple):
+    """How one way of writing a call maps to the function's parameters, defaults included."""
+
+    sources: list[tuple[int, str, bool]]  # a place in (*args, *kwargs, *defaults), name, is static
+    defaults: tuple[Any, ...]
+    keywords: tuple[str, ...]  # of the last sources
+
+
+class Function(Program):
+    def __init__(
+        self, function: Callable[..., Any], static: tuple[str, ...], options: Options
+    ) -> None:
+        functools.update_wrapper(self, function, updated=())
+        self._function = function
+        self._signature = inspect.signature(function)
+        self.parameters = tuple(self._signature.parameters)
+        for name in static:
+            if name not in self.parameters:
+                raise TypeError(f"static names '{name}', which is not a parameter of the function")
+        self._static = static
+        self._options = options
+        self._core_options = read_options(options)
+        self._layouts: dict[tuple[Any, ...], _Layout] = {}
+        self._programs: dict[tuple[Any, ...], tuple[_core.Program, Callable[..., Any]]] = {}
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        generator, out = self._take_call_options(kwargs)
+        if not _core.is_tracing():
+            return self.run(args, kwargs, generator, out)
+        if generator is not None or out is not None:
+            raise _core.Error("inside another jit function, a call takes no generator and no out")
+        return self._function(*args, **kwargs)
+
+    def run(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any], generator: Generator | None, out: Any
+    ) -> Any:
+        layout = self._layouts.get((len(args), *kwargs)) or self._lay_out(len(args), tuple(kwargs))
+        given = (*args, *kwargs.values(), *layout.defaults)
+        values: list[Value] = []
+        key: list[Any] = [layout.keywords]
+        for place, name, is_static in layout.sources:
+            each = given[place]
+            key.append(_arguments.constant(name, each) if is_static else take_apart(each, values))
+        program, tracer = self._programs.get(tuple(key)) or self._specialise(layout, key[1:])
+        return run(program, values, (), generator, out, tracer)
+
+    def _lay_out(self, count: int, keywords: tuple[str, ...]) -> _Layout:
+        """Binds places instead of arguments, so that `inspect`, which is slow, is asked once."""
+        places = {keyword: count + k for k, keyword in enumerate(keywords)}
+        try:
+            bound = self._signature.bind(*range(count), **places)
+        except TypeError as error:
+            raise TypeError(f"{getattr(self, '__name__', 'function')}(): {error}") from None
+        defaults: list[Any] = []
+        for name, parameter in self._signature.parameters.items():
+            if name not in bound.arguments and parameter.default is not parameter.empty:
+                bound.arguments[name] = count + len(keywords) + len(defaults)
+                defaults.append(parameter.default)
+        bound.apply_defaults()
+        sources = []
+        for name, held in bound.arguments.items():
+            inner = held.values() if isinstance(held, dict) else held
+            for place in [held] if isinstance(held, int) else inner:
+                sources.append((place, name, name in self._static))
+        layout = _Layout(sources, tuple(defaults), tuple(bound.kwargs))
+        return self._layouts.setdefault((count, *keywords), layout)
+
+    def _specialise(
+        self, layout: _Layout, structures: list[Structure]
+    ) -> tuple[_core.Program, Callable[..., Any]]:
+        names = [
+            each
+            for structure, (_, name, _) in zip(structures, layout.sources, strict=True)
+            for each in _arguments.value_names(structure, name)
+        ]
+        program = _core.from_function(names, self._core_options)
+        tracer = functools.partial(_trace, self._function, structures, layout.keywords)
+        return self._programs.setdefault((layout.keywords, *structures), (program, tracer))
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else types.MethodType(self, instance)
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        name: str = getattr(self, "__qualname__", "")
+        if getattr(sys.modules.get(self.__module__), name, None) is self:
+            return name  # the decorated function cannot be found by its name any more
+        return functools.partial(jit, static=self._static, **self._options), (self._function,)
+
+    def __repr__(self) -> str:
+        return f"<catenc.Program: {getattr(self, '__name__', 'function')}{self._signature}>"
+
+
+def _trace(
+    function: Callable[..., Any],
+    structures: list[Structure],
+    keywords: tuple[str, ...],
+    tensors: tuple[_core.Tensor, ...],
+) -> tuple[_core.ResultForm, dict[str, Any]]:
+    remaining = iter(wrap(tensors))
+    given = [_arguments.put_together(structure, remaining) for structure in structures]
+    count = len(given) - len(keywords)
+    kwargs = dict(zip(keywords, given[count:], strict=True))
+    returned = _positions.enter(function, given[:count], kwargs)
+    _core.point_at(b"", 0, b"", 0)
+    if isinstance(returned, dict):
+        if not all(isinstance(name, str) for name in returned):
+            raise TypeError("the keys of a dict of results must be strings")
+        items = listed(tuple(returned.values()))
+        return _core.ResultForm.dict, dict(zip(returned, items, strict=True))
+    is_single = returned is not None and not isinstance(returned, tuple | list)
+    form = _core.ResultForm.single if is_single else _core.ResultForm.tuple
+    return form, {str(k): item for k, item in enumerate(listed(returned))}
+
+
+@overload
+def jit(
+    function: Callable[..., Any], /, *, static: str | Iterable[str] = (), **options: Unpack[Options]
+) -> Program: ...
+@overload
+def jit(
+    *, static: str | Iterable[str] = (), **options: Unpack[Options]
+) -> Callable[[Callable[..., Any]], Program]: ...
+def jit(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    static: str | Iterable[str] = (),
+    **options: Unpack[Options],
+) -> Any:
+    """Compiles a function on tensors; use it as `@jit` or `@jit(threads=1)`.
+
+    The function runs only to be traced, once for each kind of arguments, so what it captures is
+    compiled in. Numbers and arrays are run-time values, except for the parameters in `static`.
+    """
+    names = (static,) if isinstance(static, str) else tuple(static)
+    if function is None:
+        return lambda decorated: Function(decorated, names, options)
+    return Function(function, names, options)

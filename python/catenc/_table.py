@@ -1,0 +1,74 @@
+"""Python functions for the rows of the compiler's table of built-ins."""
+
+import ast
+import functools
+from collections.abc import Callable
+from inspect import Parameter, Signature
+from typing import Any
+
+from catenc import _core
+from catenc._tensor import BUILTINS, DType, Tensor, apply
+
+
+def _group(title: str) -> list[str]:
+    return [builtin.name for group, builtin in _core.table() if group == title]
+
+
+SAMPLERS = _group("Samplers")
+FILLS = _group("Filling in place")
+
+
+def _default(text: str) -> Any:
+    if text in DType.__members__:
+        return DType[text]
+    return ast.literal_eval(text) if text else Parameter.empty
+
+
+def signature(name: str) -> Signature:
+    return Signature(
+        [
+            Parameter(parameter, getattr(Parameter, kind), default=_default(default))
+            for parameter, default, kind in BUILTINS[name].parameters
+        ]
+    )
+
+
+def describe(function: Any, name: str, parameters: Signature) -> None:
+    """Gives a function the name and the help of a built-in."""
+    function.__name__ = function.__qualname__ = name.rpartition(".")[2]
+    function.__module__ = f"catenc.{name}".rpartition(".")[0]
+    function.__doc__ = BUILTINS[name].doc
+    function.__signature__ = parameters
+
+
+@functools.cache
+def function(name: str) -> Callable[..., Any]:
+    builtin = BUILTINS[name]
+    advice = "call it inside a function that has @catenc.jit"
+    if name in SAMPLERS + FILLS:
+        advice += f", or draw at once with catenc.default_generator().{name}(...)"
+
+    def traced(*args: Any, **kwargs: Any) -> Any:
+        if not _core.is_tracing():
+            raise _core.Error(f"catenc.{name} works on traced tensors; {advice}")
+        result = apply(builtin, args, kwargs)
+        return int(result) if name == "ndim" else result
+
+    describe(traced, name, signature(name))
+    return traced
+
+
+def namespace(prefix: str) -> dict[str, Any]:
+    """The functions and constants whose names are `prefix`, a dot and a word, by that word."""
+    members: dict[str, Any] = {}
+    for name, builtin in BUILTINS.items():
+        home, _, word = name.rpartition(".")
+        if home == prefix:
+            members[word] = function(name) if builtin.value is None else builtin.value
+    return members
+
+
+def add_methods() -> None:
+    for name, member in namespace("").items():
+        if callable(member):
+            setattr(Tensor, name, property(member) if BUILTINS[name].is_attribute else member)

@@ -1,0 +1,76 @@
+"""The fills as a PyTorch operation, so that torch.compile(fullgraph=True) can trace them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, SupportsIndex
+
+import torch
+
+from catenc import _core, _generator, _table
+
+if TYPE_CHECKING:
+    from catenc._builtins import _Fills
+else:
+    _Fills = object
+
+__all__ = ["Generator"]
+
+
+def _signed(word: int) -> int:
+    return word - 2**64 * (word >> 63)
+
+
+def _read(state: torch.Tensor) -> _generator.Generator:
+    cipher, seed, counter = (word % 2**64 for word in state.tolist())
+    return _generator.Generator(seed, _core.Cipher(cipher).name, counter)  # type: ignore[arg-type]
+
+
+def _fill(
+    state: torch.Tensor, x: torch.Tensor, name: str, values: list[Any], keywords: str
+) -> None:
+    generator = _read(state)
+    count = len(values) - len(keywords.split())
+    kwargs = dict(zip(keywords.split(), values[count:], strict=True))
+    getattr(generator, name)(x, *values[:count], **kwargs)
+    state[2] = _signed(generator.counter)
+
+
+# The state is a tensor that the operation writes, so the compiler keeps every fill, in order.
+torch.library.custom_op(
+    "catenc::fill_",
+    _fill,
+    mutates_args=("state", "x"),
+    schema="(Tensor(a!) state, Tensor(b!) x, str name, Scalar[] values, str keywords) -> ()",
+)
+
+
+class Generator(_Fills):
+    """Gives the bits of catenc.Generator's fills, but keeps its state in a tensor."""
+
+    def __init__(
+        self,
+        seed: SupportsIndex | None = None,
+        cipher: _generator.Cipher = "threefry",
+        counter: SupportsIndex = 0,
+    ) -> None:
+        plain = _generator.Generator(seed, cipher, counter)
+        words = (_core.Cipher[cipher].value, plain.seed, plain.counter)
+        self.state = torch.tensor(list(map(_signed, words)), dtype=torch.int64, device="cpu")
+
+    def snapshot(self) -> _generator.Generator:
+        """An ordinary generator that goes on from here, to save or to split."""
+        return _read(self.state)
+
+
+def _method(name: str) -> Callable[..., torch.Tensor]:
+    def method(self: Generator, x: torch.Tensor, *args: float, **kwargs: float) -> torch.Tensor:
+        torch.ops.catenc.fill_(self.state, x, name, [*args, *kwargs.values()], " ".join(kwargs))
+        return x
+
+    method.__doc__ = _table.function(name).__doc__
+    return method
+
+
+for _name in _table.FILLS:
+    setattr(Generator, _name, _method(_name))

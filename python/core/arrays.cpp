@@ -1,0 +1,92 @@
+#include "python/core/arrays.h"
+
+#include <catenc/error.h>
+#include <nanobind/ndarray.h>
+
+#include "aasm/types.h"
+
+namespace catenc::python {
+namespace {
+
+using Imported = nb::ndarray<nb::ro>;
+
+nb::dlpack::dtype dlpack_type(DType type) {
+  using Code = nb::dlpack::dtype_code;
+  const Code code = type == DType::Bool     ? Code::Bool
+                    : type == DType::BF16   ? Code::Bfloat
+                    : aasm::is_float(type)  ? Code::Float
+                    : aasm::is_signed(type) ? Code::Int
+                                            : Code::UInt;
+  return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * aasm::size_of(type)), 1};
+}
+
+std::optional<DType> element_type(const Imported& imported) {
+  for (const aasm::TypeInfo& info : aasm::kTypes) {
+    if (dlpack_type(info.type) == imported.dtype()) return info.type;
+  }
+  return std::nullopt;
+}
+
+bool is_in_main_memory(const Imported& imported) {
+  return imported.device_type() == nb::device::cpu::value ||
+         imported.device_type() == nb::device::cuda_host::value;
+}
+
+// None if `source` cannot be exported, or has a type that catenc lacks.
+nb::object view(nb::handle source, bool writable, bool as_bf16) {
+  const auto imported = std::make_shared<Imported>();
+  nb::ndarray<> to_write;
+  writable = writable && nb::try_cast(source, to_write, false);
+  if (writable) {
+    *imported = Imported(to_write);
+  } else if (!nb::try_cast(source, *imported, false)) {
+    return nb::none();
+  }
+  if (!is_in_main_memory(*imported)) {
+    throw Error("this array is not in the CPU's memory; copy it there first");
+  }
+  const std::optional<DType> type = as_bf16 ? DType::BF16 : element_type(*imported);
+  if (!type) return nb::none();
+  Array::Extents shape(imported->shape_ptr(), imported->shape_ptr() + imported->ndim());
+  Array::Extents strides(imported->stride_ptr(), imported->stride_ptr() + imported->ndim());
+  const auto over = [&](auto* data) {
+    return nb::cast(Array::view(data, *type, std::move(shape), std::move(strides), imported));
+  };
+  return writable ? over(const_cast<void*>(imported->data())) : over(imported->data());
+}
+
+template <class... Traits>
+nb::object exported(const Array& array, DType type) {
+  const nb::capsule owner(new Array(array),
+                          [](void* held) noexcept { delete static_cast<Array*>(held); });
+  const std::vector<std::size_t> shape(array.shape().begin(), array.shape().end());
+  return nb::cast(nb::ndarray<Traits...>(array.bytes(), shape.size(), shape.data(), owner,
+                                         array.strides().data(), dlpack_type(type)));
+}
+
+nb::object to_dlpack(const Array& array) {
+  return array.is_writable() ? exported<nb::array_api>(array, array.dtype())
+                             : exported<nb::array_api, nb::ro>(array, array.dtype());
+}
+
+}  // namespace
+
+nb::object to_numpy(const Array& array) {
+  const DType type = array.dtype();
+  if (type == DType::BF16) {
+    return nb::module_::import_("catenc._bfloat16")
+        .attr("from_bits")(exported<nb::numpy>(array, DType::U16));
+  }
+  nb::object result = exported<nb::numpy>(array, type);
+  // These arrive as C's long long, which NumPy's `isinstance` tells from its int64.
+  if (type == DType::I64) return result.attr("view")("l");
+  if (type == DType::U64) return result.attr("view")("L");
+  return result;
+}
+
+void bind_arrays(nb::module_& module) {
+  nb::class_<Array>(module, "Array").def("to_dlpack", to_dlpack);
+  module.def("view", view);
+}
+
+}  // namespace catenc::python

@@ -1,0 +1,16 @@
+// The parts of the extension module catenc._core, which _core.pyi describes. It takes only plain
+// values; the Python package turns what users pass into those.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace catenc::python {
+
+namespace nb = nanobind;
+
+void bind_arrays(nb::module_& module);
+void bind_generators(nb::module_& module);
+void bind_programs(nb::module_& module);
+void bind_tensors(nb::module_& module);
+
+}  // namespace catenc::python

@@ -1,0 +1,39 @@
+// Working without Python's global lock, and answering signals meanwhile.
+//
+// A thread that holds a generator's turn or a program's compiler may ask for the global lock, so
+// no thread may wait for either of those while it has the global lock.
+#pragma once
+
+#include "python/core/bindings.h"
+
+namespace catenc::python {
+
+// Other Python threads run while one lives.
+class WithoutGil {
+ public:
+  WithoutGil();
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+  ~WithoutGil();
+
+ private:
+  PyThreadState* outer_;
+};
+
+// Takes the lock back for a while, under a WithoutGil.
+class WithGil {
+ public:
+  WithGil();
+  WithGil(const WithGil&) = delete;
+  WithGil& operator=(const WithGil&) = delete;
+  ~WithGil();
+};
+
+// Under a WithoutGil: now and then runs Python's pending signal handlers, and throws what they
+// raise.
+void poll_signals();
+
+// Throws in a handler that poll_signals runs, where the interrupted call may hold any lock.
+void refuse_in_signal_handler();
+
+}  // namespace catenc::python

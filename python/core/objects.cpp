@@ -1,0 +1,70 @@
+#include "python/core/objects.h"
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include <bit>
+
+#include "front/builtins/conversion.h"
+#include "front/elements.h"
+
+namespace catenc::python {
+
+front::Scalar to_scalar(nb::handle number) {
+  if (PyFloat_Check(number.ptr())) {
+    return {DType::F64, std::bit_cast<aasm::Bits>(PyFloat_AsDouble(number.ptr()))};
+  }
+  if (PyBool_Check(number.ptr())) return {DType::Bool, number.ptr() == Py_True ? 1U : 0U};
+  if (std::int64_t value = 0; nb::try_cast(number, value)) {
+    return {DType::I64, static_cast<aasm::Bits>(value)};
+  }
+  if (std::uint64_t value = 0; nb::try_cast(number, value)) return {DType::U64, value};
+  throw Error("an integer must lie between -2**63 and 2**64 - 1; make a larger one a float");
+}
+
+front::Object to_object(nb::handle value) {
+  if (nb::isinstance<Tensor>(value)) return nb::cast<Tensor>(value);
+  if (value.is_none()) return front::None{};
+  if (value.ptr() == Py_Ellipsis) return Ellipsis{};
+  if (nb::isinstance<nb::tuple>(value)) return front::Tuple(to_objects(value));
+  if (nb::isinstance<nb::list>(value)) return front::Tuple(to_objects(value), true);
+  if (nb::isinstance<nb::str>(value)) {
+    return aasm::parse_type(nb::cast<std::string_view>(value)).value();
+  }
+  if (nb::isinstance<nb::slice>(value)) {
+    const auto bound = [&](const char* name) {
+      return front::as<std::optional<Tensor>>({to_object(value.attr(name)), "a slice's bound"});
+    };
+    return Slice{bound("start"), bound("stop"), bound("step")};
+  }
+  return front::make_scalar(to_scalar(value));
+}
+
+front::Objects to_objects(nb::handle values) {
+  front::Objects objects;
+  for (const nb::handle value : values) objects.push_back(to_object(value));
+  return objects;
+}
+
+Tensors to_tensors(nb::handle values) {
+  return front::as<Tensors>({front::Tuple(to_objects(values)), "a value"});
+}
+
+nb::object to_python(const front::Object& object) {
+  if (const auto* tensor = object.get<Tensor>()) return nb::cast(*tensor, nb::rv_policy::copy);
+  if (const auto* type = object.get<DType>()) return nb::cast(aasm::name(*type));
+  nb::list items;
+  for (const front::Object& item : std::get<front::Tuple>(object).items()) {
+    items.append(to_python(item));
+  }
+  return nb::tuple(items);
+}
+
+nb::object to_python(front::Scalar number) {
+  if (number.type == DType::Bool) return nb::bool_(number.bits != 0);
+  if (aasm::is_float(number.type)) return nb::float_(aasm::to_double(number.type, number.bits));
+  if (aasm::is_signed(number.type)) return nb::int_(aasm::to_int(number.type, number.bits));
+  return nb::int_(number.bits);
+}
+
+}  // namespace catenc::python

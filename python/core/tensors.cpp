@@ -1,0 +1,164 @@
+// What a traced function can do: the table of built-ins, the operators and control flow.
+#include <fmt/core.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include "front/builtins/builtins.h"
+#include "front/builtins/operators.h"
+#include "front/elements.h"
+#include "front/shapes.h"
+#include "python/core/objects.h"
+
+namespace catenc::python {
+namespace {
+
+using front::Builtin;
+using std::string_view;
+
+nb::list table() {
+  nb::list rows;
+  for (const front::BuiltinGroup& group : front::builtin_groups()) {
+    for (const Builtin& builtin : group.members) {
+      rows.append(nb::make_tuple(group.title, nb::cast(&builtin, nb::rv_policy::reference)));
+    }
+  }
+  return rows;
+}
+
+// For each parameter: its name, its default as text, and its kind as `inspect` names it.
+nb::list parameters(const Builtin& builtin) {
+  const front::Signature& signature = builtin.signature();
+  nb::list rows;
+  for (std::size_t k = 0; k < signature.parameters.size(); ++k) {
+    const bool is_starred = signature.variadic && k + 1 == signature.positional;
+    const char* kind = is_starred                 ? "VAR_POSITIONAL"
+                       : k < signature.positional ? "POSITIONAL_OR_KEYWORD"
+                                                  : "KEYWORD_ONLY";
+    const auto& [name, default_text] = signature.parameters[k];
+    rows.append(nb::make_tuple(name, default_text, kind));
+  }
+  return rows;
+}
+
+nb::object constant(const Tensor& x) {
+  const std::optional<front::Scalar> number = front::constant_of(x);
+  return number ? to_python(*number) : nb::none();
+}
+
+// None for a function.
+nb::object value(const Builtin& builtin) {
+  if (!builtin.is_constant()) return nb::none();
+  const front::Trace trace({}, {});
+  return constant(std::get<Tensor>(builtin({})));
+}
+
+nb::object call(const Builtin& builtin, const nb::tuple& positional, const nb::dict& named) {
+  front::Actuals actuals{to_objects(positional)};
+  for (const auto& [keyword, given] : named) {
+    actuals.keywords.push_back(nb::cast<std::string>(keyword));
+    actuals.named.push_back(to_object(given));
+  }
+  try {
+    return to_python(builtin(actuals));
+  } catch (const Error& error) {
+    // Python reports a call that does not match its signature as a TypeError.
+    try {
+      front::match(builtin.signature(), actuals);
+    } catch (const Error&) {
+      throw nb::type_error(error.what());
+    }
+    throw;
+  }
+}
+
+std::string describe(const Tensor& x) {
+  return fmt::format("{}, shape {}", aasm::name(x.dtype()), front::shape_text(front::shape_of(x)));
+}
+
+// Errors and checks point at this byte of this line from now on. Line 0 is nowhere.
+void point_at(const nb::bytes& file, std::size_t line, const nb::bytes& text, std::size_t byte) {
+  aasm::Position position;
+  if (line > 0) {
+    position.source = std::make_shared<aasm::Source>(
+        aasm::Source{file.c_str(), std::string(line - 1, '\n') + text.c_str()});
+    position.offset = std::min(line - 1 + byte, position.source->text.size());
+  }
+  front::Trace::current().set_position(std::move(position));
+}
+
+void bind_operators(nb::module_& module) {
+  module.def("unary", [](string_view symbol, nb::handle x) {
+    return to_python(front::apply_operator(symbol, to_object(x)));
+  });
+  module.def("binary", [](string_view symbol, nb::handle a, nb::handle b) {
+    return to_python(front::apply_operator(symbol, to_object(a), to_object(b)));
+  });
+  module.def("in_place", [](string_view symbol, nb::handle a, nb::handle b) {
+    return to_python(front::apply_in_place(symbol, to_object(a), to_object(b)));
+  });
+  module.def("subscript", [](nb::handle x, nb::handle index) {
+    return to_python(front::subscript(to_object(x), to_object(index)));
+  });
+  module.def("assign", [](nb::handle x, nb::handle index, nb::handle given) {
+    front::assign_subscript(to_object(x), to_object(index), to_object(given));
+  });
+  module.def("unpack",
+             [](nb::handle x) { return to_python(front::Tuple(front::unpack(to_object(x)))); });
+}
+
+// Calls a body, which takes tensors and gives a sequence. What fails afterwards is the fault of the
+// loop or branch, and not of the body's last line.
+Tensors run_body(nb::handle body, const Tensors& arguments = {}) {
+  const aasm::Position position = front::Trace::current().position();
+  const nb::object given = to_python(front::tuple_of(arguments));
+  const nb::object results = body(*given);
+  front::Trace::current().set_position(position);
+  return to_tensors(results);
+}
+
+Tensor to_tensor(nb::handle value) { return to_tensors(nb::make_tuple(value)).front(); }
+
+void bind_control(nb::module_& module) {
+  module.def("check", [](nb::handle condition, const std::string& message) {
+    check(to_tensor(condition), message);
+  });
+  module.def("loop", [](nb::handle count, nb::handle body, nb::handle carried) {
+    const std::function next = [&](const Tensor& step, const Tensors& values) {
+      Tensors arguments = values;
+      arguments.insert(arguments.begin(), step);
+      return run_body(body, arguments);
+    };
+    const Tensors start = to_tensors(carried);
+    return to_python(front::tuple_of(loop(to_tensor(count), next, start)));
+  });
+  module.def("while_loop", [](nb::handle condition, nb::handle body, nb::handle carried) {
+    const std::function test = [&](const Tensors& now) { return run_body(condition, now).at(0); };
+    const std::function next = [&](const Tensors& now) { return run_body(body, now); };
+    const Tensors start = to_tensors(carried);
+    return to_python(front::tuple_of(while_loop(test, next, start)));
+  });
+  module.def("branch", [](nb::handle condition, nb::handle if_true, nb::handle if_false) {
+    return to_python(front::tuple_of(branch(
+        to_tensor(condition), [&] { return run_body(if_true); },
+        [&] { return run_body(if_false); })));
+  });
+}
+
+}  // namespace
+
+void bind_tensors(nb::module_& module) {
+  nb::class_<Tensor>(module, "Tensor").def("constant", constant).def("describe", describe);
+  nb::class_<Builtin>(module, "Builtin")
+      .def_prop_ro("name", &Builtin::name)
+      .def_prop_ro("doc", &Builtin::doc)
+      .def_prop_ro("is_attribute", [](const Builtin& b) { return front::is_attribute(b.name()); })
+      .def_prop_ro("parameters", parameters)
+      .def_prop_ro("value", value)
+      .def("__call__", call);
+  module.def("table", table);
+  module.def("point_at", point_at);
+  bind_operators(module);
+  bind_control(module);
+}
+
+}  // namespace catenc::python

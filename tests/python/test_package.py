@@ -1,0 +1,63 @@
+"""The package's surface: its names, its stubs, its symbols and its manual."""
+
+import ast
+import inspect
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+from support import SOURCE, output_of
+
+import catenc as ct
+from catenc import _core
+
+PACKAGE = SOURCE / "python" / "catenc"
+
+
+def declared(stub: str) -> set[str]:
+    names = set()
+    for node in ast.parse((PACKAGE / stub).read_text()).body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            names.add(node.name)
+        elif isinstance(node, ast.AnnAssign):
+            names.add(ast.unparse(node.target))
+    return {name for name in names if not name.startswith("_")}
+
+
+def public(module: object) -> set[str]:
+    return {name for name in vars(module) if not name.startswith("_")}
+
+
+def test_the_stubs_are_those_of_the_table() -> None:
+    script = runpy.run_path(str(SOURCE / "scripts" / "write_stubs.py"))
+    for name, text in script["stubs"]().items():
+        assert (PACKAGE / name).read_text() == text, script["__doc__"]
+
+
+def test_every_public_name_is_declared() -> None:
+    assert public(ct) - {"torch"} == declared("_builtins.pyi") | set(ct.__all__)
+    assert public(ct.jax) == declared("_jax_builtins.pyi")
+    assert public(_core) == declared("_core.pyi")
+
+
+def test_a_built_in_has_its_signature_and_its_help() -> None:
+    assert str(inspect.signature(ct.rand)) == "(*size, dtype=catenc.f32)"
+    assert str(inspect.signature(ct.Generator(0).random_)) == "(x, lo, hi=None)"
+    assert ct.Generator.gumbel.__doc__ == "Standard Gumbel."
+
+
+def test_the_extension_exports_only_its_entry_point() -> None:
+    listing = output_of("nm", "--dynamic", "--defined-only", "--extern-only", "-j", _core.__file__)
+    assert listing.split() == ["PyInit__core"]
+
+
+def test_the_manuals_examples_run(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```python\n(.*?)```", (SOURCE / "docs/python.md").read_text(), re.DOTALL)
+    assert blocks
+    names: dict[str, object] = {}
+    for block in sorted(blocks, key=lambda block: "torch" in block):
+        if "torch" in block:
+            pytest.importorskip("torch", reason="only the examples that need no PyTorch were run")
+        exec(block, names)
