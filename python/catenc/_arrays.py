@@ -65,8 +65,14 @@ def from_list(items: list[Any]) -> _core.Array:
     except ValueError:
         raise _core.Error("the rows of a nested list must have one length") from None
     if array.dtype.kind == "f":
-        with np.errstate(over="ignore"):
-            array = array.astype(np.float32)
+        flat = np.array(items, object).ravel()
+        if flat.size == 0 or not all(isinstance(item, int | np.integer) for item in flat):
+            with np.errstate(over="ignore"):
+                array = array.astype(np.float32)
+        elif min(flat) >= 0:  # NumPy makes floats of integers above i64's range
+            array = np.array(items, np.uint64)
+        else:
+            raise _core.Error("no integer type holds every number of this list")
     array.flags.writeable = False  # a write would be lost
     return view(array)
 

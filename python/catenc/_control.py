@@ -63,4 +63,4 @@ def branch(condition: _Operand, if_true: Callable[[], Any], if_false: Callable[[
 def check(condition: _Operand, message: str) -> None:
     """Fails the call unless every element of the condition is true."""
     point_at_caller()
-    _core.check(operand(condition), message)
+    _core.check(operand(condition), str(message))

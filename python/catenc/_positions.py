@@ -25,4 +25,4 @@ def point_at_caller() -> None:
     code = frame.f_code
     line, _, column, _ = next(itertools.islice(code.co_positions(), frame.f_lasti // 2, None))
     text = linecache.getline(code.co_filename, line or 0, frame.f_globals).encode(errors="replace")
-    _core.point_at(os.fsencode(code.co_filename), line or 0, text, column or 0)
+    _core.point_at(os.fsencode(code.co_filename), line if line and text else 0, text, column or 0)

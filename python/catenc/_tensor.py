@@ -214,6 +214,8 @@ class Tensor(_TensorMethods):
     def __array__(self, *args: object, **kwargs: object) -> NoReturn:
         raise TypeError("NumPy cannot work on a traced tensor; use catenc's function of that name")
 
+    __array_function__ = __array__
+
     def __repr__(self) -> str:
         try:
             return f"<catenc.Tensor: {self._handle.describe()}>"

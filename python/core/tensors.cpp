@@ -86,25 +86,34 @@ void point_at(const nb::bytes& file, std::size_t line, const nb::bytes& text, st
   front::Trace::current().set_position(std::move(position));
 }
 
-void bind_operators(nb::module_& module) {
-  module.def("unary", [](string_view symbol, nb::handle x) {
-    return to_python(front::apply_operator(symbol, to_object(x)));
-  });
-  module.def("binary", [](string_view symbol, nb::handle a, nb::handle b) {
-    return to_python(front::apply_operator(symbol, to_object(a), to_object(b)));
-  });
-  module.def("in_place", [](string_view symbol, nb::handle a, nb::handle b) {
-    return to_python(front::apply_in_place(symbol, to_object(a), to_object(b)));
-  });
-  module.def("subscript", [](nb::handle x, nb::handle index) {
-    return to_python(front::subscript(to_object(x), to_object(index)));
-  });
-  module.def("assign", [](nb::handle x, nb::handle index, nb::handle given) {
-    front::assign_subscript(to_object(x), to_object(index), to_object(given));
-  });
-  module.def("unpack",
-             [](nb::handle x) { return to_python(front::Tuple(front::unpack(to_object(x)))); });
+// nanobind refuses None for a parameter unless told, and None is an object like the others.
+template <class... Parameters>
+void define(nb::module_& module, const char* name, nb::object (*function)(Parameters...)) {
+  module.def(name, function, (static_cast<void>(sizeof(Parameters)), nb::arg().none())...);
 }
+
+nb::object unary(string_view symbol, nb::handle x) {
+  return to_python(front::apply_operator(symbol, to_object(x)));
+}
+
+nb::object binary(string_view symbol, nb::handle a, nb::handle b) {
+  return to_python(front::apply_operator(symbol, to_object(a), to_object(b)));
+}
+
+nb::object in_place(string_view symbol, nb::handle a, nb::handle b) {
+  return to_python(front::apply_in_place(symbol, to_object(a), to_object(b)));
+}
+
+nb::object subscript(nb::handle x, nb::handle index) {
+  return to_python(front::subscript(to_object(x), to_object(index)));
+}
+
+nb::object assign(nb::handle x, nb::handle index, nb::handle given) {
+  front::assign_subscript(to_object(x), to_object(index), to_object(given));
+  return nb::none();
+}
+
+nb::object unpack(nb::handle x) { return to_python(front::Tuple(front::unpack(to_object(x)))); }
 
 // Calls a body, which takes tensors and gives a sequence. What fails afterwards is the fault of the
 // loop or branch, and not of the body's last line.
@@ -118,30 +127,32 @@ Tensors run_body(nb::handle body, const Tensors& arguments = {}) {
 
 Tensor to_tensor(nb::handle value) { return to_tensors(nb::make_tuple(value)).front(); }
 
-void bind_control(nb::module_& module) {
-  module.def("check", [](nb::handle condition, const std::string& message) {
-    check(to_tensor(condition), message);
-  });
-  module.def("loop", [](nb::handle count, nb::handle body, nb::handle carried) {
-    const std::function next = [&](const Tensor& step, const Tensors& values) {
-      Tensors arguments = values;
-      arguments.insert(arguments.begin(), step);
-      return run_body(body, arguments);
-    };
-    const Tensors start = to_tensors(carried);
-    return to_python(front::tuple_of(loop(to_tensor(count), next, start)));
-  });
-  module.def("while_loop", [](nb::handle condition, nb::handle body, nb::handle carried) {
-    const std::function test = [&](const Tensors& now) { return run_body(condition, now).at(0); };
-    const std::function next = [&](const Tensors& now) { return run_body(body, now); };
-    const Tensors start = to_tensors(carried);
-    return to_python(front::tuple_of(while_loop(test, next, start)));
-  });
-  module.def("branch", [](nb::handle condition, nb::handle if_true, nb::handle if_false) {
-    return to_python(front::tuple_of(branch(
-        to_tensor(condition), [&] { return run_body(if_true); },
-        [&] { return run_body(if_false); })));
-  });
+nb::object trace_check(nb::handle condition, const std::string& message) {
+  check(to_tensor(condition), message);
+  return nb::none();
+}
+
+nb::object trace_loop(nb::handle count, nb::handle body, nb::handle carried) {
+  const std::function next = [&](const Tensor& step, const Tensors& values) {
+    Tensors arguments = values;
+    arguments.insert(arguments.begin(), step);
+    return run_body(body, arguments);
+  };
+  const Tensors start = to_tensors(carried);
+  return to_python(front::tuple_of(loop(to_tensor(count), next, start)));
+}
+
+nb::object trace_while_loop(nb::handle condition, nb::handle body, nb::handle carried) {
+  const std::function test = [&](const Tensors& now) { return run_body(condition, now).at(0); };
+  const std::function next = [&](const Tensors& now) { return run_body(body, now); };
+  const Tensors start = to_tensors(carried);
+  return to_python(front::tuple_of(while_loop(test, next, start)));
+}
+
+nb::object trace_branch(nb::handle condition, nb::handle if_true, nb::handle if_false) {
+  return to_python(front::tuple_of(branch(
+      to_tensor(condition), [&] { return run_body(if_true); },
+      [&] { return run_body(if_false); })));
 }
 
 }  // namespace
@@ -157,8 +168,16 @@ void bind_tensors(nb::module_& module) {
       .def("__call__", call);
   module.def("table", table);
   module.def("point_at", point_at);
-  bind_operators(module);
-  bind_control(module);
+  define(module, "unary", unary);
+  define(module, "binary", binary);
+  define(module, "in_place", in_place);
+  define(module, "subscript", subscript);
+  define(module, "assign", assign);
+  define(module, "unpack", unpack);
+  define(module, "check", trace_check);
+  define(module, "loop", trace_loop);
+  define(module, "while_loop", trace_while_loop);
+  define(module, "branch", trace_branch);
 }
 
 }  // namespace catenc::python

@@ -30,7 +30,7 @@ def noisy(x: ct.Tensor, p: ct.Tensor) -> ct.Tensor:
         "(x + y, x - y, x * y, x // y, x % y, x**2, x & y, x | y, x ^ y, x << 2, x >> 1)",
         "(5 + x, 5 - x, 5 * x, 5 // y, 5 % y, 2**y, 5 & x, 5 | x, 5 ^ x, 1 << y, 64 >> y)",
         "(x < y, x <= y, x > y, x >= y, x == y, x != y, 2 < x, -x, +x, ~x, abs(x), x @ y.T)",
-        "(x[1], x[:, ::-2], x[..., None], x[1, 2], x[(1, 2)], x[[1, 0]], x[:, [0, 2]], x[-1:])",
+        "(x[1], x[:, ::-2], x[..., None], x[1, 2], x[(1, 2)], x[[1, 0]], x[:, [0, 2]], x[None])",
         "(x.T, x.reshape(-1, 2), x.sum(axis=0), x.max(axis=1, keepdims=True), x.cumsum(1))",
     ],
 )
@@ -98,6 +98,10 @@ def test_containers_hold_run_time_values_and_a_list_of_numbers_is_an_array() -> 
 
     layers = [Layer([1.0, 2.0], 1), Layer(np.array([3, 4], np.float32), 0.5)]
     assert_same(apply(layers, 1, 2, shift={"by": 10}), np.array([[16.5, 22.5]], np.float32))
+
+
+def test_a_list_of_large_integers_keeps_them_exact() -> None:
+    assert_same(traced(lambda x: x, [2**64 - 1, 1]), np.array([2**64 - 1, 1], np.uint64))
 
 
 def test_results_keep_their_form() -> None:
