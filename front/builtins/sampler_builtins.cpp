@@ -71,7 +71,7 @@ std::vector<Builtin> from_jax() {
   return {
     {"jax.key(seed, x64=False)", jax::key, "A key; with `x64`, as in JAX's 64-bit mode."},
     {"jax.key_data(key)", jax::key_data, "Its two u32 words."},
-    {"jax.split(key, num=2)", jax::split, "`num` new keys."},
+    {"jax.split(key, num=2)", jax::split, "New keys; `num` is a count or a shape."},
     {"jax.fold_in(key, data)", jax::fold_in, "A new key for a 32-bit integer."},
     {"jax.bits(key, shape=(), dtype=None)", jax::bits, "Unsigned integers."},
     {"jax.uniform(key, shape=(), dtype=None, minval=0.0, maxval=1.0)", jax::uniform, "Uniform."},

@@ -49,19 +49,21 @@ Value boost_exponential(const Words& key, int base, DType type) {
   return standard_exponential(words);
 }
 
-// A gamma of the shape, or of shape + 1 if that is below 1.
-Value boosted_gamma(const Words& words, int base, Value shape) {
+// A gamma of the shape, or of shape + 1 if that is below 1. With `own_words`, an f32 attempt is
+// first made on the element's words themselves, which saves a block of the cipher.
+Value boosted_gamma(const Words& words, int base, Value shape, bool own_words = false) {
   const PrivateStream stream(words);
   const Value d = boosted_d(shape);
-  return until_accepted({constant(*d.graph, DType::Bool, 0), d},
-                        [&](Value number) { return private_attempt(stream, base, d, number); });
+  const Attempt first = own_words ? attempt(d, {words[0]}, {words[1]})
+                                  : Attempt{constant(*d.graph, DType::Bool, 0), d};
+  return until_accepted(first, [&](Value number) { return private_attempt(stream, base, d, number); });
 }
 
 }  // namespace
 
 Value standard_gamma(const Words& words, Value shape) {
   // The boost goes in as its root, twice, so that only the result can underflow.
-  const Value x = boosted_gamma(words, 0, shape);
+  const Value x = boosted_gamma(words, 0, shape, shape.type() == DType::F32);
   const Value root = aasm::rarely(shape < 1, words, {like(x, 1)}, [&](const Words& key) {
     return Values{exp(boost_exponential(key, 0, x.type()) * -0.5 / abs(shape))};
   })[0];

@@ -73,7 +73,7 @@ class Key {
   Value seed_;
 };
 
-// Two words as a last axis. They vary with no other axis than the shape's own.
+// The two words along the shape's last axis.
 Tensor key_tensor(const Words& words, const Values& shape, bool x64) {
   const Value word = select(aasm::indices(shape).back() == 0, words[0], words[1]);
   return make_tensor(x64 ? cast(word, DType::U64) : word, shape);
@@ -133,11 +133,14 @@ Tensor key_data(Tensor key) {
   return astype(std::move(key), DType::U32);
 }
 
-Tensor split(Tensor key, Tensor num) {
+Tensor split(Tensor key, const Shape& num) {
   const Key parent(key);
-  const Values shape = front::extents_of({num, 2});
-  return derived(key_tensor(parent.block(aasm::indices(shape)[0]), shape, parent.x64()),
-                 {key, num});
+  const Values children = front::extents_of(num);
+  Values shape = children;
+  shape.push_back(front::i64(2));
+  front::require_size(shape);
+  const Value number = aasm::ravel(*shape.back().graph, aasm::indices(shape), children);
+  return derived(key_tensor(parent.block(number), shape, parent.x64()), {key});
 }
 
 Tensor fold_in(Tensor key, Tensor data) {

@@ -54,7 +54,7 @@ namespace jax {
 
 Tensor key(Tensor seed, bool x64 = false);
 Tensor key_data(Tensor key);
-Tensor split(Tensor key, Tensor num = 2);
+Tensor split(Tensor key, const Shape& num = 2);
 Tensor fold_in(Tensor key, Tensor data);
 
 Tensor bits(Tensor key, const Shape& shape = {}, std::optional<DType> dtype = {});

@@ -18,7 +18,13 @@ using aasm::Value;
 
 namespace {
 
-// What the proposals at `points` evenly spaced u come to. No trials means Poisson, of rate p.
+struct Proposal {
+  double u;
+  double count;
+  double acceptance;
+};
+
+// The proposals at `points` evenly spaced u. No trials means Poisson, of rate p.
 class Proposals {
  public:
   Proposals(bool binomial, std::int64_t points) {
@@ -30,38 +36,23 @@ class Proposals {
         binomial ? samplers::propose_binomial(u, trials, p) : samplers::propose_poisson(u, p);
     program_ = test::program_of(offset, {extent});
     program_.outputs.push_back({"", cast(log_acceptance, DType::F64).id, {extent.id}});
+    program_.outputs.push_back({"", u.id, {extent.id}});
     program_.inputs = {{"trials"}, {"p"}};
     executable_ = driver::compile(program_, {});
   }
 
-  struct Cell {
-    double accepted = 0;  // they sum to the mean
-    int points = 0;
-  };
-
-  struct Summary {
-    double greatest = 0;
-    double mean = 0;
-    std::map<double, Cell> by_offset;
-  };
-
-  [[nodiscard]] Summary acceptance(double trials, double p) const {
+  // Those that can be accepted, in order of u.
+  [[nodiscard]] std::vector<Proposal> of(double trials, double p) const {
     const auto scalar = [](double x) { return test::Data{{std::bit_cast<aasm::Bits>(x)}, {}}; };
     const auto outputs = test::run_with(executable_, program_, {scalar(trials), scalar(p)}).outputs;
-    const std::size_t points = outputs[0].bits.size();
-    Summary summary;
-    for (std::size_t k = 0; k < points; ++k) {
-      const double chance = std::exp(std::bit_cast<double>(outputs[1].bits[k]));
-      if (!(chance > 0)) continue;
-      const double weight = chance / static_cast<double>(points);
-      summary.greatest = std::max(summary.greatest, chance);
-      summary.mean += weight;
-      const auto offset = std::bit_cast<double>(outputs[0].bits[k]);
-      Cell& cell = summary.by_offset.try_emplace(summary.by_offset.end(), offset)->second;
-      cell.accepted += weight;
-      ++cell.points;
+    const double base = std::floor(trials > 0 ? (trials + 1) * p : p);
+    std::vector<Proposal> proposals;
+    for (std::size_t k = 0; k < outputs[0].bits.size(); ++k) {
+      const auto real = [&](std::size_t n) { return std::bit_cast<double>(outputs[n].bits[k]); };
+      const double acceptance = std::exp(real(1));
+      if (acceptance > 0) proposals.push_back({real(2), base + real(0), acceptance});
     }
-    return summary;
+    return proposals;
   }
 
  private:
@@ -70,35 +61,75 @@ class Proposals {
   driver::Executable executable_;
 };
 
+double mass(double k, double trials, double p) {
+  return trials > 0 ? exact::binomial_mass(k, trials, p) : exact::poisson_mass(k, p);
+}
+
 }  // namespace
 
 TEST_CASE("the hat covers every count, and wastes at most a quarter of the attempts") {
-  const Proposals poisson(false, 2048);
-  const Proposals binomial(true, 2048);
-  for (double mean = samplers::kRejectionMean; mean < 1e18; mean *= mean < 40 ? 1.007 : mean < 1e4 ? 1.7 : 300) {
+  constexpr int kPoints = 2048;
+  const Proposals poisson(false, kPoints);
+  const Proposals binomial(true, kPoints);
+  const auto next = [](double mean) { return mean * (mean < 40 ? 1.007 : mean < 1e4 ? 1.7 : 300); };
+  for (double mean = samplers::kRejectionMean; mean < 1e18; mean = next(mean)) {
     for (const double p : {0.0, 0.01, 0.2, 0.45, 0.5}) {
-      const auto summary =
-          p == 0 ? poisson.acceptance(0, mean) : binomial.acceptance(std::ceil(mean / p) - 1, p);
+      double greatest = 0;
+      double sum = 0;
+      for (const Proposal& each : p == 0 ? poisson.of(0, mean) : binomial.of(std::ceil(mean / p) - 1, p)) {
+        greatest = std::max(greatest, each.acceptance);
+        sum += each.acceptance;
+      }
       CAPTURE(mean, p);
-      CHECK(summary.greatest < 0.9995);
-      CHECK(summary.mean > 0.75);
+      CHECK(greatest < 0.9995);
+      CHECK(sum / kPoints > 0.75);
     }
   }
 }
 
-TEST_CASE("each count is accepted in proportion to its exact probability") {
-  constexpr std::int64_t kPoints = 1 << 18;
-  for (const auto& [trials, p] : {std::pair{0.0, 32.0}, {63.0, 0.5}, {1e6, 1e-4}}) {
-    const auto summary = Proposals(trials > 0, kPoints).acceptance(trials, p);
-    const double base = std::floor(trials > 0 ? (trials + 1) * p : p);
-    CHECK(summary.by_offset.size() > 60);
-    for (const auto& [offset, cell] : summary.by_offset) {
-      const double k = base + offset;
-      const double mass = trials > 0 ? exact::binomial_mass(k, trials, p) : exact::poisson_mass(k, p);
-      if (mass < 1e-13) continue;
+TEST_CASE("the accepted proposals add up to each count's exact probability") {
+  for (const auto& [trials, p] : {std::pair{0.0, 32.0}, {63.0, 0.5}}) {
+    struct Cell {
+      double accepted = 0;
+      int points = 0;
+    };
+    std::map<double, Cell> cells;
+    double sum = 0;
+    for (const Proposal& each : Proposals(trials > 0, 1 << 17).of(trials, p)) {
+      Cell& cell = cells.try_emplace(cells.end(), each.count)->second;
+      cell.accepted += each.acceptance;
+      ++cell.points;
+      sum += each.acceptance;
+    }
+    CHECK(cells.size() > 60);
+    for (const auto& [k, cell] : cells) {
+      if (mass(k, trials, p) < 1e-13) continue;
       // The grid misplaces about one of each count's points.
       CAPTURE(trials, p, k);
-      CHECK(cell.accepted / summary.mean == Approx(mass).epsilon(1.5 / cell.points + 2e-5).scale(0));
+      CHECK(cell.accepted / sum == Approx(mass(k, trials, p)).epsilon(1.5 / cell.points + 2e-5).scale(0));
     }
+  }
+}
+
+TEST_CASE("the test in f32 is within a relative 2e-5 of the exact probability, at any mean") {
+  const Proposals poisson(false, 512);
+  const Proposals binomial(true, 512);
+  for (const auto& [trials, p] : {std::pair{0.0, 32.0}, {0.0, 100.5}, {0.0, 3e4}, {0.0, 1e12},
+                                  {63.0, 0.5}, {500.0, 0.3}, {1e9, 1e-7}, {1e12, 0.25}}) {
+    // The slope of Hormann's transformation, and the height of our hat.
+    const double deviation = std::sqrt(trials > 0 ? (trials + 1) * p * (1 - p) : p);
+    const double b = 1.15 + 2.53 * deviation;
+    const double a = -0.0873 + 0.0248 * b + (trials > 0 ? 0.01 * p : 0);
+    const double height = 1.126 + 0.55 / deviation;
+    double worst = 0;
+    for (const auto& [u, k, acceptance] : (trials > 0 ? binomial : poisson).of(trials, p)) {
+      const double exact = mass(k, trials, p);
+      const double slope = a / std::pow(0.5 - std::abs(u), 2) + b;
+      if (exact * deviation < 1e-12) continue;
+      worst = std::max(worst, std::abs(acceptance * height / (exact * slope) - 1));
+    }
+    CAPTURE(trials, p);
+    CHECK(worst > 0);
+    CHECK(worst < 2e-5);
   }
 }

@@ -93,3 +93,10 @@ TEST_CASE("a key made with x64 gives JAX's 64-bit default types, and so do its c
   CHECK(results[2].dtype() == DType::I64);
   CHECK(results[3].dtype() == DType::F32);
 }
+
+TEST_CASE("shapes of keys, other axes and tensors to shuffle are as in JAX") {
+  const auto from = [](const std::string& text) { return numbers_of("k = jax.key(5); " + text); };
+  CHECK(from("jax.split(k, (2, 3))") == from("jax.split(k, 6)"));
+  CHECK(from("jax.categorical(k, sin(f32(arange(6))).reshape(3, 2), axis=0, shape=(4, 2))") == Reals{1, 0, 1, 1, 1, 0, 1, 1});
+  CHECK(from("jax.permutation(k, arange(10).reshape(2, 5), axis=1)") == Reals{0, 2, 4, 1, 3, 5, 7, 9, 6, 8});
+}
