@@ -33,26 +33,32 @@ def softmax(x: Any, axis: int = -1) -> Any:
 def names() -> dict[str, Any]:
     """NumPy's names with catenc's defaults, and the arguments that the test passes."""
     grid = (np.arange(12, dtype=np.float32) * 5 % 12 - 4).reshape(3, 4)
-    return {name: getattr(np, name) for name in np.__all__} | TYPES | {
-        "array": lambda x, dtype=None: single(np.array(x, dtype), dtype),
-        "zeros": lambda shape, dtype=np.float32: np.zeros(shape, dtype),
-        "ones": lambda shape, dtype=np.float32: np.ones(shape, dtype),
-        "full": lambda shape, value, dtype=None: single(np.full(shape, value, dtype), dtype),
-        "arange": lambda *bounds, dtype=None: single(np.arange(*bounds), dtype),
-        "linspace": lambda *given, dtype=None, **more: single(np.linspace(*given, **more), dtype),
-        "argsort": lambda x, axis=-1: np.argsort(x, axis, stable=True),
-        "sort": lambda x, axis=-1: np.sort(x, axis, stable=True),
-        "softmax": softmax,
-        "n": 3,
-        "m": 4,
-        "k": -2,
-        "z": 0,
-        "h": 0.5,
-        "a": grid.copy(),
-        "t": grid.copy().T,
-        "v": np.array([3, -1, 4, -1, 5], np.int32),
-        "e": np.zeros((0, 4), np.float32),
-    }
+    return (
+        {name: getattr(np, name) for name in np.__all__}
+        | TYPES
+        | {
+            "array": lambda x, dtype=None: single(np.array(x, dtype), dtype),
+            "zeros": lambda shape, dtype=np.float32: np.zeros(shape, dtype),
+            "ones": lambda shape, dtype=np.float32: np.ones(shape, dtype),
+            "full": lambda shape, value, dtype=None: single(np.full(shape, value, dtype), dtype),
+            "arange": lambda *bounds, dtype=None: single(np.arange(*bounds), dtype),
+            "linspace": lambda *given, dtype=None, **more: single(
+                np.linspace(*given, **more), dtype
+            ),
+            "argsort": lambda x, axis=-1: np.argsort(x, axis, stable=True),
+            "sort": lambda x, axis=-1: np.sort(x, axis, stable=True),
+            "softmax": softmax,
+            "n": 3,
+            "m": 4,
+            "k": -2,
+            "z": 0,
+            "h": 0.5,
+            "a": grid.copy(),
+            "t": grid.copy().T,
+            "v": np.array([3, -1, 4, -1, 5], np.int32),
+            "e": np.zeros((0, 4), np.float32),
+        }
+    )
 
 
 def run(program: str) -> Any:
