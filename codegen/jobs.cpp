@@ -214,6 +214,10 @@ class Cutter {
       // The loop counts as the writer of what it carries.
       job.nest.stores.push_back(jobs_.back().nest.stores[0]);
       if (carry.next == carry.carried || carry.next == carry.init) continue;
+      if (const std::vector<Pin> pins = written_slice(graph_, loop, carry); !pins.empty()) {
+        write_slice(step, carry, pins, reason);
+        continue;
+      }
       const BufferId next = new_buffer(graph_.type(carry.carried), domain);
       fill(step, next, domain, rewrite_(carry.next), reason);
       job.repeat.body.push_back({Swap{current, next}});
@@ -221,6 +225,35 @@ class Cutter {
     loop_jobs_[step] = jobs_.size();
     scopes_.push_back(scope_of(loop));
     jobs_.push_back(std::move(job));
+  }
+
+  // Computes the slice apart, and copies it into place once the step has read all that it needs.
+  void write_slice(NodeId step, const LoopCarry& carry, const std::vector<Pin>& pins,
+                   const std::string& reason) {
+    const Nodes whole = rewrite_(graph_.axes(carry.carried));
+    Values index = values(graph_, whole);
+    Nodes domain = whole;
+    std::vector<Binding> bindings;
+    for (const Pin& pin : pins) {
+      const Value along = value(rewrite_(pin.axis));
+      Value place = max(min(value(rewrite_(pin.index)), along.operand(0) - 1), 0);
+      if (!known_before_launch(place)) {
+        // It may read what is being overwritten.
+        const BufferId cell = new_buffer(DType::I64, {});
+        fill(step, cell, {}, place.id, reason);
+        place = value(load(cell, {}));
+      }
+      *std::ranges::find(index, along.id, &Value::id) = place;
+      bindings.push_back({along, place});
+      std::erase(domain, along.id);
+    }
+    const BufferId slice = new_buffer(graph_.type(carry.carried), domain);
+    fill(step, slice, domain, at(value(rewrite_(carry.next)), bindings).id, reason);
+
+    Job& job = fill(step, carried_.at(carry.carried), domain, load(slice, domain), reason);
+    job.nest.stores[0].offset = ravel(graph_, index, values(graph_, extents_of(whole))).id;
+    job.allocations.clear();
+    job.overwrites = true;
   }
 
   void add_outputs() {

@@ -22,7 +22,7 @@ struct Job {
   std::string reason;
   std::vector<std::pair<BufferId, Nodes>> allocations;  // temporaries, with their extents
   std::vector<std::size_t> after;  // the jobs that it follows for other reasons than its loads
-  bool overwrites = false;         // an argument or the counter, so it follows every reader
+  bool overwrites = false;         // a buffer that is in use, so it follows every reader
   Repeat repeat{};                 // so far, the body holds only the swaps
 };
 

@@ -7,11 +7,56 @@ namespace catenc::codegen {
 
 using namespace aasm;
 
+namespace {
+
+// `axis == index`, for a scalar index that moves with the step.
+std::optional<Pin> as_pin(const Graph& graph, NodeId term, NodeId step) {
+  if (graph.op(term) != Op::Eq) return std::nullopt;
+  for (const std::size_t side : {0, 1}) {
+    const Pin pin{graph.operand(term, side), graph.operand(term, 1 - side)};
+    if (graph.op(pin.axis) == Op::Axis && graph.axes(pin.index).empty() &&
+        graph.varies_with(pin.index, step)) {
+      return pin;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
 std::vector<LoopCarry> carries_of(const Graph& graph, NodeId loop) {
   const NodeSpan in = graph.operands(loop);
   std::vector<LoopCarry> carries;
   for (std::size_t k = 1; k < in.size(); k += 3) carries.push_back({in[k], in[k + 1], in[k + 2]});
   return carries;
+}
+
+std::vector<Pin> written_slice(const Graph& graph, NodeId loop, const LoopCarry& carry) {
+  const bool stops_as_one = graph.axes(graph.operand(loop, 1)).empty();
+  if (!stops_as_one || graph.op(carry.next) != Op::Select ||
+      graph.operand(carry.next, 2) != carry.carried) {
+    return {};
+  }
+  std::vector<Pin> pins;
+  Nodes others{graph.operand(carry.next, 1)};
+  std::unordered_set<NodeId> seen;
+  for (Nodes terms{graph.operand(carry.next, 0)}; !terms.empty();) {
+    const NodeId term = terms.back();
+    terms.pop_back();
+    if (!seen.insert(term).second) continue;
+    if (graph.op(term) == Op::And) {
+      terms.insert(terms.end(), graph.operands(term).begin(), graph.operands(term).end());
+    } else if (const auto pin = as_pin(graph, term, graph.operand(loop, 0));
+               pin && std::ranges::count(pins, pin->axis, &Pin::axis) == 0) {
+      pins.push_back(*pin);
+    } else {
+      others.push_back(term);
+    }
+  }
+  std::erase_if(pins, [&](const Pin& pin) {
+    return std::ranges::any_of(others, [&](NodeId id) { return graph.varies_with(id, pin.axis); });
+  });
+  return pins;
 }
 
 bool is_counted(const Graph& graph, NodeId loop) {

@@ -13,6 +13,16 @@ struct LoopCarry {
 
 std::vector<LoopCarry> carries_of(const aasm::Graph& graph, aasm::NodeId loop);
 
+// An axis, and the one index along it at which a step changes a carried value. It may be out of
+// range.
+struct Pin {
+  aasm::NodeId axis;
+  aasm::NodeId index;
+};
+
+// The pins of a carry that changes one slice at each step, as `path[t] = x` does. Otherwise none.
+std::vector<Pin> written_slice(const aasm::Graph& graph, aasm::NodeId loop, const LoopCarry& carry);
+
 // Whether the loop's `go` is always true.
 bool is_counted(const aasm::Graph& graph, aasm::NodeId loop);
 

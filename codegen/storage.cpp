@@ -186,10 +186,20 @@ class Chooser {
     use(in[4], {in[1]});
   }
 
+  // Inside a kernel, every element would run the whole loop to catch the one step that writes it.
+  void find_slice_writes(NodeId loop) {
+    for (const LoopCarry& carry : carries_of(graph_, loop)) {
+      if (!written_slice(graph_, loop, carry).empty()) {
+        move_loops_to_host(carry.carried, "each step writes one slice of a tensor");
+      }
+    }
+  }
+
   // Results that vary with the same axes are computed together.
   void visit_tuple(NodeId id) {
     const auto results = std::move(results_[id]);
     const bool is_loop = graph_.op(id) == Op::Loop;
+    if (is_loop) find_slice_writes(id);
     if (is_loop && storage_.host_loops.contains(graph_.operand(id, 0))) return visit_host_loop(id);
 
     std::map<Nodes, Nodes> by_axes;

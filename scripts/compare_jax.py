@@ -8,6 +8,7 @@ speed   times JAX's modules in both, on one core
 
 import argparse
 import json
+import math
 import os
 import subprocess
 import sys
@@ -28,8 +29,8 @@ KEY = np.array([7, 42], np.uint32)
 SEED, COUNTER = 2**40 + 5, 2**32 - 3
 
 # Floats must be within these of XLA's, relative to 1 + |value|. Other types must be equal.
-READ_TOLERANCE = 2e-5
-EXPORT_TOLERANCE = 2e-5
+TOLERANCE = 1e-5
+HALF_TOLERANCE = 2**-7  # a last bit in f32 can tip the rounding to 16 bits
 
 EXACT_EXPORTS = ["bits(1001)", "bits(9, dtype=u64)", "rand(33, 31)", "randint(-5, 1000, 1001)"]
 CLOSE_EXPORTS = [
@@ -41,7 +42,7 @@ CLOSE_EXPORTS = [
 ]
 
 # Sizes at which the examples that have such a parameter fit in XLA's memory.
-SMALL = {"n": 2000, "paths": 2000, "points": 2000, "years": 2000, "resamples": 200, "sweeps": 10}
+SMALL = {"paths": 2000, "points": 2000, "years": 2000, "resamples": 200, "sweeps": 10}
 
 
 def catenc(*arguments: str) -> str:
@@ -66,9 +67,9 @@ def run(folder: Path, arguments: Sequence[str], models: Sequence[Array]) -> list
 def distance(got: Array, wanted: Array) -> float:
     """The largest |got - wanted| / (1 + |wanted|); infinite if anything but floats differs."""
     if got.shape != wanted.shape or got.dtype != wanted.dtype:
-        return np.inf
+        return math.inf
     if got.dtype.kind in "biu":
-        return 0 if np.array_equal(got, wanted) else np.inf
+        return 0 if np.array_equal(got, wanted) else math.inf
     a, b = got.astype(np.float64), wanted.astype(np.float64)
     differs = (a != b) & ~(np.isnan(a) & np.isnan(b))
     with np.errstate(invalid="ignore"):
@@ -78,8 +79,11 @@ def distance(got: Array, wanted: Array) -> float:
 
 def report(name: str, got: Sequence[Array], wanted: Sequence[Array], tolerance: float) -> bool:
     distances = [distance(a, b) for a, b in zip(got, wanted, strict=True)]
-    wrong = [k for k, d in enumerate(distances) if d > tolerance]
-    print(f"{max(distances):8.1e}  {name}{f'  WRONG: results {wrong}' if wrong else ''}", flush=True)
+    allowed = [HALF_TOLERANCE if tolerance and a.itemsize == 2 else tolerance for a in wanted]
+    wrong = [k for k, d in enumerate(distances) if d > allowed[k]]
+    print(
+        f"{max(distances):8.1e}  {name}{f'  WRONG: results {wrong}' if wrong else ''}", flush=True
+    )
     return not wrong
 
 
@@ -100,7 +104,7 @@ def compare_read(folder: Path) -> Iterator[bool]:
         ):
             module.write_text(text)
             got = run(folder, [str(module), f"arg0={KEY.tolist()}", "--backend", backend], wanted)
-            yield report(f"{program.__name__}, {spelling}, {backend}", got, wanted, READ_TOLERANCE)
+            yield report(f"{program.__name__}, {spelling}, {backend}", got, wanted, TOLERANCE)
 
 
 def run_on_xla(module: str, argument: Array) -> list[Array]:
@@ -112,12 +116,12 @@ def run_on_xla(module: str, argument: Array) -> list[Array]:
 def compare_export(folder: Path) -> Iterator[bool]:
     jax.config.update("jax_enable_x64", True)
     cases = [(["-e", text], 0.0) for text in EXACT_EXPORTS]
-    cases += [(["-e", text], EXPORT_TOLERANCE) for text in CLOSE_EXPORTS]
+    cases += [(["-e", text], TOLERANCE) for text in CLOSE_EXPORTS]
     for path in sorted(ROOT.glob("examples/*.ctn")):
         signature = path.read_text().partition("def main(")[2].partition(":\n")[0]
         names = {parameter.partition("=")[0].strip() for parameter in signature.split(",")}
         sizes = [f"{name}={size}" for name, size in SMALL.items() if name in names]
-        cases.append(([str(path), *sizes], EXPORT_TOLERANCE))
+        cases.append(([str(path), *sizes], TOLERANCE))
     for program, tolerance in cases:
         state = np.array([SEED, COUNTER], np.uint64)
         *got, next_state = run_on_xla(catenc("emit", "stablehlo", *program), state)

@@ -146,11 +146,13 @@ def distributions(key: Array) -> Array:
 
 def float_operations(key: Array) -> Array:
     special = jnp.array([0.0, -0.0, 0.5, -2.5, 1, 2, -3, 89, 1e30, jnp.inf, -jnp.inf, jnp.nan])
-    x = jnp.concatenate([special, 3 * random.normal(key, (50,))])
+    x = jnp.concatenate([special, random.randint(key, (50,), -6000, 6000) / 1024])
     unary = [lax.sign, lax.round, jnp.round, lax.cbrt, lax.rsqrt, lax.logistic, lax.tan, lax.sinh]
     unary += [lax.cosh, lax.atanh, lax.lgamma, lax.erfc, lax.is_finite, lax.expm1, lax.cos]
+    unary += [lax.asin, lax.acos, lax.atan, lax.asinh, lax.acosh]
     return [
         [function(x) for function in unary],
+        lax.atan2(*jnp.meshgrid(x, x)),
         [lax.rem(x, x[::-1]), lax.pow(x, x[::-1]), lax.nextafter(x, x[::-1])],
         [x.astype(jnp.int8), x.astype(jnp.uint32), x.astype(bool), lax.clamp(-1.0, x, 2.0)],
         lax.reduce_precision(x, 4, 3),
@@ -177,7 +179,11 @@ def shape_operations(key: Array) -> Array:
         lax.pad(x, 7, [(1, -1, 0), (-2, 3, 1), (0, 0, 2)]),
         [lax.dynamic_slice(x, i[:3], (2, 3, 5)), lax.dynamic_update_slice(x, -x[:2, :1], i[:3])],
         [x[i, :, i], jnp.take(x, i, axis=1), jax.vmap(lambda row, k: row[k])(x, i[:4])],
-        [x.at[i].add(x[0]), x.at[:, 2, 1:3].set(0), jax.vmap(lambda r, k: r.at[k].add(1))(x, i[:4])],
+        [
+            x.at[i].add(x[0]),
+            x.at[:, 2, 1:3].set(0),
+            jax.vmap(lambda r, k: r.at[k].add(1))(x, i[:4]),
+        ],
         [x.sum((0, 2)), x.max(1), x.argmin(0), (x > 0).any(2), x[:, :0].prod(1)],
         [lax.cummax(x, 1, reverse=True), lax.cumlogsumexp(x / 3, 2), x.cumsum(0)],
         lax.reduce_window(x, 0, lax.add, *window),

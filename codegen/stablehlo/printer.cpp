@@ -20,6 +20,13 @@ std::int64_t place_of(aasm::NodeId axis, const aasm::Nodes& axes) {
   return std::ranges::find(axes, axis) - axes.begin();
 }
 
+bool adds_constant(Value x) {
+  if (!aasm::is_float(x.type())) return false;
+  if (x.op() == Op::Fma) return x.operand(2).op() == Op::Const;
+  return (x.op() == Op::Add || x.op() == Op::Sub) &&
+         (x.operand(0).op() == Op::Const || x.operand(1).op() == Op::Const);
+}
+
 // A reducer as StableHLO has them: one associative operation, with an identity.
 struct Monoid {
   Values elements;
@@ -153,10 +160,21 @@ Ssas Printer::print_node(NodeId id) {
     case Op::Scatter: return {scatter(id)};
     case Op::Loop: return loop(id);
     case Op::Result: return {scope_.nodes.at(graph_->operand(id, 0)).at(graph_->imm(id))};
-    default:
-      return {write_elementwise(*out_, op, graph_->type(id),
-                                spread(graph_->operands(id), graph_->axes(id)))};
+    default: return {elementwise(id)};
   }
+}
+
+// XLA takes (x + a) + b for x + (a + b) when a and b are constants, which undoes the maths
+// functions' rounding by a large constant.
+Ssa Printer::elementwise(NodeId id) {
+  const Value x{graph_, id};
+  Ssas in = spread(graph_->operands(id), graph_->axes(id));
+  if (adds_constant(x) && x.op() != Op::Fma) {
+    for (std::size_t k = 0; k < in.size(); ++k) {
+      if (adds_constant(x.operand(k))) in[k] = out_->same("optimization_barrier", {in[k]});
+    }
+  }
+  return write_elementwise(*out_, x.op(), x.type(), in);
 }
 
 Ssa Printer::state_word(std::int64_t k) {

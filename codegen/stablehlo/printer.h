@@ -38,6 +38,7 @@ class Printer {
               const std::function<Ssas()>& write);
 
   Ssas print_node(NodeId id);
+  Ssa elementwise(NodeId id);
   Ssa state_word(std::int64_t k);
   Ssa memory(NodeId id);
   Ssa at(NodeId id);

@@ -1,10 +1,9 @@
 // Arithmetic, logic, comparison and the maths functions.
-#include <array>
 #include <cmath>
-#include <numbers>
 
 #include "aasm/maths.h"
 #include "front/stablehlo/float_bits.h"
+#include "front/stablehlo/functions.h"
 #include "front/stablehlo/translator.h"
 
 namespace catenc::front::stablehlo {
@@ -70,48 +69,6 @@ Value round_away(Value x) {
   return select(abs(x - whole) >= 0.5, whole + sign(x), whole);
 }
 
-Value cube_root(Value x) {
-  const Value guess = aasm::exp(aasm::log(abs(x)) / 3);
-  const Value root = guess - (guess - abs(x) / (guess * guess)) / 3;
-  return select(root != root, x, aasm::copysign(root, x));
-}
-
-// exp(|x|) / 2, which is finite a little beyond where exp is.
-Value half_exp(Value x) {
-  const Value root = aasm::exp(abs(x) * 0.5);
-  return root * 0.5 * root;
-}
-
-Value sinh(Value x) {
-  const Value grown = aasm::expm1(abs(x));
-  return aasm::copysign(select(abs(x) < 20, (grown + grown / (grown + 1)) * 0.5, half_exp(x)), x);
-}
-
-Value cosh(Value x) { return half_exp(x) + 0.25 / half_exp(x); }
-
-// Stirling's series, at an argument that the recurrence has made at least 8.
-Value log_gamma_of_positive(Value x) {
-  constexpr std::array kSeries{-691.0 / 360360, 1.0 / 1188, -1.0 / 1680,
-                               1.0 / 1260,      -1.0 / 360, 1.0 / 12};
-  constexpr double kHalfLogTwoPi = 0.91893853320467274;
-  Value rising = x;
-  for (int k = 1; k < 8; ++k) rising = rising * (x + k);
-  const Value z = select(x < 8, x + 8, x);
-  const Value inverse = 1 / z;
-  Value series = like(x, 1.0 / 156);
-  for (const double term : kSeries) series = fma(series, inverse * inverse, term);
-  return (z - 0.5) * (aasm::log(z) - 1) + fma(series, inverse, kHalfLogTwoPi - 0.5) -
-         aasm::log(select(x < 8, rising, 1));
-}
-
-Value log_gamma(Value x) {
-  constexpr double kPi = std::numbers::pi;
-  const Value direct = log_gamma_of_positive(select(x < 0, 1 - x, x));
-  const Value reflected = aasm::log(kPi / abs(aasm::sin(kPi * (x - round(x))))) - direct;
-  const Value finite = select((x == 1) | (x == 2), 0, select(x < 0, reflected, direct));
-  return select(abs(x) == INFINITY, INFINITY, finite);
-}
-
 using Unary = Value (*)(Value);
 using Binary = Value (*)(Value, Value);
 
@@ -124,11 +81,6 @@ template <Unary Formula>
 Value in_f32_at_least(Value x) {
   return aasm::is_half(x.type()) ? cast(Formula(cast(x, DType::F32)), x.type()) : Formula(x);
 }
-
-Value reciprocal_sqrt(Value x) { return 1 / sqrt(x); }
-Value logistic(Value x) { return 1 / (1 + aasm::exp(-x)); }
-Value tangent(Value x) { return aasm::sin(x) / aasm::cos(x); }
-Value inverse_tanh(Value x) { return (aasm::log1p(x) - aasm::log1p(-x)) * 0.5; }
 
 void require_operands(const Site& site, Domain domain) {
   const Type first = site.operand(0).type();
@@ -264,6 +216,12 @@ void add_maths(Translations& table) {
   table["chlo.sinh"] = unary(kFloats, in_f32_at_least<sinh>);
   table["chlo.cosh"] = unary(kFloats, in_f32_at_least<cosh>);
   table["chlo.atanh"] = unary(kFloats, in_f32_at_least<inverse_tanh>);
+  table["chlo.asinh"] = unary(kFloats, in_f64<inverse_sinh>);
+  table["chlo.acosh"] = unary(kFloats, in_f64<inverse_cosh>);
+  table["chlo.asin"] = unary(kFloats, in_f64<inverse_sine>);
+  table["chlo.acos"] = unary(kFloats, in_f64<inverse_cosine>);
+  table["chlo.atan"] = unary(kFloats, [](Value x) { return angle(x, like(x, 1)); });
+  table["stablehlo.atan2"] = binary(kFloats, angle);
   table["chlo.erf"] = unary(kFloats, aasm::erf);
   table["chlo.erfc"] = unary(kFloats, aasm::erfc);
   table["chlo.erf_inv"] = unary(kFloats, aasm::erfinv);

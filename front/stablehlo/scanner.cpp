@@ -144,7 +144,8 @@ void Scanner::fail(std::size_t offset, const std::string& message) const {
 
 void Scanner::unexpected(std::string_view expected) {
   const std::size_t begin = offset();
-  if (at_end()) {
+  const std::size_t word = take_while(is_in_word).size();
+  if (next_ == text_.size()) {
     // The end of the last line that has any text shows better where the file was cut.
     fail(text_.find_last_not_of(" \t\r\n") + 1,
          fmt::format("expected {}, but the file ends here", expected));
@@ -153,7 +154,7 @@ void Scanner::unexpected(std::string_view expected) {
   if (byte < ' ' || byte > '~') {
     fail(begin, fmt::format("expected {}, but found the byte 0x{:02X}", expected, byte));
   }
-  const std::size_t length = std::clamp<std::size_t>(take_while(is_in_word).size(), 1, 40);
+  const std::size_t length = std::clamp<std::size_t>(word, 1, 40);
   fail(begin, fmt::format("expected {}, but found '{}'", expected, text_.substr(begin, length)));
 }
 

@@ -70,13 +70,25 @@ TEST_CASE("Reactant's modules give XLA's results, each in one kernel") {
   }
   CHECK(check_modules(folder, "reactant", Backend::Interpreter) == 2);
   CHECK(check_modules(folder, "reactant", Backend::Llvm) == 2);
+  for (const std::string form : {"optimized", "unoptimized"}) {
+    const std::string path = folder + "reactant_randn_" + form + ".mlir";
+    CHECK(occurrences("* (1/1) ",
+                      stage_of(driver::Stage::Blueprint, read_file(path), Syntax::StableHlo)) == 1);
+  }
+}
+
+TEST_CASE("a loop that folds its counter into a key is one kernel") {
+  const std::string blueprint =
+      stage_of(driver::Stage::Blueprint, module_text("jax_random_walk_fori"), Syntax::StableHlo,
+               {key(), 100});
+  CHECK(occurrences("* (1/1) ", blueprint) == 1);
 }
 
 TEST_CASE("JAX's rolled cipher folds to twenty rotations by constants") {
   const std::string folded =
       stage_of(driver::Stage::Folded, module_text("jax_uniform"), Syntax::StableHlo, {key()});
-  CHECK(occurrences(folded, "= rotl") == 20);
-  CHECK(occurrences(folded, "= loop") + occurrences(folded, "= table") == 0);
+  CHECK(occurrences("= rotl", folded) == 20);
+  CHECK(occurrences("= loop", folded) + occurrences("= table", folded) == 0);
 }
 
 TEST_CASE("a constant generator state gets one remark, and an argument none") {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "driver/callable.h"
-#include "support/catch.h"
+#include "support/matchers.h"
 #include "support/text.h"
 
 namespace catenc::test {
@@ -15,15 +15,16 @@ inline Results run_module(const std::string& text, const Arguments& arguments = 
   return compile(text, Syntax::StableHlo, options).call(generator, arguments);
 }
 
+// A module whose @main has these lines, from line 2 on, and returns %r.
+inline std::string module_of(const std::string& result, const std::string& lines,
+                             const std::string& parameters = "") {
+  return "func.func @main(" + parameters + ") -> tensor<" + result + "> {\n" + lines +
+         "\nreturn %r : tensor<" + result + ">\n}\n";
+}
+
 inline std::string stage_of(driver::Stage stage, const std::string& text, Syntax syntax,
                             const Arguments& arguments = {}) {
   return driver::read_text("<text>", text, syntax, {})->emit(stage, Generator(0), arguments);
-}
-
-inline std::size_t occurrences(const std::string& text, const std::string& part) {
-  std::size_t count = 0;
-  for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
-  return count;
 }
 
 // With no tolerance, and for all but floats, the bits must be the same.
