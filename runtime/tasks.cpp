@@ -9,8 +9,6 @@ namespace {
 constexpr double kTaskCost = 2e6;
 // Enough to balance any machine's threads and to move a progress bar.
 constexpr double kMostTasks = 4096;
-// But a call can be interrupted only between tasks, so none is much longer than 20 milliseconds.
-constexpr double kLongestTask = 1000 * kTaskCost;
 
 std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a - 1) / b + 1; }
 
@@ -26,8 +24,7 @@ Tasks::Tasks(const codegen::Blueprint& kernel, const aasm::Bits* frame, bool who
     if (steps <= 0) count_ = 0;
   }
   if (whole || count_ == 0 || cost < 2 * kTaskCost) return;
-  const double limit = std::clamp(cost / kLongestTask, kMostTasks, 0x1p40);
-  const auto wanted = static_cast<std::int64_t>(std::min(cost / kTaskCost, limit));
+  const auto wanted = static_cast<std::int64_t>(std::min(cost / kTaskCost, kMostTasks));
   for (std::size_t k = 0; k < loops_; ++k) {
     Cut& cut = cuts_[k];
     const std::int64_t grain = kernel.shared[k].grain;
