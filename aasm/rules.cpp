@@ -32,17 +32,18 @@ constexpr TypeSet awkward = set("u32 u64 i64", U32, U64, I64);
 constexpr Term always = 1;
 constexpr Term truncates = ~narrower(S, T);  // T(s) keeps only low bits of s
 constexpr Term is_rotation = in_width(c) && in_width(d) && c + d == width(T);
-constexpr Term shl_loses_nothing = in_width(c) && (low(x) << c) >> c == low(x) &&
-                                   (high(x) << c) >> c == high(x);
+constexpr Term shl_loses_nothing =
+    in_width(c) && ((low(x) << c) >> c) == low(x) && ((high(x) << c) >> c) == high(x);
 constexpr Term is_row = 0 < c && 0 <= low(x) && high(x) < highest(T) / c;
 constexpr Term is_column = 0 <= low(y) && high(y) < c;
 constexpr Term is_float_shift = is_shift(S, m) && 0 <= low(s) && fits(T, high(s) >> shift(S, m));
-constexpr Term float_holds_s = high(s) >> S(precision(U)) <= trailing_ones(zeros(s));
+constexpr Term float_holds_s = (high(s) >> S(precision(U))) <= trailing_ones(zeros(s));
 
 constexpr Term within(const Term& type, const Term& a) {
   return fits(type, low(a)) && fits(type, high(a));
 }
 
+// NOLINTBEGIN(misc-redundant-expression): x - x is a pattern
 // clang-format off
 constexpr Rule kRules[] = {
     // Identities and absorbers.
@@ -123,9 +124,9 @@ constexpr Rule kRules[] = {
     {"shl-shr", {ints}, (x << c) >> d, x << (c - d), 0 <= d && d <= c && shl_loses_nothing, Slow},
     {"shl-shr-further", {ints}, (x << c) >> d, x >> (d - c), c < d && shl_loses_nothing, Slow},
     {"shr-shl", {ints}, (x >> c) << c, x & (-1 << c)},
-    {"unpack-high", {ints}, (x | y) >> c, x >> c, ~zeros(y) >> c == 0},
+    {"unpack-high", {ints}, (x | y) >> c, x >> c, (~zeros(y) >> c) == 0},
     {"unpack-high-sum", {ints}, (x + y) >> c, x >> c,
-     ~zeros(y) >> c == 0 && (zeros(x) | zeros(y)) == -1},
+     (~zeros(y) >> c) == 0 && (zeros(x) | zeros(y)) == -1},
     {"unpack-masked", {ints}, (x | y) & c, y & c, (~zeros(x) & c) == 0},
     {"unpack-masked-sum", {ints}, (x + y) & c, y & c, (~trailing_ones(zeros(x)) & c) == 0},
     {"unpack-low", {ints, ints}, T(s | t), T(t), narrower(T, S) && T(zeros(s)) == -1},
@@ -215,6 +216,7 @@ constexpr Rule kRules[] = {
      is_float_shift, Refuted},
 };
 // clang-format on
+// NOLINTEND(misc-redundant-expression)
 
 }  // namespace
 }  // namespace catenc::aasm::terms

@@ -15,7 +15,7 @@ Word is_pow2(Arg x, Arg /*unused*/) {
   const int fraction = info(x.type).fraction;
   const Word field = bits_of(x) >> fraction;
   const Word infinite = Word{field.type, sign_bit(x.type) - 1} >> fraction;
-  return (field << fraction == bits_of(x)) & (field > 0) & (field < infinite);
+  return ((field << fraction) == bits_of(x)) & (field > 0) & (field < infinite);
 }
 
 // Bit j of the logarithm says whether the one set bit is at a place that has bit j set.

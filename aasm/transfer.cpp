@@ -84,7 +84,7 @@ Bounds bitwise_xor(const Bounds& a, const Bounds& b) {
 Bounds shifted_left(const Bounds& a, const Bounds& b) {
   const Word low = a.low << b.low;
   const Word high = a.high << b.low;
-  const Word no_wrap = (low >> b.low == a.low) & (high >> b.low == a.high);
+  const Word no_wrap = ((low >> b.low) == a.low) & ((high >> b.low) == a.high);
   const Bounds bits = with_bits(~(~a.zeros << b.low), a.ones << b.low);
   return choose(is_one_value(b), also_between(bits, no_wrap, low, high),
                 with_bits(trailing_ones(a.zeros), zero(a)));
