@@ -59,12 +59,14 @@ class LanguageModule final : public Module {
         usage_(tree_.body),
         main_(find_main(tree_.body)) {
     if (main_) return;
-    std::ranges::copy_if(usage_.free_names(), std::back_inserter(bindable_),
-                         [](std::string_view name) { return !aasm::parse_type(name); });
-    // Names that mean something if left alone, such as T and pi, take no positional argument's
-    // place.
-    std::ranges::stable_partition(bindable_,
-                                  [](std::string_view name) { return !find_builtin(name); });
+    // Names that mean something if left alone, such as T and pi, come last, so that they take no
+    // positional argument's place.
+    for (const bool is_builtin : {false, true}) {
+      std::ranges::copy_if(
+          usage_.free_names(), std::back_inserter(bindable_), [&](std::string_view name) {
+            return !aasm::parse_type(name) && (find_builtin(name) != nullptr) == is_builtin;
+          });
+    }
   }
 
   [[nodiscard]] std::vector<Parameter> parameters() const override {

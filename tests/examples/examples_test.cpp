@@ -74,8 +74,8 @@ TEST_CASE("bootstrap.ctn gives the standard error and interval of a mean") {
 TEST_CASE("ising.ctn agrees with Onsager's solution") {
   const Results results = run_example("ising");
   // The standard errors are the spread of these two figures over 100 seeds.
-  CHECK(number(results, "magnetisation") == near(0.9113194, 0.0008));
-  CHECK(number(results, "energy") == near(-1.7455646, 0.0012));
+  CHECK(number(results, "magnetisation") == near(0.9113194, 0.00064));
+  CHECK(number(results, "energy") == near(-1.7455646, 0.00096));
 }
 
 TEST_CASE("losses.ctn gives the compound Poisson moments and tails") {
