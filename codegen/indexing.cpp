@@ -39,9 +39,15 @@ std::optional<Value> cancel(Op op, const Values& in) {
 Value join(Value row, Value n, Value column) {
   if (is_zero(row)) return column;
   if (n.constant_value() == Bits{1}) return row;
-  if (row.op() == Op::Row && column.op() == Op::Col && row.operand(0).id == column.operand(0).id &&
-      row.operand(1).id == n.id && column.operand(1).id == n.id) {
-    return row.operand(0);
+  if (column.op() == Op::Col && column.operand(1).id == n.id) {
+    const Value flat = column.operand(0);
+    const auto is_its_row = [&](Value x) {
+      return x.op() == Op::Row && x.operand(0).id == flat.id && x.operand(1).id == n.id;
+    };
+    if (is_its_row(row)) return flat;
+    if (row.op() == Op::Join && is_its_row(row.operand(2))) {
+      return join(row.operand(0), row.operand(1) * n, flat);
+    }
   }
   return apply(Op::Join, {row, n, column});
 }

@@ -13,8 +13,11 @@ namespace {
 
 using namespace aasm;
 
-// A reduction is cut into at most about this many pieces, so its memory is bounded at any size.
-constexpr std::int64_t kMostPieces = 1024;
+// A reduction is cut into about kPieces, which balance any machine's threads. A piece is also how
+// long a call can go without noticing an interrupt, so huge ones have more, within bounded memory.
+constexpr std::int64_t kPieces = 1024;
+constexpr std::int64_t kLongPiece = 1 << 22;
+constexpr std::int64_t kMostPieces = 1 << 18;
 
 // Beyond the position of any tensor's axis.
 constexpr std::size_t kPiecePosition = 1000;
@@ -166,7 +169,7 @@ class Cutter {
     const Value reduced = value(graph_.operand(reduction, 0));
     const Value size = reduced.operand(0);
     const Nodes kept = graph_.axes(reduction);
-    Value wanted = like(size, kMostPieces);
+    Value wanted = min(max(size / kLongPiece, kPieces), kMostPieces);
     for (const NodeId extent : extents_of(kept)) wanted = wanted / max(value(extent), 1);
     const Value last = max(size - 1, 0);
     const Value length =

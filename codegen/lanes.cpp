@@ -198,34 +198,52 @@ class Analysis {
   bool repeats_ = false;
 };
 
+// What a lanes loop's body holds, as far as its width depends on it.
+struct Census {
+  std::array<int, kMostRepeat + 1> operations{};  // on vectors, by repeat
+  int wide = 0;                                   // of those, the ones on f64
+  bool has_fma = false;
+  bool has_loop = false;
+  bool diverges = false;
+
+  Census(const Graph& graph, const For& loop, const Lanes& lanes) {
+    each_statement(loop.body, [&](const Statement& statement) {
+      if (const auto* inner = std::get_if<For>(&statement.action)) {
+        has_loop = true;
+        diverges |= inner->has_go && lanes.of(inner->carries[0].var).kind != Kind::Uniform;
+      }
+      const auto* let = std::get_if<Let>(&statement.action);
+      if (let == nullptr || lanes.of(let->node).kind != Kind::Vector) return;
+      ++operations.at(static_cast<std::size_t>(lanes.of(let->node).repeat));
+      wide += static_cast<int>(graph.type(let->node) == DType::F64);
+      has_fma |= graph.op(let->node) == Op::Fma;
+    });
+  }
+};
+
 // A cipher is one long chain, so a long body needs several registers in flight to keep the
 // processor busy. A short body is bound by memory, and a very long one by its own size.
-int choose_width(const Graph& graph, Facts& facts, const For& loop, const Lanes& lanes,
-                 const Target& target) {
+int choose_width(const Census& body, std::int64_t steps, const Target& target) {
   constexpr int kLongBody = 24;
+  constexpr int kLargeBody = 400;
   constexpr int kHugeBody = 2000;
   constexpr std::int64_t kFewSteps = 1024;
-  std::array<int, kMostRepeat + 1> operations{};  // by repeat
-  bool has_loop = false;
-  each_statement(loop.body, [&](const Statement& statement) {
-    has_loop |= std::holds_alternative<For>(statement.action);
-    const auto* let = std::get_if<Let>(&statement.action);
-    if (let != nullptr && lanes.of(let->node).kind == Kind::Vector) {
-      ++operations.at(static_cast<std::size_t>(lanes.of(let->node).repeat));
-    }
-  });
-  const int total = operations[1] + operations[2] + operations[4];
-  const int repeat = operations[4] >= kLongBody ? 4 : operations[2] >= kLongBody ? 2 : 1;
-  const std::int64_t steps = to_int(DType::I64, facts.of(graph.operand(loop.step, 0)).high);
-  int registers = total >= kLongBody || has_loop ? 4 : 2;
-  if (total >= kHugeBody || (steps <= kFewSteps && !has_loop)) registers = 1;
-  if (const char* e = getenv("XREGS"); e && registers == 4) registers = atoi(e);
-  const int width =
-      std::min(target.vector_bits / 32 *
-                   std::min(registers * repeat, getenv("XCAP") ? atoi(getenv("XCAP")) : 8),
-               static_cast<int>(kGrain));
-  const auto needed = std::bit_ceil(static_cast<Bits>(std::clamp<std::int64_t>(steps, 1, width)));
-  return std::max(static_cast<int>(needed), kFewestLanes);
+  const int total = body.operations[1] + body.operations[2] + body.operations[4];
+  const int repeat = body.operations[4] >= kLongBody ? 4 : body.operations[2] >= kLongBody ? 2 : 1;
+  const bool has_room =
+      target.registers >= 32 && !body.diverges && body.wide < kLongBody && total < kLargeBody;
+  int pieces = 2;
+  if (total >= kHugeBody || (body.has_fma && !target.has_fma) ||
+      (steps <= kFewSteps && !body.has_loop)) {
+    pieces = repeat;
+  } else if (total >= kLongBody || body.has_loop) {
+    pieces = has_room && repeat > 1 ? 16 : std::min(4 * repeat, 8);
+  }
+  const std::int64_t width =
+      std::min<std::int64_t>(std::int64_t{target.vector_bits} / 32 * pieces, kGrain);
+  return std::max(
+      static_cast<int>(std::bit_ceil(static_cast<Bits>(std::clamp<std::int64_t>(steps, 1, width)))),
+      kFewestLanes);
 }
 
 }  // namespace
@@ -240,7 +258,8 @@ Lanes analyse_lanes(const Graph& graph, Facts& facts, const For& loop, const Tar
   Analysis plain(graph, facts, loop, std::nullopt);
   const std::optional<NodeId> anchor = plain.wanted_anchor();
   Lanes lanes = anchor ? Analysis(graph, facts, loop, anchor).take() : plain.take();
-  lanes.width = choose_width(graph, facts, loop, lanes, target);
+  const std::int64_t steps = to_int(DType::I64, facts.of(graph.operand(loop.step, 0)).high);
+  lanes.width = choose_width(Census(graph, loop, lanes), steps, target);
   return lanes;
 }
 

@@ -6,6 +6,7 @@ namespace catenc::codegen {
 struct Target {
   int vector_bits = 128;
   int registers = 16;
+  bool has_fma = false;  // without it, each lane of an fma is a call
   bool converts_f16 = false;
 };
 

@@ -5,12 +5,15 @@
 #include <llvm-c/IRReader.h>
 #include <llvm-c/LLJIT.h>
 #include <llvm-c/Orc.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <math.h>
 
+#include <array>
 #include <cstring>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "runtime/futex.h"
@@ -44,6 +47,14 @@ void check(LLVMErrorRef error) {
 void register_target(const std::string& triple) {
   static Lock lock;
   const std::lock_guard guard(lock);
+  static bool configured = false;
+  if (!std::exchange(configured, true)) {
+    // Our instructions come in the order we want. The schedulers would undo it, running the
+    // independent chains of a cipher one after another to save registers.
+    const std::array options{"catenc", "-enable-misched=false", "-enable-post-misched=false",
+                             "-post-RA-scheduler=false"};
+    LLVMParseCommandLineOptions(static_cast<int>(options.size()), options.data(), nullptr);
+  }
   if (triple.starts_with("x86")) {
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();

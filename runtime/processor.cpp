@@ -27,10 +27,14 @@ constexpr const char* kHost = kArm;
 #endif
 
 codegen::Target target_of(const std::string& triple, const Features& features) {
-  if (triple == kArm) return {.vector_bits = 128, .registers = 32, .converts_f16 = true};
+  if (triple == kArm)
+    return {.vector_bits = 128, .registers = 32, .has_fma = true, .converts_f16 = true};
   const auto has = [&](const char* name) { return features.contains(name) && features.at(name); };
   const int bits = has("avx512bw") ? 512 : has("avx2") ? 256 : 128;
-  return {.vector_bits = bits, .registers = bits == 512 ? 32 : 16, .converts_f16 = has("f16c")};
+  return {.vector_bits = bits,
+          .registers = bits == 512 ? 32 : 16,
+          .has_fma = has("fma"),
+          .converts_f16 = has("f16c")};
 }
 
 const Features& host_features() {

@@ -7,8 +7,8 @@ namespace {
 
 // In scalar operations: about 20 microseconds of vector code, well above the cost of handing out.
 constexpr double kTaskCost = 2e6;
-// Enough to balance any machine's threads and to move a progress bar.
-constexpr double kMostTasks = 4096;
+
+constexpr double kMostTasks = 0x1p30;
 
 std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a - 1) / b + 1; }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "codegen/llvm/batch.h"
 #include "codegen/llvm/operations.h"
 #include "codegen/llvm/vectors.h"
 
@@ -47,18 +48,46 @@ class Function {
     return module_.lowered.plan.buffers.size() + static_cast<std::size_t>(place);
   }
 
-  LaneValue value(NodeId id) {
-    if (const std::optional<Bits> bits = graph_.constant_value(id))
-      return {ir_constant(graph_.type(id), *bits)};
-    if (!values_.contains(id)) {
-      out_.in_entry([&] { values_[id] = out_.load(slot(slot_of(id)), graph_.type(id), 0); });
+  // A vector's pieces are there only once the batch has written them.
+  const LaneValue& value(NodeId id) {
+    const auto [entry, added] = values_.try_emplace(id, LaneValue{graph_.type(id)});
+    LaneValue& found = entry->second;
+    if (!added) return found;
+    if (const std::optional<Bits> bits = graph_.constant_value(id)) {
+      found.pieces = {ir_constant(found.type, *bits)};
+    } else {
+      out_.in_entry([&] { found.pieces = {out_.load(slot(slot_of(id)), found.type, 0)}; });
     }
-    return {values_[id], lanes_.of(id)};
+    return found;
+  }
+
+  const Ir& scalar(NodeId id) { return value(id).scalar(); }
+
+  const LaneValue& whole(NodeId id) {
+    if (lanes_.of(id).kind == Kind::Vector) batch_.flush();
+    return value(id);
+  }
+
+  void define(NodeId id, Pieces pieces) {
+    values_[id] = {graph_.type(id), lanes_.of(id), std::move(pieces)};
+  }
+
+  void queue(NodeId id, PieceWriter write) {
+    const int pieces = step_->pieces(lanes_.of(id).repeat);
+    define(id, Pieces(static_cast<std::size_t>(pieces)));
+    batch_.add(pieces, graph_.type(id) == DType::Bool,
+               [&defined = values_[id], write = std::move(write)](int k) {
+                 defined.pieces[static_cast<std::size_t>(k)] = write(k);
+               });
   }
 
   // The value in the form that `shape` keeps it.
-  Ir value_as(NodeId id, const LaneShape& shape) {
-    return shape.kind == Kind::Uniform ? value(id).ir : step_->at_repeat(value(id), shape.repeat);
+  Pieces value_as(NodeId id, const LaneShape& shape) {
+    if (shape.kind == Kind::Uniform) return {scalar(id)};
+    Pieces pieces;
+    for (int k = 0; k < step_->pieces(shape.repeat); ++k)
+      pieces.push_back(step_->piece(whole(id), shape.repeat, k));
+    return pieces;
   }
 
   const std::string& base(Memory memory) {
@@ -99,89 +128,100 @@ class Function {
   std::string lane_address(Memory memory, NodeId index) {
     const std::string& start = base(memory);
     return out_.address(start, kernel_.locals[memory.number].type,
-                        out_.binary("mul", value(index).ir, ir_index(lanes_.width)));
+                        out_.binary("mul", scalar(index), ir_index(lanes_.width)));
   }
 
-  Ir load(const std::string& from, NodeId id, NodeId index, bool padded) {
+  void load(const std::string& from, NodeId id, NodeId index, bool padded) {
     const DType type = graph_.type(id);
-    if (lanes_.of(id).kind != Kind::Uniform) return step_->load(from, type, value(index), padded);
-    return out_.load(out_.address(from, type, value(index).ir), type, 0);
+    if (lanes_.of(id).kind != Kind::Uniform)
+      return queue(id, step_->load(from, type, whole(index), padded));
+    define(id, {out_.load(out_.address(from, type, scalar(index)), type, 0)});
   }
 
   void write(const Read& read) {
-    values_[read.var] =
-        is_per_lane(read.from)
-            ? out_.load(lane_address(read.from, read.index), graph_.type(read.var), lanes_.width)
-            : load(base(read.from), read.var, read.index, read.from.is_local);
+    if (!is_per_lane(read.from))
+      return load(base(read.from), read.var, read.index, read.from.is_local);
+    queue(read.var, step_->load_whole(lane_address(read.from, read.index), graph_.type(read.var)));
   }
 
   void write(const Write& write) {
-    const LaneValue stored = value(write.value);
-    if (is_per_lane(write.to)) {
-      const std::string address = lane_address(write.to, write.index);
-      out_.store(address, step_->at_repeat(stored, 1));
-      return;
+    const DType type = graph_.type(write.value);
+    if (!step_) {
+      const Ir stored = scalar(write.value);
+      return out_.store(out_.address(base(write.to), type, scalar(write.index)), stored);
     }
-    const std::string& to = base(write.to);
-    if (step_) return step_->store(to, value(write.index), stored);
-    out_.store(out_.address(to, stored.ir.type, value(write.index).ir), stored.ir);
+    const VectorStep::Store store =
+        is_per_lane(write.to) ? VectorStep::Store{lane_address(write.to, write.index), [] {}}
+                              : step_->begin_store(base(write.to), type, whole(write.index));
+    batch_.add(step_->pieces(1), false,
+               [&](int k) { step_->store_whole(store.address, value(write.value), k); });
+    batch_.flush();
+    store.complete();
   }
-
-  void write(const Let& let) { values_[let.node] = compute(let.node); }
 
   Ir operation(NodeId id, const std::vector<Ir>& operands) {
     return write_operation(out_, graph_, module_.facts, id, operands);
   }
 
-  Ir compute(NodeId id) {
+  void write(const Let& let) {
+    const NodeId id = let.node;
     const Op op = graph_.op(id);
     const NodeSpan in = graph_.operands(id);
     if (op == Op::Load) return load(base({false, graph_.imm(id)}), id, in[0], false);
     if (op == Op::Table) return load(table(graph_.imm(id)), id, in[0], false);
-
     const LaneShape& shape = lanes_.of(id);
-    if (shape.kind == Kind::Pattern) return {"", graph_.type(id)};
-    std::vector<LaneValue> operands;
-    for (const NodeId operand : in) operands.push_back(value(operand));
-    if (shape.kind == Kind::Vector) {
-      if (const std::optional<Ir> special = by_shape(id, operands)) return *special;
-    }
-    std::vector<Ir> plain;
-    for (const LaneValue& operand : operands) {
-      plain.push_back(shape.kind == Kind::Vector ? step_->at_repeat(operand, shape.repeat)
-                                                 : operand.ir);
-    }
-    return operation(id, plain);
+    if (shape.kind == Kind::Pattern) return define(id, {});
+    if (shape.kind == Kind::Vector) return queue(id, vector_operation(id));
+    std::vector<Ir> scalars;
+    for (const NodeId operand : in) scalars.push_back(scalar(operand));
+    define(id, {operation(id, scalars)});
   }
 
-  // The vector operations that their operands' shapes make cheaper, or that have no vector form.
-  std::optional<Ir> by_shape(NodeId id, const std::vector<LaneValue>& in) {
+  // The 64-bit ramp of which the node is bits 32 to 63, if its lanes span less than 2^32.
+  std::optional<NodeId> high_words_of(NodeId id) const {
+    const NodeId shift = graph_.operand(id, 0);
+    if (graph_.op(id) != Op::Cast || !is_integer(graph_.type(id)) || width(graph_.type(id)) != 32 ||
+        graph_.op(shift) != Op::Shr || width(graph_.type(shift)) != 64 ||
+        graph_.constant_value(graph_.operand(shift, 1)) != Bits{32}) {
+      return std::nullopt;
+    }
+    const LaneShape& shape = lanes_.of(graph_.operand(shift, 0));
+    if (shape.kind != Kind::Ramp || shape.stride >= (Bits{1} << 32) / kGrain) return std::nullopt;
+    return graph_.operand(shift, 0);
+  }
+
+  // Some operations are cheaper for their operands' shapes, and some have no vector form.
+  PieceWriter vector_operation(NodeId id) {
     const Op op = graph_.op(id);
     const DType type = graph_.type(id);
-    if (op == Op::Select && in[0].shape.kind == Kind::Pattern)
-      return step_->interleave(in[0].shape, in[1], in[2]);
-    if (op == Op::Row && in[0].shape.is_contiguous() && in[1].shape.kind == Kind::Uniform) {
-      return step_->rows(in[0].ir, in[1].ir);
+    const NodeSpan in = graph_.operands(id);
+    if (op == Op::Select && lanes_.of(in[0]).kind == Kind::Pattern) {
+      return [this, in](int k) {
+        return step_->interleave(lanes_.of(in[0]), value(in[1]), value(in[2]), k);
+      };
+    }
+    if (op == Op::Row && lanes_.of(in[0]).is_contiguous() &&
+        lanes_.of(in[1]).kind == Kind::Uniform) {
+      return step_->rows(scalar(in[0]), scalar(in[1]));
     }
     if (op == Op::Row || (op == Op::Div && !is_float(type) &&
-                          (width(type) == 64 || graph_.op(graph_.operand(id, 1)) != Op::Const))) {
+                          (width(type) == 64 || graph_.op(in[1]) != Op::Const))) {
+      batch_.flush();
       return step_->each_lane(
-          type, in, [&](const std::vector<Ir>& scalars) { return operation(id, scalars); });
+          type, {value(in[0]), value(in[1])},
+          [&](const std::vector<Ir>& scalars) { return operation(id, scalars); });
     }
-    const NodeId shift = graph_.operand(id, 0);
-    if (op == Op::Cast && is_integer(type) && width(type) == 32 && graph_.op(shift) == Op::Shr &&
-        width(graph_.type(shift)) == 64 &&
-        graph_.constant_value(graph_.operand(shift, 1)) == Bits{32}) {
-      const LaneValue whole = value(graph_.operand(shift, 0));
-      if (whole.shape.kind == Kind::Ramp && whole.shape.stride < (Bits{1} << 32) / kGrain) {
-        return step_->high_words(whole, type);
-      }
-    }
-    return std::nullopt;
+    if (const std::optional<NodeId> ramp = high_words_of(id))
+      return step_->high_words(value(*ramp), type);
+    return [this, id, in, repeat = lanes_.of(id).repeat](int k) {
+      std::vector<Ir> operands;
+      for (const NodeId operand : in) operands.push_back(step_->piece(value(operand), repeat, k));
+      return operation(id, operands);
+    };
   }
 
   std::pair<Ir, Ir> bounds(const For& loop) {
-    if (!loop.shared) return {ir_index(0), value(graph_.operand(loop.step, 0)).ir};
+    if (!loop.shared) return {ir_index(0), scalar(graph_.operand(loop.step, 0))};
     const auto side = [&](std::size_t k) {
       const Ir place = ir_index(static_cast<std::int64_t>(2 * *loop.shared + k));
       return out_.load(out_.address("%box", DType::I64, place), DType::I64, 0);
@@ -189,40 +229,61 @@ class Function {
     return {side(0), side(1)};
   }
 
+  // Shares the state out among the carried values, under the names that `role` gives them.
+  void define_carries(const For& loop, NodeId Carry::* role, const IrWriter::State& state) {
+    auto next = state.begin();
+    for (const Carry& carry : loop.carries) {
+      const LaneShape& shape = lanes_.of(carry.var);
+      const int pieces = shape.kind == Kind::Uniform ? 1 : step_->pieces(shape.repeat);
+      define(carry.*role, {next, next + pieces});
+      next += pieces;
+    }
+  }
+
   void write(const For& loop) {
     if (loop.lanes) return write_lanes(loop);
+    batch_.flush();
     const auto [begin, end] = bounds(loop);
-    const bool diverges = loop.has_go && lanes_.of(loop.carries[0].var).kind != Kind::Uniform;
+    // If lanes stop on their own, the state begins with this many pieces of `go`.
+    const int flags =
+        loop.has_go && lanes_.of(loop.carries[0].var).kind != Kind::Uniform ? step_->pieces(1) : 0;
     IrWriter::State init;
-    for (const Carry& carry : loop.carries)
-      init.push_back(value_as(carry.init, lanes_.of(carry.var)));
-    if (diverges) init[0] = out_.binary("and", init[0], step_->active());
+    for (const Carry& carry : loop.carries) {
+      std::ranges::copy(value_as(carry.init, lanes_.of(carry.var)), std::back_inserter(init));
+    }
+    for (int k = 0; k < flags; ++k) {
+      Ir& go = init[static_cast<std::size_t>(k)];
+      go = out_.binary("and", go, step_->active(k));
+    }
 
     const auto test = [&, &end = end](const Ir& index, const IrWriter::State& state) {
       const Ir more = out_.compare("slt", index, end);
       if (!loop.has_go) return more;
-      return out_.binary("and", more, diverges ? out_.reduce("or", state[0]) : state[0]);
+      return out_.binary("and", more,
+                         flags > 0 ? step_->any({state.begin(), state.begin() + flags}) : state[0]);
     };
     const auto body = [&](const Ir& index, const IrWriter::State& state) {
-      values_[loop.step] = index;
-      for (std::size_t k = 0; k < state.size(); ++k) values_[loop.carries[k].var] = state[k];
+      define(loop.step, {index});
+      define_carries(loop, &Carry::var, state);
       write(loop.body);
+      batch_.flush();
       IrWriter::State next;
       for (const Carry& carry : loop.carries) {
-        const Ir fresh = value_as(carry.next, lanes_.of(carry.var));
-        const bool masked = diverges && carry.next != carry.var;
-        next.push_back(masked ? out_.select(state[0], fresh, state[next.size()]) : fresh);
+        std::size_t k = 0;
+        for (const Ir& fresh : value_as(carry.next, lanes_.of(carry.var))) {
+          const bool masked = flags > 0 && carry.next != carry.var;
+          next.push_back(masked ? out_.select(state[k++], fresh, state[next.size()]) : fresh);
+        }
       }
       return next;
     };
-    const IrWriter::State last = out_.loop(begin, 1, init, test, body);
-    for (std::size_t k = 0; k < last.size(); ++k) values_[loop.carries[k].result] = last[k];
+    define_carries(loop, &Carry::result, out_.loop(begin, 1, init, test, body));
   }
 
   // An anchor's value at one step, computed ahead of its loop.
   Ir anchor_at(NodeId id, NodeId step, const Ir& index) {
     if (id == step) return index;
-    if (lanes_.of(id).kind != Kind::Ramp) return value(id).ir;
+    if (lanes_.of(id).kind != Kind::Ramp) return scalar(id);
     std::vector<Ir> operands;
     for (const NodeId operand : graph_.operands(id))
       operands.push_back(anchor_at(operand, step, index));
@@ -251,9 +312,10 @@ class Function {
       const Ir last = out_.intrinsic("smin", {out_.binary("sub", end, index), width});
       std::optional<Ir> partial;
       if (!always_full) partial = out_.compare("ne", out_.binary("sub", last, first), width);
-      step_.emplace(out_, lanes_.width, first, last, partial);
-      values_[loop.step] = index;
+      step_.emplace(out_, lanes_.width, module_.target.vector_bits / 32, first, last, partial);
+      define(loop.step, {index});
       write(loop.body);
+      batch_.flush();
       return none;
     };
     const auto test = [&, &end = end](const Ir& index, const auto&) {
@@ -270,7 +332,8 @@ class Function {
   const Graph& graph_;
   const Blueprint& kernel_;
   IrWriter out_;
-  std::unordered_map<NodeId, Ir> values_;
+  Batch batch_;
+  std::unordered_map<NodeId, LaneValue> values_;
   std::map<Memory, std::string> bases_;
   Lanes lanes_;  // of the lanes loop being written; outside one, every value is uniform
   std::optional<VectorStep> step_;

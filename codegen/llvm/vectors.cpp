@@ -7,64 +7,89 @@ namespace catenc::codegen {
 using namespace aasm;
 using Kind = LaneShape::Kind;
 
-VectorStep::VectorStep(IrWriter& out, int width, Ir first, Ir last, std::optional<Ir> partial)
+VectorStep::VectorStep(IrWriter& out, int width, int register_lanes, Ir first, Ir last,
+                       std::optional<Ir> partial)
     : out_(&out),
       width_(width),
+      register_lanes_(register_lanes),
       first_(std::move(first)),
       last_(std::move(last)),
       partial_(std::move(partial)) {}
 
-Ir VectorStep::at_repeat(const LaneValue& value, int repeat) {
+Ir VectorStep::splat(const Ir& scalar, int lanes) {
+  const auto [entry, added] = splats_.try_emplace({out_->label(), scalar.typed(), lanes});
+  if (added) entry->second = out_->splat(scalar, lanes).text;
+  return {entry->second, scalar.type, lanes};
+}
+
+Ir VectorStep::piece(const LaneValue& value, int repeat, int k) {
   const LaneShape& shape = value.shape;
-  const int lanes = width_ / repeat;
-  const auto source = [&](int lane) { return lane * repeat / shape.repeat; };
+  const int count = lanes(repeat);
+  const auto source = [&](int lane) { return (k * count + lane) * repeat / shape.repeat; };
   switch (shape.kind) {
-    case Kind::Uniform: return out_->splat(value.ir, lanes);
+    case Kind::Uniform: return splat(value.scalar(), count);
     case Kind::Pattern:
-      return ir_constants(value.ir.type, lanes, [&](int lane) {
+      return ir_constants(value.type, count, [&](int lane) {
         return shape.pattern.at(static_cast<std::size_t>(lane % kMostRepeat));
       });
     case Kind::Ramp:
-      return out_->binary("add", out_->splat(value.ir, lanes),
-                          ir_constants(value.ir.type, lanes, [&](int lane) {
+      return out_->binary("add", splat(value.scalar(), count),
+                          ir_constants(value.type, count, [&](int lane) {
                             return shape.stride * static_cast<Bits>(source(lane));
                           }));
     case Kind::Vector: break;
   }
-  return repeat == shape.repeat ? value.ir : out_->shuffle(value.ir, value.ir, lanes, source);
+  const int own = lanes(shape.repeat);
+  const Ir& from = value.pieces[static_cast<std::size_t>(source(0) / own)];
+  if (repeat == shape.repeat) return from;
+  return out_->shuffle(from, from, count, [&](int lane) { return source(lane) % own; });
 }
 
-Ir VectorStep::active() {
-  const Ir lane = ir_constants(DType::I32, width_, [](int k) { return static_cast<Bits>(k); });
+Ir VectorStep::active(int k) {
+  const int count = lanes(1);
+  const Ir lane =
+      ir_constants(DType::I32, count, [&](int j) { return static_cast<Bits>(k) * count + j; });
   const auto bound = [&](const Ir& x) {
-    return out_->splat(out_->convert("trunc", x, DType::I32), width_);
+    return splat(out_->convert("trunc", x, DType::I32), count);
   };
   const Ir below = out_->compare("slt", lane, bound(last_));
   return first_.text == "0" ? below
                             : out_->binary("and", below, out_->compare("sge", lane, bound(first_)));
 }
 
-Ir VectorStep::interleave(const LaneShape& condition, const LaneValue& a, const LaneValue& b) {
+Ir VectorStep::any(const Pieces& flags) {
+  Ir all = flags[0];
+  for (std::size_t k = 1; k < flags.size(); ++k) all = out_->binary("or", all, flags[k]);
+  return out_->reduce("or", all);
+}
+
+Ir VectorStep::interleave(const LaneShape& condition, const LaneValue& a, const LaneValue& b,
+                          int k) {
   const int repeat = std::min(a.shape.repeat, b.shape.repeat);
-  const Ir if_true = at_repeat(a, repeat);
-  return out_->shuffle(if_true, at_repeat(b, repeat), width_, [&](int lane) {
+  const int own = lanes(repeat);
+  const int first = k * lanes(1) / repeat;
+  const Ir if_true = piece(a, repeat, first / own);
+  return out_->shuffle(if_true, piece(b, repeat, first / own), lanes(1), [&](int lane) {
     const bool holds = condition.pattern.at(static_cast<std::size_t>(lane % kMostRepeat)) != 0;
-    return lane / repeat + (holds ? 0 : width_ / repeat);
+    return first % own + lane / repeat + (holds ? 0 : own);
   });
 }
 
-Ir VectorStep::high_words(const LaneValue& ramp, DType type) {
-  const int lanes = width_ / ramp.shape.repeat;
-  const Ir low = out_->convert("trunc", ramp.ir, type);
-  const Ir high = out_->convert("trunc", out_->binary("lshr", ramp.ir, ir_index(32)), type);
-  const Ir lows = at_repeat({low, ramp.shape}, ramp.shape.repeat);
-  const Ir carry = out_->compare("ult", lows, out_->splat(low, lanes));
-  return out_->binary("sub", out_->splat(high, lanes), out_->convert("sext", carry, type));
+PieceWriter VectorStep::high_words(const LaneValue& ramp, DType type) {
+  const LaneValue low{type, ramp.shape, {out_->convert("trunc", ramp.scalar(), type)}};
+  const Ir high = out_->convert("trunc", out_->binary("lshr", ramp.scalar(), ir_index(32)), type);
+  const Ir above = out_->binary("add", high, ir_constant(type, 1));
+  return [this, low, high, above](int k) {
+    const Ir lows = piece(low, low.shape.repeat, k);
+    const Ir carry = out_->compare("ult", lows, splat(low.scalar(), lows.lanes));
+    const Ir carried = splat(above, lows.lanes);
+    return out_->select(carry, carried, splat(high, lows.lanes));
+  };
 }
 
 // A row longer than the vector behaves as one of twice its width, so the quotient within the
 // vector is of numbers so small that f32 gives it exactly.
-Ir VectorStep::rows(const Ir& base, const Ir& length) {
+PieceWriter VectorStep::rows(const Ir& base, const Ir& length) {
   IrWriter& out = *out_;
   const Ir divisor = out.intrinsic("umax", {length, ir_index(1)});
   const Ir start = out.binary("add", base, first_);
@@ -75,52 +100,74 @@ Ir VectorStep::rows(const Ir& base, const Ir& length) {
   const Ir offset = out.convert("sitofp", out.binary("sub", column, first_), DType::F32);
   const Ir scale = out.binary("fdiv", ir_constant(DType::F32, from_double(DType::F32, 1)),
                               out.convert("sitofp", small, DType::F32));
-  const Ir centres =
-      ir_constants(DType::F32, width_, [](int k) { return from_double(DType::F32, k + 0.5); });
-  const Ir places = out.binary("fadd", out.splat(offset, width_), centres);
-  const Ir extra =
-      out.convert("fptosi", out.binary("fmul", places, out.splat(scale, width_)), DType::I32);
-  return out.binary("add", out.convert("sext", extra, DType::I64), out.splat(row, width_));
+  return [this, row, offset, scale](int k) {
+    const int count = lanes(1);
+    const Ir centres = ir_constants(
+        DType::F32, count, [&](int j) { return from_double(DType::F32, k * count + j + 0.5); });
+    const Ir places = out_->binary("fadd", splat(offset, count), centres);
+    const Ir extra =
+        out_->convert("fptosi", out_->binary("fmul", places, splat(scale, count)), DType::I32);
+    const Ir wide = out_->convert("sext", extra, DType::I64);
+    return out_->binary("add", wide, splat(row, count));
+  };
 }
 
 std::string VectorStep::spill_area(DType type) {
   return out_->stack(width_ * static_cast<std::int64_t>(size_of(type)));
 }
 
-void VectorStep::fill_lanes(const std::vector<LaneValue>& operands, const Scalar& scalar,
-                            const std::string& into) {
+std::string VectorStep::either(const Ir& condition, const std::string& a, const std::string& b) {
+  return out_->pointer(fmt::format("select {}, ptr {}, ptr {}", condition.typed(), a, b));
+}
+
+PieceWriter VectorStep::load_whole(const std::string& address, DType type) {
+  return [this, address, type](int k) {
+    return out_->load(out_->address(address, type, ir_index(std::int64_t{k} * lanes(1))), type,
+                      lanes(1));
+  };
+}
+
+void VectorStep::store_whole(const std::string& address, const LaneValue& value, int k) {
+  const Ir part = piece(value, 1, k);
+  out_->store(out_->address(address, value.type, ir_index(std::int64_t{k} * lanes(1))), part);
+}
+
+void VectorStep::for_lanes(const std::vector<LaneValue>& operands,
+                           const std::function<void(const Ir&, const std::vector<Ir>&)>& body) {
   std::vector<std::string> spilled;
   for (const LaneValue& operand : operands) {
     const bool is_computed = operand.shape.kind == Kind::Uniform ||
                              (operand.shape.kind == Kind::Ramp && operand.shape.repeat == 1 &&
-                              aasm::width(operand.ir.type) == 64);
-    spilled.push_back(is_computed ? "" : spill_area(operand.ir.type));
-    if (!is_computed) out_->store(spilled.back(), at_repeat(operand, 1));
+                              aasm::width(operand.type) == 64);
+    spilled.push_back(is_computed ? "" : spill_area(operand.type));
+    for (int k = 0; !is_computed && k < pieces(1); ++k) store_whole(spilled.back(), operand, k);
   }
   const auto in_lane = [&](std::size_t k, const Ir& lane) {
-    const auto& [ir, shape] = operands[k];
+    const LaneValue& operand = operands[k];
     if (!spilled[k].empty())
-      return out_->load(out_->address(spilled[k], ir.type, lane), ir.type, 0);
-    if (shape.kind == Kind::Uniform) return ir;
-    return out_->binary("add", ir,
-                        out_->binary("mul", lane, ir_constant(DType::I64, shape.stride)));
+      return out_->load(out_->address(spilled[k], operand.type, lane), operand.type, 0);
+    if (operand.shape.kind == Kind::Uniform) return operand.scalar();
+    return out_->binary("add", operand.scalar(),
+                        out_->binary("mul", lane, ir_constant(DType::I64, operand.shape.stride)));
   };
   out_->loop(
       first_, 1, {}, [&](const Ir& lane, const auto&) { return out_->compare("slt", lane, last_); },
       [&](const Ir& lane, const IrWriter::State& none) {
         std::vector<Ir> scalars;
         for (std::size_t k = 0; k < operands.size(); ++k) scalars.push_back(in_lane(k, lane));
-        if (const std::optional<Ir> result = scalar(scalars)) {
-          out_->store(out_->address(into, result->type, lane), *result);
-        }
+        body(lane, scalars);
         return none;
       });
 }
 
-Ir VectorStep::each_lane(DType type, const std::vector<LaneValue>& operands, const Scalar& scalar) {
+PieceWriter VectorStep::each_lane(DType type, const std::vector<LaneValue>& operands,
+                                  const Scalar& scalar) {
   const std::string results = spill_area(type);
-  fill_lanes(operands, scalar, results);
-  return out_->load(results, type, width_);
+  for_lanes(operands, [&](const Ir& lane, const std::vector<Ir>& scalars) {
+    const Ir result = scalar(scalars);
+    out_->store(out_->address(results, type, lane), result);
+  });
+  return load_whole(results, type);
 }
 
 void VectorStep::copy_active(const std::string& to, const std::string& from, DType type) {
@@ -132,55 +179,59 @@ void VectorStep::copy_active(const std::string& to, const std::string& from, DTy
 
 // An index made of other indices, as in a roll or a run-time stride, is usually a run after all.
 std::optional<VectorStep::Run> VectorStep::as_run(const LaneValue& index) {
-  if (index.shape.is_contiguous()) return Run{index.ir, partial_};
-  if (index.shape.kind != Kind::Vector || index.shape.repeat != 1 || index.shape.from_data) {
+  if (index.shape.is_contiguous()) return Run{index.scalar(), partial_};
+  if (index.shape.kind != Kind::Vector || index.shape.repeat != 1 || index.shape.from_data)
     return std::nullopt;
-  }
   const Ir start =
-      out_->define(DType::I64, 0, fmt::format("extractelement {}, i32 0", index.ir.typed()));
-  const Ir run = at_repeat({start, {Kind::Ramp, 1, 1}}, 1);
-  const Ir broken = out_->reduce("or", out_->compare("ne", index.ir, run));
+      out_->define(DType::I64, 0, fmt::format("extractelement {}, i32 0", index.pieces[0].typed()));
+  Pieces strays;
+  for (const Ir& part : index.pieces) {
+    const Ir run =
+        piece({DType::I64, {Kind::Ramp, 1, 1}, {start}}, 1, static_cast<int>(strays.size()));
+    strays.push_back(out_->compare("ne", part, run));
+  }
+  const Ir broken = any(strays);
   return Run{start, partial_ ? out_->binary("or", broken, *partial_) : broken};
 }
 
-Ir VectorStep::load(const std::string& base, DType type, const LaneValue& index, bool padded) {
-  const Scalar one = [&](const std::vector<Ir>& in) {
-    return out_->load(out_->address(base, type, in[0]), type, 0);
-  };
+PieceWriter VectorStep::load(const std::string& base, DType type, const LaneValue& index,
+                             bool padded) {
   const std::optional<Run> run = as_run(index);
-  if (!run) return each_lane(type, {index}, one);
-  const std::string direct = out_->address(base, type, run->start);
-  if (!run->broken || (padded && index.shape.is_contiguous()))
-    return out_->load(direct, type, width_);
+  const std::string direct = run ? out_->address(base, type, run->start) : "";
+  if (run && (!run->broken || (padded && index.shape.is_contiguous())))
+    return load_whole(direct, type);
   const std::string copy = spill_area(type);
-  out_->seldom(*run->broken, [&] {
+  const auto gather = [&] {
     if (index.shape.is_contiguous()) return copy_active(copy, direct, type);
-    fill_lanes({index}, one, copy);
-  });
-  return out_->load(
-      out_->pointer(fmt::format("select {}, ptr {}, ptr {}", run->broken->typed(), copy, direct)),
-      type, width_);
+    for_lanes({index}, [&](const Ir& lane, const std::vector<Ir>& in) {
+      const Ir element = out_->load(out_->address(base, type, in[0]), type, 0);
+      out_->store(out_->address(copy, type, lane), element);
+    });
+  };
+  if (!run) {
+    gather();
+    return load_whole(copy, type);
+  }
+  out_->seldom(*run->broken, gather);
+  return load_whole(either(*run->broken, copy, direct), type);
 }
 
-void VectorStep::store(const std::string& base, const LaneValue& index, const LaneValue& value) {
-  const DType type = value.ir.type;
-  const Scalar one = [&](const std::vector<Ir>& in) {
-    out_->store(out_->address(base, type, in[0]), in[1]);
-    return std::nullopt;
-  };
+VectorStep::Store VectorStep::begin_store(const std::string& base, DType type,
+                                          const LaneValue& index) {
   const std::optional<Run> run = as_run(index);
-  if (!run) return fill_lanes({index, value}, one, "");
-  const Ir vector = at_repeat(value, 1);
-  const std::string direct = out_->address(base, type, run->start);
-  if (!run->broken) return out_->store(direct, vector);
+  const std::string direct = run ? out_->address(base, type, run->start) : "";
+  if (run && !run->broken) return {direct, [] {}};
   const std::string copy = spill_area(type);
-  out_->store(
-      out_->pointer(fmt::format("select {}, ptr {}, ptr {}", run->broken->typed(), copy, direct)),
-      vector);
-  out_->seldom(*run->broken, [&] {
+  const auto scatter = [this, base, type, index, direct, copy] {
     if (index.shape.is_contiguous()) return copy_active(direct, copy, type);
-    fill_lanes({index, {out_->load(copy, type, width_), {Kind::Vector, 1}}}, one, "");
-  });
+    for_lanes({index}, [&](const Ir& lane, const std::vector<Ir>& in) {
+      const Ir element = out_->load(out_->address(copy, type, lane), type, 0);
+      out_->store(out_->address(base, type, in[0]), element);
+    });
+  };
+  if (!run) return {copy, scatter};
+  return {either(*run->broken, copy, direct),
+          [this, broken = *run->broken, scatter] { out_->seldom(broken, scatter); }};
 }
 
 }  // namespace catenc::codegen

@@ -1,65 +1,93 @@
-// One vector of a lanes loop: its values at any repeat, and its traffic with memory.
+// One vector of a lanes loop: its values, a register at a time, and its traffic with memory.
 //
 // A vector that is not full goes through a copy on the stack, so the body is compiled once, needs
 // no masked instruction, and touches nothing outside its arrays.
 #pragma once
+
+#include <map>
 
 #include "codegen/lanes.h"
 #include "codegen/llvm/writer.h"
 
 namespace catenc::codegen {
 
-// A scalar if it is uniform, the base of a ramp, or the distinct lanes of a vector.
+// A vector's distinct lanes are cut into pieces that each fill a register with 32-bit values.
+using Pieces = std::vector<Ir>;
+
 struct LaneValue {
-  Ir ir;
+  DType type;
   LaneShape shape;
+  Pieces pieces;  // of a vector; or one scalar, which is uniform or the base of a ramp
+
+  [[nodiscard]] const Ir& scalar() const { return pieces[0]; }
 };
+
+// Writes the instructions that give one piece of a value.
+using PieceWriter = std::function<Ir(int piece)>;
 
 class VectorStep {
  public:
   // Lanes from `first` up to `last` are active; `partial` says whether any is not.
-  VectorStep(IrWriter& out, int width, Ir first, Ir last, std::optional<Ir> partial);
+  VectorStep(IrWriter& out, int width, int register_lanes, Ir first, Ir last,
+             std::optional<Ir> partial);
 
-  [[nodiscard]] int width() const { return width_; }
+  [[nodiscard]] int pieces(int repeat) const { return width_ / repeat / lanes(repeat); }
 
-  // The value with one lane for every `repeat` of the loop's.
-  Ir at_repeat(const LaneValue& value, int repeat);
+  // Part of the value, with one lane for every `repeat` of the loop's.
+  Ir piece(const LaneValue& value, int repeat, int k);
 
-  Ir active();
+  Ir active(int k);
+  Ir any(const Pieces& flags);
 
   // A select whose condition is a pattern.
-  Ir interleave(const LaneShape& condition, const LaneValue& a, const LaneValue& b);
+  Ir interleave(const LaneShape& condition, const LaneValue& a, const LaneValue& b, int k);
 
   // Bits 32 to 63 of a 64-bit ramp with a small stride: its base's, plus a carry.
-  Ir high_words(const LaneValue& ramp, DType type);
+  PieceWriter high_words(const LaneValue& ramp, DType type);
 
   // Op::Row of a contiguous ramp, with one scalar division.
-  Ir rows(const Ir& base, const Ir& length);
+  PieceWriter rows(const Ir& base, const Ir& length);
 
   // Runs scalar code in each active lane.
-  using Scalar = std::function<std::optional<Ir>(const std::vector<Ir>& operands)>;
-  Ir each_lane(DType type, const std::vector<LaneValue>& operands, const Scalar& scalar);
+  using Scalar = std::function<Ir(const std::vector<Ir>& operands)>;
+  PieceWriter each_lane(DType type, const std::vector<LaneValue>& operands, const Scalar& scalar);
+
+  // All the lanes, side by side in memory.
+  PieceWriter load_whole(const std::string& address, DType type);
+  void store_whole(const std::string& address, const LaneValue& value, int k);
 
   // With `padded`, a whole vector may be read wherever one lane may.
-  Ir load(const std::string& base, DType type, const LaneValue& index, bool padded);
-  void store(const std::string& base, const LaneValue& index, const LaneValue& value);
+  PieceWriter load(const std::string& base, DType type, const LaneValue& index, bool padded);
+
+  // A store puts the whole vector at `address`, and then calls `complete`.
+  struct Store {
+    std::string address;
+    std::function<void()> complete;
+  };
+  Store begin_store(const std::string& base, DType type, const LaneValue& index);
 
  private:
   struct Run {
     Ir start;
     std::optional<Ir> broken;  // the lanes are not one whole run from there
   };
+
+  [[nodiscard]] int lanes(int repeat) const { return std::min(width_ / repeat, register_lanes_); }
+  Ir splat(const Ir& scalar, int lanes);
   std::optional<Run> as_run(const LaneValue& index);
   std::string spill_area(DType type);
-  void fill_lanes(const std::vector<LaneValue>& operands, const Scalar& scalar,
-                  const std::string& into);
+  std::string either(const Ir& condition, const std::string& a, const std::string& b);
+  void for_lanes(const std::vector<LaneValue>& operands,
+                 const std::function<void(const Ir& lane, const std::vector<Ir>& scalars)>& body);
   void copy_active(const std::string& to, const std::string& from, DType type);
 
   IrWriter* out_;
   int width_;
+  int register_lanes_;
   Ir first_;
   Ir last_;
   std::optional<Ir> partial_;
+  std::map<std::tuple<std::string, std::string, int>, std::string> splats_;  // by block
 };
 
 }  // namespace catenc::codegen

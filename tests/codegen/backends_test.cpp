@@ -1,0 +1,68 @@
+#include "support/catch.h"
+#include "support/text.h"
+
+using namespace catenc;
+using namespace catenc::test;
+
+namespace {
+
+using Sizes = std::vector<std::pair<int, int>>;
+
+std::string outcome(const Program& program, int n, int m) {
+  // The low word of the counter carries within the first vector.
+  Generator generator(0x9E3779B97F4A7C15);
+  generator.set_counter(0xFFFFFFF5);
+  const std::string results = exact_text(program(generator, n, m));
+  return results + std::to_string(generator.counter());
+}
+
+void check_backends(const std::string& body, const Sizes& sizes) {
+  const std::string text = "def main(n, m):\n  " + body;
+  const Program oracle = compile(text, {.backend = Backend::Interpreter, .fold = false});
+  const std::vector<Program> programs{compile(text, {.threads = 3}),
+                                      compile(text, {.threads = 2, .fold = false}),
+#ifdef __x86_64__
+                                      compile(text, {.threads = 1, .cpu = "x86-64"}),
+#endif
+                                      compile(text, on(Backend::C))};
+  for (const auto& [n, m] : sizes) {
+    const std::string expected = outcome(oracle, n, m);
+    for (std::size_t k = 0; k < programs.size(); ++k) {
+      INFO(body << "\nn=" << n << " m=" << m << ", back end " << k);
+      CHECK((outcome(programs[k], n, m) == expected));
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("every back end draws the interpreter's bits, whatever the rows' parity") {
+  check_backends("return randn(n, m) + arange(m), bits(n)[m:]",
+                 {{0, 3}, {3, 0}, {1, 1}, {5, 131}, {301, 255}, {70001, 1}});
+}
+
+TEST_CASE("every back end sums in the same order, across chunks and pieces") {
+  check_backends("x = f64(rand(n, m)) / 3\n  return sum(x), var(x), sum(x, axis=0), sum(x, axis=1)",
+                 {{0, 2}, {2, 0}, {1, 1}, {7, 33}, {3, 3 * 4096 + 1}, {5 * 4096 - 1, 2}});
+}
+
+TEST_CASE("rows that are reduced inside a lane keep the order of rows that are not") {
+  check_backends(
+      "x = f64(rand(n, m)) / 3\n  return sum(var(x, axis=1) + sum(cumsum(x, axis=1), axis=1))",
+      {{0, 2}, {2, 0}, {130, 31}, {3, 3 * 4096 + 1}});
+}
+
+TEST_CASE("scans, sorts and scatters agree on every back end") {
+  check_backends(
+      "x = rand(n, m)\n  return cumsum(x, axis=1), cumsum(x, axis=0), argsort(x), histogram(x, 7, "
+      "(0, 1))[0]",
+      {{0, 2}, {2, 0}, {9, 70}, {2, 4096 + 9}});
+}
+
+TEST_CASE("loops agree on every back end, in a kernel and on the host") {
+  check_backends(
+      "x = zeros(n)\n  y = ones(n)\n  for t in range(m):\n    x, y = y + rand(n), x\n  return x, y",
+      {{0, 2}, {5, 0}, {131, 3}});
+  check_backends("x = rand(n)\n  for t in range(m):\n    x = roll(x, 1) - sum(x[:t])\n  return x",
+                 {{0, 2}, {5, 0}, {131, 3}});
+}

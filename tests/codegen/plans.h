@@ -1,0 +1,30 @@
+// Schedules and lowers the text of a program whose free names are integers.
+#pragma once
+
+#include <string>
+
+#include "aasm/fold.h"
+#include "codegen/lower.h"
+#include "codegen/schedule.h"
+#include "front/module.h"
+
+namespace catenc::test {
+
+inline codegen::LoweredPlan plan_of(const std::string& text, Cipher cipher = Cipher::Threefry,
+                                    const codegen::Target& target = {}) {
+  const auto module =
+      front::read_language(std::make_shared<aasm::Source>(aasm::Source{"test", text}));
+  std::vector<aasm::Input> inputs;
+  for (const front::Parameter& parameter : module->parameters()) {
+    inputs.push_back(
+        {parameter.name, parameter.default_value ? parameter.default_value->type : DType::I64});
+  }
+  aasm::FoldLog log;
+  const aasm::Program program =
+      fold(module->trace(inputs, {cipher}), aasm::FloatShifts::Exact, log);
+  return lower(codegen::schedule(program), target, [&](const aasm::Nodes& roots) {
+    return fold(*program.graph, roots, aasm::FloatShifts::Exact, log);
+  });
+}
+
+}  // namespace catenc::test
