@@ -9,7 +9,7 @@ def key(seed: _Operand, x64: _Flag = False) -> Tensor:
 def key_data(key: _Operand) -> Tensor:
     """Its two u32 words."""
 def split(key: _Operand, num: _Operand = 2) -> Tensor:
-    """`num` new keys."""
+    """New keys; `num` is a count or a shape."""
 def fold_in(key: _Operand, data: _Operand) -> Tensor:
     """A new key for a 32-bit integer."""
 def bits(key: _Operand, shape: _Operand = (), dtype: _Type | None = None) -> Tensor:
