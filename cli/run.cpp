@@ -27,7 +27,7 @@ void check_files(const Request& request) {
     seen.push_back(std::move(place));
   };
   for (const std::string& path : request.outputs) {
-    if (!path.ends_with(".npy") && !path.ends_with(".csv")) {
+    if (!runtime::has_extension(path, ".npy") && !runtime::has_extension(path, ".csv")) {
       throw UsageError(fmt::format("-o needs a name that ends in .npy or .csv, not '{}'", path));
     }
     // Opening a pipe would end its reader's input.
@@ -73,7 +73,7 @@ void write_file(const Array& array, const std::string& path, runtime::NewFile& f
       file.write(bytes.substr(at, kPiece));
     }
   };
-  path.ends_with(".csv") ? write_csv(array, sink) : runtime::write_npy(array, sink);
+  runtime::has_extension(path, ".csv") ? write_csv(array, sink) : runtime::write_npy(array, sink);
   file.prepare();
 }
 

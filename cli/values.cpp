@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "front/data_literal.h"
+#include "runtime/files.h"
 
 namespace catenc::cli {
 namespace {
@@ -70,7 +71,7 @@ bool is_binding(std::string_view text) {
 Argument parse_binding(const std::string& text, std::span<const front::Parameter> parameters) {
   const std::string name = text.substr(0, text.find('='));
   const std::string value = text.substr(name.size() + 1);
-  if (value.ends_with(".npy")) return arg(name, Array::load(value));
+  if (runtime::has_extension(value, ".npy")) return arg(name, Array::load(value));
   try {
     const front::DataLiteral literal = read_literal("<" + name + ">", value);
     DType type = literal.type == DType::F64 ? DType::F32 : literal.type;

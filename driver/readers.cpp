@@ -32,9 +32,9 @@ std::shared_ptr<Callable> read_text(std::string name, std::string text, Syntax s
 }
 
 ProgramFile read_program_file(const std::string& path) {
-  const Syntax syntax = path.ends_with(".mlir")        ? Syntax::StableHlo
-                        : path.ends_with(".blueprint") ? Syntax::Caten
-                                                       : Syntax::Language;
+  const Syntax syntax = runtime::has_extension(path, ".mlir")        ? Syntax::StableHlo
+                        : runtime::has_extension(path, ".blueprint") ? Syntax::Caten
+                                                                     : Syntax::Language;
   return {runtime::read_file(path, kMaxFileBytes), syntax};
 }
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <strings.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -48,6 +49,11 @@ std::string unused_name(const std::string& folder) {
 Error file_error(std::string_view action, const std::string& path) {
   return Error(
       fmt::format("cannot {} {}: {}", action, path, std::generic_category().message(errno)));
+}
+
+bool has_extension(std::string_view path, std::string_view extension) {
+  return path.size() >= extension.size() &&
+         strncasecmp(path.end() - extension.size(), extension.data(), extension.size()) == 0;
 }
 
 Descriptor::~Descriptor() {

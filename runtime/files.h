@@ -15,6 +15,9 @@ namespace catenc::runtime {
 // "cannot <action> <path>: <errno's text>"
 Error file_error(std::string_view action, const std::string& path);
 
+// In either case: "DATA.NPY" has the extension ".npy".
+bool has_extension(std::string_view path, std::string_view extension);
+
 class Descriptor {
  public:
   explicit Descriptor(int number = -1) : number_(number) {}

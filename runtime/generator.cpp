@@ -24,20 +24,18 @@ void reseed_in_child() {
 
 Generator::Generator(std::uint64_t seed, Cipher cipher) : state_(new State{{}, cipher, seed, 0}) {}
 
-Generator::Generator(const Generator& other) : Generator(0) {
-  const std::lock_guard turn(other.state_->turn);
-  state_->cipher = other.cipher();
-  state_->seed = other.seed();
-  state_->counter = other.counter();
-}
+Generator::Generator(const Generator& other) : Generator(0) { *this = other; }
 
+// Holding both turns at once could deadlock with an assignment the other way.
 Generator& Generator::operator=(const Generator& other) {
   if (this == &other) return *this;
-  const Generator copy(other);  // so that two turns are never held at once
-  const std::lock_guard turn(state_->turn);
-  state_->cipher = copy.cipher();
-  state_->seed = copy.seed();
-  state_->counter = copy.counter();
+  std::unique_lock reading(other.state_->turn);
+  const State taken{{}, other.cipher(), other.seed(), other.counter()};
+  reading.unlock();
+  const std::lock_guard writing(state_->turn);
+  state_->cipher = taken.cipher.load();
+  state_->seed = taken.seed.load();
+  state_->counter = taken.counter.load();
   return *this;
 }
 

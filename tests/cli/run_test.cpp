@@ -34,6 +34,13 @@ TEST_CASE("a value is a number, a list or a .npy file") {
   CHECK(output_of("catenc -e 'arange(3)' -o x.npy; catenc -e 'x * x' x=x.npy") == "[0 1 4]\n");
 }
 
+TEST_CASE("a file's extension counts in either case") {
+  CHECK(output_of("catenc -e 'arange(2)' -o A.NPY; catenc -e x x=A.NPY -o B.CSV; cat B.CSV") ==
+        "0\n1\n");
+  CHECK(output_of("catenc emit stablehlo -e 'arange(2)' -o C.MLIR; catenc C.MLIR arg0=[0,0]")
+            .starts_with("[0 1]\n"));
+}
+
 TEST_CASE("JSON has each result's name, type, shape and exact values, and the counter") {
   CHECK(output_of("catenc -e 'bits(2)' --json") ==
         R"({"outputs":[{"name":"0","dtype":"u32","shape":[2],"data":[1797259609,2579123966]}],)"
