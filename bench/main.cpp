@@ -74,9 +74,26 @@ void run_job(const Job& job, const Settings& settings) {
   }
 }
 
+// What a call costs when there is next to nothing to compute.
+void run_small(const Settings& settings) {
+  const Program program = compile("rand(3, 3)", {.cpu = settings.cpu});
+  Generator generator(0);
+  std::array<float, 9> values{};
+  const Array matrix = Array::view(values.data(), {3, 3});
+  const Peer peer{"catenc",
+                  [&](std::span<float>, std::int64_t) { program.into(matrix, generator); }};
+  check(all_jobs().front(), peer, values, values.size());
+
+  std::vector<double> seconds(settings.rounds);
+  for (double& taken : seconds) taken = time_call(peer, values, values.size());
+  std::ranges::sort(seconds);
+  fmt::print("a warm rand(3, 3) into the caller's array: {:.1f} ns\n",
+             seconds[seconds.size() / 2] * 1e9);
+}
+
 int run(int argc, char** argv) {
   const std::vector<Job> jobs = all_jobs();
-  std::vector<std::string> names;
+  std::vector<std::string> names{"small"};
   for (const Job& job : jobs) names.push_back(job.name);
   Settings settings;
   CLI::App app("Times catenc beside its peers.", "catenc-bench");
@@ -90,11 +107,14 @@ int run(int argc, char** argv) {
   app.add_option("--cpu", settings.cpu, "The processor that catenc compiles for");
   CLI11_PARSE(app, argc, argv);
 
-  fmt::print("{:42}{:>10}{:>10}\n", fmt::format("{} values a call", settings.size), "million/s",
-             "time");
+  if (settings.jobs.empty()) settings.jobs = names;
+  if (std::erase(settings.jobs, "small") > 0) run_small(settings);
+  if (!settings.jobs.empty()) {
+    fmt::print("{:42}{:>10}{:>10}\n", fmt::format("{} values a call", settings.size), "million/s",
+               "time");
+  }
   for (const Job& job : jobs) {
-    if (settings.jobs.empty() || std::ranges::count(settings.jobs, job.name) > 0)
-      run_job(job, settings);
+    if (std::ranges::count(settings.jobs, job.name) > 0) run_job(job, settings);
   }
   return 0;
 }

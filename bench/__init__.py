@@ -1,0 +1,1 @@
+"""The benchmarks: catenc-bench, in C++, and the comparison in compare/."""

@@ -1,0 +1,156 @@
+"""The command line of scripts/bench."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from bench.compare import chart, report, startup
+from bench.compare.jobs import JOBS
+from bench.compare.peers import PEERS
+from bench.compare.turns import Row, Setting, Worker, WorkerError, take_turns
+
+DOCS = Path(__file__).parents[2] / "docs"
+PARTS = ("jobs", "sizes", "threads", "startup")
+SIZED = {"uniform": (9, 10**3, 10**5, 10**7, 10**8), "european": (9, 10**3, 10**5, 10**7, 10**8)}
+THREADED = {"normal": 4_000_000, "european": 4_000_000, "asian": 32_768, "heston": 32_768}
+
+
+def read_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("scripts/bench", description="Times catenc beside its peers.")
+    add = parser.add_argument
+    add("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    add("--jobs", nargs="+", choices=JOBS, default=list(JOBS), metavar="JOB", help=", ".join(JOBS))
+    add("--peers", default="", metavar="REGEX", help="only these, of: " + ", ".join(PEERS))
+    add("--parts", nargs="+", choices=PARTS, default=PARTS, help="all by default")
+    add("--rounds", type=int, default=9, help="turns for each peer; the median counts")
+    add("--from", dest="source", type=Path, metavar="JSON", help="report an earlier run instead")
+    add("--publish", action="store_true", help="write the results into docs/")
+    arguments = parser.parse_args()
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    try:
+        arguments.peers = [p for p in PEERS if p == "catenc" or re.search(arguments.peers, p, re.I)]
+    except re.error as error:
+        parser.error(f"--peers: {error}")
+    return arguments
+
+
+def say(text: str) -> None:
+    print(f"{time.strftime('%T')} {text}", file=sys.stderr, flush=True)
+
+
+def describe_machine(build: Path) -> Row:
+    info = subprocess.check_output([build / "catenc", "info"], text=True)
+    cpu = Path("/proc/cpuinfo").read_text()
+    names = [re.findall(rf"^{key}\s*: (.*)", cpu, re.M) for key in ("model name", "cpu family")]
+    return {
+        "processor": ", family ".join(found[0] for found in names if found),
+        "cores": len(os.sched_getaffinity(0)),
+        "target": re.findall(r"^target +(.*)", info, re.M)[0],
+        "build": re.findall(r"CMAKE_BUILD_TYPE:\w+=(.*)", (build / "CMakeCache.txt").read_text())[
+            0
+        ],
+    }
+
+
+def start_workers(peers: list[str], setting: Setting, results: Row) -> list[Worker]:
+    workers = [Worker(peer, setting) for peer in peers]
+    started = []
+    for worker in workers:
+        worker.send("start", worker.peer, worker.threads)
+    for worker in workers:
+        try:
+            answer = worker.receive()
+        except WorkerError as error:
+            if worker.peer == "catenc":
+                raise SystemExit(f"bench: catenc does not load: {error}") from None
+            say(f"{worker.peer} is missing: {error}")
+            results["missing"][worker.peer] = str(error)
+            worker.close()
+            continue
+        worker.jobs = answer["jobs"]
+        results["peers"][worker.peer] = answer["about"]
+        started.append(worker)
+    return started
+
+
+def measure(arguments: argparse.Namespace, scratch: Path) -> Row:
+    cores = tuple(sorted(os.sched_getaffinity(0)))
+    one, every = (Setting(arguments.build, scratch, each) for each in (cores[-1:], cores))
+    results: Row = {"machine": describe_machine(arguments.build), "peers": {}, "missing": {}}
+
+    def run(part: str, workers: list[Worker], job: str, size: int) -> None:
+        if job in arguments.jobs and part in arguments.parts:
+            say(f"{part}: {JOBS[job].title}, {size:,} {JOBS[job].unit}")
+            results.setdefault(part, []).extend(take_turns(workers, job, size, arguments.rounds))
+
+    workers = start_workers(arguments.peers, one, results)
+    try:
+        for job in JOBS:
+            run("jobs", workers, job, JOBS[job].size)
+        for job, sizes in SIZED.items():
+            for size in sizes:
+                run("sizes", workers, job, size)
+        if len(cores) > 1 and "threads" in arguments.parts:
+            threaded = start_workers(list(results["peers"]), every, results)
+            contenders = [workers[0], *threaded]
+            workers += threaded
+            for job, size in THREADED.items():
+                run("threads", contenders, job, size)
+    finally:
+        for worker in workers:
+            worker.close()
+    if "startup" in arguments.parts:
+        say("startup")
+        results["startup"] = startup.first_results(every, "JAX" in results["peers"])
+        results["compile"] = startup.compile_times(one)
+    return results
+
+
+def to_json(results: Row) -> str:
+    """With a line for each measurement, to four digits."""
+
+    def text(value: object) -> str:
+        return json.dumps(
+            json.loads(json.dumps(value), parse_float=lambda x: float(f"{float(x):.4g}"))
+        )
+
+    def part(value: object) -> str:
+        return (
+            "[\n" + ",\n".join(map(text, value)) + "]" if isinstance(value, list) else text(value)
+        )
+
+    return "{" + ",\n".join(f'"{key}": {part(value)}' for key, value in results.items()) + "}\n"
+
+
+def main() -> int:
+    arguments = read_arguments()
+    if arguments.source:
+        try:
+            results = json.loads(arguments.source.read_text())
+        except (OSError, ValueError) as error:
+            raise SystemExit(f"bench: cannot read {arguments.source}: {error}") from None
+    else:
+        with tempfile.TemporaryDirectory() as scratch:
+            results = json.loads(to_json(measure(arguments, Path(scratch))))
+
+    for folder in [arguments.build, DOCS] if arguments.publish else [arguments.build]:
+        (folder / "performance.json").write_text(to_json(results))
+        (folder / "performance.svg").write_text(chart.draw(results.get("jobs", [])))
+        say(f"wrote performance.json and performance.svg in {folder}")
+    tables = report.write(results)
+    print(tables)
+    if arguments.publish:
+        page = DOCS / "performance.md"
+        method = page.read_text().split(report.MARK)[0]
+        page.write_text(f"{method}{report.MARK}\n\n{tables}")
+    return 1 if report.failures(results) else 0
+
+
+sys.exit(main())

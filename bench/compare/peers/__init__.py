@@ -1,0 +1,49 @@
+"""Each job as each peer's expert would write it.
+
+A module here has a class `Peer`, made from a generator's name and a number of threads. It has a
+method for each job that the peer can do, which takes the size and gives the call to be timed.
+jobs.py says what that call must return.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+Call = Callable[[], Any]
+
+
+class Entry(NamedTuple):
+    module: str
+    generator: str
+    kind: str  # "catenc", "framework", or "native" for a C++ loop written for the job
+
+
+PEERS = {
+    "catenc": Entry("with_catenc", "Threefry", "catenc"),
+    "catenc Philox": Entry("with_catenc", "Philox", "catenc"),
+    "JAX": Entry("with_jax", "Threefry", "framework"),
+    "PyTorch": Entry("with_torch", "MT19937", "framework"),
+    "PyTorch compiled": Entry("with_inductor", "MT19937", "framework"),
+    "NumPy": Entry("with_numpy", "SFC64", "framework"),
+    "Numba": Entry("with_numba", "SFC64", "framework"),
+    "Dr.Jit": Entry("with_drjit", "PCG32", "framework"),
+    "MKL Philox": Entry("with_mkl", "PHILOX4X32X10", "native"),
+    "MKL SFMT": Entry("with_mkl", "SFMT19937", "native"),
+    "MKL ARS5": Entry("with_mkl", "ARS5", "native"),
+    "Random123 Threefry": Entry("with_random123", "Threefry2x32", "native"),
+    "Random123 Philox": Entry("with_random123", "Philox4x32", "native"),
+    "C++ std": Entry("with_standard", "mt19937", "native"),
+}
+
+
+class BasePeer:
+    about = ""  # versions, and whatever else decides its speed
+
+    def describe(self) -> str:
+        return self.about
+
+    def release(self) -> None:
+        """Gives back the memory that the library keeps between calls."""
+
+    def repeat(self, call: Call, count: int) -> None:
+        for _ in range(count):
+            call()
