@@ -42,6 +42,7 @@ endif()
 catenc_tests(language catenc_driver)
 catenc_tests(examples catenc_driver)
 catenc_tests(fuzz catenc_driver)
+catenc_tests(aarch64 catenc_driver)
 
 # Too slow for ctest; scripts/accuracy runs it.
 add_executable(accuracy accuracy/main.cpp)

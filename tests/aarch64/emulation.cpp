@@ -1,0 +1,149 @@
+#include "emulation.h"
+
+#include <fmt/core.h>
+#include <malloc.h>
+
+#include <csignal>
+#include <cstdio>
+#include <map>
+#include <set>
+
+#include "codegen/llvm/module.h"
+#include "codegen/lower.h"
+#include "codegen/schedule.h"
+#include "runtime/launcher.h"
+#include "runtime/orc.h"
+#include "support/shell.h"
+
+namespace catenc::test {
+namespace {
+
+using namespace aasm;
+using namespace codegen;
+
+struct Function {
+  std::string name;
+  std::set<BufferId> arrays;
+  std::size_t box_size;
+};
+
+// The buffers with memory of their own that a block reads or writes.
+std::set<BufferId> arrays_of(const Plan& plan, const Block& block) {
+  const Graph& graph = *plan.program.graph;
+  std::set<BufferId> arrays;
+  const auto add = [&](Memory memory) {
+    if (memory.is_local) return;
+    const Role role = plan.buffers[memory.number].role;
+    if (role != Role::Cell && role != Role::Counter) arrays.insert(memory.number);
+  };
+  each_statement(block, [&](const Statement& statement) {
+    if (const auto* read = std::get_if<Read>(&statement.action)) add(read->from);
+    if (const auto* write = std::get_if<Write>(&statement.action)) add(write->to);
+    const auto* let = std::get_if<Let>(&statement.action);
+    if (let != nullptr && graph.op(let->node) == Op::Load) add({false, graph.imm(let->node)});
+  });
+  return arrays;
+}
+
+// The other end of guest.c.
+class Guest {
+ public:
+  Guest(const std::string& object, std::vector<Function> functions, std::size_t frame_size)
+      : functions_(std::move(functions)), frame_size_(frame_size) {
+    std::string table = ".data\n.balign 8\n.globl functions\nfunctions:\n";
+    for (const Function& function : functions_) table += ".quad " + function.name + "\n";
+    write_file(shell_.path("table.s"), table);
+    write_file(shell_.path("kernels.o"), object);
+    const Finished built = shell_(R"(mkfifo answers && aarch64-linux-gnu-gcc -static -o guest \
+        "$SOURCE/tests/aarch64/guest.c" table.s kernels.o)");
+    if (built.status != 0) throw Error("the guest does not link: " + built.err);
+    std::signal(SIGPIPE, SIG_IGN);
+    const std::string answers = shell_.path("answers");
+    const std::string command =
+        fmt::format("qemu-aarch64 -cpu neoverse-n1 '{}' >'{}'", shell_.path("guest"), answers);
+    requests_.reset(popen(command.c_str(), "w"));
+    answers_.reset(std::fopen(answers.c_str(), "r"));
+  }
+
+  void call(std::size_t number, Bits* frame, const std::int64_t* box) {
+    const Function& function = functions_[number];
+    std::map<BufferId, void*> arrays;
+    for (const BufferId buffer : function.arrays)
+      arrays[buffer] = std::bit_cast<void*>(frame[buffer]);
+    send(number);
+    send(frame, frame_size_ * sizeof *frame);
+    send(box, function.box_size * sizeof *box);
+    send(arrays.size());
+    for (const auto& [buffer, memory] : arrays) {
+      send(buffer);
+      send(memory, malloc_usable_size(memory));
+    }
+    std::fflush(requests_.get());
+    receive(frame, frame_size_ * sizeof *frame);
+    for (const auto& [buffer, memory] : arrays) {
+      receive(memory, malloc_usable_size(memory));
+      frame[buffer] = std::bit_cast<Bits>(memory);
+    }
+  }
+
+ private:
+  void send(std::uint64_t word) { std::fwrite(&word, sizeof word, 1, requests_.get()); }
+  void send(const void* bytes, std::size_t size) {
+    send(size);
+    if (size > 0) std::fwrite(bytes, 1, size, requests_.get());
+  }
+  void receive(void* bytes, std::size_t size) {
+    if (std::fread(bytes, 1, size, answers_.get()) != size) throw Error("the guest has died");
+  }
+
+  using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+  Shell shell_;
+  std::vector<Function> functions_;
+  std::size_t frame_size_;
+  File requests_{nullptr, pclose};
+  File answers_{nullptr, std::fclose};
+};
+
+// The launcher takes plain function pointers, so each kernel has a pair that knows its number.
+constexpr std::size_t kMostKernels = 64;
+Guest* guest = nullptr;
+
+template <std::size_t... K>
+constexpr auto make_proxies(std::index_sequence<K...>) {
+  return std::array{runtime::KernelCode{
+      [](Bits* frame, const std::int64_t* box) { guest->call(2 * K, frame, box); },
+      [](Bits* frame) { guest->call(2 * K + 1, frame, nullptr); }}...};
+}
+constexpr auto kProxies = make_proxies(std::make_index_sequence<kMostKernels>());
+
+}  // namespace
+
+bool can_emulate() { return Shell()("which qemu-aarch64 aarch64-linux-gnu-gcc").status == 0; }
+
+std::uint64_t emulate(const aasm::Program& program, const Call& call) {
+  const runtime::Processor arm = runtime::find_processor("neoverse-n1");
+  FoldLog log;
+  LoweredPlan lowered = lower(
+      schedule(fold(program, FloatShifts::Exact, log)), arm.target,
+      [&](const Nodes& roots) { return fold(*program.graph, roots, FloatShifts::Exact, log); });
+
+  std::vector<Function> functions;
+  std::vector<runtime::KernelCode> code;
+  for (const Blueprint& kernel : lowered.kernels) {
+    const runtime::KernelCode& proxy = kProxies.at(code.size());
+    code.push_back({kernel.body.empty() ? nullptr : proxy.body,
+                    kernel.finish.empty() ? nullptr : proxy.finish});
+    functions.push_back({kernel.body.empty() ? "0" : kernel.name,
+                         arrays_of(lowered.plan, kernel.body), 2 * kernel.shared.size()});
+    functions.push_back({kernel.finish.empty() ? "0" : kernel.name + "_finish",
+                         arrays_of(lowered.plan, kernel.finish), 0});
+  }
+  Guest running(generate_code(print_llvm(lowered, arm.target), arm, runtime::CodeFormat::Object),
+                std::move(functions), lowered.plan.buffers.size() + arguments_of(lowered).size());
+  guest = &running;
+  const std::uint64_t counter = runtime::Launcher(std::move(lowered), std::move(code), 1).run(call);
+  guest = nullptr;
+  return counter;
+}
+
+}  // namespace catenc::test
