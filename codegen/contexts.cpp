@@ -62,6 +62,7 @@ ContextId Contexts::enter(ContextId outer, NodeId binder) {
   }
   for (std::size_t k = 1; k < in.size(); k += 2) {
     inner.bound.push_back(in[k]);
+    inner.indices.push_back(in[k + 1]);
     if (graph_->axes(in[k + 1]).empty()) inner.fixed.push_back(in[k]);
   }
   inner.weight = inner.fixed.empty() && around.weight != kSliceWeight ? kViewWeight : kSliceWeight;
@@ -94,6 +95,24 @@ bool Contexts::admit_scan(ContextId context, NodeId scan) {
   if (here.closed || !contains(here.bound, axis)) return false;
   if (!here.scan_axis) here.scan_axis = axis;
   return here.scan_axis == axis;
+}
+
+std::optional<NodeId> Contexts::common_prefix(const std::vector<ContextId>& contexts,
+                                              NodeId axis) const {
+  std::optional<NodeId> prefix;
+  for (const ContextId context : contexts) {
+    const Context& here = at(context);
+    const auto k =
+        static_cast<std::size_t>(std::ranges::find(here.bound, axis) - here.bound.begin());
+    if (k >= here.indices.size()) return std::nullopt;
+    const NodeId index = here.indices[k];
+    if (graph_->op(index) != Op::Axis || prefix.value_or(index) != index) return std::nullopt;
+    prefix = index;
+  }
+  // A length that changes from step to step of a loop is no bound.
+  const bool is_bound = prefix && graph_->free(*prefix).size() == 1 &&
+                        graph_->operand(*prefix, 0) != graph_->operand(axis, 0);
+  return is_bound ? prefix : std::nullopt;
 }
 
 bool Contexts::binds_step(ContextId context, NodeId step) const {

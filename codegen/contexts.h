@@ -50,6 +50,10 @@ class Contexts {
   // Whether the scan can run as part of the context's own loop, or up to one fixed index.
   bool admit_scan(ContextId context, aasm::NodeId scan);
 
+  // An Axis of another extent that bounds the index which every context gives to `axis`.
+  [[nodiscard]] std::optional<aasm::NodeId> common_prefix(const std::vector<ContextId>& contexts,
+                                                          aasm::NodeId axis) const;
+
   [[nodiscard]] bool binds_step(ContextId context, aasm::NodeId step) const;
   [[nodiscard]] int nesting(ContextId context) const { return at(context).nesting; }
   [[nodiscard]] bool is_outermost(ContextId context) const { return !at(context).in_loop; }
@@ -62,7 +66,8 @@ class Contexts {
     std::optional<ContextId> outer;
     aasm::Op binder = aasm::Op::Const;  // Const for a root
     aasm::Nodes bound;
-    aasm::Nodes fixed;  // the bound axes that are given one index for all elements
+    aasm::Nodes indices;  // of an At: one for each bound axis
+    aasm::Nodes fixed;    // the bound axes that are given one index for all elements
     std::optional<aasm::NodeId> scan_axis;
     bool closed = false;
     bool in_loop = false;  // beneath a Reduce or a Loop

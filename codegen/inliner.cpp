@@ -14,10 +14,10 @@ using namespace aasm;
 
 // What a tuple's operands use of the values around it. Inlining these first keeps the recursion as
 // deep as the loops nest, however long a chain of them is.
-Nodes captures(const Graph& graph, NodeId tuple) {
-  const NodeId variable = graph.operand(tuple, 0);
+Nodes captures(const Graph& graph, NodeId result) {
+  const NodeId variable = graph.operand(graph.operand(result, 0), 0);
   Nodes found;
-  Nodes pending(graph.operands(tuple).begin() + 1, graph.operands(tuple).end());
+  Nodes pending = sources_of(graph, result);
   std::unordered_set<NodeId> seen;
   while (!pending.empty()) {
     const NodeId id = pending.back();
@@ -141,7 +141,7 @@ std::optional<Value> Inliner::try_result(const Key& key, std::vector<Key>& missi
   if (!known_.contains(whole)) {
     const std::size_t waiting = missing.size();
     const Nodes variables = variables_of(bindings);
-    for (const NodeId captured : captures(graph(), tuple)) {
+    for (const NodeId captured : captures(graph(), id)) {
       if (std::ranges::includes(variables, graph().free(captured))) {
         find(key_of(captured, captured, bindings), missing);
       }

@@ -148,6 +148,10 @@ class Cutter {
     Job& job = fill(scope_of(id), buffer, domain, rebuilt, reason);
     if (graph_.op(id) == Op::Sort) {
       job.kind = Job::Kind::Alone;
+      if (const auto prefix = storage_.sorted_prefixes.find(id);
+          prefix != storage_.sorted_prefixes.end()) {
+        job.nest.prefix = graph_.operand(prefix->second, 0);
+      }
       Nodes extents = extents_of(domain);
       extents.push_back(graph_.constant(DType::I64, 2));
       for (const DType type : {graph_.type(graph_.operand(id, 1)), DType::I64}) {

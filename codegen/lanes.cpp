@@ -237,7 +237,7 @@ int choose_width(const Census& body, std::int64_t steps, const Target& target) {
       (steps <= kFewSteps && !body.has_loop)) {
     pieces = repeat;
   } else if (total >= kLongBody || body.has_loop) {
-    pieces = has_room && repeat > 1 ? 16 : std::min(4 * repeat, 8);
+    pieces = std::min(4 * repeat, 8) * (has_room ? 2 : 1);
   }
   const std::int64_t width =
       std::min<std::int64_t>(std::int64_t{target.vector_bits} / 32 * pieces, kGrain);

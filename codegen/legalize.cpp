@@ -48,8 +48,13 @@ class Legalizer {
     const Bits n = x.operand(1).constant_value().value_or(0);
     if (std::has_single_bit(n))
       return x.op() == Op::Row ? flat >> std::countr_zero(n) : flat & (n - 1);
-    if (x.op() == Op::Row) return x;
-    return flat - apply(Op::Row, {flat, x.operand(1)}) * max(x.operand(1), 1);
+    // A row of a row is one division of the flat index, which is cheap on a ramp.
+    const Value row =
+        flat.op() != Op::Row
+            ? apply(Op::Row, {flat, x.operand(1)})
+            : apply(Op::Row, {flat.operand(0), max(flat.operand(1), 1) * max(x.operand(1), 1)});
+    if (x.op() == Op::Row) return row;
+    return flat - row * max(x.operand(1), 1);
   }
 
   // Comparisons are written so that a NaN in `a` is chosen, which suits x86's own min and max.

@@ -71,6 +71,18 @@ bool lies_within(const Graph& graph, NodeId carried, NodeSpan variables) {
   });
 }
 
+Nodes sources_of(const Graph& graph, NodeId result) {
+  const NodeId tuple = graph.operand(result, 0);
+  if (graph.op(tuple) != Op::Loop)
+    return {graph.operands(tuple).begin() + 1, graph.operands(tuple).end()};
+  Nodes sources;
+  for (const LoopCarry& carry : carries_of(graph, tuple)) {
+    if (lies_within(graph, carry.carried, graph.free(result)))
+      sources.insert(sources.end(), {carry.init, carry.next});
+  }
+  return sources;
+}
+
 Nodes scans_along(const Graph& graph, NodeId axis, NodeSpan values) {
   Nodes scans;
   Nodes pending(values.begin(), values.end());
@@ -80,6 +92,10 @@ Nodes scans_along(const Graph& graph, NodeId axis, NodeSpan values) {
     pending.pop_back();
     if (!graph.varies_with(id, axis) || !seen.insert(id).second) continue;
     NodeSpan in = graph.operands(id);
+    if (graph.op(id) == Op::Result && graph.op(in[0]) == Op::Loop) {
+      std::ranges::copy(sources_of(graph, id), std::back_inserter(pending));
+      continue;
+    }
     if (graph.op(id) == Op::Scan && in[0] == axis) scans.push_back(id);
     if (graph.op(id) == Op::At) {
       for (std::size_t k = 1; k < in.size(); k += 2) {

@@ -29,6 +29,10 @@ bool is_counted(const aasm::Graph& graph, aasm::NodeId loop);
 // Whether every axis of the carried value is among `variables`. A Result needs only such values.
 bool lies_within(const aasm::Graph& graph, aasm::NodeId carried, aasm::NodeSpan variables);
 
+// What a Result is computed from: its tuple's operands, less those of any carried value that lies
+// outside its axes.
+aasm::Nodes sources_of(const aasm::Graph& graph, aasm::NodeId result);
+
 // The Scan nodes along `axis` that the values read at their own index, operands first.
 aasm::Nodes scans_along(const aasm::Graph& graph, aasm::NodeId axis, aasm::NodeSpan values);
 

@@ -195,9 +195,17 @@ class Lowerer {
     return found;
   }
 
+  bool is_strided(const Nest& nest) const {
+    Nodes offsets;
+    for (const Store& store : nest.stores) offsets.push_back(store.offset);
+    return std::ranges::any_of(reachable(graph_, offsets),
+                               [&](NodeId id) { return graph_.op(id) == Op::Stride; });
+  }
+
   void add_body(const Nest& nest, Blueprint& blueprint) {
     const LoopOrder order = choose_loop_order(graph_, facts_, nest);
-    // Merges as many of the last axes as leaves no division behind.
+    // Merges as many of the last axes as leaves no division behind. A strided array is reached
+    // lane by lane anyway, and its last axis may be short, so it merges them all.
     for (std::size_t merged = order.lanes && !order.walked ? nest.domain.size() : 1;; --merged) {
       blueprint.locals.clear();
       Builder out(graph_, blueprint.locals);
@@ -205,7 +213,7 @@ class Lowerer {
       NestWriter writer(inliner, nest, order, merged);
       writer.write(host_steps_);
       Block body = out.take();
-      if (merged > 1 && unravels(body, *writer.flat)) continue;
+      if (merged > 1 && !is_strided(nest) && unravels(body, *writer.flat)) continue;
       blueprint.body = polish(std::move(body));
       return share_loops(writer.shared, blueprint);
     }

@@ -2,6 +2,7 @@
 // steps between the kernels.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -42,6 +43,7 @@ struct Nest {
   Nodes domain;  // Axis nodes, outermost first
   std::vector<Store> stores;
   std::vector<BufferId> scratch;  // a Sort's keys and places, each twice the domain's size
+  std::optional<NodeId> prefix;   // if set, only so many of a Sort's first places are ever read
 };
 
 struct Kernel {

@@ -8,62 +8,138 @@ namespace catenc::codegen {
 
 using namespace aasm;
 
-// A radix sort from the least significant digit, back and forth between the row's two halves of
-// the scratch buffers.
-void lower_sort(Inliner& inliner, const Nest& nest, const Bindings& bindings) {
-  constexpr std::int64_t kShortRow = 128;  // below this, clearing 256 counts costs more than a pass
-  Builder& out = inliner.builder();
-  Graph& graph = out.graph();
-  const Store& store = nest.stores[0];
-  const NodeId axis = graph.operand(store.value, 0);
-  const NodeId key = graph.operand(store.value, 1);
-  const DType type = graph.type(key);
-  const Memory keys{false, nest.scratch[0]};
-  const Memory places{false, nest.scratch[1]};
+namespace {
 
-  const Value size = inliner.value(graph.operand(axis, 0), bindings);
-  Value row = out.index(0);
-  for (const NodeId other : nest.domain) {
-    if (other == axis) continue;
-    row =
-        join(row, inliner.value(graph.operand(other, 0), bindings), inliner.value(other, bindings));
+// Sorts keys and their places in one row of the scratch buffers, which has two halves.
+class RowSorter {
+ public:
+  RowSorter(Inliner& inliner, const Nest& nest, const Bindings& bindings)
+      : inliner_(inliner),
+        out_(inliner.builder()),
+        bindings_(bindings),
+        store_(nest.stores[0]),
+        axis_(out_.graph().operand(store_.value, 0)),
+        key_(out_.graph().operand(store_.value, 1)),
+        type_(out_.graph().type(key_)),
+        keys_{false, nest.scratch[0]},
+        places_{false, nest.scratch[1]},
+        size_(extent(axis_)),
+        row_(out_.index(0)) {
+    for (const NodeId other : nest.domain) {
+      if (other != axis_) row_ = join(row_, extent(other), inliner.value(other, bindings));
+    }
   }
-  const auto slot = [&](Value pass, Value k) { return join(row * 2 + (pass & 1), size, k); };
 
-  out.lanes(size, [&](Value k) {
-    out.write(keys, slot(out.index(0), k), inliner.value(key, bind(bindings, axis, k)));
-    out.write(places, slot(out.index(0), k), k);
-  });
-  const Value bits = select(size < kShortRow, out.index(4), 8);
-  const Value digits = 1 << bits;
-  const Value passes = width(type) / bits;
-  const Memory counts = out.local(DType::I64, 256);
-  out.serial(passes, [&](Value pass) {
-    // Counts the key's digit, and gives the count before.
-    const auto count = [&](Value of) {
-      const Value digit = cast(of >> cast(pass * bits, type), DType::I64) & (digits - 1);
-      const Value before = out.read(counts, DType::I64, digit);
-      out.write(counts, digit, before + 1);
-      return before;
-    };
-    out.serial(digits, [&](Value digit) { out.write(counts, digit, out.index(0)); });
-    out.serial(size, [&](Value k) { count(out.read(keys, type, slot(pass, k))); });
-    out.carrying(digits, {out.index(0)}, false, [&](Value digit, const Values& total) {
-      const Value own = out.read(counts, DType::I64, digit);
-      out.write(counts, digit, total[0]);
-      return Values{total[0] + own};
+  void sort_all() {
+    out_.lanes(size_, [&](Value k) { put(k, key_at(k), k); });
+    radix_sort(size_);
+    deliver(size_);
+  }
+
+  // Keeps the keys that are below the last of the best so far, and sorts them when they have piled
+  // up. A later key that ties with that one would sort after it.
+  void sort_prefix(Value wanted) {
+    constexpr std::int64_t kTile = 1024;
+    const Memory tile = out_.local(type_, kTile);
+    const Value tiles = (size_ - 1) / kTile + 1;
+    const Values start{out_.index(0), constant(out_.graph(), type_, 0),
+                       constant(out_.graph(), DType::Bool, 1)};
+    out_.carrying(tiles, start, false, [&](Value number, const Values& state) {
+      const Value bound = state[1];
+      const Value takes_all = state[2];
+      const Value length = min(size_ - number * kTile, kTile);
+      const auto place = [&](Value k) { return join(number, out_.index(kTile), k); };
+      out_.lanes(length, [&](Value k) { out_.write(tile, k, key_at(place(k))); });
+      const Value kept =
+          out_.carrying(length, {state[0]}, false, [&](Value k, const Values& count) {
+            const Value key = out_.read(tile, type_, k);
+            put(count[0], key, place(k));
+            return Values{count[0] + cast(takes_all | (key < bound), DType::I64)};
+          })[0];
+      const Value is_due = (kept / 2 >= wanted) | (number + 1 == tiles);
+      return out_.carrying(
+          cast(is_due, DType::I64), {kept, bound, takes_all}, false, [&](Value, const Values&) {
+            radix_sort(kept);
+            const Value best = min(kept, wanted);
+            return Values{best, out_.read(keys_, type_, slot(out_.index(0), best - 1)),
+                          like(takes_all, 0)};
+          });
     });
-    out.serial(size, [&](Value k) {
-      const Value moved = out.read(keys, type, slot(pass, k));
-      const Value to = slot(pass + 1, count(moved));
-      out.write(keys, to, moved);
-      out.write(places, to, out.read(places, DType::I64, slot(pass, k)));
+    deliver(min(size_, wanted));
+  }
+
+ private:
+  Value extent(NodeId axis) { return inliner_.value(out_.graph().operand(axis, 0), bindings_); }
+  Value key_at(Value k) { return inliner_.value(key_, bind(bindings_, axis_, k)); }
+  [[nodiscard]] Value slot(Value pass, Value k) const {
+    return join(row_ * 2 + (pass & 1), size_, k);
+  }
+
+  void put(Value k, Value key, Value place) {
+    out_.write(keys_, slot(out_.index(0), k), key);
+    out_.write(places_, slot(out_.index(0), k), place);
+  }
+
+  // From the least significant digit, back and forth between the halves an even number of times.
+  void radix_sort(Value size) {
+    constexpr std::int64_t kShortRow =
+        128;  // below this, clearing 256 counts costs more than a pass
+    const Value bits =
+        width(type_) == 8 ? out_.index(4) : select(size < kShortRow, out_.index(4), 8);
+    const Value digits = 1 << bits;
+    const Memory counts = out_.local(DType::I64, 256);
+    out_.serial(width(type_) / bits, [&](Value pass) {
+      // Counts the key's digit, and gives the count before.
+      const auto count = [&](Value of) {
+        const Value digit = cast(of >> cast(pass * bits, type_), DType::I64) & (digits - 1);
+        const Value before = out_.read(counts, DType::I64, digit);
+        out_.write(counts, digit, before + 1);
+        return before;
+      };
+      out_.serial(digits, [&](Value digit) { out_.write(counts, digit, out_.index(0)); });
+      out_.serial(size, [&](Value k) { count(out_.read(keys_, type_, slot(pass, k))); });
+      out_.carrying(digits, {out_.index(0)}, false, [&](Value digit, const Values& total) {
+        const Value own = out_.read(counts, DType::I64, digit);
+        out_.write(counts, digit, total[0]);
+        return Values{total[0] + own};
+      });
+      out_.serial(size, [&](Value k) {
+        const Value moved = out_.read(keys_, type_, slot(pass, k));
+        const Value to = slot(pass + 1, count(moved));
+        out_.write(keys_, to, moved);
+        out_.write(places_, to, out_.read(places_, DType::I64, slot(pass, k)));
+      });
     });
-  });
-  out.lanes(size, [&](Value k) {
-    out.write({false, store.buffer}, inliner.value(store.offset, bind(bindings, axis, k)),
-              out.read(places, DType::I64, slot(passes, k)));
-  });
+  }
+
+  void deliver(Value size) {
+    out_.lanes(size, [&](Value k) {
+      const Value offset = inliner_.value(store_.offset, bind(bindings_, axis_, k));
+      out_.write({false, store_.buffer}, offset,
+                 out_.read(places_, DType::I64, slot(out_.index(0), k)));
+    });
+  }
+
+  Inliner& inliner_;
+  Builder& out_;
+  const Bindings& bindings_;
+  const Store& store_;
+  NodeId axis_;
+  NodeId key_;
+  DType type_;
+  Memory keys_;
+  Memory places_;
+  Value size_;
+  Value row_;
+};
+
+}  // namespace
+
+void lower_sort(Inliner& inliner, const Nest& nest, const Bindings& bindings) {
+  RowSorter sorter(inliner, nest, bindings);
+  if (!nest.prefix) return sorter.sort_all();
+  // An empty prefix is still read at index 0.
+  sorter.sort_prefix(max(inliner.value(*nest.prefix, bindings), 1));
 }
 
 void lower_scatter(Inliner& inliner, const Store& store, const Bindings& bindings) {

@@ -159,7 +159,7 @@ class Scheduler {
           latest = steps.size();
           is_open = true;
           steps.push_back({Launch{plan_.kernels.size()}});
-          plan_.kernels.push_back({{first.nest.domain, {}, first.nest.scratch}});
+          plan_.kernels.push_back({{first.nest.domain, {}, first.nest.scratch, first.nest.prefix}});
         }
         for (const JobId job : group) {
           add_to_kernel(jobs_[job], plan_.kernels[std::get<Launch>(steps[latest].action).kernel]);

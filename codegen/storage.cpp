@@ -123,7 +123,7 @@ class Chooser {
     const Nodes axes = graph_.axes(id);
     if (op == Op::Axis || op == Op::Step) return;
     if (op == Op::Carried) return visit_carried(id, uses);
-    if (op == Op::Sort || op == Op::Scatter) return visit_own_kernel(id);
+    if (op == Op::Sort || op == Op::Scatter) return visit_own_kernel(id, uses);
     if (op == Op::Result && !is_light_loop(graph_.operand(id, 0))) {
       results_[graph_.operand(id, 0)].emplace_back(id, uses);
       return;
@@ -172,7 +172,7 @@ class Chooser {
     }
   }
 
-  void visit_own_kernel(NodeId id) {
+  void visit_own_kernel(NodeId id, const Uses& uses) {
     const NodeSpan in = graph_.operands(id);
     const bool sorts = graph_.op(id) == Op::Sort;
     store(id, sorts ? "a sort needs whole rows" : "a scatter writes in any order");
@@ -180,7 +180,11 @@ class Chooser {
     const auto use = [&](NodeId operand, const Nodes& domain) {
       pass({{contexts_.closed_root(domain)}}, domain, operand);
     };
-    if (sorts) return use(in[1], graph_.axes(id));
+    if (sorts) {
+      if (const auto prefix = contexts_.common_prefix(uses.contexts, in[0]))
+        storage_.sorted_prefixes[id] = *prefix;
+      return use(in[1], graph_.axes(id));
+    }
     use_as_root(in[2], {in[0]});
     use(in[3], {in[1]});
     use(in[4], {in[1]});
@@ -235,6 +239,10 @@ class Chooser {
       return fuses ? "" : "a scan is read out of order";
     }
     if (axes.empty()) return "a reduction gives a scalar";
+    if (order_of(graph_, id) == Order::Sequential && contexts_.nesting(uses.contexts[0]) > 0 &&
+        !in_inline_loop(id)) {
+      return "a matrix product is faster along its own rows";
+    }
     return again ? "a reduction is read more than once" : "";
   }
 
@@ -311,6 +319,7 @@ Storage choose_storage(const Program& program) {
     if (storage.host_loops.size() == host_loops) return storage;
     storage.stored.clear();
     storage.split.clear();
+    storage.sorted_prefixes.clear();
   }
 }
 

@@ -17,6 +17,8 @@ struct Storage {
   std::unordered_map<aasm::NodeId, std::string_view> host_loops;
   // Reductions that threads share, each thread taking whole subtrees of the chunks.
   std::unordered_set<aasm::NodeId> split;
+  // For a Sort of which only the start is read, the Axis that runs over that start.
+  std::unordered_map<aasm::NodeId, aasm::NodeId> sorted_prefixes;
 };
 
 // The Axis nodes of a shape, first axis first.

@@ -50,9 +50,10 @@ void register_target(const std::string& triple) {
   static bool configured = false;
   if (!std::exchange(configured, true)) {
     // Our instructions come in the order we want. The schedulers would undo it, running the
-    // independent chains of a cipher one after another to save registers.
+    // independent chains of a cipher one after another to save registers. Strength reduction
+    // takes time, and finds nothing in our loops.
     const std::array options{"catenc", "-enable-misched=false", "-enable-post-misched=false",
-                             "-post-RA-scheduler=false"};
+                             "-post-RA-scheduler=false", "-disable-lsr"};
     LLVMParseCommandLineOptions(static_cast<int>(options.size()), options.data(), nullptr);
   }
   if (triple.starts_with("x86")) {

@@ -32,14 +32,17 @@ constexpr std::string_view kPreamble = R"(#include <math.h>
 #endif
 )";
 
-constexpr std::string_view kAllocate = R"(/* An empty axis still has room for index 0. */
+constexpr std::string_view kAllocate = R"(/* An empty axis still has a zero at index 0. */
 static void *allocate(size_t bytes, int rank, const int64_t *shape) {
+  int empty = 0;
   for (int k = 0; k < rank; k++) {
     const uint64_t extent = shape[k] > 0 ? (uint64_t)shape[k] : 1;
     if (extent > SIZE_MAX / 2 / bytes) return NULL;
     bytes *= (size_t)extent;
+    empty |= shape[k] == 0;
   }
-  return CATENC_MALLOC(bytes);
+  void *memory = CATENC_MALLOC(bytes);
+  return memory && empty ? memset(memory, 0, bytes) : memory;
 }
 )";
 

@@ -63,10 +63,30 @@ Ir divide(IrWriter& out, Op op, const Ir& a, const Ir& b, bool is_safe) {
   return out.select(out.compare("eq", b, constant_like(b, 0)), constant_like(a, 0), quotient);
 }
 
+// Processors multiply the even words of two vectors into whole products, so the odd words are
+// shifted down for a second multiplication.
 Ir multiply_high(IrWriter& out, const Ir& a, const Ir& b) {
-  const Ir left = out.convert("zext", a, DType::U64);
-  const Ir product = out.binary("mul", left, out.convert("zext", b, DType::U64));
-  return out.convert("trunc", out.binary("lshr", product, constant_like(product, 32)), DType::U32);
+  if (a.lanes == 0) {
+    const Ir left = out.convert("zext", a, DType::U64);
+    const Ir product = out.binary("mul", left, out.convert("zext", b, DType::U64));
+    return out.convert("trunc", out.binary("lshr", product, constant_like(product, 32)),
+                       DType::U32);
+  }
+  const auto regroup = [&](const Ir& x, DType type, int lanes) {
+    return out.define(type, lanes,
+                      fmt::format("bitcast {} to {}", x.typed(), ir_type(type, lanes)));
+  };
+  const Ir left = regroup(a, DType::U64, a.lanes / 2);
+  const Ir right = regroup(b, DType::U64, a.lanes / 2);
+  const auto products = [&](const char* instruction, Bits operand) {
+    const Ir words = out.binary(instruction, left, constant_like(left, operand));
+    const Ir whole =
+        out.binary("mul", words, out.binary(instruction, right, constant_like(left, operand)));
+    return regroup(whole, DType::U32, a.lanes);
+  };
+  const Ir even = products("and", 0xFFFFFFFF);
+  return out.shuffle(even, products("lshr", 32), a.lanes,
+                     [&](int lane) { return lane % 2 == 0 ? lane + 1 : a.lanes + lane; });
 }
 
 }  // namespace

@@ -66,3 +66,15 @@ TEST_CASE("loops agree on every back end, in a kernel and on the host") {
   check_backends("x = rand(n)\n  for t in range(m):\n    x = roll(x, 1) - sum(x[:t])\n  return x",
                  {{0, 2}, {5, 0}, {131, 3}});
 }
+
+TEST_CASE("a loop's result needs no scan that only a value of another shape reads") {
+  check_backends(
+      "a = rand(2, m)\n  b = zeros((3, 1, m))\n  c = zeros((2, m))\n  for t in range(n):\n"
+      "    c = c + cumsum(a, -1)\n    b = b + 5\n  return b, c",
+      {{3, 4}});
+}
+
+TEST_CASE("sorting only the places that are read gives the start of the whole sort") {
+  check_backends("return argsort(randint(0, 40, (2, n)))[:, :m]",
+                 {{0, 2}, {5, 0}, {5, 9}, {1024, 1}, {3000, 50}, {3000, 700}, {2049, 2049}});
+}
