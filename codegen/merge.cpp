@@ -17,18 +17,16 @@ constexpr std::size_t kMostElements = 32;
 struct Part {
   Reducer reducer;
   std::size_t first_state;
-  std::size_t first_element;
-  std::size_t elements;
+  std::vector<std::size_t> elements;  // their places in the whole, where equal ones are one
 
   [[nodiscard]] Values state_of(const Values& all) const {
-    return slice(all, first_state, reducer.state.size());
+    const auto own = std::span(all).subspan(first_state, reducer.state.size());
+    return {own.begin(), own.end()};
   }
   [[nodiscard]] Values element_of(const Values& all) const {
-    return slice(all, first_element, elements);
-  }
-  static Values slice(const Values& all, std::size_t first, std::size_t count) {
-    const auto part = std::span(all).subspan(first, count);
-    return {part.begin(), part.end()};
+    Values own;
+    for (const std::size_t k : elements) own.push_back(all[k]);
+    return own;
   }
 };
 
@@ -36,7 +34,9 @@ struct Part {
 Reducer product(const std::vector<Part>& parts) {
   Reducer whole{.any_order = true};
   for (const Part& part : parts) {
-    whole.name += "(" + part.reducer.name + ")";
+    whole.name += "(" + part.reducer.name;
+    for (const std::size_t k : part.elements) whole.name += " " + std::to_string(k);
+    whole.name += ")";
     whole.state.insert(whole.state.end(), part.reducer.state.begin(), part.reducer.state.end());
     whole.any_order &= part.reducer.any_order;
   }
@@ -120,13 +120,16 @@ Program merge_reductions(const Program& program) {
       std::vector<Part> parts;
       std::size_t states = 0;
       for (const NodeId member : group->second) {
-        const Nodes elements = rewrite(graph.operands(member).subspan(1));
-        parts.push_back({reducer_of(graph, member), states, operands.size() - 1, elements.size()});
-        operands.insert(operands.end(), elements.begin(), elements.end());
+        parts.push_back({reducer_of(graph, member), states});
+        for (const NodeId element : rewrite(graph.operands(member).subspan(1))) {
+          const auto place = std::find(operands.begin() + 1, operands.end(), element);
+          parts.back().elements.push_back(static_cast<std::size_t>(place - operands.begin()) - 1);
+          if (place == operands.end()) operands.push_back(element);
+        }
         first_state[member] = states;
         states += parts.back().reducer.state.size();
       }
-      const auto reducer = graph.add_reducer(parts.size() == 1 ? parts[0].reducer : product(parts));
+      const auto reducer = graph.add_reducer(product(parts));
       const NodeId merged = graph.make(Op::Reduce, DType::Bool, operands,
                                        reduction_imm(reducer, merged_order(graph, id)));
       for (const NodeId member : group->second) rewrite.set(member, merged);

@@ -17,7 +17,7 @@ from bench.compare.turns import Row, Setting, Worker, WorkerError, take_turns
 
 DOCS = Path(__file__).parents[2] / "docs"
 PARTS = ("jobs", "sizes", "threads", "startup")
-SIZED = {"uniform": (9, 10**3, 10**5, 10**7, 10**8), "european": (9, 10**3, 10**5, 10**7, 10**8)}
+SIZED = {"uniform": (9, 10**3, 10**5, 10**7, 10**8), "european": (9, 10**4, 10**7, 10**8)}
 THREADED = {"normal": 4_000_000, "european": 4_000_000, "asian": 32_768, "heston": 32_768}
 
 
@@ -28,7 +28,7 @@ def read_arguments() -> argparse.Namespace:
     add("--jobs", nargs="+", choices=JOBS, default=list(JOBS), metavar="JOB", help=", ".join(JOBS))
     add("--peers", default="", metavar="REGEX", help="only these, of: " + ", ".join(PEERS))
     add("--parts", nargs="+", choices=PARTS, default=PARTS, help="all by default")
-    add("--rounds", type=int, default=9, help="turns for each peer; the median counts")
+    add("--rounds", type=int, default=7, help="turns for each peer; the median counts")
     add("--from", dest="source", type=Path, metavar="JSON", help="report an earlier run instead")
     add("--publish", action="store_true", help="write the results into docs/")
     arguments = parser.parse_args()

@@ -97,7 +97,10 @@ def losses(results: Row) -> Iterator[str]:
     ]
     if lost:
         yield "## Where catenc loses"
-        yield "Every row in which the fastest framework or the fastest C++ loop is ahead."
+        yield (
+            "Every row in which the fastest framework or the fastest C++ loop is ahead. At the "
+            "smallest sizes catenc's time is that of a call from Python, which the C++ loops skip."
+        )
         yield table(
             ["job", "threads", "winner", "times as fast"],
             (

@@ -194,6 +194,35 @@ std::optional<VectorStep::Run> VectorStep::as_run(const LaneValue& index) {
   return Run{start, partial_ ? out_->binary("or", broken, *partial_) : broken};
 }
 
+// Where the index breaks, as at the end of a rolled row, most of its pieces are still runs.
+void VectorStep::gather_runs(const std::string& to, const std::string& base, DType type, const LaneValue& index) {
+  IrWriter& out = *out_;
+  const int count = lanes(1);
+  const std::string offsets = spill_area(DType::I64);
+  for (int k = 0; k < pieces(1); ++k) store_whole(offsets, index, k);
+  const auto below = [&](const Ir& end) {
+    return [&out, end](const Ir& lane, const IrWriter::State&) { return out.compare("slt", lane, end); };
+  };
+  out.loop(ir_index(0), count, {}, below(last_), [&](const Ir& start, const IrWriter::State& none) {
+    const Ir begin = out.intrinsic("smax", {start, first_});
+    const Ir end = out.intrinsic("smin", {out.binary("add", start, ir_index(count)), last_});
+    const std::string own = out.address(offsets, DType::I64, start);
+    const Ir offset = out.load(own, DType::I64, 0);
+    const Ir run = piece({DType::I64, {Kind::Ramp, 1, 1}, {offset}}, 1, 0);
+    const Ir strays = out.reduce("or", out.compare("ne", out.load(own, DType::I64, count), run));
+    const Ir broken = out.binary("or", strays, out.compare("ne", out.binary("sub", end, begin), ir_index(count)));
+    const std::string target = out.address(to, type, start);
+    out.store(target, out.load(either(broken, target, out.address(base, type, offset)), type, count));
+    out.loop(begin, 1, {}, below(out.select(broken, end, begin)), [&](const Ir& lane, const IrWriter::State&) {
+      const Ir place = out.load(out.address(offsets, DType::I64, lane), DType::I64, 0);
+      const Ir element = out.load(out.address(base, type, place), type, 0);
+      out.store(out.address(to, type, lane), element);
+      return none;
+    });
+    return none;
+  });
+}
+
 PieceWriter VectorStep::load(const std::string& base, DType type, const LaneValue& index,
                              bool padded) {
   const std::optional<Run> run = as_run(index);
@@ -203,6 +232,7 @@ PieceWriter VectorStep::load(const std::string& base, DType type, const LaneValu
   const std::string copy = spill_area(type);
   const auto gather = [&] {
     if (index.shape.is_contiguous()) return copy_active(copy, direct, type);
+    if (run) return gather_runs(copy, base, type, index);
     for_lanes({index}, [&](const Ir& lane, const std::vector<Ir>& in) {
       const Ir element = out_->load(out_->address(base, type, in[0]), type, 0);
       out_->store(out_->address(copy, type, lane), element);

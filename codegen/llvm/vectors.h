@@ -79,6 +79,7 @@ class VectorStep {
   std::string either(const Ir& condition, const std::string& a, const std::string& b);
   void for_lanes(const std::vector<LaneValue>& operands,
                  const std::function<void(const Ir& lane, const std::vector<Ir>& scalars)>& body);
+  void gather_runs(const std::string& to, const std::string& base, DType type, const LaneValue& index);
   void copy_active(const std::string& to, const std::string& from, DType type);
 
   IrWriter* out_;

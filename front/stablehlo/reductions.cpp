@@ -42,6 +42,10 @@ class Combiner {
     if (!adopt_monoid(variables, results)) adopt_formula(site, results);
   }
 
+  [[nodiscard]] bool is_plain_sum() const {
+    return monoid_ == Op::Add && inits[0].constant_value() == aasm::Bits{0};
+  }
+
   // The specification lets any tree combine the elements, but only in their order.
   [[nodiscard]] Order order(bool along_last) const {
     return monoid_ && along_last ? Order::Strided : Order::InOrder;
@@ -130,11 +134,33 @@ Tensors reduce_blocks(
       count == 1 ? combiner.of_one(elements) : combiner.reduce(along, elements, order), shape);
 }
 
+// sum((x - mean(x))^2) over a whole f32 tensor, in the same pass as the mean, so that draws are not
+// made twice. The result is that of the formula in f64, so it only lacks the terms' roundings.
+std::optional<Value> as_squared_deviations(const Combiner& combiner) {
+  const auto& [square, shape] = combiner.inputs[0];
+  const std::int64_t count = product(shape);
+  if (!combiner.is_plain_sum() || square.type() != DType::F32 || count < 2) return std::nullopt;
+  if (square.op() != Op::Mul || square.operand(0).id != square.operand(1).id) return std::nullopt;
+  const Value deviation = square.operand(0);
+  if (deviation.op() != Op::Sub) return std::nullopt;
+  const Value along = aasm::axis(0, i64(*square.graph, count));
+  const Value x = Tensor{deviation.operand(0), shape}.at_flat(along);
+  const Value mean = combiner.reduce(along, {x}, Order::Strided)[0] / count;
+  if (deviation.operand(1).id != mean.id) return std::nullopt;
+
+  const Values moments = aasm::reduce(along, {x}, moments_reducer(x.type()), Order::Strided);
+  const Value bias = moments[1] - cast(mean, DType::F64);
+  return cast(moments[2] + moments[0] * bias * bias, x.type());
+}
+
 Tensors reduce(Site& site) {
   const Combiner combiner(site);
   const Integers& shape = combiner.inputs[0].shape;
   const Integers kept = others(shape.size(), site.dimensions("dimensions", shape.size()));
   const Integers reduced = others(shape.size(), kept);
+  if (const auto total = kept.empty() ? as_squared_deviations(combiner) : std::nullopt) {
+    return {{*total, {}}};
+  }
   const bool along_last = kept.empty() || kept.back() + 1 != std::ssize(shape);
   return reduce_blocks(combiner, pick(shape, kept), pick(shape, reduced),
                        combiner.order(along_last),

@@ -27,6 +27,15 @@ TEST_CASE("results are printed as NumPy prints them, and named if they have name
   CHECK(output_of("echo '0 - n' | catenc - n=3") == "-3\n");
 }
 
+TEST_CASE("a list takes the type that a StableHLO module declares, if it fits") {
+  const std::string write =
+      "echo 'func.func @main(%k: tensor<2xui8>) -> tensor<2xui8> { return %k : tensor<2xui8> }' > "
+      "k.MLIR; ";
+  CHECK_THAT(output_of(write + "catenc k.MLIR arg0=[1,255] --json"),
+             has(R"("dtype":"u8","shape":[2],"data":[1,255])"));
+  check_fails(write + "catenc k.MLIR arg0=[1,256]", 1, "arg0 takes u8, which cannot hold 256");
+}
+
 TEST_CASE("a value is a number, a list or a .npy file") {
   CHECK(output_of("catenc -e 'a, b, c, d' a=1_000 b=-2.5e-1 c=True d=18446744073709551615") ==
         "1000\n-0.25\nTrue\n18446744073709551615\n");

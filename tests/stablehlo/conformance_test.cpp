@@ -84,6 +84,21 @@ TEST_CASE("a loop that folds its counter into a key is one kernel") {
   CHECK(occurrences("* (1/1) ", blueprint) == 1);
 }
 
+TEST_CASE("JAX's European option is one pass that stores none of its million paths") {
+  std::string text = module_text("jax_european_option");
+  for (const auto& [few, many] : {std::pair("<4096x", "<1000000x"), {"4.096000e+03", "1.0e6"}}) {
+    for (auto at = text.find(few); at != std::string::npos; at = text.find(few, at)) {
+      text.replace(at, std::string_view(few).size(), many);
+    }
+  }
+  const std::string blueprint =
+      stage_of(driver::Stage::Blueprint, text, Syntax::StableHlo, {key(), 100, 100, 0.05, 0.2});
+  CHECK(occurrences("* (1/1) ", blueprint) == 1);
+  // The only temporaries are the partial sums that threads share.
+  CHECK(occurrences("double *tmp", blueprint) > 0);
+  CHECK(occurrences("double *tmp", blueprint) == occurrences("*tmp", blueprint));
+}
+
 TEST_CASE("JAX's rolled cipher folds to twenty rotations by constants") {
   const std::string folded =
       stage_of(driver::Stage::Folded, module_text("jax_uniform"), Syntax::StableHlo, {key()});

@@ -167,6 +167,19 @@ TEST_CASE("a reduction keeps the order of its elements, and sums floats in f64")
       Numbers{16777220});
 }
 
+TEST_CASE("squared deviations are about the mean as it was rounded, however far from zero") {
+  // The mean, 2^23 + 1.5, rounds to 2^23 + 2.
+  CHECK(result_of("f32", let("x", "[8388608.0, 8388611.0]", "2xf32") + let("zero", "0.0", "f32") +
+                             let("n", "2.0", "f32") + R"(
+      %sum = .reduce(%x init: %zero) applies stablehlo.add across dimensions = [0] : (<2xf32>, <f32>) -> <f32>
+      %mean = .divide %sum, %n : <f32>
+      %wide = .broadcast %mean, sizes = [2] : (<f32>) -> <2xf32>
+      %d = .subtract %x, %wide : <2xf32>
+      %square = chlo.square %d : <2xf32>
+      %r = .reduce(%square init: %zero) applies stablehlo.add across dimensions = [0] : (<2xf32>, <f32>) -> <f32>)") ==
+        Numbers{5});
+}
+
 TEST_CASE("windows may be prefixes, suffixes or anything else") {
   const auto windows = [](const std::string& type, const std::string& attributes) {
     return result_of(type, kGrid + "%r = \"stablehlo.reduce_window\"(%x, %zero) " + kAdd + "{" +

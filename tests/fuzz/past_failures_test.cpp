@@ -1,0 +1,20 @@
+// Random programs that once differed, as they were shrunk.
+#include "comparison.h"
+#include "support/catch.h"
+
+namespace catenc::fuzz {
+namespace {
+
+void check_agrees(const std::string& result, const driver::PipelineOptions& way) {
+  const Verdict verdict = compare("def main(n=2): return " + result, way);
+  INFO(result << "\n" << verdict.detail);
+  CHECK(verdict.kind == Verdict::Agreed);
+}
+
+TEST_CASE("a kernel that divides before it first uses a large stack frame keeps its registers") {
+  check_agrees("histogram(rand(n), 2, (-1, 2))[0]", {.fold = false, .threads = 1});
+  check_agrees("cumsum(cumsum(ones((2, n, 2)), axis=2), axis=1)", {.fold = false, .threads = 1});
+}
+
+}  // namespace
+}  // namespace catenc::fuzz
