@@ -16,6 +16,7 @@ struct Argument {
   std::byte* data = nullptr;  // element (0, 0, ...); anything, if the array is empty
   std::span<const std::int64_t> extents;
   std::span<const std::int64_t> strides;  // in elements
+  bool on_gpu = false;
 };
 
 struct Call {
@@ -30,6 +31,8 @@ struct Call {
   // If set, is called now and then on the calling thread with the share of the work that is done,
   // from 0 to 1. It stops the call by throwing.
   std::function<void(double done)> progress;
+
+  bool outputs_on_gpu = false;  // where `allocate` puts them
 };
 
 }  // namespace catenc::aasm

@@ -18,7 +18,7 @@ if(llvm_version VERSION_LESS 19)
   message(FATAL_ERROR "catenc needs LLVM 19 or newer; ${CATENC_LLVM_CONFIG} is ${llvm_version}")
 endif()
 catenc_ask_llvm(llvm_headers --includedir)
-catenc_ask_llvm(llvm_libraries --link-static --libfiles orcjit irreader x86 aarch64)
+catenc_ask_llvm(llvm_libraries --link-static --libfiles orcjit irreader x86 aarch64 nvptx)
 
 add_library(catenc_llvm INTERFACE)
 target_include_directories(catenc_llvm SYSTEM INTERFACE ${llvm_headers})

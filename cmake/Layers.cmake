@@ -5,6 +5,9 @@ target_include_directories(catenc_settings INTERFACE ${PROJECT_SOURCE_DIR}/inclu
 target_compile_options(catenc_settings INTERFACE
   -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off
   $<$<BOOL:${CATENC_WERROR}>:-Werror>)
+# When it optimises, GCC finds faults of these kinds in its own std::string and std::vector.
+target_compile_options(catenc_settings INTERFACE
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
 target_compile_definitions(catenc_settings INTERFACE CATENC_VERSION="${PROJECT_VERSION}")
 
 find_program(CATENC_MOLD mold)

@@ -29,6 +29,7 @@ Backend pipeline_backend(catenc::Backend backend) {
     case catenc::Backend::Llvm: return Backend::Llvm;
     case catenc::Backend::C: return Backend::C;
     case catenc::Backend::Interpreter: return Backend::Interpreter;
+    case catenc::Backend::Cuda: return Backend::Cuda;
   }
   throw Error("unknown back end");
 }

@@ -85,6 +85,7 @@ Executable compile(const aasm::Program& program, const PipelineOptions& options)
     case Backend::Interpreter:
       return [folded = passes.folded()](const aasm::Call& call) { return interpret(folded, call); };
     case Backend::C: return runtime::compile_with_c(passes.lowered({}));
+    case Backend::Cuda:
     case Backend::Llvm: break;
   }
   const runtime::Processor processor = runtime::find_processor(options.cpu);
@@ -110,6 +111,7 @@ std::string emit(Stage stage, const aasm::Program& program, const PipelineOption
     case Stage::Header: return print_c_header(codegen::schedule(passes.folded()), options.entry);
     case Stage::Llvm: return ir();
     case Stage::StableHlo: return export_stablehlo(passes.folded(), options, arguments);
+    case Stage::Ptx:
     case Stage::Asm: break;
   }
   return generate_code(ir(), processor, runtime::CodeFormat::Assembly);

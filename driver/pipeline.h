@@ -10,9 +10,20 @@
 
 namespace catenc::driver {
 
-enum class Backend : std::uint8_t { Llvm, C, Interpreter };
+enum class Backend : std::uint8_t { Llvm, C, Interpreter, Cuda };
 
-enum class Stage : std::uint8_t { Graph, Folded, Dot, Blueprint, C, Header, Llvm, Asm, StableHlo };
+enum class Stage : std::uint8_t {
+  Graph,
+  Folded,
+  Dot,
+  Blueprint,
+  C,
+  Header,
+  Llvm,
+  Asm,
+  Ptx,
+  StableHlo
+};
 
 struct PipelineOptions {
   Backend backend = Backend::Llvm;
@@ -20,6 +31,7 @@ struct PipelineOptions {
   aasm::FloatShifts float_shifts = aasm::FloatShifts::Exact;
   int threads = 0;  // 0: CATENC_THREADS, or else the CPUs that this process may use
   std::string cpu;  // an LLVM processor name; empty: the host
+  int gpu = 0;      // the CUDA device
   int debug = 0;    // the JIT_DEBUG level; its output goes to stderr
   std::string entry = "catenc_run";                     // the entry function of emitted C
   std::function<void(const std::string& text)> remark;  // if set, is given each remark once

@@ -74,6 +74,7 @@ struct Array::Layout {
   Extents strides;
   std::int64_t size = 0;
   std::byte* data = nullptr;
+  std::optional<int> gpu;
   runtime::Memory memory;
   std::shared_ptr<const void> owner;
 };
@@ -106,12 +107,23 @@ Array Array::view(const void* data, DType type, Extents shape, Extents strides,
   return Array(std::move(layout));
 }
 
+Array Array::on_gpu(int device) const {
+  if (layout_->memory) throw Error("this array is in main memory; on_gpu marks a view of a GPU's");
+  if (device < 0) throw Error(fmt::format("there is no CUDA device {}", device));
+  auto layout = std::make_shared<Layout>(dtype(), shape());
+  layout->borrow(bytes(), strides(), layout_->owner);
+  layout->writable = is_writable();
+  layout->gpu = device;
+  return Array(std::move(layout));
+}
+
 DType Array::dtype() const { return layout_->type; }
 const Array::Extents& Array::shape() const { return layout_->shape; }
 const Array::Extents& Array::strides() const { return layout_->strides; }
 std::int64_t Array::size() const { return layout_->size; }
 bool Array::is_contiguous() const { return layout_->contiguous; }
 bool Array::is_writable() const { return layout_->writable; }
+std::optional<int> Array::gpu() const { return layout_->gpu; }
 std::byte* Array::bytes() const { return layout_->data; }
 
 Array Array::astype(DType type) const {

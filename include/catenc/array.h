@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <iosfwd>
 #include <memory>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -59,6 +60,9 @@ class Array {
     return view(data, dtype_of<T>(), std::move(shape), std::move(strides));
   }
 
+  // The same view, where its address is one in the memory of the CUDA device of that number.
+  [[nodiscard]] Array on_gpu(int device) const;
+
   // NumPy's .npy format. `save` replaces the file whole or not at all.
   static Array load(const std::string& path);
   void save(const std::string& path) const;
@@ -69,6 +73,7 @@ class Array {
   [[nodiscard]] std::int64_t size() const;
   [[nodiscard]] bool is_contiguous() const;
   [[nodiscard]] bool is_writable() const;
+  [[nodiscard]] std::optional<int> gpu() const;  // the device that holds it
 
   // The address of element (0, 0, ...). T must be the element type, and const if that is read-only.
   [[nodiscard]] std::byte* bytes() const;
@@ -78,7 +83,7 @@ class Array {
     return reinterpret_cast<T*>(bytes());
   }
 
-  // A row-major copy, converted as a program's `astype` does.
+  // A row-major copy in main memory, converted as a program's `astype` does.
   [[nodiscard]] Array copy() const { return astype(dtype()); }
   [[nodiscard]] Array astype(DType type) const;
 
@@ -96,7 +101,8 @@ class Array {
   }
   template <Element T>
   [[nodiscard]] std::vector<T> to_vector() const {
-    const Array flat = dtype() == dtype_of<T>() && is_contiguous() ? *this : astype(dtype_of<T>());
+    const bool is_ready = dtype() == dtype_of<T>() && is_contiguous() && !gpu();
+    const Array flat = is_ready ? *this : astype(dtype_of<T>());
     const T* first = flat.data<const T>();
     return std::vector<T>(first, first + size());
   }

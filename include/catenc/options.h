@@ -9,9 +9,10 @@
 namespace catenc {
 
 enum class Backend : std::uint8_t {
-  Llvm,
-  C,           // prints C and compiles it with $CC
-  Interpreter  // the reference: slow
+  Llvm,         // on the CPU, or as Cuda if a call has arrays on a GPU
+  C,            // prints C and compiles it with $CC
+  Interpreter,  // the reference: slow
+  Cuda          // on the GPU that holds the call's arrays, or else on the first
 };
 
 // What becomes of uint(float(x) * 2^-k): a shift only where that is the same value, or always.
