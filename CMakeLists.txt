@@ -4,6 +4,7 @@ project(catenc VERSION 0.1.0 LANGUAGES C CXX)
 option(CATENC_BUILD_TESTS "Build the tests and the benchmark runner" ${PROJECT_IS_TOP_LEVEL})
 option(CATENC_INSTALL "Install the library, its headers and the command" ${PROJECT_IS_TOP_LEVEL})
 option(CATENC_PYTHON "Build the Python package, for a Python that has nanobind" OFF)
+option(CATENC_BATCHES "Compile several sources at a time, which makes a full build faster" ON)
 option(CATENC_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -24,6 +25,9 @@ include(cmake/Layers.cmake)
 
 catenc_layer(aasm fmt::fmt)
 catenc_layer(front catenc_aasm)
+# These use the syntax tree's names, some of which are also those of run-time objects.
+set_source_files_properties(front/language/expression_parser.cpp front/language/parser.cpp
+  front/language/usage.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 catenc_layer(codegen catenc_aasm)
 catenc_layer(runtime catenc_codegen catenc_llvm Threads::Threads ${CMAKE_DL_LIBS})
 catenc_layer(driver catenc_front catenc_runtime)

@@ -25,6 +25,19 @@ function(catenc_expose target folder)
   target_include_directories(${target} PUBLIC ${root})
 endfunction()
 
+# Compiles the sources of each folder a few at a time, since most of a file's time goes to the
+# standard headers. So the private names in a folder must differ from each other.
+function(catenc_batch target)
+  foreach(source ${ARGN})
+    if(source MATCHES "([^/]+)/[^/]+\\.cpp$")
+      math(EXPR batch "(0${count_${CMAKE_MATCH_1}}) / 8")
+      math(EXPR count_${CMAKE_MATCH_1} "0${count_${CMAKE_MATCH_1}} + 1")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1}_${batch})
+    endif()
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CATENC_BATCHES} UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # One library for each source folder; the other arguments are what it may use.
 function(catenc_layer folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS
@@ -34,4 +47,5 @@ function(catenc_layer folder)
   set_target_properties(catenc_${folder} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(catenc_${folder} PUBLIC catenc_settings ${ARGN})
   catenc_expose(catenc_${folder} ${folder})
+  catenc_batch(catenc_${folder} ${sources})
 endfunction()

@@ -17,6 +17,7 @@ file(GLOB sources CONFIGURE_DEPENDS core/*.cpp)
 nanobind_add_module(catenc_python NB_SUPPRESS_WARNINGS NB_DOMAIN catenc ${sources})
 target_link_libraries(catenc_python PRIVATE catenc_cli)
 catenc_expose(catenc_python python)
+catenc_batch(catenc_python ${sources})
 
 # Only the entry point is exported, so that libraries with an LLVM of their own load beside it.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/core/exports.map)

@@ -53,8 +53,12 @@ void register_target(const std::string& triple) {
     // independent chains of a cipher one after another to save registers. Strength reduction
     // takes time, and finds nothing in our loops. Shrink wrapping moves the prologue past the first
     // branch, where LLVM 19's stack probe on x86 overwrites a live r11.
-    const std::array options{"catenc", "-enable-misched=false", "-enable-post-misched=false",
-                             "-post-RA-scheduler=false", "-disable-lsr", "-enable-shrink-wrap=false"};
+    const std::array options{"catenc",
+                             "-enable-misched=false",
+                             "-enable-post-misched=false",
+                             "-post-RA-scheduler=false",
+                             "-disable-lsr",
+                             "-enable-shrink-wrap=false"};
     LLVMParseCommandLineOptions(static_cast<int>(options.size()), options.data(), nullptr);
   }
   if (triple.starts_with("x86")) {
@@ -95,10 +99,10 @@ void define_helpers(LLVMOrcLLJITRef jit) {
   add("floorf", &floorf);
   add("ceilf", &ceilf);
   add("nearbyintf", &nearbyintf);
-  add("fma", static_cast<double (*)(double, double, double)>(&fma));
-  add("floor", static_cast<double (*)(double)>(&floor));
-  add("ceil", static_cast<double (*)(double)>(&ceil));
-  add("nearbyint", static_cast<double (*)(double)>(&nearbyint));
+  add("fma", static_cast<double (*)(double, double, double)>(&::fma));
+  add("floor", static_cast<double (*)(double)>(&::floor));
+  add("ceil", static_cast<double (*)(double)>(&::ceil));
+  add("nearbyint", static_cast<double (*)(double)>(&::nearbyint));
   check(LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(jit),
                               LLVMOrcAbsoluteSymbols(symbols.data(), symbols.size())));
 }
@@ -137,7 +141,7 @@ std::string generate_code(const std::string& ir, const Processor& processor, Cod
 
 // A JIT of its own, so that no lock is shared with other programs or inherited across a fork.
 struct LinkedCode::Jit {
-  Owned<LLVMOrcLLJITRef, dispose_jit> handle;
+  std::shared_ptr<std::remove_pointer_t<LLVMOrcLLJITRef>> handle;
 };
 
 LinkedCode::LinkedCode(const std::string& object) : jit_(std::make_unique<Jit>()) {
@@ -147,7 +151,7 @@ LinkedCode::LinkedCode(const std::string& object) : jit_(std::make_unique<Jit>()
                    make_machine(find_processor("")).release()));
   LLVMOrcLLJITRef jit = nullptr;
   check(LLVMOrcCreateLLJIT(&jit, builder));
-  jit_->handle.reset(jit);
+  jit_->handle.reset(jit, dispose_jit);
   define_helpers(jit);
   check(LLVMOrcLLJITAddObjectFile(
       jit, LLVMOrcLLJITGetMainJITDylib(jit),

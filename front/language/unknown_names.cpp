@@ -12,12 +12,12 @@
 namespace catenc::front::language {
 namespace {
 
-struct Hint {
+struct NameHint {
   std::string_view names;  // each between spaces
   std::string_view advice;
 };
 
-constexpr auto kHints = std::to_array<Hint>({
+constexpr auto kNameHints = std::to_array<NameHint>({
     {" np numpy jnp torch math scipy ct catenc ",
      "every function is built in, so drop the prefix: write exp(x) for np.exp(x)"},
     {" random rng default_rng Generator seed manual_seed ",
@@ -110,7 +110,7 @@ std::string_view nearest(std::string_view name, std::span<const std::string_view
 
 std::string advice_for(std::string_view name, std::span<const std::string_view> own) {
   const std::string word = fmt::format(" {} ", name);
-  for (const Hint& hint : kHints) {
+  for (const NameHint& hint : kNameHints) {
     if (hint.names.find(word) != std::string_view::npos) return fmt::format("; {}", hint.advice);
   }
   const std::string_view similar = nearest(name, own);

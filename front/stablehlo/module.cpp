@@ -13,9 +13,10 @@ namespace {
 using aasm::Op;
 
 // One input of the program, read as the tensor that @main declares.
-class Argument {
+class ArgumentArray {
  public:
-  Argument(aasm::Program& program, std::size_t input, const Type& type, aasm::Position position)
+  ArgumentArray(aasm::Program& program, std::size_t input, const Type& type,
+                aasm::Position position)
       : program_(&program),
         graph_(program.graph.get()),
         input_(input),
@@ -130,7 +131,7 @@ class StableHloModule final : public Module {
                                          parameter.name, to_text(type)));
       }
       const auto input = static_cast<std::size_t>(found - program.inputs.begin());
-      tensors.push_back(Argument(program, input, type, position).read());
+      tensors.push_back(ArgumentArray(program, input, type, position).read());
     }
     return tensors;
   }

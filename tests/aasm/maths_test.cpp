@@ -54,7 +54,7 @@ TEST_CASE("each maths function is within its bound of libm") {
   for (const MathsCase& function : kMathsCases) {
     for (const DType type : kWideFloats) {
       Column x = special_values(type);
-      Arguments arguments(type);
+      MathsArguments arguments(type);
       while (x.size() < 4000) x.push_back(arguments.next(function.reach));
       check_case(function, type, x, function.bound);
     }
@@ -117,7 +117,7 @@ TEST_CASE("log_of_normal has the bits of log") {
 TEST_CASE("pow is within its bound, with C's special cases") {
   for (const DType type : kFloats) {
     auto [x, y] = argument_pairs(type);
-    Arguments arguments(type);
+    MathsArguments arguments(type);
     for (int k = 0; k < 3000; ++k) {
       x.push_back(arguments.next(100));
       y.push_back(arguments.exponent_for(x.back()));
@@ -221,7 +221,7 @@ TEST_CASE("a word's normal quantile is accurate, never zero, and opposite to its
   for (const DType type : kWideFloats) {
     const DType word_type = unsigned_like(type);
     Column words{0, 1, sign_bit(type) - 1, sign_bit(type) - 200};
-    Arguments arguments(type);
+    MathsArguments arguments(type);
     while (words.size() < 4000) words.push_back(arguments.word_for_quantile());
     const Column z = map_elements(normal_quantile, word_type, words);
     double worst = 0;

@@ -119,7 +119,7 @@ Worst sample(const Elementwise& function, DType type, Draw draw, Error error) {
 }
 
 Worst sample_case(const MathsCase& function, DType type) {
-  Arguments arguments(type);
+  MathsArguments arguments(type);
   return sample([&](const Values& v) { return function.build(v[0]); }, type,
                 [&] { return std::pair(arguments.next(function.reach), 0); },
                 [&](Bits x, Bits, Bits found) {
@@ -128,7 +128,7 @@ Worst sample_case(const MathsCase& function, DType type) {
 }
 
 Worst sample_pow(DType type) {
-  Arguments arguments(type);
+  MathsArguments arguments(type);
   return sample([](const Values& v) { return pow(v[0], v[1]); }, type,
                 [&] {
                   const Bits x = arguments.next(100);
@@ -190,7 +190,7 @@ bool measure_randn() {
       kWords / 2);
   passed &= report("randn f32, step backwards", back.error, 1e-6, at(back));
 
-  Arguments arguments(DType::F64);
+  MathsArguments arguments(DType::F64);
   const Worst f64 = sample([](const Values& v) { return normal_quantile(v[0]); }, DType::U64,
                            [&] { return std::pair(arguments.word_for_quantile(), 0); },
                            [](Bits word, Bits, Bits found) {

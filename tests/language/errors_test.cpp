@@ -8,12 +8,12 @@ namespace catenc::test {
 namespace {
 
 // A '$' in the text marks where the error must point, and is taken out.
-struct Case {
+struct Mistake {
   std::string text;
   const char* says;
 };
 
-void check_all(std::initializer_list<Case> cases, const Arguments& arguments = {}) {
+void check_mistakes(std::initializer_list<Mistake> cases, const Arguments& arguments = {}) {
   for (auto [text, says] : cases) {
     INFO(text.substr(0, 200));
     std::string place;
@@ -44,105 +44,106 @@ TEST_CASE("an error shows its line, with a caret under the cause") {
 }
 
 TEST_CASE("malformed text is refused at the right place") {
-  check_all({{"", "empty"},
-             {"# nothing\n", "empty"},
-             {"1 + $", "expected a value"},
-             {"rand$(3, 3", "never closed"},
-             {"rand(3$]", "expected ')'"},
-             {"1$)", "closes nothing"},
-             {"rand(3 $3)", "expected ',' or ')'"},
-             {"{$'a: 1}", "string is never closed"},
-             {"$2x", "product with '*'"},
-             {"$1.0f", "no suffix"},
-             {"$1__0", "not a number"},
-             {"$0x", "not a number"},
-             {"$1e", "not a number"},
-             {"$012", "cannot begin with 0"},
-             {"$18446744073709551616", "above 2^64"},
-             {"$-9223372036854775809", "below -2^63"},
-             {"x = 1\n  $x", "no block begins here"},
-             {"if 1:\n$x = 1", "indented block"},
-             {"if 1:\n    x = 1\n  $x", "matches no enclosing block"},
-             {"if 1:\n\tx = 1\n        $x", "tabs and spaces"},
-             {"if 1$\n  x = 1", "expected ':'"},
-             {"if x $= 1: pass", "'=='"},
-             {"$f(x) = 1", "assign only to"},
-             {"x = 1; $for i in range(3): x += 1", "line of its own"},
-             {"def f(a, $a): pass", "two parameters"},
-             {"def f(a=1, $b): pass", "must come before"},
-             {"sum(axis=0, $x)", "cannot follow a keyword"},
-             {"assert $(1, 'no')", "without brackets"}});
+  check_mistakes({{"", "empty"},
+                  {"# nothing\n", "empty"},
+                  {"1 + $", "expected a value"},
+                  {"rand$(3, 3", "never closed"},
+                  {"rand(3$]", "expected ')'"},
+                  {"1$)", "closes nothing"},
+                  {"rand(3 $3)", "expected ',' or ')'"},
+                  {"{$'a: 1}", "string is never closed"},
+                  {"$2x", "product with '*'"},
+                  {"$1.0f", "no suffix"},
+                  {"$1__0", "not a number"},
+                  {"$0x", "not a number"},
+                  {"$1e", "not a number"},
+                  {"$012", "cannot begin with 0"},
+                  {"$18446744073709551616", "above 2^64"},
+                  {"$-9223372036854775809", "below -2^63"},
+                  {"x = 1\n  $x", "no block begins here"},
+                  {"if 1:\n$x = 1", "indented block"},
+                  {"if 1:\n    x = 1\n  $x", "matches no enclosing block"},
+                  {"if 1:\n\tx = 1\n        $x", "tabs and spaces"},
+                  {"if 1$\n  x = 1", "expected ':'"},
+                  {"if x $= 1: pass", "'=='"},
+                  {"$f(x) = 1", "assign only to"},
+                  {"x = 1; $for i in range(3): x += 1", "line of its own"},
+                  {"def f(a, $a): pass", "two parameters"},
+                  {"def f(a=1, $b): pass", "must come before"},
+                  {"sum(axis=0, $x)", "cannot follow a keyword"},
+                  {"assert $(1, 'no')", "without brackets"}});
 }
 
 TEST_CASE("a pasted or mis-encoded character is named as the cause") {
-  check_all({{"1 $− 2", "Unicode minus"},
-             {"1e$−3", "Unicode minus"},
-             {"1 $– 2", "Unicode dash"},
-             {"{$“a”: 1}", "curly quote"},
-             {"{\"a$”: 1}", "curly quote"},
-             {"1$\u00A0+ 2", "no-break space"},
-             {"2 $× 3", "type '*'"},
-             {"x$\u200B", "invisible"},
-             {"$\x1B[31m1", "colour code"},
-             {"x = $\xE9", "not UTF-8"},
-             {"\xFF\xFE"
-              "1",
-              "UTF-16"},
-             {std::string("1\0+\0", 4), "NUL"}});
+  check_mistakes({{"1 $− 2", "Unicode minus"},
+                  {"1e$−3", "Unicode minus"},
+                  {"1 $– 2", "Unicode dash"},
+                  {"{$“a”: 1}", "curly quote"},
+                  {"{\"a$”: 1}", "curly quote"},
+                  {"1$\u00A0+ 2", "no-break space"},
+                  {"2 $× 3", "type '*'"},
+                  {"x$\u200B", "invisible"},
+                  {"$\x1B[31m1", "colour code"},
+                  {"x = $\xE9", "not UTF-8"},
+                  {"\xFF\xFE"
+                   "1",
+                   "UTF-16"},
+                  {std::string("1\0+\0", 4), "NUL"}});
 }
 
 TEST_CASE("Python that the language lacks gets a hint") {
-  check_all({{"$import numpy as np", "every function is built in"},
-             {"$from math import exp", "every function is built in"},
-             {"$np.exp(1)", "drop the prefix"},
-             {"$np.random.randn(3)", "drop the prefix"},
-             {"$jax.random.key(0)", "without '.random'"},
-             {"$class A: pass", "no classes"},
-             {"f = $lambda x: x", "write a 'def'"},
-             {"$try:\n  x = 1", "assert"},
-             {"$raise ValueError()", "assert"},
-             {"$with f: pass", "FILE.npy"},
-             {"def f(): $yield 1", "out[t]"},
-             {"def f(): $global x", "return the new value"},
-             {"$del x", "never stored"},
-             {"while 1: $break", "'while' loop"},
-             {"while 1: $continue", "under an 'if'"},
-             {"while 1: $return 1", "return after it"},
-             {"while 1: pass\n$else: pass", "after the loop"},
-             {"for x in $(1, 2): pass", "range(len(x))"},
-             {"for i$, x in enumerate(y): pass", "range(len(x))"},
-             {"[i $for i in range(3)]", "no comprehensions"},
-             {"1 $in x", "any("},
-             {"1 $not in x", "all("},
-             {"x $is None", "'=='"},
-             {"(x $:= 1)", "line of its own"},
-             {"${1, 2}", "no sets"},
-             {"$f'{x}'", "no prefix"},
-             {"$@jit\ndef f(): pass", "no decorators"},
-             {"def f(x$: int): pass", "annotations"},
-             {"def f(x) $-> int: pass", "annotations"},
-             {"x$: int = 1", "annotations"},
-             {"def f($*args): pass", "plain parameters"},
-             {"f($**options)", "name each"},
-             {"a, $*b = t", "slice the tuple"},
-             {"x.$shape = 1", "attribute"},
-             {"$match x:\n  case 1: pass", "'elif'"},
-             {"$1j", "complex"},
-             {"a $&& b", "'and'"},
-             {"$print(1)", "shows its result"},
-             {"$range(3)", "arange"},
-             {"x = [1]; x.$append(2)", "out[i]"},
-             {"x = [1]; x$[0] = 2", "array(x)"},
-             {"d = {}; d$['a'] = 2", "write it whole"},
-             {"[0] $* 3", "array(x)"},
-             {"zeros(3, dtype=$float32)", "f32"},
-             {"$zeros(3, dtype='f32')", "without quotes"},
-             {"def main(): return 1\n$main()", "calls 'main' itself"},
-             {"def main(): return 1\nif $__name__ == '__main__': main()", "calls 'main' itself"}});
+  check_mistakes(
+      {{"$import numpy as np", "every function is built in"},
+       {"$from math import exp", "every function is built in"},
+       {"$np.exp(1)", "drop the prefix"},
+       {"$np.random.randn(3)", "drop the prefix"},
+       {"$jax.random.key(0)", "without '.random'"},
+       {"$class A: pass", "no classes"},
+       {"f = $lambda x: x", "write a 'def'"},
+       {"$try:\n  x = 1", "assert"},
+       {"$raise ValueError()", "assert"},
+       {"$with f: pass", "FILE.npy"},
+       {"def f(): $yield 1", "out[t]"},
+       {"def f(): $global x", "return the new value"},
+       {"$del x", "never stored"},
+       {"while 1: $break", "'while' loop"},
+       {"while 1: $continue", "under an 'if'"},
+       {"while 1: $return 1", "return after it"},
+       {"while 1: pass\n$else: pass", "after the loop"},
+       {"for x in $(1, 2): pass", "range(len(x))"},
+       {"for i$, x in enumerate(y): pass", "range(len(x))"},
+       {"[i $for i in range(3)]", "no comprehensions"},
+       {"1 $in x", "any("},
+       {"1 $not in x", "all("},
+       {"x $is None", "'=='"},
+       {"(x $:= 1)", "line of its own"},
+       {"${1, 2}", "no sets"},
+       {"$f'{x}'", "no prefix"},
+       {"$@jit\ndef f(): pass", "no decorators"},
+       {"def f(x$: int): pass", "annotations"},
+       {"def f(x) $-> int: pass", "annotations"},
+       {"x$: int = 1", "annotations"},
+       {"def f($*args): pass", "plain parameters"},
+       {"f($**options)", "name each"},
+       {"a, $*b = t", "slice the tuple"},
+       {"x.$shape = 1", "attribute"},
+       {"$match x:\n  case 1: pass", "'elif'"},
+       {"$1j", "complex"},
+       {"a $&& b", "'and'"},
+       {"$print(1)", "shows its result"},
+       {"$range(3)", "arange"},
+       {"x = [1]; x.$append(2)", "out[i]"},
+       {"x = [1]; x$[0] = 2", "array(x)"},
+       {"d = {}; d$['a'] = 2", "write it whole"},
+       {"[0] $* 3", "array(x)"},
+       {"zeros(3, dtype=$float32)", "f32"},
+       {"$zeros(3, dtype='f32')", "without quotes"},
+       {"def main(): return 1\n$main()", "calls 'main' itself"},
+       {"def main(): return 1\nif $__name__ == '__main__': main()", "calls 'main' itself"}});
 }
 
 TEST_CASE("a misused name or call says what to write") {
-  check_all(
+  check_mistakes(
       {{"$sqtr(2)", "did you mean 'sqrt'"},
        {"sigma = 1; $simga", "did you mean 'sigma'"},
        {"ones(3).$maen()", "did you mean 'mean'"},
@@ -173,19 +174,19 @@ TEST_CASE("a misused name or call says what to write") {
 }
 
 TEST_CASE("control flow refuses what cannot be compiled") {
-  check_all({{"x = ones(n)\nif $x > 0: x = -x\nx", "where"},
-             {"x = ones(n); x$[x > 0]", "where"},
-             {"x = ones(n); x > 0 $and x < 1", "(a) & (b)"},
-             {"x = ones(n); 0 $< x < 1", "(a < x) & (x < b)"},
-             {"$not ones(n)", "~x"},
-             {"if n > 0: y = 1\nz = $y\nz", "may have no value"},
-             {"for i in range(n):\n  z = $y\n  y = 1\nz", "may have no value"},
-             {"$if n > 0: y = 1\nelse: y = (1, 2)\ny", "a tuple of 2"},
-             {"x = ones(2)\n$for i in range(n): x = ones(3)\nx", "'x'"},
-             {"x = 1\n$for i in range(n): x = (x, x)\nx", "after a step"},
-             {"$sum(ones((2, 2)), axis=n)", "constant"},
-             {"$assert n < 2, 'too {} many'\n1", "too {} many"}},
-            {arg("n", 3)});
+  check_mistakes({{"x = ones(n)\nif $x > 0: x = -x\nx", "where"},
+                  {"x = ones(n); x$[x > 0]", "where"},
+                  {"x = ones(n); x > 0 $and x < 1", "(a) & (b)"},
+                  {"x = ones(n); 0 $< x < 1", "(a < x) & (x < b)"},
+                  {"$not ones(n)", "~x"},
+                  {"if n > 0: y = 1\nz = $y\nz", "may have no value"},
+                  {"for i in range(n):\n  z = $y\n  y = 1\nz", "may have no value"},
+                  {"$if n > 0: y = 1\nelse: y = (1, 2)\ny", "a tuple of 2"},
+                  {"x = ones(2)\n$for i in range(n): x = ones(3)\nx", "'x'"},
+                  {"x = 1\n$for i in range(n): x = (x, x)\nx", "after a step"},
+                  {"$sum(ones((2, 2)), axis=n)", "constant"},
+                  {"$assert n < 2, 'too {} many'\n1", "too {} many"}},
+                 {arg("n", 3)});
 }
 
 TEST_CASE("text past a limit is refused") {
@@ -199,18 +200,19 @@ TEST_CASE("text past a limit is refused") {
     deep_calls += head + inner + "(x)\n";
     deep_blocks += std::string(k - 1, ' ') + "if 1:\n";
   }
-  check_all({{repeated("(", 100'000) + "1" + repeated(")", 100'000), "nested more than 200"},
-             {repeated("-", 100'000) + "1", "nested more than 200"},
-             {repeated("1 ** ", 100'000) + "1", "nested more than 200"},
-             {repeated("1 if 1 else ", 100'000) + "1", "nested more than 200"},
-             {deep_blocks, "nested more than 200"},
-             {"if 0: pass\n" + repeated("elif 0: pass\n", 1000), "200 arms"},
-             {deep_calls + "f1000(1)", "nested more than 600"},
-             {doubling + "f40(rand())", "inlining"},
-             {"t = 1\n" + repeated("t = (t, t)\n", 40), "items"},
-             {"t = 1\n" + repeated("t = (t,)\n", 1000), "nested more than 200"},
-             {"t = (1,)\n" + repeated("t += t\n", 17) + repeated("len(t)\n", 1000), "inlining"},
-             {std::string(9 << 20, ' '), "8 MiB"}});
+  check_mistakes(
+      {{repeated("(", 100'000) + "1" + repeated(")", 100'000), "nested more than 200"},
+       {repeated("-", 100'000) + "1", "nested more than 200"},
+       {repeated("1 ** ", 100'000) + "1", "nested more than 200"},
+       {repeated("1 if 1 else ", 100'000) + "1", "nested more than 200"},
+       {deep_blocks, "nested more than 200"},
+       {"if 0: pass\n" + repeated("elif 0: pass\n", 1000), "200 arms"},
+       {deep_calls + "f1000(1)", "nested more than 600"},
+       {doubling + "f40(rand())", "inlining"},
+       {"t = 1\n" + repeated("t = (t, t)\n", 40), "items"},
+       {"t = 1\n" + repeated("t = (t,)\n", 1000), "nested more than 200"},
+       {"t = (1,)\n" + repeated("t += t\n", 17) + repeated("len(t)\n", 1000), "inlining"},
+       {std::string(9 << 20, ' '), "8 MiB"}});
 }
 
 TEST_CASE("long programs do not overflow the stack") {

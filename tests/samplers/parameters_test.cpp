@@ -9,7 +9,7 @@ using namespace catenc::test;
 
 namespace {
 
-constexpr double kInf = std::numeric_limits<double>::infinity();
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
 struct Invalid {
@@ -20,31 +20,31 @@ struct Invalid {
 };
 
 const std::vector<Invalid> kInvalid{
-    {"uniform(p, 5, dtype=f32)", "uniform's", 1, {6, kNan, -kInf, -1e39}},
+    {"uniform(p, 5, dtype=f32)", "uniform's", 1, {6, kNan, -kInfinity, -1e39}},
     {"uniform(-3e38, p, dtype=f32)", "too wide for f32", 1, {3e38}},
     {"uniform(100.1, p, dtype=bf16)", "holds no bf16", 101, {100.4}},
-    {"normal(p, 1)", "normal's mean", 1, {kNan, kInf}},
-    {"normal(0, p)", "normal's std", 1, {-1, kNan, kInf}},
-    {"truncated_normal(p, 2)", "lo must be below hi", 1, {2, 3, kNan, kInf}},
+    {"normal(p, 1)", "normal's mean", 1, {kNan, kInfinity}},
+    {"normal(0, p)", "normal's std", 1, {-1, kNan, kInfinity}},
+    {"truncated_normal(p, 2)", "lo must be below hi", 1, {2, 3, kNan, kInfinity}},
     {"truncated_normal(p, inf, dtype=f16)", "holds no f16", 1, {1e5}},
-    {"truncated_normal(-1, 1, mean=p)", "truncated_normal's mean", 1, {kNan, kInf}},
-    {"truncated_normal(-1, 1, std=p)", "truncated_normal's std", 1, {0, -1, kNan, kInf}},
-    {"exponential(p)", "exponential's scale", 1, {-1, kNan, kInf}},
-    {"gamma(p, dtype=f32)", "gamma's shape", 1, {-1, -1e-300, kNan, kInf, 1e39}},
-    {"gamma(1, p)", "gamma's scale", 1, {-1, kNan, kInf}},
-    {"beta(p, 1, dtype=f32)", "beta's a", 1, {0, -1, kNan, kInf, 1e-50}},
-    {"beta(1, p)", "beta's b", 1, {0, -1, kNan, kInf}},
+    {"truncated_normal(-1, 1, mean=p)", "truncated_normal's mean", 1, {kNan, kInfinity}},
+    {"truncated_normal(-1, 1, std=p)", "truncated_normal's std", 1, {0, -1, kNan, kInfinity}},
+    {"exponential(p)", "exponential's scale", 1, {-1, kNan, kInfinity}},
+    {"gamma(p, dtype=f32)", "gamma's shape", 1, {-1, -1e-300, kNan, kInfinity, 1e39}},
+    {"gamma(1, p)", "gamma's scale", 1, {-1, kNan, kInfinity}},
+    {"beta(p, 1, dtype=f32)", "beta's a", 1, {0, -1, kNan, kInfinity, 1e-50}},
+    {"beta(1, p)", "beta's b", 1, {0, -1, kNan, kInfinity}},
     {"bernoulli(p)", "bernoulli's p", 1, {-1e-9, 1.001, kNan}},
     {"dropout(ones(3), p)", "dropout's p", 1, {-0.1, 2, kNan}},
-    {"poisson(p)", "poisson's rate", 1, {-1, kNan, kInf, 1e19}},
-    {"binomial(p, 0.5)", "binomial's n", 1, {-1, 2.5, kNan, kInf, 1e19}},
+    {"poisson(p)", "poisson's rate", 1, {-1, kNan, kInfinity, 1e19}},
+    {"binomial(p, 0.5)", "binomial's n", 1, {-1, 2.5, kNan, kInfinity, 1e19}},
     {"binomial(1000, p)", "binomial's p", 1, {-0.1, 1.1, kNan}},
     {"randint(2, p)", "holds no integer", 3, {2, -5}},
-    {"randint(0, p)", "randint's hi", 3, {2.5, kNan, kInf}},
+    {"randint(0, p)", "randint's hi", 3, {2.5, kNan, kInfinity}},
     {"randint(0, p, dtype=u8)", "u8 does not hold", 256, {257}},
     {"randint(p, 3, dtype=u64)", "u64 does not hold", 0, {-1}},
     {"randint(0, p, dtype=bf16)", "bf16 does not hold", 257, {258}},
-    {"categorical(zeros(3) + p)", "categorical's logits", 1, {kNan, kInf}},
+    {"categorical(zeros(3) + p)", "categorical's logits", 1, {kNan, kInfinity}},
 };
 
 }  // namespace
@@ -62,10 +62,11 @@ TEST_CASE("an invalid parameter is an error, as a scalar or inside a tensor") {
 }
 
 TEST_CASE("compiled rejection loops end on invalid parameters, and leave the generator alone") {
-  for (const std::string text : {"gamma(f32(p))", "beta(f32(p), 1)", "poisson(p)", "binomial(1000, p)",
-                                 "truncated_normal(4, 5, std=p)", "categorical(p)"}) {
+  for (const std::string text :
+       {"gamma(f32(p))", "beta(f32(p), 1)", "poisson(p)", "binomial(1000, p)",
+        "truncated_normal(4, 5, std=p)", "categorical(p)"}) {
     const Program program = compile(text);
-    for (const double p : {kNan, kInf, -kInf}) {
+    for (const double p : {kNan, kInfinity, -kInfinity}) {
       CAPTURE(text, p);
       Generator generator(1);
       CHECK_THROWS_AS(program(generator, arg("p", Array::of(Reals(1000, p)))), Error);

@@ -37,7 +37,7 @@ inline std::pair<Column, Column> argument_pairs(DType type) {
       y.push_back(b);
     }
   }
-  Arguments arguments(type);
+  MathsArguments arguments(type);
   for (std::size_t k = 0; k < 3000; ++k) {
     x.push_back(arguments.next(100));
     y.push_back(x[x.size() - 1 - k % 23]);
@@ -49,7 +49,7 @@ inline std::pair<Column, Column> argument_pairs(DType type) {
 inline aasm::Program maths_program(DType type) {
   using namespace aasm;
   Values results;
-  Program program = elementwise_program(
+  aasm::Program program = elementwise_program(
       [&](const Values& v) {
         const Value word = bitcast(select(v[0] == v[0], v[0], 0), unsigned_like(type));
         results = {pow(v[0], v[1]), floor_divide(v[0], v[1]), remainder(v[0], v[1]),

@@ -65,22 +65,17 @@ struct MathsCase {
 };
 
 inline const std::vector<MathsCase> kMathsCases{
-    {"exp", aasm::exp, expl, 2, 750},
-    {"expm1", aasm::expm1, expm1l, 2, 750},
-    {"log", aasm::log, logl, 2, 8},
-    {"log1p", aasm::log1p, log1pl, 2, 8},
-    {"sin", aasm::sin, sinl, 2, 0x1p34},
-    {"cos", aasm::cos, cosl, 2, 0x1p34},
-    {"tanh", aasm::tanh, tanhl, 2, 24},
-    {"erf", aasm::erf, erfl, 2, 8},
-    {"erfc", aasm::erfc, erfcl, 2, 28},
-    {"erfinv", aasm::erfinv, exact_erfinv, 4, 1},
+    {"exp", aasm::exp, expl, 2, 750},    {"expm1", aasm::expm1, expm1l, 2, 750},
+    {"log", aasm::log, logl, 2, 8},      {"log1p", aasm::log1p, log1pl, 2, 8},
+    {"sin", aasm::sin, sinl, 2, 0x1p34}, {"cos", aasm::cos, cosl, 2, 0x1p34},
+    {"tanh", aasm::tanh, tanhl, 2, 24},  {"erf", aasm::erf, erfl, 2, 8},
+    {"erfc", aasm::erfc, erfcl, 2, 28},  {"erfinv", aasm::erfinv, exact_erfinv, 4, 1},
 };
 
 // Seeded arguments, the same with any standard library.
-class Arguments {
+class MathsArguments {
  public:
-  explicit Arguments(DType type) : type_(type) {}
+  explicit MathsArguments(DType type) : type_(type) {}
 
   // In turn: any bit pattern; uniform within the reach; uniform within a random power-of-two
   // share of it; uniform in (-2, 2); and close to 1 or -1.
