@@ -223,10 +223,4 @@ std::string Callable::emit(Stage stage, const Generator& generator,
                       binding.values());
 }
 
-std::size_t Callable::compilations() const {
-  std::size_t count = 0;
-  for (const Variant* variant = variants_; variant != nullptr; variant = variant->next) ++count;
-  return count;
-}
-
 }  // namespace catenc::driver

@@ -42,9 +42,6 @@ class Callable {
                                  std::span<const Argument> arguments,
                                  const std::string& entry = PipelineOptions{}.entry) const;
 
-  // How many kinds of call have been compiled.
-  [[nodiscard]] std::size_t compilations() const;
-
  private:
   struct Variant;
 

@@ -30,6 +30,10 @@ def softmax(x: Any, axis: int = -1) -> Any:
     return weights / np.sum(weights, axis=axis, keepdims=True)
 
 
+def running(function: np.ufunc) -> Any:
+    return lambda x, axis=None: function.accumulate(np.ravel(x) if axis is None else x, axis or 0)
+
+
 def names() -> dict[str, Any]:
     """NumPy's names with catenc's defaults, and the arguments that the test passes."""
     grid = (np.arange(12, dtype=np.float32) * 5 % 12 - 4).reshape(3, 4)
@@ -48,6 +52,11 @@ def names() -> dict[str, Any]:
             "argsort": lambda x, axis=-1: np.argsort(x, axis, stable=True),
             "sort": lambda x, axis=-1: np.sort(x, axis, stable=True),
             "softmax": softmax,
+            "cummin": running(np.minimum),
+            "cummax": running(np.maximum),
+            "searchsorted": lambda a, v, right=False: np.searchsorted(
+                a, v, "right" if right else "left"
+            ),
             "n": 3,
             "m": 4,
             "k": -2,

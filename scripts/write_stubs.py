@@ -44,7 +44,7 @@ from catenc._tensor import Tensor
 
 # What is not named here is a tensor.
 PARAMETERS = {"dtype": "_Type", "axis": "_Axes", "axes": "_Axes", "ddof": "int"}
-PARAMETERS |= dict.fromkeys(("keepdims", "endpoint", "x64"), "_Flag")
+PARAMETERS |= dict.fromkeys(("keepdims", "endpoint", "right", "x64"), "_Flag")
 RESULTS = {"ndim": "int", "dtype": "DType"}
 RESULTS |= dict.fromkeys(("shape", "histogram", "threefry2x32", "philox4x32"), "tuple[Tensor, ...]")
 

@@ -21,6 +21,21 @@ std::string usage(const Signature& signature) {
   return fmt::format("{}({})", signature.name, list);
 }
 
+// "; write 'std' for 'scale'", if the keyword is NumPy's or PyTorch's name for a parameter.
+std::string renaming(const Signature& signature, std::string_view keyword) {
+  static constexpr std::pair<std::string_view, std::string_view> kNames[] = {
+      {"loc", "mean"},         {"scale", "std"},  {"low", "lo"},     {"high", "hi"},
+      {"min", "lo"},           {"max", "hi"},     {"lam", "rate"},   {"dim", "axis"},
+      {"keepdim", "keepdims"}, {"size", "shape"}, {"shape", "size"}, {"fill_value", "value"}};
+  for (const auto& [theirs, ours] : kNames) {
+    if (theirs == keyword &&
+        std::ranges::count(signature.parameters, ours, &Signature::Parameter::name) > 0) {
+      return fmt::format("; write '{}' for '{}'", ours, theirs);
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
 Signature read_signature(std::string_view text) {
@@ -69,7 +84,9 @@ std::vector<std::optional<Object>> match(const Signature& signature, const Actua
     const std::string& keyword = actuals.keywords[k];
     const auto found =
         std::ranges::find(signature.parameters, keyword, &Signature::Parameter::name);
-    if (found == signature.parameters.end()) refuse(fmt::format("has no parameter '{}'", keyword));
+    if (found == signature.parameters.end()) {
+      refuse(fmt::format("has no parameter '{}'{}", keyword, renaming(signature, keyword)));
+    }
     std::optional<Object>& slot =
         slots[static_cast<std::size_t>(found - signature.parameters.begin())];
     if (slot) refuse(fmt::format("got two values for '{}'", keyword));

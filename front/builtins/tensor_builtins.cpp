@@ -141,6 +141,9 @@ std::vector<Builtin> reductions() {
     {"all(x, axis=None, *, keepdims=False)", all, "Whether no element is zero."},
     {"cumsum(x, axis=None)", cumsum, "The running sum."},
     {"cumprod(x, axis=None)", cumprod, "The running product."},
+    {"cummin(x, axis=None)", cummin, "The least so far, as NumPy's `minimum.accumulate`."},
+    {"cummax(x, axis=None)", cummax, "The greatest so far, likewise."},
+    {"diff(x, *, axis=-1)", diff, "Each element less the one before it."},
   };
 }
 
@@ -151,6 +154,7 @@ std::vector<Builtin> whole_tensor() {
     {"sort(x, axis=-1)", catenc::sort, "A sorted copy: stable, with NaN last."},
     {"argsort(x, axis=-1)", argsort, "The indices that sort x."},
     {"quantile(x, q, axis=None, *, keepdims=False)", quantile, "The quantiles q, interpolated linearly."},
+    {"searchsorted(a, v, *, right=False)", searchsorted, "How many elements of the sorted vector a are below each of v; with `right`, or equal to it."},
     {"bincount(x, weights=None, minlength=None)", count_values, "How often each integer occurs. `minlength` is required, and is the exact length."},
     {"histogram(x, bins=10, range=None)", count_bins, "The counts and the edges of equal bins."},
   };

@@ -76,13 +76,16 @@ Tensor accumulate(Op op, const Tensor& x, const Axes& axes, bool keepdims) {
   return along.result(accumulated(total, x.dtype()), is_weak(x));
 }
 
+// Min and Max are not defined on bools.
+Op ordering(Op op, DType type) {
+  return type != DType::Bool ? op : op == Op::Min ? Op::And : Op::Or;
+}
+
 Tensor extreme(Op op, const Tensor& x, const Axes& axes, bool keepdims) {
   const Reduction along(x, axes, keepdims);
   along.require_elements(name(op));
-  const Op on_bools = op == Op::Min ? Op::And : Op::Or;
-  return along.result(
-      along.reduce(x.dtype() == DType::Bool ? on_bools : op, along.elements(), x.dtype()),
-      is_weak(x));
+  return along.result(along.reduce(ordering(op, x.dtype()), along.elements(), x.dtype()),
+                      is_weak(x));
 }
 
 Tensor logical(Op op, const Tensor& x, const Axes& axes, bool keepdims) {
@@ -108,13 +111,12 @@ Tensor spread(const Tensor& x, const Axes& axes, bool keepdims, int ddof, bool r
   return along.result(cast(root ? aasm::sqrt(variance) : variance, type.dtype), type.weak);
 }
 
-Tensor running(Op op, const Tensor& input, std::optional<int> axis) {
+Tensor running(Op op, DType state, const Tensor& input, std::optional<int> axis) {
   const Tensor x = axis || input.ndim() == 1 ? input : reshape(input, input.size());
   const Values& shape = shape_of(x);
   const std::size_t number = axis_number(axis.value_or(0), shape.size());
   const Value along = aasm::axis(shape.size() - 1 - number, shape[number]);
-  Value totals =
-      aasm::scan(along, {value_of(x)}, operator_reducer(op, x.dtype(), accumulator(x.dtype())))[0];
+  Value totals = aasm::scan(along, {value_of(x)}, operator_reducer(op, x.dtype(), state))[0];
   if (is_unit(shape[number])) totals = aasm::at(totals, {{{along, i64(0)}}});
   return derived(make_tensor(accumulated(totals, x.dtype()), shape, is_weak(x)), {input});
 }
@@ -163,8 +165,27 @@ Tensor argmax(Tensor x, std::optional<int> axis, bool keepdims) {
   return extreme_index(Op::Max, x, axis, keepdims);
 }
 
-Tensor cumsum(Tensor x, std::optional<int> axis) { return running(Op::Add, x, axis); }
-Tensor cumprod(Tensor x, std::optional<int> axis) { return running(Op::Mul, x, axis); }
+Tensor cumsum(Tensor x, std::optional<int> axis) {
+  return running(Op::Add, accumulator(x.dtype()), x, axis);
+}
+Tensor cumprod(Tensor x, std::optional<int> axis) {
+  return running(Op::Mul, accumulator(x.dtype()), x, axis);
+}
+Tensor cummin(Tensor x, std::optional<int> axis) {
+  return running(ordering(Op::Min, x.dtype()), x.dtype(), x, axis);
+}
+Tensor cummax(Tensor x, std::optional<int> axis) {
+  return running(ordering(Op::Max, x.dtype()), x.dtype(), x, axis);
+}
+
+Tensor diff(Tensor x, int axis) {
+  std::vector<Index> index(axis_number(axis, shape_of(x).size()) + 1, Slice{});
+  index.back() = Slice{.start = 1};
+  const Tensor later = x[index];
+  index.back() = Slice{.stop = -1};
+  const Tensor earlier = x[index];
+  return derived(x.dtype() == DType::Bool ? later != earlier : later - earlier, {x});
+}
 
 Tensor softmax(Tensor x, int axis) {
   const Type type = floating(type_of(x));

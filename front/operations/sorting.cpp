@@ -1,4 +1,7 @@
-// Sorts and quantiles.
+// Sorts, and what reads sorted values: quantiles and searches.
+#include <fmt/core.h>
+
+#include "front/bisect.h"
 #include "front/checks.h"
 #include "front/elements.h"
 #include "front/promotion.h"
@@ -82,6 +85,22 @@ Tensor quantile(Tensor x, Tensor q, const Axes& axes, bool keepdims) {
   Shape result = q.shape();
   result.insert(result.end(), reduced.begin(), reduced.end());
   return derived(reshape(make_tensor(cast(value, type.dtype), shape, type.weak), result), {x, q});
+}
+
+Tensor searchsorted(Tensor sorted, Tensor values, bool right) {
+  const Values& row = shape_of(sorted);
+  if (row.size() != 1) {
+    fail(fmt::format("searchsorted looks in a tensor with one axis, not one of shape {}",
+                     shape_text(row)));
+  }
+  const Type type = common_type({sorted, values});
+  const Value keys = sort_key(value_of(convert(sorted, type)));
+  const Value sought = sort_key(value_of(convert(values, type)));
+  const Value place = bisect(row[0], [&](Value k) {
+    const Value key = element_at(keys, row, {clamped(k, row[0])});
+    return right ? key > sought : key >= sought;
+  });
+  return derived(make_tensor(place, shape_of(values)), {sorted, values});
 }
 
 }  // namespace catenc

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "aasm/streams.h"
+#include "front/bisect.h"
 #include "front/elements.h"
 #include "front/samplers/draw.h"
 #include "front/samplers/formulas.h"
@@ -35,20 +36,6 @@ void require_range(const Tensor& lo, const Tensor& hi, DType type) {
                  fmt::format("{} does not hold every integer in [{{}}, {{}}); use a wider type",
                              aasm::name(type)),
                  given, shape);
-}
-
-// An index from 0 to `last` for which `is_past` first holds, given that it holds at `last` and from
-// that index on.
-Value bisect(Value last, const std::function<Value(Value index)>& is_past) {
-  const auto body = [&](Value, const Values& state) {
-    // The bounds keep it in range. The clamp says so, for a lane that has stopped too.
-    const Value middle = min(max((state[1] + state[2]) >> 1, 0), last);
-    const Value past = is_past(middle);
-    const Value low = select(past, state[1], middle + 1);
-    const Value high = select(past, middle, state[2]);
-    return Values{low < high, low, high};
-  };
-  return aasm::loop_per_element(64, {last > 0, like(last, 0), last}, body)[2];
 }
 
 }  // namespace
@@ -135,7 +122,7 @@ Tensor categorical(Tensor logits, const Shape& size) {
   const Value last = max(classes - 1, 0);
   const Value target = unit(draw.words()) * mass_up_to(last);
   Tensor result =
-      draw.result(bisect(last, [&](Value k) { return mass_up_to(k) > target; }), DType::I64);
+      draw.result(front::bisect(last, [&](Value k) { return mass_up_to(k) > target; }), DType::I64);
   front::record_bounds(result, 0, front::make_tensor(classes, {}, true));
   return drawn(std::move(result), {logits});
 }

@@ -226,12 +226,18 @@ Tensor argmin(Tensor x, std::optional<int> axis = {}, bool keepdims = false);
 Tensor argmax(Tensor x, std::optional<int> axis = {}, bool keepdims = false);
 Tensor cumsum(Tensor x, std::optional<int> axis = {});
 Tensor cumprod(Tensor x, std::optional<int> axis = {});
+Tensor cummin(Tensor x, std::optional<int> axis = {});
+Tensor cummax(Tensor x, std::optional<int> axis = {});
+Tensor diff(Tensor x, int axis = -1);
 
 Tensor matmul(Tensor a, Tensor b);
 Tensor softmax(Tensor x, int axis = -1);
 Tensor sort(Tensor x, int axis = -1);  // stable, with NaN last
 Tensor argsort(Tensor x, int axis = -1);
 Tensor quantile(Tensor x, Tensor q, const Axes& axes = {}, bool keepdims = false);
+
+// How many elements of a sorted vector come before each value; with `right`, equal ones count too.
+Tensor searchsorted(Tensor sorted, Tensor values, bool right = false);
 
 // A shape cannot depend on data, so the length is given, and a value outside it is an error.
 Tensor bincount(Tensor x, Tensor length, const std::optional<Tensor>& weights = {});

@@ -168,6 +168,12 @@ def cumsum(x: _Operand, axis: _Axes | None = None) -> Tensor:
     """The running sum."""
 def cumprod(x: _Operand, axis: _Axes | None = None) -> Tensor:
     """The running product."""
+def cummin(x: _Operand, axis: _Axes | None = None) -> Tensor:
+    """The least so far, as NumPy's `minimum.accumulate`."""
+def cummax(x: _Operand, axis: _Axes | None = None) -> Tensor:
+    """The greatest so far, likewise."""
+def diff(x: _Operand, *, axis: _Axes = -1) -> Tensor:
+    """Each element less the one before it."""
 def matmul(a: _Operand, b: _Operand) -> Tensor:
     """The matrix product; also `a @ b`."""
 def softmax(x: _Operand, axis: _Axes = -1) -> Tensor:
@@ -178,6 +184,8 @@ def argsort(x: _Operand, axis: _Axes = -1) -> Tensor:
     """The indices that sort x."""
 def quantile(x: _Operand, q: _Operand, axis: _Axes | None = None, *, keepdims: _Flag = False) -> Tensor:
     """The quantiles q, interpolated linearly."""
+def searchsorted(a: _Operand, v: _Operand, *, right: _Flag = False) -> Tensor:
+    """How many elements of the sorted vector a are below each of v; with `right`, or equal to it."""
 def bincount(x: _Operand, weights: _Operand | None = None, minlength: _Operand | None = None) -> Tensor:
     """How often each integer occurs. `minlength` is required, and is the exact length."""
 def histogram(x: _Operand, bins: _Operand = 10, range: _Operand | None = None) -> tuple[Tensor, ...]:
@@ -373,6 +381,12 @@ class _TensorMethods:
         """The running sum."""
     def cumprod(self, axis: _Axes | None = None) -> Tensor:
         """The running product."""
+    def cummin(self, axis: _Axes | None = None) -> Tensor:
+        """The least so far, as NumPy's `minimum.accumulate`."""
+    def cummax(self, axis: _Axes | None = None) -> Tensor:
+        """The greatest so far, likewise."""
+    def diff(self, *, axis: _Axes = -1) -> Tensor:
+        """Each element less the one before it."""
     def matmul(self, b: _Operand) -> Tensor:
         """The matrix product; also `a @ b`."""
     def softmax(self, axis: _Axes = -1) -> Tensor:
@@ -383,6 +397,8 @@ class _TensorMethods:
         """The indices that sort x."""
     def quantile(self, q: _Operand, axis: _Axes | None = None, *, keepdims: _Flag = False) -> Tensor:
         """The quantiles q, interpolated linearly."""
+    def searchsorted(self, v: _Operand, *, right: _Flag = False) -> Tensor:
+        """How many elements of the sorted vector a are below each of v; with `right`, or equal to it."""
     def bincount(self, weights: _Operand | None = None, minlength: _Operand | None = None) -> Tensor:
         """How often each integer occurs. `minlength` is required, and is the exact length."""
     def histogram(self, bins: _Operand = 10, range: _Operand | None = None) -> tuple[Tensor, ...]:

@@ -45,12 +45,12 @@ class Function(Program):
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         generator, out = self._take_call_options(kwargs)
         if not _core.is_tracing():
-            return self.run(args, kwargs, generator, out)
+            return self._run(args, kwargs, generator, out)
         if generator is not None or out is not None:
             raise _core.Error("inside another jit function, a call takes no generator and no out")
         return self._function(*args, **kwargs)
 
-    def run(
+    def _run(
         self, args: tuple[Any, ...], kwargs: dict[str, Any], generator: Generator | None, out: Any
     ) -> Any:
         layout = self._layouts.get((len(args), *kwargs)) or self._lay_out(len(args), tuple(kwargs))

@@ -38,7 +38,7 @@ def _method(name: str) -> Callable[..., Any]:
             kwargs["size"] = tuple(kwargs["size"])
         elif size_at < len(args) and type(args[size_at]) is list:
             args = (*args[:size_at], tuple(args[size_at]), *args[size_at + 1 :])
-        drawn = _program(name).run(args, kwargs, self, None)
+        drawn = _program(name)._run(args, kwargs, self, None)
         return (args[0] if args else kwargs["x"]) if is_fill else drawn
 
     own = Parameter("self", Parameter.POSITIONAL_ONLY)

@@ -233,7 +233,7 @@ std::string ExpressionWriter::reduction(DType type, const Shape& shape, int dept
 
 std::string ExpressionWriter::along_axis(DType type, const Shape& shape, int depth) {
   const std::string_view name = aasm::name(type);
-  const std::size_t kind = choices_.below(9);
+  const std::size_t kind = choices_.below(12);
   const std::size_t axis = choices_.below(shape.size());
   if (kind == 5) {
     const Extent length = extent_beside(without_axis(shape, axis)) + Extent{1};
@@ -262,6 +262,11 @@ std::string ExpressionWriter::along_axis(DType type, const Shape& shape, int dep
   if (kind == 8)
     return format("{0}({1} + max({1}, axis={2}, keepdims=True))", name,
                   draft_.define(type, shape, source), axis);
+  if (kind == 9) {
+    const std::string row = expression(type, {extent_beside(shape)}, depth);
+    return format("{}(searchsorted(sort({}), {}))", name, row, source);
+  }
+  if (kind > 9) return format("cum{}({}, axis={})", kind == 10 ? "min" : "max", source, axis);
   constexpr std::array kFunctions{"cumsum", "cumprod", "sort", "argsort"};
   return format("{}({}({}, axis={}))", name, kFunctions[kind < 4 ? kind : 0], source, axis);
 }
