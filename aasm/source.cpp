@@ -12,6 +12,9 @@ constexpr std::size_t kMargin = 120;
 
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
 
+// A NUL would end the message, and an escape would drive the terminal.
+bool is_control(char byte) { return static_cast<unsigned char>(byte) < ' ' && byte != '\t'; }
+
 }  // namespace
 
 Error error_at(const Position& position, const std::string& message) {
@@ -19,8 +22,12 @@ Error error_at(const Position& position, const std::string& message) {
   const std::string_view text = position.source->text;
   std::string_view before = text.substr(0, position.offset);
   std::string_view after = text.substr(before.size());
-  const auto line = static_cast<int>(std::ranges::count(before, '\n')) + 1;
-  before.remove_prefix(before.rfind('\n') + 1);
+  int line = 1;
+  for (std::size_t k = 0; k < before.size(); ++k) {
+    if (before[k] == '\n' || (before[k] == '\r' && !text.substr(k).starts_with("\r\n"))) ++line;
+  }
+  if (before.starts_with("\xEF\xBB\xBF")) before.remove_prefix(3);  // the mark takes no column
+  before.remove_prefix(before.find_last_of("\r\n") + 1);
   after = after.substr(0, after.find_first_of("\r\n"));
   const auto column = static_cast<int>(std::ranges::count_if(before, starts_character)) + 1;
 
@@ -33,8 +40,10 @@ Error error_at(const Position& position, const std::string& message) {
   for (const char byte : before) {
     if (starts_character(byte)) indent += byte == '\t' ? '\t' : ' ';
   }
-  return Error(fmt::format("{}:{}:{}: error: {}\n{}{}\n{}^", position.source->name, line, column,
-                           message, before, after.substr(0, shown), indent),
+  std::string quoted = fmt::format("{}{}", before, after.substr(0, shown));
+  std::ranges::replace_if(quoted, is_control, '?');
+  return Error(fmt::format("{}:{}:{}: error: {}\n{}\n{}^", position.source->name, line, column,
+                           message, quoted, indent),
                line, column);
 }
 

@@ -20,6 +20,8 @@ namespace {
 void check_files(const Request& request) {
   std::vector<std::filesystem::path> seen;
   const auto add = [&](const std::string& path) {
+    // Opening a pipe would end its reader's input.
+    if (std::error_code ignored; std::filesystem::is_fifo(path, ignored)) return;
     const runtime::NewFile trial(path);
     std::filesystem::path place =
         std::filesystem::weakly_canonical(std::filesystem::absolute(path));
@@ -30,8 +32,7 @@ void check_files(const Request& request) {
     if (!runtime::has_extension(path, ".npy") && !runtime::has_extension(path, ".csv")) {
       throw UsageError(fmt::format("-o needs a name that ends in .npy or .csv, not '{}'", path));
     }
-    // Opening a pipe would end its reader's input.
-    if (std::error_code ignored; !std::filesystem::is_fifo(path, ignored)) add(path);
+    add(path);
   }
   if (request.state) add(*request.state);
 }

@@ -1,15 +1,13 @@
 // From a program's text or file to a callable, through the reader of its syntax.
 #include "driver/callable.h"
 #include "driver/program_file.h"
+#include "front/limits.h"
 #include "runtime/files.h"
 #include "runtime/float_mode.h"
 
 namespace catenc {
 namespace driver {
 namespace {
-
-// Each reader has a limit of its own; this one stops a file that is no program from filling memory.
-constexpr std::size_t kMaxFileBytes = 256'000'000;
 
 std::unique_ptr<front::Module> read_module(std::shared_ptr<const aasm::Source> source,
                                            Syntax syntax) {
@@ -35,7 +33,8 @@ ProgramFile read_program_file(const std::string& path) {
   const Syntax syntax = runtime::has_extension(path, ".mlir")        ? Syntax::StableHlo
                         : runtime::has_extension(path, ".blueprint") ? Syntax::Caten
                                                                      : Syntax::Language;
-  return {runtime::read_file(path, kMaxFileBytes), syntax};
+  // The reader says what to do about a text that is too long; this stops one from filling memory.
+  return {runtime::read_file(path, front::kMaxStableHloBytes), syntax};
 }
 
 std::shared_ptr<Callable> read_path(const std::string& path, const Options& options) {

@@ -1,9 +1,8 @@
 // The little simplification that tracing itself needs, so that literal sizes are constants and
 // equal sizes are one node. Each node is looked at once, in order.
-#include <fmt/core.h>
-
 #include <array>
 
+#include "front/limits.h"
 #include "front/trace_state.h"
 
 namespace catenc::front {
@@ -70,12 +69,7 @@ NodeId simplest_form(Graph& graph, const aasm::Nodes& simplest, NodeId id) {
 
 Value settled(Value x) {
   TraceState& state = trace_state();
-  if (x.graph->size() > kMaxNodes) {
-    fail(fmt::format(
-        "the program is too large: it has over {} operations; repeat work with a loop, not by "
-        "writing it out",
-        kMaxNodes));
-  }
+  require_graph_size(*x.graph, state.position);
   aasm::Nodes& simplest = state.simplest;
   while (simplest.size() <= index(x.id)) {
     const NodeId next{static_cast<std::uint32_t>(simplest.size())};

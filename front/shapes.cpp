@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "front/elements.h"
+#include "front/limits.h"
 #include "front/trace_state.h"
 
 namespace catenc::front {

@@ -16,9 +16,6 @@ namespace catenc::front {
 using aasm::Value;
 using aasm::Values;
 
-inline constexpr std::size_t kMaxRank = 32;
-inline constexpr std::size_t kMaxNodes = 2'000'000;
-
 struct NamedResult {
   std::string name;
   Tensor tensor;

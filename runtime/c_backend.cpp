@@ -78,8 +78,12 @@ std::string adapter(const Plan& plan) {
 
 class ScratchFolder {
  public:
-  ScratchFolder() : path_((std::filesystem::temp_directory_path() / "catenc-XXXXXX").string()) {
-    if (mkdtemp(path_.data()) == nullptr) throw file_error("create", path_);
+  // The path is absolute, so that the compiler cannot take it for an option.
+  ScratchFolder() {
+    const char* given = std::getenv("TMPDIR");
+    const std::string parent = given != nullptr && *given != '\0' ? given : "/tmp";
+    path_ = std::filesystem::absolute(parent) / "catenc-XXXXXX";
+    if (mkdtemp(path_.data()) == nullptr) throw file_error("create a temporary folder in", parent);
   }
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;

@@ -44,6 +44,14 @@ std::string unused_name(const std::string& folder) {
                      std::chrono::system_clock::now().time_since_epoch().count());
 }
 
+// A process may start with stdout or stderr closed. A file that took its number would be given
+// whatever is printed.
+Descriptor open_to_write(const std::string& path, int flags, mode_t mode = 0) {
+  Descriptor file(open(path.c_str(), flags | O_CLOEXEC, mode));
+  if (!file || file.get() > STDERR_FILENO) return file;
+  return Descriptor(fcntl(file.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+}
+
 }  // namespace
 
 Error file_error(std::string_view action, const std::string& path) {
@@ -90,7 +98,7 @@ NewFile::NewFile(std::string path, Kind kind) : path_(std::move(path)), kind_(ki
   const bool exists = stat(path_.c_str(), &old) == 0;
   if (path_.empty() || (!exists && errno != ENOENT)) throw file_error("write", path_);
   if (exists && !S_ISREG(old.st_mode)) {
-    file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+    file_ = open_to_write(path_, O_WRONLY);
     if (!file_) throw file_error("write", path_);
     return;
   }
@@ -100,11 +108,11 @@ NewFile::NewFile(std::string path, Kind kind) : path_(std::move(path)), kind_(ki
   const mode_t mode = kind == Kind::Private ? 0600 : 0666;
   // A file without a name leaves nothing behind if the process is killed. Naming it takes /proc.
   if (access("/proc/self/fd", X_OK) == 0) {
-    file_ = Descriptor(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+    file_ = open_to_write(folder, O_TMPFILE | O_WRONLY, mode);
   }
   if (!file_) {
     temporary_ = unused_name(folder);
-    file_ = Descriptor(open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
+    file_ = open_to_write(temporary_, O_CREAT | O_EXCL | O_WRONLY, mode);
     if (!file_) throw file_error("write", path_);
   }
   if (exists && kind != Kind::Private) fchmod(file_.get(), old.st_mode & 0777);
@@ -141,8 +149,11 @@ void NewFile::commit() {
 }
 
 Descriptor lock_file(const std::string& path, bool wait) {
+  if (struct stat file{}; stat(path.c_str(), &file) == 0 && !S_ISREG(file.st_mode)) {
+    throw Error(fmt::format("cannot lock {}: it is not a regular file", path));
+  }
   const std::string name = follow_links(path) + ".lock";
-  Descriptor lock(open(name.c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666));
+  Descriptor lock = open_to_write(name, O_CREAT | O_RDWR, 0666);
   if (!lock) throw file_error("open the lock file", name);
   while (flock(lock.get(), wait ? LOCK_EX : LOCK_EX | LOCK_NB) != 0) {
     if (errno == EWOULDBLOCK) return Descriptor();

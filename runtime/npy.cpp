@@ -32,6 +32,7 @@ DType parse_type_code(std::string_view code) {
                                 : code.starts_with('c')         ? "complex numbers"
                                 : code.find_first_of("SU") == 0 ? "strings"
                                 : code.find_first_of("Mm") == 0 ? "dates or times"
+                                : code == "f16"                 ? "long doubles"
                                                                 : "elements of an unknown type";
   throw Error(fmt::format("it holds {} ('{}'); save bools, integers or floats of up to 64 bits",
                           what, code.substr(0, 20)));

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "front/caten/arithmetic.h"
+#include "front/limits.h"
 
 namespace catenc::front::caten {
 namespace {
@@ -33,6 +34,7 @@ Value Evaluator::evaluate(const Expression& expression) {
   Graph& graph = *program_->graph;
   Values stack;
   for (const Item& item : expression) {
+    require_graph_size(graph, {source_, item.offset});
     switch (item.kind) {
       case Item::Kind::Number:
         stack.push_back({&graph, graph.constant(item.type, item.bits)});

@@ -6,13 +6,13 @@
 
 #include "front/caten/syntax.h"
 #include "front/caten/tokens.h"
+#include "front/limits.h"
 
 namespace catenc::front::caten {
 namespace {
 
 using aasm::Op;
 
-constexpr int kMaxNesting = 200;
 constexpr int kMaxLoops = 16;
 
 struct Infix {
@@ -135,7 +135,7 @@ class Parser {
     return static_cast<std::int64_t>(step.bits);
   }
 
-  void expression(Expression& out, int depth) {
+  void expression(Expression& out, std::size_t depth) {
     infix(out, 1, depth);
     const std::size_t offset = in_.next().offset;
     if (!in_.accept("?")) return;
@@ -147,7 +147,7 @@ class Parser {
     out.push_back({Item::Kind::Choose, offset});
   }
 
-  void infix(Expression& out, int least, int depth) {
+  void infix(Expression& out, int least, std::size_t depth) {
     unary(out, depth);
     while (const Infix* found = next_infix()) {
       if (found->precedence < least) return;
@@ -157,7 +157,7 @@ class Parser {
     }
   }
 
-  void unary(Expression& out, int depth) {
+  void unary(Expression& out, std::size_t depth) {
     const std::size_t offset = in_.next().offset;
     if (depth > kMaxNesting)
       in_.fail(offset, fmt::format("an expression nests at most {} deep", kMaxNesting));
@@ -176,7 +176,7 @@ class Parser {
     }
   }
 
-  void bracket(Expression& out, std::size_t offset, int depth) {
+  void bracket(Expression& out, std::size_t offset, std::size_t depth) {
     const std::optional<DType> type = type_name();
     if (!type) {
       expression(out, depth);
@@ -188,7 +188,7 @@ class Parser {
     out.push_back({.kind = Item::Kind::Cast, .offset = offset, .type = *type});
   }
 
-  void named(Expression& out, std::size_t offset, int depth) {
+  void named(Expression& out, std::size_t offset, std::size_t depth) {
     Item item{.kind = Item::Kind::Name, .offset = offset, .name = name("a value")};
     // In IDIV(a (b+1)) the bracket is the next argument, not a call of `a`.
     const bool touches = in_.next().offset == offset + item.name.key.size();
@@ -210,7 +210,7 @@ class Parser {
     return std::nullopt;
   }
 
-  Item call(Expression& out, const Item& called, int depth) {
+  Item call(Expression& out, const Item& called, std::size_t depth) {
     const std::optional<Op> op = function(called.name);
     if (!op) {
       in_.fail(called.offset,

@@ -7,12 +7,12 @@
 #include <utility>
 
 #include "front/caten/syntax.h"
+#include "front/characters.h"
+#include "front/limits.h"
 
 namespace catenc::front::caten {
 namespace {
 
-constexpr std::size_t kMaxBytes = std::size_t{16} << 20;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kSingles = "(){}[];,+-*/%<>=!?:";
 constexpr std::array<std::string_view, 6> kPairs{"<=", ">=", "==", "!=", "+=", "++"};
 
@@ -41,9 +41,8 @@ std::string lower_case(std::string_view name) {
 
 Tokens::Tokens(std::shared_ptr<const aasm::Source> source)
     : source_(std::move(source)), rest_(source_->text) {
-  if (rest_.size() > kMaxBytes)
-    fail(0, fmt::format("a kernel is limited to {} MiB", kMaxBytes >> 20));
-  if (rest_.starts_with(kByteOrderMark)) rest_.remove_prefix(kByteOrderMark.size());
+  require_source_size(*source_, kMaxSourceBytes);
+  rest_.remove_prefix(byte_order_mark(rest_));
   advance();
 }
 
@@ -111,9 +110,7 @@ void Tokens::advance() {
   } else if (first > ' ' && first < '\x7F') {
     fail(next_.offset, fmt::format("a Caten kernel has no '{}'", first));
   } else {
-    fail(next_.offset,
-         fmt::format("unexpected byte 0x{:02X}; outside comments a kernel is ASCII text",
-                     static_cast<unsigned char>(first)));
+    fail(next_.offset, describe_stray_character(rest_));
   }
   next_.text = rest_.substr(0, length);
   rest_.remove_prefix(length);

@@ -6,8 +6,6 @@
 
 namespace catenc::front::language {
 
-// Inlining may add this many evaluations of an expression to a few for each one in the text.
-inline constexpr std::size_t kMaxInlined = 1'000'000;
 // Expressions, blocks and calls that are under way at once.
 inline constexpr std::size_t kMaxDepth = 600;
 

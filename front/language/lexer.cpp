@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "front/language/characters.h"
+#include "front/characters.h"
 
 namespace catenc::front::language {
 namespace {
@@ -22,17 +22,22 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\f'; }
 
+std::string describe_stray_symbol(std::string_view text) {
+  if (text[0] == '!')
+    return "'!' is not an operator; write 'not x' for a scalar or ~x for a tensor";
+  if (text[0] == '?') return "'?' is not an operator; write 'a if c else b', or where(c, a, b)";
+  if (text[0] == '\\') return "a backslash continues a line, so nothing may follow it";
+  return describe_stray_character(text);
+}
+
 class Lexer {
  public:
   explicit Lexer(const std::shared_ptr<const aasm::Source>& source)
       : source_(source), text_(source->text) {}
 
   std::vector<Token> run() && {
-    if (text_.size() > kMaxSourceBytes) {
-      throw Error(fmt::format(
-          "{}: error: the text has {} bytes, and the limit is {} MiB; pass data as a .npy file",
-          source_->name, text_.size(), kMaxSourceBytes >> 20));
-    }
+    require_source_size(*source_, kMaxSourceBytes);
+    at_ = byte_order_mark(text_);
     while (at_ < text_.size()) line();
     for (std::size_t k = 1; k < indents_.size(); ++k) add(TokenKind::Dedent, at_);
     add(TokenKind::End, at_);
@@ -180,7 +185,7 @@ class Lexer {
       return symbol[0] == c && rest().starts_with(symbol);
     });
     if (found == kLongSymbols.end() && kShortSymbols.find(c) == std::string_view::npos) {
-      fail(at_, describe_stray_character(rest()));
+      fail(at_, describe_stray_symbol(rest()));
     }
     match_bracket(c);
     at_ += found == kLongSymbols.end() ? 1 : found->size();

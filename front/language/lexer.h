@@ -5,12 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "aasm/source.h"
+#include "front/limits.h"
 
 namespace catenc::front::language {
-
-inline constexpr std::size_t kMaxSourceBytes = std::size_t{8} << 20;
-inline constexpr std::size_t kMaxNesting = 200;  // of brackets, blocks and operators
 
 enum class TokenKind : std::uint8_t { Name, Number, String, Symbol, Newline, Indent, Dedent, End };
 

@@ -7,7 +7,7 @@
 #include <charconv>
 #include <limits>
 
-#include "front/language/characters.h"
+#include "front/characters.h"
 
 namespace catenc::front::language {
 namespace {

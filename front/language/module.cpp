@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "front/builtins/builtins.h"
-#include "front/language/characters.h"
 #include "front/language/evaluator.h"
 #include "front/language/parser.h"
 #include "front/trace.h"
@@ -150,11 +149,6 @@ class LanguageModule final : public Module {
 }  // namespace language
 
 std::unique_ptr<Module> read_language(std::shared_ptr<const aasm::Source> source) {
-  // The mark is no part of the first line, so it must not count in that line's columns.
-  if (source->text.starts_with(language::kByteOrderMark)) {
-    source = std::make_shared<aasm::Source>(
-        aasm::Source{source->name, source->text.substr(language::kByteOrderMark.size())});
-  }
   return std::make_unique<language::LanguageModule>(std::move(source));
 }
 

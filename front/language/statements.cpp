@@ -7,6 +7,7 @@
 #include "front/builtins/operators.h"
 #include "front/builtins/signature.h"
 #include "front/language/evaluator.h"
+#include "front/limits.h"
 #include "front/trace.h"
 
 namespace catenc::front::language {

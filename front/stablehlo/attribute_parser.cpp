@@ -147,11 +147,11 @@ void skip_value(Scanner& scanner) {
   }
 }
 
-void parse_items(Scanner& scanner, Attribute& attribute, Attributes& fields, int depth);
+void parse_items(Scanner& scanner, Attribute& attribute, Attributes& fields, std::size_t depth);
 
 // #stablehlo<kind WORD>, #stablehlo.name<field = value, ...>, or what another dialect defines.
 void parse_dialect_attribute(Scanner& scanner, Attribute& attribute, Attributes& fields,
-                             int depth) {
+                             std::size_t depth) {
   const std::string_view name = scanner.name('#');
   if (name == "stablehlo") {
     scanner.expect("<");
@@ -170,7 +170,7 @@ void parse_dialect_attribute(Scanner& scanner, Attribute& attribute, Attributes&
   }
 }
 
-void parse_items(Scanner& scanner, Attribute& attribute, Attributes& fields, int depth) {
+void parse_items(Scanner& scanner, Attribute& attribute, Attributes& fields, std::size_t depth) {
   if (depth > kMaxNesting) {
     scanner.fail(scanner.offset(), fmt::format("attributes nest more than {} deep", kMaxNesting));
   }

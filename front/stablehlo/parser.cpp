@@ -252,6 +252,10 @@ class Parser {
     if (!is_terminator(name.text) && !(*is_supported_)(name.text)) {
       scanner_.fail(name.offset, "this operation is not supported");
     }
+    if (++operations_ > kMaxInlined) {
+      scanner_.fail(name.offset,
+                    fmt::format("the module is too large: it has over {} operations", kMaxInlined));
+    }
     Operation operation = name.is_generic ? generic(name) : pretty(name);
     scanner_.skip_location();
     if (scanner_.at_end()) scanner_.unexpected("the rest of the function");
@@ -421,7 +425,8 @@ class Parser {
   Scanner scanner_;
   const std::function<bool(std::string_view)>* is_supported_;
   Functions functions_;
-  int depth_ = 0;
+  std::size_t depth_ = 0;
+  std::size_t operations_ = 0;
 
   // Of the function being read.
   std::vector<Type> types_;                                           // by slot

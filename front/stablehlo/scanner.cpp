@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "front/characters.h"
+#include "front/limits.h"
+
 namespace catenc::front::stablehlo {
 namespace {
 
@@ -20,7 +23,8 @@ Scanner::Scanner(std::shared_ptr<const aasm::Source> source)
   if (text_.starts_with("ML\xEFR")) {
     throw Error(source_->name + " is MLIR bytecode; catenc reads StableHLO as text");
   }
-  accept("\xEF\xBB\xBF");  // a byte order mark
+  require_source_size(*source_, kMaxStableHloBytes);
+  next_ = byte_order_mark(text_);
 }
 
 template <class Belongs>
@@ -151,9 +155,7 @@ void Scanner::unexpected(std::string_view expected) {
          fmt::format("expected {}, but the file ends here", expected));
   }
   const auto byte = static_cast<unsigned char>(text_[begin]);
-  if (byte < ' ' || byte > '~') {
-    fail(begin, fmt::format("expected {}, but found the byte 0x{:02X}", expected, byte));
-  }
+  if (byte < ' ' || byte > '~') fail(begin, describe_stray_character(text_.substr(begin)));
   const std::size_t length = std::clamp<std::size_t>(word, 1, 40);
   fail(begin, fmt::format("expected {}, but found '{}'", expected, text_.substr(begin, length)));
 }

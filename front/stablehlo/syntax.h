@@ -9,13 +9,11 @@
 #include <vector>
 
 #include "aasm/types.h"
+#include "front/limits.h"
 
 namespace catenc::front::stablehlo {
 
-inline constexpr std::size_t kMaxRank = 32;
 inline constexpr std::int64_t kMaxElements = std::int64_t{1} << 48;
-inline constexpr int kMaxNesting =
-    100;  // of regions in the text, and of regions and calls in a run
 
 using Integers = std::vector<std::int64_t>;
 

@@ -7,9 +7,8 @@
 namespace catenc::front::stablehlo {
 namespace {
 
-// After inlining and unrolling.
-constexpr std::size_t kMaxOperations = 1'000'000;
-constexpr std::size_t kMaxNodes = 2'000'000;
+// Passing this many values on costs as much as an operation, and counts as one.
+constexpr std::size_t kValuesPerOperation = 16;
 
 }  // namespace
 
@@ -58,10 +57,12 @@ Tensors Site::translate() {
   if (translator_->depth > kMaxNesting) {
     fail("calls and regions nest more than {} deep; recursion is not supported", kMaxNesting);
   }
-  if (++translator_->operations > kMaxOperations || graph().size() > kMaxNodes) {
-    fail("the module is too large: inlined, it has more than {} operations or {} nodes",
-         kMaxOperations, kMaxNodes);
+  translator_->operations +=
+      1 + (operands_.size() + operation_->results.size()) / kValuesPerOperation;
+  if (translator_->operations > kMaxInlined) {
+    fail("the module is too large: inlined, it has over {} operations", kMaxInlined);
   }
+  require_graph_size(graph(), {translator_->source, operation_->offset});
   const Translation& translation = translations().find(operation_->name)->second;
   if (translation.operands != kAny && std::ssize(operands_) != translation.operands) {
     fail("it takes {} operands, but has {}", translation.operands, operands_.size());

@@ -40,8 +40,9 @@ struct Translator {
   // Whether control reaches the operation at hand. Branches are all evaluated, so a loop asks.
   Value reached;
   std::size_t operations = 0;  // translated so far
-  int depth = 0;
-  bool in_formula = false;  // in a region that is being run on variables
+  std::size_t depth = 0;
+  bool in_formula = false;                        // in a region that is being run on variables
+  std::map<const Operation*, Tensors> constants;  // so that no call copies a large one again
 
   Tensors call(const Function& function, const Tensors& arguments);
   Tensors run(const Region& region, const Tensors& arguments, Tensors& frame);

@@ -13,7 +13,9 @@ Tensors constant(Site& site) {
   const Type& type = dense->type;
   const std::vector<aasm::Bits>& elements = dense->elements;
   aasm::Graph& graph = site.graph();
-  return site.produce(type, [&](const Values& index) -> Value {
+  Tensors& known = site.translator().constants[&site.operation()];
+  if (!known.empty()) return known;
+  known = site.produce(type, [&](const Values& index) -> Value {
     if (std::ranges::adjacent_find(elements, std::not_equal_to()) == elements.end()) {
       return {&graph, graph.constant(type.element, elements[0])};
     }
@@ -26,6 +28,7 @@ Tensors constant(Site& site) {
     return {&graph, graph.make(aasm::Op::Table, type.element, {offset.id},
                                graph.add_table(std::move(table)))};
   });
+  return known;
 }
 
 Tensors iota(Site& site) {

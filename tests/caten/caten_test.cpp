@@ -184,6 +184,7 @@ TEST_CASE("a kernel that cannot be read or run gets an error at its place") {
       {"", "1:1: error: expected '{' to open a kernel, but the text ends"},
       {"{ o[0] = 1 }", "1:12: error: expected ';', not '}'"},
       {"{ o[0] = 1;", "expected a statement or '}', but the text ends"},
+      {"{ o[0] = −1; }", "1:10: error: this is a Unicode minus sign"},
       {"{ o[0] = 1 & 2; }", "write and, or, xor"},
       {"{ o[0] = 1.0 and 2; }", "1:14: error: this takes integers, not f32 and i32"},
       {"{ o[0] = IDIV(1.0 2); }", "this takes integers"},
@@ -207,6 +208,9 @@ TEST_CASE("a kernel that cannot be read or run gets an error at its place") {
       {"{ for (int i=0;i<4;i++) { o[i] = 1; o[i+1] = 2; } }", "another iteration stores"},
       {"{ o[0] = " + repeated("(", 100000), "nests at most 200 deep"},
       {"{" + repeated("for (int i=0;i<2;i++) {", 100), "loops nest at most 16 deep"},
+      {std::string(1'000'001, ' '), "the limit is 1 MB"},
+      {"{ x = (int)_rng_counter[0]; o[0] = x" + repeated("%x", 300'000) + "; }",
+       "over 1000000 nodes"},
   };
   for (const auto& [text, message] : cases) CHECK_THROWS_WITH(run(text), has(message));
   CHECK_THROWS_WITH(run("{ o[0] = n; }", {{"n", I64, {3e9}}}),

@@ -87,7 +87,20 @@ TEST_CASE("a run that fails or is interrupted leaves every file as it was") {
   check("ulimit -f 100; catenc -e 'rand(2), rand(1e5)'" + files, 1, "cannot write b.csv");
   check("catenc -e 'rand(2), 1' --state s -o a.npy -o absent/b.csv", 1, "No such file");
   check("catenc -e 'rand(2), 2' -o a.npy -o b.csv --json >/dev/full", 1, "No space left");
+  check("catenc -e 'rand(2), 2' -o a.npy -o b.csv --json >&-", 1, "cannot write the standard");
   check("timeout --preserve-status -s INT 0.3 " + kEndless + "--state s -o a.npy", 130, "");
+}
+
+TEST_CASE("what is printed to a closed stream lands in no file") {
+  const Shell shell;
+  CHECK(shell("JIT_DEBUG=1 " + kDraw + "--state s >&- 2>&-").status == 1);
+  CHECK(read_file(shell.path("s.lock")).empty());
+}
+
+TEST_CASE("a state file is a regular file") {
+  const Shell shell;
+  CHECK_THAT(shell("mkfifo s; " + kDraw + "--state s").err, has("not a regular file"));
+  CHECK(shell("ls").out == "s\n");
 }
 
 TEST_CASE("a closed pipe ends the command quietly") {

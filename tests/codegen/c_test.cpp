@@ -47,3 +47,21 @@ TEST_CASE("a file's name and its text stay inside a string in emitted C") {
   CHECK_THAT(run.err, has("-4"));
   CHECK(shell("catenc emit c ./*.ctn n=4 -o k.c && cc -std=c11 -Wall -Werror -c k.c").status == 0);
 }
+
+TEST_CASE("$CC and the temporary folder's name are given to no shell, and are no options") {
+  const Shell shell;
+  const std::string run = " catenc --backend c -e 'arange(2)'";
+  CHECK(shell("export TMPDIR='-t $(touch x)'; mkdir -- \"$TMPDIR\";" + run).out == "[0 1]\n");
+  CHECK_THAT(shell("CC='cc; touch x'" + run).err, has("cannot run the C compiler 'cc;'"));
+  CHECK_THAT(shell("TMPDIR=absent" + run).err, has("a temporary folder in absent: No such file"));
+  CHECK(shell("test -e x").status == 1);
+}
+
+TEST_CASE("the names of parameters and results stay text in C and DOT") {
+  const Shell shell;
+  write_file(shell.path("k.ctn"), R"(def main(σ=1, int=2): return {"*/ \"\n#error \\": σ * int})");
+  CHECK(
+      shell("catenc emit c k.ctn -o k.c && cc -std=c11 -Wall -Werror -include k.h -c k.c").status ==
+      0);
+  CHECK_THAT(shell("catenc emit dot k.ctn").out, has(R"(*/ \"\n#error \\)"));
+}

@@ -43,6 +43,12 @@ TEST_CASE("an error shows its line, with a caret under the cause") {
         ":3:5: error: unknown name 'randm'; did you mean 'randn'?\nx + randm(3)\n    ^");
 }
 
+TEST_CASE("an error's place does not depend on line ends or a byte-order mark") {
+  CHECK(error_of("x = 1\r\rx + )\r") == error_of("x = 1\n\nx + )\n"));
+  CHECK(error_of("\xEF\xBB\xBF 1 + )") == error_of(" 1 + )"));
+  CHECK(error_of(std::string(") \0 \x1B", 5)).ends_with("\n) ? ?\n^"));
+}
+
 TEST_CASE("malformed text is refused at the right place") {
   check_mistakes({{"", "empty"},
                   {"# nothing\n", "empty"},
@@ -210,10 +216,11 @@ TEST_CASE("text past a limit is refused") {
        {"if 0: pass\n" + repeated("elif 0: pass\n", 1000), "200 arms"},
        {deep_calls + "f1000(1)", "nested more than 600"},
        {doubling + "f40(rand())", "inlining"},
+       {"x = rand()\n" + repeated("x = sin(x)\n", 20'000), "over 1000000 nodes"},
        {"t = 1\n" + repeated("t = (t, t)\n", 40), "items"},
        {"t = 1\n" + repeated("t = (t,)\n", 1000), "nested more than 200"},
        {"t = (1,)\n" + repeated("t += t\n", 17) + repeated("len(t)\n", 1000), "inlining"},
-       {std::string(9 << 20, ' '), "8 MiB"}});
+       {std::string(1'000'001, ' '), "the limit is 1 MB"}});
 }
 
 TEST_CASE("long programs do not overflow the stack") {

@@ -159,6 +159,7 @@ TEST_CASE("bf16 is saved as two anonymous bytes and read back") {
 TEST_CASE("a .npy file that cannot be read is refused with the reason") {
   CHECK_THROWS_WITH(parse_npy(npy_with("'|O'", "(1,)")), has("Python objects"));
   CHECK_THROWS_WITH(parse_npy(npy_with("'<c8'", "(1,)")), has("complex"));
+  CHECK_THROWS_WITH(parse_npy(npy_with("'<f16'", "(1,)")), has("long doubles"));
   CHECK_THROWS_WITH(parse_npy(npy_with("'<U2'", "(1,)")), has("strings"));
   CHECK_THROWS_WITH(parse_npy(npy_with("[('a', '<f4')]", "(1,)")), has("named fields"));
   CHECK_THROWS_WITH(parse_npy(npy_with("'<f4'", "(-1,)")), has("negative"));

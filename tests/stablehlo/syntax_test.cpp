@@ -92,6 +92,8 @@ TEST_CASE("an error gives the line, the column and the operation") {
 TEST_CASE("what is malformed is refused before it can be misread") {
   const auto [line, message] = GENERATE(table<std::string, std::string>({
       {"%r = stablehlo.constant dense<[1.0]> : tensor<2xf32>", "has 1 items"},
+      {"%r = stablehlo.constant dense<−1.0> : tensor<2xf32>", "Unicode minus"},
+      {"%r = “stablehlo.abs”(%x)", "curly quote"},
       {"%r = stablehlo.constant dense<256> : tensor<ui8>", "256 is not a value of type ui8"},
       {"%r = stablehlo.constant dense<-1> : tensor<ui8>", "-1 is not a value of type ui8"},
       {"%r = stablehlo.constant dense<\"0x00\"> : tensor<2xf32>", "has 1 bytes"},
@@ -107,7 +109,7 @@ TEST_CASE("what is malformed is refused before it can be misread") {
       {"%r = stablehlo.custom_call @lapack(%x) : tensor<2xf32>", "@lapack is not supported"},
       {"%r = call @other() : () -> tensor<2xf32>", "there is no function @other"},
       {"%r = call @main() : () -> tensor<2xf32>", "recursion is not supported"},
-      {"%r = stablehlo.abs %x {a = " + std::string(1000, '[') + "}", "nest more than 100 deep"},
+      {"%r = stablehlo.abs %x {a = " + std::string(1000, '[') + "}", "nest more than 200 deep"},
   }));
   CHECK_THAT(refusal_of_line(line), has(message));
 }
@@ -120,7 +122,13 @@ TEST_CASE("a module that inlines to a vast size is refused") {
     text.append("func.func @f" + std::to_string(k) + "() {").append(call).append(call) +=
         "return }\n";
   }
-  CHECK_THAT(refusal(text), has("the module is too large"));
+  CHECK_THAT(refusal(text), has("inlined, it has over 250000 operations"));
+}
+
+TEST_CASE("a module of too many operations is refused as it is read") {
+  std::string text = "func.func @main() {\n";
+  for (int k = 0; k <= 250'000; ++k) text += "call @f() : () -> ()\n";
+  CHECK_THAT(refusal(text), has(":250002:1: error: func.call: the module is too large"));
 }
 
 TEST_CASE("arguments must have the declared types, with any strides") {

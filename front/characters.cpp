@@ -1,4 +1,4 @@
-#include "front/language/characters.h"
+#include "front/characters.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <array>
 #include <bit>
 
-namespace catenc::front::language {
+namespace catenc::front {
 namespace {
 
 struct Range {
@@ -100,13 +100,10 @@ std::string describe_stray_character(std::string_view text) {
       return fmt::format("this is {} (U+{:04X}); {}", known.name, number, known.advice);
     }
   }
-  if (code == '!') return "'!' is not an operator; write 'not x' for a scalar or ~x for a tensor";
-  if (code == '?') return "'?' is not an operator; write 'a if c else b', or where(c, a, b)";
-  if (code == '\\') return "a backslash continues a line, so nothing may follow it";
   if (code < ' ' || Range{0x7F, 0x9F}.holds(code)) {
     return fmt::format("unexpected control character U+{:04X}; delete it", number);
   }
   return fmt::format("unexpected character '{}' (U+{:04X})", text.substr(0, bytes), number);
 }
 
-}  // namespace catenc::front::language
+}  // namespace catenc::front

@@ -5,9 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace catenc::front::language {
-
-inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+namespace catenc::front {
 
 struct Character {
   char32_t code = 0;
@@ -18,7 +16,12 @@ Character first_character(std::string_view text);
 
 bool is_letter(char32_t code);
 
+// How many bytes of a text are its byte-order mark, which is optional.
+inline std::size_t byte_order_mark(std::string_view text) {
+  return text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+}
+
 // Names the character that `text` begins with, and says what to type in its place.
 std::string describe_stray_character(std::string_view text);
 
-}  // namespace catenc::front::language
+}  // namespace catenc::front
