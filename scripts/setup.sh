@@ -51,6 +51,16 @@ configure() {
   CMAKE_GENERATOR=Ninja cmake -S . -B "$folder" --log-level=WARNING "$@" >&2
 }
 
+# build-address/ has AddressSanitizer, UndefinedBehaviorSanitizer, the standard library's assertions
+# and libFuzzer's counters.
+configure_address() {
+  need_packages build test sanitize
+  local flags=(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all
+    "-fsanitize=address,undefined,fuzzer-no-link" "-fno-sanitize-coverage=trace-cmp,indirect-calls")
+  configure build-address -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
+    -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="${flags[*]}" -DCATENC_INSTALL=OFF
+}
+
 # build FOLDER [TARGET...]
 build() {
   local folder=$1

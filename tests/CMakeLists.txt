@@ -51,6 +51,10 @@ add_executable(accuracy accuracy/main.cpp)
 target_link_libraries(accuracy PRIVATE catenc_driver)
 catenc_expose(accuracy tests/support)
 
+# scripts/fuzz builds and runs it. It needs Clang, and code that is instrumented for libFuzzer.
+add_executable(fuzz_readers EXCLUDE_FROM_ALL readers/fuzz_target.cpp readers/mutator.cpp)
+target_link_libraries(fuzz_readers PRIVATE catenc_front catenc_runtime -fsanitize=fuzzer)
+
 if(CATENC_PYTHON)
   add_subdirectory(python)
 endif()
