@@ -9,7 +9,7 @@
 namespace catenc::front {
 namespace {
 
-struct Range {
+struct Codes {
   char32_t first;
   char32_t last;
 
@@ -17,7 +17,7 @@ struct Range {
 };
 
 // Latin, the micro sign, Greek, Cyrillic, kana, CJK ideographs and Hangul.
-constexpr auto kLetters = std::to_array<Range>({{'A', 'Z'},
+constexpr auto kLetters = std::to_array<Codes>({{'A', 'Z'},
                                                 {'_', '_'},
                                                 {'a', 'z'},
                                                 {0xB5, 0xB5},
@@ -31,7 +31,7 @@ constexpr auto kLetters = std::to_array<Range>({{'A', 'Z'},
                                                 {0xAC00, 0xD7A3}});
 
 struct LookAlike {
-  Range codes;
+  Codes codes;
   std::string_view name;
   std::string_view advice;
 };
@@ -76,12 +76,12 @@ Character first_character(std::string_view text) {
     code = code << 6 | static_cast<char32_t>(byte & 0x3F);
   }
   constexpr std::array<char32_t, 5> kLeast{0, 0, 0x80, 0x800, 0x10000};
-  if (code < kLeast[bytes] || code > 0x10FFFF || Range{0xD800, 0xDFFF}.holds(code)) return {};
+  if (code < kLeast[bytes] || code > 0x10FFFF || Codes{0xD800, 0xDFFF}.holds(code)) return {};
   return {code, bytes};
 }
 
 bool is_letter(char32_t code) {
-  return std::ranges::any_of(kLetters, [&](Range range) { return range.holds(code); });
+  return std::ranges::any_of(kLetters, [&](Codes letters) { return letters.holds(code); });
 }
 
 std::string describe_stray_character(std::string_view text) {
@@ -100,7 +100,7 @@ std::string describe_stray_character(std::string_view text) {
       return fmt::format("this is {} (U+{:04X}); {}", known.name, number, known.advice);
     }
   }
-  if (code < ' ' || Range{0x7F, 0x9F}.holds(code)) {
+  if (code < ' ' || Codes{0x7F, 0x9F}.holds(code)) {
     return fmt::format("unexpected control character U+{:04X}; delete it", number);
   }
   return fmt::format("unexpected character '{}' (U+{:04X})", text.substr(0, bytes), number);

@@ -98,8 +98,16 @@ class ScratchFolder {
   std::string path_;
 };
 
+std::vector<char*> null_terminated(std::vector<std::string>& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
 // $CC may hold flags, which win over ours. It is split at spaces and never given to a shell.
-void run_compiler(const std::string& source, const std::string& library, const std::string& log) {
+void run_compiler(const std::string& source, const std::string& library,
+                  const ScratchFolder& folder) {
+  const std::string log = folder.file("log");
   const char* variable = std::getenv("CC");
   std::istringstream given(variable != nullptr ? variable : "");
   std::vector<std::string> words;
@@ -108,10 +116,11 @@ void run_compiler(const std::string& source, const std::string& library, const s
   if (std::ranges::none_of(words, [](const std::string& word) { return word.starts_with("-O"); }))
     words.emplace_back("-O2");
   words.insert(words.end(), {"-std=c11", "-fPIC", "-shared", "-o", library, source, "-lm"});
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+  // The compiler would pass a relative TMPDIR on to its parts as it is, where it may be an option.
+  std::vector<std::string> environment{"TMPDIR=" + folder.file("")};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!std::string_view(*entry).starts_with("TMPDIR=")) environment.emplace_back(*entry);
+  }
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -119,7 +128,8 @@ void run_compiler(const std::string& source, const std::string& library, const s
   posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
   pid_t child = 0;
   const int error =
-      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+      posix_spawnp(&child, words[0].c_str(), &actions, nullptr, null_terminated(words).data(),
+                   null_terminated(environment).data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
     throw Error(fmt::format("cannot run the C compiler '{}': {}; set CC to one", words[0],
@@ -138,7 +148,7 @@ std::shared_ptr<void> load_library(const std::string& text) {
   NewFile source(folder.file("kernels.c"), NewFile::Kind::Private);
   source.write(text);
   source.commit();
-  run_compiler(folder.file("kernels.c"), folder.file("kernels.so"), folder.file("log"));
+  run_compiler(folder.file("kernels.c"), folder.file("kernels.so"), folder);
   void* library = dlopen(folder.file("kernels.so").c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) throw Error(fmt::format("cannot load the compiled C: {}", dlerror()));
   return {library, dlclose};

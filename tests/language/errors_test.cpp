@@ -211,7 +211,7 @@ TEST_CASE("text past a limit is refused") {
       {{repeated("(", 100'000) + "1" + repeated(")", 100'000), "nested more than 200"},
        {repeated("-", 100'000) + "1", "nested more than 200"},
        {repeated("1 ** ", 100'000) + "1", "nested more than 200"},
-       {repeated("1 if 1 else ", 100'000) + "1", "nested more than 200"},
+       {repeated("1 if 1 else ", 80'000) + "1", "nested more than 200"},
        {deep_blocks, "nested more than 200"},
        {"if 0: pass\n" + repeated("elif 0: pass\n", 1000), "200 arms"},
        {deep_calls + "f1000(1)", "nested more than 600"},

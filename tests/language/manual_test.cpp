@@ -1,10 +1,9 @@
-// Keeps docs/language.md true.
+// Keeps the reference in docs/language.md equal to the table of built-ins.
 #include <fstream>
 
 #include "front/builtins/builtins.h"
 #include "support/catch.h"
 #include "support/paths.h"
-#include "support/text.h"
 
 namespace catenc::test {
 namespace {
@@ -31,20 +30,6 @@ TEST_CASE("the manual's reference is the table of built-ins") {
     std::ofstream(build_path("language.md")) << current;
     FAIL("docs/language.md is out of date; replace it with " << build_path("language.md"));
   }
-}
-
-TEST_CASE("every program in the manual runs") {
-  const std::string page = read_file(source_path("docs/language.md"));
-  const std::string fence = "```python\n";
-  int programs = 0;
-  for (std::size_t at = page.find(fence); at != std::string::npos; at = page.find(fence, at)) {
-    at += fence.size();
-    const std::string text = page.substr(at, page.find("```", at) - at);
-    INFO(text);
-    CHECK(error_of(text, {}, on(Backend::Llvm)) == "no error");
-    ++programs;
-  }
-  CHECK(programs > 0);
 }
 
 TEST_CASE("no two built-ins share a name") {

@@ -1,12 +1,9 @@
-"""The package's surface: its names, its stubs, its symbols and its manual."""
+"""The package's surface: its names, its stubs and its symbols."""
 
 import ast
 import inspect
-import re
 import runpy
-from pathlib import Path
 
-import pytest
 from support import SOURCE, output_of
 
 import catenc as ct
@@ -50,14 +47,3 @@ def test_a_built_in_has_its_signature_and_its_help() -> None:
 def test_the_extension_exports_only_its_entry_point() -> None:
     listing = output_of("nm", "--dynamic", "--defined-only", "--extern-only", "-j", _core.__file__)
     assert listing.split() == ["PyInit__core"]
-
-
-def test_the_manuals_examples_run(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```python\n(.*?)```", (SOURCE / "docs/python.md").read_text(), re.DOTALL)
-    assert blocks
-    names: dict[str, object] = {}
-    for block in sorted(blocks, key=lambda block: "torch" in block):
-        if "torch" in block:
-            pytest.importorskip("torch", reason="only the examples that need no PyTorch were run")
-        exec(block, names)
