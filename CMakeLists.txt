@@ -31,7 +31,7 @@ set_source_files_properties(front/language/expression_parser.cpp front/language/
 catenc_layer(codegen catenc_aasm)
 catenc_layer(runtime catenc_codegen catenc_llvm Threads::Threads ${CMAKE_DL_LIBS})
 catenc_layer(driver catenc_front catenc_runtime)
-target_include_directories(catenc_runtime SYSTEM PRIVATE ${CATENC_XXHASH_HEADERS})
+target_include_directories(catenc_runtime SYSTEM PUBLIC ${CATENC_XXHASH_HEADERS})
 catenc_layer(cli catenc_driver)
 target_link_libraries(catenc_cli PRIVATE CLI11::CLI11)
 
@@ -39,6 +39,17 @@ add_executable(catenc cli/main.cpp)
 target_link_libraries(catenc PRIVATE catenc_cli)
 
 include(cmake/Library.cmake)
+
+# Only this command links MPI.
+if(MPI_C_FOUND)
+  catenc_layer(mpi catenc_cli MPI::MPI_C)
+  target_compile_definitions(catenc_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  add_executable(catenc-mpi mpi/main.cpp)
+  target_link_libraries(catenc-mpi PRIVATE catenc_mpi)
+  if(CATENC_INSTALL)
+    install(TARGETS catenc-mpi)
+  endif()
+endif()
 
 if(CATENC_PYTHON)
   add_subdirectory(python)

@@ -6,7 +6,6 @@
 
 namespace catenc::cli {
 
-void run(const Request& request);
 void emit(const Request& request);
 void bench(const Request& request);
 void stream(const Request& request);
@@ -18,6 +17,24 @@ struct Job {
 };
 Job read_job(const Request& request, std::function<void(double)> progress = {});
 std::vector<Argument> read_arguments(const Request& request, const driver::Callable& program);
+
+// The same request, holding the text of its file.
+Request with_text(Request request);
+
+// Makes the calls of a run: in this process, unless a subclass sends them elsewhere.
+class Caller {
+ public:
+  virtual ~Caller() = default;
+
+  // Comes first. Each call is then given the same generator.
+  virtual const driver::ResultTypes& prepare(const Job& job, Generator& generator) {
+    return job.program->prepare(generator, job.arguments);
+  }
+  virtual Results call(const Job& job, Generator& generator) {
+    return job.program->call(generator, job.arguments);
+  }
+};
+void run(const Request& request, Caller&& caller = {});
 
 // From --seed, --counter and --generator. A seed that the system picks is reported.
 Generator new_generator(const Request& request);

@@ -5,6 +5,7 @@
 #include "aasm/streams.h"
 #include "cli/actions.h"
 #include "cli/terminal.h"
+#include "runtime/cuda/arrays.h"
 
 namespace catenc::cli {
 namespace {
@@ -52,7 +53,8 @@ Timings time_calls(std::optional<std::uint64_t> wanted, const std::function<void
 
 }  // namespace
 
-// Timed calls write into the arrays of a first call, so allocation is not in the figures.
+// Timed calls write into arrays that lie where the kernels run, so neither allocating the results
+// nor fetching them from a GPU is in the figures.
 void bench(const Request& request) {
   const Job job = read_job(request);
   Generator generator = new_generator(request);
@@ -60,7 +62,10 @@ void bench(const Request& request) {
   const Results results = job.program->call(generator, job.arguments);
   const std::uint64_t words =
       (generator.counter() - request.counter) * aasm::words_per_block(generator.cipher());
-  const std::vector<Array> outs(results.begin(), results.end());
+  std::vector<Array> outs(results.begin(), results.end());
+  if (request.options.backend == Backend::Cuda) {
+    for (Array& out : outs) out = runtime::cuda::empty_on_gpu(0, out.shape(), out.dtype());
+  }
   const Timings timings =
       time_calls(request.repeat, [&] { job.program->call_into(outs, generator, job.arguments); });
 

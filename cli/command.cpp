@@ -29,8 +29,9 @@ std::string cache_text() {
 
 void info(const Request& request) {
   const driver::PipelineOptions options = driver::pipeline_options(request.options);
-  print(fmt::format("catenc   {}\ntarget   {}\nthreads  {}\ncache    {}\n", CATENC_VERSION,
-                    driver::describe_target(options), options.threads, cache_text()));
+  print(fmt::format("catenc   {}\ntarget   {}\nthreads  {}\ngpu      {}\ncache    {}\n",
+                    CATENC_VERSION, driver::describe_target(options), options.threads,
+                    driver::describe_gpu(options), cache_text()));
 }
 
 void clear_cache() {
@@ -58,11 +59,15 @@ void perform(const Request& request) {
 
 int run_command(const std::vector<std::string>& arguments) {
   set_up_signals();
+  return exit_status_of("catenc", [&] { perform(parse_request(arguments)); });
+}
+
+int exit_status_of(const std::string& command, const std::function<void()>& work) {
   try {
-    perform(parse_request(arguments));
+    work();
     return 0;
   } catch (const UsageError& error) {
-    report(fmt::format("catenc: error: {}\nTry 'catenc --help'.", error.what()));
+    report(fmt::format("catenc: error: {}\nTry '{} --help'.", error.what(), command));
     return 2;
   } catch (const Error& error) {
     report(fmt::format("{}{}", error.line() > 0 ? "" : "catenc: error: ", error.what()));

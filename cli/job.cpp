@@ -3,17 +3,27 @@
 #include "cli/actions.h"
 #include "cli/terminal.h"
 #include "cli/values.h"
+#include "driver/program_file.h"
 
 namespace catenc::cli {
+
+Request with_text(Request request) {
+  if (request.text) return request;
+  if (request.file == "-") request.file = "/dev/stdin";
+  driver::ProgramFile file = driver::read_program_file(request.file);
+  request.text = std::move(file.text);
+  request.syntax = file.syntax;
+  return request;
+}
 
 Job read_job(const Request& request, std::function<void(double)> progress) {
   Options options = request.options;
   options.remark = [](const std::string& text) { report("catenc: remark: " + text); };
   options.progress = std::move(progress);
   Job job;
-  job.program = request.text
-                    ? driver::read_text("<text>", *request.text, Syntax::Language, options)
-                    : driver::read_path(request.file == "-" ? "/dev/stdin" : request.file, options);
+  Request read = with_text(request);
+  job.program = driver::read_text(read.file.empty() ? "<text>" : read.file,
+                                  std::move(read.text).value_or(""), read.syntax, options);
   job.arguments = read_arguments(request, *job.program);
   return job;
 }

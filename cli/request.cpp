@@ -48,6 +48,7 @@ class Declarations {
     app_.footer("");
     app_.preparse_callback([&request, action](std::size_t) { request.action = action; });
   }
+  Declarations(CLI::App& app, Request& request) : app_(app), request_(request) {}
 
   CLI::App& app() { return app_; }
 
@@ -116,9 +117,12 @@ class Declarations {
   }
 
   void execution() {
-    choice<Backend>("--backend", "JIT, C through $CC, or the reference interpreter (llvm)",
+    choice<Backend>("--backend", "JIT, C through $CC, the reference interpreter, or a GPU (llvm)",
                     request_.options.backend,
-                    {{"llvm", Backend::Llvm}, {"c", Backend::C}, {"interp", Backend::Interpreter}});
+                    {{"llvm", Backend::Llvm},
+                     {"c", Backend::C},
+                     {"interp", Backend::Interpreter},
+                     {"cuda", Backend::Cuda}});
     count("--threads", "how many threads (one for each CPU)", request_.options.threads, 1,
           runtime::kMaxThreads);
     target();
@@ -133,8 +137,7 @@ class Declarations {
   Request& request_;
 };
 
-void declare_run(CLI::App& app, Request& r) {
-  Declarations run(app, r, Action::Run, "run", "compile a program and run it");
+void declare_run(Declarations run, Request& r) {
   run.program();
   run.generator();
   run.text("--state", "FILE", "resume the generator from FILE, and save it there after each call",
@@ -159,6 +162,7 @@ void declare_emit(CLI::App& app, Request& r) {
                       {"c", Stage::C},
                       {"llvm", Stage::Llvm},
                       {"asm", Stage::Asm},
+                      {"ptx", Stage::Ptx},
                       {"stablehlo", Stage::StableHlo}})
       ->required();
   emit.program();
@@ -212,24 +216,8 @@ void find_program(Request& request) {
   }
 }
 
-}  // namespace
-
-Request parse_request(std::vector<std::string> arguments) {
-  Request request;
-  CLI::App app("Compiles a random computation into fused vector loops, and runs it.", "catenc");
-  app.set_version_flag("--version", "catenc " CATENC_VERSION);
-  app.require_subcommand(1);
-  declare_run(app, request);
-  declare_emit(app, request);
-  declare_others(app, request);
-  app.footer(kExamples);
-
-  const std::string first = arguments.empty() ? "" : arguments.front();
-  const bool names_command =
-      !app.get_subcommands([&](CLI::App* command) { return command->get_name() == first; }).empty();
-  if (!names_command && first != "-h" && first != "--help" && first != "--version") {
-    arguments.insert(arguments.begin(), "run");
-  }
+// The app's options write to `request`.
+Request parse(CLI::App& app, Request& request, std::vector<std::string> arguments) {
   std::ranges::reverse(arguments);  // as CLI11 takes them
   try {
     app.parse(arguments);
@@ -244,6 +232,37 @@ Request parse_request(std::vector<std::string> arguments) {
   if (action == Action::Run || action == Action::Emit || action == Action::Bench)
     find_program(request);
   return request;
+}
+
+}  // namespace
+
+Request parse_request(std::vector<std::string> arguments) {
+  Request request;
+  CLI::App app("Compiles a random computation into fused vector loops, and runs it.", "catenc");
+  app.set_version_flag("--version", "catenc " CATENC_VERSION);
+  app.require_subcommand(1);
+  declare_run({app, request, Action::Run, "run", "compile a program and run it"}, request);
+  declare_emit(app, request);
+  declare_others(app, request);
+  app.footer(kExamples);
+
+  const std::string first = arguments.empty() ? "" : arguments.front();
+  const bool names_command =
+      !app.get_subcommands([&](CLI::App* command) { return command->get_name() == first; }).empty();
+  if (!names_command && first != "-h" && first != "--help" && first != "--version") {
+    arguments.insert(arguments.begin(), "run");
+  }
+  return parse(app, request, std::move(arguments));
+}
+
+Request parse_run_request(const std::string& command, const std::string& help,
+                          std::vector<std::string> arguments) {
+  Request request;
+  CLI::App app(help, command);
+  app.set_version_flag("--version", command + " " CATENC_VERSION);
+  declare_run({app, request}, request);
+  if (!arguments.empty() && arguments.front() == "run") arguments.erase(arguments.begin());
+  return parse(app, request, std::move(arguments));
 }
 
 }  // namespace catenc::cli

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <catenc/cipher.h>
-#include <catenc/options.h>
+#include <catenc/program.h>
 
 #include <stdexcept>
 #include <vector>
@@ -24,7 +24,8 @@ struct Request {
   std::string message;  // what Print prints: the help or the version
 
   std::string file;
-  std::optional<std::string> text;    // instead of a file
+  std::optional<std::string> text;    // from -e, or the file's once it has been read
+  Syntax syntax = Syntax::Language;   // of that text
   std::vector<std::string> bindings;  // NAME=VALUE
   Options options;
 
@@ -43,5 +44,9 @@ struct Request {
 };
 
 Request parse_request(std::vector<std::string> arguments);
+
+// For another command, which takes only the arguments of `catenc run`.
+Request parse_run_request(const std::string& command, const std::string& help,
+                          std::vector<std::string> arguments);
 
 }  // namespace catenc::cli

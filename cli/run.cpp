@@ -112,7 +112,7 @@ void deliver(const Request& request, const Results& results, aasm::ResultForm fo
 
 }  // namespace
 
-void run(const Request& request) {
+void run(const Request& request, Caller&& caller) {
   check_files(request);
   const std::uint64_t calls = request.repeat.value_or(1);
   std::uint64_t finished = 0;
@@ -124,13 +124,13 @@ void run(const Request& request) {
 
   const runtime::Descriptor lock = lock_state(request);
   Generator generator = resume_or_start(request);
-  const driver::ResultTypes& types = job.program->prepare(generator, job.arguments);
+  const driver::ResultTypes& types = caller.prepare(job, generator);
   check_file_count(request, types.names);
   while (finished < calls) {
     // Each call gets the arguments that were given, as a new run would.
     if (finished > 0 && !types.updated.empty())
       job.arguments = read_arguments(request, *job.program);
-    const Results results = job.program->call(generator, job.arguments);
+    const Results results = caller.call(job, generator);
     progress(1);
     const bool last = ++finished == calls;
     deliver(request, results, types.form, generator,

@@ -1,6 +1,9 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
 
 # LLVM is used through its C API and linked statically: a process starts sooner than with libLLVM.
 find_program(CATENC_LLVM_CONFIG REQUIRED

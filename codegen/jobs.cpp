@@ -6,6 +6,7 @@
 
 #include "aasm/structure.h"
 #include "codegen/loops.h"
+#include "codegen/reorder.h"
 #include "codegen/rewrite.h"
 
 namespace catenc::codegen {
@@ -146,20 +147,32 @@ class Cutter {
       return load(buffer, domain);
     }
     Job& job = fill(scope_of(id), buffer, domain, rebuilt, reason);
-    if (graph_.op(id) == Op::Sort) {
-      job.kind = Job::Kind::Alone;
-      if (const auto prefix = storage_.sorted_prefixes.find(id);
-          prefix != storage_.sorted_prefixes.end()) {
-        job.nest.prefix = graph_.operand(prefix->second, 0);
-      }
-      Nodes extents = extents_of(domain);
-      extents.push_back(graph_.constant(DType::I64, 2));
-      for (const DType type : {graph_.type(graph_.operand(id, 1)), DType::I64}) {
-        job.nest.scratch.push_back(plan_.add_buffer(Role::Temporary, type));
-        job.allocations.emplace_back(job.nest.scratch.back(), extents);
-      }
+    return graph_.op(id) == Op::Sort ? prepare_sort(id, job) : load(buffer, domain);
+  }
+
+  // Gives the sort its scratch, and cuts its rows to the places that are read. Returns their Load.
+  NodeId prepare_sort(NodeId id, Job& job) {
+    Nest& nest = job.nest;
+    Store& places = nest.stores[0];
+    job.kind = Job::Kind::Alone;
+    Nodes extents = extents_of(nest.domain);
+    if (const auto prefix = storage_.sorted_prefixes.find(id);
+        prefix != storage_.sorted_prefixes.end()) {
+      const auto along = std::ranges::find(nest.domain, graph_.operand(places.value, 0));
+      NodeId& length = extents[static_cast<std::size_t>(along - nest.domain.begin())];
+      const Value size = value(length);
+      // An empty prefix is still read at index 0.
+      nest.prefix = length = min(max(value(prefix->second).operand(0), 1), size).id;
+      places.offset = ravel(graph_, values(graph_, nest.domain), values(graph_, extents)).id;
+      job.allocations = {{places.buffer, extents}};
+      length = room_to_sort(size, value(length)).id;
     }
-    return load(buffer, domain);
+    extents.push_back(graph_.constant(DType::I64, 2));
+    for (const DType type : {graph_.type(graph_.operand(id, 1)), DType::I64}) {
+      nest.scratch.push_back(plan_.add_buffer(Role::Temporary, type));
+      job.allocations.emplace_back(nest.scratch.back(), extents);
+    }
+    return graph_.make(Op::Load, DType::I64, {places.offset}, places.buffer);
   }
 
   Value on_host(Scope scope, Value scalar) {

@@ -100,6 +100,12 @@ class Analysis {
       shape.pattern.at(lane) = evaluate(graph_.op(id), graph_.type(id), graph_.type(in.back()),
                                         bits[0], bits[1], bits[2]);
     }
+    return with_repeat(shape);
+  }
+
+  static LaneShape with_repeat(LaneShape shape) {
+    if (shape.pattern[0] == shape.pattern[1] && shape.pattern[2] == shape.pattern[3])
+      shape.repeat = 2;
     return shape;
   }
 
@@ -185,7 +191,7 @@ class Analysis {
     LaneShape shape{Kind::Pattern, 1};
     for (std::size_t lane = 0; lane < kMostRepeat; ++lane)
       shape.pattern.at(lane) = lane * ramp.stride & mask;
-    return shape;
+    return with_repeat(shape);
   }
 
   static constexpr LaneShape kData{.kind = Kind::Vector, .repeat = 1, .from_data = true};
@@ -223,18 +229,18 @@ struct Census {
 
 // A cipher is one long chain, so a long body needs several registers in flight to keep the
 // processor busy. A short body is bound by memory, and a very long one by its own size.
-int choose_width(const Census& body, std::int64_t steps, const Target& target) {
+int choose_width(const Census& body, std::int64_t steps, double repeats, const Target& target) {
   constexpr int kLongBody = 24;
   constexpr int kLargeBody = 400;
   constexpr int kHugeBody = 2000;
-  constexpr std::int64_t kFewSteps = 1024;
+  constexpr double kFewSteps = 1024;
   const int total = body.operations[1] + body.operations[2] + body.operations[4];
   const int repeat = body.operations[4] >= kLongBody ? 4 : body.operations[2] >= kLongBody ? 2 : 1;
   const bool has_room =
       target.registers >= 32 && !body.diverges && body.wide < kLongBody && total < kLargeBody;
   int pieces = 2;
   if (total >= kHugeBody || (body.has_fma && !target.has_fma) ||
-      (steps <= kFewSteps && !body.has_loop)) {
+      (static_cast<double>(steps) * repeats <= kFewSteps && !body.has_loop)) {
     pieces = repeat;
   } else if (total >= kLongBody || body.has_loop) {
     pieces = std::min(4 * repeat, 8) * (has_room ? 2 : 1);
@@ -254,12 +260,13 @@ const LaneShape& Lanes::of(NodeId id) const {
   return found == shapes.end() ? kUniform : found->second;
 }
 
-Lanes analyse_lanes(const Graph& graph, Facts& facts, const For& loop, const Target& target) {
+Lanes analyse_lanes(const Graph& graph, Facts& facts, const For& loop, const Target& target,
+                    double repeats) {
   Analysis plain(graph, facts, loop, std::nullopt);
   const std::optional<NodeId> anchor = plain.wanted_anchor();
   Lanes lanes = anchor ? Analysis(graph, facts, loop, anchor).take() : plain.take();
   const std::int64_t steps = to_int(DType::I64, facts.of(graph.operand(loop.step, 0)).high);
-  lanes.width = choose_width(Census(graph, loop, lanes), steps, target);
+  lanes.width = choose_width(Census(graph, loop, lanes), steps, repeats, target);
   return lanes;
 }
 

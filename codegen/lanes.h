@@ -19,7 +19,7 @@ inline constexpr int kMostRepeat = 4;
 struct LaneShape {
   enum class Kind : std::uint8_t {
     Uniform,  // the same in all lanes
-    Pattern,  // constants: lane l holds pattern[l % kMostRepeat]
+    Pattern,  // constants: lane l holds pattern[l % kMostRepeat], and they may repeat
     Ramp,     // lane l holds a base, plus stride * (l / repeat), wrapping
     Vector,   // anything, but each run of `repeat` lanes is equal
   };
@@ -46,7 +46,8 @@ struct Lanes {
   [[nodiscard]] const LaneShape& of(NodeId id) const;
 };
 
+// The loop is run up to `repeats` times.
 Lanes analyse_lanes(const aasm::Graph& graph, aasm::Facts& facts, const For& loop,
-                    const Target& target);
+                    const Target& target, double repeats = 1);
 
 }  // namespace catenc::codegen

@@ -30,6 +30,9 @@ struct Buffer {
   DType type;
   std::size_t number = 0;  // among the inputs or outputs
   bool is_read = false;    // so it needs memory behind index 0 even when it is empty
+
+  // A kernel's frame holds its value, and not its address.
+  [[nodiscard]] bool is_in_frame() const { return role == Role::Cell || role == Role::Counter; }
 };
 
 struct Store {

@@ -10,6 +10,10 @@ using namespace aasm;
 
 namespace {
 
+// A prefix is sought in tiles of keys, which are seen as rows of this many columns.
+constexpr std::int64_t kKeyTile = 1024;
+constexpr std::int64_t kKeyColumns = 64;
+
 // Sorts keys and their places in one row of the scratch buffers, which has two halves.
 class RowSorter {
  public:
@@ -24,6 +28,7 @@ class RowSorter {
         keys_{false, nest.scratch[0]},
         places_{false, nest.scratch[1]},
         size_(extent(axis_)),
+        room_(nest.prefix ? room_to_sort(size_, inliner.value(*nest.prefix, bindings)) : size_),
         row_(out_.index(0)) {
     for (const NodeId other : nest.domain) {
       if (other != axis_) row_ = join(row_, extent(other), inliner.value(other, bindings));
@@ -39,23 +44,18 @@ class RowSorter {
   // Keeps the keys that are below the last of the best so far, and sorts them when they have piled
   // up. A later key that ties with that one would sort after it.
   void sort_prefix(Value wanted) {
-    constexpr std::int64_t kTile = 1024;
-    const Memory tile = out_.local(type_, kTile);
-    const Value tiles = (size_ - 1) / kTile + 1;
+    const Memory tile = out_.local(type_, kKeyTile);
+    const Value tiles = (size_ - 1) / kKeyTile + 1;
     const Values start{out_.index(0), constant(out_.graph(), type_, 0),
                        constant(out_.graph(), DType::Bool, 1)};
     out_.carrying(tiles, start, false, [&](Value number, const Values& state) {
       const Value bound = state[1];
       const Value takes_all = state[2];
-      const Value length = min(size_ - number * kTile, kTile);
-      const auto place = [&](Value k) { return join(number, out_.index(kTile), k); };
+      const Value length = min(size_ - number * kKeyTile, kKeyTile);
+      const auto place = [&](Value k) { return join(number, out_.index(kKeyTile), k); };
       out_.lanes(length, [&](Value k) { out_.write(tile, k, key_at(place(k))); });
       const Value kept =
-          out_.carrying(length, {state[0]}, false, [&](Value k, const Values& count) {
-            const Value key = out_.read(tile, type_, k);
-            put(count[0], key, place(k));
-            return Values{count[0] + cast(takes_all | (key < bound), DType::I64)};
-          })[0];
+          keep(tile, length, state[0], place, [&](Value key) { return takes_all | (key < bound); });
       const Value is_due = (kept / 2 >= wanted) | (number + 1 == tiles);
       return out_.carrying(
           cast(is_due, DType::I64), {kept, bound, takes_all}, false, [&](Value, const Values&) {
@@ -65,19 +65,51 @@ class RowSorter {
                           like(takes_all, 0)};
           });
     });
-    deliver(min(size_, wanted));
+    deliver(wanted);
   }
 
  private:
   Value extent(NodeId axis) { return inliner_.value(out_.graph().operand(axis, 0), bindings_); }
   Value key_at(Value k) { return inliner_.value(key_, bind(bindings_, axis_, k)); }
   [[nodiscard]] Value slot(Value pass, Value k) const {
-    return join(row_ * 2 + (pass & 1), size_, k);
+    return join(row_ * 2 + (pass & 1), room_, k);
   }
 
   void put(Value k, Value key, Value place) {
     out_.write(keys_, slot(out_.index(0), k), key);
     out_.write(places_, slot(out_.index(0), k), place);
+  }
+
+  // Appends the tile's keys that pass, in order, to the `count` that are there. Vectors find the
+  // least key of each column, and only the columns where that passes are searched.
+  Value keep(Memory tile, Value length, Value count, const std::function<Value(Value)>& place,
+             const std::function<Value(Value key)>& passes) {
+    const Value columns = out_.index(kKeyColumns);
+    const Value rows = (length - 1) / kKeyColumns + 1;
+    const Value greatest = constant(out_.graph(), type_, all_ones(type_));
+    out_.serial(rows * kKeyColumns - length,
+                [&](Value k) { out_.write(tile, length + k, greatest); });
+    const Memory least = out_.local(type_, kKeyColumns);
+    out_.lanes(columns, [&](Value column) {
+      const auto step = [&](Value row, const Values& before) {
+        return Values{min(before[0], out_.read(tile, type_, join(row, columns, column)))};
+      };
+      out_.write(least, column, out_.carrying(rows, {greatest}, false, step)[0]);
+    });
+    const Memory chosen = out_.local(DType::I64, kKeyColumns);
+    const Value searched =
+        out_.carrying(columns, {out_.index(0)}, false, [&](Value column, const Values& found) {
+          out_.write(chosen, found[0], column);
+          return Values{found[0] + cast(passes(out_.read(least, type_, column)), DType::I64)};
+        })[0];
+    return out_.carrying(rows, {count}, false, [&](Value row, const Values& before) {
+      return out_.carrying(searched, before, false, [&](Value j, const Values& kept) {
+        const Value k = join(row, columns, out_.read(chosen, DType::I64, j));
+        const Value key = out_.read(tile, type_, k);
+        put(kept[0], key, place(k));
+        return Values{kept[0] + cast(passes(key) & (k < length), DType::I64)};
+      });
+    })[0];
   }
 
   // From the least significant digit, back and forth between the halves an even number of times.
@@ -130,16 +162,21 @@ class RowSorter {
   Memory keys_;
   Memory places_;
   Value size_;
+  Value room_;  // of each half
   Value row_;
 };
 
 }  // namespace
 
+// Fewer than twice `wanted` are left from earlier tiles, and a key is written before it is judged.
+Value room_to_sort(Value size, Value wanted) {
+  return min(min(wanted, 1LL << 61) * 2 + kKeyTile, min(size, 1LL << 62) + 1);
+}
+
 void lower_sort(Inliner& inliner, const Nest& nest, const Bindings& bindings) {
   RowSorter sorter(inliner, nest, bindings);
   if (!nest.prefix) return sorter.sort_all();
-  // An empty prefix is still read at index 0.
-  sorter.sort_prefix(max(inliner.value(*nest.prefix, bindings), 1));
+  sorter.sort_prefix(inliner.value(*nest.prefix, bindings));
 }
 
 void lower_scatter(Inliner& inliner, const Store& store, const Bindings& bindings) {

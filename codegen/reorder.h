@@ -5,6 +5,9 @@
 
 namespace catenc::codegen {
 
+// The keys that a row's scratch must hold at once to find the first `wanted` of `size`.
+Value room_to_sort(Value size, Value wanted);
+
 // Sorts the one row that the bindings pick.
 void lower_sort(Inliner& inliner, const Nest& nest, const Bindings& bindings);
 

@@ -10,4 +10,7 @@ struct Target {
   bool converts_f16 = false;
 };
 
+// A GPU's threads are scalar, so its vectors mean nothing.
+inline constexpr Target kGpuTarget{.has_fma = true, .converts_f16 = true};
+
 }  // namespace catenc::codegen

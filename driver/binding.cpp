@@ -62,7 +62,7 @@ void Binding::add(const front::Parameter& parameter, const Argument* argument) {
   if (argument != nullptr && argument->array_) {
     const Array& array = *argument->array_;
     slots_.push_back({&parameter, &array, array.dtype()});
-    values_.push_back({0, array.bytes(), array.shape(), array.strides()});
+    values_.push_back({0, array.bytes(), array.shape(), array.strides(), array.gpu().has_value()});
   } else if (argument != nullptr) {
     slots_.push_back({&parameter, nullptr, argument->type_});
     values_.push_back({argument->bits_});
@@ -85,6 +85,23 @@ std::vector<aasm::Input> Binding::inputs() const {
     for (const std::int64_t extent : slot.array->shape()) input.is_unit.push_back(extent == 1);
   }
   return inputs;
+}
+
+std::optional<int> Binding::gpu(std::span<const Array> outs) const {
+  std::optional<int> found;
+  const auto add = [&](const Array& array) {
+    const std::optional<int> own = array.gpu();
+    if (found && own && found != own) {
+      throw Error(fmt::format("a call runs on one GPU, but its arrays are on GPUs {} and {}",
+                              *found, *own));
+    }
+    if (own) found = own;
+  };
+  for (const Slot& slot : slots_) {
+    if (slot.array != nullptr) add(*slot.array);
+  }
+  for (const Array& out : outs) add(out);
+  return found;
 }
 
 void Binding::check_writes(std::span<const std::size_t> updated,

@@ -24,6 +24,9 @@ class Binding {
   [[nodiscard]] std::vector<aasm::Input> inputs() const;
   [[nodiscard]] std::span<const aasm::Argument> values() const { return values_; }
 
+  // The GPU that holds any of the arrays or of `outs`. Throws if there are two.
+  [[nodiscard]] std::optional<int> gpu(std::span<const Array> outs) const;
+
   // Throws unless each updated input, and each of `outs`, is writable and shares no memory with
   // itself, another argument or another of `outs`.
   void check_writes(std::span<const std::size_t> updated, std::span<const Array> outs) const;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "driver/binding.h"
+#include "runtime/cuda/arrays.h"
 #include "runtime/float_mode.h"
 #include "runtime/generator_state.h"
 #include "runtime/memory.h"
@@ -34,15 +35,33 @@ Backend pipeline_backend(catenc::Backend backend) {
   throw Error("unknown back end");
 }
 
+PipelineOptions on_gpu(PipelineOptions options, int gpu) {
+  if (options.backend == Backend::C || options.backend == Backend::Interpreter) {
+    throw Error("this back end runs on the CPU, but an array is on a GPU; copy it to main memory");
+  }
+  options.backend = Backend::Cuda;
+  options.gpu = gpu;
+  return options;
+}
+
 // Where a call's results go: to new arrays, or to the caller's.
 struct NewArrays {
   std::span<const Array> outs;  // none
   const ResultTypes* results = nullptr;
+  std::optional<int> gpu;
   std::vector<Array> arrays;
 
-  void expect(const ResultTypes& types) { results = &types; }
+  // Returns whether the results go to a GPU, which they do if an argument is there.
+  bool expect(const ResultTypes& types, std::optional<int> arguments_gpu) {
+    results = &types;
+    gpu = arguments_gpu;
+    return gpu.has_value();
+  }
   std::byte* allocate(std::size_t output, Shape shape) {
-    arrays.push_back(Array::empty({shape.begin(), shape.end()}, results->types[output]));
+    const DType type = results->types[output];
+    Array::Extents extents(shape.begin(), shape.end());
+    arrays.push_back(gpu ? runtime::cuda::empty_on_gpu(*gpu, std::move(extents), type)
+                         : Array::empty(std::move(extents), type));
     return arrays.back().bytes();
   }
   void finish() const {}
@@ -53,11 +72,20 @@ struct GivenArrays {
   const ResultTypes* results = nullptr;
   std::vector<std::pair<Array, const Array*>> staged;  // kernels write row-major memory only
 
-  void expect(const ResultTypes& types) {
+  bool expect(const ResultTypes& types, std::optional<int> gpu) {
     results = &types;
-    if (outs.size() == types.types.size()) return;
-    throw Error(fmt::format("the program has {} results, and was given arrays for {}",
-                            types.types.size(), outs.size()));
+    if (outs.size() != types.types.size()) {
+      throw Error(fmt::format("the program has {} results, and was given arrays for {}",
+                              types.types.size(), outs.size()));
+    }
+    if (!gpu || std::ranges::none_of(outs, [](const Array& out) { return out.gpu().has_value(); }))
+      return false;
+    if (std::ranges::all_of(outs,
+                            [](const Array& out) { return out.gpu() && out.is_contiguous(); }))
+      return true;
+    throw Error(
+        "if the array for one result is on a GPU, all must be there and be contiguous; "
+        "to write to strided memory, pass it as an argument and assign to it");
   }
   std::byte* allocate(std::size_t output, Shape shape) {
     const Array& out = outs[output];
@@ -80,11 +108,22 @@ struct GivenArrays {
 struct Callable::Variant {
   std::vector<std::uint64_t> signature;
   front::TraceOptions trace;
+  std::optional<int> gpu;
   Executable executable;
   ResultTypes results;
   bool draws;  // if not, its calls need not take turns on the generator
   const Variant* next;
 };
+
+ResultTypes result_types(const aasm::Program& program) {
+  ResultTypes results{program.form};
+  for (const aasm::Output& output : program.outputs) {
+    results.names.push_back(output.name);
+    results.types.push_back(program.graph->type(output.value));
+  }
+  for (const aasm::Update& update : program.updates) results.updated.push_back(update.input);
+  return results;
+}
 
 PipelineOptions pipeline_options(const Options& options) {
   if (options.threads < 0 || options.threads > runtime::kMaxThreads) {
@@ -127,36 +166,32 @@ front::TraceOptions Callable::trace_options(const Generator& generator) const {
   return {state.cipher, options_.const_seed ? std::optional(state.seed.load()) : std::nullopt};
 }
 
-const Callable::Variant* Callable::find(const Binding& binding,
-                                        const front::TraceOptions& trace) const {
+const Callable::Variant* Callable::find(const Binding& binding, const front::TraceOptions& trace,
+                                        std::optional<int> gpu) const {
   const Variant* variant = variants_;
-  while (variant != nullptr && !(same(variant->trace, trace) &&
+  while (variant != nullptr && !(same(variant->trace, trace) && variant->gpu == gpu &&
                                  std::ranges::equal(variant->signature, binding.signature()))) {
     variant = variant->next;
   }
   return variant;
 }
 
-const Callable::Variant& Callable::variant_for(const Binding& binding, const Generator& generator) {
+const Callable::Variant& Callable::variant_for(const Binding& binding, const Generator& generator,
+                                               std::optional<int> gpu) {
+  if (pipeline_.backend == Backend::Cuda) gpu = gpu.value_or(0);
   const front::TraceOptions trace = trace_options(generator);
-  if (const Variant* known = find(binding, trace)) return *known;
+  if (const Variant* known = find(binding, trace, gpu)) return *known;
   const std::lock_guard lock(compiling_);
-  if (const Variant* known = find(binding, trace)) return *known;
+  if (const Variant* known = find(binding, trace, gpu)) return *known;
 
   const aasm::Program program = module_->trace(binding.inputs(), trace);
   auto variant = std::make_unique<Variant>();
   variant->signature.assign(binding.signature().begin(), binding.signature().end());
   variant->trace = trace;
-  variant->results.form = program.form;
-  for (const aasm::Output& output : program.outputs) {
-    variant->results.names.push_back(output.name);
-    variant->results.types.push_back(program.graph->type(output.value));
-  }
-  for (const aasm::Update& update : program.updates) {
-    variant->results.updated.push_back(update.input);
-  }
+  variant->gpu = gpu;
+  variant->results = result_types(program);
   variant->draws = program.graph->op(program.counter) != aasm::Op::Counter;
-  variant->executable = compile(program, pipeline_);
+  variant->executable = compile(program, gpu ? on_gpu(pipeline_, *gpu) : pipeline_);
   variant->next = variants_;
   variants_ = variant.get();
   return *variant.release();
@@ -167,6 +202,7 @@ void Callable::run(Generator& generator, std::span<const Argument> arguments,
                    Destination& destination) try {
   const runtime::DefaultFloatMode mode;
   const Binding binding(parameters_, arguments);
+  const std::optional<int> gpu = binding.gpu(destination.outs);
   Generator::State& state = Generator::State::of(generator);
 
   // Compiling happens outside the turn, so another thread may assign to the generator meanwhile.
@@ -174,15 +210,16 @@ void Callable::run(Generator& generator, std::span<const Argument> arguments,
   std::unique_lock turn(state.turn, std::defer_lock);
   do {
     if (turn) turn.unlock();
-    variant = &variant_for(binding, generator);
+    variant = &variant_for(binding, generator, gpu);
     if (variant->draws) turn.lock();
   } while (!same(variant->trace, trace_options(generator)));
 
-  destination.expect(variant->results);
+  const bool outputs_on_gpu = destination.expect(variant->results, gpu);
   binding.check_writes(variant->results.updated, destination.outs);
   aasm::Call call{
       binding.values(), state.seed, state.counter,
       [&](std::size_t output, Shape shape) { return destination.allocate(output, shape); }};
+  call.outputs_on_gpu = outputs_on_gpu;
   if (options_.progress) call.progress = std::cref(options_.progress);
   const std::uint64_t counter = variant->executable(call);
   destination.finish();
@@ -194,16 +231,26 @@ void Callable::run(Generator& generator, std::span<const Argument> arguments,
 const ResultTypes& Callable::prepare(const Generator& generator,
                                      std::span<const Argument> arguments) {
   const runtime::DefaultFloatMode mode;
-  return variant_for(Binding(parameters_, arguments), generator).results;
+  const Binding binding(parameters_, arguments);
+  return variant_for(binding, generator, binding.gpu({})).results;
 }
 
 Results Callable::call(Generator& generator, std::span<const Argument> arguments) {
   NewArrays destination;
   run(generator, arguments, destination);
+  return named(std::move(destination.arrays), *destination.results);
+}
+
+Results Callable::named(std::vector<Array> arrays, const ResultTypes& types) {
   Results results;
-  results.arrays_ = std::move(destination.arrays);
-  results.names_ = destination.results->names;
+  results.arrays_ = std::move(arrays);
+  results.names_ = types.names;
   return results;
+}
+
+aasm::Program Callable::trace(const Binding& binding, const Generator& generator) const {
+  const std::lock_guard lock(compiling_);
+  return module_->trace(binding.inputs(), trace_options(generator));
 }
 
 void Callable::call_into(std::span<const Array> outs, Generator& generator,

@@ -20,6 +20,7 @@ struct ResultTypes {
   std::vector<DType> types;
   std::vector<std::size_t> updated;  // the inputs that are written to
 };
+ResultTypes result_types(const aasm::Program& program);
 
 class Callable {
  public:
@@ -29,6 +30,13 @@ class Callable {
   ~Callable();
 
   [[nodiscard]] const std::vector<front::Parameter>& parameters() const { return parameters_; }
+  [[nodiscard]] const Options& options() const { return options_; }
+  [[nodiscard]] const PipelineOptions& pipeline() const { return pipeline_; }
+
+  // The program of such a call, in a graph of its own.
+  [[nodiscard]] aasm::Program trace(const Binding& binding, const Generator& generator) const;
+
+  static Results named(std::vector<Array> arrays, const ResultTypes& types);
 
   // Compiles for such a call, unless that has been done, without running it.
   const ResultTypes& prepare(const Generator& generator, std::span<const Argument> arguments);
@@ -46,8 +54,10 @@ class Callable {
   struct Variant;
 
   [[nodiscard]] front::TraceOptions trace_options(const Generator& generator) const;
-  [[nodiscard]] const Variant* find(const Binding& binding, const front::TraceOptions& trace) const;
-  const Variant& variant_for(const Binding& binding, const Generator& generator);
+  [[nodiscard]] const Variant* find(const Binding& binding, const front::TraceOptions& trace,
+                                    std::optional<int> gpu) const;
+  const Variant& variant_for(const Binding& binding, const Generator& generator,
+                             std::optional<int> gpu);
 
   template <class Destination>
   void run(Generator& generator, std::span<const Argument> arguments, Destination& destination);

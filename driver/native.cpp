@@ -2,97 +2,123 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 
+#include "codegen/gpu/module.h"
 #include "codegen/llvm/module.h"
 #include "driver/debug.h"
 #include "runtime/cache.h"
+#include "runtime/cpu.h"
+#include "runtime/cuda/arrays.h"
+#include "runtime/cuda/kernels.h"
 #include "runtime/launcher.h"
-#include "runtime/orc.h"
 #include "runtime/pool.h"
 
 namespace catenc::driver {
 namespace {
 
-using namespace runtime;
+using runtime::CodeFormat;
+using runtime::Processor;
+using Clock = std::chrono::steady_clock;
 
-struct Object {
+struct MachineCode {
   std::string bytes;
   bool was_cached = false;
 };
 
-Object find_or_generate(const std::string& ir, const Processor& processor) {
+MachineCode find_or_generate(const std::string& ir, const Processor& processor, CodeFormat format,
+                             int debug) {
+  using runtime::Cache;
+  if (debug >= 5) {
+    print_debug("=====> LLVM IR\n" + ir);
+    print_debug("=====> Assembly\n" + generate_code(ir, processor, CodeFormat::Assembly));
+  }
   const std::optional<Cache> cache = Cache::enabled() ? Cache::of_user() : std::nullopt;
   const std::string key =
-      fmt::format("catenc " CATENC_VERSION "\nLLVM {}\n{}\n{}\n{}\n{}", llvm_version(),
+      fmt::format("catenc " CATENC_VERSION "\nLLVM {}\n{}\n{}\n{}\n{}", runtime::llvm_version(),
                   processor.triple, processor.name, processor.features, ir);
   if (std::optional<std::string> kept = cache ? cache->find(key) : std::nullopt)
     return {std::move(*kept), true};
-  Object object{generate_code(ir, processor, CodeFormat::Object)};
-  if (cache) cache->store(key, object.bytes);
-  return object;
+  MachineCode code{generate_code(ir, processor, format)};
+  if (cache) cache->store(key, code.bytes);
+  return code;
 }
 
-std::vector<KernelCode> find_kernels(const LinkedCode& code, const codegen::LoweredPlan& lowered) {
-  std::vector<KernelCode> kernels;
-  for (const codegen::Blueprint& blueprint : lowered.kernels) {
-    KernelCode& kernel = kernels.emplace_back();
-    if (!blueprint.body.empty())
-      kernel.body = reinterpret_cast<decltype(kernel.body)>(code.find(blueprint.name));
-    if (!blueprint.finish.empty()) {
-      kernel.finish =
-          reinterpret_cast<decltype(kernel.finish)>(code.find(blueprint.name + "_finish"));
-    }
-  }
-  return kernels;
-}
-
-struct Native {
-  Native(const Object& object, codegen::LoweredPlan& lowered, int threads)
-      : code(object.bytes),
-        kernels(find_kernels(code, lowered)),
-        launcher(std::move(lowered), kernels, threads) {}
-
-  // The kernels of a program are compiled together, so the first call's lines share one time.
-  std::uint64_t run_and_report(const aasm::Call& call) {
+// Prints each kernel's time after each call. A program's kernels are compiled together, so the
+// first call's lines share one time for that.
+Executable reporting(std::shared_ptr<const runtime::Launcher> launcher, const MachineCode& code,
+                     Clock::time_point start) {
+  const std::chrono::duration<double, std::milli> taken = Clock::now() - start;
+  const std::string origin = fmt::format(
+      "{} in {:.1f} ms", code.was_cached ? "cached on disk, loaded" : "compiled", taken.count());
+  return [launcher = std::move(launcher), origin,
+          called = std::make_shared<std::atomic<bool>>()](const aasm::Call& call) {
+    const std::vector<codegen::Blueprint>& kernels = launcher->lowered().kernels;
     std::vector<double> seconds(kernels.size());
-    const std::uint64_t counter = launcher.run(call, seconds.data());
-    const std::string state = called.exchange(true) ? "cached in memory" : origin;
+    const std::uint64_t counter = launcher->run(call, seconds.data());
+    const std::string state = called->exchange(true) ? "cached in memory" : origin;
     for (std::size_t k = 0; k < seconds.size(); ++k) {
-      print_debug(fmt::format("{}: {}, ran in {:.3f} ms\n", launcher.lowered().kernels[k].name,
-                              state, seconds[k] * 1e3));
+      print_debug(
+          fmt::format("{}: {}, ran in {:.3f} ms\n", kernels[k].name, state, seconds[k] * 1e3));
     }
     return counter;
-  }
+  };
+}
 
-  LinkedCode code;
-  std::vector<KernelCode> kernels;
-  Launcher launcher;
-  std::string origin;
-  std::atomic<bool> called = false;
-};
+Executable launching(codegen::LoweredPlan lowered, std::unique_ptr<const runtime::Device> device,
+                     const MachineCode& code, Clock::time_point start, int debug) {
+  auto launcher = std::make_shared<const runtime::Launcher>(std::move(lowered), std::move(device));
+  if (debug > 0) return reporting(std::move(launcher), code, start);
+  return [launcher = std::move(launcher)](const aasm::Call& call) { return launcher->run(call); };
+}
+
+void remark_on_serial_kernels(const codegen::Plan& plan, const PipelineOptions& options) {
+  if (!options.remark) return;
+  for (const codegen::Kernel& kernel : plan.kernels) {
+    if (kernel.nest.stores.empty()) continue;
+    const aasm::Op op = plan.program.graph->op(kernel.nest.stores[0].value);
+    if (op == aasm::Op::Sort)
+      options.remark("on a GPU each row of a sort has one thread, which is slow");
+    if (op == aasm::Op::Scatter) {
+      options.remark("on a GPU a scatter, such as a histogram, has one thread, which is slow");
+    }
+  }
+}
 
 }  // namespace
 
 Executable compile_native(codegen::LoweredPlan lowered, const Processor& processor,
                           const PipelineOptions& options) {
-  const auto start = std::chrono::steady_clock::now();
-  const std::string ir = codegen::print_llvm(lowered, processor.target);
-  if (options.debug >= 5) {
-    print_debug("=====> LLVM IR\n" + ir);
-    print_debug("=====> Assembly\n" + generate_code(ir, processor, CodeFormat::Assembly));
-  }
-  const Object object = find_or_generate(ir, processor);
-  const auto native = std::make_shared<Native>(
-      object, lowered, options.threads > 0 ? options.threads : default_threads());
-  if (options.debug == 0)
-    return [native](const aasm::Call& call) { return native->launcher.run(call); };
+  const Clock::time_point start = Clock::now();
+  const MachineCode code = find_or_generate(codegen::print_llvm(lowered, processor.target),
+                                            processor, CodeFormat::Object, options.debug);
+  auto cpu = std::make_unique<runtime::Cpu>(
+      code.bytes, lowered.kernels,
+      options.threads > 0 ? options.threads : runtime::default_threads());
+  return launching(std::move(lowered), std::move(cpu), code, start, options.debug);
+}
 
-  const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
-  native->origin = fmt::format(
-      "{} in {:.1f} ms", object.was_cached ? "cached on disk, loaded" : "compiled", taken.count());
-  return [native](const aasm::Call& call) { return native->run_and_report(call); };
+Executable compile_for_gpu(codegen::LoweredPlan lowered, const PipelineOptions& options) {
+  runtime::cuda::Gpu& gpu = runtime::cuda::Gpu::of(options.gpu);
+  remark_on_serial_kernels(lowered.plan, options);
+  const Clock::time_point start = Clock::now();
+  lowered = codegen::finish_on_host(std::move(lowered));
+  const codegen::GpuModule module = codegen::print_gpu(lowered);
+  const MachineCode ptx =
+      find_or_generate(module.ir, runtime::gpu_processor(), CodeFormat::Assembly, options.debug);
+  const aasm::Program program = lowered.plan.program;
+  const Executable run = launching(
+      std::move(lowered), std::make_unique<runtime::cuda::Kernels>(gpu, ptx.bytes, module.kernels),
+      ptx, start, options.debug);
+  return
+      [&gpu, program, run](const aasm::Call& call) { return call_on_gpu(gpu, program, call, run); };
+}
+
+std::string print_ptx(codegen::LoweredPlan lowered) {
+  return generate_code(codegen::print_gpu(codegen::finish_on_host(std::move(lowered))).ir,
+                       runtime::gpu_processor(), CodeFormat::Assembly);
 }
 
 }  // namespace catenc::driver

@@ -13,6 +13,7 @@
 #include "driver/debug.h"
 #include "driver/native.h"
 #include "runtime/c_backend.h"
+#include "runtime/cuda/gpu.h"
 #include "runtime/orc.h"
 
 namespace catenc::driver {
@@ -85,7 +86,7 @@ Executable compile(const aasm::Program& program, const PipelineOptions& options)
     case Backend::Interpreter:
       return [folded = passes.folded()](const aasm::Call& call) { return interpret(folded, call); };
     case Backend::C: return runtime::compile_with_c(passes.lowered({}));
-    case Backend::Cuda:
+    case Backend::Cuda: return compile_for_gpu(passes.lowered(codegen::kGpuTarget), options);
     case Backend::Llvm: break;
   }
   const runtime::Processor processor = runtime::find_processor(options.cpu);
@@ -95,6 +96,10 @@ Executable compile(const aasm::Program& program, const PipelineOptions& options)
         processor.name, processor.missing));
   }
   return compile_native(passes.lowered(processor.target), processor, options);
+}
+
+aasm::Program folded(const aasm::Program& program, const PipelineOptions& options) {
+  return Passes(program, options).folded();
 }
 
 std::string emit(Stage stage, const aasm::Program& program, const PipelineOptions& options,
@@ -111,10 +116,19 @@ std::string emit(Stage stage, const aasm::Program& program, const PipelineOption
     case Stage::Header: return print_c_header(codegen::schedule(passes.folded()), options.entry);
     case Stage::Llvm: return ir();
     case Stage::StableHlo: return export_stablehlo(passes.folded(), options, arguments);
-    case Stage::Ptx:
+    case Stage::Ptx: return print_ptx(passes.lowered(codegen::kGpuTarget));
     case Stage::Asm: break;
   }
   return generate_code(ir(), processor, runtime::CodeFormat::Assembly);
+}
+
+std::string describe_gpu(const PipelineOptions& options) {
+  try {
+    const runtime::cuda::Gpu& gpu = runtime::cuda::Gpu::of(options.gpu);
+    return fmt::format("{}, {} multiprocessors", gpu.name(), gpu.multiprocessors());
+  } catch (const Error& error) {
+    return fmt::format("none; {}", error.what());
+  }
 }
 
 std::string describe_target(const PipelineOptions& options) {

@@ -42,11 +42,17 @@ using Executable = std::function<std::uint64_t(const aasm::Call& call)>;
 
 Executable compile(const aasm::Program& program, const PipelineOptions& options);
 
+// The program as every back end takes it. Its remarks are given, as by `compile`.
+aasm::Program folded(const aasm::Program& program, const PipelineOptions& options);
+
 // Only StableHLO, which has fixed sizes, depends on the arguments.
 std::string emit(Stage stage, const aasm::Program& program, const PipelineOptions& options,
                  std::span<const aasm::Argument> arguments = {});
 
 // "LLVM 19.1.4, x86_64-pc-linux-gnu, znver3, 256-bit vectors"
 std::string describe_target(const PipelineOptions& options);
+
+// "NVIDIA H100, 132 multiprocessors", or why there is none.
+std::string describe_gpu(const PipelineOptions& options);
 
 }  // namespace catenc::driver

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/cuda/arrays.h"
 #include "runtime/float_mode.h"
 #include "runtime/memory.h"
 #include "runtime/strided.h"
@@ -128,7 +129,7 @@ std::byte* Array::bytes() const { return layout_->data; }
 
 Array Array::astype(DType type) const {
   Array result = empty(shape(), type);
-  runtime::copy_elements(*this, result);
+  runtime::copy_elements(runtime::cuda::in_main_memory(*this), result);
   return result;
 }
 
@@ -156,6 +157,10 @@ void Array::read(const Extents& index, DType type, void* value) const {
   if (!inside) {
     throw Error(fmt::format("the index {} is not in an array of shape {}", shape_text(index),
                             shape_text(shape())));
+  }
+  if (gpu()) {
+    std::byte* element = bytes() + offset * static_cast<std::int64_t>(aasm::size_of(dtype()));
+    return view(element, dtype(), {}).on_gpu(*gpu()).copy().read({}, type, value);
   }
   const runtime::DefaultFloatMode mode;
   const aasm::Bits bits = aasm::read_element(dtype(), bytes(), offset);

@@ -197,6 +197,7 @@ class Printer {
 std::string to_string(const Array& array) {
   const runtime::DefaultFloatMode mode;
   if (array.size() == 0) return "[]";
+  if (array.gpu()) return to_string(array.copy());
   if (!array.shape().empty()) return Printer(array).print(0);
   return scalar_text(array.dtype(), aasm::read_element(array.dtype(), array.bytes(), 0));
 }

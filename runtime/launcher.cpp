@@ -1,12 +1,8 @@
 #include "runtime/launcher.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <chrono>
 
-#include "runtime/memory.h"
-#include "runtime/pool.h"
 #include "runtime/tasks.h"
 
 namespace catenc::runtime {
@@ -19,25 +15,16 @@ using Shape = std::span<const std::int64_t>;
 
 bool is_empty(Shape shape) { return std::ranges::find(shape, 0) != shape.end(); }
 
-// Stands for an empty array, which a branch that is not taken may read at index 0 of its empty
-// axes and anywhere along the others. Only the pages that are touched take memory.
-std::shared_ptr<void> stand_in(DType type, Shape shape) {
-  std::vector<std::int64_t> padded;
-  for (const std::int64_t extent : shape) padded.push_back(std::max<std::int64_t>(extent, 1));
-  const std::size_t bytes = static_cast<std::size_t>(count_elements(type, padded)) * size_of(type);
-  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (pages == MAP_FAILED)
-    throw Error("the empty shape " + shape_text(shape) + " has axes too long to address");
-  return {pages, [bytes](void* start) { munmap(start, bytes); }};
-}
-
 }  // namespace
 
 class Launcher::Run {
  public:
   Run(const Launcher& launcher, const Call& call, double* seconds)
-      : launcher_(launcher), plan_(launcher.lowered_.plan), call_(call), seconds_(seconds) {
+      : launcher_(launcher),
+        device_(*launcher.device_),
+        plan_(launcher.lowered_.plan),
+        call_(call),
+        seconds_(seconds) {
     const std::vector<Bits>& initial = launcher.initial_frame_;
     if (initial.size() > small_frame_.size()) large_frame_.resize(initial.size());
     frame_ = large_frame_.empty() ? small_frame_.data() : large_frame_.data();
@@ -76,6 +63,14 @@ class Launcher::Run {
   Temporary& temporary(BufferId buffer) {
     temporaries_.resize(plan_.buffers.size());
     return temporaries_[buffer];
+  }
+
+  // Stands for an empty array, which a branch that is not taken may read at index 0 of its empty
+  // axes and anywhere along the others.
+  [[nodiscard]] std::shared_ptr<void> stand_in(DType type, Shape shape) const {
+    std::vector<std::int64_t> padded;
+    for (const std::int64_t extent : shape) padded.push_back(std::max<std::int64_t>(extent, 1));
+    return device_.allocate(type, padded, true);
   }
 
   void point(BufferId buffer, void* data, Shape shape) {
@@ -125,7 +120,7 @@ class Launcher::Run {
     if (held.memory && std::ranges::equal(held.shape, shape)) return;
     held = {nullptr, {shape.begin(), shape.end()}};
     held.memory = is_empty(shape) ? stand_in(buffer.type, shape)
-                                  : std::shared_ptr<void>(allocate(buffer.type, shape));
+                                  : device_.allocate(buffer.type, shape, false);
     frame_[step.buffer] = reinterpret_cast<Bits>(held.memory.get());
   }
 
@@ -152,35 +147,19 @@ class Launcher::Run {
   void perform(const Launch& step) {
     using Clock = std::chrono::steady_clock;
     const Clock::time_point start = seconds_ != nullptr ? Clock::now() : Clock::time_point();
-    const KernelCode& code = launcher_.code_[step.kernel];
-    if (code.body != nullptr) run_body(step.kernel);
-    if (code.finish != nullptr) code.finish(frame_);
-    if (seconds_ != nullptr)
+    Device::Progress progress;
+    if (call_.progress) progress = [this](double done) { call_.progress(done_ + share_ * done); };
+    launcher_.prepares_[step.kernel].run(frame_);
+    device_.launch(step.kernel, launcher_.lowered_.kernels[step.kernel], frame_, progress);
+    if (seconds_ != nullptr) {
+      device_.wait();
       seconds_[step.kernel] += std::chrono::duration<double>(Clock::now() - start).count();
+    }
     if (call_.progress) call_.progress(std::min(done_ += share_, 1.0));
   }
 
-  void run_body(std::size_t kernel) {
-    launcher_.prepares_[kernel].run(frame_);
-    const Tasks tasks(launcher_.lowered_.kernels[kernel], frame_,
-                      launcher_.threads_ == 1 && !call_.progress);
-    const auto run_task = [&](std::int64_t task) {
-      Tasks::Box box;
-      tasks.find_box(task, box);
-      launcher_.code_[kernel].body(frame_, box.data());
-    };
-    if (tasks.count() == 1) return run_task(0);
-    std::function<void(std::int64_t)> poll;
-    if (call_.progress) {
-      poll = [&](std::int64_t begun) {
-        call_.progress(done_ + share_ * static_cast<double>(std::min(begun, tasks.count())) /
-                                   static_cast<double>(tasks.count()));
-      };
-    }
-    if (tasks.count() > 0) run_tasks(tasks.count(), launcher_.threads_, run_task, poll);
-  }
-
   const Launcher& launcher_;
+  const Device& device_;
   const Plan& plan_;
   const Call& call_;
   double* seconds_;
@@ -192,11 +171,8 @@ class Launcher::Run {
   double share_ = 1;
 };
 
-Launcher::Launcher(LoweredPlan lowered, std::vector<KernelCode> code, int threads)
-    : lowered_(std::move(lowered)),
-      code_(std::move(code)),
-      threads_(threads),
-      arguments_(arguments_of(lowered_)) {
+Launcher::Launcher(LoweredPlan lowered, std::unique_ptr<const Device> device)
+    : lowered_(std::move(lowered)), device_(std::move(device)), arguments_(arguments_of(lowered_)) {
   const Plan& plan = lowered_.plan;
   for (BufferId buffer = 0; buffer < plan.buffers.size(); ++buffer) {
     if (plan.buffers[buffer].role == Role::Counter) counter_ = buffer;

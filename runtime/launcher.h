@@ -1,20 +1,15 @@
-// Runs a plan: the host's steps in order, and each kernel's tasks on the pool.
+// Runs a plan: the host's steps in order, and its kernels on a device.
 #pragma once
 
 #include "aasm/call.h"
+#include "runtime/device.h"
 #include "runtime/host_code.h"
 
 namespace catenc::runtime {
 
-// A kernel's machine code, as codegen/llvm/module.h describes it. Either may be null.
-struct KernelCode {
-  void (*body)(aasm::Bits* frame, const std::int64_t* box) = nullptr;
-  void (*finish)(aasm::Bits* frame) = nullptr;
-};
-
 class Launcher {
  public:
-  Launcher(codegen::LoweredPlan lowered, std::vector<KernelCode> code, int threads);
+  Launcher(codegen::LoweredPlan lowered, std::unique_ptr<const Device> device);
 
   [[nodiscard]] const codegen::LoweredPlan& lowered() const { return lowered_; }
 
@@ -25,8 +20,7 @@ class Launcher {
   class Run;
 
   codegen::LoweredPlan lowered_;
-  std::vector<KernelCode> code_;
-  int threads_;
+  std::unique_ptr<const Device> device_;
   aasm::Nodes arguments_;
   std::optional<codegen::BufferId> counter_;
   std::vector<aasm::Bits> initial_frame_;

@@ -200,7 +200,7 @@ void write_npy(const Array& array, const std::function<void(std::string_view)>& 
   write(std::string(kMagic) +
         std::string{1, 0, static_cast<char>(dict.size()), static_cast<char>(dict.size() >> 8)} +
         dict);
-  const Array flat = array.is_contiguous() ? array : array.copy();
+  const Array flat = array.is_contiguous() && !array.gpu() ? array : array.copy();
   write({reinterpret_cast<const char*>(flat.bytes()),
          static_cast<std::size_t>(flat.size()) * element});
 }

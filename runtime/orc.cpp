@@ -66,6 +66,11 @@ void register_target(const std::string& triple) {
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
+  } else if (triple.starts_with("nvptx")) {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
   } else {
     LLVMInitializeAArch64TargetInfo();
     LLVMInitializeAArch64Target();

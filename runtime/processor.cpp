@@ -82,6 +82,10 @@ Processor x86(const std::string& name) {
 
 }  // namespace
 
+Processor gpu_processor() {
+  return {"nvptx64-nvidia-cuda", "sm_70", "+ptx63", codegen::kGpuTarget};
+}
+
 Processor find_processor(const std::string& name) {
   if (name.empty() || name == "native") {
     static const Processor own = host();

@@ -18,4 +18,7 @@ struct Processor {
 // By LLVM's name for it; the host if the name is empty or "native". Throws if it is unknown.
 Processor find_processor(const std::string& name);
 
+// The oldest GPU that the PTX runs on. The driver compiles it for the one at hand.
+Processor gpu_processor();
+
 }  // namespace catenc::runtime

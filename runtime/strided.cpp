@@ -82,17 +82,6 @@ int64_t element_size(const Array& array) {
   return static_cast<int64_t>(aasm::size_of(array.dtype()));
 }
 
-// The lowest and the highest address of a non-empty array.
-std::pair<int64_t, int64_t> bounds(const Array& array) {
-  int64_t low = reinterpret_cast<std::intptr_t>(array.bytes());
-  int64_t high = low + element_size(array) - 1;
-  for (std::size_t axis = 0; axis < array.shape().size(); ++axis) {
-    const int64_t reach = array.strides()[axis] * (array.shape()[axis] - 1) * element_size(array);
-    (reach < 0 ? low : high) += reach;
-  }
-  return {low, high};
-}
-
 void add_terms(const Array& array, std::vector<Term>& terms) {
   for (std::size_t axis = 0; axis < array.shape().size(); ++axis) {
     if (array.shape()[axis] == 1) continue;
@@ -102,6 +91,16 @@ void add_terms(const Array& array, std::vector<Term>& terms) {
 }
 
 }  // namespace
+
+std::pair<int64_t, int64_t> bounds(const Array& array) {
+  int64_t low = reinterpret_cast<std::intptr_t>(array.bytes());
+  int64_t high = low + element_size(array) - 1;
+  for (std::size_t axis = 0; axis < array.shape().size(); ++axis) {
+    const int64_t reach = array.strides()[axis] * (array.shape()[axis] - 1) * element_size(array);
+    (reach < 0 ? low : high) += reach;
+  }
+  return {low, high};
+}
 
 void each_element(const Array& array, const std::function<void(aasm::Bits)>& visit) {
   each_offset(array, array, [&, type = array.dtype(), data = array.bytes()](int64_t at, int64_t) {

@@ -13,6 +13,15 @@ set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
 add_library(catenc_test_scratch OBJECT support/scratch.cpp)
 target_link_libraries(catenc_test_scratch PRIVATE catenc_test_main)
 
+# A program that links this finds it when it asks for the CUDA driver.
+file(GLOB simulator_sources CONFIGURE_DEPENDS simulator/*.cpp)
+add_library(catenc_simulator SHARED ${simulator_sources})
+target_link_libraries(catenc_simulator PRIVATE catenc_settings)
+target_link_options(catenc_simulator INTERFACE LINKER:--no-as-needed)
+target_include_directories(catenc_simulator PRIVATE ${PROJECT_SOURCE_DIR})
+set_target_properties(catenc_simulator PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+  CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY simulator UNITY_BUILD ${CATENC_BATCHES})
+
 # One test program for each folder; the other arguments are what it links.
 function(catenc_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -27,10 +36,10 @@ catenc_tests(aasm catenc_aasm)
 catenc_tests(front catenc_driver)
 catenc_tests(proofs catenc_aasm)
 catenc_tests(caten catenc_front)
-catenc_tests(codegen catenc_driver)
+catenc_tests(codegen catenc_driver catenc_simulator)
 add_dependencies(test_codegen catenc)
 catenc_tests(runtime catenc_runtime)
-catenc_tests(samplers catenc_driver nlohmann_json::nlohmann_json)
+catenc_tests(samplers catenc_driver catenc_simulator nlohmann_json::nlohmann_json)
 set_source_files_properties(samplers/fit.cpp PROPERTIES
   COMPILE_OPTIONS -O2 SKIP_UNITY_BUILD_INCLUSION ON)
 catenc_tests(driver catenc_driver)
@@ -42,9 +51,21 @@ if(CATENC_INSTALL)
   add_dependencies(test_install catenc catenc_library)
 endif()
 catenc_tests(language catenc_driver)
-catenc_tests(examples catenc_driver)
-catenc_tests(fuzz catenc_driver)
+catenc_tests(examples catenc_driver catenc_simulator)
+catenc_tests(fuzz catenc_driver catenc_simulator)
+catenc_tests(cuda catenc_driver catenc_simulator)
+add_dependencies(test_cuda catenc)
 catenc_tests(aarch64 catenc_driver)
+
+catenc_tests(shards catenc_driver)
+if(TARGET catenc-mpi AND MPIEXEC_EXECUTABLE)
+  catenc_tests(mpi)
+  add_dependencies(test_mpi catenc catenc-mpi)
+  target_compile_definitions(test_mpi PRIVATE CATENC_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+else()
+  add_test(NAME mpi COMMAND ${CMAKE_COMMAND} -E echo "SKIPPED: this needs Open MPI")
+  set_tests_properties(mpi PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED)
+endif()
 
 # Too slow for ctest; scripts/accuracy runs it.
 add_executable(accuracy accuracy/main.cpp)

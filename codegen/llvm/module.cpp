@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "codegen/llvm/batch.h"
 #include "codegen/llvm/operations.h"
@@ -103,21 +104,18 @@ class Function {
           [&, &name = entry->second] { name = out_.address(area, DType::U8, ir_index(kPadding)); });
       return entry->second;
     }
-    const Role role = module_.lowered.plan.buffers[memory.number].role;
+    const Buffer& buffer = module_.lowered.plan.buffers[memory.number];
     out_.in_entry([&, &name = entry->second] {
       name = slot(memory.number);
-      if (role != Role::Cell && role != Role::Counter) name = out_.pointer("load ptr, ptr " + name);
+      if (!buffer.is_in_frame()) name = out_.pointer("load ptr, ptr " + name);
     });
     return entry->second;
   }
 
   std::string table(std::uint64_t number) {
-    const std::vector<std::byte>& bytes = graph_.table(number).bytes;
     std::string name = fmt::format("@table{}", number);
-    std::string text = fmt::format("{} = private constant [{} x i8] c\"", name, bytes.size() + 8);
-    for (const std::byte byte : bytes) text += fmt::format("\\{:02X}", static_cast<int>(byte));
-    // An empty table is still read at 0.
-    module_.declarations.insert(text + "\\00\\00\\00\\00\\00\\00\\00\\00\", align 8\n");
+    module_.declarations.insert(
+        fmt::format("{} = private constant {}\n", name, ir_table(graph_.table(number).bytes)));
     return name;
   }
 
@@ -131,10 +129,27 @@ class Function {
                         out_.binary("mul", scalar(index), ir_index(lanes_.width)));
   }
 
+  LaneIndex lane_index(NodeId index) {
+    if (lanes_.of(index).is_contiguous()) return {Run{scalar(index)}, true};
+    batch_.flush();
+    const Nodes steps = piecewise_steps(graph_, lanes_, index);
+    LaneIndex found{.is_contiguous = false, .lanes = [this, index, steps] {
+                      for (const NodeId step : steps) {
+                        if (postponed_.contains(step)) queue(step, vector_operation(step));
+                      }
+                      return whole(index);
+                    }};
+    if (!steps.empty()) {
+      found.run = find_run(out_, graph_, module_.facts, lanes_, steps,
+                           [&](NodeId id) { return scalar(id); });
+    }
+    return found;
+  }
+
   void load(const std::string& from, NodeId id, NodeId index, bool padded) {
     const DType type = graph_.type(id);
     if (lanes_.of(id).kind != Kind::Uniform)
-      return queue(id, step_->load(from, type, whole(index), padded));
+      return queue(id, step_->load(from, type, lane_index(index), padded));
     define(id, {out_.load(out_.address(from, type, scalar(index)), type, 0)});
   }
 
@@ -152,7 +167,7 @@ class Function {
     }
     const VectorStep::Store store =
         is_per_lane(write.to) ? VectorStep::Store{lane_address(write.to, write.index), [] {}}
-                              : step_->begin_store(base(write.to), type, whole(write.index));
+                              : step_->begin_store(base(write.to), type, lane_index(write.index));
     batch_.add(step_->pieces(1), false,
                [&](int k) { step_->store_whole(store.address, value(write.value), k); });
     batch_.flush();
@@ -169,6 +184,7 @@ class Function {
     const NodeSpan in = graph_.operands(id);
     if (op == Op::Load) return load(base({false, graph_.imm(id)}), id, in[0], false);
     if (op == Op::Table) return load(table(graph_.imm(id)), id, in[0], false);
+    if (postponed_.contains(id)) return;
     const LaneShape& shape = lanes_.of(id);
     if (shape.kind == Kind::Pattern) return define(id, {});
     if (shape.kind == Kind::Vector) return queue(id, vector_operation(id));
@@ -186,8 +202,19 @@ class Function {
       return std::nullopt;
     }
     const LaneShape& shape = lanes_.of(graph_.operand(shift, 0));
-    if (shape.kind != Kind::Ramp || shape.stride >= (Bits{1} << 32) / kGrain) return std::nullopt;
+    if (shape.kind != Kind::Ramp || shape.stride >= (Bits{1} << 31) / kGrain) return std::nullopt;
     return graph_.operand(shift, 0);
+  }
+
+  // Whether the node compares a constant with some low bits of a 64-bit ramp.
+  bool tests_low_bits(NodeId id) const {
+    const auto is_small = [&](NodeId x) {
+      return graph_.constant_value(graph_.operand(x, 1)).value_or(~Bits{0}) <= highest(DType::I32);
+    };
+    const NodeId masked = graph_.operand(id, 0);
+    return is_comparison(graph_.op(id)) && graph_.op(masked) == Op::And && is_small(id) &&
+           is_small(masked) && width(graph_.type(masked)) == 64 &&
+           lanes_.of(graph_.operand(masked, 0)).kind == Kind::Ramp;
   }
 
   // Some operations are cheaper for their operands' shapes, and some have no vector form.
@@ -196,8 +223,21 @@ class Function {
     const DType type = graph_.type(id);
     const NodeSpan in = graph_.operands(id);
     if (op == Op::Select && lanes_.of(in[0]).kind == Kind::Pattern) {
-      return [this, in](int k) {
-        return step_->interleave(lanes_.of(in[0]), value(in[1]), value(in[2]), k);
+      return [this, in, repeat = lanes_.of(id).repeat](int k) {
+        return step_->interleave(lanes_.of(in[0]), value(in[1]), value(in[2]), repeat, k);
+      };
+    }
+    if (tests_low_bits(id)) {
+      const LaneValue& ramp = value(graph_.operand(in[0], 0));
+      const LaneValue low{
+          DType::I32, ramp.shape, {out_.convert("trunc", ramp.scalar(), DType::I32)}};
+      return [this, id, in, low](int k) {
+        const Ir lows = step_->piece(low, low.shape.repeat, k);
+        const auto narrow = [&](NodeId c) {
+          return ir_constant(lows.type, graph_.imm(c), lows.lanes);
+        };
+        return operation(
+            id, {out_.binary("and", lows, narrow(graph_.operand(in[0], 1))), narrow(in[1])});
       };
     }
     if (op == Op::Row && lanes_.of(in[0]).is_contiguous() &&
@@ -240,6 +280,10 @@ class Function {
     }
   }
 
+  double most_steps(const For& loop) {
+    return to_double(DType::I64, module_.facts.of(graph_.operand(loop.step, 0)).high);
+  }
+
   void write(const For& loop) {
     if (loop.lanes) return write_lanes(loop);
     batch_.flush();
@@ -277,7 +321,9 @@ class Function {
       }
       return next;
     };
+    const double before = std::exchange(repeats_, repeats_ * most_steps(loop));
     define_carries(loop, &Carry::result, out_.loop(begin, 1, init, test, body));
+    repeats_ = before;
   }
 
   // An anchor's value at one step, computed ahead of its loop.
@@ -290,9 +336,31 @@ class Function {
     return operation(id, operands);
   }
 
+  // LLVM would leave these in a loop that is short of registers, though a reload is cheaper.
+  Splats splat_invariants(const For& loop) {
+    Splats splats;
+    each_statement(loop.body, [&](const Statement& statement) {
+      const auto* let = std::get_if<Let>(&statement.action);
+      if (let == nullptr || lanes_.of(let->node).kind != Kind::Vector ||
+          postponed_.contains(let->node)) {
+        return;
+      }
+      const int count =
+          std::min(lanes_.width / lanes_.of(let->node).repeat, module_.target.vector_bits / 32);
+      for (const NodeId operand : graph_.operands(let->node)) {
+        if (lanes_.shapes.contains(operand) || graph_.type(operand) == DType::Bool) continue;
+        const auto [entry, added] = splats.try_emplace({"", scalar(operand).typed(), count});
+        if (added) entry->second = out_.splat(scalar(operand), count).text;
+      }
+    });
+    return splats;
+  }
+
   void write_lanes(const For& loop) {
     const auto [begin, end] = bounds(loop);
-    lanes_ = analyse_lanes(graph_, module_.facts, loop, module_.target);
+    lanes_ = analyse_lanes(graph_, module_.facts, loop, module_.target, repeats_);
+    postponed_ = steps_only(graph_, lanes_, loop);
+    const Splats splats = splat_invariants(loop);
     const Ir width = ir_index(lanes_.width);
     Ir start = begin;
     if (lanes_.anchor) {
@@ -312,7 +380,8 @@ class Function {
       const Ir last = out_.intrinsic("smin", {out_.binary("sub", end, index), width});
       std::optional<Ir> partial;
       if (!always_full) partial = out_.compare("ne", out_.binary("sub", last, first), width);
-      step_.emplace(out_, lanes_.width, module_.target.vector_bits / 32, first, last, partial);
+      step_.emplace(out_, lanes_.width, module_.target.vector_bits / 32, first, last, partial,
+                    splats);
       define(loop.step, {index});
       write(loop.body);
       batch_.flush();
@@ -324,6 +393,7 @@ class Function {
     out_.loop(start, lanes_.width, {}, test, body);
     step_.reset();
     lanes_ = {};
+    postponed_.clear();
   }
 
   static constexpr std::int64_t kPadding = 64;
@@ -336,7 +406,9 @@ class Function {
   std::unordered_map<NodeId, LaneValue> values_;
   std::map<Memory, std::string> bases_;
   Lanes lanes_;  // of the lanes loop being written; outside one, every value is uniform
+  std::unordered_set<NodeId> postponed_;  // its vectors that only a broken run needs
   std::optional<VectorStep> step_;
+  double repeats_ = 1;  // the most times that the enclosing loops run their body
 };
 
 }  // namespace

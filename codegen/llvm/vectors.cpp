@@ -7,16 +7,40 @@ namespace catenc::codegen {
 using namespace aasm;
 using Kind = LaneShape::Kind;
 
+constexpr int kUnpacked = 4;  // the lanes within which shuffles are cheap
+
 VectorStep::VectorStep(IrWriter& out, int width, int register_lanes, Ir first, Ir last,
-                       std::optional<Ir> partial)
+                       std::optional<Ir> partial, Splats splats)
     : out_(&out),
       width_(width),
       register_lanes_(register_lanes),
       first_(std::move(first)),
       last_(std::move(last)),
-      partial_(std::move(partial)) {}
+      partial_(std::move(partial)),
+      splats_(std::move(splats)) {}
+
+// Each 128 bits of a whole register hold an equal share for each of the pieces that it spreads to.
+int VectorStep::lane_at(int repeat, int k, int place) const {
+  const int count = lanes(repeat);
+  const int share = kUnpacked / repeat;
+  const int distinct = count < register_lanes_ ? place
+                                               : place % kUnpacked / share * (count / repeat) +
+                                                     place / kUnpacked * share + place % share;
+  return (k * count + distinct) * repeat;
+}
+
+int VectorStep::place_of(int repeat, int lane) const {
+  const int count = lanes(repeat);
+  const int distinct = lane / repeat % count;
+  if (count < register_lanes_) return distinct;
+  const int share = kUnpacked / repeat;
+  const int within = distinct % (count / repeat);
+  return within / share * kUnpacked + distinct / (count / repeat) * share + within % share;
+}
 
 Ir VectorStep::splat(const Ir& scalar, int lanes) {
+  if (const auto ahead = splats_.find({"", scalar.typed(), lanes}); ahead != splats_.end())
+    return {ahead->second, scalar.type, lanes};
   const auto [entry, added] = splats_.try_emplace({out_->label(), scalar.typed(), lanes});
   if (added) entry->second = out_->splat(scalar, lanes).text;
   return {entry->second, scalar.type, lanes};
@@ -25,24 +49,25 @@ Ir VectorStep::splat(const Ir& scalar, int lanes) {
 Ir VectorStep::piece(const LaneValue& value, int repeat, int k) {
   const LaneShape& shape = value.shape;
   const int count = lanes(repeat);
-  const auto source = [&](int lane) { return (k * count + lane) * repeat / shape.repeat; };
+  const auto lane = [&](int place) { return lane_at(repeat, k, place); };
   switch (shape.kind) {
     case Kind::Uniform: return splat(value.scalar(), count);
     case Kind::Pattern:
-      return ir_constants(value.type, count, [&](int lane) {
-        return shape.pattern.at(static_cast<std::size_t>(lane % kMostRepeat));
+      return ir_constants(value.type, count, [&](int place) {
+        return shape.pattern.at(static_cast<std::size_t>(lane(place) % kMostRepeat));
       });
     case Kind::Ramp:
       return out_->binary("add", splat(value.scalar(), count),
-                          ir_constants(value.type, count, [&](int lane) {
-                            return shape.stride * static_cast<Bits>(source(lane));
+                          ir_constants(value.type, count, [&](int place) {
+                            return shape.stride * static_cast<Bits>(lane(place) / shape.repeat);
                           }));
     case Kind::Vector: break;
   }
-  const int own = lanes(shape.repeat);
-  const Ir& from = value.pieces[static_cast<std::size_t>(source(0) / own)];
+  const Ir& from =
+      value.pieces[static_cast<std::size_t>(lane(0) / shape.repeat / lanes(shape.repeat))];
   if (repeat == shape.repeat) return from;
-  return out_->shuffle(from, from, count, [&](int lane) { return source(lane) % own; });
+  return out_->shuffle(from, from, count,
+                       [&](int place) { return place_of(shape.repeat, lane(place)); });
 }
 
 Ir VectorStep::active(int k) {
@@ -64,26 +89,32 @@ Ir VectorStep::any(const Pieces& flags) {
 }
 
 Ir VectorStep::interleave(const LaneShape& condition, const LaneValue& a, const LaneValue& b,
-                          int k) {
-  const int repeat = std::min(a.shape.repeat, b.shape.repeat);
-  const int own = lanes(repeat);
-  const int first = k * lanes(1) / repeat;
-  const Ir if_true = piece(a, repeat, first / own);
-  return out_->shuffle(if_true, piece(b, repeat, first / own), lanes(1), [&](int lane) {
+                          int repeat, int k) {
+  const int theirs = std::min(a.shape.repeat, b.shape.repeat);
+  const int source = lane_at(repeat, k, 0) / theirs / lanes(theirs);
+  const Ir if_true = piece(a, theirs, source);
+  return out_->shuffle(if_true, piece(b, theirs, source), lanes(repeat), [&](int place) {
+    const int lane = lane_at(repeat, k, place);
     const bool holds = condition.pattern.at(static_cast<std::size_t>(lane % kMostRepeat)) != 0;
-    return first % own + lane / repeat + (holds ? 0 : own);
+    return place_of(theirs, lane) + (holds ? 0 : lanes(theirs));
   });
 }
 
+// A lane carries if its offset is more than the low word has room for.
 PieceWriter VectorStep::high_words(const LaneValue& ramp, DType type) {
-  const LaneValue low{type, ramp.shape, {out_->convert("trunc", ramp.scalar(), type)}};
-  const Ir high = out_->convert("trunc", out_->binary("lshr", ramp.scalar(), ir_index(32)), type);
-  const Ir above = out_->binary("add", high, ir_constant(type, 1));
-  return [this, low, high, above](int k) {
-    const Ir lows = piece(low, low.shape.repeat, k);
-    const Ir carry = out_->compare("ult", lows, splat(low.scalar(), lows.lanes));
-    const Ir carried = splat(above, lows.lanes);
-    return out_->select(carry, carried, splat(high, lows.lanes));
+  IrWriter& out = *out_;
+  const Ir high = out.convert("trunc", out.binary("lshr", ramp.scalar(), ir_index(32)), type);
+  const Ir low = out.convert("trunc", ramp.scalar(), DType::I32);
+  const Ir room = out.intrinsic("umin", {out.binary("xor", low, ir_constant(DType::I32, ~Bits{0})),
+                                         ir_constant(DType::I32, highest(DType::I32))});
+  return [this, shape = ramp.shape, high, room](int k) {
+    const int count = lanes(shape.repeat);
+    const Ir offsets = ir_constants(DType::I32, count, [&](int place) {
+      return shape.stride * static_cast<Bits>(lane_at(shape.repeat, k, place) / shape.repeat);
+    });
+    const Ir carries = out_->compare("sgt", offsets, splat(room, count));
+    const Ir minus_ones = out_->convert("sext", carries, high.type);
+    return out_->binary("sub", splat(high, count), minus_ones);
   };
 }
 
@@ -177,31 +208,22 @@ void VectorStep::copy_active(const std::string& to, const std::string& from, DTy
   out_->copy(target, source, out_->binary("mul", out_->binary("sub", last_, first_), size));
 }
 
-// An index made of other indices, as in a roll or a run-time stride, is usually a run after all.
-std::optional<VectorStep::Run> VectorStep::as_run(const LaneValue& index) {
-  if (index.shape.is_contiguous()) return Run{index.scalar(), partial_};
-  if (index.shape.kind != Kind::Vector || index.shape.repeat != 1 || index.shape.from_data)
-    return std::nullopt;
-  const Ir start =
-      out_->define(DType::I64, 0, fmt::format("extractelement {}, i32 0", index.pieces[0].typed()));
-  Pieces strays;
-  for (const Ir& part : index.pieces) {
-    const Ir run =
-        piece({DType::I64, {Kind::Ramp, 1, 1}, {start}}, 1, static_cast<int>(strays.size()));
-    strays.push_back(out_->compare("ne", part, run));
-  }
-  const Ir broken = any(strays);
-  return Run{start, partial_ ? out_->binary("or", broken, *partial_) : broken};
+std::optional<Ir> VectorStep::is_broken(const Run& run) {
+  if (run.broken && partial_) return out_->binary("or", *run.broken, *partial_);
+  return run.broken ? run.broken : partial_;
 }
 
 // Where the index breaks, as at the end of a rolled row, most of its pieces are still runs.
-void VectorStep::gather_runs(const std::string& to, const std::string& base, DType type, const LaneValue& index) {
+void VectorStep::gather_runs(const std::string& to, const std::string& base, DType type,
+                             const LaneValue& index) {
   IrWriter& out = *out_;
   const int count = lanes(1);
   const std::string offsets = spill_area(DType::I64);
   for (int k = 0; k < pieces(1); ++k) store_whole(offsets, index, k);
   const auto below = [&](const Ir& end) {
-    return [&out, end](const Ir& lane, const IrWriter::State&) { return out.compare("slt", lane, end); };
+    return [&out, end](const Ir& lane, const IrWriter::State&) {
+      return out.compare("slt", lane, end);
+    };
   };
   out.loop(ir_index(0), count, {}, below(last_), [&](const Ir& start, const IrWriter::State& none) {
     const Ir begin = out.intrinsic("smax", {start, first_});
@@ -210,58 +232,58 @@ void VectorStep::gather_runs(const std::string& to, const std::string& base, DTy
     const Ir offset = out.load(own, DType::I64, 0);
     const Ir run = piece({DType::I64, {Kind::Ramp, 1, 1}, {offset}}, 1, 0);
     const Ir strays = out.reduce("or", out.compare("ne", out.load(own, DType::I64, count), run));
-    const Ir broken = out.binary("or", strays, out.compare("ne", out.binary("sub", end, begin), ir_index(count)));
+    const Ir broken =
+        out.binary("or", strays, out.compare("ne", out.binary("sub", end, begin), ir_index(count)));
     const std::string target = out.address(to, type, start);
-    out.store(target, out.load(either(broken, target, out.address(base, type, offset)), type, count));
-    out.loop(begin, 1, {}, below(out.select(broken, end, begin)), [&](const Ir& lane, const IrWriter::State&) {
-      const Ir place = out.load(out.address(offsets, DType::I64, lane), DType::I64, 0);
-      const Ir element = out.load(out.address(base, type, place), type, 0);
-      out.store(out.address(to, type, lane), element);
-      return none;
-    });
+    out.store(target,
+              out.load(either(broken, target, out.address(base, type, offset)), type, count));
+    out.loop(begin, 1, {}, below(out.select(broken, end, begin)),
+             [&](const Ir& lane, const IrWriter::State&) {
+               const Ir place = out.load(out.address(offsets, DType::I64, lane), DType::I64, 0);
+               const Ir element = out.load(out.address(base, type, place), type, 0);
+               out.store(out.address(to, type, lane), element);
+               return none;
+             });
     return none;
   });
 }
 
-PieceWriter VectorStep::load(const std::string& base, DType type, const LaneValue& index,
+PieceWriter VectorStep::load(const std::string& base, DType type, const LaneIndex& index,
                              bool padded) {
-  const std::optional<Run> run = as_run(index);
-  const std::string direct = run ? out_->address(base, type, run->start) : "";
-  if (run && (!run->broken || (padded && index.shape.is_contiguous())))
-    return load_whole(direct, type);
+  const std::string direct = index.run ? out_->address(base, type, index.run->start) : "";
+  const std::optional<Ir> broken = index.run ? is_broken(*index.run) : std::nullopt;
+  if (index.run && (!broken || (padded && index.is_contiguous))) return load_whole(direct, type);
   const std::string copy = spill_area(type);
-  const auto gather = [&] {
-    if (index.shape.is_contiguous()) return copy_active(copy, direct, type);
-    if (run) return gather_runs(copy, base, type, index);
-    for_lanes({index}, [&](const Ir& lane, const std::vector<Ir>& in) {
+  if (!broken) {
+    for_lanes({index.lanes()}, [&](const Ir& lane, const std::vector<Ir>& in) {
       const Ir element = out_->load(out_->address(base, type, in[0]), type, 0);
       out_->store(out_->address(copy, type, lane), element);
     });
-  };
-  if (!run) {
-    gather();
     return load_whole(copy, type);
   }
-  out_->seldom(*run->broken, gather);
-  return load_whole(either(*run->broken, copy, direct), type);
+  out_->seldom(*broken, [&] {
+    if (index.is_contiguous) return copy_active(copy, direct, type);
+    gather_runs(copy, base, type, index.lanes());
+  });
+  return load_whole(either(*broken, copy, direct), type);
 }
 
 VectorStep::Store VectorStep::begin_store(const std::string& base, DType type,
-                                          const LaneValue& index) {
-  const std::optional<Run> run = as_run(index);
-  const std::string direct = run ? out_->address(base, type, run->start) : "";
-  if (run && !run->broken) return {direct, [] {}};
+                                          const LaneIndex& index) {
+  const std::string direct = index.run ? out_->address(base, type, index.run->start) : "";
+  const std::optional<Ir> broken = index.run ? is_broken(*index.run) : std::nullopt;
+  if (index.run && !broken) return {direct, [] {}};
   const std::string copy = spill_area(type);
   const auto scatter = [this, base, type, index, direct, copy] {
-    if (index.shape.is_contiguous()) return copy_active(direct, copy, type);
-    for_lanes({index}, [&](const Ir& lane, const std::vector<Ir>& in) {
+    if (index.is_contiguous) return copy_active(direct, copy, type);
+    for_lanes({index.lanes()}, [&](const Ir& lane, const std::vector<Ir>& in) {
       const Ir element = out_->load(out_->address(copy, type, lane), type, 0);
       out_->store(out_->address(base, type, in[0]), element);
     });
   };
-  if (!run) return {copy, scatter};
-  return {either(*run->broken, copy, direct),
-          [this, broken = *run->broken, scatter] { out_->seldom(broken, scatter); }};
+  if (!broken) return {copy, scatter};
+  return {either(*broken, copy, direct),
+          [this, broken = *broken, scatter] { out_->seldom(broken, scatter); }};
 }
 
 }  // namespace catenc::codegen

@@ -6,12 +6,12 @@
 
 #include <map>
 
-#include "codegen/lanes.h"
-#include "codegen/llvm/writer.h"
+#include "codegen/llvm/runs.h"
 
 namespace catenc::codegen {
 
 // A vector's distinct lanes are cut into pieces that each fill a register with 32-bit values.
+// Where lanes repeat, a piece holds them in the order that unpacking within 128 bits undoes.
 using Pieces = std::vector<Ir>;
 
 struct LaneValue {
@@ -25,11 +25,21 @@ struct LaneValue {
 // Writes the instructions that give one piece of a value.
 using PieceWriter = std::function<Ir(int piece)>;
 
+// Where the lanes of a load or a store lie.
+struct LaneIndex {
+  std::optional<Run> run;
+  bool is_contiguous;                // the run lacks nothing but its idle lanes
+  std::function<LaneValue()> lanes;  // writes the index itself, in the current block
+};
+
+// The vectors of scalars, by block, scalar and lanes. Those made ahead of the loop have no block.
+using Splats = std::map<std::tuple<std::string, std::string, int>, std::string>;
+
 class VectorStep {
  public:
   // Lanes from `first` up to `last` are active; `partial` says whether any is not.
   VectorStep(IrWriter& out, int width, int register_lanes, Ir first, Ir last,
-             std::optional<Ir> partial);
+             std::optional<Ir> partial, Splats splats);
 
   [[nodiscard]] int pieces(int repeat) const { return width_ / repeat / lanes(repeat); }
 
@@ -40,7 +50,8 @@ class VectorStep {
   Ir any(const Pieces& flags);
 
   // A select whose condition is a pattern.
-  Ir interleave(const LaneShape& condition, const LaneValue& a, const LaneValue& b, int k);
+  Ir interleave(const LaneShape& condition, const LaneValue& a, const LaneValue& b, int repeat,
+                int k);
 
   // Bits 32 to 63 of a 64-bit ramp with a small stride: its base's, plus a carry.
   PieceWriter high_words(const LaneValue& ramp, DType type);
@@ -57,29 +68,29 @@ class VectorStep {
   void store_whole(const std::string& address, const LaneValue& value, int k);
 
   // With `padded`, a whole vector may be read wherever one lane may.
-  PieceWriter load(const std::string& base, DType type, const LaneValue& index, bool padded);
+  PieceWriter load(const std::string& base, DType type, const LaneIndex& index, bool padded);
 
   // A store puts the whole vector at `address`, and then calls `complete`.
   struct Store {
     std::string address;
     std::function<void()> complete;
   };
-  Store begin_store(const std::string& base, DType type, const LaneValue& index);
+  Store begin_store(const std::string& base, DType type, const LaneIndex& index);
 
  private:
-  struct Run {
-    Ir start;
-    std::optional<Ir> broken;  // the lanes are not one whole run from there
-  };
-
   [[nodiscard]] int lanes(int repeat) const { return std::min(width_ / repeat, register_lanes_); }
+  // The first of the loop's lanes that a place in a piece stands for, and back.
+  [[nodiscard]] int lane_at(int repeat, int k, int place) const;
+  [[nodiscard]] int place_of(int repeat, int lane) const;
+
   Ir splat(const Ir& scalar, int lanes);
-  std::optional<Run> as_run(const LaneValue& index);
+  std::optional<Ir> is_broken(const Run& run);
   std::string spill_area(DType type);
   std::string either(const Ir& condition, const std::string& a, const std::string& b);
   void for_lanes(const std::vector<LaneValue>& operands,
                  const std::function<void(const Ir& lane, const std::vector<Ir>& scalars)>& body);
-  void gather_runs(const std::string& to, const std::string& base, DType type, const LaneValue& index);
+  void gather_runs(const std::string& to, const std::string& base, DType type,
+                   const LaneValue& index);
   void copy_active(const std::string& to, const std::string& from, DType type);
 
   IrWriter* out_;
@@ -88,7 +99,7 @@ class VectorStep {
   Ir first_;
   Ir last_;
   std::optional<Ir> partial_;
-  std::map<std::tuple<std::string, std::string, int>, std::string> splats_;  // by block
+  Splats splats_;
 };
 
 }  // namespace catenc::codegen

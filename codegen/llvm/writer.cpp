@@ -50,9 +50,16 @@ Ir ir_constants(DType type, int lanes, const std::function<Bits(int)>& bits) {
   return {text + ">", type, lanes};
 }
 
-std::string IrWriter::finish(const std::string& signature) const {
-  return fmt::format("define void {} #0 {{\n{}  br label %start\nstart:\n{}  ret void\n}}\n\n",
-                     signature, entry_, body_);
+// An empty table is still read at 0, so each has eight more bytes.
+std::string ir_table(const std::vector<std::byte>& bytes) {
+  std::string text = fmt::format("[{} x i8] c\"", bytes.size() + 8);
+  for (const std::byte byte : bytes) text += fmt::format("\\{:02X}", static_cast<int>(byte));
+  return text + R"(\00\00\00\00\00\00\00\00", align 8)";
+}
+
+std::string IrWriter::finish(const std::string& signature, std::string_view convention) const {
+  return fmt::format("define {}void {} #0 {{\n{}  br label %start\nstart:\n{}  ret void\n}}\n\n",
+                     convention, signature, entry_, body_);
 }
 
 Ir IrWriter::define(DType type, int lanes, const std::string& instruction) {
@@ -67,9 +74,9 @@ void IrWriter::in_entry(const std::function<void()>& write) {
   std::swap(entry_, body_);
 }
 
-std::string IrWriter::stack(std::int64_t bytes) {
+std::string IrWriter::stack(std::int64_t bytes, std::int64_t alignment) {
   std::string name;
-  in_entry([&] { name = pointer(fmt::format("alloca [{} x i8], align 64", bytes)); });
+  in_entry([&] { name = pointer(fmt::format("alloca [{} x i8], align {}", bytes, alignment)); });
   return name;
 }
 
@@ -78,19 +85,19 @@ void IrWriter::begin_block(const std::string& label) {
   label_ = label;
 }
 
-void IrWriter::seldom(const Ir& condition, const std::function<void()>& write) {
+void IrWriter::when(const Ir& condition, const std::function<void()>& write, bool is_rare) {
   const std::string taken = new_label();
   const std::string after = new_label();
-  line(fmt::format("br {}, label %{}, label %{}, !prof !0", condition.typed(), taken, after));
+  line(fmt::format("br {}, label %{}, label %{}{}", condition.typed(), taken, after,
+                   is_rare ? ", !prof !0" : ""));
   begin_block(taken);
   write();
   jump(after);
   begin_block(after);
 }
 
-IrWriter::State IrWriter::loop(const Ir& begin, std::int64_t stride, const State& init,
-                               const std::function<Ir(const Ir&, const State&)>& test,
-                               const std::function<State(const Ir&, const State&)>& body) {
+IrWriter::State IrWriter::loop(const Ir& begin, const Ir& stride, const State& init,
+                               const LoopTest& test, const LoopBody& body) {
   const std::string before = label_;
   const std::string head = new_label();
   jump(head);
@@ -114,7 +121,7 @@ IrWriter::State IrWriter::loop(const Ir& begin, std::int64_t stride, const State
     line(fmt::format("{}.next = bitcast {} to {}", state[k].text, next[k].typed(),
                      next[k].type_name()));
   }
-  line(fmt::format("{0}.next = add nsw i64 {0}, {1}", index.text, stride));
+  line(fmt::format("{0}.next = add nsw i64 {0}, {1}", index.text, stride.text));
   jump(head);
   begin_block(head + ".exit");
   return state;
@@ -186,15 +193,16 @@ std::string IrWriter::address(const std::string& base, DType type, const Ir& ind
 }
 
 Ir IrWriter::load(const std::string& address, DType type, int lanes) {
-  const Ir value =
-      define(stored_type(type), lanes,
-             fmt::format("load {}, ptr {}, align 1", ir_type(stored_type(type), lanes), address));
+  const Ir value = define(stored_type(type), lanes,
+                          fmt::format("load {}, ptr {}, align {}",
+                                      ir_type(stored_type(type), lanes), address, size_of(type)));
   return type == DType::Bool ? compare("ne", value, ir_constant(DType::U8, 0, lanes)) : value;
 }
 
 void IrWriter::store(const std::string& address, const Ir& value) {
-  line(fmt::format("store {}, ptr {}, align 1",
-                   convert("zext", value, stored_type(value.type)).typed(), address));
+  line(fmt::format("store {}, ptr {}, align {}",
+                   convert("zext", value, stored_type(value.type)).typed(), address,
+                   size_of(value.type)));
 }
 
 void IrWriter::copy(const std::string& to, const std::string& from, const Ir& bytes) {

@@ -27,11 +27,15 @@ Ir ir_constant(DType type, aasm::Bits bits, int lanes = 0);
 Ir ir_constants(DType type, int lanes, const std::function<aasm::Bits(int lane)>& bits);
 inline Ir ir_index(std::int64_t number) { return {std::to_string(number)}; }
 
+// The type, the contents and the alignment of a global constant.
+std::string ir_table(const std::vector<std::byte>& bytes);
+
 class IrWriter {
  public:
   explicit IrWriter(std::set<std::string>& declarations) : declarations_(&declarations) {}
 
-  [[nodiscard]] std::string finish(const std::string& signature) const;
+  [[nodiscard]] std::string finish(const std::string& signature,
+                                   std::string_view convention = "") const;
 
   std::string new_name() { return fmt::format("%v{}", names_++); }
   std::string new_label() { return fmt::format("b{}", names_++); }
@@ -45,20 +49,28 @@ class IrWriter {
 
   // Runs `write` at the end of the entry block, which dominates everything.
   void in_entry(const std::function<void()>& write);
-  std::string stack(std::int64_t bytes);
+  std::string stack(std::int64_t bytes, std::int64_t alignment = 64);
 
   void begin_block(const std::string& label);
   void jump(const std::string& label) { line("br label %" + label); }
 
-  // Runs `write` if the condition holds, which is expected to be rare.
-  void seldom(const Ir& condition, const std::function<void()>& write);
+  // Runs `write` if the condition holds. With `seldom`, that is expected to be rare.
+  void when(const Ir& condition, const std::function<void()>& write, bool is_rare = false);
+  void seldom(const Ir& condition, const std::function<void()>& write) {
+    when(condition, write, true);
+  }
 
   // A loop from `begin` by `stride`. Given the index and the state, `test` says whether to go on
   // and `body` gives the next state. Returns the last state.
   using State = std::vector<Ir>;
-  State loop(const Ir& begin, std::int64_t stride, const State& init,
-             const std::function<Ir(const Ir&, const State&)>& test,
-             const std::function<State(const Ir&, const State&)>& body);
+  using LoopTest = std::function<Ir(const Ir&, const State&)>;
+  using LoopBody = std::function<State(const Ir&, const State&)>;
+  State loop(const Ir& begin, const Ir& stride, const State& init, const LoopTest& test,
+             const LoopBody& body);
+  State loop(const Ir& begin, std::int64_t stride, const State& init, const LoopTest& test,
+             const LoopBody& body) {
+    return loop(begin, ir_index(stride), init, test, body);
+  }
 
   Ir binary(std::string_view instruction, const Ir& a, const Ir& b);
   Ir compare(std::string_view predicate, const Ir& a, const Ir& b);

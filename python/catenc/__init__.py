@@ -9,6 +9,7 @@ from catenc._generator import Generator, default_generator, seed
 from catenc._jit import jit
 from catenc._program import Program
 from catenc._samplers import add_samplers as _add_samplers
+from catenc._shards import Shard, Shards
 from catenc._tensor import DType, Tensor
 from catenc._text import compile, compile_file
 
@@ -19,6 +20,8 @@ __all__ = [
     "Error",
     "Generator",
     "Program",
+    "Shard",
+    "Shards",
     "Tensor",
     "branch",
     "check",
@@ -33,7 +36,7 @@ __all__ = [
 ]
 
 # Reprs and pickles name the public place, so that the private modules can change.
-for _public in (DType, Generator, Program, Tensor, compile, jit):
+for _public in (DType, Generator, Program, Shard, Shards, Tensor, compile, jit):
     _public.__module__ = __name__
 
 _table.add_methods()

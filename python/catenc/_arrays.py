@@ -51,7 +51,7 @@ def view(value: Any) -> _core.Array:
     if viewed is None:
         raise TypeError(
             f"cannot use this {type(value).__name__} of {getattr(value, 'dtype', 'elements')}: "
-            "catenc takes dense arrays in main memory of bool, integers, f16, bf16, f32 or f64"
+            "catenc takes dense arrays of bool, integers, f16, bf16, f32 or f64"
         )
     return viewed
 

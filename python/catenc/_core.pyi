@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 version: str
+max_shards: int
 
 class Error(RuntimeError):
     line: int
@@ -42,6 +43,7 @@ class Backend(enum.Enum):
     llvm = 0
     c = 1
     interp = 2
+    cuda = 3
 
 class FloatShifts(enum.Enum):
     exact = 0
@@ -69,6 +71,8 @@ def options(
     /,
 ) -> Options: ...
 
+_Tracer = Callable[[tuple[Tensor, ...]], tuple[ResultForm, dict[str, Any]]]
+
 class Program:
     @property
     def parameters(self) -> list[str]: ...
@@ -78,7 +82,27 @@ class Program:
         values: list[bool | int | float | Array],
         keywords: tuple[str, ...],
         outs: list[Array] | None,
-        tracer: Callable[[tuple[Tensor, ...]], tuple[ResultForm, dict[str, Any]]] | None,
+        tracer: _Tracer | None,
+        /,
+    ) -> Any: ...
+    def run_shard(
+        self,
+        generator: Generator,
+        values: list[bool | int | float | Array],
+        keywords: tuple[str, ...],
+        tracer: _Tracer | None,
+        shards: int,
+        shard: int | None,
+        /,
+    ) -> bytes: ...
+    def combine(
+        self,
+        generator: Generator,
+        values: list[bool | int | float | Array],
+        keywords: tuple[str, ...],
+        tracer: _Tracer | None,
+        shards: int,
+        partials: list[bytes],
         /,
     ) -> Any: ...
 

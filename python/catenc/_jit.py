@@ -13,7 +13,7 @@ from catenc import _arguments, _core, _positions
 from catenc._arguments import Structure, Value, take_apart
 from catenc._control import listed
 from catenc._generator import Generator
-from catenc._program import Options, Program, read_options, run
+from catenc._program import Bound, Options, Program, read_options, run
 from catenc._tensor import wrap
 
 
@@ -53,6 +53,9 @@ class Function(Program):
     def _run(
         self, args: tuple[Any, ...], kwargs: dict[str, Any], generator: Generator | None, out: Any
     ) -> Any:
+        return run(self._bind(args, kwargs), generator, out)
+
+    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Bound:
         layout = self._layouts.get((len(args), *kwargs)) or self._lay_out(len(args), tuple(kwargs))
         given = (*args, *kwargs.values(), *layout.defaults)
         values: list[Value] = []
@@ -61,7 +64,7 @@ class Function(Program):
             each = given[place]
             key.append(_arguments.constant(name, each) if is_static else take_apart(each, values))
         program, tracer = self._programs.get(tuple(key)) or self._specialise(layout, key[1:])
-        return run(program, values, (), generator, out, tracer)
+        return program, values, (), tracer
 
     def _lay_out(self, count: int, keywords: tuple[str, ...]) -> _Layout:
         """Binds places instead of arguments, so that `inspect`, which is slow, is asked once."""

@@ -2,15 +2,19 @@
 
 import abc
 from collections.abc import Callable
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, SupportsIndex, TypedDict
 
 from catenc import _arrays, _core
 from catenc._arguments import Value
 from catenc._generator import Generator, choose, default_generator
+from catenc._shards import Shards
+
+# A call as the extension module takes it: the values, the keywords of the last, and the tracer.
+Bound = tuple[_core.Program, list[Value], tuple[str, ...], Callable[..., Any] | None]
 
 
 class Options(TypedDict, total=False):
-    backend: Literal["llvm", "c", "interp"]
+    backend: Literal["llvm", "c", "interp", "cuda"]
     threads: int
     cpu: str
     fold: bool
@@ -49,8 +53,22 @@ class Program(abc.ABC):
         """Runs the program, and gives NumPy arrays: one, a tuple or a dict of them, or None.
 
         `generator=` is what it draws from. `out=` takes an array, or a tuple of arrays, to write
-        the results to, and is then what the call gives.
+        the results to, and is then what the call gives. If an argument is on a GPU, so are the
+        results, as objects for `from_dlpack`.
         """
+
+    def shards(self, count: SupportsIndex, /, *args: Any, **kwargs: Any) -> Shards:
+        """The call with these arguments, divided into `count` shares of its paths.
+
+        The results must come from reductions over the paths; if not, an Error gives the reason.
+        """
+        generator, out = self._take_call_options(kwargs)
+        if out is not None:
+            raise TypeError("a call in shards takes no out")
+        return Shards(self, count, args, kwargs, _generator_of(generator))
+
+    @abc.abstractmethod
+    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Bound: ...
 
     def _take_call_options(self, kwargs: dict[str, Any]) -> tuple[Any, Any]:
         """Removes `generator` and `out`, unless they are the program's own parameters."""
@@ -61,21 +79,20 @@ class Program(abc.ABC):
         )
 
 
-def run(
-    program: _core.Program,
-    values: list[Value],
-    keywords: tuple[str, ...],
-    generator: Generator | None,
-    out: Any,
-    tracer: Callable[..., Any] | None = None,
-) -> Any:
-    if generator is None:
-        generator = default_generator()
-    elif not isinstance(generator, Generator):
-        kind = type(generator)
+def _generator_of(given: object) -> Generator:
+    if given is None:
+        return default_generator()
+    if not isinstance(given, Generator):
+        kind = type(given)
         raise TypeError(f"expected a catenc.Generator, not {kind.__module__}.{kind.__name__}")
+    return given
+
+
+def run(bound: Bound, generator: Generator | None, out: Any) -> Any:
+    program, values, keywords, tracer = bound
+    state = _generator_of(generator)._state
     if out is None:
-        return program.call(generator._state, values, keywords, None, tracer)
+        return program.call(state, values, keywords, None, tracer)
     outs = [_arrays.view(each) for each in (out if isinstance(out, tuple) else (out,))]
-    program.call(generator._state, values, keywords, outs, tracer)
+    program.call(state, values, keywords, outs, tracer)
     return out

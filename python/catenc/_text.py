@@ -7,7 +7,7 @@ from typing import Any, Literal, Unpack, cast
 from catenc import _core
 from catenc._arguments import value_of
 from catenc._generator import choose, file_name
-from catenc._program import Options, Program, read_options, run
+from catenc._program import Bound, Options, Program, read_options, run
 
 Syntax = Literal["language", "stablehlo", "caten"]
 
@@ -32,9 +32,12 @@ class _Text(Program):
         if _core.is_tracing():
             raise _core.Error("a compiled text cannot be called inside a jit function")
         generator, out = self._take_call_options(kwargs)
+        return run(self._bind(args, kwargs), generator, out)
+
+    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Bound:
         self._check_binding(len(args), kwargs)
         values = [value_of(each) for each in (*args, *kwargs.values())]
-        return run(self._program, values, tuple(kwargs), generator, out)
+        return self._program, values, tuple(kwargs), None
 
     def _check_binding(self, count: int, kwargs: dict[str, Any]) -> None:
         names = self.parameters

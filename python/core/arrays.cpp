@@ -42,15 +42,19 @@ nb::object view(nb::handle source, bool writable, bool as_bf16) {
   } else if (!nb::try_cast(source, *imported, false)) {
     return nb::none();
   }
-  if (!is_in_main_memory(*imported)) {
-    throw Error("this array is not in the CPU's memory; copy it there first");
+  const bool is_on_gpu = imported->device_type() == nb::device::cuda::value ||
+                         imported->device_type() == nb::device::cuda_managed::value;
+  if (!is_on_gpu && !is_in_main_memory(*imported)) {
+    throw Error(
+        "this array is neither in main memory nor on a CUDA device; copy it to one of them");
   }
   const std::optional<DType> type = as_bf16 ? DType::BF16 : element_type(*imported);
   if (!type) return nb::none();
   Array::Extents shape(imported->shape_ptr(), imported->shape_ptr() + imported->ndim());
   Array::Extents strides(imported->stride_ptr(), imported->stride_ptr() + imported->ndim());
   const auto over = [&](auto* data) {
-    return nb::cast(Array::view(data, *type, std::move(shape), std::move(strides), imported));
+    const Array array = Array::view(data, *type, std::move(shape), std::move(strides), imported);
+    return nb::cast(is_on_gpu ? array.on_gpu(imported->device_id()) : array);
   };
   return writable ? over(const_cast<void*>(imported->data())) : over(imported->data());
 }
@@ -60,8 +64,9 @@ nb::object exported(const Array& array, DType type) {
   const nb::capsule owner(new Array(array),
                           [](void* held) noexcept { delete static_cast<Array*>(held); });
   const std::vector<std::size_t> shape(array.shape().begin(), array.shape().end());
-  return nb::cast(nb::ndarray<Traits...>(array.bytes(), shape.size(), shape.data(), owner,
-                                         array.strides().data(), dlpack_type(type)));
+  return nb::cast(nb::ndarray<Traits...>(
+      array.bytes(), shape.size(), shape.data(), owner, array.strides().data(), dlpack_type(type),
+      array.gpu() ? nb::device::cuda::value : nb::device::cpu::value, array.gpu().value_or(0)));
 }
 
 nb::object to_dlpack(const Array& array) {
@@ -71,7 +76,8 @@ nb::object to_dlpack(const Array& array) {
 
 }  // namespace
 
-nb::object to_numpy(const Array& array) {
+nb::object as_result(const Array& array) {
+  if (array.gpu()) return to_dlpack(array);
   const DType type = array.dtype();
   if (type == DType::BF16) {
     return nb::module_::import_("catenc._bfloat16")

@@ -8,6 +8,7 @@
 
 #include "driver/callable.h"
 #include "driver/program_file.h"
+#include "driver/shards/sharded_call.h"
 #include "front/trace.h"
 #include "python/core/arrays.h"
 #include "python/core/gil.h"
@@ -96,18 +97,42 @@ Argument to_argument(nb::handle value) {
   return type == DType::U64 ? Argument(bits) : Argument(static_cast<std::int64_t>(bits));
 }
 
+// The last of the values go by the keywords.
+std::vector<Argument> to_arguments(const nb::list& values, const nb::tuple& keywords) {
+  std::vector<Argument> arguments;
+  arguments.reserve(values.size());
+  for (const nb::handle value : values) arguments.push_back(to_argument(value));
+  auto named = arguments.end() - static_cast<std::ptrdiff_t>(keywords.size());
+  for (const nb::handle keyword : keywords) {
+    *named = arg(nb::cast<std::string>(keyword), *named);
+    ++named;
+  }
+  return arguments;
+}
+
+// Shards must all run one program, and a pickle need not keep an array's strides.
+nb::list row_major(const nb::list& values) {
+  nb::list plain;
+  for (const nb::handle value : values) {
+    const Array* array = nb::isinstance<Array>(value) ? nb::cast<const Array*>(value) : nullptr;
+    const bool copies = array != nullptr && (!array->is_contiguous() || array->gpu());
+    plain.append(copies ? nb::cast(array->copy()) : nb::borrow(value));
+  }
+  return plain;
+}
+
 nb::object shaped(const Results& results, aasm::ResultForm form) {
-  if (form == aasm::ResultForm::Single) return to_numpy(results[0]);
+  if (form == aasm::ResultForm::Single) return as_result(results[0]);
   if (form == aasm::ResultForm::Dict) {
     nb::dict named;
     for (std::size_t k = 0; k < results.size(); ++k) {
-      named[nb::cast(results.names()[k])] = to_numpy(results[k]);
+      named[nb::cast(results.names()[k])] = as_result(results[k]);
     }
     return named;
   }
   if (results.size() == 0) return nb::none();
   nb::list items;
-  for (const Array& array : results) items.append(to_numpy(array));
+  for (const Array& array : results) items.append(as_result(array));
   return nb::tuple(items);
 }
 
@@ -119,19 +144,11 @@ class Program {
     return catenc::Program(callable_).parameters();
   }
 
-  // The last of the values go by the keywords. With `outs`, the result is None.
+  // With `outs`, the result is None.
   nb::object call(Generator& generator, const nb::list& values, const nb::tuple& keywords,
                   const std::optional<std::vector<Array>>& outs, nb::handle tracer) const {
     refuse_in_signal_handler();
-    std::vector<Argument> arguments;
-    arguments.reserve(values.size());
-    for (const nb::handle value : values) arguments.push_back(to_argument(value));
-    auto named = arguments.end() - static_cast<std::ptrdiff_t>(keywords.size());
-    for (const nb::handle keyword : keywords) {
-      *named = arg(nb::cast<std::string>(keyword), *named);
-      ++named;
-    }
-
+    const std::vector<Argument> arguments = to_arguments(values, keywords);
     const Setting tracing_with(current_tracer, tracer);
     Results results;
     aasm::ResultForm form = aasm::ResultForm::Tuple;
@@ -147,7 +164,44 @@ class Program {
     return shaped(results, form);
   }
 
+  // With no shard to run, it only finds out whether the call can be sharded.
+  nb::bytes run_shard(Generator& generator, const nb::list& values, const nb::tuple& keywords,
+                      nb::handle tracer, std::int64_t shards,
+                      std::optional<std::int64_t> shard) const {
+    std::string partial;
+    with_shards(generator, values, keywords, tracer, shards, [&](driver::ShardedCall& call) {
+      if (shard) partial = call.run(*shard);
+    });
+    return nb::bytes(partial.data(), partial.size());
+  }
+
+  nb::object combine(Generator& generator, const nb::list& values, const nb::tuple& keywords,
+                     nb::handle tracer, std::int64_t shards,
+                     const std::vector<nb::bytes>& partials) const {
+    std::vector<std::string> copies;
+    copies.reserve(partials.size());
+    for (const nb::bytes& partial : partials) copies.emplace_back(partial.c_str(), partial.size());
+    Results results;
+    aasm::ResultForm form{};
+    with_shards(generator, values, keywords, tracer, shards, [&](driver::ShardedCall& call) {
+      form = call.results().form;
+      results = call.combine(copies);
+    });
+    return shaped(results, form);
+  }
+
  private:
+  void with_shards(Generator& generator, const nb::list& values, const nb::tuple& keywords,
+                   nb::handle tracer, std::int64_t shards,
+                   const std::function<void(driver::ShardedCall&)>& use) const {
+    refuse_in_signal_handler();
+    const std::vector<Argument> arguments = to_arguments(row_major(values), keywords);
+    const Setting tracing_with(current_tracer, tracer);
+    const WithoutGil unlocked;
+    driver::ShardedCall call(*callable_, generator, arguments, shards);
+    use(call);
+  }
+
   std::shared_ptr<Callable> callable_;
 };
 
@@ -178,7 +232,8 @@ void bind_choices(nb::module_& module) {
   nb::enum_<Backend>(module, "Backend")
       .value("llvm", Backend::Llvm)
       .value("c", Backend::C)
-      .value("interp", Backend::Interpreter);
+      .value("interp", Backend::Interpreter)
+      .value("cuda", Backend::Cuda);
   nb::enum_<FloatShifts>(module, "FloatShifts")
       .value("exact", FloatShifts::Exact)
       .value("intent", FloatShifts::Intent);
@@ -202,7 +257,12 @@ void bind_programs(nb::module_& module) {
   nb::class_<Program>(module, "Program")
       .def_prop_ro("parameters", &Program::parameters)
       .def("call", &Program::call, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
-           nb::arg().none());
+           nb::arg().none())
+      .def("run_shard", &Program::run_shard, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
+           nb::arg(), nb::arg().none())
+      .def("combine", &Program::combine, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
+           nb::arg(), nb::arg());
+  module.attr("max_shards") = driver::kMaxShards;
   module.def("from_function", from_function);
   module.def("from_text", from_text);
   module.def("read_file", read_file);

@@ -8,11 +8,14 @@
 #include <map>
 #include <set>
 
+#include "codegen/gpu/phases.h"
 #include "codegen/llvm/module.h"
 #include "codegen/lower.h"
 #include "codegen/schedule.h"
 #include "runtime/launcher.h"
+#include "runtime/memory.h"
 #include "runtime/orc.h"
+#include "runtime/tasks.h"
 #include "support/shell.h"
 
 namespace catenc::test {
@@ -29,19 +32,13 @@ struct Function {
 
 // The buffers with memory of their own that a block reads or writes.
 std::set<BufferId> arrays_of(const Plan& plan, const Block& block) {
-  const Graph& graph = *plan.program.graph;
+  Accesses accesses = accesses_of(*plan.program.graph, block);
+  accesses.reads.merge(accesses.writes);
   std::set<BufferId> arrays;
-  const auto add = [&](Memory memory) {
-    if (memory.is_local) return;
-    const Role role = plan.buffers[memory.number].role;
-    if (role != Role::Cell && role != Role::Counter) arrays.insert(memory.number);
-  };
-  each_statement(block, [&](const Statement& statement) {
-    if (const auto* read = std::get_if<Read>(&statement.action)) add(read->from);
-    if (const auto* write = std::get_if<Write>(&statement.action)) add(write->to);
-    const auto* let = std::get_if<Let>(&statement.action);
-    if (let != nullptr && graph.op(let->node) == Op::Load) add({false, graph.imm(let->node)});
-  });
+  for (const Memory memory : accesses.reads) {
+    if (!memory.is_local && !plan.buffers[memory.number].is_in_frame())
+      arrays.insert(memory.number);
+  }
   return arrays;
 }
 
@@ -104,17 +101,31 @@ class Guest {
   File answers_{nullptr, std::fclose};
 };
 
-// The launcher takes plain function pointers, so each kernel has a pair that knows its number.
-constexpr std::size_t kMostKernels = 64;
-Guest* guest = nullptr;
+class Emulator final : public runtime::Device {
+ public:
+  explicit Emulator(Guest& guest) : guest_(&guest) {}
 
-template <std::size_t... K>
-constexpr auto make_proxies(std::index_sequence<K...>) {
-  return std::array{runtime::KernelCode{
-      [](Bits* frame, const std::int64_t* box) { guest->call(2 * K, frame, box); },
-      [](Bits* frame) { guest->call(2 * K + 1, frame, nullptr); }}...};
-}
-constexpr auto kProxies = make_proxies(std::make_index_sequence<kMostKernels>());
+  [[nodiscard]] std::shared_ptr<void> allocate(DType type, Shape shape,
+                                               bool /*is_sparse*/) const override {
+    return runtime::allocate(type, shape);
+  }
+
+  void launch(std::size_t number, const Blueprint& kernel, Bits* frame,
+              const Progress& /*progress*/) const override {
+    if (!kernel.body.empty()) {
+      const runtime::Tasks tasks(kernel, frame, true);
+      runtime::Tasks::Box box;
+      for (std::int64_t task = 0; task < tasks.count(); ++task) {
+        tasks.find_box(task, box);
+        guest_->call(2 * number, frame, box.data());
+      }
+    }
+    if (!kernel.finish.empty()) guest_->call(2 * number + 1, frame, nullptr);
+  }
+
+ private:
+  Guest* guest_;
+};
 
 }  // namespace
 
@@ -128,22 +139,15 @@ std::uint64_t emulate(const aasm::Program& program, const Call& call) {
       [&](const Nodes& roots) { return fold(*program.graph, roots, FloatShifts::Exact, log); });
 
   std::vector<Function> functions;
-  std::vector<runtime::KernelCode> code;
   for (const Blueprint& kernel : lowered.kernels) {
-    const runtime::KernelCode& proxy = kProxies.at(code.size());
-    code.push_back({kernel.body.empty() ? nullptr : proxy.body,
-                    kernel.finish.empty() ? nullptr : proxy.finish});
     functions.push_back({kernel.body.empty() ? "0" : kernel.name,
                          arrays_of(lowered.plan, kernel.body), 2 * kernel.shared.size()});
     functions.push_back({kernel.finish.empty() ? "0" : kernel.name + "_finish",
                          arrays_of(lowered.plan, kernel.finish), 0});
   }
-  Guest running(generate_code(print_llvm(lowered, arm.target), arm, runtime::CodeFormat::Object),
-                std::move(functions), lowered.plan.buffers.size() + arguments_of(lowered).size());
-  guest = &running;
-  const std::uint64_t counter = runtime::Launcher(std::move(lowered), std::move(code), 1).run(call);
-  guest = nullptr;
-  return counter;
+  Guest guest(generate_code(print_llvm(lowered, arm.target), arm, runtime::CodeFormat::Object),
+              std::move(functions), lowered.plan.buffers.size() + arguments_of(lowered).size());
+  return runtime::Launcher(std::move(lowered), std::make_unique<Emulator>(guest)).run(call);
 }
 
 }  // namespace catenc::test

@@ -19,12 +19,12 @@ std::string outcome(const Program& program, int n, int m) {
 void check_backends(const std::string& body, const Sizes& sizes) {
   const std::string text = "def main(n, m):\n  " + body;
   const Program oracle = compile(text, {.backend = Backend::Interpreter, .fold = false});
-  const std::vector<Program> programs{compile(text, {.threads = 3}),
-                                      compile(text, {.threads = 2, .fold = false}),
+  const std::vector<Program> programs{
+      compile(text, {.threads = 3}), compile(text, {.threads = 2, .fold = false}),
 #ifdef __x86_64__
-                                      compile(text, {.threads = 1, .cpu = "x86-64"}),
+      compile(text, {.threads = 1, .cpu = "x86-64"}),
 #endif
-                                      compile(text, on(Backend::C))};
+      compile(text, on(Backend::C)), compile(text, on(Backend::Cuda))};
   for (const auto& [n, m] : sizes) {
     const std::string expected = outcome(oracle, n, m);
     for (std::size_t k = 0; k < programs.size(); ++k) {

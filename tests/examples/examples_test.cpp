@@ -157,8 +157,8 @@ TEST_CASE("every example has the same bits on every back end and number of threa
     Options reference = on(Backend::Interpreter);
     reference.fold = false;
     const std::string expected = outcome_of(example(name), sizes.at(name), reference);
-    for (const Options& options :
-         {on(Backend::Llvm, 1), on(Backend::Llvm, 2), on(Backend::Llvm, 3), on(Backend::C)}) {
+    for (const Options& options : {on(Backend::Llvm, 1), on(Backend::Llvm, 2), on(Backend::Llvm, 3),
+                                   on(Backend::C), on(Backend::Cuda)}) {
       CHECK(outcome_of(example(name), sizes.at(name), options) == expected);
     }
   }

@@ -100,7 +100,7 @@ std::string difference(const Traced& traced, const Behaviour& expected, const Be
 }
 
 std::string flags(const driver::PipelineOptions& way) {
-  constexpr std::array kNames{"llvm", "c", "interp"};
+  constexpr std::array kNames{"llvm", "c", "interp", "cuda"};
   return fmt::format("--counter {} --backend {} --threads {}{}{}{}", kCounter,
                      kNames.at(static_cast<std::size_t>(way.backend)), way.threads,
                      way.fold ? "" : " --no-fold", way.cpu.empty() ? "" : " --cpu ", way.cpu);

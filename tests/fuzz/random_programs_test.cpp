@@ -86,6 +86,13 @@ TEST_CASE("the printed C gives a random program the interpreter's bits", "[c]") 
   });
 }
 
+TEST_CASE("the simulated GPU gives a random program the interpreter's bits", "[cuda]") {
+  campaign(12, [](std::uint64_t seed) {
+    return Trial{{.backend = Backend::Cuda, .fold = seed % 5 != 2, .threads = 1},
+                 seed % 7 == 3 ? Size::Large : Size::Small};
+  });
+}
+
 TEST_CASE("a failing program shrinks to its cause") {
   const auto has_cause = [](Choices& choices) {
     return random_program(choices).find("tanh(") != std::string::npos;

@@ -43,12 +43,12 @@ TEST_CASE("every sampler gives the bits that it always has") {
     const std::string philox = hash_of(reference, Cipher::Philox);
     CHECK(fmt::format("{}\t{}\t{}", text, threefry, philox) == row);
 
-    // Compiling is the slow part, so every fifth row is, with each cipher in turn.
-    if (count % 5 != 0) continue;
+    // Compiling is the slow part, so the CPU and the GPU each take every fifth row, and one cipher.
+    if (count % 5 > 1) continue;
     CAPTURE(text);
     const bool odd = count % 2 != 0;
-    CHECK(hash_of(compile(text), odd ? Cipher::Philox : Cipher::Threefry) ==
-          (odd ? philox : threefry));
+    CHECK(hash_of(compile(text, {count % 5 == 0 ? Backend::Llvm : Backend::Cuda}),
+                  odd ? Cipher::Philox : Cipher::Threefry) == (odd ? philox : threefry));
   }
   CHECK(count >= 86);
 }

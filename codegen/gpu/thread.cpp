@@ -1,0 +1,248 @@
+#include "codegen/gpu/thread.h"
+
+#include <algorithm>
+
+#include "codegen/llvm/operations.h"
+
+namespace catenc::codegen {
+namespace {
+
+using namespace aasm;
+
+// A short loop needs every thread that it can get, and a long body its registers.
+int lanes_of_a_thread(const For& loop, const Lanes& lanes, std::int64_t steps) {
+  constexpr int kWorthSharing = 24;
+  constexpr int kLongBody = 400;
+  if (steps <= kBlockThreads) return 1;
+  std::array<int, kMostRepeat + 1> operations{};  // by repeat
+  bool has_loop = false;
+  each_statement(loop.body, [&](const Statement& statement) {
+    has_loop |= std::holds_alternative<For>(statement.action);
+    const auto* let = std::get_if<Let>(&statement.action);
+    if (let == nullptr || lanes.of(let->node).kind != LaneShape::Kind::Vector) return;
+    ++operations.at(static_cast<std::size_t>(lanes.of(let->node).repeat));
+  });
+  const bool is_light = !has_loop && operations[1] + operations[2] < kLongBody;
+  return is_light || operations[4] >= kWorthSharing ? 4 : operations[2] >= kWorthSharing ? 2 : 1;
+}
+
+// Whether every thread's lanes meet the same part of the pattern.
+bool repeats_every(const LaneShape& shape, int width) {
+  return std::equal(shape.pattern.begin() + width, shape.pattern.end(), shape.pattern.begin());
+}
+
+}  // namespace
+
+Ir ThreadWriter::value(NodeId id, int lane) {
+  if (const std::optional<Bits> bits = graph_->constant_value(id)) {
+    return ir_constant(graph_->type(id), *bits);
+  }
+  if (!values_.contains(id)) define(id, frame_->argument(id));
+  const std::vector<Ir>& runs = values_[id];
+  return runs[static_cast<std::size_t>(lane * std::ssize(runs) / width_)];
+}
+
+int ThreadWriter::copies(NodeId id) const { return std::max(width_ / lanes_.of(id).repeat, 1); }
+
+void ThreadWriter::define_each(NodeId id, const std::function<Ir(int)>& compute) {
+  std::vector<Ir> runs;
+  for (int lane = 0; lane < width_; lane += width_ / copies(id)) runs.push_back(compute(lane));
+  values_[id] = std::move(runs);
+}
+
+void ThreadWriter::write(const Statement& statement) {
+  std::visit([&](const auto& action) { write(action); }, statement.action);
+}
+
+void ThreadWriter::write(const Block& block) {
+  for (const Statement& statement : block) write(statement);
+}
+
+// An idle lane reads what the first active one does.
+Ir ThreadWriter::load(const std::string& base, DType type, NodeId index, int lane) {
+  Ir place = value(index, lane);
+  if (width_ > 1 && lanes_.of(index).kind != LaneShape::Kind::Uniform) {
+    Ir first = value(index, width_ - 1);
+    for (int other = width_ - 2; other >= 0; --other)
+      first = out_->select(active(other), value(index, other), first);
+    place = out_->select(active(lane), place, first);
+  }
+  return out_->load(out_->address(base, type, place), type, 0);
+}
+
+void ThreadWriter::write(const Let& let) {
+  const NodeId id = let.node;
+  const DType type = graph_->type(id);
+  const NodeSpan in = graph_->operands(id);
+  const LaneShape& shape = lanes_.of(id);
+  define_each(id, [&](int lane) {
+    if (graph_->op(id) == Op::Table) return load(frame_->table(graph_->imm(id)), type, in[0], lane);
+    if (graph_->op(id) == Op::Load) {
+      const Memory buffer{false, graph_->imm(id)};
+      return frame_->is_cell(buffer) ? frame_->read_cell(buffer.number)
+                                     : load(frame_->base(buffer), type, in[0], lane);
+    }
+    if (shape.kind == LaneShape::Kind::Pattern && repeats_every(shape, width_)) {
+      return ir_constant(type, shape.pattern.at(static_cast<std::size_t>(lane)));
+    }
+    std::vector<Ir> operands;
+    for (const NodeId operand : in) operands.push_back(value(operand, lane));
+    return write_operation(*out_, *graph_, *facts_, id, operands);
+  });
+}
+
+void ThreadWriter::write(const Read& read) {
+  define_each(read.var, [&](int lane) {
+    return load(frame_->base(read.from, lane), graph_->type(read.var), read.index, lane);
+  });
+}
+
+void ThreadWriter::write(const Write& write) {
+  if (frame_->is_cell(write.to)) return frame_->write_cell(write.to.number, value(write.value));
+  if (width_ > 1 && lanes_.of(write.index).is_contiguous()) return store_together(write);
+  store_lanes(write);
+}
+
+void ThreadWriter::store_lanes(const Write& write) {
+  for (int lane = 0; lane < width_; ++lane) {
+    const auto store = [&] {
+      const Ir stored = value(write.value, lane);
+      out_->store(
+          out_->address(frame_->base(write.to, lane), stored.type, value(write.index, lane)),
+          stored);
+    };
+    if (width_ == 1 || frame_->is_per_lane(write.to)) {
+      store();
+    } else {
+      out_->when(active(lane), store);
+    }
+  }
+}
+
+// One store of all the lanes, if they are all active and their address is aligned.
+void ThreadWriter::store_together(const Write& write) {
+  IrWriter& out = *out_;
+  const DType type =
+      graph_->type(write.value) == DType::Bool ? DType::U8 : graph_->type(write.value);
+  const auto alignment =
+      std::min<std::int64_t>(width_ * static_cast<std::int64_t>(size_of(type)), 16);
+  const std::string address = out.address(frame_->base(write.to), type, value(write.index));
+  const Ir bits = out.define(DType::I64, 0, "ptrtoint ptr " + address + " to i64");
+  const Ir is_aligned =
+      out.compare("eq", out.binary("and", bits, ir_index(alignment - 1)), ir_index(0));
+  const Ir is_whole =
+      out.binary("and", is_aligned, out.binary("and", active_.front(), active_.back()));
+  out.when(is_whole, [&] {
+    Ir vector{"poison", type, width_};
+    for (int lane = 0; lane < width_; ++lane) {
+      const Ir element = out.convert("zext", value(write.value, lane), type);
+      vector = out.define(
+          type, width_,
+          fmt::format("insertelement {}, {}, i32 {}", vector.typed(), element.typed(), lane));
+    }
+    out.line(fmt::format("store {}, ptr {}, align {}", vector.typed(), address, alignment));
+  });
+  out.seldom(out.binary("xor", is_whole, ir_constant(DType::Bool, 1)), [&] { store_lanes(write); });
+}
+
+void ThreadWriter::write(const For& loop) {
+  write_loop(loop, [&] { write(loop.body); });
+}
+
+void ThreadWriter::write_loop(const For& loop, const std::function<void()>& body) {
+  const auto gather = [&](NodeId Carry::* role) {
+    IrWriter::State state;
+    for (const Carry& carry : loop.carries) {
+      for (int lane = 0; lane < width_; lane += width_ / copies(carry.var)) {
+        state.push_back(value(carry.*role, lane));
+      }
+    }
+    return state;
+  };
+  const auto scatter = [&](NodeId Carry::* role, const IrWriter::State& state) {
+    auto next = state.begin();
+    for (const Carry& carry : loop.carries) {
+      values_[carry.*role] = {next, next + copies(carry.var)};
+      next += copies(carry.var);
+    }
+  };
+  // Where the lanes stop on their own, every carried value has them all, and `go` comes first.
+  const auto flags = static_cast<std::size_t>(loop.has_go ? copies(loop.carries[0].var) : 0);
+  IrWriter::State init = gather(&Carry::init);
+  for (std::size_t k = 0; flags > 1 && k < flags; ++k)
+    init[k] = out_->binary("and", init[k], active_[k]);
+
+  const Ir count = value(graph_->operand(loop.step, 0));
+  const auto test = [&](const Ir& index, const IrWriter::State& state) {
+    const Ir more = out_->compare("slt", index, count);
+    if (flags == 0) return more;
+    Ir any = state[0];
+    for (std::size_t k = 1; k < flags; ++k) any = out_->binary("or", any, state[k]);
+    return out_->binary("and", more, any);
+  };
+  const auto step = [&](const Ir& index, const IrWriter::State& state) {
+    define(loop.step, index);
+    scatter(&Carry::var, state);
+    body();
+    IrWriter::State next = gather(&Carry::next);
+    for (std::size_t k = 0; flags > 1 && k < next.size(); ++k) {
+      next[k] = out_->select(state[k % flags], next[k], state[k]);
+    }
+    return next;
+  };
+  const Ir begin = loop.shared ? frame_->part(*loop.shared) : ir_index(0);
+  const Ir stride = loop.shared ? GpuFrame::parts(*loop.shared) : ir_index(1);
+  scatter(&Carry::result, out_->loop(begin, stride, init, test, step));
+}
+
+Ir ThreadWriter::anchor_at_start(NodeId id, NodeId step) {
+  if (id == step) return ir_index(0);
+  if (lanes_.of(id).kind != LaneShape::Kind::Ramp) return value(id);
+  std::vector<Ir> operands;
+  for (const NodeId operand : graph_->operands(id))
+    operands.push_back(anchor_at_start(operand, step));
+  return write_operation(*out_, *graph_, *facts_, id, operands);
+}
+
+std::int64_t ThreadWriter::write_lanes(const For& loop) {
+  IrWriter& out = *out_;
+  const NodeId steps = graph_->operand(loop.step, 0);
+  const Ir count = value(steps);
+  lanes_ = analyse_lanes(*graph_, *facts_, loop, kGpuTarget);
+  width_ = lanes_of_a_thread(loop, lanes_, to_int(DType::I64, facts_->of(steps).high));
+
+  const std::int64_t span = std::int64_t{kBlockThreads} * width_;
+  Ir begin = out.binary("mul", frame_->thread(), ir_index(width_));
+  Ir stride = ir_index(span);
+  if (loop.shared) {
+    begin = out.binary("add", begin, out.binary("mul", frame_->part(*loop.shared), stride));
+    stride = out.binary("mul", GpuFrame::parts(*loop.shared), stride);
+  }
+  const bool is_skewed = lanes_.anchor && width_ > 1;
+  if (is_skewed) {
+    const Ir anchor = out.convert("zext", anchor_at_start(*lanes_.anchor, loop.step), DType::I64);
+    const Ir skew = out.binary("and", anchor, ir_index(width_ - 1));
+    begin =
+        out.select(out.compare("sgt", count, ir_index(0)), out.binary("sub", begin, skew), begin);
+  }
+  const auto test = [&](const Ir& index, const IrWriter::State&) {
+    return out.compare("slt", index, count);
+  };
+  out.loop(begin, stride, {}, test, [&](const Ir& index, const IrWriter::State& none) {
+    define_each(loop.step, [&](int lane) {
+      // Unsigned, so that a lane before step 0 is idle too.
+      const Ir own = out.binary(is_skewed ? "add" : "or", index, ir_index(lane));
+      active_.push_back(lane > 0 || is_skewed ? out.compare("ult", own, count)
+                                              : ir_constant(DType::Bool, 1));
+      return own;
+    });
+    write(loop.body);
+    return none;
+  });
+  lanes_ = {};
+  width_ = 1;
+  active_.clear();
+  return span;
+}
+
+}  // namespace catenc::codegen

@@ -1,0 +1,55 @@
+// Writes statements as the scalar code of one GPU thread.
+//
+// In a lanes loop a thread takes up to four neighbouring lanes, and computes once what their lane
+// shapes say is equal. So it uses every word of a cipher's block, and stores 16 bytes at a time.
+#pragma once
+
+#include "codegen/gpu/frame.h"
+#include "codegen/lanes.h"
+
+namespace catenc::codegen {
+
+class ThreadWriter {
+ public:
+  ThreadWriter(IrWriter& out, GpuFrame& frame, const aasm::Graph& graph, aasm::Facts& facts)
+      : out_(&out), frame_(&frame), graph_(&graph), facts_(&facts) {}
+
+  // Anything but a lanes loop.
+  void write(const Statement& statement);
+
+  // A loop that is not a lanes loop, around other code than its own body's.
+  void write_loop(const For& loop, const std::function<void()>& body);
+
+  // This thread's part of a lanes loop. Returns the steps that a block runs at a time.
+  std::int64_t write_lanes(const For& loop);
+
+  // Outside a lanes loop, each value has only lane 0.
+  Ir value(NodeId id, int lane = 0);
+  void define(NodeId id, Ir scalar) { values_[id] = {std::move(scalar)}; }
+
+ private:
+  void write(const Block& block);
+  void write(const Let& let);
+  void write(const Read& read);
+  void write(const Write& write);
+  void write(const For& loop);
+
+  [[nodiscard]] const Ir& active(int lane) const { return active_[static_cast<std::size_t>(lane)]; }
+  [[nodiscard]] int copies(NodeId id) const;
+  void define_each(NodeId id, const std::function<Ir(int lane)>& compute);
+  Ir load(const std::string& base, DType type, NodeId index, int lane);
+  void store_lanes(const Write& write);
+  void store_together(const Write& write);
+  Ir anchor_at_start(NodeId id, NodeId step);
+
+  IrWriter* out_;
+  GpuFrame* frame_;
+  const aasm::Graph* graph_;
+  aasm::Facts* facts_;
+  std::unordered_map<NodeId, std::vector<Ir>> values_;  // one for each run of equal lanes
+  Lanes lanes_;
+  int width_ = 1;
+  std::vector<Ir> active_;  // of each lane, if there are several; at least one is
+};
+
+}  // namespace catenc::codegen

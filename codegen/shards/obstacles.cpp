@@ -1,0 +1,115 @@
+#include "codegen/shards/obstacles.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "aasm/reducer.h"
+#include "codegen/storage.h"
+
+namespace catenc::codegen {
+namespace {
+
+using namespace aasm;
+
+// Work that covers the whole of its axes, however few of its elements are read.
+struct Bulk {
+  int rank;  // the lowest explains a refusal best
+  Nodes axes;
+  std::string reason;
+};
+
+Bulk bulk_of_reduction(const Graph& graph, NodeId id, bool in_part) {
+  Nodes axes = graph.axes(id);
+  const bool in_loop = graph.free(id).size() > axes.size();
+  axes.push_back(graph.operand(id, 0));
+  if (in_loop) return {1, axes, "a loop reduces over the paths at each of its steps"};
+  if (in_part && order_of(graph, id) != Order::Sequential) {
+    return {1, axes,
+            "the paths use a reduction over all of them, as in x - mean(x); compute that in a call "
+            "of its own, and pass it in"};
+  }
+  if (order_of(graph, id) == Order::Sequential)
+    return {3, axes, "a matrix product sums over the paths in order; use sum or mean"};
+  return {5, axes, "it reduces along a shorter axis, and keeps a value for each path"};
+}
+
+std::vector<Bulk> find_bulks(const Program& program, bool is_part) {
+  Graph& graph = *program.graph;
+  const Storage storage = choose_storage(program);
+  std::vector<Bulk> bulks;
+  for (const NodeId id : reachable(graph, roots(program))) {
+    const Op op = graph.op(id);
+    if (op == Op::Reduce) {
+      bulks.push_back(bulk_of_reduction(graph, id, is_part));
+    } else if (op == Op::Sort) {
+      bulks.push_back(
+          {0, graph.axes(id), "a sort, a quantile or a permutation needs all the paths"});
+    } else if (op == Op::Scan) {
+      bulks.push_back(
+          {3, graph.axes(id), "a cumulative sum or product runs through all the paths"});
+    } else if (op == Op::Scatter) {
+      bulks.push_back({3,
+                       {graph.operand(id, 1)},
+                       "an indexed write or a weighted count takes all the paths in order"});
+    } else if (op == Op::Carried && storage.host_loops.contains(graph.operand(id, 0))) {
+      bulks.push_back({4, graph.axes(id),
+                       fmt::format("a loop needs all the paths at each step, since {}",
+                                   storage.host_loops.at(graph.operand(id, 0)))});
+    } else if (storage.stored.contains(id)) {
+      bulks.push_back({6, graph.axes(id),
+                       fmt::format("every shard would store a value for all the paths, since {}",
+                                   storage.stored.at(id))});
+    }
+  }
+  for (const Output& output : is_part ? std::vector<Output>() : program.outputs) {
+    bulks.push_back({2, domain_of(graph, output.shape),
+                     fmt::format("its result '{}' has a value for each path; return reductions "
+                                 "over the paths, such as a mean",
+                                 output.name)});
+  }
+  std::ranges::stable_sort(bulks, {}, &Bulk::rank);
+  return bulks;
+}
+
+}  // namespace
+
+Obstacles::Obstacles(const Graph& graph, const Sizes& sizes, std::optional<Paths> paths)
+    : graph_(&graph), sizes_(&sizes), paths_(std::move(paths)) {
+  if (paths_) factors_ = reachable(graph, graph.operands(paths_->axis));
+}
+
+std::optional<std::string> Obstacles::in_part(const Program& part, NodeId narrowed) const {
+  const auto is_narrowed = [&](NodeId axis) { return graph_->operand(axis, 0) == narrowed; };
+  for (const Bulk& bulk : find_bulks(part, true)) {
+    if (std::ranges::none_of(bulk.axes, is_narrowed) && spans_paths(bulk.axes)) return bulk.reason;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Obstacles::in_rest(const Program& rest) const {
+  for (const Bulk& bulk : find_bulks(rest, false)) {
+    if (spans_paths(bulk.axes)) return bulk.reason;
+  }
+  return std::nullopt;
+}
+
+// Axes are the paths' own if their extents are what the number of paths is made from. Then even a
+// small trial is refused, as the full run would be. Other work counts once it outgrows the paths,
+// unless it only prepares an argument or handles the reductions' results.
+bool Obstacles::spans_paths(const Nodes& axes) const {
+  if (!paths_) return !axes.empty();
+  double points = 1;
+  std::optional<bool> are_own;
+  for (const NodeId axis : axes) {
+    const NodeId extent = graph_->operand(axis, 0);
+    if (paths_->kept.contains(extent) || sizes_->follows_data(axis)) continue;
+    points *= static_cast<double>(sizes_->of(axis));
+    are_own = are_own.value_or(true) && std::ranges::binary_search(factors_, extent);
+  }
+  const bool outgrows = points >= static_cast<double>(sizes_->of(paths_->axis));
+  const bool is_long = points > kChunk;
+  return are_own.value_or(false) ? outgrows || is_long : outgrows && is_long;
+}
+
+}  // namespace catenc::codegen

@@ -1,0 +1,38 @@
+// Finds work on all the paths that a division has left whole. The results would be right, but no
+// sooner than on one machine, so the call is refused.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "codegen/shards/sizes.h"
+
+namespace catenc::codegen {
+
+// The longest axis that the shards share.
+struct Paths {
+  aasm::NodeId axis;
+  std::set<aasm::NodeId> kept;  // the extents of the axes that the reductions over it keep
+};
+
+class Obstacles {
+ public:
+  // Without paths nothing is shared, and any tensor is an obstacle.
+  Obstacles(const aasm::Graph& graph, const Sizes& sizes, std::optional<Paths> paths);
+
+  // Each gives the reason. `narrowed` is the extent of the part's own share of the paths.
+  [[nodiscard]] std::optional<std::string> in_part(const aasm::Program& part,
+                                                   aasm::NodeId narrowed) const;
+  [[nodiscard]] std::optional<std::string> in_rest(const aasm::Program& rest) const;
+
+ private:
+  [[nodiscard]] bool spans_paths(const aasm::Nodes& axes) const;
+
+  const aasm::Graph* graph_;
+  const Sizes* sizes_;
+  std::optional<Paths> paths_;
+  aasm::Nodes factors_;  // the nodes that the number of paths is computed from
+};
+
+}  // namespace catenc::codegen

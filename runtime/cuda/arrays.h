@@ -1,0 +1,23 @@
+// Arrays on their way between main memory and a GPU.
+#pragma once
+
+#include <catenc/array.h>
+
+#include "aasm/call.h"
+#include "aasm/program.h"
+#include "runtime/cuda/gpu.h"
+
+namespace catenc::runtime::cuda {
+
+// Row-major and uninitialised.
+Array empty_on_gpu(int gpu, Array::Extents shape, DType type);
+
+// The array itself if it is there, and otherwise a copy, which may have the array's strides.
+Array in_main_memory(const Array& array);
+
+// Gives `run` the call with all its arrays on the GPU, and copies back those that came from main
+// memory and were written. Returns once the GPU is idle, even if `run` throws.
+std::uint64_t call_on_gpu(Gpu& gpu, const aasm::Program& program, const aasm::Call& call,
+                          const std::function<std::uint64_t(const aasm::Call&)>& run);
+
+}  // namespace catenc::runtime::cuda

@@ -1,0 +1,33 @@
+// A GPU as a device: a plan's PTX, and the grid that each of its functions is launched on.
+#pragma once
+
+#include "codegen/gpu/module.h"
+#include "runtime/cuda/gpu.h"
+#include "runtime/device.h"
+
+namespace catenc::runtime::cuda {
+
+class Kernels final : public Device {
+ public:
+  Kernels(Gpu& gpu, const std::string& ptx, const std::vector<codegen::GpuKernel>& kernels);
+
+  [[nodiscard]] std::shared_ptr<void> allocate(DType type, Shape shape,
+                                               bool is_sparse) const override;
+  void launch(std::size_t number, const codegen::Blueprint& kernel, aasm::Bits* frame,
+              const Progress& progress) const override;
+  void wait() const override { gpu_->wait(); }
+
+ private:
+  struct Function : codegen::GpuFunction {
+    Handle handle = nullptr;
+  };
+
+  void launch(const Function& function, const codegen::Blueprint& kernel, aasm::Bits* frame) const;
+
+  Gpu* gpu_;
+  std::shared_ptr<void> module_;
+  std::vector<Function> bodies_;
+  std::vector<Function> finishes_;
+};
+
+}  // namespace catenc::runtime::cuda

@@ -1,0 +1,12 @@
+// Runs a function over its grid: block by block, and in each block phase by phase, where a phase
+// takes every thread to the next barrier.
+#pragma once
+
+#include "module.h"
+
+namespace catenc::simulator {
+
+// `parameters` is as cuLaunchKernel takes it. Throws if a thread does what is undefined on a GPU.
+void run_grid(const Function& function, unsigned blocks, unsigned threads, void* const* parameters);
+
+}  // namespace catenc::simulator
