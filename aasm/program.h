@@ -19,6 +19,9 @@ struct Input {
   bool is_array = false;      // read by Load; otherwise a Param: a weak bool, i64, u64 or f64
   std::vector<bool> is_unit;  // for each axis, whether its extent is 1
   bool contiguous = true;     // row-major, so Stride is not used
+  // Otherwise, a long axis with a stride of 1, counted from the last. It only guides the loop
+  // order.
+  std::optional<std::size_t> dense_axis;
 
   bool operator==(const Input&) const = default;
 };

@@ -31,9 +31,17 @@ Nodes outermost_reductions(const Graph& graph, Nodes pending) {
   return found;
 }
 
+bool is_dense_in_store(const Plan& plan, const Nest& nest, NodeId axis) {
+  return std::ranges::any_of(nest.stores, [&](const Store& store) {
+    return plan.buffers[store.buffer].role == Role::Input &&
+           plan.program.inputs[store.buffer].dense_axis == plan.program.graph->imm(axis);
+  });
+}
+
 }  // namespace
 
-LoopOrder choose_loop_order(const Graph& graph, Facts& facts, const Nest& nest) {
+LoopOrder choose_loop_order(const Plan& plan, Facts& facts, const Nest& nest) {
+  const Graph& graph = *plan.program.graph;
   const auto is_short = [&](NodeId axis) {
     return facts.of(graph.operand(axis, 0)).high <= kShort;
   };
@@ -67,6 +75,14 @@ LoopOrder choose_loop_order(const Graph& graph, Facts& facts, const Nest& nest) 
   }
   if (has_long_rows || candidates.empty()) return order;
 
+  // Across the rows a cipher's other words go to waste, which costs less than scattered stores.
+  for (const NodeId axis : candidates) {
+    if (!is_dense_in_store(plan, nest, axis) || is_short(axis)) continue;
+    order.lanes = axis;
+    order.is_dense = true;
+    std::erase(order.outer, axis);
+    return order;
+  }
   const auto last_long = std::find_if_not(candidates.rbegin(), candidates.rend(), is_short);
   if (last_long == candidates.rend() && has_long_columns) return order;
   order.lanes = last_long != candidates.rend() ? *last_long : candidates.back();

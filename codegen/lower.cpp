@@ -203,10 +203,12 @@ class Lowerer {
   }
 
   void add_body(const Nest& nest, Blueprint& blueprint) {
-    const LoopOrder order = choose_loop_order(graph_, facts_, nest);
-    // Merges as many of the last axes as leaves no division behind. A strided array is reached
-    // lane by lane anyway, and its last axis may be short, so it merges them all.
-    for (std::size_t merged = order.lanes && !order.walked ? nest.domain.size() : 1;; --merged) {
+    const LoopOrder order = choose_loop_order(plan_, facts_, nest);
+    // Merges as many of the last axes as leaves no division behind. A strided array with no
+    // dense axis is reached lane by lane anyway, and its last axis may be short, so it merges them
+    // all.
+    const bool may_merge = order.lanes && !order.walked && !order.is_dense;
+    for (std::size_t merged = may_merge ? nest.domain.size() : 1;; --merged) {
       blueprint.locals.clear();
       Builder out(graph_, blueprint.locals);
       Inliner inliner(out, facts_);

@@ -54,8 +54,19 @@ class RowSorter {
       const Value length = min(size_ - number * kKeyTile, kKeyTile);
       const auto place = [&](Value k) { return join(number, out_.index(kKeyTile), k); };
       out_.lanes(length, [&](Value k) { out_.write(tile, k, key_at(place(k))); });
-      const Value kept =
-          keep(tile, length, state[0], place, [&](Value key) { return takes_all | (key < bound); });
+      const Memory least = least_of_columns(tile, length);
+      // The first tile has a key in each column that is no greater than the greatest of these.
+      const Value is_enough = (number == 0) & (wanted <= kKeyColumns);
+      const Value ceiling =
+          out_.carrying(select(is_enough, out_.index(kKeyColumns), 0), {like(bound, 0)}, false,
+                        [&](Value column, const Values& most) {
+                          return Values{max(most[0], out_.read(least, type_, column))};
+                        })[0];
+      const Value has_ceiling = is_enough & (ceiling != greatest());
+      const Value limit = select(has_ceiling, ceiling + 1, bound);
+      const Value is_open = takes_all & (has_ceiling == 0);
+      const Value kept = keep(tile, least, length, state[0], place,
+                              [&](Value key) { return is_open | (key < limit); });
       const Value is_due = (kept / 2 >= wanted) | (number + 1 == tiles);
       return out_.carrying(
           cast(is_due, DType::I64), {kept, bound, takes_all}, false, [&](Value, const Values&) {
@@ -80,22 +91,31 @@ class RowSorter {
     out_.write(places_, slot(out_.index(0), k), place);
   }
 
-  // Appends the tile's keys that pass, in order, to the `count` that are there. Vectors find the
-  // least key of each column, and only the columns where that passes are searched.
-  Value keep(Memory tile, Value length, Value count, const std::function<Value(Value)>& place,
-             const std::function<Value(Value key)>& passes) {
+  [[nodiscard]] Value greatest() const { return constant(out_.graph(), type_, all_ones(type_)); }
+
+  // Fills up the tile's last row first.
+  Memory least_of_columns(Memory tile, Value length) {
     const Value columns = out_.index(kKeyColumns);
     const Value rows = (length - 1) / kKeyColumns + 1;
-    const Value greatest = constant(out_.graph(), type_, all_ones(type_));
     out_.serial(rows * kKeyColumns - length,
-                [&](Value k) { out_.write(tile, length + k, greatest); });
+                [&](Value k) { out_.write(tile, length + k, greatest()); });
     const Memory least = out_.local(type_, kKeyColumns);
     out_.lanes(columns, [&](Value column) {
       const auto step = [&](Value row, const Values& before) {
         return Values{min(before[0], out_.read(tile, type_, join(row, columns, column)))};
       };
-      out_.write(least, column, out_.carrying(rows, {greatest}, false, step)[0]);
+      out_.write(least, column, out_.carrying(rows, {greatest()}, false, step)[0]);
     });
+    return least;
+  }
+
+  // Appends the tile's keys that pass, in order, to the `count` that are there. Only the columns
+  // whose least key passes are searched.
+  Value keep(Memory tile, Memory least, Value length, Value count,
+             const std::function<Value(Value)>& place,
+             const std::function<Value(Value key)>& passes) {
+    const Value columns = out_.index(kKeyColumns);
+    const Value rows = (length - 1) / kKeyColumns + 1;
     const Memory chosen = out_.local(DType::I64, kKeyColumns);
     const Value searched =
         out_.carrying(columns, {out_.index(0)}, false, [&](Value column, const Values& found) {

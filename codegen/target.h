@@ -8,6 +8,7 @@ struct Target {
   int registers = 16;
   bool has_fma = false;  // without it, each lane of an fma is a call
   bool converts_f16 = false;
+  bool permutes = false;  // any lanes of two registers, in one instruction
 };
 
 // A GPU's threads are scalar, so its vectors mean nothing.

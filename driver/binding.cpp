@@ -25,14 +25,25 @@ std::size_t position_of(Parameters parameters, const std::string& name) {
   return static_cast<std::size_t>(found - parameters.begin());
 }
 
+// A shorter axis would leave most of a vector idle.
+std::optional<std::size_t> dense_axis_of(const Array& array) {
+  constexpr std::int64_t kLong = 64;
+  const std::size_t rank = array.is_contiguous() ? 0 : array.shape().size();
+  for (std::size_t k = rank; k-- > 0;) {
+    if (array.strides()[k] == 1 && array.shape()[k] >= kLong) return rank - 1 - k;
+  }
+  return std::nullopt;
+}
+
 // Never 0, which stands for no argument.
 std::uint64_t signature_of(DType type, const Array* array) {
   const std::uint64_t code = static_cast<std::uint64_t>(type) + 1;
   if (array == nullptr) return code;
-  static_assert(runtime::kMaxRank < 56);
+  static_assert(runtime::kMaxRank < 48);
   std::uint64_t units = 1;  // the leading 1 tells the rank
   for (const std::int64_t extent : array->shape()) units = 2 * units + (extent == 1 ? 1 : 0);
-  return units << 8 | (array->is_contiguous() ? 0x80 : 0) | code;
+  const std::uint64_t layout = array->is_contiguous() ? 0xFF : dense_axis_of(*array).value_or(0xFE);
+  return units << 16 | layout << 8 | code;
 }
 
 }  // namespace
@@ -82,6 +93,7 @@ std::vector<aasm::Input> Binding::inputs() const {
     if (slot.array == nullptr) continue;
     input.is_array = true;
     input.contiguous = slot.array->is_contiguous();
+    input.dense_axis = dense_axis_of(*slot.array);
     for (const std::int64_t extent : slot.array->shape()) input.is_unit.push_back(extent == 1);
   }
   return inputs;

@@ -34,7 +34,8 @@ codegen::Target target_of(const std::string& triple, const Features& features) {
   return {.vector_bits = bits,
           .registers = bits == 512 ? 32 : 16,
           .has_fma = has("fma"),
-          .converts_f16 = has("f16c")};
+          .converts_f16 = has("f16c"),
+          .permutes = bits == 512};
 }
 
 const Features& host_features() {

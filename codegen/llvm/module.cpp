@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "codegen/llvm/batch.h"
+#include "codegen/llvm/idioms.h"
 #include "codegen/llvm/operations.h"
 #include "codegen/llvm/vectors.h"
 
@@ -135,14 +136,21 @@ class Function {
     const Nodes steps = piecewise_steps(graph_, lanes_, index);
     LaneIndex found{.is_contiguous = false, .lanes = [this, index, steps] {
                       for (const NodeId step : steps) {
-                        if (postponed_.contains(step)) queue(step, vector_operation(step));
+                        if (skipped_.contains(step)) queue(step, vector_operation(step));
                       }
                       return whole(index);
                     }};
-    if (!steps.empty()) {
-      found.run = find_run(out_, graph_, module_.facts, lanes_, steps,
-                           [&](NodeId id) { return scalar(id); });
-    }
+    if (steps.empty()) return found;
+    const auto part = [this, steps](const Ir& start, int count) {
+      return find_run(
+          out_, graph_, module_.facts, lanes_, steps, [&](NodeId id) { return scalar(id); }, start,
+          count);
+    };
+    found.run = part(ir_index(0), lanes_.width);
+    const auto divides = [&](NodeId id) {
+      return graph_.op(id) == Op::Row || graph_.op(id) == Op::Div;
+    };
+    if (std::ranges::none_of(steps, divides)) found.part = part;
     return found;
   }
 
@@ -184,37 +192,21 @@ class Function {
     const NodeSpan in = graph_.operands(id);
     if (op == Op::Load) return load(base({false, graph_.imm(id)}), id, in[0], false);
     if (op == Op::Table) return load(table(graph_.imm(id)), id, in[0], false);
-    if (postponed_.contains(id)) return;
+    if (skipped_.contains(id)) return;
     const LaneShape& shape = lanes_.of(id);
     if (shape.kind == Kind::Pattern) return define(id, {});
-    if (shape.kind == Kind::Vector) return queue(id, vector_operation(id));
+    if (shape.kind == Kind::Vector) {
+      queue(id, vector_operation(id));
+      // Both words are taken at once, which frees the product's two registers.
+      if (const auto other = products_.find(id); other != products_.end()) {
+        queue(other->second, vector_operation(other->second));
+        skipped_.insert(other->second);
+      }
+      return;
+    }
     std::vector<Ir> scalars;
     for (const NodeId operand : in) scalars.push_back(scalar(operand));
     define(id, {operation(id, scalars)});
-  }
-
-  // The 64-bit ramp of which the node is bits 32 to 63, if its lanes span less than 2^32.
-  std::optional<NodeId> high_words_of(NodeId id) const {
-    const NodeId shift = graph_.operand(id, 0);
-    if (graph_.op(id) != Op::Cast || !is_integer(graph_.type(id)) || width(graph_.type(id)) != 32 ||
-        graph_.op(shift) != Op::Shr || width(graph_.type(shift)) != 64 ||
-        graph_.constant_value(graph_.operand(shift, 1)) != Bits{32}) {
-      return std::nullopt;
-    }
-    const LaneShape& shape = lanes_.of(graph_.operand(shift, 0));
-    if (shape.kind != Kind::Ramp || shape.stride >= (Bits{1} << 31) / kGrain) return std::nullopt;
-    return graph_.operand(shift, 0);
-  }
-
-  // Whether the node compares a constant with some low bits of a 64-bit ramp.
-  bool tests_low_bits(NodeId id) const {
-    const auto is_small = [&](NodeId x) {
-      return graph_.constant_value(graph_.operand(x, 1)).value_or(~Bits{0}) <= highest(DType::I32);
-    };
-    const NodeId masked = graph_.operand(id, 0);
-    return is_comparison(graph_.op(id)) && graph_.op(masked) == Op::And && is_small(id) &&
-           is_small(masked) && width(graph_.type(masked)) == 64 &&
-           lanes_.of(graph_.operand(masked, 0)).kind == Kind::Ramp;
   }
 
   // Some operations are cheaper for their operands' shapes, and some have no vector form.
@@ -227,7 +219,7 @@ class Function {
         return step_->interleave(lanes_.of(in[0]), value(in[1]), value(in[2]), repeat, k);
       };
     }
-    if (tests_low_bits(id)) {
+    if (tests_low_bits(graph_, lanes_, id)) {
       const LaneValue& ramp = value(graph_.operand(in[0], 0));
       const LaneValue low{
           DType::I32, ramp.shape, {out_.convert("trunc", ramp.scalar(), DType::I32)}};
@@ -251,12 +243,14 @@ class Function {
           type, {value(in[0]), value(in[1])},
           [&](const std::vector<Ir>& scalars) { return operation(id, scalars); });
     }
-    if (const std::optional<NodeId> ramp = high_words_of(id))
+    if (const std::optional<NodeId> ramp = high_words_of(graph_, lanes_, id))
       return step_->high_words(value(*ramp), type);
-    return [this, id, in, repeat = lanes_.of(id).repeat](int k) {
+    const bool shares_products = op == Op::Mul && products_.contains(id);
+    return [this, id, in, shares_products, repeat = lanes_.of(id).repeat](int k) {
       std::vector<Ir> operands;
       for (const NodeId operand : in) operands.push_back(step_->piece(value(operand), repeat, k));
-      return operation(id, operands);
+      return shares_products ? product_words(out_, operands[0], operands[1], Significance::Low)
+                             : operation(id, operands);
     };
   }
 
@@ -342,7 +336,7 @@ class Function {
     each_statement(loop.body, [&](const Statement& statement) {
       const auto* let = std::get_if<Let>(&statement.action);
       if (let == nullptr || lanes_.of(let->node).kind != Kind::Vector ||
-          postponed_.contains(let->node)) {
+          skipped_.contains(let->node)) {
         return;
       }
       const int count =
@@ -359,7 +353,8 @@ class Function {
   void write_lanes(const For& loop) {
     const auto [begin, end] = bounds(loop);
     lanes_ = analyse_lanes(graph_, module_.facts, loop, module_.target, repeats_);
-    postponed_ = steps_only(graph_, lanes_, loop);
+    skipped_ = steps_only(graph_, lanes_, loop);
+    if (module_.target.permutes) products_ = paired_products(graph_, lanes_, loop);
     const Splats splats = splat_invariants(loop);
     const Ir width = ir_index(lanes_.width);
     Ir start = begin;
@@ -393,7 +388,7 @@ class Function {
     out_.loop(start, lanes_.width, {}, test, body);
     step_.reset();
     lanes_ = {};
-    postponed_.clear();
+    skipped_.clear();
   }
 
   static constexpr std::int64_t kPadding = 64;
@@ -406,7 +401,9 @@ class Function {
   std::unordered_map<NodeId, LaneValue> values_;
   std::map<Memory, std::string> bases_;
   Lanes lanes_;  // of the lanes loop being written; outside one, every value is uniform
-  std::unordered_set<NodeId> postponed_;  // its vectors that only a broken run needs
+  std::unordered_set<NodeId>
+      skipped_;  // its vectors that are written already, or that only a broken run needs
+  std::unordered_map<NodeId, NodeId> products_;
   std::optional<VectorStep> step_;
   double repeats_ = 1;  // the most times that the enclosing loops run their body
 };

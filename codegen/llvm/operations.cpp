@@ -63,15 +63,18 @@ Ir divide(IrWriter& out, Op op, const Ir& a, const Ir& b, bool is_safe) {
   return out.select(out.compare("eq", b, constant_like(b, 0)), constant_like(a, 0), quotient);
 }
 
+Ir multiply_high(IrWriter& out, const Ir& a, const Ir& b) {
+  if (a.lanes > 0) return product_words(out, a, b, Significance::High);
+  const Ir left = out.convert("zext", a, DType::U64);
+  const Ir product = out.binary("mul", left, out.convert("zext", b, DType::U64));
+  return out.convert("trunc", out.binary("lshr", product, constant_like(product, 32)), DType::U32);
+}
+
+}  // namespace
+
 // Processors multiply the even words of two vectors into whole products, so the odd words are
 // shifted down for a second multiplication.
-Ir multiply_high(IrWriter& out, const Ir& a, const Ir& b) {
-  if (a.lanes == 0) {
-    const Ir left = out.convert("zext", a, DType::U64);
-    const Ir product = out.binary("mul", left, out.convert("zext", b, DType::U64));
-    return out.convert("trunc", out.binary("lshr", product, constant_like(product, 32)),
-                       DType::U32);
-  }
+Ir product_words(IrWriter& out, const Ir& a, const Ir& b, Significance word) {
   const auto regroup = [&](const Ir& x, DType type, int lanes) {
     return out.define(type, lanes,
                       fmt::format("bitcast {} to {}", x.typed(), ir_type(type, lanes)));
@@ -85,11 +88,10 @@ Ir multiply_high(IrWriter& out, const Ir& a, const Ir& b) {
     return regroup(whole, DType::U32, a.lanes);
   };
   const Ir even = products("and", 0xFFFFFFFF);
-  return out.shuffle(even, products("lshr", 32), a.lanes,
-                     [&](int lane) { return lane % 2 == 0 ? lane + 1 : a.lanes + lane; });
+  return out.shuffle(even, products("lshr", 32), a.lanes, [&](int lane) {
+    return (lane % 2 == 0 ? lane : a.lanes + lane - 1) + static_cast<int>(word);
+  });
 }
-
-}  // namespace
 
 Ir write_operation(IrWriter& out, const Graph& graph, Facts& facts, NodeId id,
                    const std::vector<Ir>& in) {

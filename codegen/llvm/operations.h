@@ -9,4 +9,8 @@ namespace catenc::codegen {
 Ir write_operation(IrWriter& out, const aasm::Graph& graph, aasm::Facts& facts, aasm::NodeId id,
                    const std::vector<Ir>& operands);
 
+// One word of each 64-bit product of two u32 vectors. LLVM multiplies only once for both words.
+enum class Significance : std::uint8_t { Low, High };
+Ir product_words(IrWriter& out, const Ir& a, const Ir& b, Significance word);
+
 }  // namespace catenc::codegen

@@ -140,12 +140,13 @@ std::unordered_set<NodeId> steps_only(const Graph& graph, const Lanes& lanes, co
 }
 
 Run find_run(IrWriter& out, const Graph& graph, Facts& facts, const Lanes& lanes,
-             const Nodes& steps, const std::function<Ir(NodeId)>& scalar) {
+             const Nodes& steps, const std::function<Ir(NodeId)>& scalar, const Ir& start,
+             int count) {
   struct Lane {
     Ir index;
     std::vector<Ir> decisions;
   };
-  const auto evaluate_lane = [&](Bits number) {
+  const auto evaluate_lane = [&](const Ir& number) {
     Lane lane;
     std::map<NodeId, Ir> known;
     for (const NodeId id : steps) {
@@ -155,7 +156,7 @@ Run find_run(IrWriter& out, const Graph& graph, Facts& facts, const Lanes& lanes
         in.push_back(shape.kind == Kind::Vector ? known.at(operand) : scalar(operand));
         Ir& x = in.back();
         if (shape.kind == Kind::Ramp)
-          x = out.binary("add", x, ir_constant(x.type, shape.stride * number));
+          x = out.binary("add", x, out.binary("mul", ir_constant(x.type, shape.stride), number));
         if (shape.kind != Kind::Uniform && decides(graph, id))
           lane.decisions.push_back(out.compare("slt", x, ir_index(0)));
       }
@@ -169,11 +170,11 @@ Run find_run(IrWriter& out, const Graph& graph, Facts& facts, const Lanes& lanes
     }
     return lane;
   };
-  const Lane first = evaluate_lane(0);
-  const Lane last = evaluate_lane(static_cast<Bits>(lanes.width - 1));
+  const Lane first = evaluate_lane(start);
+  if (count == 1) return {first.index};
+  const Lane last = evaluate_lane(out.binary("add", start, ir_index(count - 1)));
   // The distance is odd, so no other slope than 1 gives it, even by wrapping round.
-  Ir broken =
-      out.compare("ne", out.binary("sub", last.index, first.index), ir_index(lanes.width - 1));
+  Ir broken = out.compare("ne", out.binary("sub", last.index, first.index), ir_index(count - 1));
   for (std::size_t k = 0; k < first.decisions.size(); ++k)
     broken = out.binary("or", broken, out.compare("ne", first.decisions[k], last.decisions[k]));
   return {first.index, broken};

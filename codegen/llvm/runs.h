@@ -25,8 +25,10 @@ Nodes piecewise_steps(const aasm::Graph& graph, const Lanes& lanes, NodeId index
 std::unordered_set<NodeId> steps_only(const aasm::Graph& graph, const Lanes& lanes,
                                       const For& loop);
 
-// `scalar` gives each uniform operand of the steps, and the base of each ramp.
+// Over `count` lanes from `start`, where that is 1 or even. `scalar` gives each uniform operand of
+// the steps, and the base of each ramp.
 Run find_run(IrWriter& out, const aasm::Graph& graph, aasm::Facts& facts, const Lanes& lanes,
-             const Nodes& steps, const std::function<Ir(NodeId)>& scalar);
+             const Nodes& steps, const std::function<Ir(NodeId)>& scalar, const Ir& start,
+             int count);
 
 }  // namespace catenc::codegen

@@ -7,6 +7,9 @@ namespace catenc::codegen {
 using namespace aasm;
 using Kind = LaneShape::Kind;
 
+// Unrolled, scalar loads beat the gather instruction, which security microcode can make slower
+// still.
+constexpr int kUnrolledMoves = 8;
 constexpr int kUnpacked = 4;  // the lanes within which shuffles are cheap
 
 VectorStep::VectorStep(IrWriter& out, int width, int register_lanes, Ir first, Ir last,
@@ -14,6 +17,7 @@ VectorStep::VectorStep(IrWriter& out, int width, int register_lanes, Ir first, I
     : out_(&out),
       width_(width),
       register_lanes_(register_lanes),
+
       first_(std::move(first)),
       last_(std::move(last)),
       partial_(std::move(partial)),
@@ -100,21 +104,34 @@ Ir VectorStep::interleave(const LaneShape& condition, const LaneValue& a, const 
   });
 }
 
-// A lane carries if its offset is more than the low word has room for.
+// A lane carries if its offset is more than the low word has room for. That is so rare that the
+// carries are read from memory, which costs no instruction.
 PieceWriter VectorStep::high_words(const LaneValue& ramp, DType type) {
   IrWriter& out = *out_;
+  const LaneShape& shape = ramp.shape;
+  const int count = lanes(shape.repeat);
+  const auto of_piece = [this, count](const std::string& base, int k) {
+    return out_->address(base, DType::U32, ir_index(std::int64_t{k} * count));
+  };
   const Ir high = out.convert("trunc", out.binary("lshr", ramp.scalar(), ir_index(32)), type);
-  const Ir low = out.convert("trunc", ramp.scalar(), DType::I32);
-  const Ir room = out.intrinsic("umin", {out.binary("xor", low, ir_constant(DType::I32, ~Bits{0})),
-                                         ir_constant(DType::I32, highest(DType::I32))});
-  return [this, shape = ramp.shape, high, room](int k) {
-    const int count = lanes(shape.repeat);
-    const Ir offsets = ir_constants(DType::I32, count, [&](int place) {
-      return shape.stride * static_cast<Bits>(lane_at(shape.repeat, k, place) / shape.repeat);
-    });
-    const Ir carries = out_->compare("sgt", offsets, splat(room, count));
-    const Ir minus_ones = out_->convert("sext", carries, high.type);
-    return out_->binary("sub", splat(high, count), minus_ones);
+  const Ir low = out.convert("trunc", ramp.scalar(), DType::U32);
+  const Ir room = out.binary("xor", low, ir_constant(DType::U32, ~Bits{0}));
+  const Ir any =
+      out.compare("ult", room, ir_constant(DType::U32, shape.stride * static_cast<Bits>(width_)));
+  const std::string computed = spill_area(type);
+  out.seldom(any, [&] {
+    for (int k = 0; k < pieces(shape.repeat); ++k) {
+      const Ir offsets = ir_constants(DType::U32, count, [&](int place) {
+        return shape.stride * static_cast<Bits>(lane_at(shape.repeat, k, place) / shape.repeat);
+      });
+      const Ir carries = out.convert("zext", out.compare("ugt", offsets, splat(room, count)), type);
+      out.store(of_piece(computed, k), carries);
+    }
+  });
+  const std::string carries = either(any, computed, out.zeros(kGrain * sizeof(std::uint32_t)));
+  return [this, of_piece, carries, high, count](int k) {
+    const Ir own = out_->load(of_piece(carries, k), high.type, count);
+    return out_->binary("add", splat(high, count), own);
   };
 }
 
@@ -163,7 +180,7 @@ void VectorStep::store_whole(const std::string& address, const LaneValue& value,
   out_->store(out_->address(address, value.type, ir_index(std::int64_t{k} * lanes(1))), part);
 }
 
-void VectorStep::for_lanes(const std::vector<LaneValue>& operands,
+void VectorStep::for_lanes(const std::vector<LaneValue>& operands, int unrolled,
                            const std::function<void(const Ir&, const std::vector<Ir>&)>& body) {
   std::vector<std::string> spilled;
   for (const LaneValue& operand : operands) {
@@ -181,20 +198,32 @@ void VectorStep::for_lanes(const std::vector<LaneValue>& operands,
     return out_->binary("add", operand.scalar(),
                         out_->binary("mul", lane, ir_constant(DType::I64, operand.shape.stride)));
   };
-  out_->loop(
-      first_, 1, {}, [&](const Ir& lane, const auto&) { return out_->compare("slt", lane, last_); },
-      [&](const Ir& lane, const IrWriter::State& none) {
-        std::vector<Ir> scalars;
-        for (std::size_t k = 0; k < operands.size(); ++k) scalars.push_back(in_lane(k, lane));
-        body(lane, scalars);
-        return none;
-      });
+  const auto run = [&](const Ir& begin, const Ir& end, int together) {
+    out_->loop(
+        begin, together, {},
+        [&](const Ir& lane, const auto&) { return out_->compare("slt", lane, end); },
+        [&](const Ir& start, const IrWriter::State& none) {
+          for (int j = 0; j < together; ++j) {
+            const Ir lane = out_->binary("add", start, ir_index(j));
+            std::vector<Ir> scalars;
+            for (std::size_t k = 0; k < operands.size(); ++k) scalars.push_back(in_lane(k, lane));
+            body(lane, scalars);
+          }
+          return none;
+        });
+  };
+  if (unrolled == 1) return run(first_, last_, 1);
+  const Ir rest =
+      out_->binary("sub", last_,
+                   out_->binary("and", out_->binary("sub", last_, first_), ir_index(unrolled - 1)));
+  run(first_, rest, unrolled);
+  run(rest, last_, 1);
 }
 
 PieceWriter VectorStep::each_lane(DType type, const std::vector<LaneValue>& operands,
                                   const Scalar& scalar) {
   const std::string results = spill_area(type);
-  for_lanes(operands, [&](const Ir& lane, const std::vector<Ir>& scalars) {
+  for_lanes(operands, 1, [&](const Ir& lane, const std::vector<Ir>& scalars) {
     const Ir result = scalar(scalars);
     out_->store(out_->address(results, type, lane), result);
   });
@@ -214,12 +243,14 @@ std::optional<Ir> VectorStep::is_broken(const Run& run) {
 }
 
 // Where the index breaks, as at the end of a rolled row, most of its pieces are still runs.
-void VectorStep::gather_runs(const std::string& to, const std::string& base, DType type,
-                             const LaneValue& index) {
+void VectorStep::transfer_pieces(Direction direction, const std::string& copy,
+                                 const std::string& base, DType type, const LaneIndex& index) {
   IrWriter& out = *out_;
   const int count = lanes(1);
-  const std::string offsets = spill_area(DType::I64);
-  for (int k = 0; k < pieces(1); ++k) store_whole(offsets, index, k);
+  const auto move = [&](const std::string& own, const std::string& theirs, int moved) {
+    const bool is_in = direction == Direction::In;
+    out.store(is_in ? own : theirs, out.load(is_in ? theirs : own, type, moved));
+  };
   const auto below = [&](const Ir& end) {
     return [&out, end](const Ir& lane, const IrWriter::State&) {
       return out.compare("slt", lane, end);
@@ -228,23 +259,35 @@ void VectorStep::gather_runs(const std::string& to, const std::string& base, DTy
   out.loop(ir_index(0), count, {}, below(last_), [&](const Ir& start, const IrWriter::State& none) {
     const Ir begin = out.intrinsic("smax", {start, first_});
     const Ir end = out.intrinsic("smin", {out.binary("add", start, ir_index(count)), last_});
-    const std::string own = out.address(offsets, DType::I64, start);
-    const Ir offset = out.load(own, DType::I64, 0);
-    const Ir run = piece({DType::I64, {Kind::Ramp, 1, 1}, {offset}}, 1, 0);
-    const Ir strays = out.reduce("or", out.compare("ne", out.load(own, DType::I64, count), run));
-    const Ir broken =
-        out.binary("or", strays, out.compare("ne", out.binary("sub", end, begin), ir_index(count)));
-    const std::string target = out.address(to, type, start);
-    out.store(target,
-              out.load(either(broken, target, out.address(base, type, offset)), type, count));
-    out.loop(begin, 1, {}, below(out.select(broken, end, begin)),
-             [&](const Ir& lane, const IrWriter::State&) {
-               const Ir place = out.load(out.address(offsets, DType::I64, lane), DType::I64, 0);
-               const Ir element = out.load(out.address(base, type, place), type, 0);
-               out.store(out.address(to, type, lane), element);
-               return none;
-             });
+    const Run run = index.part(start, count);
+    const Ir broken = out.binary("or", *run.broken,
+                                 out.compare("ne", out.binary("sub", end, begin), ir_index(count)));
+    const std::string own = out.address(copy, type, start);
+    move(own, either(broken, own, out.address(base, type, run.start)), count);
+    out.seldom(broken, [&] {
+      out.loop(begin, 1, {}, below(end), [&](const Ir& lane, const IrWriter::State&) {
+        const std::string element = out.address(copy, type, lane);
+        move(element, out.address(base, type, index.part(lane, 1).start), 0);
+        return none;
+      });
+    });
     return none;
+  });
+}
+
+// Between the active lanes of a copy on the stack and their places in an array.
+void VectorStep::transfer(Direction direction, const std::string& copy, const std::string& base,
+                          DType type, const LaneIndex& index) {
+  const bool is_in = direction == Direction::In;
+  if (index.is_contiguous) {
+    const std::string run = out_->address(base, type, index.run->start);
+    return copy_active(is_in ? copy : run, is_in ? run : copy, type);
+  }
+  if (index.part) return transfer_pieces(direction, copy, base, type, index);
+  for_lanes({index.lanes()}, kUnrolledMoves, [&](const Ir& lane, const std::vector<Ir>& in) {
+    const std::string own = out_->address(copy, type, lane);
+    const std::string theirs = out_->address(base, type, in[0]);
+    out_->store(is_in ? own : theirs, out_->load(is_in ? theirs : own, type, 0));
   });
 }
 
@@ -254,17 +297,12 @@ PieceWriter VectorStep::load(const std::string& base, DType type, const LaneInde
   const std::optional<Ir> broken = index.run ? is_broken(*index.run) : std::nullopt;
   if (index.run && (!broken || (padded && index.is_contiguous))) return load_whole(direct, type);
   const std::string copy = spill_area(type);
+  const auto gather = [&] { transfer(Direction::In, copy, base, type, index); };
   if (!broken) {
-    for_lanes({index.lanes()}, [&](const Ir& lane, const std::vector<Ir>& in) {
-      const Ir element = out_->load(out_->address(base, type, in[0]), type, 0);
-      out_->store(out_->address(copy, type, lane), element);
-    });
+    gather();
     return load_whole(copy, type);
   }
-  out_->seldom(*broken, [&] {
-    if (index.is_contiguous) return copy_active(copy, direct, type);
-    gather_runs(copy, base, type, index.lanes());
-  });
+  out_->when(*broken, gather, index.is_contiguous);
   return load_whole(either(*broken, copy, direct), type);
 }
 
@@ -274,16 +312,14 @@ VectorStep::Store VectorStep::begin_store(const std::string& base, DType type,
   const std::optional<Ir> broken = index.run ? is_broken(*index.run) : std::nullopt;
   if (index.run && !broken) return {direct, [] {}};
   const std::string copy = spill_area(type);
-  const auto scatter = [this, base, type, index, direct, copy] {
-    if (index.is_contiguous) return copy_active(direct, copy, type);
-    for_lanes({index.lanes()}, [&](const Ir& lane, const std::vector<Ir>& in) {
-      const Ir element = out_->load(out_->address(copy, type, lane), type, 0);
-      out_->store(out_->address(base, type, in[0]), element);
-    });
+  const auto scatter = [this, base, type, index, copy] {
+    transfer(Direction::Out, copy, base, type, index);
   };
   if (!broken) return {copy, scatter};
   return {either(*broken, copy, direct),
-          [this, broken = *broken, scatter] { out_->seldom(broken, scatter); }};
+          [this, broken = *broken, scatter, is_rare = index.is_contiguous] {
+            out_->when(broken, scatter, is_rare);
+          }};
 }
 
 }  // namespace catenc::codegen

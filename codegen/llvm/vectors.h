@@ -30,6 +30,7 @@ struct LaneIndex {
   std::optional<Run> run;
   bool is_contiguous;                // the run lacks nothing but its idle lanes
   std::function<LaneValue()> lanes;  // writes the index itself, in the current block
+  std::function<Run(const Ir& start, int count)> part;  // of some lanes, if scalar code is cheap
 };
 
 // The vectors of scalars, by block, scalar and lanes. Those made ahead of the loop have no block.
@@ -87,10 +88,13 @@ class VectorStep {
   std::optional<Ir> is_broken(const Run& run);
   std::string spill_area(DType type);
   std::string either(const Ir& condition, const std::string& a, const std::string& b);
-  void for_lanes(const std::vector<LaneValue>& operands,
+  void for_lanes(const std::vector<LaneValue>& operands, int unrolled,
                  const std::function<void(const Ir& lane, const std::vector<Ir>& scalars)>& body);
-  void gather_runs(const std::string& to, const std::string& base, DType type,
-                   const LaneValue& index);
+  enum class Direction : std::uint8_t { In, Out };
+  void transfer(Direction direction, const std::string& copy, const std::string& base, DType type,
+                const LaneIndex& index);
+  void transfer_pieces(Direction direction, const std::string& copy, const std::string& base,
+                       DType type, const LaneIndex& index);
   void copy_active(const std::string& to, const std::string& from, DType type);
 
   IrWriter* out_;

@@ -80,6 +80,13 @@ std::string IrWriter::stack(std::int64_t bytes, std::int64_t alignment) {
   return name;
 }
 
+std::string IrWriter::zeros(std::size_t bytes) {
+  std::string name = fmt::format("@zeros{}", bytes);
+  declarations_->insert(
+      fmt::format("{} = private constant [{} x i8] zeroinitializer, align 64\n", name, bytes));
+  return name;
+}
+
 void IrWriter::begin_block(const std::string& label) {
   body_.append(label).append(":\n");
   label_ = label;

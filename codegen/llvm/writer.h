@@ -51,6 +51,8 @@ class IrWriter {
   void in_entry(const std::function<void()>& write);
   std::string stack(std::int64_t bytes, std::int64_t alignment = 64);
 
+  std::string zeros(std::size_t bytes);
+
   void begin_block(const std::string& label);
   void jump(const std::string& label) { line("br label %" + label); }
 

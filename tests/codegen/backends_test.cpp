@@ -78,3 +78,35 @@ TEST_CASE("sorting only the places that are read gives the start of the whole so
   check_backends("return argsort(randint(0, 40, (2, n)))[:, :m]",
                  {{0, 2}, {5, 0}, {5, 9}, {1024, 1}, {3000, 50}, {3000, 700}, {2049, 2049}});
 }
+
+TEST_CASE("the first places of a sort are right when keys are many, few or all the greatest") {
+  check_backends("return argsort(rand(2, n))[:, :m], argsort(full(n, 255, dtype=u8))[:m]",
+                 {{63, 9}, {64, 64}, {1500, 1}, {1500, 32}, {1500, 64}, {1500, 65}});
+}
+
+TEST_CASE("an index that breaks within a vector reads the right elements") {
+  check_backends(
+      "x = rand(n, m)\n  return roll(x, 5, 1) * roll(x, -17, 1), concatenate([x, x[:, ::-1]], 1)",
+      {{2, 7}, {2, 256}, {3, 301}});
+}
+
+TEST_CASE("a strided array is filled alike whichever of its axes is dense") {
+  const std::string text = "def main(x):\n  x += rand(x.shape) + randint(0, 9, x.shape)";
+  const Program oracle = compile(text, on(Backend::Interpreter));
+  const Program program = compile(text, on(GENERATE(Backend::Llvm, Backend::Cuda), 2));
+  using Layout = std::pair<Array::Extents, Array::Extents>;
+  for (const auto& [shape, strides] : std::vector<Layout>{{{301, 2, 3}, {1, 903, 301}},
+                                                          {{2, 301, 3}, {301, 1, 602}},
+                                                          {{2, 3, 301}, {1000, 310, 1}},
+                                                          {{2, 301, 3}, {1, 2, 602}},
+                                                          {{301, 2, 3}, {1, 301, 700}}}) {
+    const auto filled = [&](const Program& by) {
+      std::vector<float> memory(2100, 1);
+      Generator generator(3);
+      by(generator, Array::view(memory.data(), shape, strides));
+      return memory;
+    };
+    CAPTURE(shape, strides);
+    CHECK((filled(program) == filled(oracle)));
+  }
+}
