@@ -11,7 +11,8 @@ namespace catenc::aasm {
 namespace {
 
 // The tactics are named, so that no answer hangs on Z3's guess at the logic.
-constexpr std::string_view kSimplify = "(using-params simplify :mul2concat true) propagate-values solve-eqs";
+constexpr std::string_view kSimplify =
+    "(using-params simplify :mul2concat true) propagate-values solve-eqs";
 constexpr std::string_view kBitByBit = "fpa2bv simplify ackermannize_bv bit-blast simplify sat";
 // Two 64-bit products are too large to compare bit by bit.
 constexpr std::string_view kByStructure = "smt";
@@ -86,7 +87,8 @@ Word fails(const Rule& rule, const Bindings& bindings) {
   const Word before = instantiate(rule.pattern.root(), bindings);
   const Word after = rule.replace(bindings);
   const DType bits = unsigned_like(before.type);
-  const Word differs = is_float(before.type) ? bitcast(before, bits) != bitcast(after, bits) : before != after;
+  const Word differs =
+      is_float(before.type) ? bitcast(before, bits) != bitcast(after, bits) : before != after;
   return rule.has_guard() ? instantiate(rule.guard.root(), bindings) & differs : differs;
 }
 

@@ -21,7 +21,10 @@ std::string bit_vector(int width, Bits bits) {
 }
 
 std::string reinterpreted(DType to, DType from, Text x) {
-  const std::string bits = is_float(from) ? fmt::format("(ite (fp.isNaN {0}) {1} (fp.to_ieee_bv {0}))", x, bit_vector(width(from), quiet_nan(from))) : x;
+  const std::string bits = is_float(from)
+                               ? fmt::format("(ite (fp.isNaN {0}) {1} (fp.to_ieee_bv {0}))", x,
+                                             bit_vector(width(from), quiet_nan(from)))
+                               : x;
   return is_float(to) ? fmt::format("((_ to_fp {}) {})", float_format(to), bits) : bits;
 }
 
@@ -36,9 +39,9 @@ std::string saturated(DType to, DType from, Text x) {
   return fmt::format(
       "(ite (fp.isNaN {0}) {1} (ite (fp.leq {0} {2}) {3} (ite (fp.geq {0} {4}) {5} "
       "((_ fp.to_{6}bv {7}) RTZ {0}))))",
-      x, smt_constant(to, 0), bound(to_double(to, lowest(to))),
-      smt_constant(to, lowest(to)), bound(std::ldexp(1.0, width(to) - (is_signed(to) ? 1 : 0))),
-      smt_constant(to, highest(to)), is_signed(to) ? 's' : 'u', width(to));
+      x, smt_constant(to, 0), bound(to_double(to, lowest(to))), smt_constant(to, lowest(to)),
+      bound(std::ldexp(1.0, width(to) - (is_signed(to) ? 1 : 0))), smt_constant(to, highest(to)),
+      is_signed(to) ? 's' : 'u', width(to));
 }
 
 std::string converted(DType to, DType from, Text x) {
@@ -113,7 +116,8 @@ std::string on_floats(Op op, Text a, Text b, Text c) {
   const auto call = [&](std::string_view name) { return fmt::format("({} {} {})", name, a, b); };
   const auto unary = [&](std::string_view name) { return fmt::format("({} {})", name, a); };
   const auto extreme = [&](std::string_view order, std::string_view sign) {
-    return fmt::format("(ite (or {} {} (and {} {})) {} {})", unary("fp.isNaN"), call(order), call("fp.eq"), unary(sign), a, b);
+    return fmt::format("(ite (or {} {} (and {} {})) {} {})", unary("fp.isNaN"), call(order),
+                       call("fp.eq"), unary(sign), a, b);
   };
   switch (op) {
     case Op::Add: return call("fp.add RNE");

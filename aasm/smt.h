@@ -1,4 +1,5 @@
-// Elementwise operations in SMT-LIB. Integers and bools are bit-vectors, and floats are IEEE floats.
+// Elementwise operations in SMT-LIB. Integers and bools are bit-vectors, and floats are IEEE
+// floats.
 #pragma once
 
 #include <span>

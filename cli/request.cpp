@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/values.h"
+#include "front/characters.h"
 #include "runtime/pool.h"
 
 namespace catenc::cli {
@@ -216,8 +217,17 @@ void find_program(Request& request) {
   }
 }
 
+// Word processors turn hyphens into dashes and minus signs.
+void refuse_pasted_dash(const std::string& word) {
+  const char32_t first = word.empty() ? 0 : front::first_character(word).code;
+  const bool is_dash = (first >= U'\u2010' && first <= U'\u2015') || first == U'\u2212';
+  if (is_dash)
+    throw UsageError(fmt::format("in '{}': {}", word, front::describe_stray_character(word)));
+}
+
 // The app's options write to `request`.
 Request parse(CLI::App& app, Request& request, std::vector<std::string> arguments) {
+  for (const std::string& word : arguments) refuse_pasted_dash(word);
   std::ranges::reverse(arguments);  // as CLI11 takes them
   try {
     app.parse(arguments);

@@ -27,7 +27,7 @@ target_include_directories(catenc_library PUBLIC
 
 if(CATENC_INSTALL)
   set(package ${CMAKE_INSTALL_LIBDIR}/cmake/catenc)
-  write_basic_package_version_file(catencConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+  write_basic_package_version_file(catencConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
   install(TARGETS catenc)
   install(TARGETS catenc_library EXPORT catenc)
   install(DIRECTORY include/catenc TYPE INCLUDE)

@@ -18,7 +18,7 @@ inline bool has_safe_operand(const aasm::Graph& graph, aasm::Facts& facts, aasm:
 
 // The least value, as a float, that is too large for an integer type. It is a power of two.
 inline double beyond(DType integer) {
-  return 2 * static_cast<double>(aasm::highest(integer) / 2 + 1);
+  return 2 * static_cast<double>((aasm::highest(integer) >> 1) + 1);
 }
 
 }  // namespace catenc::codegen

@@ -29,6 +29,10 @@ class Callable {
   Callable& operator=(const Callable&) = delete;
   ~Callable();
 
+  static Program as_program(std::shared_ptr<Callable> callable) {
+    return Program(std::move(callable));
+  }
+
   [[nodiscard]] const std::vector<front::Parameter>& parameters() const { return parameters_; }
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const PipelineOptions& pipeline() const { return pipeline_; }

@@ -47,7 +47,7 @@ class FunctionModule final : public front::Module {
 }  // namespace
 
 Program jit(std::size_t arity, Function function, const Options& options) {
-  return Program(std::make_shared<driver::Callable>(
+  return driver::Callable::as_program(std::make_shared<driver::Callable>(
       std::make_unique<FunctionModule>(arity, std::move(function)), options));
 }
 

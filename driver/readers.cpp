@@ -49,11 +49,12 @@ Program compile(std::string_view text, const Options& options) {
 }
 
 Program compile(std::string_view text, Syntax syntax, const Options& options) {
-  return Program(driver::read_text("<text>", std::string(text), syntax, options));
+  return driver::Callable::as_program(
+      driver::read_text("<text>", std::string(text), syntax, options));
 }
 
 Program compile_file(const std::string& path, const Options& options) {
-  return Program(driver::read_path(path, options));
+  return driver::Callable::as_program(driver::read_path(path, options));
 }
 
 }  // namespace catenc

@@ -149,8 +149,10 @@ void LoopTracer::leave(const Tensors& current, const Tensors& next, Trial& trial
     const bool adapts = type.weak || is_weak(variable.start);
     if (variable.form.type != (adapts ? promote(variable.form.type, type) : type) &&
         variable.form.type.dtype != type.dtype) {
-      fail(fmt::format("{} is {} before the loop and {} after a step; convert one with astype",
-                       name, aasm::name(variable.form.type.dtype), aasm::name(type.dtype)));
+      fail(
+          fmt::format("{0} is {1} before the loop and {2} after a step; start it with dtype={2}, "
+                      "or convert one with astype",
+                      name, aasm::name(variable.form.type.dtype), aasm::name(type.dtype)));
     }
     const Contents contents = conform(
         next[k], variable.form,

@@ -133,8 +133,11 @@ Object apply_operator(std::string_view symbol, const Object& a, const Object& b)
     return Tuple(std::move(items), a.get<Tuple>()->is_list());
   }
   if (has_tuple && !is_elementwise) {
-    fail(fmt::format("'{}' does not apply to {} and {}; make the list a tensor with array(x)",
-                     symbol, describe(a), describe(b)));
+    fail(
+        fmt::format("'{}' does not apply between {} and {}; for arithmetic make the list a tensor "
+                    "with array(x){}",
+                    symbol, describe(a), describe(b),
+                    symbol == "*" ? ", and to repeat a value use full(n, value)" : ""));
   }
   const Tensor left = operand(a);
   return std::ranges::find(kOperators, symbol, &Operator::symbol)->apply(left, operand(b));

@@ -116,7 +116,7 @@ std::vector<Builtin> shapes() {
     {"T(x)", transpose, "A view with the axes reversed; also `x.T`."},
     {"broadcast_to(x, shape)", broadcast_to, "A read-only view that repeats x."},
     {"flip(x, axis=None)", flip, "A view that runs backwards along the axes."},
-    {"roll(x, shift, axis=None)", roll, "The elements moved along an axis, wrapping round."},
+    {"roll(x, shift, axis=None)", roll, "The elements moved along one axis, wrapping round."},
     {"concatenate(tensors, axis=0)", concatenate, "Joined along an axis that they have."},
     {"stack(tensors, axis=0)", stack, "Joined along a new axis."},
     {"take(x, indices, axis=None)", take, "The slices at the indices."},

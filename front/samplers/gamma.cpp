@@ -56,7 +56,8 @@ Value boosted_gamma(const Words& words, int base, Value shape, bool own_words = 
   const Value d = boosted_d(shape);
   const Attempt first = own_words ? attempt(d, {words[0]}, {words[1]})
                                   : Attempt{constant(*d.graph, DType::Bool, 0), d};
-  return until_accepted(first, [&](Value number) { return private_attempt(stream, base, d, number); });
+  return until_accepted(first,
+                        [&](Value number) { return private_attempt(stream, base, d, number); });
 }
 
 }  // namespace

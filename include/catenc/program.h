@@ -71,12 +71,10 @@ class Results {
 };
 
 // Machine code is made at the first call with each kind of arguments: which numbers are floats,
-// and each array's type, rank, contiguity and extents of 1. Copies share that code, which is freed
+// and each array's type, rank, layout and extents of 1. Copies share that code, which is freed
 // with the last of them. Threads may call one program at the same time.
 class Program {
  public:
-  explicit Program(std::shared_ptr<driver::Callable> callable) : callable_(std::move(callable)) {}
-
   template <std::convertible_to<Argument>... Values>
   Results operator()(Generator& generator, const Values&... values) const {
     return call(generator, std::array<Argument, sizeof...(Values)>{Argument(values)...});
@@ -101,6 +99,10 @@ class Program {
   [[nodiscard]] std::vector<std::string> parameters() const;
 
  private:
+  friend class driver::Callable;
+
+  explicit Program(std::shared_ptr<driver::Callable> callable) : callable_(std::move(callable)) {}
+
   std::shared_ptr<driver::Callable> callable_;
 };
 

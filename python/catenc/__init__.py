@@ -6,6 +6,7 @@ from catenc import _core, _table, jax
 from catenc._control import branch, check, loop, while_loop
 from catenc._core import Error
 from catenc._generator import Generator, default_generator, seed
+from catenc._gpu import GpuArray
 from catenc._jit import jit
 from catenc._program import Program
 from catenc._samplers import add_samplers as _add_samplers
@@ -19,6 +20,7 @@ __all__ = [
     "DType",
     "Error",
     "Generator",
+    "GpuArray",
     "Program",
     "Shard",
     "Shards",
@@ -36,7 +38,7 @@ __all__ = [
 ]
 
 # Reprs and pickles name the public place, so that the private modules can change.
-for _public in (DType, Generator, Program, Shard, Shards, Tensor, compile, jit):
+for _public in (DType, Generator, GpuArray, Program, Shard, Shards, Tensor, compile, jit):
     _public.__module__ = __name__
 
 _table.add_methods()

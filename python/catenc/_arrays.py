@@ -43,7 +43,12 @@ def view(value: Any) -> _core.Array:
     elif hasattr(value, "__dlpack__"):
         # JAX's arrays are immutable, but its export does not say so.
         writable = not is_instance(value, "jax", "Array")
-        viewed = _core.view(_without_gradient(value), writable, False)
+        # Nor does PyTorch's say that a view stands for the negatives of its memory.
+        if is_instance(value, "torch", "Tensor") and value.is_neg():
+            value, writable = value.resolve_neg(), False
+        value = _without_gradient(value)
+        if (viewed := _core.view(value, writable, False)) is None:
+            value.__dlpack__()  # raises the exporter's own reason, if it has one
     elif is_array(value):
         viewed = _view_numpy(np.asarray(value), isinstance(value, memoryview))
     else:

@@ -1,6 +1,6 @@
 """bf16 results. NumPy has no such type of its own, and cannot export one through DLPack."""
 
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,10 @@ class BFloat16Array(np.ndarray[Any, np.dtype[Any]]):
         if viewed is None:
             raise BufferError("this array cannot be exported through DLPack")
         return viewed.to_dlpack().__dlpack__(**request)
+
+    def __reduce_ex__(self, protocol: SupportsIndex, /) -> Any:
+        """As a plain array, so that stored data does not name this class."""
+        return np.asarray(self).__reduce_ex__(protocol)
 
 
 def holds_bf16(array: NDArray[Any]) -> bool:

@@ -133,7 +133,7 @@ def broadcast_to(x: _Operand, shape: _Operand) -> Tensor:
 def flip(x: _Operand, axis: _Axes | None = None) -> Tensor:
     """A view that runs backwards along the axes."""
 def roll(x: _Operand, shift: _Operand, axis: _Axes | None = None) -> Tensor:
-    """The elements moved along an axis, wrapping round."""
+    """The elements moved along one axis, wrapping round."""
 def concatenate(tensors: _Operand, axis: _Axes = 0) -> Tensor:
     """Joined along an axis that they have."""
 def stack(tensors: _Operand, axis: _Axes = 0) -> Tensor:
@@ -346,7 +346,7 @@ class _TensorMethods:
     def flip(self, axis: _Axes | None = None) -> Tensor:
         """A view that runs backwards along the axes."""
     def roll(self, shift: _Operand, axis: _Axes | None = None) -> Tensor:
-        """The elements moved along an axis, wrapping round."""
+        """The elements moved along one axis, wrapping round."""
     def concatenate(self, axis: _Axes = 0) -> Tensor:
         """Joined along an axis that they have."""
     def stack(self, axis: _Axes = 0) -> Tensor:

@@ -54,7 +54,7 @@ class Program(abc.ABC):
 
         `generator=` is what it draws from. `out=` takes an array, or a tuple of arrays, to write
         the results to, and is then what the call gives. If an argument is on a GPU, so are the
-        results, as objects for `from_dlpack`.
+        results, as `GpuArray`s.
         """
 
     def shards(self, count: SupportsIndex, /, *args: Any, **kwargs: Any) -> Shards:

@@ -43,7 +43,7 @@ class Shard:
         self._number = number
 
     def __call__(self) -> bytes:
-        """Runs the shard, and gives its partial result: the same bytes each time, anywhere."""
+        """Runs the shard, and gives its partial result, which is the same wherever it runs."""
         return self._call.run(self._start, self._number)
 
     def __repr__(self) -> str:

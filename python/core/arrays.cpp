@@ -2,6 +2,8 @@
 
 #include <catenc/error.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 #include "aasm/types.h"
 
@@ -77,7 +79,7 @@ nb::object to_dlpack(const Array& array) {
 }  // namespace
 
 nb::object as_result(const Array& array) {
-  if (array.gpu()) return to_dlpack(array);
+  if (array.gpu()) return nb::module_::import_("catenc._gpu").attr("GpuArray")(array);
   const DType type = array.dtype();
   if (type == DType::BF16) {
     return nb::module_::import_("catenc._bfloat16")
@@ -91,7 +93,12 @@ nb::object as_result(const Array& array) {
 }
 
 void bind_arrays(nb::module_& module) {
-  nb::class_<Array>(module, "Array").def("to_dlpack", to_dlpack);
+  nb::class_<Array>(module, "Array")
+      .def("to_dlpack", to_dlpack)
+      .def("fetch", [](const Array& array) { return as_result(array.copy()); })
+      .def_prop_ro("shape", &Array::shape)
+      .def_prop_ro("dtype",
+                   [](const Array& array) { return std::string(aasm::name(array.dtype())); });
   module.def("view", view);
 }
 

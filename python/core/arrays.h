@@ -7,7 +7,7 @@
 
 namespace catenc::python {
 
-// A NumPy array, or a DLPack object if it is on a GPU, that keeps a writable `array` alive.
+// A NumPy array, or a GpuArray if it is on a GPU, that keeps a writable `array` alive.
 nb::object as_result(const Array& array);
 
 }  // namespace catenc::python

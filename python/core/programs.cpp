@@ -141,7 +141,7 @@ class Program {
   explicit Program(std::shared_ptr<Callable> callable) : callable_(std::move(callable)) {}
 
   [[nodiscard]] std::vector<std::string> parameters() const {
-    return catenc::Program(callable_).parameters();
+    return Callable::as_program(callable_).parameters();
   }
 
   // With `outs`, the result is None.

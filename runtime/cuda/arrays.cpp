@@ -108,6 +108,8 @@ std::uint64_t call_on_gpu(Gpu& gpu, const aasm::Program& program, const aasm::Ca
     throw;
   }
   gpu.wait();
+  // Launches return at once, so an interrupt usually arrives during that wait.
+  if (call.progress) call.progress(1);
   for (const Twins* twins : written) twins->download();
   return counter;
 }

@@ -50,10 +50,17 @@ Result Gpu::in_context(const Call& call) const {
   return result;
 }
 
-std::shared_ptr<void> Gpu::allocate(std::size_t bytes) const {
+std::shared_ptr<void> Gpu::allocate(std::size_t bytes) {
   Address address = 0;
-  const Result result = in_context(
-      [&](const Driver& cu) { return cu.cuMemAlloc(&address, std::max<std::size_t>(bytes, 1)); });
+  const auto attempt = [&](const Driver& cu) {
+    return cu.cuMemAlloc(&address, std::max<std::size_t>(bytes, 1));
+  };
+  Result result = in_context(attempt);
+  if (result == kOutOfMemory) {
+    const std::lock_guard guard(spare_lock_);
+    keep_at_most(0);
+    result = in_context(attempt);
+  }
   if (result == kOutOfMemory) {
     throw Error(
         fmt::format("an array needs {}, which the GPU does not have free", bytes_text(bytes)));
@@ -78,10 +85,14 @@ std::shared_ptr<void> Gpu::borrow(std::size_t bytes) {
   if (!memory) memory = allocate(bytes);
   return {memory.get(), [this, memory, bytes](void*) {
             const std::lock_guard guard(spare_lock_);
-            if (spare_bytes_ + bytes > kMostSpare) return;
+            keep_at_most(kMostSpare - bytes);
             spare_.emplace(bytes, memory);
             spare_bytes_ += bytes;
           }};
+}
+
+void Gpu::keep_at_most(std::size_t bytes) {
+  while (spare_bytes_ > bytes) spare_bytes_ -= spare_.extract(std::prev(spare_.end())).key();
 }
 
 void Gpu::upload(void* to, const void* from, std::size_t bytes) const {

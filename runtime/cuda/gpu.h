@@ -25,7 +25,7 @@ class Gpu {
 
   // The pointers are addresses on the GPU. Borrowed memory is kept for reuse when it is dropped,
   // so it must never be seen outside this stream.
-  [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) const;
+  [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes);
   [[nodiscard]] std::shared_ptr<void> borrow(std::size_t bytes);
 
   // Both follow the kernels that were launched before.
@@ -45,6 +45,9 @@ class Gpu {
 
   template <class Call>
   Result in_context(const Call& call) const;
+
+  // Frees spare memory, the largest first. The caller holds the lock.
+  void keep_at_most(std::size_t bytes);
 
   std::string name_;
   int multiprocessors_ = 0;

@@ -183,5 +183,10 @@ TEST_CASE("the other commands say what they are for") {
   CHECK_THAT(output_of("catenc bench -e 'rand(10)' --repeat 7"), has("of 7\n") && has("10 words"));
 }
 
+TEST_CASE("a pasted dash in an option is named") {
+  CHECK_THAT(Shell()("catenc -e 'rand(2)' \u2013seed 1").err, has("U+2013"));
+  CHECK_THAT(Shell()("catenc -e 'rand(2)' --seed \u22121").err, has("U+2212"));
+}
+
 }  // namespace
 }  // namespace catenc::test

@@ -48,6 +48,22 @@ TEST_CASE("a check that fails on the GPU is the interpreter's error") {
   CHECK(error_of(text, {}, on(Backend::Cuda)) == error_of(text));
 }
 
+TEST_CASE("a call that is interrupted while it waits for the GPU leaves the generator as it was") {
+  Options options = on(Backend::Cuda);
+  int polls = 0;
+  int interrupted_at = 0;
+  options.progress = [&](double) {
+    if (++polls == interrupted_at) throw Error("interrupted");
+  };
+  const Program program = compile("rand(9)", options);
+  Generator generator(0);
+  program(generator);
+  CHECK(polls == 2);  // after the launch, and after the wait
+  interrupted_at = 4;
+  CHECK_THROWS_WITH(program(generator), "interrupted");
+  CHECK(generator.counter() == 5);
+}
+
 TEST_CASE("what cannot run on the GPU is a clear error") {
   const Array there = uploaded(Array::zeros({4}));
   CHECK_THAT(error_of(kFill, {there}), has("runs on the CPU"));

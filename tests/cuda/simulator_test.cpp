@@ -13,7 +13,7 @@ namespace {
 
 // %own is the address of the thread's word among 4, and %all that of the first.
 std::string verdict_on(const std::string& code, unsigned blocks = 1) try {
-  const runtime::cuda::Gpu& gpu = runtime::cuda::Gpu::of(0);
+  runtime::cuda::Gpu& gpu = runtime::cuda::Gpu::of(0);
   const auto module = gpu.load(R"(.entry k(.param .u64 words) {
       ld.param.u64 %all, [words]; mul.wide.u32 %own, %tid.x, 4; add.s64 %own, %own, %all;)" +
                                code + "ret; }");

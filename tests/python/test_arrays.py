@@ -1,6 +1,7 @@
 """Arrays come and go without a copy."""
 
 import gc
+import pickle
 import weakref
 from typing import Any
 
@@ -89,3 +90,19 @@ def test_bf16_results_are_pairs_of_bytes_without_ml_dtypes() -> None:
         print(x.dtype, x.tobytes().hex(), ct.compile("f32(x)")(x))
     """
     assert python(script) == "|V2 803f00c0 [ 1. -2.]"
+
+
+def test_an_exporters_own_refusal_is_passed_on() -> None:
+    class Refusing:
+        def __dlpack__(self, **request: Any) -> Any:
+            raise BufferError("not today")
+
+    with pytest.raises(BufferError, match="not today"):
+        same(Refusing())
+
+
+def test_a_pickled_bf16_result_needs_no_catenc() -> None:
+    result = ct.Generator(0).rand(3, dtype=ct.bf16)
+    stored = pickle.dumps(result)
+    assert b"catenc" not in stored
+    assert_same(pickle.loads(stored), result)

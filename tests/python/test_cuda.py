@@ -31,7 +31,8 @@ class Uploaded:
 
 def fields(capsule):
     pointer = ctypes.pythonapi.PyCapsule_GetPointer
-    pointer.restype, pointer.argtypes = ctypes.POINTER(ctypes.c_uint64), [ctypes.py_object, ctypes.c_char_p]
+    pointer.restype = ctypes.POINTER(ctypes.c_uint64)
+    pointer.argtypes = ctypes.py_object, ctypes.c_char_p
     return pointer(capsule, b"dltensor")
 """
 
@@ -61,3 +62,13 @@ capsule = doubled.__dlpack__()
 print(doubled.__dlpack_device__(), (x.fetch(fields(capsule)[0]) == 2 * expected).all())
 """
     assert simulated(ON_GPU + script) == "True\n(2, 0) True"
+
+
+def test_a_result_on_the_gpu_can_be_read_and_passed_on() -> None:
+    script = """
+doubled = ct.jit(lambda x: 2 * x)(Uploaded(np.arange(3, dtype=np.float32)))
+print(doubled, np.asarray(doubled), np.from_dlpack(doubled, device="cpu"))
+print(float(ct.jit(lambda x: x.sum())(doubled)))
+"""
+    shown = "<catenc.GpuArray: f32[3] on GPU 0> [0. 2. 4.] [0. 2. 4.]\n6.0"
+    assert simulated(ON_GPU + script) == shown

@@ -85,3 +85,9 @@ def test_jaxs_stream_is_jaxs() -> None:
     mine = ct.jit(lambda seed: ct.jax.uniform(ct.jax.split(ct.jax.key(seed))[1], (2, 3)))
     theirs = jax.random.uniform(jax.random.split(jax.random.key(5))[1], (2, 3))
     assert_same(mine(5), np.asarray(theirs))
+
+
+def test_a_negated_view_is_read_with_its_sign() -> None:
+    torch = pytest.importorskip("torch")
+    negated = torch.tensor([1 + 2j]).conj().imag
+    assert ct.jit(lambda x: x + 0)(negated).tolist() == [-2]

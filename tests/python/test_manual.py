@@ -46,7 +46,7 @@ def lacking(text: str) -> str | None:
     """What a block needs that this machine does not have."""
     for module in IMPORT.findall(text):
         if importlib.util.find_spec(module) is None:
-            return module
+            return str(module)
     if re.search(r"\bmpi(run|exec)\b", text) and not built("catenc-mpi").exists():
         return "MPI"
     if re.search(r"""backend[ ="]+cuda|Backend::Cuda""", text) and not shutil.which("nvidia-smi"):

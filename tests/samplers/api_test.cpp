@@ -33,14 +33,17 @@ TEST_CASE("C++ has the language's defaults and gives its bits") {
 TEST_CASE("two unnamed draws as parameters are refused, since compilers order them differently") {
   CHECK_THROWS_AS(ct::jit([] { return ct::normal(ct::randn(3), ct::rand(3)); })(), ct::Error);
   CHECK_THROWS_AS(ct::jit([] { return ct::empty(3).rand_() - ct::empty(3).rand_(); })(), ct::Error);
-  CHECK_THROWS_AS(ct::jit([] { return ct::empty(3).normal_(ct::randn(3), ct::rand(3)); })(), ct::Error);
+  CHECK_THROWS_AS(ct::jit([] { return ct::empty(3).normal_(ct::randn(3), ct::rand(3)); })(),
+                  ct::Error);
 }
 
 TEST_CASE("a fill of the caller's strided memory equals a contiguous draw") {
   std::vector<float> memory(12, -1);
   ct::Generator generator(0);
-  ct::jit([](ct::Tensor x) { x.uniform_(2, 3); })(generator, ct::Array::view(memory.data(), {2, 3}, {1, 4}));
+  ct::jit([](ct::Tensor x) { x.uniform_(2, 3); })(generator,
+                                                  ct::Array::view(memory.data(), {2, 3}, {1, 4}));
   const Reals expected = numbers_of("uniform(2, 3, (2, 3))");
   CHECK(Reals(memory.begin(), memory.end()) == Reals{expected[0], expected[3], -1, -1, expected[1],
-                                                      expected[4], -1, -1, expected[2], expected[5], -1, -1});
+                                                     expected[4], -1, -1, expected[2], expected[5],
+                                                     -1, -1});
 }

@@ -76,7 +76,8 @@ TEST_CASE("the hat covers every count, and wastes at most a quarter of the attem
     for (const double p : {0.0, 0.01, 0.2, 0.45, 0.5}) {
       double greatest = 0;
       double sum = 0;
-      for (const Proposal& each : p == 0 ? poisson.of(0, mean) : binomial.of(std::ceil(mean / p) - 1, p)) {
+      for (const Proposal& each :
+           p == 0 ? poisson.of(0, mean) : binomial.of(std::ceil(mean / p) - 1, p)) {
         greatest = std::max(greatest, each.acceptance);
         sum += each.acceptance;
       }
@@ -106,7 +107,8 @@ TEST_CASE("the accepted proposals add up to each count's exact probability") {
       if (mass(k, trials, p) < 1e-13) continue;
       // The grid misplaces about one of each count's points.
       CAPTURE(trials, p, k);
-      CHECK(cell.accepted / sum == Approx(mass(k, trials, p)).epsilon(1.5 / cell.points + 2e-5).scale(0));
+      CHECK(cell.accepted / sum ==
+            Approx(mass(k, trials, p)).epsilon(1.5 / cell.points + 2e-5).scale(0));
     }
   }
 }
@@ -114,8 +116,14 @@ TEST_CASE("the accepted proposals add up to each count's exact probability") {
 TEST_CASE("the test in f32 is within a relative 2e-5 of the exact probability, at any mean") {
   const Proposals poisson(false, 512);
   const Proposals binomial(true, 512);
-  for (const auto& [trials, p] : {std::pair{0.0, 32.0}, {0.0, 100.5}, {0.0, 3e4}, {0.0, 1e12},
-                                  {63.0, 0.5}, {500.0, 0.3}, {1e9, 1e-7}, {1e12, 0.25}}) {
+  for (const auto& [trials, p] : {std::pair{0.0, 32.0},
+                                  {0.0, 100.5},
+                                  {0.0, 3e4},
+                                  {0.0, 1e12},
+                                  {63.0, 0.5},
+                                  {500.0, 0.3},
+                                  {1e9, 1e-7},
+                                  {1e12, 0.25}}) {
     // The slope of Hormann's transformation, and the height of our hat.
     const double deviation = std::sqrt(trials > 0 ? (trials + 1) * p * (1 - p) : p);
     const double b = 1.15 + 2.53 * deviation;

@@ -39,9 +39,7 @@ double beta(long double x, double a, double b) {
   return static_cast<double>(boost::math::ibeta(a, b, std::clamp(x, 0.0L, 1.0L)));
 }
 
-double poisson(double k, double rate) {
-  return k < 0 ? 0 : 1 - gamma(rate, std::floor(k) + 1);
-}
+double poisson(double k, double rate) { return k < 0 ? 0 : 1 - gamma(rate, std::floor(k) + 1); }
 
 double binomial(double k, double trials, double p) {
   if (k < 0 || k >= trials) return k < 0 ? 0 : 1;

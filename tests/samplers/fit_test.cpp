@@ -78,7 +78,8 @@ const std::vector<std::string> kFloats{"f16", "bf16", "f32", "f64"};
 TEST_CASE("rand and uniform are uniform") {
   for (const std::string& type : kFloats) {
     const bool half = type.ends_with("16");
-    CHECK(numbers_of("rand(999, dtype=" + type + ")") == numbers_of("uniform(0, 1, 999, " + type + ")"));
+    CHECK(numbers_of("rand(999, dtype=" + type + ")") ==
+          numbers_of("uniform(0, 1, 999, " + type + ")"));
     check_fit("uniform(a, b, n, " + type + ")", uniform_reals,
               {{{0, 1}, {0, 0.99}}, {{-3, 5}, {-2.9, 5}}, {{100, 104}, {100, 103.9}}}, half);
   }
@@ -88,7 +89,8 @@ TEST_CASE("rand and uniform are uniform") {
 
 TEST_CASE("randn and normal are normal") {
   for (const std::string& type : kFloats) {
-    CHECK(numbers_of("randn(999, dtype=" + type + ")") == numbers_of("normal(0, 1, 999, " + type + ")"));
+    CHECK(numbers_of("randn(999, dtype=" + type + ")") ==
+          numbers_of("normal(0, 1, 999, " + type + ")"));
     check_fit("normal(a, b, n, " + type + ")",
               [](long double x, const Reals& p) { return exact::normal((x - p[0]) / p[1]); },
               {{{0, 1}, {0, 1.03}}, {{3, 0.02}, {3.001, 0.02}}});
@@ -100,9 +102,10 @@ TEST_CASE("exponential and gumbel follow their laws") {
     check_fit("exponential(a, n, " + type + ")",
               [](long double x, const Reals& p) { return exact::gamma(x / p[0], 1); },
               {{{1}, {1.04}}, {{1e-3}, {1.04e-3}}});
-    check_fit("gumbel(n, " + type + ") * a",
-              [](long double x, const Reals&) { return static_cast<double>(std::exp(-std::exp(-x))); },
-              {{{1}, {1.04}}});
+    check_fit(
+        "gumbel(n, " + type + ") * a",
+        [](long double x, const Reals&) { return static_cast<double>(std::exp(-std::exp(-x))); },
+        {{{1}, {1.04}}});
   }
 }
 
@@ -142,8 +145,8 @@ TEST_CASE("gamma is right from tiny shapes to huge ones") {
   const Law law = [](long double x, const Reals& p) { return exact::gamma(x / p[1], p[0]); };
   const std::vector<Case> ordinary{{{0.5, 1}, {0.52, 1}}, {{2, 1.5}, {2, 1.54}}};
   std::vector<Case> awkward{
-      {{1e-4, 1}, {1.6e-4, 1}}, {{0.01, 1}, {0.0105, 1}},   {{0.999, 1}, {1.03, 1}},
-      {{1, 1}, {1.03, 1}},      {{30, 1e-30}, {30.2, 1e-30}}, {{300, 1}, {300.7, 1}},
+      {{1e-4, 1}, {1.6e-4, 1}}, {{0.01, 1}, {0.0105, 1}},           {{0.999, 1}, {1.03, 1}},
+      {{1, 1}, {1.03, 1}},      {{30, 1e-30}, {30.2, 1e-30}},       {{300, 1}, {300.7, 1}},
       {{1e6, 1}, {1000040, 1}}, {{0x1p36, 1}, {0x1p36 + 16384, 1}},
   };
   for (const std::string& type : kFloats) check_fit("gamma(a, b, n, " + type + ")", law, ordinary);
@@ -174,30 +177,50 @@ TEST_CASE("poisson is right from tiny rates to 2^62") {
   for (const double rate : {0.1, 3.0, 10.0, 31.99, 32.0, 100.0, 1234.5, 1e6, 1e10, 1e15}) {
     cases.push_back({{rate}, {rate + 0.04 * std::sqrt(rate)}});
   }
-  check_fit("poisson(a, n)",
-            [](long double k, const Reals& p) { return exact::poisson(static_cast<double>(k), p[0]); },
-            cases);
+  check_fit(
+      "poisson(a, n)",
+      [](long double k, const Reals& p) { return exact::poisson(static_cast<double>(k), p[0]); },
+      cases);
 
   // Here the skew is 5e-10. The counts must also be as fine as integers, which f64 is not.
-  check_fit("poisson(a, n) - 2**62", [](long double k, const Reals&) { return exact::normal(k / 0x1p31); },
+  check_fit("poisson(a, n) - 2**62",
+            [](long double k, const Reals&) { return exact::normal(k / 0x1p31); },
             {{{0x1p62}, {0x1p62 - 9e7}}});
   check_fit("poisson(2.0**62, n) % i64(b) + i64(a)", uniform_integers, {{{0, 64}, {0, 63}}});
 }
 
 TEST_CASE("binomial is right for any number of trials and any probability") {
   std::vector<Case> cases;
-  for (const auto& [trials, p] : std::vector<std::pair<double, double>>{
-           {1, 0.3}, {10, 0.5}, {62, 0.5}, {63, 0.5}, {100, 0.97}, {100, 0.6}, {1000, 0.0319},
-           {1000, 0.032}, {1e5, 0.999}, {1e8, 0.25}}) {
+  for (const auto& [trials, p] : std::vector<std::pair<double, double>>{{1, 0.3},
+                                                                        {10, 0.5},
+                                                                        {62, 0.5},
+                                                                        {63, 0.5},
+                                                                        {100, 0.97},
+                                                                        {100, 0.6},
+                                                                        {1000, 0.0319},
+                                                                        {1000, 0.032},
+                                                                        {1e5, 0.999},
+                                                                        {1e8, 0.25}}) {
     cases.push_back({{trials, p}, {trials, p + 0.04 * std::sqrt(p * (1 - p) / trials)}});
   }
   const std::string text = "binomial(a, b, n)";
-  check_fit(text, [](long double k, const Reals& p) { return exact::binomial(static_cast<double>(k), p[0], p[1]); }, cases);
+  check_fit(
+      text,
+      [](long double k, const Reals& p) {
+        return exact::binomial(static_cast<double>(k), p[0], p[1]);
+      },
+      cases);
 
   // The limits, from which these differ by less than 1e-9.
-  check_fit(text, [](long double k, const Reals& p) { return exact::poisson(static_cast<double>(k), p[0] * p[1]); },
+  check_fit(text,
+            [](long double k, const Reals& p) {
+              return exact::poisson(static_cast<double>(k), p[0] * p[1]);
+            },
             {{{1e18, 3e-18}, {1e18, 3.07e-18}}, {{1e18, 1e-16}, {1e18, 1.004e-16}}});
-  check_fit(text, [](long double k, const Reals& p) { return exact::normal((k - p[0] * p[1]) / std::sqrt(p[0] * p[1] * (1 - p[1]))); },
+  check_fit(text,
+            [](long double k, const Reals& p) {
+              return exact::normal((k - p[0] * p[1]) / std::sqrt(p[0] * p[1] * (1 - p[1])));
+            },
             {{{9e18, 0.75}, {9e18, 0.75 + 6e-12}}});
 }
 
@@ -207,20 +230,25 @@ TEST_CASE("randint is uniform on small ranges and on those near a type's width")
       {"u8", {{{0, 256}, {0, 255}}, {{0, 171}, {1, 171}}}},
       {"i16", {{{-32768, 32768}, {-32768, 32000}}}},
       {"f16", {{{-2048, 2049}, {-2048, 2000}}}},
-      {"i32", {{{1, 7}, {1, 8}}, {{0, 0x3p29}, {0, 0x2.f8p29}}, {{-0x1p31, 0x1p31}, {-0x1p31, 0x0.f8p31}}}},
+      {"i32",
+       {{{1, 7}, {1, 8}},
+        {{0, 0x3p29}, {0, 0x2.f8p29}},
+        {{-0x1p31, 0x1p31}, {-0x1p31, 0x0.f8p31}}}},
       {"u32", {{{0, 0x1p32 - 1}, {0, 0x0.fcp32}}}},
       {"i64", {{{-3, 4}, {-3, 3}}, {{-0x1p63, 0x1p63}, {-0x1p63, 0x0.f8p63}}}},
       {"u64", {{{0, 0x3p62}, {0, 0x2.f8p62}}}},
   };
   for (const auto& [type, cases] : types) {
-    check_fit("randint(a, b, n, " + type + ")",
-              [](long double x, const Reals& p) { return uniform_integers(std::floor(x), p); }, cases);
+    check_fit(
+        "randint(a, b, n, " + type + ")",
+        [](long double x, const Reals& p) { return uniform_integers(std::floor(x), p); }, cases);
   }
 }
 
 TEST_CASE("every byte of bits is uniform") {
-  check_fit("((bits(n, u64) >> u64(c)) & 255) % u64(b) + u64(a)", uniform_integers,
-            {{{0, 256, 0}, {0, 255, 0}}, {{0, 256, 28}, {0, 255, 28}}, {{0, 256, 56}, {0, 255, 56}}});
+  check_fit(
+      "((bits(n, u64) >> u64(c)) & 255) % u64(b) + u64(a)", uniform_integers,
+      {{{0, 256, 0}, {0, 255, 0}}, {{0, 256, 28}, {0, 255, 28}}, {{0, 256, 56}, {0, 255, 56}}});
 }
 
 TEST_CASE("bernoulli, dropout and stochastic_round choose with the right probability") {
@@ -246,7 +274,8 @@ TEST_CASE("categorical follows the softmax of its logits") {
                {{0.125, 100, 1e6}, {0.13, 100, 1e6}},
                {{1e-4, 50'000, -80}, {1.05e-4, 50'000, -80}}});
   }
-  check_fit("categorical(broadcast_to(f32(-a * arange(5)), (n, i64(b))))", geometric, {{{0.5, 5}, {0.53, 5}}});
+  check_fit("categorical(broadcast_to(f32(-a * arange(5)), (n, i64(b))))", geometric,
+            {{{0.5, 5}, {0.53, 5}}});
 }
 
 TEST_CASE("every permutation is as likely as any other") {

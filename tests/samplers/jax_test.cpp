@@ -43,7 +43,9 @@ std::string call_text(const json& row) {
   return text + (typed ? ", dtype=" + row["dtype"].get<std::string>() : "") + ")";
 }
 
-aasm::Bits hexadecimal(const json& text) { return std::stoull(text.get<std::string>(), nullptr, 16); }
+aasm::Bits hexadecimal(const json& text) {
+  return std::stoull(text.get<std::string>(), nullptr, 16);
+}
 
 void check_row(const json& row, Backend backend) {
   const std::string text = "key = " + key_text(row) + "\njax.key_data(key), " + call_text(row);
@@ -62,10 +64,10 @@ void check_row(const json& row, Backend backend) {
     const aasm::Bits mine = aasm::read_element(type, got.bytes(), k);
     const aasm::Bits theirs = hexadecimal(row["bits"][static_cast<std::size_t>(k)]);
     const double want = aasm::to_double(type, theirs);
-    const bool same = match == "exact"
-                          ? mine == theirs
-                          : std::abs(aasm::to_double(type, mine) - want) <=
-                                match["atol"].get<double>() + match["rtol"].get<double>() * std::abs(want);
+    const bool same = match == "exact" ? mine == theirs
+                                       : std::abs(aasm::to_double(type, mine) - want) <=
+                                             match["atol"].get<double>() +
+                                                 match["rtol"].get<double>() * std::abs(want);
     wrong += same ? 0 : 1;
   }
   CHECK(wrong == 0);
@@ -97,6 +99,8 @@ TEST_CASE("a key made with x64 gives JAX's 64-bit default types, and so do its c
 TEST_CASE("shapes of keys, other axes and tensors to shuffle are as in JAX") {
   const auto from = [](const std::string& text) { return numbers_of("k = jax.key(5); " + text); };
   CHECK(from("jax.split(k, (2, 3))") == from("jax.split(k, 6)"));
-  CHECK(from("jax.categorical(k, sin(f32(arange(6))).reshape(3, 2), axis=0, shape=(4, 2))") == Reals{1, 0, 1, 1, 1, 0, 1, 1});
-  CHECK(from("jax.permutation(k, arange(10).reshape(2, 5), axis=1)") == Reals{0, 2, 4, 1, 3, 5, 7, 9, 6, 8});
+  CHECK(from("jax.categorical(k, sin(f32(arange(6))).reshape(3, 2), axis=0, shape=(4, 2))") ==
+        Reals{1, 0, 1, 1, 1, 0, 1, 1});
+  CHECK(from("jax.permutation(k, arange(10).reshape(2, 5), axis=1)") ==
+        Reals{0, 2, 4, 1, 3, 5, 7, 9, 6, 8});
 }

@@ -132,7 +132,8 @@ TEST_CASE("a draw can be cut in two at a block's edge") {
   for (const std::string call :
        {"normal(0, 1, ", "gamma(0.5, 1, ", "poisson(50, ", "randint(0, 9, "}) {
     CAPTURE(call);
-    CHECK(numbers_of("concatenate([" + call + "12), " + call + "12)])") == numbers_of(call + "24)"));
+    CHECK(numbers_of("concatenate([" + call + "12), " + call + "12)])") ==
+          numbers_of(call + "24)"));
   }
 }
 
@@ -148,8 +149,8 @@ TEST_CASE("a tensor of parameters gives each element what its scalar would") {
   };
   for (const auto& [text, each] : samplers) {
     CAPTURE(text);
-    const Reals mixed = compiled_numbers_of("p = array([" + each[0] + ", " + each[1] + ", " + each[2] +
-                                        "])[arange(60) % 3]; " + text);
+    const Reals mixed = compiled_numbers_of("p = array([" + each[0] + ", " + each[1] + ", " +
+                                            each[2] + "])[arange(60) % 3]; " + text);
     for (std::size_t k = 0; k < 3; ++k) {
       const Reals alone = numbers_of("p = " + each[k] + "; " + text);
       for (std::size_t i = k; i < 60; i += 3) CHECK(mixed[i] == alone[i]);

@@ -79,8 +79,7 @@ TEST_CASE("shards combine into the bits and the counter of the whole call") {
       "m = mean(rand(n))\nif m > 0.1:\n    m = m + rand()\nm",
       kWalk + "mean(s), std(s)",
       kWalk + "prices = mean(maximum(s[:, None] - rand(3), 0), axis=0); prices, max(prices)",
-      "p = zeros((n, 4))\nfor t in range(1, 4):\n    p[:, t] = p[:, t - 1] + randn(n)\n"
-      "var(p, axis=0)",
+      "p = zeros((n, 4))\nfor t in range(3): p[:, t + 1] = p[:, t] + randn(n)\nvar(p, axis=0)",
   }));
   CAPTURE(text);
   const auto program = read(text);
