@@ -44,9 +44,11 @@ def test_a_parameter_is_filled_only_where_no_gradient_is_recorded() -> None:
 
 def test_a_torch_tensor_without_plain_memory_is_refused() -> None:
     torch = pytest.importorskip("torch")
-    for t in torch.ones(2, device="meta"), torch.eye(2).to_sparse(), torch.ones(2).cfloat():
-        with pytest.raises(TypeError, match="dense arrays in main memory"):
+    for t in torch.ones(2, device="meta"), torch.eye(2).to_sparse():
+        with pytest.raises(BufferError):
             double(t)
+    with pytest.raises(TypeError, match="dense arrays of bool"):
+        double(torch.ones(2).cfloat())
 
 
 @pytest.mark.parametrize("backend", ["aot_eager", "inductor"])
