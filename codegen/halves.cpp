@@ -58,7 +58,7 @@ Value integer_to_odd(Value x) {
   if (width(x.type()) < 64) return cast(x, F64);
   const Value magnitude = cast(abs(x), U64);
   const Value sticky = (magnitude | ((magnitude & 0x7FF) + 0x7FF)) & ~Bits{0x7FF};
-  const Value wide = cast(select(magnitude >> 53 == 0, magnitude, sticky), F64);
+  const Value wide = cast(select((magnitude >> 53) == 0, magnitude, sticky), F64);
   return is_signed(x.type()) ? select(x < 0, -wide, wide) : wide;
 }
 
