@@ -54,10 +54,18 @@ std::size_t count_operations(const Block& block, bool in_a_loop) {
 Nodes arguments_of(const LoweredPlan& lowered) {
   using aasm::Op;
   const aasm::Graph& graph = *lowered.plan.program.graph;
+  const std::vector<aasm::Input>& inputs = lowered.plan.program.inputs;
+  // Programs may share a graph, as the parts of a sharded one do, and have other inputs.
+  const auto is_supplied = [&](NodeId id) {
+    const Op op = graph.op(id);
+    if (op == Op::Param) return graph.imm(id) < inputs.size();
+    if (op != Op::Extent && op != Op::Stride) return op == Op::Seed || op == Op::Counter;
+    const std::size_t input = aasm::field_input(graph.imm(id));
+    return input < inputs.size() && aasm::field_axis(graph.imm(id)) < inputs[input].is_unit.size();
+  };
   Nodes arguments;
   for (std::uint32_t k = 0; k < graph.size(); ++k) {
-    const Op op = graph.op(NodeId{k});
-    if (op >= Op::Param && op <= Op::Counter) arguments.push_back(NodeId{k});
+    if (is_supplied(NodeId{k})) arguments.push_back(NodeId{k});
   }
   return arguments;
 }

@@ -57,6 +57,8 @@ configure_address() {
   need_packages build test sanitize
   local flags=(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all
     "-fsanitize=address,undefined,fuzzer-no-link" "-fno-sanitize-coverage=trace-cmp,indirect-calls")
+  # That check reads a signature in front of every function that is called, which kernels lack.
+  flags+=(-fno-sanitize=function)
   configure build-address -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
     -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="${flags[*]}" -DCATENC_INSTALL=OFF
 }

@@ -86,7 +86,7 @@ class MathsArguments {
       case 1: x = uniform() * reach; break;
       case 2: x = shrunk(std::ilogb(reach) + 8) * reach; break;
       case 3: x = uniform() * 2; break;
-      default: x = std::copysign(1 + shrunk(aasm::info(type_).fraction), uniform());
+      default: x = uniform(); x = std::copysign(1 + shrunk(aasm::info(type_).fraction), x);
     }
     return aasm::from_double(type_, x);
   }
