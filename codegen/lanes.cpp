@@ -33,7 +33,7 @@ class Analysis {
   void visit(const Block& block) {
     for (const Statement& statement : block) {
       std::visit(Match{[&](const Let& let) { lanes_.shapes[let.node] = shape_of(let.node); },
-                       [&](const Read& read) { lanes_.shapes[read.var] = kData; },
+                       [&](const Read& read) { lanes_.shapes[read.var] = shape_of(read); },
                        [](const Write&) {}, [&](const For& loop) { visit(loop); }},
                  statement.action);
     }
@@ -61,6 +61,11 @@ class Analysis {
     do {
       visit(loop.body);
     } while (widen(&Carry::next));
+  }
+
+  // A local may have a copy for each lane.
+  [[nodiscard]] LaneShape shape_of(const Read& read) const {
+    return !read.from.is_local && lanes_.of(read.index).kind == Kind::Uniform ? LaneShape{} : kData;
   }
 
   LaneShape shape_of(NodeId id) {

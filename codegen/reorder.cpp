@@ -14,6 +14,9 @@ namespace {
 constexpr std::int64_t kKeyTile = 1024;
 constexpr std::int64_t kKeyColumns = 64;
 
+// Up to this length, comparing every pair of keys is faster than a radix sort.
+constexpr std::int64_t kShortRow = 256;
+
 // Sorts keys and their places in one row of the scratch buffers, which has two halves.
 class RowSorter {
  public:
@@ -37,7 +40,7 @@ class RowSorter {
 
   void sort_all() {
     out_.lanes(size_, [&](Value k) { put(k, key_at(k), k); });
-    radix_sort(size_);
+    sort_first(size_);
     deliver(size_);
   }
 
@@ -70,7 +73,7 @@ class RowSorter {
       const Value is_due = (kept / 2 >= wanted) | (number + 1 == tiles);
       return out_.carrying(
           cast(is_due, DType::I64), {kept, bound, takes_all}, false, [&](Value, const Values&) {
-            radix_sort(kept);
+            sort_first(kept);
             const Value best = min(kept, wanted);
             return Values{best, out_.read(keys_, type_, slot(out_.index(0), best - 1)),
                           like(takes_all, 0)};
@@ -132,12 +135,43 @@ class RowSorter {
     })[0];
   }
 
+  void sort_first(Value size) {
+    const Value is_short = size <= kShortRow;
+    rank_sort(select(is_short, min(size, kShortRow), 0));
+    out_.serial(cast(is_short == 0, DType::I64), [&](Value) { radix_sort(size); });
+  }
+
+  // A key's rank is the number of lesser keys, which vectors count for many at once. Equal keys
+  // take the places from their rank on, in order.
+  void rank_sort(Value size) {
+    const Value first = out_.index(0);
+    const Value second = out_.index(1);
+    const Memory ranks = out_.local(DType::I32, kShortRow);
+    const Memory ties = out_.local(DType::I32, kShortRow);
+    const Value none = constant(out_.graph(), DType::I32, 0);
+    out_.lanes(size, [&](Value k) {
+      const Value key = out_.read(keys_, type_, slot(first, k));
+      const auto count = [&](Value j, const Values& rank) {
+        const Value other = out_.read(keys_, type_, slot(first, j));
+        return Values{select(other < key, rank[0] + 1, rank[0])};
+      };
+      out_.write(ranks, k, out_.carrying(size, {none}, false, count)[0]);
+      out_.write(ties, k, none);
+      out_.write(keys_, slot(second, k), key);
+      out_.write(places_, slot(second, k), out_.read(places_, DType::I64, slot(first, k)));
+    });
+    out_.serial(size, [&](Value k) {
+      const Value rank = cast(out_.read(ranks, DType::I32, k), DType::I64);
+      const Value key = out_.read(keys_, type_, slot(second, k));
+      const Value earlier = out_.read(ties, DType::I32, rank);
+      out_.write(ties, rank, earlier + 1);
+      put(rank + cast(earlier, DType::I64), key, out_.read(places_, DType::I64, slot(second, k)));
+    });
+  }
+
   // From the least significant digit, back and forth between the halves an even number of times.
   void radix_sort(Value size) {
-    constexpr std::int64_t kShortRow =
-        128;  // below this, clearing 256 counts costs more than a pass
-    const Value bits =
-        width(type_) == 8 ? out_.index(4) : select(size < kShortRow, out_.index(4), 8);
+    const Value bits = out_.index(width(type_) == 8 ? 4 : 8);
     const Value digits = 1 << bits;
     const Memory counts = out_.local(DType::I64, 256);
     out_.serial(width(type_) / bits, [&](Value pass) {

@@ -79,6 +79,11 @@ TEST_CASE("sorting only the places that are read gives the start of the whole so
                  {{0, 2}, {5, 0}, {5, 9}, {1024, 1}, {3000, 50}, {3000, 700}, {2049, 2049}});
 }
 
+TEST_CASE("short and long rows are sorted stably") {
+  check_backends("x = randint(0, 9, (n, m))\n  return argsort(x), argsort(u8(x)), argsort(f64(x))",
+                 {{2, 2}, {2, 129}, {1, 256}, {1, 257}});
+}
+
 TEST_CASE("the first places of a sort are right when keys are many, few or all the greatest") {
   check_backends("return argsort(rand(2, n))[:, :m], argsort(full(n, 255, dtype=u8))[:m]",
                  {{63, 9}, {64, 64}, {1500, 1}, {1500, 32}, {1500, 64}, {1500, 65}});
