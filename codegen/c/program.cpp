@@ -21,7 +21,8 @@ constexpr std::string_view kPreamble = R"(#include <math.h>
 #if defined(__FAST_MATH__) || (defined(__FLT_EVAL_METHOD__) && __FLT_EVAL_METHOD__ == 2)
 #error "compile this file without -ffast-math and without x87 arithmetic"
 #elif defined(__GNUC__) && !defined(__clang__)
-#pragma GCC optimize("fp-contract=off")
+/* Without rounding-math, GCC turns 0.0f - (float)i into a negation, which gives -0. */
+#pragma GCC optimize("fp-contract=off", "rounding-math")
 #else
 #pragma STDC FP_CONTRACT OFF
 #endif

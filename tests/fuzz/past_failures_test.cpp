@@ -16,5 +16,10 @@ TEST_CASE("a kernel that divides before it first uses a large stack frame keeps 
   check_agrees("cumsum(cumsum(ones((2, n, 2)), axis=2), axis=1)", {.fold = false, .threads = 1});
 }
 
+TEST_CASE("in C, zero less a zero that cannot be negative is positive") {
+  check_agrees("0 - f32(i32(n - 2)), -f64(n - 2) + 0, 0 - abs(f32(n) - 2)",
+               {.backend = driver::Backend::C, .threads = 1});
+}
+
 }  // namespace
 }  // namespace catenc::fuzz
