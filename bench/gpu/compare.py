@@ -18,7 +18,7 @@ HERE = Path(__file__).resolve().parent
 ASIAN_PRICE = 5.7822
 ASIAN = """
 def main(n):
-    log_return = total = zeros(n)
+    log_return, total = zeros(n), zeros(n)
     for t in range(252):
         log_return += 0.03 / 252 + 0.2 / sqrt(252) * randn(n)
         total += exp(log_return)
