@@ -209,6 +209,8 @@ Program fold(const Program& program, FloatShifts float_shifts, FoldLog& log) {
   Nodes folded = fold(graph, roots(program), float_shifts, log);
   for (NodeId& root : folded) root = without_unit_axes(graph, root);
   Program result = with_roots(program, folded);
+  for (std::size_t k = 0; k < program.checks.size(); ++k)
+    result.checks[k].stays_late = !is_early(program, program.checks[k]);
   std::erase_if(result.checks,
                 [&](const Check& check) { return graph.constant_value(check.failed) == Bits{0}; });
   return result;

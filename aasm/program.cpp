@@ -41,7 +41,7 @@ Program with_roots(Program program, NodeSpan replacements) {
 
 bool is_early(const Program& program, const Check& check) {
   const auto known = [&](NodeId id) { return known_before_launch({program.graph.get(), id}); };
-  return known(check.failed) && std::ranges::all_of(check.values, known);
+  return !check.stays_late && known(check.failed) && std::ranges::all_of(check.values, known);
 }
 
 Error failure(const Graph& graph, const Check& check, std::span<const Bits> values) {

@@ -48,6 +48,7 @@ struct Check {
   std::string message;  // each "{}" stands for the next of `values`
   Nodes values;         // scalars
   Position position;
+  bool stays_late = false;  // so that folding cannot change which of two failures is reported
 };
 
 enum class ResultForm : std::uint8_t { Single, Tuple, Dict };

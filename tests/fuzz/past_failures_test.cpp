@@ -16,6 +16,16 @@ TEST_CASE("a kernel that divides before it first uses a large stack frame keeps 
   check_agrees("cumsum(cumsum(ones((2, n, 2)), axis=2), axis=1)", {.fold = false, .threads = 1});
 }
 
+TEST_CASE("folding does not change which of two failing checks is reported") {
+  const std::string text =
+      "def main(n=2):\n  assert rand() > n\n  assert array([0, 0])[bits(()) % 2] > n\n  return n";
+  for (const driver::Backend backend : {driver::Backend::Interpreter, driver::Backend::Llvm}) {
+    const Verdict verdict = compare(text, {.backend = backend, .threads = 1});
+    INFO(verdict.detail);
+    CHECK(verdict.kind == Verdict::FailedAlike);
+  }
+}
+
 TEST_CASE("in C, zero less a zero that cannot be negative is positive") {
   check_agrees("0 - f32(i32(n - 2)), -f64(n - 2) + 0, 0 - abs(f32(n) - 2)",
                {.backend = driver::Backend::C, .threads = 1});
