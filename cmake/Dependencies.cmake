@@ -1,8 +1,15 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
+
+# Debian installs mpicc without the headers, and FindMPI then stops with an error.
 if(PROJECT_IS_TOP_LEVEL)
-  find_package(MPI QUIET COMPONENTS C)
+  find_program(MPI_C_COMPILER mpicc)
+  execute_process(COMMAND ${MPI_C_COMPILER} -E -include mpi.h -x c /dev/null
+    RESULT_VARIABLE mpi_failure OUTPUT_QUIET ERROR_QUIET)
+  if(mpi_failure EQUAL 0)
+    find_package(MPI QUIET COMPONENTS C)
+  endif()
 endif()
 
 # LLVM is used through its C API and linked statically: a process starts sooner than with libLLVM.
