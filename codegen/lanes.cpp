@@ -209,29 +209,6 @@ class Analysis {
   bool repeats_ = false;
 };
 
-// What a lanes loop's body holds, as far as its width depends on it.
-struct Census {
-  std::array<int, kMostRepeat + 1> operations{};  // on vectors, by repeat
-  int wide = 0;                                   // of those, the ones on f64
-  bool has_fma = false;
-  bool has_loop = false;
-  bool diverges = false;
-
-  Census(const Graph& graph, const For& loop, const Lanes& lanes) {
-    each_statement(loop.body, [&](const Statement& statement) {
-      if (const auto* inner = std::get_if<For>(&statement.action)) {
-        has_loop = true;
-        diverges |= inner->has_go && lanes.of(inner->carries[0].var).kind != Kind::Uniform;
-      }
-      const auto* let = std::get_if<Let>(&statement.action);
-      if (let == nullptr || lanes.of(let->node).kind != Kind::Vector) return;
-      ++operations.at(static_cast<std::size_t>(lanes.of(let->node).repeat));
-      wide += static_cast<int>(graph.type(let->node) == DType::F64);
-      has_fma |= graph.op(let->node) == Op::Fma;
-    });
-  }
-};
-
 // A cipher is one long chain, so a long body needs several registers in flight to keep the
 // processor busy. A short body is bound by memory, and a very long one by its own size.
 int choose_width(const Census& body, std::int64_t steps, double repeats, const Target& target) {
@@ -258,6 +235,20 @@ int choose_width(const Census& body, std::int64_t steps, double repeats, const T
 }
 
 }  // namespace
+
+Census::Census(const Graph& graph, const For& loop, const Lanes& lanes) {
+  each_statement(loop.body, [&](const Statement& statement) {
+    if (const auto* inner = std::get_if<For>(&statement.action)) {
+      has_loop = true;
+      diverges |= inner->has_go && lanes.of(inner->carries[0].var).kind != Kind::Uniform;
+    }
+    const auto* let = std::get_if<Let>(&statement.action);
+    if (let == nullptr || lanes.of(let->node).kind != Kind::Vector) return;
+    ++operations.at(static_cast<std::size_t>(lanes.of(let->node).repeat));
+    wide += static_cast<int>(graph.type(let->node) == DType::F64);
+    has_fma |= graph.op(let->node) == Op::Fma;
+  });
+}
 
 const LaneShape& Lanes::of(NodeId id) const {
   static constexpr LaneShape kUniform;

@@ -46,6 +46,17 @@ struct Lanes {
   [[nodiscard]] const LaneShape& of(NodeId id) const;
 };
 
+// What a lanes loop's body holds, as far as its width depends on it.
+struct Census {
+  std::array<int, kMostRepeat + 1> operations{};  // on vectors, by repeat
+  int wide = 0;                                   // of those, the ones on f64
+  bool has_fma = false;
+  bool has_loop = false;
+  bool diverges = false;
+
+  Census(const aasm::Graph& graph, const For& loop, const Lanes& lanes);
+};
+
 // The loop is run up to `repeats` times.
 Lanes analyse_lanes(const aasm::Graph& graph, aasm::Facts& facts, const For& loop,
                     const Target& target, double repeats = 1);

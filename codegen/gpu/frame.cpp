@@ -128,9 +128,7 @@ Ir GpuFrame::argument(NodeId id) {
   return value;
 }
 
-bool GpuFrame::is_cell(Memory memory) const {
-  return !memory.is_local && plan_->buffers[memory.number].is_in_frame();
-}
+bool GpuFrame::is_cell(Memory memory) const { return codegen::is_cell(*plan_, memory); }
 
 Ir GpuFrame::read_cell(BufferId cell) { return slot(cell, plan_->buffers[cell].type); }
 

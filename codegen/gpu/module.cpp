@@ -75,11 +75,9 @@ class PhaseWriter {
 
 bool touches_only_cells(const Plan& plan, const Block& block) {
   const Accesses accesses = accesses_of(*plan.program.graph, block);
-  const auto is_cell = [&](Memory memory) {
-    return !memory.is_local && plan.buffers[memory.number].is_in_frame();
-  };
-  return std::ranges::all_of(accesses.reads, is_cell) &&
-         std::ranges::all_of(accesses.writes, is_cell);
+  const auto in_cell = [&](Memory memory) { return is_cell(plan, memory); };
+  return std::ranges::all_of(accesses.reads, in_cell) &&
+         std::ranges::all_of(accesses.writes, in_cell);
 }
 
 void move_finishes(LoweredPlan& lowered, std::vector<HostStep>& steps) {

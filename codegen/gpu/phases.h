@@ -32,6 +32,11 @@ std::vector<Phase> cut_into_phases(const aasm::Graph& graph, const Blueprint& ke
 // The local, beyond the blueprint's own, through which results are posted.
 inline Memory mailbox_of(const Blueprint& kernel) { return {true, kernel.locals.size()}; }
 
+// Whether the host's frame holds the value, so that a GPU function has it as a parameter.
+inline bool is_cell(const Plan& plan, Memory memory) {
+  return !memory.is_local && plan.buffers[memory.number].is_in_frame();
+}
+
 struct Accesses {
   std::set<Memory> reads;
   std::set<Memory> writes;

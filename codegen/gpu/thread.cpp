@@ -10,19 +10,12 @@ namespace {
 using namespace aasm;
 
 // A short loop needs every thread that it can get, and a long body its registers.
-int lanes_of_a_thread(const For& loop, const Lanes& lanes, std::int64_t steps) {
+int lanes_of_a_thread(const Census& body, std::int64_t steps) {
   constexpr int kWorthSharing = 24;
   constexpr int kLongBody = 400;
   if (steps <= kBlockThreads) return 1;
-  std::array<int, kMostRepeat + 1> operations{};  // by repeat
-  bool has_loop = false;
-  each_statement(loop.body, [&](const Statement& statement) {
-    has_loop |= std::holds_alternative<For>(statement.action);
-    const auto* let = std::get_if<Let>(&statement.action);
-    if (let == nullptr || lanes.of(let->node).kind != LaneShape::Kind::Vector) return;
-    ++operations.at(static_cast<std::size_t>(lanes.of(let->node).repeat));
-  });
-  const bool is_light = !has_loop && operations[1] + operations[2] < kLongBody;
+  const auto& operations = body.operations;
+  const bool is_light = !body.has_loop && operations[1] + operations[2] < kLongBody;
   return is_light || operations[4] >= kWorthSharing ? 4 : operations[2] >= kWorthSharing ? 2 : 1;
 }
 
@@ -209,7 +202,8 @@ std::int64_t ThreadWriter::write_lanes(const For& loop) {
   const NodeId steps = graph_->operand(loop.step, 0);
   const Ir count = value(steps);
   lanes_ = analyse_lanes(*graph_, *facts_, loop, kGpuTarget);
-  width_ = lanes_of_a_thread(loop, lanes_, to_int(DType::I64, facts_->of(steps).high));
+  width_ =
+      lanes_of_a_thread(Census(*graph_, loop, lanes_), to_int(DType::I64, facts_->of(steps).high));
 
   const std::int64_t span = std::int64_t{kBlockThreads} * width_;
   Ir begin = out.binary("mul", frame_->thread(), ir_index(width_));

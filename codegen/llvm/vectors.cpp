@@ -17,7 +17,6 @@ VectorStep::VectorStep(IrWriter& out, int width, int register_lanes, Ir first, I
     : out_(&out),
       width_(width),
       register_lanes_(register_lanes),
-
       first_(std::move(first)),
       last_(std::move(last)),
       partial_(std::move(partial)),
@@ -242,15 +241,17 @@ std::optional<Ir> VectorStep::is_broken(const Run& run) {
   return run.broken ? run.broken : partial_;
 }
 
+void VectorStep::move_lanes(Direction direction, const std::string& own, const std::string& theirs,
+                            DType type, int count) {
+  const bool is_in = direction == Direction::In;
+  out_->store(is_in ? own : theirs, out_->load(is_in ? theirs : own, type, count));
+}
+
 // Where the index breaks, as at the end of a rolled row, most of its pieces are still runs.
 void VectorStep::transfer_pieces(Direction direction, const std::string& copy,
                                  const std::string& base, DType type, const LaneIndex& index) {
   IrWriter& out = *out_;
   const int count = lanes(1);
-  const auto move = [&](const std::string& own, const std::string& theirs, int moved) {
-    const bool is_in = direction == Direction::In;
-    out.store(is_in ? own : theirs, out.load(is_in ? theirs : own, type, moved));
-  };
   const auto below = [&](const Ir& end) {
     return [&out, end](const Ir& lane, const IrWriter::State&) {
       return out.compare("slt", lane, end);
@@ -263,11 +264,12 @@ void VectorStep::transfer_pieces(Direction direction, const std::string& copy,
     const Ir broken = out.binary("or", *run.broken,
                                  out.compare("ne", out.binary("sub", end, begin), ir_index(count)));
     const std::string own = out.address(copy, type, start);
-    move(own, either(broken, own, out.address(base, type, run.start)), count);
+    move_lanes(direction, own, either(broken, own, out.address(base, type, run.start)), type,
+               count);
     out.seldom(broken, [&] {
       out.loop(begin, 1, {}, below(end), [&](const Ir& lane, const IrWriter::State&) {
         const std::string element = out.address(copy, type, lane);
-        move(element, out.address(base, type, index.part(lane, 1).start), 0);
+        move_lanes(direction, element, out.address(base, type, index.part(lane, 1).start), type, 0);
         return none;
       });
     });
@@ -278,16 +280,15 @@ void VectorStep::transfer_pieces(Direction direction, const std::string& copy,
 // Between the active lanes of a copy on the stack and their places in an array.
 void VectorStep::transfer(Direction direction, const std::string& copy, const std::string& base,
                           DType type, const LaneIndex& index) {
-  const bool is_in = direction == Direction::In;
   if (index.is_contiguous) {
+    const bool is_in = direction == Direction::In;
     const std::string run = out_->address(base, type, index.run->start);
     return copy_active(is_in ? copy : run, is_in ? run : copy, type);
   }
   if (index.part) return transfer_pieces(direction, copy, base, type, index);
   for_lanes({index.lanes()}, kUnrolledMoves, [&](const Ir& lane, const std::vector<Ir>& in) {
     const std::string own = out_->address(copy, type, lane);
-    const std::string theirs = out_->address(base, type, in[0]);
-    out_->store(is_in ? own : theirs, out_->load(is_in ? theirs : own, type, 0));
+    move_lanes(direction, own, out_->address(base, type, in[0]), type, 0);
   });
 }
 

@@ -91,6 +91,8 @@ class VectorStep {
   void for_lanes(const std::vector<LaneValue>& operands, int unrolled,
                  const std::function<void(const Ir& lane, const std::vector<Ir>& scalars)>& body);
   enum class Direction : std::uint8_t { In, Out };
+  void move_lanes(Direction direction, const std::string& own, const std::string& theirs,
+                  DType type, int count);
   void transfer(Direction direction, const std::string& copy, const std::string& base, DType type,
                 const LaneIndex& index);
   void transfer_pieces(Direction direction, const std::string& copy, const std::string& base,

@@ -122,10 +122,10 @@ class Divider {
     if (cuts.empty()) return std::nullopt;
     Paths paths{
         axis_of(std::ranges::max(cuts, {}, [&](NodeId cut) { return sizes_.of(axis_of(cut)); }))};
-    for (const NodeId cut : cuts) {
-      if (sizes_.of(axis_of(cut)) < sizes_.of(paths.axis)) continue;
-      for (const NodeId axis : graph_.axes(cut)) paths.kept.insert(graph_.operand(axis, 0));
-    }
+    Nodes longest = cuts;
+    std::erase_if(longest,
+                  [&](NodeId cut) { return sizes_.of(axis_of(cut)) < sizes_.of(paths.axis); });
+    paths.kept = kept_by(longest);
     return paths;
   }
 
