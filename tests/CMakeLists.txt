@@ -56,6 +56,7 @@ catenc_tests(fuzz catenc_driver catenc_simulator)
 catenc_tests(cuda catenc_driver catenc_simulator)
 add_dependencies(test_cuda catenc)
 catenc_tests(aarch64 catenc_driver)
+add_subdirectory(release)
 
 catenc_tests(shards catenc_driver)
 if(TARGET catenc-mpi AND MPIEXEC_EXECUTABLE)
