@@ -6,6 +6,7 @@
 #include "front/checks.h"
 #include "front/elements.h"
 #include "front/promotion.h"
+#include "front/reducers.h"
 #include "front/shapes.h"
 
 namespace catenc {
@@ -26,6 +27,35 @@ Value add_up(Value bin, Value weight, const Values& shape, Value bins) {
 Value bound_of(const Tensor& x) {
   if (x.ndim() != 0) fail("the range of a histogram is two numbers");
   return settled(cast(value_of(x), DType::F64));
+}
+
+// The least or the greatest element, as an f64.
+Value extreme_or(double if_empty, aasm::Op op, const Tensor& x) {
+  const Values& shape = shape_of(x);
+  const Flattening flat = flatten_axes(shape, std::vector(shape.size(), true));
+  const DType type = x.dtype() == DType::Bool ? DType::U8 : x.dtype();
+  const Value extreme = aasm::reduce(flat.axis, {flat.elements(value_of(x))},
+                                     operator_reducer(op, x.dtype(), type), flat.order)[0];
+  return settled(select(settled(flat.count > 0), cast(extreme, DType::F64), if_empty));
+}
+
+// Whether edge(0) < edge(1) < ... < edge(count). This is a loop, since shards would take a long
+// reduction over the bins for one over the paths.
+Value rises(const std::function<Value(Value)>& edge, Value count) {
+  const Value step = aasm::new_step(count);
+  const aasm::Carry go{aasm::carried(step, 0, DType::Bool, {}), truth_value(true),
+                       edge(step) < edge(step + 1)};
+  return aasm::close_loop(step, {&go, 1})[0];
+}
+
+// Whether an element is beyond an end of the range, where both are integers. The edges cannot tell,
+// since an f64 rounds integers above 2^53.
+Value is_beyond(const Tensor& x, const std::pair<Tensor, Tensor>& range) {
+  Value beyond = truth_value(false);
+  if (aasm::width(x.dtype()) < 64 || !aasm::is_integer(x.dtype())) return beyond;
+  if (aasm::is_integer(range.first.dtype())) beyond = beyond | value_of(x < range.first);
+  if (aasm::is_integer(range.second.dtype())) beyond = beyond | value_of(x > range.second);
+  return beyond;
 }
 
 }  // namespace
@@ -53,10 +83,14 @@ std::array<Tensor, 2> histogram(Tensor x, Tensor bins,
                                 const std::optional<std::pair<Tensor, Tensor>>& range) {
   const Value count = extents_of(bins)[0];
   require(count > 0, "a histogram needs at least one bin");
-  const Value from = bound_of(range ? range->first : min(x));
-  const Value to = bound_of(range ? range->second : max(x));
-  require((from <= to) & (to - from < INFINITY),
-          "the range of a histogram must be finite and rising, not ({}, {})", {from, to});
+  const Value from = range ? bound_of(range->first) : extreme_or(0, aasm::Op::Min, x);
+  const Value to = range ? bound_of(range->second) : extreme_or(1, aasm::Op::Max, x);
+  require((from <= to) & (abs(from) < INFINITY) & (abs(to) < INFINITY),
+          range ? "the range of a histogram must be finite and rising, not ({}, {})"
+                : "the data of a histogram must be finite, but lie in ({}, {}); give it a range",
+          {from, to});
+  require(to - from < INFINITY, "the range ({}, {}) of a histogram is too wide for f64",
+          {from, to});
   const Value low = select(from == to, from - 0.5, from);
   const Value high = select(from == to, to + 0.5, to);
 
@@ -66,6 +100,11 @@ std::array<Tensor, 2> histogram(Tensor x, Tensor bins,
   const auto edge = [&](Value k) {
     return cast(select(k == count, high, cast(k, DType::F64) * width + low), type.dtype);
   };
+  require(rises(edge, count),
+          fmt::format("cannot cut the range ({{}}, {{}}) into {{}} bins whose edges differ in {}; "
+                      "use fewer bins, or another range",
+                      aasm::name(type.dtype)),
+          {from, to, count});
 
   // Rounding may put the estimate one bin off, so the edges that are returned have the last word.
   const Value value = cast(value_of(x), type.dtype);
@@ -73,7 +112,8 @@ std::array<Tensor, 2> histogram(Tensor x, Tensor bins,
   const Value guess = aasm::min(cast((cast(value, DType::F64) - low) / width, DType::I64), last);
   const Value bin = select(value < edge(guess), aasm::max(guess - 1, 0),
                            select(value >= edge(guess + 1), aasm::min(guess + 1, last), guess));
-  const Value inside = (value >= edge(i64(0))) & (value <= edge(count));
+  Value inside = (value >= edge(i64(0))) & (value <= edge(count));
+  if (range) inside = inside & ((from == to) | ~is_beyond(x, *range));
   const Values edges{as_extent(count + 1)};
   return {make_tensor(add_up(select(inside, aasm::max(bin, 0), -1), i64(1), shape_of(x), count),
                       {count}),

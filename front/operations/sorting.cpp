@@ -4,6 +4,7 @@
 #include "front/bisect.h"
 #include "front/checks.h"
 #include "front/elements.h"
+#include "front/operations/interpolation.h"
 #include "front/promotion.h"
 #include "front/shapes.h"
 #include "front/sort_key.h"
@@ -74,12 +75,10 @@ Tensor quantile(Tensor x, Tensor q, const Axes& axes, bool keepdims) {
   const Value position =
       element_at(value_of(share), shape_of(q), index) * cast(count - 1, DType::F64);
   const Value below = cast(position, DType::I64);
-  const Value t = position - aasm::floor(position);
-  const Value a = statistic(below);
-  const Value b = statistic(below + 1);
-  const Value between = select(t < 0.5, a + (b - a) * t, b - (b - a) * (1 - t));
-  const Value last = statistic(count - 1);
-  const Value value = select(last != last, last, select((t == 0) | (a == b), a, between));
+  const Value between =
+      interpolate(statistic(below), statistic(below + 1), position - aasm::floor(position));
+  const Value last = statistic(count - 1);  // NaN if any element is
+  const Value value = select(last != last, last, between);
 
   const Type type = floating(type_of(x));
   Shape result = q.shape();
