@@ -45,6 +45,8 @@ from catenc._tensor import Tensor
 # What is not named here is a tensor.
 PARAMETERS = {"dtype": "_Type", "axis": "_Axes", "axes": "_Axes", "ddof": "int"}
 PARAMETERS |= dict.fromkeys(("keepdims", "endpoint", "right", "x64"), "_Flag")
+# The functions whose axis may be None, though that is not its default.
+TAKE_NO_AXIS = {"sort", "argsort", "concatenate", "take_along_axis", "transpose"}
 RESULTS = {"ndim": "int", "dtype": "DType"}
 RESULTS |= dict.fromkeys(("shape", "histogram", "threefry2x32", "philox4x32"), "tuple[Tensor, ...]")
 
@@ -57,6 +59,8 @@ def declaration(name: str, result: str, first: str = "", skip: int = 0, indent: 
         if parameter.kind is Parameter.KEYWORD_ONLY and not any("*" in item for item in items):
             items.append("*")
         kind = PARAMETERS.get(parameter.name, "_Operand")
+        if name in TAKE_NO_AXIS and parameter.name in ("axis", "axes"):
+            kind += " | None"
         if isinstance(parameter.default, DType):
             kind += " = ..."
         elif parameter.default is not Parameter.empty:

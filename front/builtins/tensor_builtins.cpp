@@ -28,9 +28,22 @@ Tensor length(const Given& x) {
   return tensor->shape()[0];
 }
 
-Tensor transpose_to(Tensor x, const std::vector<int>& axes) {
+Tensor transpose_to(Tensor x, const Given& order) {
+  const Tuple* tuple = order.object.get<Tuple>();
+  const bool is_alone = tuple != nullptr && tuple->items().size() == 1;
+  if (is_alone && tuple->items()[0].get<None>()) return transpose(x);
+  const std::vector<int> axes = as<Axes>(order).list.value_or(std::vector<int>{});
   return axes.empty() ? transpose(x) : permute(x, axes);
 }
+
+// The shifts of a tuple keep their own types, which one tensor of them would not.
+Tensor roll_by(Tensor x, const Given& shift, const Axes& axes) {
+  return roll(x, shift.object.get<Tuple>() ? as<Tensors>(shift) : Tensors{as<Tensor>(shift)}, axes);
+}
+
+// The type of the overload whose last parameter is an axis that may be None.
+template <class... Leading>
+using OrFlattened = Tensor (*)(Leading..., optional<int>);
 
 template <Tensor (*Spread)(Tensor, const Axes&, bool, int)>
 Tensor with_ddof(Tensor x, const Axes& axes, int ddof, bool keepdims) {
@@ -116,11 +129,11 @@ std::vector<Builtin> shapes() {
     {"T(x)", transpose, "A view with the axes reversed; also `x.T`."},
     {"broadcast_to(x, shape)", broadcast_to, "A read-only view that repeats x."},
     {"flip(x, axis=None)", flip, "A view that runs backwards along the axes."},
-    {"roll(x, shift, axis=None)", roll, "The elements moved along one axis, wrapping round."},
-    {"concatenate(tensors, axis=0)", concatenate, "Joined along an axis that they have."},
+    {"roll(x, shift, axis=None)", roll_by, "The elements moved along an axis, wrapping round. Tuples of shifts and axes are paired."},
+    {"concatenate(tensors, axis=0)", OrFlattened<const Tensors&>{concatenate}, "Joined along an axis that they have; with `axis=None`, flattened first."},
     {"stack(tensors, axis=0)", stack, "Joined along a new axis."},
     {"take(x, indices, axis=None)", take, "The slices at the indices."},
-    {"take_along_axis(x, indices, axis=-1)", take_along_axis, "In each row, the elements at that row's indices."},
+    {"take_along_axis(x, indices, axis=-1)", OrFlattened<Tensor, Tensor>{take_along_axis}, "In each row, the elements at that row's indices; with `axis=None`, x is flattened first."},
   };
 }
 
@@ -151,12 +164,12 @@ std::vector<Builtin> whole_tensor() {
   return {
     {"matmul(a, b)", matmul, "The matrix product; also `a @ b`."},
     {"softmax(x, axis=-1)", softmax, "exp(x), scaled to sum to 1 along the axis."},
-    {"sort(x, axis=-1)", catenc::sort, "A sorted copy: stable, with NaN last."},
-    {"argsort(x, axis=-1)", argsort, "The indices that sort x."},
-    {"quantile(x, q, axis=None, *, keepdims=False)", quantile, "The quantiles q, interpolated linearly."},
+    {"sort(x, axis=-1)", OrFlattened<Tensor>{catenc::sort}, "A sorted copy: stable, with NaN last. With `axis=None`, x is flattened first."},
+    {"argsort(x, axis=-1)", OrFlattened<Tensor>{argsort}, "The indices that sort x, likewise."},
+    {"quantile(x, q, axis=None, *, keepdims=False)", quantile, "The quantiles q, interpolated linearly. Between a number and an infinity lies that infinity."},
     {"searchsorted(a, v, *, right=False)", searchsorted, "How many elements of the sorted vector a are below each of v; with `right`, or equal to it."},
     {"bincount(x, weights=None, minlength=None)", count_values, "How often each integer occurs. `minlength` is required, and is the exact length."},
-    {"histogram(x, bins=10, range=None)", count_bins, "The counts and the edges of equal bins."},
+    {"histogram(x, bins=10, range=None)", count_bins, "The counts and the edges of equal bins. Bins so narrow that two edges round to one number are an error."},
   };
 }
 

@@ -1,4 +1,4 @@
-// Tensors whose elements come from other places along an axis: concatenate, stack and roll.
+// Tensors made of others, side by side along an axis: concatenate and stack.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -110,20 +110,6 @@ Tensor stack(const Tensors& parts, int axis) {
   }
   const std::optional<Value> table = table_of(pieces, which);
   return make_tensor(table ? *table : choose(which, ends, pieces), shape, type.weak);
-}
-
-Tensor roll(Tensor x, Tensor shift, std::optional<int> axis) {
-  if (!axis && x.ndim() != 1) {
-    return derived(reshape(roll(reshape(x, x.size()), shift, 0), x.shape()), {x, shift});
-  }
-  const Values& shape = shape_of(x);
-  const std::size_t number = axis_number(axis.value_or(0), shape.size());
-  const Value extent = settled(aasm::max(shape[number], 1));
-  Values source = aasm::indices(shape);
-  const Value back = source[number] - settled(whole_number(shift, "a shift") % extent);
-  source[number] = settled(select(back < 0, back + extent, back));
-  return derived(make_tensor(element_at(value_of(x), shape, source), shape, is_weak(x)),
-                 {x, shift});
 }
 
 }  // namespace catenc

@@ -212,6 +212,17 @@ Tensor stack(const Tensors& parts, int axis = 0);
 Tensor take(Tensor x, Tensor indices, std::optional<int> axis = {});
 Tensor take_along_axis(Tensor x, Tensor indices, int axis = -1);
 
+namespace detail {
+Tensor roll_along(Tensor x, const Tensors& shifts, const Axes& axes);
+}  // namespace detail
+
+// roll(x, {1, -2}, {0, 1}) pairs shifts with axes. A single shift or axis goes with all the others.
+template <class = void>  // so that a call which fits both forms, like roll(x, 1, 0), takes the
+                         // first
+                         Tensor roll(Tensor x, const Shape& shifts, const Axes& axes = {}) {
+  return detail::roll_along(std::move(x), shifts, axes);
+}
+
 // Reductions and scans. Floats accumulate in f64, in an order that the shape and the axes fix.
 Tensor sum(Tensor x, const Axes& axes = {}, bool keepdims = false);
 Tensor mean(Tensor x, const Axes& axes = {}, bool keepdims = false);
@@ -236,6 +247,12 @@ Tensor sort(Tensor x, int axis = -1);  // stable, with NaN last
 Tensor argsort(Tensor x, int axis = -1);
 Tensor quantile(Tensor x, Tensor q, const Axes& axes = {}, bool keepdims = false);
 
+// With std::nullopt, NumPy's axis=None, these flatten their tensors first.
+Tensor sort(Tensor x, std::optional<int> axis);
+Tensor argsort(Tensor x, std::optional<int> axis);
+Tensor concatenate(const Tensors& parts, std::optional<int> axis);
+Tensor take_along_axis(Tensor x, Tensor indices, std::optional<int> axis);
+
 // How many elements of a sorted vector come before each value; with `right`, equal ones count too.
 Tensor searchsorted(Tensor sorted, Tensor values, bool right = false);
 
@@ -243,6 +260,7 @@ Tensor searchsorted(Tensor sorted, Tensor values, bool right = false);
 Tensor bincount(Tensor x, Tensor length, const std::optional<Tensor>& weights = {});
 
 // The counts and the edges of equal bins over (low, high), by default the range of the data.
+// Bins so narrow that two edges round to one number are an error.
 std::array<Tensor, 2> histogram(Tensor x, Tensor bins = 10,
                                 const std::optional<std::pair<Tensor, Tensor>>& range = {});
 

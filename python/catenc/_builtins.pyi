@@ -122,7 +122,7 @@ def len(x: _Operand) -> Tensor:
     """The first extent of a tensor, or the length of a tuple."""
 def reshape(x: _Operand, *shape: _Operand) -> Tensor:
     """A view in another shape; one extent may be -1."""
-def transpose(x: _Operand, *axes: _Axes) -> Tensor:
+def transpose(x: _Operand, *axes: _Axes | None) -> Tensor:
     """A view with the axes reversed, or in the order given."""
 def permute(x: _Operand, *axes: _Axes) -> Tensor:
     """A view with the axes in the order given."""
@@ -133,15 +133,15 @@ def broadcast_to(x: _Operand, shape: _Operand) -> Tensor:
 def flip(x: _Operand, axis: _Axes | None = None) -> Tensor:
     """A view that runs backwards along the axes."""
 def roll(x: _Operand, shift: _Operand, axis: _Axes | None = None) -> Tensor:
-    """The elements moved along one axis, wrapping round."""
-def concatenate(tensors: _Operand, axis: _Axes = 0) -> Tensor:
-    """Joined along an axis that they have."""
+    """The elements moved along an axis, wrapping round. Tuples of shifts and axes are paired."""
+def concatenate(tensors: _Operand, axis: _Axes | None = 0) -> Tensor:
+    """Joined along an axis that they have; with `axis=None`, flattened first."""
 def stack(tensors: _Operand, axis: _Axes = 0) -> Tensor:
     """Joined along a new axis."""
 def take(x: _Operand, indices: _Operand, axis: _Axes | None = None) -> Tensor:
     """The slices at the indices."""
-def take_along_axis(x: _Operand, indices: _Operand, axis: _Axes = -1) -> Tensor:
-    """In each row, the elements at that row's indices."""
+def take_along_axis(x: _Operand, indices: _Operand, axis: _Axes | None = -1) -> Tensor:
+    """In each row, the elements at that row's indices; with `axis=None`, x is flattened first."""
 def sum(x: _Operand, axis: _Axes | None = None, *, keepdims: _Flag = False) -> Tensor:
     """The sum; 64-bit for integers and bools."""
 def mean(x: _Operand, axis: _Axes | None = None, *, keepdims: _Flag = False) -> Tensor:
@@ -178,18 +178,18 @@ def matmul(a: _Operand, b: _Operand) -> Tensor:
     """The matrix product; also `a @ b`."""
 def softmax(x: _Operand, axis: _Axes = -1) -> Tensor:
     """exp(x), scaled to sum to 1 along the axis."""
-def sort(x: _Operand, axis: _Axes = -1) -> Tensor:
-    """A sorted copy: stable, with NaN last."""
-def argsort(x: _Operand, axis: _Axes = -1) -> Tensor:
-    """The indices that sort x."""
+def sort(x: _Operand, axis: _Axes | None = -1) -> Tensor:
+    """A sorted copy: stable, with NaN last. With `axis=None`, x is flattened first."""
+def argsort(x: _Operand, axis: _Axes | None = -1) -> Tensor:
+    """The indices that sort x, likewise."""
 def quantile(x: _Operand, q: _Operand, axis: _Axes | None = None, *, keepdims: _Flag = False) -> Tensor:
-    """The quantiles q, interpolated linearly."""
+    """The quantiles q, interpolated linearly. Between a number and an infinity lies that infinity."""
 def searchsorted(a: _Operand, v: _Operand, *, right: _Flag = False) -> Tensor:
     """How many elements of the sorted vector a are below each of v; with `right`, or equal to it."""
 def bincount(x: _Operand, weights: _Operand | None = None, minlength: _Operand | None = None) -> Tensor:
     """How often each integer occurs. `minlength` is required, and is the exact length."""
 def histogram(x: _Operand, bins: _Operand = 10, range: _Operand | None = None) -> tuple[Tensor, ...]:
-    """The counts and the edges of equal bins."""
+    """The counts and the edges of equal bins. Bins so narrow that two edges round to one number are an error."""
 def threefry2x32(k0: _Operand, k1: _Operand, c0: _Operand, c1: _Operand) -> tuple[Tensor, ...]:
     """Threefry2x32-20 on u32 words; gives a tuple of 2."""
 def philox4x32(k0: _Operand, k1: _Operand, c0: _Operand, c1: _Operand, c2: _Operand, c3: _Operand) -> tuple[Tensor, ...]:
@@ -334,7 +334,7 @@ class _TensorMethods:
         """The first extent of a tensor, or the length of a tuple."""
     def reshape(self, *shape: _Operand) -> Tensor:
         """A view in another shape; one extent may be -1."""
-    def transpose(self, *axes: _Axes) -> Tensor:
+    def transpose(self, *axes: _Axes | None) -> Tensor:
         """A view with the axes reversed, or in the order given."""
     def permute(self, *axes: _Axes) -> Tensor:
         """A view with the axes in the order given."""
@@ -346,15 +346,15 @@ class _TensorMethods:
     def flip(self, axis: _Axes | None = None) -> Tensor:
         """A view that runs backwards along the axes."""
     def roll(self, shift: _Operand, axis: _Axes | None = None) -> Tensor:
-        """The elements moved along one axis, wrapping round."""
-    def concatenate(self, axis: _Axes = 0) -> Tensor:
-        """Joined along an axis that they have."""
+        """The elements moved along an axis, wrapping round. Tuples of shifts and axes are paired."""
+    def concatenate(self, axis: _Axes | None = 0) -> Tensor:
+        """Joined along an axis that they have; with `axis=None`, flattened first."""
     def stack(self, axis: _Axes = 0) -> Tensor:
         """Joined along a new axis."""
     def take(self, indices: _Operand, axis: _Axes | None = None) -> Tensor:
         """The slices at the indices."""
-    def take_along_axis(self, indices: _Operand, axis: _Axes = -1) -> Tensor:
-        """In each row, the elements at that row's indices."""
+    def take_along_axis(self, indices: _Operand, axis: _Axes | None = -1) -> Tensor:
+        """In each row, the elements at that row's indices; with `axis=None`, x is flattened first."""
     def sum(self, axis: _Axes | None = None, *, keepdims: _Flag = False) -> Tensor:
         """The sum; 64-bit for integers and bools."""
     def mean(self, axis: _Axes | None = None, *, keepdims: _Flag = False) -> Tensor:
@@ -391,18 +391,18 @@ class _TensorMethods:
         """The matrix product; also `a @ b`."""
     def softmax(self, axis: _Axes = -1) -> Tensor:
         """exp(x), scaled to sum to 1 along the axis."""
-    def sort(self, axis: _Axes = -1) -> Tensor:
-        """A sorted copy: stable, with NaN last."""
-    def argsort(self, axis: _Axes = -1) -> Tensor:
-        """The indices that sort x."""
+    def sort(self, axis: _Axes | None = -1) -> Tensor:
+        """A sorted copy: stable, with NaN last. With `axis=None`, x is flattened first."""
+    def argsort(self, axis: _Axes | None = -1) -> Tensor:
+        """The indices that sort x, likewise."""
     def quantile(self, q: _Operand, axis: _Axes | None = None, *, keepdims: _Flag = False) -> Tensor:
-        """The quantiles q, interpolated linearly."""
+        """The quantiles q, interpolated linearly. Between a number and an infinity lies that infinity."""
     def searchsorted(self, v: _Operand, *, right: _Flag = False) -> Tensor:
         """How many elements of the sorted vector a are below each of v; with `right`, or equal to it."""
     def bincount(self, weights: _Operand | None = None, minlength: _Operand | None = None) -> Tensor:
         """How often each integer occurs. `minlength` is required, and is the exact length."""
     def histogram(self, bins: _Operand = 10, range: _Operand | None = None) -> tuple[Tensor, ...]:
-        """The counts and the edges of equal bins."""
+        """The counts and the edges of equal bins. Bins so narrow that two edges round to one number are an error."""
     def threefry2x32(self, k1: _Operand, c0: _Operand, c1: _Operand) -> tuple[Tensor, ...]:
         """Threefry2x32-20 on u32 words; gives a tuple of 2."""
     def philox4x32(self, k1: _Operand, c0: _Operand, c1: _Operand, c2: _Operand, c3: _Operand) -> tuple[Tensor, ...]:
