@@ -1,6 +1,7 @@
 #include "cli/request.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 
@@ -32,10 +33,27 @@ VALUE is a number, a nested list such as [[1,2],[3,4]], or a .npy file.
 
 Environment: JIT_DEBUG=1..5, CATENC_THREADS, CATENC_CACHE_DIR, CATENC_CACHE=0, NO_COLOR)";
 
+// Word processors turn hyphens into dashes and minus signs. This gives the word from such a dash
+// on, if only hyphens come before it.
+std::optional<std::string_view> from_pasted_dash(std::string_view word) {
+  word.remove_prefix(std::min(word.find_first_not_of('-'), word.size()));
+  const char32_t first = front::first_character(word).code;
+  const bool is_dash = (first >= U'\u2010' && first <= U'\u2015') || first == U'\u2212';
+  return is_dash ? std::optional(word) : std::nullopt;
+}
+
+// For a word that is wrong where it stands, and which a pasted dash would explain.
+void blame_pasted_dash(const std::string& word) {
+  if (const auto dash = from_pasted_dash(word)) {
+    throw UsageError(fmt::format("in '{}': {}", word, front::describe_stray_character(*dash)));
+  }
+}
+
 std::uint64_t whole_number(const std::string& option, const std::string& text, std::uint64_t least,
                            std::uint64_t most) {
   const std::optional<std::uint64_t> value = parse_count(text);
   if (value && *value >= least && *value <= most) return *value;
+  blame_pasted_dash(text);
   throw UsageError(fmt::format("{} needs a whole number from {} to {}, not '{}'", option, least,
                                most == kAny ? "2^64 - 1" : std::to_string(most), text));
 }
@@ -79,6 +97,7 @@ class Declarations {
     return text(name, names, help, [=, &target](const std::string& value) {
       const auto found = std::ranges::find(choices, value, &Choices<T>::value_type::first);
       if (found == choices.end()) {
+        blame_pasted_dash(value);
         throw UsageError(fmt::format("{} must be one of {}, not '{}'", name, names, value));
       }
       target = found->second;
@@ -201,33 +220,34 @@ void declare_others(CLI::App& app, Request& r) {
   const Declarations clear(cache, r, Action::ClearCache, "clear", "remove every compiled kernel");
 }
 
+bool is_parameter(const std::string& word) { return is_binding(word) && !from_pasted_dash(word); }
+
+// No option has a dot or a slash in its name.
+bool may_be_file(const std::string& word) {
+  return word.find_first_of("./") < word.find('=') || access(word.c_str(), F_OK) == 0;
+}
+
 // The first positional argument is the file, unless -e gave the text.
 void find_program(Request& request) {
   std::vector<std::string>& words = request.bindings;
+  for (const std::string& word : words) {
+    if (!may_be_file(word)) blame_pasted_dash(word);
+  }
   if (!request.text) {
-    const auto file = std::ranges::find_if_not(words, is_binding);
+    const auto file = std::ranges::find_if_not(words, is_parameter);
     if (file == words.end()) throw UsageError("no program: give a FILE, or -e TEXT");
     request.file = *file;
     words.erase(file);
   }
-  if (const auto stray = std::ranges::find_if_not(words, is_binding); stray != words.end()) {
+  if (const auto stray = std::ranges::find_if_not(words, is_parameter); stray != words.end()) {
     throw UsageError(
         fmt::format("expected NAME=VALUE, not '{}': the program is already given by {}", *stray,
                     request.text ? "-e" : request.file));
   }
 }
 
-// Word processors turn hyphens into dashes and minus signs.
-void refuse_pasted_dash(const std::string& word) {
-  const char32_t first = word.empty() ? 0 : front::first_character(word).code;
-  const bool is_dash = (first >= U'\u2010' && first <= U'\u2015') || first == U'\u2212';
-  if (is_dash)
-    throw UsageError(fmt::format("in '{}': {}", word, front::describe_stray_character(word)));
-}
-
 // The app's options write to `request`.
 Request parse(CLI::App& app, Request& request, std::vector<std::string> arguments) {
-  for (const std::string& word : arguments) refuse_pasted_dash(word);
   std::ranges::reverse(arguments);  // as CLI11 takes them
   try {
     app.parse(arguments);
@@ -236,6 +256,7 @@ Request parse(CLI::App& app, Request& request, std::vector<std::string> argument
     app.exit(wish, message);
     return {.action = Action::Print, .message = message.str()};
   } catch (const CLI::ParseError& error) {
+    std::ranges::for_each(app.remaining(/*recurse=*/true), blame_pasted_dash);
     throw UsageError(error.what());
   }
   const Action action = request.action;

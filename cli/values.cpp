@@ -1,11 +1,13 @@
 #include "cli/values.h"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <bit>
 #include <cctype>
 #include <cmath>
+#include <filesystem>
 
 #include "front/data_literal.h"
 #include "runtime/files.h"
@@ -45,6 +47,32 @@ Argument to_argument(const front::DataLiteral& literal, const std::string& name,
   return array;
 }
 
+// "2024.csv" and "data/x" do, while "2.5f" and "1/3" look like mistaken numbers.
+bool looks_like_file(const std::string& value) {
+  if (value.find_first_of("[(") == 0) return false;
+  const std::string ending = std::filesystem::path(value).extension();
+  const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
+  const auto in_ending = [](unsigned char c) { return std::isalnum(c) != 0; };
+  if (ending.size() > 2 && is_letter(ending[1]) && std::ranges::all_of(ending.substr(1), in_ending))
+    return true;
+  return value.find('/') != std::string::npos && value.find_first_of("0123456789+-") != 0;
+}
+
+bool is_literal(const std::string& value) try {
+  read_literal("", value);
+  return true;
+} catch (const Error&) {
+  return false;
+}
+
+// A file counts by its contents, so that a pipe or any other name works too.
+Array load_argument(const std::string& name, const std::string& path) try {
+  return Array::load(path);
+} catch (const Error& error) {
+  if (runtime::has_extension(path, ".npy")) throw;
+  throw Error(fmt::format("{}; '{}' takes a number, a list or a .npy file", error.what(), name));
+}
+
 }  // namespace
 
 std::optional<std::uint64_t> parse_count(std::string_view text) try {
@@ -68,21 +96,23 @@ bool is_binding(std::string_view text) {
   return !name.empty() && name.size() < text.size() && std::ranges::all_of(name, in_name);
 }
 
+std::optional<std::string> file_of_binding(const std::string& text) {
+  std::string value = text.substr(text.find('=') + 1);
+  const bool is_file =
+      runtime::has_extension(value, ".npy") ||
+      ((looks_like_file(value) || access(value.c_str(), F_OK) == 0) && !is_literal(value));
+  return is_file ? std::optional(std::move(value)) : std::nullopt;
+}
+
 Argument parse_binding(const std::string& text, std::span<const front::Parameter> parameters) {
   const std::string name = text.substr(0, text.find('='));
-  const std::string value = text.substr(name.size() + 1);
-  if (runtime::has_extension(value, ".npy")) return arg(name, Array::load(value));
-  try {
-    const front::DataLiteral literal = read_literal("<" + name + ">", value);
-    DType type = literal.type == DType::F64 ? DType::F32 : literal.type;
-    for (const front::Parameter& parameter : parameters) {
-      if (parameter.name == name) type = parameter.type.value_or(type);
-    }
-    return arg(name, to_argument(literal, name, type));
-  } catch (const Error&) {
-    if (access(value.c_str(), F_OK) != 0) throw;
-    return arg(name, Array::load(value));  // a pipe, or a file of which `load` says what is wrong
+  if (const auto path = file_of_binding(text)) return arg(name, load_argument(name, *path));
+  const front::DataLiteral literal = read_literal("<" + name + ">", text.substr(name.size() + 1));
+  DType type = literal.type == DType::F64 ? DType::F32 : literal.type;
+  for (const front::Parameter& parameter : parameters) {
+    if (parameter.name == name) type = parameter.type.value_or(type);
   }
+  return arg(name, to_argument(literal, name, type));
 }
 
 }  // namespace catenc::cli

@@ -12,6 +12,9 @@ std::optional<std::uint64_t> parse_count(std::string_view text);
 
 bool is_binding(std::string_view text);
 
+// The file that NAME=VALUE reads, unless VALUE is meant as a number or a list.
+std::optional<std::string> file_of_binding(const std::string& text);
+
 // VALUE is a number, True or False, a nested list of them, or a .npy file. A list is typed as the
 // language's `array` would type it, unless its parameter takes only one type.
 Argument parse_binding(const std::string& text, std::span<const front::Parameter> parameters);
