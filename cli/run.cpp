@@ -18,23 +18,23 @@ namespace {
 
 // Whatever can be found wrong with the files before a long run, is.
 void check_files(const Request& request) {
-  std::vector<std::filesystem::path> seen;
-  const auto add = [&](const std::string& path) {
-    // Opening a pipe would end its reader's input.
-    if (std::error_code ignored; std::filesystem::is_fifo(path, ignored)) return;
-    const runtime::NewFile trial(path);
-    std::filesystem::path place =
-        std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-    if (std::ranges::count(seen, place) > 0) throw UsageError(path + " would be written twice");
-    seen.push_back(std::move(place));
-  };
   for (const std::string& path : request.outputs) {
     if (!runtime::has_extension(path, ".npy") && !runtime::has_extension(path, ".csv")) {
       throw UsageError(fmt::format("-o needs a name that ends in .npy or .csv, not '{}'", path));
     }
-    add(path);
   }
-  if (request.state) add(*request.state);
+  std::error_code ignored;
+  const auto try_writing = [&](const std::string& path) {
+    // Opening a pipe would end its reader's input.
+    if (!std::filesystem::is_fifo(path, ignored)) const runtime::NewFile trial(path);
+  };
+  std::ranges::for_each(request.outputs, try_writing);
+  if (!request.state) return;
+  try_writing(*request.state);
+  // A file that holds something else is refused before it gets a lock file.
+  if (std::filesystem::is_regular_file(*request.state, ignored)) {
+    std::ignore = Generator::load(*request.state);
+  }
 }
 
 void check_file_count(const Request& request, const std::vector<std::string>& names) {
@@ -45,12 +45,12 @@ void check_file_count(const Request& request, const std::vector<std::string>& na
                                names.size(), listing, request.outputs.size()));
 }
 
-runtime::Descriptor lock_state(const Request& request) {
-  if (!request.state) return runtime::Descriptor();
-  if (runtime::Descriptor lock = runtime::lock_file(*request.state, false)) return lock;
-  if (isatty(STDERR_FILENO) != 0)
-    report("catenc: waiting for another run that uses " + *request.state);
-  return runtime::lock_file(*request.state);
+std::optional<runtime::FileLock> lock_state(const Request& request) {
+  if (!request.state) return std::nullopt;
+  const std::string notice = "catenc: waiting for another run that uses " + *request.state;
+  return std::make_optional<runtime::FileLock>(*request.state, [&] {
+    if (isatty(STDERR_FILENO) != 0) report(notice);
+  });
 }
 
 Generator resume_or_start(const Request& request) {
@@ -122,7 +122,7 @@ void run(const Request& request, Caller&& caller) {
   };
   Job job = read_job(request, bar.enabled() ? progress : nullptr);
 
-  const runtime::Descriptor lock = lock_state(request);
+  const std::optional<runtime::FileLock> lock = lock_state(request);
   Generator generator = resume_or_start(request);
   const driver::ResultTypes& types = caller.prepare(job, generator);
   check_file_count(request, types.names);

@@ -13,6 +13,7 @@
 #include <chrono>
 #include <climits>
 #include <cstdio>
+#include <filesystem>
 #include <system_error>
 
 #include "runtime/memory.h"
@@ -62,10 +63,6 @@ Error file_error(std::string_view action, const std::string& path) {
 bool has_extension(std::string_view path, std::string_view extension) {
   return path.size() >= extension.size() &&
          strncasecmp(path.end() - extension.size(), extension.data(), extension.size()) == 0;
-}
-
-Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
 }
 
 std::string read_file(const std::string& path, std::size_t limit) {
@@ -148,18 +145,40 @@ void NewFile::commit() {
   if (folder && fsync(folder.get()) != 0 && errno != EINVAL) throw file_error("sync", path_);
 }
 
-Descriptor lock_file(const std::string& path, bool wait) {
+bool would_replace(const std::string& written, const std::string& other) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (fs::exists(written, ignored) && !fs::is_regular_file(written, ignored)) return false;
+  // This finds names that differ only in case, where the file system ignores that.
+  if (fs::equivalent(written, other, ignored) && fs::hard_link_count(written, ignored) == 1) {
+    return true;
+  }
+  const std::string a = follow_links(written);
+  const std::string b = follow_links(other);
+  return fs::path(a).filename() == fs::path(b).filename() &&
+         fs::equivalent(folder_of(a), folder_of(b), ignored);
+}
+
+std::string lock_path(const std::string& path) { return follow_links(path) + ".lock"; }
+
+FileLock::FileLock(const std::string& path, const std::function<void()>& on_wait) {
   if (struct stat file{}; stat(path.c_str(), &file) == 0 && !S_ISREG(file.st_mode)) {
     throw Error(fmt::format("cannot lock {}: it is not a regular file", path));
   }
-  const std::string name = follow_links(path) + ".lock";
-  Descriptor lock = open_to_write(name, O_CREAT | O_RDWR, 0666);
-  if (!lock) throw file_error("open the lock file", name);
-  while (flock(lock.get(), wait ? LOCK_EX : LOCK_EX | LOCK_NB) != 0) {
-    if (errno == EWOULDBLOCK) return Descriptor();
+  const std::string name = lock_path(path);
+  file_ = open_to_write(name, O_CREAT | O_RDWR, 0666);
+  if (!file_) throw file_error("open the lock file", name);
+  if (flock(file_.get(), LOCK_EX | LOCK_NB) == 0) return;
+  if (errno == EWOULDBLOCK && on_wait) on_wait();
+  while (flock(file_.get(), LOCK_EX) != 0) {
     if (errno != EINTR) throw file_error("lock", name);
   }
-  return lock;
+}
+
+// Closing frees the lock only if no child has a copy of the descriptor. One may, if it was forked
+// just as the file was opened, or without the handlers of pthread_atfork.
+FileLock::~FileLock() {
+  if (file_) flock(file_.get(), LOCK_UN);
 }
 
 }  // namespace catenc::runtime

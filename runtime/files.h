@@ -6,9 +6,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
-#include <utility>
+
+#include "runtime/descriptor.h"
 
 namespace catenc::runtime {
 
@@ -17,23 +19,6 @@ Error file_error(std::string_view action, const std::string& path);
 
 // In either case: "DATA.NPY" has the extension ".npy".
 bool has_extension(std::string_view path, std::string_view extension);
-
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor();
-
-  [[nodiscard]] int get() const { return number_; }
-  explicit operator bool() const { return number_ >= 0; }
-
- private:
-  int number_;
-};
 
 // A file of more than `limit` bytes is refused.
 std::string read_file(const std::string& path, std::size_t limit);
@@ -69,8 +54,23 @@ class NewFile {
   bool prepared_ = false;
 };
 
-// Waits for, and holds until the descriptor closes, the lock of a file that is replaced rather
-// than rewritten. That lock is on PATH.lock. With `wait` false, a lock that is taken gives none.
-Descriptor lock_file(const std::string& path, bool wait = true);
+// Whether a NewFile at `written` takes the place of the file at `other`, which need not exist yet.
+// Another hard link to a file keeps the old contents, and a device or a pipe is never replaced.
+bool would_replace(const std::string& written, const std::string& other);
+
+// A file that is replaced rather than rewritten is locked through another beside it, PATH.lock.
+std::string lock_path(const std::string& path);
+
+class FileLock {
+ public:
+  // Waits for the lock of the file at `path`, after calling `on_wait` if someone else has it.
+  explicit FileLock(const std::string& path, const std::function<void()>& on_wait = {});
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  ~FileLock();
+
+ private:
+  Descriptor file_;
+};
 
 }  // namespace catenc::runtime

@@ -113,7 +113,7 @@ Generator Generator::load(const std::string& path) {
 }
 
 void Generator::save(const std::string& path) const {
-  const runtime::Descriptor lock = runtime::lock_file(path);
+  const runtime::FileLock lock(path);
   runtime::write_state(*this, path);
 }
 
