@@ -4,6 +4,7 @@
 #include <list>
 
 #include "cli/actions.h"
+#include "cli/outputs.h"
 #include "cli/terminal.h"
 #include "runtime/files.h"
 
@@ -22,19 +23,22 @@ std::string entry_name(const std::filesystem::path& file) {
 }  // namespace
 
 void emit(const Request& request) {
+  std::vector<std::string> paths = request.outputs;
+  if (!paths.empty() && request.stage == driver::Stage::C) {
+    std::filesystem::path source = paths.front();
+    if (source.extension() == ".c") paths.push_back(source.replace_extension(".h"));
+  }
+  check_outputs(request, paths);
+  if (paths.size() > 1) check_header(paths.back());
+
   const Job job = read_job(request);
   const Generator generator = new_generator(request);
-  if (request.outputs.empty()) {
-    return print(job.program->emit(request.stage, generator, job.arguments));
-  }
-  const std::filesystem::path path = request.outputs.front();
+  if (paths.empty()) return print(job.program->emit(request.stage, generator, job.arguments));
   std::vector<std::pair<std::string, std::string>> texts;
-  const auto add = [&](const std::filesystem::path& file, driver::Stage stage) {
-    texts.emplace_back(file, job.program->emit(stage, generator, job.arguments, entry_name(path)));
-  };
-  add(path, request.stage);
-  if (request.stage == driver::Stage::C && path.extension() == ".c") {
-    add(std::filesystem::path(path).replace_extension(".h"), driver::Stage::Header);
+  for (const std::string& path : paths) {
+    const driver::Stage stage = texts.empty() ? request.stage : driver::Stage::Header;
+    texts.emplace_back(path,
+                       job.program->emit(stage, generator, job.arguments, entry_name(paths[0])));
   }
 
   const DeferredSignals deferred;

@@ -8,6 +8,7 @@
 
 #include "cli/actions.h"
 #include "cli/formats.h"
+#include "cli/outputs.h"
 #include "cli/terminal.h"
 #include "runtime/files.h"
 #include "runtime/npy.h"
@@ -23,6 +24,7 @@ void check_files(const Request& request) {
       throw UsageError(fmt::format("-o needs a name that ends in .npy or .csv, not '{}'", path));
     }
   }
+  check_outputs(request, request.outputs);
   std::error_code ignored;
   const auto try_writing = [&](const std::string& path) {
     // Opening a pipe would end its reader's input.

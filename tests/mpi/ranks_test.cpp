@@ -50,6 +50,15 @@ TEST_CASE("rank 0 alone reads the program, picks the seed, and writes the files"
   CHECK(occurrences("using --seed", run.out) == 1);
 }
 
+TEST_CASE("a job does not write its result over its program") {
+  const Shell shell;
+  write_file(shell.path("p.ctn"), "mean(rand(20000))");
+  const Finished run = with_mpi(shell, "ln -s p.ctn out.csv; ranks 2 p.ctn -o out.csv");
+  CHECK(run.status == 2);
+  CHECK(occurrences("would replace the program", run.err) == 1);
+  CHECK(read_file(shell.path("p.ctn")) == "mean(rand(20000))");
+}
+
 TEST_CASE("an error is reported once, with the status that catenc gives it") {
   const auto [call, status, message] = GENERATE(table<std::string, int, std::string>({
       {"$SOURCE/examples/bootstrap.ctn", 1, "cannot be sharded: a sort, a quantile"},
