@@ -22,11 +22,6 @@ constexpr std::size_t kLarge = 32 << 20;
 // The system does not count pages that are not yet written, such as a call's earlier outputs.
 std::atomic<std::uint64_t> large_bytes_held = 0;
 
-std::uint64_t room() {
-  const MemoryLimits limits = memory_limits();
-  return std::min(limits.available, limits.total - std::min(limits.total, large_bytes_held.load()));
-}
-
 }  // namespace
 
 void FreeMemory::operator()(std::byte* data) const {
@@ -40,8 +35,9 @@ Memory allocate(DType type, std::span<const std::int64_t> shape) {
     return Error(fmt::format("not enough memory: an array of {} with shape {} needs {}, {}",
                              aasm::name(type), shape_text(shape), bytes_text(bytes), reason));
   };
-  if (bytes >= kLarge && bytes > room()) {
-    throw refusal(fmt::format("and {} is available", bytes_text(room())));
+  if (bytes >= kLarge) {
+    const std::uint64_t left = Machine::own().memory_left(bytes, large_bytes_held);
+    if (bytes > left) throw refusal(fmt::format("and {} is available", bytes_text(left)));
   }
   const bool huge = bytes >= 2 * kHugePage;
   void* data = nullptr;
