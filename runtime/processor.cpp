@@ -6,6 +6,7 @@
 #include <llvm/TargetParser/AArch64TargetParser.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/X86TargetParser.h>
+#include <sys/auxv.h>
 
 #include <algorithm>
 #include <array>
@@ -48,13 +49,29 @@ const Features& host_features() {
   return features;
 }
 
+// The AArch64 extensions that kernels may use, and the bits of AT_HWCAP that each needs.
+struct ArmExtension {
+  std::string_view feature;
+  std::uint64_t hwcap;
+};
+constexpr std::array<ArmExtension, 6> kArmExtensions{{
+    {"fp-armv8", 0},
+    {"neon", 0},
+    {"sha2", 1 << 6},   // sha3 depends on it
+    {"sha3", 1 << 17},  // for its xor of three vectors
+    {"fullfp16", 1 << 9 | 1 << 10},
+    {"dotprod", 1 << 20},
+}};
+
+// Code for AArch64 that is only printed may use all of them.
+std::uint64_t arm_capabilities() {
+  return std::string_view(kHost) == kArm ? getauxval(AT_HWCAP) : ~std::uint64_t{0};
+}
+
 Processor host() {
-  Processor processor{kHost, llvm::sys::getHostCPUName().str(), "",
-                      target_of(kHost, host_features())};
-  for (const auto& [name, present] : host_features()) {
-    processor.features += (processor.features.empty() ? "" : ",") + ((present ? "+" : "-") + name);
-  }
-  return processor;
+  const std::string name = llvm::sys::getHostCPUName().str();
+  return std::string_view(kHost) == kArm ? aarch64_host(name, arm_capabilities())
+                                         : x86_host(name, host_features());
 }
 
 // Whether a kernel could use the feature, unlike those that serve an operating system.
@@ -83,6 +100,38 @@ Processor x86(const std::string& name) {
 
 }  // namespace
 
+// To LLVM, "+avx512vl" brings back an avx512f that is absent. So whatever depends on an absent
+// feature is turned off too.
+Processor x86_host(const std::string& name, const Features& reported) {
+  llvm::StringMap<bool> dependents;
+  for (const auto& [feature, present] : reported) {
+    if (!present) llvm::X86::updateImpliedFeatures(feature, false, dependents);
+  }
+  Features usable = reported;
+  Processor processor{kX86, name};
+  for (auto& [feature, present] : usable) {
+    present = present && !dependents.contains(feature);
+    processor.features +=
+        (processor.features.empty() ? "" : ",") + ((present ? "+" : "-") + feature);
+  }
+  processor.target = target_of(kX86, usable);
+  return processor;
+}
+
+// Of what the name implies, only the reported extensions are left on. SVE and SME never are.
+Processor aarch64_host(const std::string& name, std::uint64_t hwcap) {
+  Processor processor{kArm, name, "", target_of(kArm, {})};
+  for (const llvm::AArch64::ExtensionInfo& extension : llvm::AArch64::Extensions) {
+    const std::string off = extension.NegTargetFeature.str();
+    const bool is_usable = std::ranges::any_of(kArmExtensions, [&](const ArmExtension& known) {
+      return off == "-" + std::string(known.feature) && (hwcap & known.hwcap) == known.hwcap;
+    });
+    if (!is_usable && !off.empty())
+      processor.features += (processor.features.empty() ? "" : ",") + off;
+  }
+  return processor;
+}
+
 Processor gpu_processor() {
   return {"nvptx64-nvidia-cuda", "sm_70", "+ptx63", codegen::kGpuTarget};
 }
@@ -94,9 +143,9 @@ Processor find_processor(const std::string& name) {
   }
   if (llvm::X86::parseArchX86(name, /*Only64Bit=*/true) != llvm::X86::CK_None) return x86(name);
   if (llvm::AArch64::parseCpu(name)) {
-    // Plain NEON, which every AArch64 machine has, scheduled for the named one.
-    return {kArm, name, "-sve,-sve2,-sme", target_of(kArm, {}),
-            std::string(kHost) == kArm ? "" : "neon"};
+    Processor named = aarch64_host(name, arm_capabilities());
+    if (std::string_view(kHost) != kArm) named.missing = "neon";
+    return named;
   }
   throw Error(
       "unknown processor '" + name +
