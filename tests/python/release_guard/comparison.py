@@ -100,6 +100,5 @@ class Comparison:
         if any(label.startswith("argument") for label in released.values):
             lines.append("# These do not print an argument; to see a write to one, return it.")
         if corrections.can_correct(today):
-            entry = f"{corrections.fingerprint(case, today)} {case.name}: REASON"
-            lines.append(f"# If the release was wrong, add to {corrections.FILE.name}: {entry}")
+            lines.append(f"# {corrections.advice(case, today)}")
         return f"== {case.name} differs\n" + textwrap.indent("\n".join(lines), "  ") + "\n"

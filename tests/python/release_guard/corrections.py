@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from release_guard import RECORDED
+from release_guard import RECORDED, SOURCE
 from release_guard.case import Case
 from release_guard.outcome import Ending, Outcome
 
@@ -24,3 +24,8 @@ def can_correct(outcome: Outcome) -> bool:
 def is_correction(case: Case, today: Outcome, file: Path = FILE) -> bool:
     listed = {line.partition(" ")[0] for line in file.read_text().splitlines()}
     return can_correct(today) and fingerprint(case, today) in listed
+
+
+def advice(case: Case, today: Outcome) -> str:
+    line = f"{fingerprint(case, today)} {case.name}: REASON"
+    return f"If the release was wrong, add to {FILE.relative_to(SOURCE)}: {line}"
