@@ -72,7 +72,8 @@ def compare(options: argparse.Namespace, release: Runner, today: Runner) -> bool
 
 
 def main() -> int:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    for stop in signal.SIGINT, signal.SIGTERM:  # unwind, so that no worker is left behind
+        signal.signal(stop, lambda number, _: sys.exit(128 + number))
     options = parse(sys.argv[1:])
     if not options.builds:
         return 0
