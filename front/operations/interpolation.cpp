@@ -3,32 +3,29 @@
 #include <cmath>
 
 namespace catenc::front {
-namespace {
 
-// Less accurate than adding a share of b - a, but it does not need that difference to be finite.
-Value weighted_mean(Value a, Value b, Value t) {
-  return select(t == 0, a, a * (1 - t) + b * t);  // 0 * inf is NaN
-}
-
-}  // namespace
-
+// The weighted mean is less accurate than a share of b - a, but does not need that to be finite.
 Value interpolate(Value a, Value b, Value t) {
   const Value gap = b - a;
   const Value from_nearer_end = select(t < 0.5, a + gap * t, b - gap * (1 - t));
   return select((t == 0) | (a == b), a,
-                select(abs(gap) < INFINITY, from_nearer_end, weighted_mean(a, b, t)));
+                select(abs(gap) < INFINITY, from_nearer_end, a * (1 - t) + b * t));
 }
 
+// The hard cases change only scalars, so that each point costs no division.
 Value evenly_spaced(Value first, Value last, Value index, Value gaps) {
-  const Value span = settled(last - first);
+  // The ends are scaled by a power of two if the span would overflow, or the step round to 0.
   const Value count = cast(gaps, DType::F64);
-  const Value step = settled(span / count);
-  const Value k = cast(index, DType::F64);
-  // A step rounds to 0 where the ends are only a few subnormals apart.
-  const Value offset = settled(select(settled(step == 0), k / count * span, k * step));
-  const Value inner = settled(
-      select(settled(abs(span) < INFINITY), offset + first, weighted_mean(first, last, k / count)));
-  return select(index == gaps, last, inner);
+  const Value span = last - first;
+  const Value underflows = (span != 0) & (span / count == 0);
+  const Value scale =
+      settled(select(abs(span) == INFINITY, 2.0, select(underflows, 0x1p-128, like(span, 1))));
+
+  const Value is_finite = (abs(first) < INFINITY) & (abs(last) < INFINITY);
+  const Value start = settled(select(is_finite, first / scale, first + last));
+  const Value step = settled(select(is_finite, (last / scale - start) / count, 0));
+  const Value point = (cast(index, DType::F64) * step + start) * scale;
+  return select(index == gaps, last, select(index == 0, 0 * step + first, point));
 }
 
 }  // namespace catenc::front
