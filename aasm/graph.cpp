@@ -9,6 +9,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "aasm/cancellation.h"
 #include "aasm/reducer.h"
 
 namespace catenc::aasm {
@@ -38,6 +39,7 @@ Graph::Graph() : slots_(256), storage_(std::make_unique<Storage>()) {}
 Graph::~Graph() = default;
 
 NodeId Graph::make(Op op, DType type, NodeSpan operands, std::uint64_t imm) {
+  stop_if_cancelled();
   std::array<NodeId, 2> swapped{};
   if (info(op).commutative) {
     const auto rank = [&](NodeId id) { return std::pair(this->op(id) == Op::Const, id); };
@@ -155,6 +157,7 @@ Nodes reachable(const Graph& graph, NodeSpan roots) {
   std::unordered_set<NodeId> seen;
   Nodes found;
   const auto visit = [&](NodeSpan nodes) {
+    stop_if_cancelled();
     for (const NodeId id : nodes) {
       if (seen.insert(id).second) found.push_back(id);
     }

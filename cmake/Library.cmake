@@ -18,9 +18,10 @@ set_target_properties(catenc_library PROPERTIES
   OUTPUT_NAME catenc EXPORT_NAME catenc LINKER_LANGUAGE CXX LINK_DEPENDS ${exports}
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_link_libraries(catenc_library PRIVATE catenc_driver)
-# nodelete: the pool's threads outlive a dlclose.
+# nodelete: the pool's threads outlive a dlclose. wrap: see runtime/large_stack.cpp.
 target_link_options(catenc_library PRIVATE
-  LINKER:--version-script=${exports} LINKER:--gc-sections LINKER:-z,nodelete)
+  LINKER:--version-script=${exports} LINKER:--gc-sections LINKER:-z,nodelete
+  LINKER:--wrap=__cxa_atexit)
 target_compile_features(catenc_library PUBLIC cxx_std_20)
 target_include_directories(catenc_library PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -12,7 +12,8 @@
 
 namespace catenc::codegen {
 
-// An array on the kernel's stack. One that is made inside a lanes loop is private to each lane.
+// An array that lasts for one call of a kernel, on its stack or in its workspace. One that is made
+// inside a lanes loop is private to each lane.
 struct Local {
   DType type;
   std::int64_t size;

@@ -1,6 +1,6 @@
 // Visits the elements along an axis in order, a chunk at a time, running the scans that they read.
 //
-// Outside a lanes loop each chunk goes through tiles on the stack: a vector producer, a scalar
+// Outside a lanes loop each chunk goes through local tiles: a vector producer, a scalar
 // scan, a vector consumer. Inside one, every lane walks its own row.
 #pragma once
 

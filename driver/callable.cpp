@@ -146,6 +146,7 @@ PipelineOptions pipeline_options(const Options& options) {
       if (said->insert(text).second) remark(text);
     };
   }
+  if (options.progress) pipeline.poll = [progress = options.progress] { progress(0); };
   return pipeline;
 }
 
@@ -181,7 +182,7 @@ const Callable::Variant& Callable::variant_for(const Binding& binding, const Gen
   if (pipeline_.backend == Backend::Cuda) gpu = gpu.value_or(0);
   const front::TraceOptions trace = trace_options(generator);
   if (const Variant* known = find(binding, trace, gpu)) return *known;
-  const std::lock_guard lock(compiling_);
+  const std::unique_lock lock = compiling_.hold(pipeline_.poll);
   if (const Variant* known = find(binding, trace, gpu)) return *known;
 
   const aasm::Program program = module_->trace(binding.inputs(), trace);
@@ -207,11 +208,11 @@ void Callable::run(Generator& generator, std::span<const Argument> arguments,
 
   // Compiling happens outside the turn, so another thread may assign to the generator meanwhile.
   const Variant* variant = nullptr;
-  std::unique_lock turn(state.turn, std::defer_lock);
+  std::unique_lock<runtime::Lock> turn;
   do {
     if (turn) turn.unlock();
     variant = &variant_for(binding, generator, gpu);
-    if (variant->draws) turn.lock();
+    if (variant->draws) turn = state.turn.hold(pipeline_.poll);
   } while (!same(variant->trace, trace_options(generator)));
 
   const bool outputs_on_gpu = destination.expect(variant->results, gpu);
@@ -249,7 +250,7 @@ Results Callable::named(std::vector<Array> arrays, const ResultTypes& types) {
 }
 
 aasm::Program Callable::trace(const Binding& binding, const Generator& generator) const {
-  const std::lock_guard lock(compiling_);
+  const std::unique_lock lock = compiling_.hold(pipeline_.poll);
   return module_->trace(binding.inputs(), trace_options(generator));
 }
 
@@ -262,7 +263,7 @@ void Callable::call_into(std::span<const Array> outs, Generator& generator,
 std::string Callable::emit(Stage stage, const Generator& generator,
                            std::span<const Argument> arguments, const std::string& entry) const {
   const runtime::DefaultFloatMode mode;
-  const std::lock_guard lock(compiling_);
+  const std::unique_lock lock = compiling_.hold(pipeline_.poll);
   PipelineOptions options = pipeline_;
   options.entry = entry;
   const Binding binding(parameters_, arguments);

@@ -5,14 +5,17 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cstring>
 
 #include "codegen/gpu/module.h"
 #include "codegen/llvm/module.h"
 #include "driver/debug.h"
+#include "driver/offload.h"
 #include "runtime/cache.h"
 #include "runtime/cpu.h"
 #include "runtime/cuda/arrays.h"
 #include "runtime/cuda/kernels.h"
+#include "runtime/large_stack.h"
 #include "runtime/launcher.h"
 #include "runtime/pool.h"
 
@@ -23,27 +26,42 @@ using runtime::CodeFormat;
 using runtime::Processor;
 using Clock = std::chrono::steady_clock;
 
-struct MachineCode {
-  std::string bytes;
+struct MachineCode : runtime::GeneratedCode {
   bool was_cached = false;
 };
 
-MachineCode find_or_generate(const std::string& ir, const Processor& processor, CodeFormat format,
+// An entry of the cache holds the size of the frame, and then the code.
+std::string as_entry(const runtime::GeneratedCode& code) {
+  return std::string(reinterpret_cast<const char*>(&code.frame_bytes), sizeof code.frame_bytes) +
+         code.bytes;
+}
+
+runtime::GeneratedCode from_entry(const std::string& entry) {
+  runtime::GeneratedCode code{entry.substr(sizeof code.frame_bytes)};
+  std::memcpy(&code.frame_bytes, entry.data(), sizeof code.frame_bytes);
+  return code;
+}
+
+MachineCode find_or_generate(std::string ir, const Processor& processor, CodeFormat format,
                              int debug) {
   using runtime::Cache;
   if (debug >= 5) {
     print_debug("=====> LLVM IR\n" + ir);
-    print_debug("=====> Assembly\n" + generate_code(ir, processor, CodeFormat::Assembly));
+    print_debug("=====> Assembly\n" + print_assembly(ir, processor));
   }
   const std::optional<Cache> cache = Cache::enabled() ? Cache::of_user() : std::nullopt;
-  const std::string key =
-      fmt::format("catenc " CATENC_VERSION "\nLLVM {}\n{}\n{}\n{}\n{}", runtime::llvm_version(),
-                  processor.triple, processor.name, processor.features, ir);
-  if (std::optional<std::string> kept = cache ? cache->find(key) : std::nullopt)
-    return {std::move(*kept), true};
-  MachineCode code{generate_code(ir, processor, format)};
-  if (cache) cache->store(key, code.bytes);
-  return code;
+  std::string key = fmt::format(
+      "catenc " CATENC_VERSION "\nframe and code\nLLVM {}\n{}\n{}\n{}\n{}", runtime::llvm_version(),
+      processor.triple, processor.name, processor.features, ir);
+  if (const std::optional<std::string> kept = cache ? cache->find(key) : std::nullopt)
+    return {from_entry(*kept), true};
+  // Even if this is abandoned, the next attempt finds its result.
+  return {from_entry(runtime::abandon_if_cancelled(
+      [ir = std::move(ir), key = std::move(key), processor, format, cache] {
+        std::string entry = as_entry(generate_code(ir, processor, format));
+        if (cache) cache->store(key, entry);
+        return entry;
+      }))};
 }
 
 // Prints each kernel's time after each call. A program's kernels are compiled together, so the
@@ -69,7 +87,8 @@ Executable reporting(std::shared_ptr<const runtime::Launcher> launcher, const Ma
 
 Executable launching(codegen::LoweredPlan lowered, std::unique_ptr<const runtime::Device> device,
                      const MachineCode& code, Clock::time_point start, int debug) {
-  auto launcher = std::make_shared<const runtime::Launcher>(std::move(lowered), std::move(device));
+  auto launcher = runtime::share_deep(
+      std::make_unique<const runtime::Launcher>(std::move(lowered), std::move(device)));
   if (debug > 0) return reporting(std::move(launcher), code, start);
   return [launcher = std::move(launcher)](const aasm::Call& call) { return launcher->run(call); };
 }
@@ -92,12 +111,16 @@ void remark_on_serial_kernels(const codegen::Plan& plan, const PipelineOptions& 
 Executable compile_native(codegen::LoweredPlan lowered, const Processor& processor,
                           const PipelineOptions& options) {
   const Clock::time_point start = Clock::now();
-  const MachineCode code = find_or_generate(codegen::print_llvm(lowered, processor.target),
-                                            processor, CodeFormat::Object, options.debug);
-  auto cpu = std::make_unique<runtime::Cpu>(
-      code.bytes, lowered.kernels,
-      options.threads > 0 ? options.threads : runtime::default_threads());
-  return launching(std::move(lowered), std::move(cpu), code, start, options.debug);
+  codegen::LlvmModule module = codegen::print_llvm(lowered, processor.target);
+  const MachineCode code =
+      find_or_generate(std::move(module.ir), processor, CodeFormat::Object, options.debug);
+  const int threads = options.threads > 0 ? options.threads : runtime::default_threads();
+  std::unique_ptr<runtime::Cpu> cpu;
+  runtime::on_calling_thread([&] {
+    cpu = std::make_unique<runtime::Cpu>(code.bytes, lowered.kernels, module.workspaces, threads);
+  });
+  return with_room_for(code.frame_bytes,
+                       launching(std::move(lowered), std::move(cpu), code, start, options.debug));
 }
 
 Executable compile_for_gpu(codegen::LoweredPlan lowered, const PipelineOptions& options) {
@@ -116,9 +139,15 @@ Executable compile_for_gpu(codegen::LoweredPlan lowered, const PipelineOptions& 
       [&gpu, program, run](const aasm::Call& call) { return call_on_gpu(gpu, program, call, run); };
 }
 
+std::string print_assembly(std::string ir, const Processor& processor) {
+  return runtime::abandon_if_cancelled([ir = std::move(ir), processor] {
+    return generate_code(ir, processor, CodeFormat::Assembly).bytes;
+  });
+}
+
 std::string print_ptx(codegen::LoweredPlan lowered) {
-  return generate_code(codegen::print_gpu(codegen::finish_on_host(std::move(lowered))).ir,
-                       runtime::gpu_processor(), CodeFormat::Assembly);
+  return print_assembly(codegen::print_gpu(codegen::finish_on_host(std::move(lowered))).ir,
+                        runtime::gpu_processor());
 }
 
 }  // namespace catenc::driver

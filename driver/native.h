@@ -13,6 +13,7 @@ Executable compile_native(codegen::LoweredPlan lowered, const runtime::Processor
 // Throws if there is no such GPU.
 Executable compile_for_gpu(codegen::LoweredPlan lowered, const PipelineOptions& options);
 
+std::string print_assembly(std::string ir, const runtime::Processor& processor);
 std::string print_ptx(codegen::LoweredPlan lowered);
 
 }  // namespace catenc::driver

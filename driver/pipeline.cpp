@@ -12,8 +12,10 @@
 #include "codegen/stablehlo/export.h"
 #include "driver/debug.h"
 #include "driver/native.h"
+#include "driver/offload.h"
 #include "runtime/c_backend.h"
 #include "runtime/cuda/gpu.h"
+#include "runtime/large_stack.h"
 #include "runtime/orc.h"
 
 namespace catenc::driver {
@@ -78,14 +80,13 @@ std::string export_stablehlo(const aasm::Program& folded, const PipelineOptions&
   return text;
 }
 
-}  // namespace
-
-Executable compile(const aasm::Program& program, const PipelineOptions& options) {
+Executable build(const aasm::Program& program, const PipelineOptions& options) {
   Passes passes(program, options);
   switch (options.backend) {
     case Backend::Interpreter:
-      return [folded = passes.folded()](const aasm::Call& call) { return interpret(folded, call); };
-    case Backend::C: return runtime::compile_with_c(passes.lowered({}));
+      return offloaded(
+          [folded = passes.folded()](const aasm::Call& call) { return interpret(folded, call); });
+    case Backend::C: return offloaded(runtime::compile_with_c(passes.lowered({})));
     case Backend::Cuda: return compile_for_gpu(passes.lowered(codegen::kGpuTarget), options);
     case Backend::Llvm: break;
   }
@@ -98,15 +99,11 @@ Executable compile(const aasm::Program& program, const PipelineOptions& options)
   return compile_native(passes.lowered(processor.target), processor, options);
 }
 
-aasm::Program folded(const aasm::Program& program, const PipelineOptions& options) {
-  return Passes(program, options).folded();
-}
-
-std::string emit(Stage stage, const aasm::Program& program, const PipelineOptions& options,
-                 std::span<const aasm::Argument> arguments) {
+std::string print_stage(Stage stage, const aasm::Program& program, const PipelineOptions& options,
+                        std::span<const aasm::Argument> arguments) {
   Passes passes(program, options);
   const runtime::Processor processor = runtime::find_processor(options.cpu);
-  const auto ir = [&] { return print_llvm(passes.lowered(processor.target), processor.target); };
+  const auto ir = [&] { return print_llvm(passes.lowered(processor.target), processor.target).ir; };
   switch (stage) {
     case Stage::Graph: return aasm::print_graph(program);
     case Stage::Folded: return aasm::print_graph(passes.folded());
@@ -119,7 +116,40 @@ std::string emit(Stage stage, const aasm::Program& program, const PipelineOption
     case Stage::Ptx: return print_ptx(passes.lowered(codegen::kGpuTarget));
     case Stage::Asm: break;
   }
-  return generate_code(ir(), processor, runtime::CodeFormat::Assembly);
+  return print_assembly(ir(), processor);
+}
+
+// Runs passes on a large stack. They are given options whose remarks go back to the calling thread.
+template <class Work>
+auto run_passes(const PipelineOptions& options, const Work& work) {
+  PipelineOptions relaying = options;
+  if (options.remark) {
+    relaying.remark = [&](const std::string& text) {
+      runtime::on_calling_thread([&] { options.remark(text); });
+    };
+  }
+  decltype(work(options)) result;
+  runtime::on_large_stack([&] { result = work(relaying); }, options.poll);
+  return result;
+}
+
+}  // namespace
+
+Executable compile(const aasm::Program& program, const PipelineOptions& options) {
+  return run_passes(options, [&](const PipelineOptions& own) { return build(program, own); });
+}
+
+aasm::Program folded(const aasm::Program& program, const PipelineOptions& options) {
+  return run_passes(options, [&](const PipelineOptions& own) {
+    return aasm::Program(Passes(program, own).folded());
+  });
+}
+
+std::string emit(Stage stage, const aasm::Program& program, const PipelineOptions& options,
+                 std::span<const aasm::Argument> arguments) {
+  return run_passes(options, [&](const PipelineOptions& own) {
+    return print_stage(stage, program, own, arguments);
+  });
 }
 
 std::string describe_gpu(const PipelineOptions& options) {

@@ -1,4 +1,5 @@
 // The way from a traced program to something that runs, or to the text of any stage between.
+// Each of these works on a large stack, and runs the options' callbacks on the calling thread.
 #pragma once
 
 #include <functional>
@@ -35,6 +36,8 @@ struct PipelineOptions {
   int debug = 0;    // the JIT_DEBUG level; its output goes to stderr
   std::string entry = "catenc_run";                     // the entry function of emitted C
   std::function<void(const std::string& text)> remark;  // if set, is given each remark once
+  std::function<void()>
+      poll;  // if set, is run during a long compilation, and may stop it by throwing
 };
 
 // Runs a call and returns the generator's new counter, or throws. Threads may share one.

@@ -3,7 +3,7 @@
 #include "driver/program_file.h"
 #include "front/limits.h"
 #include "runtime/files.h"
-#include "runtime/float_mode.h"
+#include "runtime/large_stack.h"
 
 namespace catenc {
 namespace driver {
@@ -19,14 +19,40 @@ std::unique_ptr<front::Module> read_module(std::shared_ptr<const aasm::Source> s
   throw Error("unknown syntax");
 }
 
+// The readers recurse as deeply as a text nests, so this parses, traces and destroys on a large
+// stack.
+class TextModule final : public front::Module {
+ public:
+  TextModule(const std::shared_ptr<const aasm::Source>& source, Syntax syntax, runtime::Poll poll)
+      : poll_(std::move(poll)) {
+    runtime::on_large_stack([&] { module_ = runtime::share_deep(read_module(source, syntax)); },
+                            poll_);
+  }
+
+  [[nodiscard]] std::vector<front::Parameter> parameters() const override {
+    return module_->parameters();
+  }
+
+  [[nodiscard]] aasm::Program trace(std::span<const aasm::Input> inputs,
+                                    const front::TraceOptions& options) const override {
+    aasm::Program program;
+    runtime::on_large_stack([&] { program = module_->trace(inputs, options); }, poll_);
+    return program;
+  }
+
+ private:
+  runtime::Poll poll_;
+  std::shared_ptr<const front::Module> module_;
+};
+
 }  // namespace
 
 std::shared_ptr<Callable> read_text(std::string name, std::string text, Syntax syntax,
                                     Options options) {
-  const runtime::DefaultFloatMode mode;
   if (!options.float_shifts && syntax == Syntax::Caten) options.float_shifts = FloatShifts::Intent;
   auto source = std::make_shared<aasm::Source>(aasm::Source{std::move(name), std::move(text)});
-  return std::make_shared<Callable>(read_module(std::move(source), syntax), std::move(options));
+  auto module = std::make_unique<TextModule>(source, syntax, pipeline_options(options).poll);
+  return std::make_shared<Callable>(std::move(module), std::move(options));
 }
 
 ProgramFile read_program_file(const std::string& path) {

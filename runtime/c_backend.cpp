@@ -8,14 +8,19 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <map>
 #include <sstream>
+#include <thread>
 
+#include "aasm/cancellation.h"
 #include "codegen/c/names.h"
 #include "codegen/c/program.h"
+#include "codegen/fuel.h"
 #include "runtime/files.h"
+#include "runtime/large_stack.h"
 #include "runtime/memory.h"
 
 namespace catenc::runtime {
@@ -25,34 +30,42 @@ using namespace aasm;
 using namespace codegen;
 
 // What the adapter and this file share. The C code takes its memory from us, so that a size too
-// large for the machine is the same error as in the other back ends.
+// large for the machine is the same error as in the other back ends. That also lets it leave a long
+// loop by longjmp, and leak nothing.
 struct Bridge {
   void* (*allocate)(Bridge* bridge, std::size_t bytes);
   void (*release)(Bridge* bridge, void* memory);
+  int (*should_stop)(Bridge* bridge);
   std::uint64_t seed;
   std::uint64_t counter;
   const Bits* arguments;  // one for each CParameter
   Bits* results;          // each output's address and extents; or a failed check's values
 };
 
-constexpr std::string_view kBridge = R"(#include <stddef.h>
+constexpr std::string_view kBridge = R"(#include <setjmp.h>
+#include <stddef.h>
 #include <stdint.h>
 struct bridge {
   void *(*allocate)(struct bridge *, size_t);
   void (*release)(struct bridge *, void *);
+  int (*should_stop)(struct bridge *);
   uint64_t seed, counter;
   const uint64_t *arguments;
   uint64_t *results;
 };
 static _Thread_local struct bridge *bridge;
+static _Thread_local jmp_buf stopped;
+static _Thread_local int64_t fuel;
 #define CATENC_MALLOC(bytes) bridge->allocate(bridge, bytes)
 #define CATENC_FREE(memory) bridge->release(bridge, memory)
+#define CATENC_BURN(amount) \
+  if ((fuel -= (amount)) < 0 && (fuel = FULL_TANK, bridge->should_stop(bridge))) longjmp(stopped, 1)
 )";
 
 std::string adapter(const Plan& plan) {
   std::string text =
       "int catenc_bridge(struct bridge *call) {\n  struct entry_results results = {0};\n  bridge = "
-      "call;\n";
+      "call;\n  fuel = FULL_TANK;\n  if (setjmp(stopped)) return -1;\n";
   std::string arguments;
   std::size_t next = 0;
   for (const CParameter& parameter : c_parameters(plan)) {
@@ -104,6 +117,22 @@ std::vector<char*> null_terminated(std::vector<std::string>& strings) {
   return pointers;
 }
 
+// Returns the status. If the compilation is cancelled meanwhile, ends the process.
+int wait_for(pid_t child) {
+  int status = 0;
+  try {
+    while (waitpid(child, &status, WNOHANG) == 0) {
+      stop_if_cancelled();
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+  } catch (const Cancelled&) {
+    kill(child, SIGKILL);
+    waitpid(child, &status, 0);
+    throw;
+  }
+  return status;
+}
+
 // $CC may hold flags, which win over ours. It is split at spaces and never given to a shell.
 void run_compiler(const std::string& source, const std::string& library,
                   const ScratchFolder& folder) {
@@ -126,52 +155,84 @@ void run_compiler(const std::string& source, const std::string& library,
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
   posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  // This thread blocks every signal, but the compiler must hear a terminal's Ctrl-C.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   pid_t child = 0;
   const int error =
-      posix_spawnp(&child, words[0].c_str(), &actions, nullptr, null_terminated(words).data(),
+      posix_spawnp(&child, words[0].c_str(), &actions, &attributes, null_terminated(words).data(),
                    null_terminated(environment).data());
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
     throw Error(fmt::format("cannot run the C compiler '{}': {}; set CC to one", words[0],
                             std::strerror(error)));
   }
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  if (status != 0)
+  if (wait_for(child) != 0)
     throw Error(fmt::format("the C compiler '{}' failed:\n{}", words[0],
                             read_file(log, 1 << 24).substr(0, 2000)));
 }
 
-std::shared_ptr<void> load_library(const std::string& text) {
+struct Library {
+  std::shared_ptr<void> handle;
+  int (*entry)(Bridge*) = nullptr;
+};
+
+Library open_library(const std::string& path) {
+  void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) throw Error(fmt::format("cannot load the compiled C: {}", dlerror()));
+  Library library{{handle, dlclose}};
+  library.entry = reinterpret_cast<int (*)(Bridge*)>(dlsym(handle, "catenc_bridge"));
+  if (library.entry == nullptr)
+    throw Error("the compiled C has no entry function; is CC a C compiler?");
+  return library;
+}
+
+Library build_library(const std::string& text) {
   const ScratchFolder folder;
   NewFile source(folder.file("kernels.c"), NewFile::Kind::Private);
   source.write(text);
   source.commit();
   run_compiler(folder.file("kernels.c"), folder.file("kernels.so"), folder);
-  void* library = dlopen(folder.file("kernels.so").c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) throw Error(fmt::format("cannot load the compiled C: {}", dlerror()));
-  return {library, dlclose};
+  Library library;
+  on_calling_thread([&] { library = open_library(folder.file("kernels.so")); });
+  return library;
 }
 
-struct Heap : Bridge {
+// Our side of the bridge, for one call.
+struct Host : Bridge {
+  const Call* call;
   std::map<void*, Memory> blocks;
   std::exception_ptr failure;
 
   static void* take(Bridge* bridge, std::size_t bytes) {
-    auto& heap = *static_cast<Heap*>(bridge);
+    auto& host = *static_cast<Host*>(bridge);
     try {
       const std::array size{static_cast<std::int64_t>(bytes)};
       Memory memory = runtime::allocate(DType::U8, size);
       void* start = memory.get();
-      return heap.blocks.emplace(start, std::move(memory)).first->first;
+      return host.blocks.emplace(start, std::move(memory)).first->first;
     } catch (...) {
-      heap.failure = std::current_exception();
+      host.failure = std::current_exception();
       return nullptr;
     }
   }
   static void give(Bridge* bridge, void* memory) {
-    static_cast<Heap*>(bridge)->blocks.erase(memory);
+    static_cast<Host*>(bridge)->blocks.erase(memory);
+  }
+  static int poll(Bridge* bridge) {
+    auto& host = *static_cast<Host*>(bridge);
+    try {
+      if (host.call->progress) host.call->progress(0);
+      return 0;
+    } catch (...) {
+      host.failure = std::current_exception();
+      return 1;
+    }
   }
 };
 
@@ -201,31 +262,31 @@ void deliver(const Program& program, const Call& call, const Bits* results) {
 
 std::function<std::uint64_t(const Call&)> compile_with_c(const LoweredPlan& lowered) {
   const Program& program = lowered.plan.program;
-  const auto library =
-      load_library(std::string(kBridge) + print_c_source(lowered, "entry") + adapter(lowered.plan));
-  const auto function = reinterpret_cast<int (*)(Bridge*)>(dlsym(library.get(), "catenc_bridge"));
-  if (function == nullptr) throw Error("the compiled C has no entry function; is CC a C compiler?");
+  const Library library =
+      build_library(fmt::format("#define FULL_TANK {}\n{}", kFuel, kBridge) +
+                    print_c_source(lowered, "entry", Polls::Yes) + adapter(lowered.plan));
   std::size_t room = 1;
   for (const Output& output : program.outputs) room += 1 + output.shape.size();
   for (const Check& check : program.checks) room += check.values.size();
 
-  return [program, library, function, room,
-          parameters = c_parameters(lowered.plan)](const Call& call) {
+  return [program, library, room, parameters = c_parameters(lowered.plan)](const Call& call) {
     std::vector<Bits> arguments;
     arguments.reserve(parameters.size());
     for (const CParameter& parameter : parameters)
       arguments.push_back(pass(parameter, call.arguments[parameter.input]));
     std::vector<Bits> results(room);
-    Heap heap{{Heap::take, Heap::give, call.seed, call.counter, arguments.data(), results.data()}};
-    const int status = function(&heap);
-    if (heap.failure) std::rethrow_exception(heap.failure);
+    Host host{{Host::take, Host::give, Host::poll, call.seed, call.counter, arguments.data(),
+               results.data()},
+              &call};
+    const int status = library.entry(&host);
+    if (host.failure) std::rethrow_exception(host.failure);
     if (status < 0) throw Error("an array is too large for memory");
     if (status > 0) {
       const Check& check = program.checks[static_cast<std::size_t>(status - 1)];
       throw failure(*program.graph, check, std::span(results).first(check.values.size()));
     }
     deliver(program, call, results.data());
-    return heap.counter;
+    return host.counter;
   };
 }
 

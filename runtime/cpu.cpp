@@ -1,26 +1,100 @@
 #include "runtime/cpu.h"
 
 #include <catenc/error.h>
+#include <pthread.h>
 #include <sys/mman.h>
 
-#include <algorithm>
+#include <atomic>
+#include <exception>
 
 #include "runtime/memory.h"
 #include "runtime/pool.h"
 #include "runtime/tasks.h"
+#include "runtime/workspace.h"
 
 namespace catenc::runtime {
 
-Cpu::Cpu(const std::string& object, const std::vector<codegen::Blueprint>& kernels, int threads)
+// One launch of a kernel, as the threads that run it share it. Only the caller may report progress,
+// so only it can learn that the call must stop; the others hear of that when they next poll.
+class Cpu::Launch : codegen::KernelPoll {
+ public:
+  Launch(aasm::Bits* frame, const Progress& progress)
+      : KernelPoll{[](KernelPoll* self) noexcept { return static_cast<Launch*>(self)->poll(); }},
+        frame_(frame),
+        progress_(progress) {}
+
+  void run_body(const Function& body, const Tasks& tasks, int threads) {
+    const auto run_task = [&](std::int64_t task) {
+      Tasks::Box box;
+      tasks.find_box(task, box);
+      run(body, box.data());
+    };
+    if (tasks.count() == 1) run_task(0);
+    if (tasks.count() > 1) {
+      const auto between_tasks = [&](std::int64_t begun) {
+        done_ = static_cast<double>(begun) / static_cast<double>(tasks.count());
+        poll();
+        throw_if_stopped();
+      };
+      run_tasks(tasks.count(), threads, std::cref(run_task), between_tasks);
+    }
+    throw_if_stopped();
+  }
+
+  void run_finish(const Function& finish) {
+    run(finish, nullptr);
+    throw_if_stopped();
+  }
+
+ private:
+  void run(const Function& function, const std::int64_t* box) noexcept {
+    try {
+      const Workspace workspace(function.workspace_bytes);
+      function.address(frame_, box, workspace.data(), this);
+    } catch (...) {
+      stop();
+    }
+  }
+
+  // An exception cannot pass through a kernel, so it is kept until the kernel has returned.
+  bool poll() noexcept {
+    try {
+      if (progress_ && !stops_ && pthread_equal(pthread_self(), caller_) != 0) progress_(done_);
+    } catch (...) {
+      stop();
+    }
+    return stops_;
+  }
+
+  void stop() noexcept {
+    if (stops_.exchange(true)) return;
+    reason_ = std::current_exception();
+    has_reason_ = true;
+  }
+
+  void throw_if_stopped() const {
+    if (has_reason_) std::rethrow_exception(reason_);
+  }
+
+  aasm::Bits* frame_;
+  const Progress& progress_;
+  pthread_t caller_ = pthread_self();
+  double done_ = 0;
+  std::atomic<bool> stops_ = false;
+  std::atomic<bool> has_reason_ = false;
+  std::exception_ptr reason_;
+};
+
+Cpu::Cpu(const std::string& object, const std::vector<codegen::Blueprint>& kernels,
+         const std::vector<codegen::WorkspaceBytes>& workspaces, int threads)
     : linked_(object), threads_(threads) {
+  const auto find = [&](const codegen::Block& block, const std::string& name) {
+    return block.empty() ? nullptr : reinterpret_cast<codegen::KernelFunction>(linked_.find(name));
+  };
   for (const codegen::Blueprint& kernel : kernels) {
-    Code& code = code_.emplace_back();
-    if (!kernel.body.empty()) {
-      code.body = reinterpret_cast<decltype(code.body)>(linked_.find(kernel.name));
-    }
-    if (!kernel.finish.empty()) {
-      code.finish = reinterpret_cast<decltype(code.finish)>(linked_.find(kernel.name + "_finish"));
-    }
+    const codegen::WorkspaceBytes& bytes = workspaces[code_.size()];
+    code_.push_back({{find(kernel.body, kernel.name), bytes.body},
+                     {find(kernel.finish, kernel.name + "_finish"), bytes.finish}});
   }
 }
 
@@ -40,24 +114,10 @@ std::shared_ptr<void> Cpu::allocate(DType type, Shape shape, bool is_sparse) con
 void Cpu::launch(std::size_t number, const codegen::Blueprint& kernel, aasm::Bits* frame,
                  const Progress& progress) const {
   const Code& code = code_[number];
-  if (code.body != nullptr) {
-    const Tasks tasks(kernel, frame, threads_ == 1 && !progress);
-    const auto run_task = [&](std::int64_t task) {
-      Tasks::Box box;
-      tasks.find_box(task, box);
-      code.body(frame, box.data());
-    };
-    const auto poll = [&](std::int64_t begun) {
-      progress(static_cast<double>(std::min(begun, tasks.count())) /
-               static_cast<double>(tasks.count()));
-    };
-    if (tasks.count() == 1) run_task(0);
-    if (tasks.count() > 1) {
-      run_tasks(tasks.count(), threads_, run_task,
-                progress ? std::function<void(std::int64_t)>(poll) : nullptr);
-    }
-  }
-  if (code.finish != nullptr) code.finish(frame);
+  Launch launch(frame, progress);
+  if (code.body.address != nullptr)
+    launch.run_body(code.body, Tasks(kernel, frame, threads_ == 1 && !progress), threads_);
+  if (code.finish.address != nullptr) launch.run_finish(code.finish);
 }
 
 }  // namespace catenc::runtime

@@ -1,6 +1,7 @@
 // The processor as a device: linked machine code, whose tasks run on the pool.
 #pragma once
 
+#include "codegen/llvm/module.h"
 #include "runtime/device.h"
 #include "runtime/orc.h"
 
@@ -8,7 +9,8 @@ namespace catenc::runtime {
 
 class Cpu final : public Device {
  public:
-  Cpu(const std::string& object, const std::vector<codegen::Blueprint>& kernels, int threads);
+  Cpu(const std::string& object, const std::vector<codegen::Blueprint>& kernels,
+      const std::vector<codegen::WorkspaceBytes>& workspaces, int threads);
 
   [[nodiscard]] std::shared_ptr<void> allocate(DType type, Shape shape,
                                                bool is_sparse) const override;
@@ -16,11 +18,15 @@ class Cpu final : public Device {
               const Progress& progress) const override;
 
  private:
-  // As codegen/llvm/module.h describes them. Either may be null.
-  struct Code {
-    void (*body)(aasm::Bits* frame, const std::int64_t* box) = nullptr;
-    void (*finish)(aasm::Bits* frame) = nullptr;
+  struct Function {
+    codegen::KernelFunction address = nullptr;  // null for an empty block
+    std::int64_t workspace_bytes = 0;
   };
+  struct Code {
+    Function body;
+    Function finish;
+  };
+  class Launch;
 
   LinkedCode linked_;
   std::vector<Code> code_;

@@ -5,6 +5,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <ctime>
+
 namespace catenc::runtime {
 namespace {
 
@@ -24,16 +26,23 @@ void sleep_on(Word& word, std::uint32_t seen) {
   syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, seen, nullptr, nullptr, 0);
 }
 
+void nap_on(Word& word, std::uint32_t seen) {
+  const timespec longest{.tv_nsec = std::chrono::nanoseconds(kPollInterval).count()};
+  syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, seen, &longest, nullptr, 0);
+}
+
 void wake(Word& word, int sleepers) {
   syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, sleepers, nullptr, nullptr, 0);
 }
 
-void Lock::lock() {
+void Lock::take(const Poll& poll) {
   const std::uint32_t held = held_here();
   std::uint32_t seen = 0;
   if (word_.compare_exchange_strong(seen, held, std::memory_order_acquire)) return;
   while ((word_.exchange(held | kWaiting, std::memory_order_acquire) & ~kWaiting) == held) {
-    sleep_on(word_, held | kWaiting);
+    // Here the word says that others wait, so a waiter that gives up strands none of them.
+    if (poll) poll();
+    (poll ? nap_on : sleep_on)(word_, held | kWaiting);
   }
 }
 

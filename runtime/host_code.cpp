@@ -99,7 +99,9 @@ HostCode::HostCode(const Graph& graph, const Block& block, FrameLayout& layout) 
   Compiler(graph, layout, code_).add(block);
 }
 
-void HostCode::run(Bits* frame) const {
+void HostCode::run(Bits* frame, const Poll& poll) const {
+  constexpr std::size_t kInstructionsPerPoll = 1 << 16;
+  std::size_t unpolled = 0;
   for (std::size_t next = 0; next < code_.size();) {
     const auto& [kind, op, result, operand, to, from, table] = code_[next++];
     switch (kind) {
@@ -114,7 +116,13 @@ void HostCode::run(Bits* frame) const {
                                                         static_cast<std::int64_t>(frame[from[0]]));
         break;
       case Kind::JumpUnless: next = frame[from[0]] != 0 ? next : to; break;
-      case Kind::Jump: next = to; break;
+      case Kind::Jump:
+        unpolled += next - to;
+        next = to;
+        if (unpolled < kInstructionsPerPoll || !poll) break;
+        unpolled = 0;
+        poll();
+        break;
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "codegen/blueprint.h"
+#include "runtime/futex.h"
 
 namespace catenc::runtime {
 
@@ -18,7 +19,8 @@ class HostCode {
   // The block reads and writes cells only. Adds the slots that it needs to the layout.
   HostCode(const aasm::Graph& graph, const codegen::Block& block, FrameLayout& layout);
 
-  void run(aasm::Bits* frame) const;
+  // A long loop runs `poll` now and then.
+  void run(aasm::Bits* frame, const Poll& poll) const;
 
  private:
   enum class Kind : std::uint8_t { Operation, Copy, Table, JumpUnless, Jump };

@@ -29,6 +29,7 @@ class Launcher::Run {
     if (initial.size() > small_frame_.size()) large_frame_.resize(initial.size());
     frame_ = large_frame_.empty() ? small_frame_.data() : large_frame_.data();
     std::ranges::copy(initial, frame_);
+    if (call.progress) poll_ = [this] { call_.progress(std::min(done_, 1.0)); };
   }
 
   std::uint64_t run() {
@@ -38,7 +39,7 @@ class Launcher::Run {
     }
     Bits* slot = frame_ + plan_.buffers.size();
     for (const NodeId id : launcher_.arguments_) *slot++ = argument(id);
-    perform(plan_.steps);
+    perform_all();
     return launcher_.counter_ ? frame_[*launcher_.counter_] : call_.counter;
   }
 
@@ -46,6 +47,15 @@ class Launcher::Run {
   struct Temporary {
     std::shared_ptr<void> memory;
     std::vector<std::int64_t> shape;
+  };
+
+  // A Repeat that is under way.
+  struct OpenLoop {
+    const HostStep* step;
+    std::int64_t count;
+    std::int64_t next_index;
+    double outer_share;
+    double end;  // of its part of the progress bar
   };
 
   [[nodiscard]] Bits argument(NodeId id) const {
@@ -85,21 +95,64 @@ class Launcher::Run {
   }
 
   // Kernels and loops share the current part of the progress bar equally.
-  void perform(const std::vector<HostStep>& steps) {
+  void share_among(const std::vector<HostStep>& steps) {
+    if (!call_.progress) return;
     const auto is_long = [](const HostStep& step) {
       return std::holds_alternative<Launch>(step.action) ||
              std::holds_alternative<Repeat>(step.action);
     };
-    const double whole = share_;
-    if (call_.progress)
-      share_ /=
-          static_cast<double>(std::max<std::ptrdiff_t>(std::ranges::count_if(steps, is_long), 1));
-    for (const HostStep& step : steps)
-      std::visit([&](const auto& action) { perform(action); }, step.action);
-    share_ = whole;
+    share_ /=
+        static_cast<double>(std::max<std::ptrdiff_t>(std::ranges::count_if(steps, is_long), 1));
   }
 
-  void perform(const Compute& step) { launcher_.scalars_[step.scalars].run(frame_); }
+  // Does not recurse, since loops may nest more deeply than the caller's stack allows.
+  void perform_all() {
+    share_among(plan_.steps);
+    const HostStep* const last = plan_.steps.data() + plan_.steps.size();
+    for (const HostStep* step = plan_.steps.data(); !loops_.empty() || step != last;) {
+      if (!loops_.empty() && step == end_of_body(loops_.back())) {
+        step = next_iteration();
+        continue;
+      }
+      std::visit(Match{[&](const Repeat& repeat) { step = open_loop(step, repeat); },
+                       [&](const auto& action) {
+                         perform(action);
+                         ++step;
+                       }},
+                 step->action);
+    }
+  }
+
+  static const HostStep* end_of_body(const OpenLoop& loop) {
+    const std::vector<HostStep>& body = std::get<Repeat>(loop.step->action).body;
+    return body.data() + body.size();
+  }
+
+  // Each of these two returns the step that comes next.
+  const HostStep* open_loop(const HostStep* step, const Repeat& repeat) {
+    const auto count = static_cast<std::int64_t>(frame_[repeat.count]);
+    loops_.push_back({step, count, 0, share_, done_ + share_});
+    share_ /= static_cast<double>(std::max<std::int64_t>(count, 1));
+    share_among(repeat.body);
+    return next_iteration();
+  }
+
+  const HostStep* next_iteration() {
+    OpenLoop& loop = loops_.back();
+    const auto& repeat = std::get<Repeat>(loop.step->action);
+    if (loop.next_index < loop.count && cell(repeat.go) != 0) {
+      if (poll_) poll_();  // the body may launch nothing
+      frame_[repeat.step] = static_cast<Bits>(loop.next_index++);
+      return repeat.body.data();
+    }
+    share_ = loop.outer_share;
+    done_ = loop.end;
+    const HostStep* const after = loop.step + 1;
+    loops_.pop_back();
+    return after;
+  }
+
+  void perform(const Compute& step) { launcher_.scalars_[step.scalars].run(frame_, poll_); }
 
   void perform(const Test& step) {
     if (cell(step.failed) == 0) return;
@@ -131,25 +184,12 @@ class Launcher::Run {
     if (!temporaries_.empty()) std::swap(temporaries_[step.first], temporaries_[step.second]);
   }
 
-  void perform(const Repeat& step) {
-    const auto count = static_cast<std::int64_t>(frame_[step.count]);
-    const double whole = share_;
-    const double end = done_ + whole;
-    share_ /= static_cast<double>(std::max<std::int64_t>(count, 1));
-    for (std::int64_t index = 0; index < count && cell(step.go) != 0; ++index) {
-      frame_[step.step] = static_cast<Bits>(index);
-      perform(step.body);
-    }
-    share_ = whole;
-    done_ = end;
-  }
-
   void perform(const Launch& step) {
     using Clock = std::chrono::steady_clock;
     const Clock::time_point start = seconds_ != nullptr ? Clock::now() : Clock::time_point();
     Device::Progress progress;
     if (call_.progress) progress = [this](double done) { call_.progress(done_ + share_ * done); };
-    launcher_.prepares_[step.kernel].run(frame_);
+    launcher_.prepares_[step.kernel].run(frame_, poll_);
     device_.launch(step.kernel, launcher_.lowered_.kernels[step.kernel], frame_, progress);
     if (seconds_ != nullptr) {
       device_.wait();
@@ -167,6 +207,8 @@ class Launcher::Run {
   std::vector<Bits> large_frame_;
   Bits* frame_;
   std::vector<Temporary> temporaries_;  // by buffer, once there is one
+  std::vector<OpenLoop> loops_;         // outermost first
+  Poll poll_;
   double done_ = 0;
   double share_ = 1;
 };

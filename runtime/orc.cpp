@@ -10,9 +10,12 @@
 #include <llvm-c/TargetMachine.h>
 #include <math.h>
 
+#include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <cstring>
 #include <mutex>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -90,6 +93,24 @@ Owned<LLVMTargetMachineRef, LLVMDisposeTargetMachine> make_machine(const Process
       LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall));
 }
 
+// What the code generator says while it works. Its C API tells the size of a function's frame only
+// in a warning, which "warn-stack-size" asks for.
+struct Diagnostics {
+  std::size_t frame_bytes = 0;
+  std::string errors;
+
+  static void note(LLVMDiagnosticInfoRef info, void* self) {
+    auto& diagnostics = *static_cast<Diagnostics*>(self);
+    const Owned<char*, LLVMDisposeMessage> text(LLVMGetDiagInfoDescription(info));
+    if (LLVMGetDiagInfoSeverity(info) == LLVMDSError) diagnostics.errors += text.get();
+    constexpr std::string_view kBeforeSize = "stack frame size (";
+    if (const char* found = std::strstr(text.get(), kBeforeSize.data())) {
+      diagnostics.frame_bytes = std::max<std::size_t>(
+          diagnostics.frame_bytes, std::strtoull(found + kBeforeSize.size(), nullptr, 10));
+    }
+  }
+};
+
 // All that a kernel may call: copies, and exactly rounded operations that old processors lack.
 void define_helpers(LLVMOrcLLJITRef jit) {
   std::vector<LLVMOrcCSymbolMapPair> symbols;
@@ -122,8 +143,9 @@ std::string llvm_version() {
   return std::to_string(major) + "." + std::to_string(minor) + "." + std::to_string(patch);
 }
 
-std::string generate_code(const std::string& ir, const Processor& processor, CodeFormat format) {
+GeneratedCode generate_code(const std::string& ir, const Processor& processor, CodeFormat format) {
   const auto machine = make_machine(processor);
+  Diagnostics diagnostics;
   const Owned<LLVMContextRef, LLVMContextDispose> context(LLVMContextCreate());
   LLVMModuleRef parsed = nullptr;
   char* message = nullptr;
@@ -134,6 +156,12 @@ std::string generate_code(const std::string& ir, const Processor& processor, Cod
     fail("read a kernel", message);
   const Owned<LLVMModuleRef, LLVMDisposeModule> module(parsed);
   LLVMSetTarget(parsed, processor.triple.c_str());
+  LLVMContextSetDiagnosticHandler(context.get(), Diagnostics::note, &diagnostics);
+  for (LLVMValueRef function = LLVMGetFirstFunction(parsed); function != nullptr;
+       function = LLVMGetNextFunction(function)) {
+    if (LLVMIsDeclaration(function) == 0)
+      LLVMAddTargetDependentFunctionAttr(function, "warn-stack-size", "0");
+  }
 
   LLVMMemoryBufferRef emitted = nullptr;
   const auto type = format == CodeFormat::Object ? LLVMObjectFile : LLVMAssemblyFile;
@@ -141,7 +169,9 @@ std::string generate_code(const std::string& ir, const Processor& processor, Cod
     fail("compile a kernel", message);
   }
   const Owned<LLVMMemoryBufferRef, LLVMDisposeMemoryBuffer> code(emitted);
-  return {LLVMGetBufferStart(emitted), LLVMGetBufferSize(emitted)};
+  if (!diagnostics.errors.empty())
+    throw Error("LLVM could not compile a kernel: " + diagnostics.errors);
+  return {{LLVMGetBufferStart(emitted), LLVMGetBufferSize(emitted)}, diagnostics.frame_bytes};
 }
 
 // A JIT of its own, so that no lock is shared with other programs or inherited across a fork.

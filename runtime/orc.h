@@ -12,8 +12,13 @@ std::string llvm_version();
 
 enum class CodeFormat : std::uint8_t { Object, Assembly };
 
+struct GeneratedCode {
+  std::string bytes;
+  std::size_t frame_bytes = 0;  // the most stack that one of its functions takes
+};
+
 // Runs no IR passes, only the code generator.
-std::string generate_code(const std::string& ir, const Processor& processor, CodeFormat format);
+GeneratedCode generate_code(const std::string& ir, const Processor& processor, CodeFormat format);
 
 // An object file linked into this process, and unmapped when this is destroyed.
 class LinkedCode {

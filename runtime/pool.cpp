@@ -7,13 +7,13 @@
 #include <algorithm>
 #include <charconv>
 #include <chrono>
-#include <csignal>
 #include <cstdlib>
 #include <string_view>
 
 #include "runtime/float_mode.h"
 #include "runtime/futex.h"
 #include "runtime/machine.h"
+#include "runtime/thread.h"
 
 namespace catenc::runtime {
 namespace {
@@ -39,10 +39,10 @@ struct alignas(64) Signal {
   Word word = 0;
   std::atomic<int> sleepers = 0;
 
-  void wait_for_change(std::uint32_t seen) {
+  void wait_for_change(std::uint32_t seen, decltype(sleep_on)* sleep = sleep_on) {
     if (changes_soon(word, seen)) return;
     ++sleepers;
-    sleep_on(word, seen);
+    sleep(word, seen);
     --sleepers;
   }
   void notify(int count) {
@@ -80,27 +80,27 @@ class Pool {
   }
 
   // Waits for the workers that joined, but not for those that have yet to wake.
-  void close() {
+  void wait(const Poll& poll) {
     seats_.word &= kFreeSeat - 1;
-    while (const std::uint32_t working = seats_.word.load()) seats_.wait_for_change(working);
+    while (const std::uint32_t working = seats_.word.load()) {
+      seats_.wait_for_change(working, poll ? nap_on : sleep_on);
+      if (poll) poll();
+    }
+  }
+
+  void close() {
+    wait({});
     busy_ = false;
   }
 
  private:
   static constexpr std::uint32_t kFreeSeat = 1 << 16;
 
-  // A worker inherits a mask of every signal, so the host's handlers run on the host's threads.
   bool start_worker() {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread{};
-    const auto body = [](void* pool) -> void* { static_cast<Pool*>(pool)->work(); };
-    const bool started = pthread_create(&thread, nullptr, body, this) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    if (started) pthread_detach(thread);
-    return started;
+    const std::optional<pthread_t> thread =
+        start_thread([](void* pool) -> void* { static_cast<Pool*>(pool)->work(); }, this);
+    if (thread) pthread_detach(*thread);
+    return thread.has_value();
   }
 
   bool take_seat() {
@@ -159,6 +159,10 @@ class Help {
     open_ = useful > 1 && the_pool().try_open(job_, static_cast<int>(useful) - 1);
   }
 
+  void wait(const Poll& poll) const {
+    if (open_) the_pool().wait(poll);
+  }
+
  private:
   Job& job_;
   bool open_ = false;
@@ -194,6 +198,7 @@ void run_tasks(std::int64_t count, int threads, const std::function<void(std::in
   for (help.ask(threads); job.run_one(); help.ask(threads)) {
     if (poll) poll(job.begun());
   }
+  if (poll) help.wait([&] { poll(count); });
 }
 
 }  // namespace catenc::runtime

@@ -12,9 +12,10 @@ inline constexpr int kMaxThreads = 4096;
 int default_threads();
 
 // Runs task(0) to task(count - 1) on up to `threads` threads, the caller's among them, in the
-// default floating-point mode. Tasks do not throw. After each of its own tasks the caller runs
-// `poll`, if set, with the number begun so far; if that throws, no more begin, and the exception
-// passes on once those under way have ended. Safe from several threads at once, and after a fork.
+// default floating-point mode. Tasks do not throw. After each of its own tasks, and now and then
+// while it waits for the others, the caller runs `poll`, if set, with the number begun so far. If
+// that throws, no more begin, and the exception passes on once those under way have ended. Safe
+// from several threads at once, and after a fork.
 void run_tasks(std::int64_t count, int threads, const std::function<void(std::int64_t)>& task,
                const std::function<void(std::int64_t)>& poll);
 

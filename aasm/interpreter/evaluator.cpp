@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -184,8 +183,7 @@ Grid Evaluator::memory(NodeId id) const {
 Grid Evaluator::at(NodeId id) const {
   const NodeSpan operands = graph_->operands(id);
   const Grid& x = grid(operands[0]);
-  Grid result{domain_of(id), {}};
-  result.elements.resize(point_count(result.domain));
+  Grid result = tabulate(domain_of(id), [](std::size_t /*point*/) { return Bits{0}; });
   // An empty axis may be read at index 0, by code whose value is then discarded.
   if (x.elements.empty()) return result;
 
@@ -197,12 +195,14 @@ Grid Evaluator::at(NodeId id) const {
     }
     const Grid unbound = given == nullptr ? count_along(dimension) : Grid{};
     const Spread index(given == nullptr ? unbound : *given, result.domain);
-    for (std::size_t point = 0; point < result.elements.size(); ++point) {
+    each_point(result.elements.size(), [&](std::size_t point) {
       if (index[point] >= dimension.extent) throw std::logic_error("an index is out of range");
       result.elements[point] = result.elements[point] * dimension.extent + index[point];
-    }
+    });
   }
-  for (Bits& element : result.elements) element = x.elements[element];
+  each_point(result.elements.size(), [&](std::size_t point) {
+    result.elements[point] = x.elements[result.elements[point]];
+  });
   return result;
 }
 
@@ -210,11 +210,13 @@ Grid Evaluator::sort(NodeId id) const {
   const Domain domain = domain_ending_in(id, graph_->operand(id, 0));
   const Spread key(grid(graph_->operand(id, 1)), domain);
   const std::size_t extent = domain.back().extent;
-  Grid order{domain, std::vector<Bits>(point_count(domain))};
+  Grid order = tabulate(domain, [&](std::size_t point) { return point % extent; });
   for (std::size_t begin = 0; begin < order.elements.size(); begin += extent) {
     const std::span row = std::span(order.elements).subspan(begin, extent);
-    std::iota(row.begin(), row.end(), Bits{0});
-    std::ranges::stable_sort(row, {}, [&](Bits place) { return key[begin + place]; });
+    std::ranges::stable_sort(row, [&](Bits a, Bits b) {
+      stop_if_cancelled();
+      return key[begin + a] < key[begin + b];
+    });
   }
   return order;
 }
@@ -229,11 +231,11 @@ Grid Evaluator::scatter(NodeId id) const {
   const bool adds = static_cast<ScatterMode>(graph_->imm(id)) == ScatterMode::Add;
   const DType type = graph_->type(id);
   Grid result = tabulate(target, [&](std::size_t point) { return base[point]; });
-  for (std::size_t k = 0; k < source[0].extent; ++k) {
-    if (place[k] >= target[0].extent) continue;  // as is a negative one, read as unsigned
+  each_point(source[0].extent, [&](std::size_t k) {
+    if (place[k] >= target[0].extent) return;  // as is a negative one, read as unsigned
     Bits& element = result.elements[place[k]];
     element = adds ? aasm::evaluate(Op::Add, type, type, element, value[k]) : value[k];
-  }
+  });
   return result;
 }
 

@@ -38,16 +38,16 @@ Spread::Spread(const Grid& grid, const Domain& domain)
   const std::vector<std::size_t> strides = strides_in(grid, domain);
   std::vector<std::size_t> index(domain.size());
   std::size_t offset = 0;
-  copy_.resize(point_count(domain));
-  for (Bits& element : copy_) {
-    element = grid.elements[offset];
+  copy_.reserve(point_count(domain));
+  each_point(point_count(domain), [&](std::size_t /*point*/) {
+    copy_.push_back(grid.elements[offset]);
     for (std::size_t k = domain.size(); k-- > 0;) {
       offset += strides[k];
       if (++index[k] < domain[k].extent) break;
       offset -= strides[k] * index[k];
       index[k] = 0;
     }
-  }
+  });
 }
 
 Grid count_along(Dimension dimension) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "aasm/cancellation.h"
 #include "aasm/graph.h"
 
 namespace catenc::aasm::interpreter {
@@ -41,13 +42,23 @@ class Spread {
   std::vector<Bits> copy_;  // only where neither step 0 nor step 1 will do
 };
 
+// Visits the points in order. One grid can take many seconds, so this can be cancelled.
+template <class Visit>
+void each_point(std::size_t count, Visit visit) {
+  constexpr std::size_t kPointsPerCheck = 1 << 16;
+  for (std::size_t point = 0; point < count; ++point) {
+    if (point % kPointsPerCheck == 0) stop_if_cancelled();
+    visit(point);
+  }
+}
+
 // The grid whose element at each point is `element(point)`.
 template <class Element>
 Grid tabulate(const Domain& domain, Element element) {
-  Grid grid{domain, std::vector<Bits>(point_count(domain))};
-  for (std::size_t point = 0; point < grid.elements.size(); ++point) {
-    grid.elements[point] = element(point);
-  }
+  Grid grid{domain, {}};
+  const std::size_t count = point_count(domain);
+  grid.elements.reserve(count);
+  each_point(count, [&](std::size_t point) { grid.elements.push_back(element(point)); });
   return grid;
 }
 

@@ -4,7 +4,10 @@
 
 #include <unordered_map>
 
+#include "aasm/cancellation.h"
 #include "codegen/c/names.h"
+#include "codegen/fuel.h"
+#include "codegen/workspace.h"
 
 namespace catenc::codegen {
 namespace {
@@ -17,24 +20,28 @@ constexpr int kLongestExpression = 4;
 class BlockPrinter {
  public:
   BlockPrinter(const Plan& plan, const std::vector<Local>& locals, int depth,
-               CDefinitions& definitions)
+               CDefinitions& definitions, Polls polls)
       : plan_(plan),
         graph_(*plan.program.graph),
         facts_(graph_),
         locals_(locals),
         definitions_(definitions),
+        polls_(polls),
         depth_(depth) {}
 
   void print(const Block& block) {
     values_.clear();
     uses_.clear();
     count_uses(block);
+    if (polls_ == Polls::Yes)
+      step_fuel_ = find_long_loops(graph_, facts_, block, SharedLoops::Whole);
     write(block);
   }
 
   std::string text;
   std::map<std::string, std::string> parameters;  // types, by name
   std::map<std::size_t, std::string> arrays;      // the declarations of the locals in use
+  WorkspaceLayout workspace;
 
  private:
   struct Use {
@@ -70,6 +77,7 @@ class BlockPrinter {
   }
 
   void line(const std::string& code) {
+    stop_if_cancelled();
     text.append(2 * static_cast<std::size_t>(depth_), ' ').append(code).append("\n");
   }
 
@@ -88,12 +96,21 @@ class BlockPrinter {
     return {argument.expression};
   }
 
+  std::string declare_array(const std::string& name, const Local& local) {
+    const std::optional<std::int64_t> offset =
+        workspace.place(local.size * static_cast<std::int64_t>(size_of(local.type)));
+    if (!offset) return fmt::format("  {} {}[{}];\n", c_type(local.type), name, local.size);
+    parameters["_workspace"] = "char *";
+    return fmt::format("  {0} *restrict {1} = (void *)(_workspace + {2});  /* [{3}] */\n",
+                       c_type(local.type), name, *offset, local.size);
+  }
+
   std::string element(Memory memory, NodeId index) {
     std::string array;
     if (memory.is_local) {
-      const Local& local = locals_[memory.number];
       array = fmt::format("local{}", memory.number);
-      arrays[memory.number] = fmt::format("  {} {}[{}];\n", c_type(local.type), array, local.size);
+      const auto [entry, added] = arrays.try_emplace(memory.number);
+      if (added) entry->second = declare_array(array, locals_[memory.number]);
     } else {
       array = c_name(plan_, memory.number);
       parameters[array] = c_pointer_type(plan_, memory.number);
@@ -168,6 +185,8 @@ class BlockPrinter {
                      loop.lanes ? "  /* vector lanes */" : ""));
     values_[loop.step] = {step};
     ++depth_;
+    if (const auto fuel = step_fuel_.find(&loop); fuel != step_fuel_.end())
+      line(fmt::format("CATENC_BURN({});", fuel->second));
     write(loop.body);
     std::vector<std::string> assignments;
     for (const Carry& carry : loop.carries) {
@@ -188,6 +207,8 @@ class BlockPrinter {
   Facts facts_;
   const std::vector<Local>& locals_;
   CDefinitions& definitions_;
+  Polls polls_;
+  StepFuel step_fuel_;
   int depth_;
   int loops_ = 0;
   int names_ = 0;
@@ -198,8 +219,8 @@ class BlockPrinter {
 }  // namespace
 
 CKernel print_c_kernel(const LoweredPlan& lowered, const Blueprint& kernel,
-                       CDefinitions& definitions) {
-  BlockPrinter printer(lowered.plan, kernel.locals, 1, definitions);
+                       CDefinitions& definitions, Polls polls) {
+  BlockPrinter printer(lowered.plan, kernel.locals, 1, definitions, polls);
   printer.print(kernel.body);
   printer.print(kernel.finish);
   std::string parameters;
@@ -212,13 +233,13 @@ CKernel print_c_kernel(const LoweredPlan& lowered, const Blueprint& kernel,
   for (const auto& [number, declaration] : printer.arrays) arrays += declaration;
   return {
       fmt::format("static void {}({}) {{\n{}{}}}\n", kernel.name, parameters, arrays, printer.text),
-      fmt::format("{}({});", kernel.name, arguments)};
+      fmt::format("{}({});", kernel.name, arguments), printer.workspace.bytes()};
 }
 
 std::string print_c_block(const Plan& plan, const Block& block, int depth,
-                          CDefinitions& definitions) {
+                          CDefinitions& definitions, Polls polls) {
   const std::vector<Local> none;
-  BlockPrinter printer(plan, none, depth, definitions);
+  BlockPrinter printer(plan, none, depth, definitions, polls);
   printer.print(block);
   return printer.text;
 }

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "codegen/c/kernel.h"
 #include "codegen/c/names.h"
+#include "codegen/fuel.h"
 
 namespace catenc::codegen {
 namespace {
@@ -68,15 +68,17 @@ std::string describe(DType type) {
 
 class EntryPrinter {
  public:
-  EntryPrinter(const LoweredPlan& lowered, std::vector<std::string> calls,
-               CDefinitions& definitions)
+  EntryPrinter(const LoweredPlan& lowered, const std::vector<CKernel>& kernels,
+               CDefinitions& definitions, Polls polls)
       : lowered_(lowered),
         plan_(lowered.plan),
-        calls_(std::move(calls)),
-        definitions_(definitions) {}
+        kernels_(kernels),
+        definitions_(definitions),
+        polls_(polls) {}
 
   std::string print() {
     for (std::size_t k = 0; k < plan_.program.inputs.size(); ++k) pad_input(k);
+    allocate_workspace();
     write(plan_.steps);
     line("*counter = _rng_counter[0];");
     line("status = 0;");
@@ -115,6 +117,16 @@ class EntryPrinter {
   void owned(const std::string& name, const std::string& type) {
     if (variables_.try_emplace(name, type + name + " = NULL;").second)
       cleanup_ += "  CATENC_FREE(" + name + ");\n";
+  }
+
+  // The kernels run one at a time, so they share it. Each call has its own, and so is reentrant.
+  void allocate_workspace() {
+    std::int64_t bytes = 0;
+    for (const CKernel& kernel : kernels_) bytes = std::max(bytes, kernel.workspace_bytes);
+    if (bytes == 0) return;
+    owned("_workspace", "char *");
+    line(fmt::format("if (!(_workspace = CATENC_MALLOC({}))) goto done;", bytes));
+    can_fail_ = true;
   }
 
   void declare_buffers(const Block& block) {
@@ -164,7 +176,7 @@ class EntryPrinter {
     const Block& block = lowered_.host_scalars[step.scalars];
     declare_buffers(block);
     line("{");
-    text_ += print_c_block(plan_, block, depth_ + 1, definitions_);
+    text_ += print_c_block(plan_, block, depth_ + 1, definitions_, polls_);
     line("}");
   }
 
@@ -240,7 +252,7 @@ class EntryPrinter {
   void write(const Launch& step) {
     declare_buffers(lowered_.kernels[step.kernel].body);
     declare_buffers(lowered_.kernels[step.kernel].finish);
-    line(calls_[step.kernel]);
+    line(kernels_[step.kernel].call);
   }
 
   void write(const Swap& step) {
@@ -255,6 +267,7 @@ class EntryPrinter {
     line(fmt::format("for ({0} = 0; {1} && {0} < {2}; {0}++) {{", cell(step.step), cell(step.go),
                      cell(step.count)));
     ++depth_;
+    if (polls_ == Polls::Yes) line(fmt::format("CATENC_BURN({});", kFuel));
     write(step.body);
     --depth_;
     line("}");
@@ -262,8 +275,9 @@ class EntryPrinter {
 
   const LoweredPlan& lowered_;
   const Plan& plan_;
-  std::vector<std::string> calls_;
+  const std::vector<CKernel>& kernels_;
   CDefinitions& definitions_;
+  Polls polls_;
   std::map<std::string, std::string> variables_;
   std::string text_;
   std::string cleanup_;
@@ -343,19 +357,16 @@ struct {0}_results {{
                      entry, members, values, units, signature(plan, entry));
 }
 
-std::string print_c_source(const LoweredPlan& lowered, const std::string& entry) {
+std::string print_c_source(const LoweredPlan& lowered, const std::string& entry, Polls polls) {
   CDefinitions definitions;
-  std::string kernels;
-  std::vector<std::string> calls;
-  for (const Blueprint& blueprint : lowered.kernels) {
-    CKernel kernel = print_c_kernel(lowered, blueprint, definitions);
-    kernels += "\n" + kernel.definition;
-    calls.push_back(std::move(kernel.call));
-  }
-  const std::string body = EntryPrinter(lowered, std::move(calls), definitions).print();
+  std::vector<CKernel> kernels;
+  for (const Blueprint& blueprint : lowered.kernels)
+    kernels.push_back(print_c_kernel(lowered, blueprint, definitions, polls));
+  const std::string body = EntryPrinter(lowered, kernels, definitions, polls).print();
   std::string text = print_c_header(lowered.plan, entry) + "\n" + std::string(kPreamble);
   for (const auto& [name, definition] : definitions) text += "\n" + definition;
-  return fmt::format("{}{}\n{} {{\n{}}}\n", text, kernels, signature(lowered.plan, entry), body);
+  for (const CKernel& kernel : kernels) text += "\n" + kernel.definition;
+  return fmt::format("{}\n{} {{\n{}}}\n", text, signature(lowered.plan, entry), body);
 }
 
 }  // namespace catenc::codegen

@@ -2,14 +2,15 @@
 // The plan must have been lowered for the default Target.
 #pragma once
 
-#include "codegen/blueprint.h"
+#include "codegen/c/kernel.h"
 
 namespace catenc::codegen {
 
 std::string print_c_header(const Plan& plan, const std::string& entry);
 
 // Repeats the header's declarations, so it compiles alone.
-std::string print_c_source(const LoweredPlan& lowered, const std::string& entry);
+std::string print_c_source(const LoweredPlan& lowered, const std::string& entry,
+                           Polls polls = Polls::No);
 
 // The entry function's parameters, between the generator's and the results.
 struct CParameter {

@@ -7,6 +7,7 @@
 #include "codegen/llvm/batch.h"
 #include "codegen/llvm/idioms.h"
 #include "codegen/llvm/operations.h"
+#include "codegen/llvm/polls.h"
 #include "codegen/llvm/vectors.h"
 
 namespace catenc::codegen {
@@ -26,13 +27,21 @@ struct Module {
 
 class Function {
  public:
-  Function(Module& module, const Blueprint& kernel)
-      : module_(module), graph_(module.graph), kernel_(kernel), out_(module.declarations) {}
-
-  std::string print(const Block& block, const std::string& signature) {
+  Function(Module& module, const Blueprint& kernel, const Block& block)
+      : module_(module),
+        graph_(module.graph),
+        kernel_(kernel),
+        out_(module.declarations),
+        loops_(out_, find_long_loops(graph_, module.facts, block, SharedLoops::Cut)) {
     write(block);
-    return out_.finish(signature);
   }
+
+  [[nodiscard]] std::string text(const std::string& name) const {
+    return out_.finish(
+        fmt::format("@{}(ptr %frame, ptr %box, ptr noalias align {} %workspace, ptr %poll)", name,
+                    kLocalAlignment));
+  }
+  [[nodiscard]] std::int64_t workspace_bytes() const { return out_.workspace_bytes(); }
 
  private:
   void write(const Block& block) {
@@ -100,7 +109,7 @@ class Function {
       const Local& local = kernel_.locals[memory.number];
       const std::int64_t size = local.per_lane ? local.size * lanes_.width : local.size + kGrain;
       const std::string area =
-          out_.stack(size * static_cast<std::int64_t>(size_of(local.type)) + kPadding);
+          out_.local(size * static_cast<std::int64_t>(size_of(local.type)) + kPadding);
       out_.in_entry(
           [&, &name = entry->second] { name = out_.address(area, DType::U8, ir_index(kPadding)); });
       return entry->second;
@@ -294,12 +303,12 @@ class Function {
       go = out_.binary("and", go, step_->active(k));
     }
 
-    const auto test = [&, &end = end](const Ir& index, const IrWriter::State& state) {
-      const Ir more = out_.compare("slt", index, end);
-      if (!loop.has_go) return more;
-      return out_.binary("and", more,
-                         flags > 0 ? step_->any({state.begin(), state.begin() + flags}) : state[0]);
-    };
+    PollingLoops::Condition goes_on;
+    if (loop.has_go) {
+      goes_on = [&](const IrWriter::State& state) {
+        return flags > 0 ? step_->any({state.begin(), state.begin() + flags}) : state[0];
+      };
+    }
     const auto body = [&](const Ir& index, const IrWriter::State& state) {
       define(loop.step, {index});
       define_carries(loop, &Carry::var, state);
@@ -316,7 +325,7 @@ class Function {
       return next;
     };
     const double before = std::exchange(repeats_, repeats_ * most_steps(loop));
-    define_carries(loop, &Carry::result, out_.loop(begin, 1, init, test, body));
+    define_carries(loop, &Carry::result, loops_.write(loop, begin, end, 1, init, goes_on, body));
     repeats_ = before;
   }
 
@@ -382,10 +391,7 @@ class Function {
       batch_.flush();
       return none;
     };
-    const auto test = [&, &end = end](const Ir& index, const auto&) {
-      return out_.compare("slt", index, end);
-    };
-    out_.loop(start, lanes_.width, {}, test, body);
+    loops_.write(loop, start, end, lanes_.width, {}, {}, body);
     step_.reset();
     lanes_ = {};
     skipped_.clear();
@@ -397,6 +403,7 @@ class Function {
   const Graph& graph_;
   const Blueprint& kernel_;
   IrWriter out_;
+  PollingLoops loops_;
   Batch batch_;
   std::unordered_map<NodeId, LaneValue> values_;
   std::map<Memory, std::string> bases_;
@@ -410,25 +417,26 @@ class Function {
 
 }  // namespace
 
-std::string print_llvm(const LoweredPlan& lowered, const Target& target) {
+LlvmModule print_llvm(const LoweredPlan& lowered, const Target& target) {
   const Graph& graph = *lowered.plan.program.graph;
   Module module{lowered, target, graph, Facts(graph), arguments_of(lowered)};
-  std::string text;
+  LlvmModule printed;
   for (const Blueprint& kernel : lowered.kernels) {
-    if (!kernel.body.empty()) {
-      text +=
-          Function(module, kernel).print(kernel.body, "@" + kernel.name + "(ptr %frame, ptr %box)");
-    }
-    if (!kernel.finish.empty()) {
-      text +=
-          Function(module, kernel).print(kernel.finish, "@" + kernel.name + "_finish(ptr %frame)");
-    }
+    const auto print = [&](const Block& block, const std::string& name) -> std::int64_t {
+      if (block.empty()) return 0;
+      const Function function(module, kernel, block);
+      printed.ir += function.text(name);
+      return function.workspace_bytes();
+    };
+    printed.workspaces.push_back(
+        {print(kernel.body, kernel.name), print(kernel.finish, kernel.name + "_finish")});
   }
-  for (const std::string& declaration : module.declarations) text += declaration;
-  return text + fmt::format(
-                    "\nattributes #0 = {{ nounwind \"probe-stack\"=\"inline-asm\" "
-                    "\"prefer-vector-width\"=\"{}\" }}\n{}",
-                    target.vector_bits, kIrMetadata);
+  for (const std::string& declaration : module.declarations) printed.ir += declaration;
+  printed.ir += fmt::format(
+      "\nattributes #0 = {{ nounwind \"probe-stack\"=\"inline-asm\" "
+      "\"prefer-vector-width\"=\"{}\" }}\n{}",
+      target.vector_bits, kIrMetadata);
+  return printed;
 }
 
 }  // namespace catenc::codegen

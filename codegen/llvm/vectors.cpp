@@ -160,7 +160,7 @@ PieceWriter VectorStep::rows(const Ir& base, const Ir& length) {
 }
 
 std::string VectorStep::spill_area(DType type) {
-  return out_->stack(width_ * static_cast<std::int64_t>(size_of(type)));
+  return out_->local(width_ * static_cast<std::int64_t>(size_of(type)));
 }
 
 std::string VectorStep::either(const Ir& condition, const std::string& a, const std::string& b) {
@@ -277,7 +277,7 @@ void VectorStep::transfer_pieces(Direction direction, const std::string& copy,
   });
 }
 
-// Between the active lanes of a copy on the stack and their places in an array.
+// Between the active lanes of a local copy and their places in an array.
 void VectorStep::transfer(Direction direction, const std::string& copy, const std::string& base,
                           DType type, const LaneIndex& index) {
   if (index.is_contiguous) {

@@ -1,6 +1,6 @@
 // One vector of a lanes loop: its values, a register at a time, and its traffic with memory.
 //
-// A vector that is not full goes through a copy on the stack, so the body is compiled once, needs
+// A vector that is not full goes through a local copy, so the body is compiled once, needs
 // no masked instruction, and touches nothing outside its arrays.
 #pragma once
 

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "aasm/cancellation.h"
+
 namespace catenc::codegen {
 namespace {
 
@@ -63,6 +65,7 @@ std::string IrWriter::finish(const std::string& signature, std::string_view conv
 }
 
 Ir IrWriter::define(DType type, int lanes, const std::string& instruction) {
+  stop_if_cancelled();
   Ir value{new_name(), type, lanes};
   line(value.text + " = " + instruction);
   return value;
@@ -77,6 +80,14 @@ void IrWriter::in_entry(const std::function<void()>& write) {
 std::string IrWriter::stack(std::int64_t bytes, std::int64_t alignment) {
   std::string name;
   in_entry([&] { name = pointer(fmt::format("alloca [{} x i8], align {}", bytes, alignment)); });
+  return name;
+}
+
+std::string IrWriter::local(std::int64_t bytes) {
+  const std::optional<std::int64_t> offset = workspace_.place(bytes);
+  if (!offset) return stack(bytes, kLocalAlignment);
+  std::string name;
+  in_entry([&] { name = address("%workspace", DType::U8, ir_index(*offset)); });
   return name;
 }
 
@@ -100,6 +111,14 @@ void IrWriter::when(const Ir& condition, const std::function<void()>& write, boo
   begin_block(taken);
   write();
   jump(after);
+  begin_block(after);
+}
+
+void IrWriter::return_if(const Ir& condition) {
+  const std::string after = new_label();
+  line(fmt::format("br {0}, label %{1}.return, label %{1}, !prof !0", condition.typed(), after));
+  begin_block(after + ".return");
+  line("ret void");
   begin_block(after);
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "aasm/op.h"
+#include "codegen/workspace.h"
 
 namespace catenc::codegen {
 
@@ -49,7 +50,11 @@ class IrWriter {
 
   // Runs `write` at the end of the entry block, which dominates everything.
   void in_entry(const std::function<void()>& write);
-  std::string stack(std::int64_t bytes, std::int64_t alignment = 64);
+  std::string stack(std::int64_t bytes, std::int64_t alignment);
+
+  // An array on the stack or behind the parameter %workspace, as codegen/workspace.h decides.
+  std::string local(std::int64_t bytes);
+  [[nodiscard]] std::int64_t workspace_bytes() const { return workspace_.bytes(); }
 
   std::string zeros(std::size_t bytes);
 
@@ -61,6 +66,7 @@ class IrWriter {
   void seldom(const Ir& condition, const std::function<void()>& write) {
     when(condition, write, true);
   }
+  void return_if(const Ir& condition);
 
   // A loop from `begin` by `stride`. Given the index and the state, `test` says whether to go on
   // and `body` gives the next state. Returns the last state.
@@ -96,6 +102,7 @@ class IrWriter {
   std::string body_;
   std::string label_ = "start";
   int names_ = 0;
+  WorkspaceLayout workspace_;
 };
 
 // The metadata that IrWriter's functions refer to.

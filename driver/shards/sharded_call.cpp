@@ -10,6 +10,7 @@
 #include "driver/shards/subtrees.h"
 #include "runtime/float_mode.h"
 #include "runtime/generator_state.h"
+#include "runtime/large_stack.h"
 
 namespace catenc::driver {
 namespace {
@@ -156,8 +157,11 @@ ShardedCall::ShardedCall(const Callable& callable, Generator& generator,
   const aasm::Program program = folded(source, options_);
   options_.float_shifts = aasm::FloatShifts::Exact;
   options_.remark = nullptr;
-  division_ = codegen::divide(program, binding_.values());
-  program_digest_ = digest_of(program);
+  const auto divide = [&] {
+    division_ = codegen::divide(program, binding_.values());
+    program_digest_ = digest_of(program);
+  };
+  runtime::on_large_stack(divide, options_.poll);
   arguments_digest_ = digest_of(program.inputs, binding_.values());
 }
 
@@ -226,8 +230,8 @@ Results ShardedCall::combine(const std::vector<std::string>& partials) {
     rest_ = driver::compile(division_.rest, options);
   }
   Generator::State& state = Generator::State::of(generator_);
-  std::unique_lock turn(state.turn, std::defer_lock);
-  if (draws_) turn.lock();
+  std::unique_lock<runtime::Lock> turn;
+  if (draws_) turn = state.turn.hold(options_.poll);
 
   const Origin start = origin();
   const std::vector<Array> totals = totals_of(division_, decode_all(partials, start));

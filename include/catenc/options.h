@@ -29,8 +29,9 @@ struct Options {
   // Is given what the compiler has to say about the program, each remark once.
   std::function<void(const std::string& text)> remark{};
 
-  // Is called now and then during a long call, on the calling thread, with the share that is done.
-  // It may stop the call by throwing, which leaves the generator as it was.
+  // Is called now and then during a long call, on the calling thread, with the share that is done,
+  // which is 0 while the call compiles or waits for another thread. It may stop the call by
+  // throwing, which leaves the generator as it was.
   std::function<void(double done)> progress{};
 };
 

@@ -28,6 +28,7 @@ struct Function {
   std::string name;
   std::set<BufferId> arrays;
   std::size_t box_size;
+  std::int64_t workspace_bytes;
 };
 
 // The buffers with memory of their own that a block reads or writes.
@@ -70,6 +71,7 @@ class Guest {
     send(number);
     send(frame, frame_size_ * sizeof *frame);
     send(box, function.box_size * sizeof *box);
+    send(static_cast<std::uint64_t>(function.workspace_bytes));
     send(arrays.size());
     for (const auto& [buffer, memory] : arrays) {
       send(buffer);
@@ -138,14 +140,17 @@ std::uint64_t emulate(const aasm::Program& program, const Call& call) {
       schedule(fold(program, FloatShifts::Exact, log)), arm.target,
       [&](const Nodes& roots) { return fold(*program.graph, roots, FloatShifts::Exact, log); });
 
+  const LlvmModule module = print_llvm(lowered, arm.target);
   std::vector<Function> functions;
   for (const Blueprint& kernel : lowered.kernels) {
+    const WorkspaceBytes workspace = module.workspaces[functions.size() / 2];
     functions.push_back({kernel.body.empty() ? "0" : kernel.name,
-                         arrays_of(lowered.plan, kernel.body), 2 * kernel.shared.size()});
+                         arrays_of(lowered.plan, kernel.body), 2 * kernel.shared.size(),
+                         workspace.body});
     functions.push_back({kernel.finish.empty() ? "0" : kernel.name + "_finish",
-                         arrays_of(lowered.plan, kernel.finish), 0});
+                         arrays_of(lowered.plan, kernel.finish), 0, workspace.finish});
   }
-  Guest guest(generate_code(print_llvm(lowered, arm.target), arm, runtime::CodeFormat::Object),
+  Guest guest(generate_code(module.ir, arm, runtime::CodeFormat::Object).bytes,
               std::move(functions), lowered.plan.buffers.size() + arguments_of(lowered).size());
   return runtime::Launcher(std::move(lowered), std::make_unique<Emulator>(guest)).run(call);
 }

@@ -29,6 +29,33 @@ int main(void) {
   CHECK_THAT(run.out, has("6b200159 99ba4efe 3 2\n"));  // Random123's first block
 }
 
+TEST_CASE("emitted C keeps large locals off the stack, and says when it has no memory for them") {
+  const Shell shell;
+  write_file(shell.path("main.c"), R"(
+#include <stdlib.h>
+static int has_memory;
+#define CATENC_MALLOC(bytes) (has_memory ? malloc(bytes) : NULL)
+#define CATENC_FREE free
+#include "sums.c"
+int main(void) {
+  uint64_t counter = 0;
+  double total = 0;
+  struct sums_run_results results = {0};
+  results.out0.data = &total;
+  if (sums_run(0, &counter, 10000, &results) != -1) return 1;
+  has_memory = 1;
+  if (sums_run(0, &counter, 10000, &results) != 0) return 1;
+  printf("%.0f", total);
+  return 0;
+})");
+  const Finished run = shell(R"sh(set -e
+    catenc emit c -e "x = f64(arange(n)); $(seq -s + -f 'sum(x + %g)' 20)" n=1 -o sums.c
+    cc -std=c11 -pedantic -Wall -Wextra -Werror -Wframe-larger-than=32768 main.c -lm -o main
+    ./main)sh");
+  INFO(run.err);
+  CHECK(run.out == std::to_string(20 * 49'995'000 + 210 * 10'000));
+}
+
 TEST_CASE("the C of every example compiles without a warning") {
   const Finished run = Shell()(R"(set -e
     for example in "$SOURCE"/examples/*.ctn; do

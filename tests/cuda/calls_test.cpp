@@ -57,6 +57,9 @@ TEST_CASE("a call that is interrupted while it waits for the GPU leaves the gene
   };
   const Program program = compile("rand(9)", options);
   Generator generator(0);
+  program(generator);  // compiling may poll too
+  generator.set_counter(0);
+  polls = 0;
   program(generator);
   CHECK(polls == 2);  // after the launch, and after the wait
   interrupted_at = 4;

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "runtime/futex.h"
+#include "runtime/thread.h"
 #include "support/catch.h"
 #include "support/child.h"
 
@@ -74,6 +75,35 @@ TEST_CASE("a poll that throws stops the job once its running tasks have ended", 
     CHECK(running == 0);
   }
   CHECK(runs_each_once(100, 3));
+}
+
+TEST_CASE("the caller polls while it waits for a worker", "[threads]") {
+  const auto caller = std::this_thread::get_id();
+  std::latch both_here(2);
+  std::atomic<int> polls = 0;
+  const auto task = [&](std::int64_t) {
+    both_here.arrive_and_wait();
+    while (std::this_thread::get_id() != caller && polls < 3) std::this_thread::yield();
+  };
+  const auto poll = [&](std::int64_t) {
+    if (++polls == 3) throw 7;
+  };
+  CHECK_THROWS_AS(run_tasks(2, 2, task, poll), int);
+}
+
+TEST_CASE("workers have large stacks, whatever the default for new threads is") {
+  CHECK(test::holds_in_child([] {
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 128 << 10);
+    pthread_setattr_default_np(&small);
+    const auto caller = std::this_thread::get_id();
+    std::atomic<int> roomy = 0;
+    on_three_threads([&] {
+      if (std::this_thread::get_id() != caller && stack_room() > 8 << 20) ++roomy;
+    });
+    return roomy == 2;
+  }));
 }
 
 TEST_CASE("a forked child gets workers of its own, and locks that the parent held") {
