@@ -8,6 +8,7 @@ import os
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeVar
 
 from catenc import _core
+from catenc._seeds import Seed, seed_of
 
 if TYPE_CHECKING:
     from catenc._builtins import _Samplers
@@ -41,21 +42,25 @@ def _word(what: str, value: SupportsIndex) -> int:
 class Generator(_Samplers):
     """A cipher, a seed and a counter of the blocks used so far. Each sampler is a method.
 
-    Without a seed, the operating system gives one. Threads may share a generator: their calls take
-    turns, and get disjoint draws. A copy or a pickle repeats the stream of its original.
+    A seed is an integer that is not negative, a SeedSequence, or a generator of NumPy's, which
+    advances by 64 bits. Without one, the operating system gives it. Threads may share a generator:
+    their calls take turns, and get disjoint draws. A copy or a pickle repeats the stream of its
+    original.
     """
 
     __slots__ = ("__weakref__", "_state")
 
     def __init__(
         self,
-        seed: SupportsIndex | None = None,
+        seed: Seed | None = None,
         cipher: Cipher = "threefry",
         counter: SupportsIndex = 0,
     ) -> None:
-        seed = int.from_bytes(os.urandom(8)) if seed is None else seed
-        self._state = _core.Generator(_word("seed", seed), choose(_core.Cipher, "cipher", cipher))
-        self.counter = counter
+        # These are checked first, so that a mistake leaves a generator of NumPy's where it was.
+        chosen, start = choose(_core.Cipher, "cipher", cipher), _word("counter", counter)
+        word = int.from_bytes(os.urandom(8)) if seed is None else seed_of(seed)
+        self._state = _core.Generator(word, chosen)
+        self._state.counter = start
 
     @property
     def seed(self) -> int:
@@ -110,6 +115,6 @@ def default_generator() -> Generator:
     return _DEFAULT
 
 
-def seed(value: SupportsIndex) -> None:
+def seed(value: Seed) -> None:
     """Starts the default generator's stream anew from this seed."""
-    _core.seed(_word("seed", value))
+    _core.seed(seed_of(value))
