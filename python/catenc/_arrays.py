@@ -6,7 +6,7 @@ NumPy is imported only once it is needed, so that the command starts without it 
 import sys
 from typing import Any
 
-from catenc import _core
+from catenc import _core, _pytorch
 
 NUMBERS = frozenset((bool, int, float))
 
@@ -40,13 +40,11 @@ def view(value: Any) -> _core.Array:
 
     if isinstance(value, np.ndarray):
         viewed = _view_numpy(value, value.flags.writeable)
+    elif is_instance(value, "torch", "Tensor"):
+        viewed = _pytorch.view(value)
     elif hasattr(value, "__dlpack__"):
         # JAX's arrays are immutable, but its export does not say so.
         writable = not is_instance(value, "jax", "Array")
-        # Nor does PyTorch's say that a view stands for the negatives of its memory.
-        if is_instance(value, "torch", "Tensor") and value.is_neg():
-            value, writable = value.resolve_neg(), False
-        value = _without_gradient(value)
         if (viewed := _core.view(value, writable, False)) is None:
             value.__dlpack__()  # raises the exporter's own reason, if it has one
     elif is_array(value):
@@ -59,6 +57,19 @@ def view(value: Any) -> _core.Array:
             "catenc takes dense arrays of bool, integers, f16, bf16, f32 or f64"
         )
     return viewed
+
+
+def captured(value: Any) -> _core.Array:
+    """An array that a traced function uses but was not given. Only its values matter."""
+    import numpy as np
+
+    if is_instance(value, "torch", "Tensor"):
+        _pytorch.require_memory(value)
+        return view(value.detach().cpu())
+    if is_instance(value, "numpy.ma", "MaskedArray") and not np.ma.is_masked(value):
+        return view(value.data)
+    # One of JAX's may be spread over several devices, which DLPack cannot express.
+    return view(np.asarray(value) if is_instance(value, "jax", "Array") else value)
 
 
 def from_list(items: list[Any]) -> _core.Array:
@@ -94,14 +105,3 @@ def _view_numpy(array: Any, writable: bool) -> _core.Array | None:
             return None
         return _core.view(_bfloat16.to_bits(array), writable, True)
     return _core.view(array, writable, False)
-
-
-def _without_gradient(value: Any) -> Any:
-    if not (is_instance(value, "torch", "Tensor") and value.requires_grad):
-        return value
-    if sys.modules["torch"].is_grad_enabled():
-        raise _core.Error(
-            "this tensor requires a gradient, which catenc does not compute; pass x.detach(), "
-            "or make the call under torch.no_grad()"
-        )
-    return value.detach()

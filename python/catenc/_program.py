@@ -1,10 +1,11 @@
 """What jitted functions and compiled texts have in common: options, and how a call is made."""
 
 import abc
+import sys
 from collections.abc import Callable
 from typing import Any, Literal, SupportsIndex, TypedDict
 
-from catenc import _arrays, _core
+from catenc import _arrays, _core, _pytorch
 from catenc._arguments import Value
 from catenc._generator import Generator, choose, default_generator
 from catenc._shards import Shards
@@ -91,8 +92,11 @@ def _generator_of(given: object) -> Generator:
 def run(bound: Bound, generator: Generator | None, out: Any) -> Any:
     program, values, keywords, tracer = bound
     state = _generator_of(generator)._state
-    if out is None:
-        return program.call(state, values, keywords, None, tracer)
-    outs = [_arrays.view(each) for each in (out if isinstance(out, tuple) else (out,))]
-    program.call(state, values, keywords, outs, tracer)
-    return out
+    outs = None
+    if out is not None:
+        outs = [_arrays.view(each) for each in (out if isinstance(out, tuple) else (out,))]
+    if "torch" in sys.modules and _pytorch.tensors_among(values + outs if outs else values):
+        results = _pytorch.call(program, state, values, keywords, outs, tracer)
+    else:
+        results = program.call(state, values, keywords, outs, tracer)
+    return results if out is None else out

@@ -85,22 +85,9 @@ def operand(value: Any) -> Any:
     if (dtype := dtype_of(value)) is not None:
         return dtype.name
     if _arrays.is_array(value):
-        return _captured(value)
+        return _core.capture(_arrays.captured(value))
     shown = repr(value) if isinstance(value, str | type) else type(value).__name__
     raise TypeError(f"expected a tensor, a number, a list or one of catenc's types, not {shown}")
-
-
-def _captured(array: Any) -> Any:
-    """An array that the function was not given as an argument: its values are compiled in."""
-    import numpy as np
-
-    array = array if hasattr(array, "tolist") and hasattr(array, "dtype") else np.asarray(array)
-    dtype = dtype_of(array.dtype)
-    if dtype is None:
-        raise TypeError(f"catenc has no type for an array of {array.dtype}")
-    items = operand(array.reshape(-1).tolist())
-    flat = BUILTINS["array"]((items, dtype.name), {})
-    return BUILTINS["reshape"]((flat, tuple(array.shape)), {})
 
 
 def wrap(result: Any) -> Any:

@@ -52,6 +52,9 @@ nb::object view(nb::handle source, bool writable, bool as_bf16) {
   }
   const std::optional<DType> type = as_bf16 ? DType::BF16 : element_type(*imported);
   if (!type) return nb::none();
+  if (imported->data() == nullptr && imported->size() > 0) {
+    throw Error("this array has a shape, but no memory for its elements");
+  }
   Array::Extents shape(imported->shape_ptr(), imported->shape_ptr() + imported->ndim());
   Array::Extents strides(imported->stride_ptr(), imported->stride_ptr() + imported->ndim());
   const auto over = [&](auto* data) {
@@ -93,9 +96,12 @@ nb::object as_result(const Array& array) {
 }
 
 void bind_arrays(nb::module_& module) {
-  nb::class_<Array>(module, "Array")
+  nb::class_<Array>(module, "Array", nb::dynamic_attr())
       .def("to_dlpack", to_dlpack)
       .def("fetch", [](const Array& array) { return as_result(array.copy()); })
+      .def_prop_ro(
+          "address",
+          [](const Array& array) { return reinterpret_cast<std::uintptr_t>(array.bytes()); })
       .def_prop_ro("shape", &Array::shape)
       .def_prop_ro("dtype",
                    [](const Array& array) { return std::string(aasm::name(array.dtype())); });

@@ -6,11 +6,13 @@
 #include <bit>
 #include <utility>
 
+#include "driver/binding.h"
 #include "driver/callable.h"
 #include "driver/program_file.h"
 #include "driver/shards/sharded_call.h"
 #include "front/trace.h"
 #include "python/core/arrays.h"
+#include "python/core/captures.h"
 #include "python/core/gil.h"
 #include "python/core/objects.h"
 
@@ -52,6 +54,7 @@ class FunctionModule final : public front::Module {
     const WithGil locked;
     const Setting tracing(is_tracing, true);
     front::Trace trace(inputs, options);
+    Captures captures(inputs.size());
     const nb::object returned = current_tracer(to_python(front::tuple_of(trace.arguments())));
     const auto form = nb::cast<aasm::ResultForm>(returned[0]);
     const nb::dict named = nb::cast<nb::dict>(returned[1]);
@@ -61,7 +64,7 @@ class FunctionModule final : public front::Module {
       results.push_back({nb::cast<std::string>(name), tensors[results.size()]});
     }
     trace.set_position({});
-    return trace.finish(results, form);
+    return captures.close(trace.finish(results, form), options);
   }
 
  private:
@@ -148,20 +151,38 @@ class Program {
   nb::object call(Generator& generator, const nb::list& values, const nb::tuple& keywords,
                   const std::optional<std::vector<Array>>& outs, nb::handle tracer) const {
     refuse_in_signal_handler();
-    const std::vector<Argument> arguments = to_arguments(values, keywords);
     const Setting tracing_with(current_tracer, tracer);
     Results results;
     aasm::ResultForm form = aasm::ResultForm::Tuple;
-    {
+    const auto run = [&](Callable& callable, std::span<const Argument> arguments) {
       const WithoutGil unlocked;
       if (outs) {
-        callable_->call_into(*outs, generator, arguments);
+        callable.call_into(*outs, generator, arguments);
       } else {
-        form = callable_->prepare(generator, arguments).form;
-        results = callable_->call(generator, arguments);
+        form = callable.prepare(generator, arguments).form;
+        results = callable.call(generator, arguments);
       }
-    }
+    };
+    closures_.with(*callable_, generator, to_arguments(values, keywords),
+                   outs ? std::span(*outs) : std::span<const Array>(), run);
     return shaped(results, form);
+  }
+
+  // The addresses of the arrays that such a call writes to. It compiles the call, if need be.
+  std::vector<std::uintptr_t> written(Generator& generator, const nb::list& values,
+                                      const nb::tuple& keywords, nb::handle tracer) const {
+    refuse_in_signal_handler();
+    const Setting tracing_with(current_tracer, tracer);
+    const auto find = [&](Callable& callable, std::span<const Argument> arguments) {
+      const WithoutGil unlocked;
+      const driver::Binding binding(callable.parameters(), arguments);
+      std::vector<std::uintptr_t> addresses;
+      for (const std::size_t input : callable.prepare(generator, arguments).updated) {
+        addresses.push_back(reinterpret_cast<std::uintptr_t>(binding.values()[input].data));
+      }
+      return addresses;
+    };
+    return closures_.with(*callable_, generator, to_arguments(values, keywords), {}, find);
   }
 
   // With no shard to run, it only finds out whether the call can be sharded.
@@ -195,14 +216,18 @@ class Program {
                    nb::handle tracer, std::int64_t shards,
                    const std::function<void(driver::ShardedCall&)>& use) const {
     refuse_in_signal_handler();
-    const std::vector<Argument> arguments = to_arguments(row_major(values), keywords);
     const Setting tracing_with(current_tracer, tracer);
-    const WithoutGil unlocked;
-    driver::ShardedCall call(*callable_, generator, arguments, shards);
-    use(call);
+    const auto divide = [&](const Callable& callable, std::span<const Argument> arguments) {
+      const WithoutGil unlocked;
+      driver::ShardedCall call(callable, generator, arguments, shards);
+      use(call);
+    };
+    // Each shard traces anew, as it must in another process, so none keeps a closure.
+    Closures().with(*callable_, generator, to_arguments(row_major(values), keywords), {}, divide);
   }
 
   std::shared_ptr<Callable> callable_;
+  mutable Closures closures_;
 };
 
 Program from_function(std::vector<std::string> names, const Options& options) {
@@ -258,6 +283,7 @@ void bind_programs(nb::module_& module) {
       .def_prop_ro("parameters", &Program::parameters)
       .def("call", &Program::call, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
            nb::arg().none())
+      .def("written", &Program::written, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
       .def("run_shard", &Program::run_shard, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
            nb::arg(), nb::arg().none())
       .def("combine", &Program::combine, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),

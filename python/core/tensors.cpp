@@ -7,6 +7,7 @@
 #include "front/builtins/operators.h"
 #include "front/elements.h"
 #include "front/shapes.h"
+#include "python/core/captures.h"
 #include "python/core/objects.h"
 
 namespace catenc::python {
@@ -158,7 +159,10 @@ nb::object trace_branch(nb::handle condition, nb::handle if_true, nb::handle if_
 }  // namespace
 
 void bind_tensors(nb::module_& module) {
-  nb::class_<Tensor>(module, "Tensor").def("constant", constant).def("describe", describe);
+  nb::class_<Tensor>(module, "Tensor")
+      .def("constant", constant)
+      .def("describe", describe)
+      .def("is_same", front::is_same);
   nb::class_<Builtin>(module, "Builtin")
       .def_prop_ro("name", &Builtin::name)
       .def_prop_ro("doc", &Builtin::doc)
@@ -168,6 +172,8 @@ void bind_tensors(nb::module_& module) {
       .def("__call__", call);
   module.def("table", table);
   module.def("point_at", point_at);
+  module.def("fail", front::fail);
+  module.def("capture", Captures::tensor);
   define(module, "unary", unary);
   define(module, "binary", binary);
   define(module, "in_place", in_place);
