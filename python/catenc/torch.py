@@ -6,8 +6,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import torch
+from torch._higher_order_ops import effects
 
-from catenc import _core, _generator, _table
+from catenc import _core, _generator, _pytorch, _table
+from catenc._seeds import Seed
 
 if TYPE_CHECKING:
     from catenc._builtins import _Fills
@@ -44,13 +46,22 @@ torch.library.custom_op(
     schema="(Tensor(a!) state, Tensor(b!) x, str name, Scalar[] values, str keywords) -> ()",
 )
 
+# Compiled checkpointing repeats a fill in the backward pass, by when the state has moved on. It
+# never repeats an operation with an effect, but saves its result. So a fill that starts from this
+# copy of the state draws the same values both times.
+_keep = torch.library.custom_op(
+    "catenc::_keep", lambda state: state.clone(), mutates_args=(), schema="(Tensor state) -> Tensor"
+)
+_keep.register_fake(torch.empty_like)
+effects._register_effectful_op(torch.ops.catenc._keep.default, effects._EffectType.ORDERED)
+
 
 class Generator(_Fills):
     """Gives the bits of catenc.Generator's fills, but keeps its state in a tensor."""
 
     def __init__(
         self,
-        seed: SupportsIndex | None = None,
+        seed: Seed | None = None,
         cipher: _generator.Cipher = "threefry",
         counter: SupportsIndex = 0,
     ) -> None:
@@ -65,8 +76,18 @@ class Generator(_Fills):
 
 def _method(name: str) -> Callable[..., torch.Tensor]:
     def method(self: Generator, x: torch.Tensor, *args: float, **kwargs: float) -> torch.Tensor:
-        torch.ops.catenc.fill_(self.state, x, name, [*args, *kwargs.values()], " ".join(kwargs))
-        return x
+        # Autograd does not see the operation. It does see a copy of the draws into x, and so gives
+        # the old values a gradient of zero, as it does for PyTorch's own fills.
+        followed = (x.requires_grad and torch.is_grad_enabled()) or _pytorch.has_tangent(x)
+        if followed:
+            x.copy_(x)  # changes nothing, but refuses a leaf before the generator has moved
+        draws = torch.empty_like(x) if followed else x
+        compiling = torch.compiler.is_compiling()
+        state = torch.ops.catenc._keep(self.state) if compiling else self.state
+        torch.ops.catenc.fill_(state, draws, name, [*args, *kwargs.values()], " ".join(kwargs))
+        if compiling:
+            self.state.copy_(state)
+        return x.copy_(draws) if followed else x
 
     method.__doc__ = _table.function(name).__doc__
     return method
