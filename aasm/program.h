@@ -12,6 +12,14 @@
 
 namespace catenc::aasm {
 
+// Where one axis of a strided array stands among the others, by the size of its stride.
+struct AxisOrder {
+  std::uint8_t rank = 0;   // from 1, for the least; 0 if the stride is 0 or the extent is 1
+  bool continues = false;  // the stride is that of the rank below, times that axis's extent
+
+  bool operator==(const AxisOrder&) const = default;
+};
+
 // All that a program is specialised on for one argument.
 struct Input {
   std::string name;
@@ -22,6 +30,8 @@ struct Input {
   // Otherwise, a long axis with a stride of 1, counted from the last. It only guides the loop
   // order.
   std::optional<std::size_t> dense_axis;
+  std::vector<AxisOrder> order;  // of a strided array: it decides which reshapes are views
+  bool is_list = false;  // the f64 digits of a list of floats, which the program sees as f32
 
   bool operator==(const Input&) const = default;
 };

@@ -15,9 +15,7 @@ bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0x
 // A NUL would end the message, and an escape would drive the terminal.
 bool is_control(char byte) { return static_cast<unsigned char>(byte) < ' ' && byte != '\t'; }
 
-}  // namespace
-
-Error error_at(const Position& position, const std::string& message) {
+Error at_place(const Position& position, std::string_view kind, const std::string& message) {
   if (!position.source) return Error(message);
   const std::string_view text = position.source->text;
   std::string_view before = text.substr(0, position.offset);
@@ -42,9 +40,19 @@ Error error_at(const Position& position, const std::string& message) {
   }
   std::string quoted = fmt::format("{}{}", before, after.substr(0, shown));
   std::ranges::replace_if(quoted, is_control, '?');
-  return Error(fmt::format("{}:{}:{}: error: {}\n{}\n{}^", position.source->name, line, column,
+  return Error(fmt::format("{}:{}:{}: {}{}\n{}\n{}^", position.source->name, line, column, kind,
                            message, quoted, indent),
                line, column);
+}
+
+}  // namespace
+
+Error error_at(const Position& position, const std::string& message) {
+  return at_place(position, "error: ", message);
+}
+
+std::string remark_at(const Position& position, const std::string& message) {
+  return at_place(position, "", message).what();
 }
 
 }  // namespace catenc::aasm

@@ -21,4 +21,7 @@ struct Position {
 // "name:line:column: error: message", then the line and a caret; without a source, the message.
 Error error_at(const Position& position, const std::string& message);
 
+// The same for a remark, without the word "error".
+std::string remark_at(const Position& position, const std::string& message);
+
 }  // namespace catenc::aasm

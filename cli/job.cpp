@@ -29,9 +29,15 @@ Job read_job(const Request& request, std::function<void(double)> progress) {
 }
 
 std::vector<Argument> read_arguments(const Request& request, const driver::Callable& program) {
+  // Whoever calls the code that is printed passes an f32 array for a list of floats.
+  std::vector<front::Parameter> parameters = program.parameters();
+  const bool exports =
+      request.action == Action::Emit &&
+      (request.stage == driver::Stage::C || request.stage == driver::Stage::StableHlo);
+  for (front::Parameter& parameter : parameters) parameter.takes_digits &= !exports;
   std::vector<Argument> arguments;
   for (const std::string& binding : request.bindings) {
-    arguments.push_back(parse_binding(binding, program.parameters()));
+    arguments.push_back(parse_binding(binding, parameters));
   }
   return arguments;
 }

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "driver/binding.h"
 #include "front/data_literal.h"
 #include "runtime/files.h"
 
@@ -27,14 +28,15 @@ bool holds(DType type, DType given, aasm::Bits bits) {
                                   aasm::to_double(type, converted) == aasm::to_double(given, bits));
 }
 
-Argument to_argument(const front::DataLiteral& literal, const std::string& name, DType type) {
-  if (literal.shape.empty()) {
-    const aasm::Bits bits = literal.elements.front();
-    if (literal.type == DType::F64) return std::bit_cast<double>(bits);
-    if (literal.type == DType::Bool) return bits != 0;
-    if (literal.type == DType::U64) return bits;
-    return static_cast<std::int64_t>(bits);
-  }
+Argument to_number(const front::DataLiteral& literal) {
+  const aasm::Bits bits = literal.elements.front();
+  if (literal.type == DType::F64) return std::bit_cast<double>(bits);
+  if (literal.type == DType::Bool) return bits != 0;
+  if (literal.type == DType::U64) return bits;
+  return static_cast<std::int64_t>(bits);
+}
+
+Array to_array(const front::DataLiteral& literal, const std::string& name, DType type) {
   const Array array = Array::empty(literal.shape, type);
   std::int64_t next = 0;
   for (const aasm::Bits bits : literal.elements) {
@@ -108,11 +110,14 @@ Argument parse_binding(const std::string& text, std::span<const front::Parameter
   const std::string name = text.substr(0, text.find('='));
   if (const auto path = file_of_binding(text)) return arg(name, load_argument(name, *path));
   const front::DataLiteral literal = read_literal("<" + name + ">", text.substr(name.size() + 1));
-  DType type = literal.type == DType::F64 ? DType::F32 : literal.type;
-  for (const front::Parameter& parameter : parameters) {
-    if (parameter.name == name) type = parameter.type.value_or(type);
+  if (literal.shape.empty()) return arg(name, to_number(literal));
+  const auto found = std::ranges::find(parameters, name, &front::Parameter::name);
+  const front::Parameter parameter = found == parameters.end() ? front::Parameter{} : *found;
+  if (literal.type == DType::F64 && parameter.takes_digits) {
+    return arg(name, driver::Binding::float_list(to_array(literal, name, DType::F64)));
   }
-  return arg(name, to_argument(literal, name, type));
+  const DType own = literal.type == DType::F64 ? DType::F32 : literal.type;
+  return arg(name, to_array(literal, name, parameter.type.value_or(own)));
 }
 
 }  // namespace catenc::cli

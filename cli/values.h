@@ -16,7 +16,8 @@ bool is_binding(std::string_view text);
 std::optional<std::string> file_of_binding(const std::string& text);
 
 // VALUE is a number, True or False, a nested list of them, or a .npy file. A list is typed as the
-// language's `array` would type it, unless its parameter takes only one type.
+// language's `array` would type it, unless its parameter takes only one type. A list of floats
+// keeps its digits if its parameter takes them.
 Argument parse_binding(const std::string& text, std::span<const front::Parameter> parameters);
 
 }  // namespace catenc::cli

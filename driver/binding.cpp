@@ -35,9 +35,29 @@ std::optional<std::size_t> dense_axis_of(const Array& array) {
   return std::nullopt;
 }
 
+// Of an array that is not contiguous.
+aasm::AxisOrder order_of(const Array& array, std::size_t axis) {
+  const auto& shape = array.shape();
+  const auto& strides = array.strides();
+  const auto moves = [&](std::size_t k) { return shape[k] != 1 && strides[k] != 0; };
+  const auto key = [&](std::size_t k) { return std::pair(std::abs(strides[k]), shape.size() - k); };
+  if (!moves(axis)) return {};
+  aasm::AxisOrder order{1};
+  std::optional<std::size_t> below;
+  for (std::size_t k = 0; k < shape.size(); ++k) {
+    if (!moves(k) || key(k) >= key(axis)) continue;
+    ++order.rank;
+    if (!below || key(k) > key(*below)) below = k;
+  }
+  std::int64_t span = 0;
+  order.continues = below && !__builtin_mul_overflow(strides[*below], shape[*below], &span) &&
+                    span == strides[axis];
+  return order;
+}
+
 // Never 0, which stands for no argument.
-std::uint64_t signature_of(DType type, const Array* array) {
-  const std::uint64_t code = static_cast<std::uint64_t>(type) + 1;
+std::uint64_t signature_of(DType type, const Array* array, bool is_list) {
+  const std::uint64_t code = is_list ? 0xFF : static_cast<std::uint64_t>(type) + 1;
   if (array == nullptr) return code;
   static_assert(runtime::kMaxRank < 48);
   std::uint64_t units = 1;  // the leading 1 tells the rank
@@ -69,10 +89,17 @@ Binding::Binding(Parameters parameters, std::span<const Argument> arguments) {
   for (std::size_t k = 0; k < parameters.size(); ++k) add(parameters[k], given[k]);
 }
 
+// An array's argument has no other use for its `type_`, which is f64.
+Argument Binding::float_list(Array digits) {
+  Argument list(std::move(digits));
+  list.type_ = DType::F32;
+  return list;
+}
+
 void Binding::add(const front::Parameter& parameter, const Argument* argument) {
   if (argument != nullptr && argument->array_) {
     const Array& array = *argument->array_;
-    slots_.push_back({&parameter, &array, array.dtype()});
+    slots_.push_back({&parameter, &array, array.dtype(), argument->type_ == DType::F32});
     values_.push_back({0, array.bytes(), array.shape(), array.strides(), array.gpu().has_value()});
   } else if (argument != nullptr) {
     slots_.push_back({&parameter, nullptr, argument->type_});
@@ -83,7 +110,13 @@ void Binding::add(const front::Parameter& parameter, const Argument* argument) {
   } else {
     return signature_.push_back(0);
   }
-  signature_.push_back(signature_of(slots_.back().type, slots_.back().array));
+  const Slot& slot = slots_.back();
+  signature_.push_back(signature_of(slot.type, slot.array, slot.is_list));
+  if (slot.array == nullptr || slot.array->is_contiguous()) return;
+  for (std::size_t k = 0; k < slot.array->shape().size(); ++k) {
+    const aasm::AxisOrder order = order_of(*slot.array, k);
+    signature_.push_back(2 * order.rank + (order.continues ? 1 : 0));
+  }
 }
 
 std::vector<aasm::Input> Binding::inputs() const {
@@ -94,7 +127,11 @@ std::vector<aasm::Input> Binding::inputs() const {
     input.is_array = true;
     input.contiguous = slot.array->is_contiguous();
     input.dense_axis = dense_axis_of(*slot.array);
-    for (const std::int64_t extent : slot.array->shape()) input.is_unit.push_back(extent == 1);
+    input.is_list = slot.is_list;
+    for (const std::int64_t extent : slot.array->shape()) {
+      if (!input.contiguous) input.order.push_back(order_of(*slot.array, input.is_unit.size()));
+      input.is_unit.push_back(extent == 1);
+    }
   }
   return inputs;
 }

@@ -17,6 +17,10 @@ class Binding {
   Binding(const Binding&) = delete;
   Binding& operator=(const Binding&) = delete;
 
+  // The argument for a list of floats, from a row-major f64 array. The program sees an f32 tensor
+  // that keeps these digits. Its parameter must take them.
+  static Argument float_list(Array digits);
+
   // Equal for two calls of a module exactly when their `inputs` are.
   [[nodiscard]] std::span<const std::uint64_t> signature() const { return signature_; }
 
@@ -36,6 +40,7 @@ class Binding {
     const front::Parameter* parameter;
     const Array* array;
     DType type;
+    bool is_list = false;
   };
 
   void add(const front::Parameter& parameter, const Argument* argument);

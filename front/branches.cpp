@@ -8,6 +8,7 @@
 #include "front/elements.h"
 #include "front/shapes.h"
 #include "front/trace_state.h"
+#include "front/twins.h"
 #include "front/variables.h"
 
 namespace catenc::front {
@@ -24,9 +25,11 @@ Contents left_by(const Effects& effects, const StoragePtr& storage) {
   return found == effects.changes.end() ? storage->contents : found->contents;
 }
 
-Contents either(Value condition, Contents a, Contents b) {
-  return {settled(select(condition, a.value, b.value)),
-          settled(select(condition, a.stale, b.stale))};
+Contents either(Value condition, const Contents& a, const Contents& b) {
+  const auto chosen = [&](Value x, Value y) { return settled(select(condition, x, y)); };
+  Contents contents{chosen(a.value, b.value), chosen(a.stale, b.stale)};
+  if (a.unrounded && b.unrounded) contents.unrounded = chosen(*a.unrounded, *b.unrounded);
+  return contents;
 }
 
 void keep_checks(Value taken, const Effects& effects) {
@@ -37,11 +40,9 @@ void keep_checks(Value taken, const Effects& effects) {
 }
 
 Tensor merge_one(Value condition, const Tensor& a, const Tensor& b, const std::string& name) {
-  const Form first = form_of(a);
-  const Form second = form_of(b);
-  const bool takes_second = is_weak(a) && a.ndim() == 0;
-  const Form form{promote(first.type, second.type), takes_second ? second.shape : first.shape};
-  if (!first.type.weak && !second.type.weak && first.type != second.type) {
+  Form form{promote(type_of(a), type_of(b)), layout_of(is_number(a) ? b : a)};
+  admit(form, a, b);
+  if (!is_weak(a) && !is_weak(b) && a.dtype() != b.dtype()) {
     fail(fmt::format(
         "{} is {} on one side of the branch and {} on the other; convert one with astype", name,
         aasm::name(a.dtype()), aasm::name(b.dtype())));
@@ -54,28 +55,7 @@ Tensor merge_one(Value condition, const Tensor& a, const Tensor& b, const std::s
   };
   const Contents if_true = conformed(condition, a);
   const Contents if_false = conformed(~condition, b);
-  return make_holding(either(condition, if_true, if_false), form.shape, form.type.weak);
-}
-
-// In Python each result is the very array that its side left, so it is that array's twin.
-void note_twins(Value taken, const Tensors& results, const Tensors& side) {
-  std::vector<std::vector<Twin>> sources;
-  for (std::size_t k = 0; k < side.size(); ++k) {
-    const bool number = is_weak(side[k]) && side[k].ndim() == 0;
-    sources.push_back(number ? std::vector<Twin>() : identities(view_of(side[k]).storage));
-  }
-  for (std::size_t k = 0; k < side.size(); ++k) {
-    if (is_same(results[k], side[k])) continue;
-    const StoragePtr& result = view_of(results[k]).storage;
-    for (const Twin& source : sources[k]) {
-      const StoragePtr storage = source.storage.lock();
-      make_twins(result, storage, taken & source.when);
-      for (std::size_t j = 0; j < k; ++j) {
-        if (view_of(side[j]).storage != storage) continue;
-        make_twins(result, view_of(results[j]).storage, taken & source.when);
-      }
-    }
-  }
+  return make_variable(either(condition, if_true, if_false), form);
 }
 
 // A lambda that assigns to a captured tensor would do so on both paths, so only what is returned
@@ -138,14 +118,22 @@ Tensors merge(const Tensor& condition, const Tensors& if_true, const Tensors& if
     fail(fmt::format("one side of the branch gives {} tensors, and the other {}", if_true.size(),
                      if_false.size()));
   }
-  Tensors results;
-  for (std::size_t k = 0; k < if_true.size(); ++k) {
-    results.push_back(is_same(if_true[k], if_false[k])
-                          ? if_true[k]
-                          : merge_one(taken, if_true[k], if_false[k], variable_name(names, k)));
+  Tensors results = if_true;
+  std::vector<StoragePtr> first(results.size());
+  std::vector<StoragePtr> second(results.size());
+  std::vector<StoragePtr> merged(results.size());
+  for (std::size_t k = 0; k < results.size(); ++k) {
+    if (is_same(if_true[k], if_false[k])) continue;
+    results[k] = merge_one(taken, if_true[k], if_false[k], variable_name(names, k));
+    first[k] = view_of(if_true[k]).storage;
+    second[k] = view_of(if_false[k]).storage;
+    merged[k] = view_of(results[k]).storage;
   }
-  note_twins(taken, results, if_true);
-  note_twins(~taken, results, if_false);
+  // In Python each result is the very array that its side left, so it is that array's twin.
+  const Aliases if_taken(first, trace_state().clock);
+  const Aliases otherwise(second, trace_state().clock);
+  if_taken.apply(merged, taken);
+  otherwise.apply(merged, ~taken);
   return results;
 }
 

@@ -11,11 +11,6 @@
 namespace catenc::front {
 namespace {
 
-// A slice such as x[:1] has one element unless `x` is empty, and stretches as the constant would.
-bool at_most_one(Value extent) {
-  return extent.op() == aasm::Op::Min && is_unit(extent.operand(1));
-}
-
 // Which of several extents names the result's axis; the least wins. Renaming an axis of a carried
 // value would keep its loop from running element by element.
 auto preference(Value extent) {
@@ -28,7 +23,7 @@ auto preference(Value extent) {
 void require_stretch(Value from, Value to, const std::string& message,
                      const std::vector<Values>& shapes) {
   if (is_unit(from) || from.id == to.id) return;
-  if (at_most_one(from)) {
+  if (at_most_one(from)) {  // it stretches as the constant would
     require_of_shapes((from == to) | (from == 1), message, shapes);
     return;
   }

@@ -16,7 +16,7 @@ bool holds_new_draw(const Tensor& x) {
 }
 
 void note_draw(const Tensor& x) {
-  view_of(x).storage->draw = std::make_shared<const std::size_t>(trace_state().storages);
+  view_of(x).storage->draw = std::make_shared<const std::size_t>(trace_state().clock);
 }
 
 }  // namespace

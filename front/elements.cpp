@@ -6,19 +6,15 @@
 #include <bit>
 
 #include "front/draw_order.h"
+#include "front/overflow.h"
 #include "front/promotion.h"
 #include "front/shapes.h"
 #include "front/trace_state.h"
+#include "front/twins.h"
 
 namespace catenc::front {
 
 namespace {
-
-void require_current(Value stale) {
-  require(~stale,
-          "a loop or a branch may have given this tensor a second name, through which it was then "
-          "changed in place; assign a copy there, as in y = x.copy()");
-}
 
 // Assignment keeps the target's type, so it may narrow, but it may not drop a fraction or a count.
 Tensor assignable(const Tensor& source, Type target) {
@@ -62,21 +58,38 @@ Tensor tensor_of(View view) {
   return x;
 }
 
-Tensor make_holding(Contents contents, Values shape, bool weak) {
-  require_rank(shape.size());
+Tensor make_holding(Contents contents, Layout layout, bool weak) {
+  require_rank(layout.shape.size());
   if (const Value simple = settled(contents.value); simple.constant_value())
     contents.value = simple;
-  const Values index = aasm::indices(shape);
-  auto storage = std::make_shared<Storage>(Storage{
-      .contents = contents, .shape = shape, .weak = weak, .serial = trace_state().storages++});
+  TraceState& state = trace_state();
+  const Values index = aasm::indices(layout.shape);
+  auto storage = std::make_shared<Storage>(Storage{.contents = contents,
+                                                   .shape = layout.shape,
+                                                   .weak = weak,
+                                                   .serial = state.clock++,
+                                                   .position = state.position});
   return tensor_of({.storage = std::move(storage),
-                    .shape = std::move(shape),
+                    .layout = std::move(layout),
                     .source = index,
-                    .place = {index, truth_value(true)}});
+                    .place = Place{index, truth_value(true)}});
 }
 
-Tensor make_tensor(Value value, Values shape, bool weak) {
-  return make_holding({value, truth_value(false)}, std::move(shape), weak);
+Tensor make_laid_out(Value value, Layout layout, bool weak) {
+  return make_holding({value, truth_value(false)}, std::move(layout), weak);
+}
+
+Tensor make_tensor(Value value, const Values& shape, bool weak) {
+  return make_laid_out(value, row_major(shape), weak);
+}
+
+Tensor make_like(const Tensor& model, Value value, bool weak) {
+  return make_laid_out(value, copied_from(shape_of(model), {&layout_of(model), 1}), weak);
+}
+
+Tensor make_listed(Value rounded, Value digits, const Values& shape) {
+  trace_state().has_lists = true;
+  return make_holding({rounded, truth_value(false), digits}, row_major(shape), false);
 }
 
 Tensor make_scalar(Scalar scalar) {
@@ -85,41 +98,63 @@ Tensor make_scalar(Scalar scalar) {
   return make_tensor({&graph, graph.constant(scalar.type, scalar.bits)}, {}, true);
 }
 
-Tensor make_view(const Tensor& x, Values shape, const Values& source, Layout layout,
+Tensor make_view(const Tensor& x, Layout layout, const Values& source,
                  const std::function<Place(const Values&)>& locate) {
   const View& parent = view_of(x);
-  require_rank(shape.size());
-  View view{.storage = parent.storage,
-            .shape = std::move(shape),
-            .layout = std::max(layout, parent.layout)};
+  require_rank(layout.shape.size());
+  View view{.storage = parent.storage, .layout = std::move(layout)};
   for (const Value index : parent.source) {
-    view.source.push_back(settled(element_at(index, parent.shape, source)));
+    view.source.push_back(settled(element_at(index, parent.layout.shape, source)));
   }
-  if (view.layout != Layout::Overlapping) {
-    view.place = locate(parent.place.index);
-    view.place.covered = settled(view.place.covered & parent.place.covered);
+  if (locate && parent.place) {
+    view.place = locate(parent.place->index);
+    view.place->covered = settled(view.place->covered & parent.place->covered);
   }
   return tensor_of(std::move(view));
 }
 
 Contents contents_of(const Tensor& x) {
   const View& view = view_of(x);
-  const auto [value, stale] = view.storage->contents;
-  if (view.written_as == value.id) return {view.written, stale};
-  const Value elements = element_at(value, view.storage->shape, view.source);
-  const Value simple = settled(elements);
-  return {simple.constant_value() ? simple : elements, stale};
+  const auto seen = [&](Value whole) {
+    const Value elements = element_at(whole, view.storage->shape, view.source);
+    const Value simple = settled(elements);
+    return simple.constant_value() ? simple : elements;
+  };
+  Contents contents = view.storage->contents;
+  contents.value = view.written_as == contents.value.id ? view.written : seen(contents.value);
+  if (contents.unrounded) contents.unrounded = seen(*contents.unrounded);
+  return contents;
 }
 
 Value value_of(const Tensor& x) {
-  const Contents contents = contents_of(x);
-  if (!is_false(contents.stale)) require_current(contents.stale);
-  return contents.value;
+  const auto [value, stale, unrounded] = contents_of(x);
+  if (!is_false(stale)) refuse_stale(*view_of(x).storage, stale);
+  if (unrounded && aasm::is_integer(value.type())) refuse_wrapped(value, *unrounded);
+  return value;
 }
 
-const Values& shape_of(const Tensor& x) { return view_of(x).shape; }
+const Values& shape_of(const Tensor& x) { return layout_of(x).shape; }
+const Layout& layout_of(const Tensor& x) { return view_of(x).layout; }
+
+std::vector<Layout> layouts_of(const Tensors& tensors) {
+  std::vector<Layout> layouts;
+  for (const Tensor& x : tensors) layouts.push_back(layout_of(x));
+  return layouts;
+}
 
 bool is_weak(const Tensor& x) { return view_of(x).storage->weak; }
+
+bool has_digits(const Tensor& x) {
+  return view_of(x).storage->contents.unrounded && x.dtype() == DType::F32;
+}
+
+void widen(Tensor& x) {
+  if (!has_digits(x)) return;
+  const Contents contents = contents_of(x);
+  const bool twin_by_reshape = view_of(x).storage->twin_by_reshape;
+  x = make_holding({*contents.unrounded, contents.stale}, layout_of(x), false);
+  view_of(x).storage->twin_by_reshape = twin_by_reshape;
+}
 
 std::optional<Scalar> constant_of(const Tensor& x) {
   if (!shape_of(x).empty()) return std::nullopt;
@@ -138,61 +173,43 @@ void assign(const StoragePtr& storage, Contents contents) {
       std::ranges::find(frame.before, storage, &Change::storage) == frame.before.end()) {
     frame.before.push_back({storage, storage->contents});
   }
-  storage->contents = {contents.value, settled(contents.stale)};
-}
-
-void spoil_twins(const StoragePtr& storage) {
-  for (const Twin& twin : identities(storage)) {
-    const StoragePtr other = twin.storage.lock();
-    if (other != storage) assign(other, {other->contents.value, other->contents.stale | twin.when});
-  }
-}
-
-std::vector<Twin> identities(const StoragePtr& storage) {
-  std::erase_if(storage->twins, [](const Twin& twin) {
-    const StoragePtr other = twin.storage.lock();
-    return !other || !*other->alive;
-  });
-  std::vector<Twin> found = storage->twins;
-  found.push_back({storage, truth_value(true)});
-  return found;
-}
-
-void make_twins(const StoragePtr& a, const StoragePtr& b, Value when) {
-  if (a == b || is_false(when)) return;
-  const auto note = [&](const StoragePtr& on, const StoragePtr& other) {
-    const auto known =
-        std::ranges::find(on->twins, other, [](const Twin& twin) { return twin.storage.lock(); });
-    if (known == on->twins.end()) {
-      on->twins.push_back({other, settled(when)});
-    } else {
-      known->when = settled(known->when | when);
-    }
-  };
-  note(a, b);
-  note(b, a);
+  contents.stale = settled(contents.stale);
+  storage->contents = contents;
+  storage->changed = trace_state().clock++;
 }
 
 void write(const Tensor& target, const Tensor& source) {
   const View& view = view_of(target);
   const StoragePtr& storage = view.storage;
-  if (view.layout == Layout::Overlapping) {
+  if (!view.place) {
     fail("cannot write to a broadcast view, because its elements overlap; write to a copy of it");
   }
   if (storage->weak && storage->shape.empty()) {
     fail("cannot change a number in place; assign to its name, or make a tensor with full");
   }
-  const Value elements = broadcast_value(assignable(source, type_of(target)), view.shape);
-  const Value placed = element_at(elements, view.shape, view.place.index);
-  const auto [old, stale] = storage->contents;
-  assign(storage, is_true(view.place.covered)
-                      ? Contents{placed, truth_value(false)}
-                      : Contents{select(view.place.covered, placed, old), stale});
+  if (storage->lost_origin) {
+    fail("cannot fill an element that has passed through a loop or a branch; write x[i] = ...");
+  }
+  const bool is_whole = is_true(view.place->covered);
+  const auto placed = [&](Value elements, Value old) {
+    const Value there = element_at(elements, shape_of(target), view.place->index);
+    return is_whole ? there : select(view.place->covered, there, old);
+  };
+  const Value elements = broadcast_value(assignable(source, type_of(target)), shape_of(target));
+  const Contents old = storage->contents;
+  Contents contents{placed(elements, old.value), is_whole ? truth_value(false) : old.stale};
+  const bool is_exact = has_digits(source) || is_weak(source) || !aasm::is_float(source.dtype());
+  if (old.unrounded && (is_exact || !is_whole)) {
+    const Value digits = is_exact ? broadcast_value(convert(source, {DType::F64}), shape_of(target))
+                                  : cast(elements, DType::F64);
+    contents.unrounded = placed(digits, *old.unrounded);
+  }
+  assign(storage, contents);
   spoil_twins(storage);
   inherit_draw(target, source);
   view.written_as = storage->contents.value.id;
   view.written = elements;
-  if (storage->origin) write(*storage->origin, make_tensor(storage->contents.value));
+  if (storage->origin) write(*storage->origin, make_holding(contents, row_major({}), false));
 }
 
 void update(Tensor& target, const Tensor& result) {

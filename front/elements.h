@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <optional>
 
+#include "front/layout.h"
 #include "front/trace.h"
 
 namespace catenc::front {
@@ -15,7 +16,22 @@ Value value_of(const Tensor& x);
 // The i64 extents. The reference lasts as long as the tensor does.
 const Values& shape_of(const Tensor& x);
 
+// Where NumPy would have its elements.
+const Layout& layout_of(const Tensor& x);
+std::vector<Layout> layouts_of(const Tensors& tensors);
+
 bool is_weak(const Tensor& x);
+
+// A weak scalar, which stands for a number of Python's.
+inline bool is_number(const Tensor& x) { return is_weak(x) && shape_of(x).empty(); }
+
+// A list of floats is f32, but keeps its digits for whatever goes on in f64:
+// front/builtins/digits.h.
+Tensor make_listed(Value rounded, Value digits, const Values& shape);
+bool has_digits(const Tensor& x);
+
+// Replaces a tensor that has digits by a new one that holds them, as f64.
+void widen(Tensor& x);
 
 // The type and bits of a scalar that is a constant.
 std::optional<Scalar> constant_of(const Tensor& x);
@@ -25,7 +41,13 @@ bool is_same(const Tensor& a, const Tensor& b);
 
 // A new tensor. The value varies with no axes but indices(shape), and the extents come from
 // front/shapes.h or from other tensors. A weak value is bool, i64, u64 or f64.
-Tensor make_tensor(Value value, Values shape = {}, bool weak = false);
+Tensor make_tensor(Value value, const Values& shape = {}, bool weak = false);
+
+// The same, where NumPy's result would not be row-major.
+Tensor make_laid_out(Value value, Layout layout, bool weak = false);
+
+// The same, in the shape of `model`, and in its order as after NumPy's astype.
+Tensor make_like(const Tensor& model, Value value, bool weak = false);
 
 // A weak constant.
 Tensor make_scalar(Scalar scalar);

@@ -1,80 +1,78 @@
 #include "front/loop_aliases.h"
 
-#include <algorithm>
+#include "front/trace_state.h"
 
 namespace catenc::front {
-namespace {
 
-using Storages = LoopAliases::Storages;
-
-// A number cannot be written to, so it does not matter how many names it has.
-Storages with_twins(const StoragePtr& storage) {
-  Storages found;
-  if (storage->weak && storage->shape.empty()) return found;
-  for (const Twin& twin : identities(storage)) found.insert(twin.storage.lock());
-  return found;
+LoopAliases::LoopAliases(LoopCarries& carries, const Storages& start, Storages current,
+                         const std::set<NamePair>& found, std::size_t first_inner)
+    : carries_(&carries),
+      current_(std::move(current)),
+      first_inner_(first_inner),
+      entered_(trace_state().clock) {
+  const Aliases before(start, first_inner);
+  for (const auto& [pair, when] : before.pairs()) carry(pair, when);
+  for (const NamePair& pair : found) carry(pair, truth_value(false));
+  Aliases in_step;
+  for (const auto& [pair, flag] : flags_) in_step.add(pair.first, pair.second, flag);
+  in_step.apply(current_, truth_value(true));
 }
 
-bool meet(const Storages& a, const Storages& b) {
-  return std::ranges::any_of(a, [&](const StoragePtr& storage) { return b.contains(storage); });
+void LoopAliases::carry(const NamePair& pair, Value init) {
+  if (!flags_.contains(pair)) flags_.emplace(pair, carries_->add(init));
 }
 
-}  // namespace
+bool LoopAliases::was_written(const Name& name) const {
+  return (name.older ? name.older : current_[name.number])->changed >= entered_;
+}
 
-LoopAliases::LoopAliases(std::vector<Rebinding> variables, std::size_t first_inner)
-    : variables_(std::move(variables)), older_(variables_.size()) {
-  for (const Rebinding& variable : variables_) {
-    at_start_.push_back(with_twins(variable.start));
-    std::erase_if(at_start_.back(),
-                  [&](const StoragePtr& storage) { return storage->serial >= first_inner; });
-    at_end_.push_back(with_twins(variable.next));
-  }
-  for (bool grew = true; grew;) {
-    grew = false;
-    for (std::size_t k = 0; k < variables_.size(); ++k) {
-      Storages found = older_[k];
-      for (const StoragePtr& storage : at_end_[k]) {
-        if (storage->serial < first_inner) found.insert(storage);
-      }
-      for (std::size_t j = 0; j < variables_.size(); ++j) {
-        if (!at_end_[k].contains(variables_[j].current)) continue;
-        found.insert(at_start_[j].begin(), at_start_[j].end());
-        found.insert(older_[j].begin(), older_[j].end());
-      }
-      grew |= found.size() > older_[k].size();
-      older_[k] = std::move(found);
+bool LoopAliases::end_step(const Storages& next, std::set<NamePair>& found) {
+  // The names that an array which has one name at the start of a step has at its end.
+  std::multimap<const Storage*, std::pair<Name, Value>> rebound;
+  for (std::size_t k = 0; k < next.size(); ++k) {
+    if (!next[k]) continue;
+    for (const Twin& twin : identities(next[k])) {
+      rebound.emplace(twin.storage.lock().get(), std::pair(Name{k}, twin.when));
     }
   }
-}
+  const auto heirs = [&](const Name& name) {
+    std::vector<std::pair<Name, Value>> names;
+    if (name.older) names.emplace_back(name, truth_value(true));
+    const auto [first, last] =
+        rebound.equal_range((name.older ? name.older : current_[name.number]).get());
+    for (auto heir = first; heir != last; ++heir) names.push_back(heir->second);
+    return names;
+  };
 
-Storages LoopAliases::missed_writes() const {
-  Storages missed;
-  for (std::size_t k = 0; k < variables_.size(); ++k) {
-    if (!variables_[k].written) continue;
-    if (!at_start_[k].empty()) missed.insert(variables_[k].start);
-    missed.insert(older_[k].begin(), older_[k].end());
-  }
-  return missed;
-}
-
-bool LoopAliases::misses_a_write(std::size_t variable, const Storages& written) const {
-  if (meet(at_start_[variable], written) || meet(older_[variable], written)) return true;
-  for (std::size_t j = 0; j < variables_.size(); ++j) {
-    if (j == variable || !variables_[j].written) continue;
-    if (meet(at_start_[j], at_start_[variable]) || meet(at_end_[j], at_end_[variable])) return true;
-  }
-  return false;
-}
-
-void LoopAliases::note_twins(const std::vector<StoragePtr>& results, Value ran) const {
-  for (std::size_t k = 0; k < results.size(); ++k) {
-    for (const StoragePtr& storage : older_[k]) make_twins(results[k], storage, ran);
-    for (const StoragePtr& storage : at_start_[k]) make_twins(results[k], storage, ~ran);
-    for (std::size_t j = 0; j < k; ++j) {
-      if (meet(at_end_[j], at_end_[k])) make_twins(results[j], results[k], ran);
-      if (meet(at_start_[j], at_start_[k])) make_twins(results[j], results[k], ~ran);
+  // The body did not know of a new pair, so what becomes of it in a step is worked out here.
+  Aliases after(next, first_inner_);
+  std::vector<NamePair> waiting;
+  for (const auto& [pair, when] : after.pairs()) waiting.push_back(pair);
+  bool held = true;
+  while (!waiting.empty()) {
+    const NamePair pair = std::move(waiting.back());
+    waiting.pop_back();
+    if (flags_.contains(pair) || is_false(after.when(pair))) continue;
+    carry(pair, truth_value(false));
+    found.insert(pair);
+    held &= !was_written(pair.first) && !was_written(pair.second);
+    for (const auto& [a, is_first] : heirs(pair.first)) {
+      for (const auto& [b, is_second] : heirs(pair.second)) {
+        after.add(a, b, settled(is_first & is_second) & flags_.at(pair));
+        waiting.emplace_back(std::minmax(a, b));
+      }
     }
   }
+  for (const auto& [pair, flag] : flags_) carries_->set_next(flag, after.when(pair));
+  return held;
+}
+
+void LoopAliases::note_results(const Storages& results) const {
+  Aliases after;
+  for (const auto& [pair, flag] : flags_) {
+    after.add(pair.first, pair.second, carries_->last_flag(flag));
+  }
+  after.apply(results, truth_value(true));
 }
 
 }  // namespace catenc::front

@@ -1,43 +1,50 @@
-// A loop carries the variables that it rebinds by value, where Python binds names to arrays. The
-// two differ only if an array with two names is written in place. This finds where that may happen.
+// A loop carries the variables that it rebinds by value, where Python binds names to arrays. So it
+// also carries one bool for each pair of names that may be one array, which makes the twins of
+// front/twins.h exact in every step and after the loop:
+//
+//   a = x                     a_is_x = True
+//   for i in range(n):        for i in range(n):
+//       if c:                     a_is_x = a_is_x and not c
+//           a = a * 2
+//       a += 1                    x_is_stale = x_is_stale or a_is_x
+//
+// Most programs never read a stale tensor, and then the folder drops all of these.
 #pragma once
 
 #include <set>
-#include <vector>
 
-#include "front/storage.h"
+#include "front/loop_carries.h"
+#include "front/twins.h"
 
 namespace catenc::front {
 
-// One variable that is carried by value, as one trace of the body saw it.
-struct Rebinding {
-  StoragePtr start;    // what it names before the loop
-  StoragePtr current;  // stands for it at the start of a step
-  StoragePtr next;     // what it names at the end
-  bool written;        // `current` was written in place
-};
-
+// For one trace of the body. Each list has a storage for each variable, or null if it is not
+// rebound.
 class LoopAliases {
  public:
-  using Storages = std::set<StoragePtr>;
+  using Storages = std::vector<StoragePtr>;
 
-  // Storages with a serial below `first_inner` were made before the loop.
-  LoopAliases(std::vector<Rebinding> variables, std::size_t first_inner);
+  // Makes twins of what the variables hold in the body, for the pairs that hold before the loop and
+  // for those that an earlier trace found. Storages from `first_inner` on belong to the body.
+  LoopAliases(LoopCarries& carries, const Storages& start, Storages current,
+              const std::set<NamePair>& found, std::size_t first_inner);
 
-  // The storages from before the loop that miss a write made through a variable.
-  [[nodiscard]] Storages missed_writes() const;
+  // Adds the pairs that a step can make to `found`. Returns false if the body wrote to a member of
+  // a new pair, since it must then be traced again.
+  bool end_step(const Storages& next, std::set<NamePair>& found);
 
-  // Whether the variable misses a write to one of the others, or to these older storages.
-  [[nodiscard]] bool misses_a_write(std::size_t variable, const Storages& written) const;
-
-  // Makes twins of the variables after the loop and the arrays that they may be.
-  void note_twins(const std::vector<StoragePtr>& results, Value ran) const;
+  // Once the loop is closed.
+  void note_results(const Storages& results) const;
 
  private:
-  std::vector<Rebinding> variables_;
-  std::vector<Storages> at_start_;  // all that each may be before the loop
-  std::vector<Storages> at_end_;    // and at the end of a step
-  std::vector<Storages> older_;     // the older storages that each may be after some steps
+  void carry(const NamePair& pair, Value init);
+  [[nodiscard]] bool was_written(const Name& name) const;
+
+  LoopCarries* carries_;
+  Storages current_;
+  std::size_t first_inner_;
+  std::size_t entered_;              // by TraceState::clock
+  std::map<NamePair, Value> flags_;  // at the start of a step
 };
 
 }  // namespace catenc::front

@@ -23,37 +23,47 @@ class LoopTracer {
 
  private:
   struct Variable {
-    Tensor start;
-    Contents at_start;
     Form form;
-    bool by_value = true;  // if not, the name stays bound to `start`
+    bool by_value = true;  // if not, the name stays bound to its start
     bool decided = false;  // it has been seen to be rebound
-    bool stale = false;    // at the start of a step
+    bool stale_varies = false;
+    Contents carried = {};  // at the start of a step, in the latest trace
+
+    [[nodiscard]] Varying varying() const { return {true, stale_varies, form.has_unrounded}; }
+  };
+
+  // A storage from before the loop that changes in it.
+  struct Changed {
+    StoragePtr storage;
+    Varying varying;
+    Contents carried = {};
   };
 
   // One trace of the body.
   struct Trial {
-    std::vector<aasm::Carry> carries;  // go, the variables carried by value, the written storages
-    std::vector<Rebinding> rebindings;
-    std::optional<LoopAliases> aliases;
-    std::vector<bool> ends_stale;
-    Value blocks_before;  // drawn by earlier steps
-    Effects effects;
-    std::size_t first_inner = 0;
+    LoopCarries carries;
+    Value go = {};
+    Value blocks_before = {};  // drawn by earlier steps
+    std::optional<LoopAliases> aliases = {};
+    Effects effects = {};
   };
 
   // Each of these revises the assumptions, and says whether they held as they were.
   bool trace_once(Trial& trial);
-  bool check_variables(const Tensors& current, const Tensors& next, const Trial& trial);
-  bool check_effects(const Effects& effects);
+  bool check_rebinding(const Tensors& current, const Tensors& next);
+  bool check_form(std::size_t number, const Tensor& current, const Tensor& next);
+  bool check_twins(const Tensors& next, Trial& trial);
+  bool check_changes(const Effects& effects, bool knows_twins);
   bool check_counter(Value blocks);
-  bool check_aliases(Trial& trial);
 
-  Tensors enter(Trial& trial);
-  void leave(const Tensors& current, const Tensors& next, Trial& trial);
+  void begin(Trial& trial);
+  Tensors enter();
+  void leave(const Tensors& next, Trial& trial);
   Tensors close(Trial& trial);
-  bool note_written(const StoragePtr& storage);
-  bool spoil(const StoragePtr& storage, Value when);
+  void close_with_checks(Trial& trial);
+  Changed& changed(const StoragePtr& storage);
+  void carry_value(const StoragePtr& storage);
+  [[nodiscard]] LoopAliases::Storages rebound_storages(const Tensors& values) const;
   [[nodiscard]] bool varies(Value x) const { return x.graph->varies_with(x.id, step_.id); }
 
   Value step_;
@@ -61,9 +71,10 @@ class LoopTracer {
   Names names_;
   Body body_;
   WhileCondition condition_;
+  Tensors starts_;
   std::vector<Variable> variables_;
-  std::vector<StoragePtr> written_;  // from before the loop, and changed in it
-  std::set<StoragePtr> spoiled_;
+  std::vector<Changed> changed_;
+  std::set<NamePair> aliased_;            // the pairs that a step can make
   std::optional<Value> blocks_per_step_;  // if the same for all, the counter need not be carried
   int counter_guesses_ = 0;
 };

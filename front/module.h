@@ -31,6 +31,8 @@ struct Parameter {
   std::optional<Scalar> default_value;
   // Set if the module takes only this type, so that a list typed as text can be given it.
   std::optional<DType> type;
+  // Whether the module can use the digits of a list of floats, as aasm::Input::is_list gives them.
+  bool takes_digits = false;
 };
 
 class Module {

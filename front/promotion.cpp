@@ -76,6 +76,11 @@ Value fits(Value x, DType type) {
 Tensor convert(const Tensor& x, Type type) {
   const Type from = type_of(x);
   if (from == type) return x;
+  if (type.dtype == DType::F64 && has_digits(x)) {
+    Tensor wide = x;
+    widen(wide);
+    return convert(wide, type);
+  }
   const Value value = value_of(x);
   if (from.weak && is_integer(from.dtype) && (is_integer(type.dtype) || type.dtype == DType::F16)) {
     const Value inside = is_integer(type.dtype) ? fits(value, type.dtype)
@@ -84,7 +89,7 @@ Tensor convert(const Tensor& x, Type type) {
             fmt::format("{{}} does not fit in {}; use a wider type", aasm::name(type.dtype)),
             {value}, shape_of(x));
   }
-  return make_tensor(cast(value, type.dtype), shape_of(x), type.weak);
+  return make_like(x, cast(value, type.dtype), type.weak);
 }
 
 Value truth(const Tensor& x) {

@@ -26,7 +26,8 @@ DType concrete(Type type);
 // Whether the true value of an integer lies in the range of an integer type.
 Value fits(Value x, DType type);
 
-// `x` in that type. A weak integer that does not fit fails the call.
+// `x` in that type. A weak integer that does not fit fails the call, and a list gives f64 its
+// digits.
 Tensor convert(const Tensor& x, Type type);
 
 // Whether each element is not zero.

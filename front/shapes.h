@@ -62,6 +62,11 @@ std::vector<bool> chosen_axes(const Axes& axes, std::size_t rank);
 
 inline bool is_unit(Value extent) { return extent.constant_value() == aasm::Bits{1}; }
 
+// Also true of the extent of a slice such as x[:1], which has one element unless `x` is empty.
+inline bool at_most_one(Value extent) {
+  return is_unit(extent) || (extent.op() == aasm::Op::Min && is_unit(extent.operand(1)));
+}
+
 // An axis counted from the first, given one that may be negative.
 std::size_t axis_number(int axis, std::size_t rank);
 

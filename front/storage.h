@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "front/layout.h"
 #include "front/trace.h"
 
 namespace catenc::front {
@@ -16,26 +17,39 @@ using StoragePtr = std::shared_ptr<Storage>;
 
 struct Contents {
   Value value;  // over indices(shape)
-  // A scalar bool: Python would have changed these elements through another name, and the trace
-  // could not follow. Reading them then fails the call.
+  // A scalar bool: NumPy would have changed these elements through a twin, as front/twins.h
+  // explains. Reading them then fails the call.
   Value stale;
+  // The elements as f64, where Python knows more of them than `value` holds: the digits of a list
+  // of floats (front/builtins/digits.h), or the size of an integer that may have wrapped
+  // (front/overflow.h).
+  std::optional<Value> unrounded = std::nullopt;
 };
 
-// Control flow makes a new storage where Python would have kept one of several old ones.
+inline bool same_elements(const Contents& a, const Contents& b) {
+  const auto id = [](std::optional<Value> x) { return x ? std::optional(x->id) : std::nullopt; };
+  return a.value.id == b.value.id && id(a.unrounded) == id(b.unrounded);
+}
+
 struct Twin {
   std::weak_ptr<Storage> storage;
-  Value when;  // a scalar bool: the two are one array in Python
+  Value when;  // a scalar bool: the two are one array in NumPy
 };
 
 struct Storage {
   Contents contents;
   Values shape;
   bool weak = false;
-  std::size_t serial = 0;             // later storages have greater ones
+  std::size_t serial = 0;             // when it was made, by TraceState::clock
+  std::size_t changed = 0;            // when it was last assigned to, likewise
+  aasm::Position position;            // where it was made
   std::shared_ptr<const bool> alive;  // false once no view of it can be used
   std::vector<Twin> twins;
+  bool twin_by_reshape = false;             // for errors: not control flow, but a reshape, is why
   std::shared_ptr<const std::size_t> draw;  // the latest that it depends on: front/draw_order.h
-  std::optional<Tensor> origin;             // of a copied element: where a write to it also goes
+
+  std::optional<Tensor> origin;  // of a copied element: where a write to it also goes
+  bool lost_origin = false;      // it may be such an element, but control flow hides which
 };
 
 // Where an element is in a view. The index is in range even where `covered` is false.
@@ -44,15 +58,11 @@ struct Place {
   Value covered;
 };
 
-// Contiguous views are those that NumPy reshapes without a copy.
-enum class Layout : std::uint8_t { Contiguous, Strided, Overlapping };
-
 struct View {
   StoragePtr storage;
-  Values shape;
-  Values source;  // the index in the storage, over indices(shape)
-  Place place;    // over indices(storage->shape)
-  Layout layout = Layout::Contiguous;
+  Layout layout;                      // with the view's shape
+  Values source;                      // the index in the storage, over indices(shape)
+  std::optional<Place> place;         // over indices(storage->shape); none if the view is broadcast
   std::shared_ptr<const bool> alive;  // false once the trace or body that made it has ended
 
   // While the storage holds `written_as`, the view reads as `written`, with no map there and back.
@@ -71,24 +81,16 @@ const View& view_of(const Tensor& x);
 // A handle that lives as long as what is made here and now.
 Tensor tensor_of(View view);
 
-// A view of `x`. `source` is the index in `x`, over indices(shape), and `locate` is its inverse.
-// An overlapping view needs no inverse.
-Tensor make_view(const Tensor& x, Values shape, const Values& source, Layout layout,
+// A view of `x`. `source` is the index in `x`, over indices(layout.shape), and `locate` is its
+// inverse. A view without an inverse cannot be written to.
+Tensor make_view(const Tensor& x, Layout layout, const Values& source,
                  const std::function<Place(const Values& index)>& locate = {});
 
-// A view's elements without the check that they are not stale, and a tensor that holds such.
+// A view's elements without the checks that value_of makes, and a tensor that holds such.
 Contents contents_of(const Tensor& x);
-Tensor make_holding(Contents contents, Values shape, bool weak);
+Tensor make_holding(Contents contents, Layout layout, bool weak);
 
 // Replaces the contents, in a way that an enclosing Region can undo.
 void assign(const StoragePtr& storage, Contents contents);
-
-// Notes that the storage has changed in a way that its twins have not.
-void spoil_twins(const StoragePtr& storage);
-
-// The storage itself, always, and those of its twins that can still be read.
-std::vector<Twin> identities(const StoragePtr& storage);
-
-void make_twins(const StoragePtr& a, const StoragePtr& b, Value when);
 
 }  // namespace catenc::front

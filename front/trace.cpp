@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "front/elements.h"
+#include "front/promotion.h"
 #include "front/shapes.h"
 #include "front/trace_state.h"
 
@@ -47,7 +48,11 @@ Tensor make_argument(std::size_t number, const aasm::Input& input) {
                          : leaf(Op::Extent, DType::I64, aasm::field(number, shape.size())));
     trace_state().extents.insert(shape.back().id);
   }
-  return make_tensor(load(number, input, shape), shape);
+  const Value elements = load(number, input, shape);
+  if (input.is_list) return make_listed(cast(elements, DType::F32), elements, shape);
+  Values strides;
+  for (std::size_t k = 0; k < input.order.size(); ++k) strides.push_back(stride(number, k));
+  return make_laid_out(elements, argument_layout(shape, strides, input));
 }
 
 // Each axis must step further than all the finer ones together reach.
@@ -127,7 +132,7 @@ aasm::Program Trace::finish(std::span<const NamedResult> results, aasm::ResultFo
     const aasm::Input& input = program.inputs[number];
     if (!input.is_array) continue;
     const Values& shape = shape_of(arguments()[number]);
-    const Value value = value_of(arguments()[number]);
+    const Value value = value_of(convert(arguments()[number], {input.type}));
     if (value.id == load(number, input, shape).id) continue;
     if (!input.contiguous) require_no_overlap(number, input, shape);
     program.updates.push_back(
@@ -140,7 +145,12 @@ aasm::Program Trace::finish(std::span<const NamedResult> results, aasm::ResultFo
         {check.failed.id, check.message, aasm::ids(check.values), check.position});
   }
   program.counter = settled(frame.counter + frame.blocks).id;
+  program.remarks = state_->remarks;
   return program;
+}
+
+void remark(const std::string& text) {
+  trace_state().remarks.push_back(aasm::remark_at(Trace::current().position(), text));
 }
 
 void fail(const std::string& message) {

@@ -66,6 +66,9 @@ class Trace {
 // Throws an Error at the current position.
 [[noreturn]] void fail(const std::string& message);
 
+// Has the compiler say something about the code at the current position.
+void remark(const std::string& text);
+
 // Fails the call unless the condition holds wherever control reaches this point. Each "{}" in the
 // message stands for the next of `values` at the first element that fails, so they must broadcast
 // to the condition's shape. A failure that is certain throws at once.

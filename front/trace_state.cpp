@@ -11,7 +11,7 @@ Region::Region(Value taken, Value runs, Value blocks_before)
               .reached = settled(outer.reached & settled(taken & runs)),
               .counter = settled(settled(outer.counter + outer.blocks) + blocks_before),
               .blocks = constant(DType::U64, 0),
-              .first_serial = state_->storages,
+              .first_serial = state_->clock,
               .carried_extents = outer.carried_extents};
   state_->frames.push_back(std::move(frame));
 }

@@ -45,7 +45,9 @@ struct TraceState {
 
   std::vector<Frame> frames;
   std::shared_ptr<bool> alive = std::make_shared<bool>(true);  // given to new views
-  std::size_t storages = 0;
+  std::size_t clock = 1;   // ticks whenever a storage is made or assigned to
+  bool has_lists = false;  // whether any tensor has digits
+  std::vector<std::string> remarks;
 
   aasm::Nodes simplest;  // for each node, what `settled` gives
   std::unordered_set<aasm::NodeId> extents;

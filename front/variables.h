@@ -7,16 +7,30 @@
 
 namespace catenc::front {
 
+// What is known of a variable whichever path was taken.
 struct Form {
   Type type;
-  Values shape;
+  Layout layout;
+  bool has_unrounded = false;  // see Contents
+  bool lost_origin = false;    // see Storage
+  bool twin_by_reshape = false;
+
+  [[nodiscard]] const Values& shape() const { return layout.shape; }
 };
 
 Form form_of(const Tensor& x);
 
-// The contents of `x` in that form. Only a weak scalar may have another shape; for anything else
-// the message is the error, with a "{}" for the form's shape and one for that of `x`.
+// Given a form with the type and shape of a variable that may be `a` or `b`, fills in the rest.
+void admit(Form& form, const Tensor& a, const Tensor& b);
+
+// The contents of `x`, converted and broadcast to that form.
+Contents in_form(const Tensor& x, const Form& form);
+
+// The same, but only a weak scalar may have another shape; for anything else the message is the
+// error, with a "{}" for the form's shape and one for that of `x`.
 Contents conform(const Tensor& x, const Form& form, const std::string& message);
+
+Tensor make_variable(const Contents& contents, const Form& form);
 
 // "'spot'", or "value 2" if there are no names.
 std::string variable_name(const Names& names, std::size_t number);

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <unordered_map>
 
+#include "front/builtins/digits.h"
 #include "front/trace.h"
 
 namespace catenc::front {
@@ -52,15 +53,18 @@ Builtin::Builtin(std::string_view text, std::size_t arity, std::string_view doc,
 }
 
 Object Builtin::operator()(const Actuals& actuals) const {
-  std::vector<std::optional<Object>> slots = match(signature_, actuals, advice_);
-  std::vector<Given> given;
+  const std::vector<std::optional<Object>> slots = match(signature_, actuals, advice_);
+  Objects operands;
   for (std::size_t k = 0; k < slots.size(); ++k) {
-    const Signature::Parameter& parameter = signature_.parameters[k];
-    std::optional<Object>& slot = slots[k];
-    if (!slot) slot = default_value(parameter.default_text);
-    given.push_back({*slot, name(), parameter.name});
+    operands.push_back(slots[k] ? *slots[k] : default_value(signature_.parameters[k].default_text));
   }
-  return body_(given);
+  return keeping_digits(operands, [&](const Objects& objects) {
+    std::vector<Given> given;
+    for (const Object& object : objects) {
+      given.push_back({object, name(), signature_.parameters[given.size()].name});
+    }
+    return body_(given);
+  });
 }
 
 std::span<const BuiltinGroup> builtin_groups() {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "front/builtins/digits.h"
 #include "front/elements.h"
 #include "front/promotion.h"
 
@@ -72,7 +73,10 @@ Tensor from_object(const Given& given, As<Tensor> /*type*/) {
   if (const auto* tensor = given.object.get<Tensor>()) return *tensor;
   if (!given.object.get<Tuple>()) given.refuse("a number or a tensor");
   const Flattened list = flatten(given);
-  if (!std::ranges::all_of(list.items, is_weak)) return assemble(list, {});
+  if (!std::ranges::all_of(list.items, is_weak)) {
+    const auto whole = [&](const Objects& x) { return assemble(flatten(given.item(x[0])), {}); };
+    return std::get<Tensor>(keeping_digits({given.object}, whole));
+  }
   const Tensor table =
       assemble(list, list.items.empty() ? DType::I64 : common_type(list.items).dtype);
   return make_tensor(value_of(table), shape_of(table), true);
@@ -81,7 +85,7 @@ Tensor from_object(const Given& given, As<Tensor> /*type*/) {
 Tensor array_of(const Given& given, std::optional<DType> dtype) {
   if (given.object.get<Tuple>()) return assemble(flatten(given), dtype);
   const auto x = as<Tensor>(given);
-  return copy(astype(x, dtype.value_or(concrete(type_of(x)))));
+  return astype(x, dtype.value_or(concrete(type_of(x))));
 }
 
 Tensors from_object(const Given& given, As<Tensors> /*type*/) {

@@ -33,6 +33,17 @@ Tuple tuple_of(std::span<const Tensor> tensors) {
   return Tuple(Objects(tensors.begin(), tensors.end()));
 }
 
+std::span<const Object> children(const Object& object) {
+  if (const auto* tuple = object.get<Tuple>()) return tuple->items();
+  if (const auto* dict = object.get<Dict>()) return dict->values.items();
+  return {};
+}
+
+void append_leaves(const Object& object, Tensors& leaves) {
+  if (const auto* tensor = object.get<Tensor>()) leaves.push_back(*tensor);
+  for (const Object& child : children(object)) append_leaves(child, leaves);
+}
+
 std::string describe(const Object& object) {
   if (const auto* tensor = object.get<Tensor>()) {
     if (tensor->ndim() > 0) return "a tensor of shape " + shape_text(shape_of(*tensor));

@@ -69,6 +69,12 @@ struct Object
 
 Tuple tuple_of(std::span<const Tensor> tensors);
 
+// The items of a tuple, or the values of a dict.
+std::span<const Object> children(const Object& object);
+
+// Appends the object if it is a tensor, or else the tensors in it.
+void append_leaves(const Object& object, Tensors& leaves);
+
 // For errors: "a tuple of 2", "a tensor of shape (3,)".
 std::string describe(const Object& object);
 

@@ -6,7 +6,9 @@
 #include <array>
 
 #include "front/builtins/conversion.h"
+#include "front/builtins/digits.h"
 #include "front/elements.h"
+#include "front/twins.h"
 
 namespace catenc::front {
 namespace {
@@ -87,15 +89,38 @@ Objects slice_of(const Objects& items, const Slice& slice) {
   return result;
 }
 
+// In Python the item is the very array that the tuple holds.
+Object chosen_item(const Tuple& tuple, const Tensor& index) {
+  const Object item =
+      subscript(as<Tensor>({tuple, "an item of a tuple with a run-time index"}), index);
+  const Tensor& row = std::get<Tensor>(item);
+  if (row.ndim() == 0 || index.ndim() > 0) return item;
+
+  std::vector<Tensors> leaves;
+  std::optional<Layout> layout;
+  for (const Object& each : tuple.items()) {
+    append_leaves(each, leaves.emplace_back());
+    const Layout& own = each.get<Tensor>() ? layout_of(*each.get<Tensor>()) : layout_of(row);
+    layout = either(layout.value_or(own), own);
+  }
+  layout->shape = shape_of(row);
+  const Tensor result = make_holding(contents_of(row), *layout, is_weak(row));
+  const Value place = cast(value_of(index), DType::I64) % std::ssize(leaves);
+  for (std::size_t k = 0; k < leaves.size(); ++k) {
+    for (const Tensor& leaf : leaves[k]) {
+      if (leaf.ndim() > 0) may_share(result, leaf, place == k);
+    }
+  }
+  return result;
+}
+
 Object tuple_item(const Tuple& tuple, const Object& index) {
   const Objects& items = tuple.items();
   if (index.get<Tuple>()) fail("a tuple or list takes one index; make it a tensor with array(x)");
   if (const auto* slice = index.get<Slice>())
     return Tuple(slice_of(items, *slice), tuple.is_list());
   const Tensor* chosen = index.get<Tensor>();
-  if (chosen && !constant_of(*chosen)) {
-    return as<Tensor>({tuple, "an item of a tuple with a run-time index"})[*chosen];
-  }
+  if (chosen && !constant_of(*chosen)) return chosen_item(tuple, *chosen);
   const int count = static_cast<int>(items.size());
   const int k = as<int>({index, "a tuple's index"});
   if (k < -count || k >= count)
@@ -116,8 +141,10 @@ Object dict_item(const Dict& dict, const Object& index) {
 }  // namespace
 
 Object apply_operator(std::string_view symbol, const Object& x) {
-  const Tensor value = operand(x);
-  return symbol == "-" ? -value : symbol == "~" ? ~value : +value;
+  return keeping_digits({x}, [&](const Objects& given) {
+    const Tensor value = operand(given[0]);
+    return symbol == "-" ? -value : symbol == "~" ? ~value : +value;
+  });
 }
 
 Object apply_operator(std::string_view symbol, const Object& a, const Object& b) {
@@ -125,6 +152,11 @@ Object apply_operator(std::string_view symbol, const Object& a, const Object& b)
   const bool is_elementwise =
       (is_numeric(a) && is_numeric(b)) || (has_tuple && (has_axes(a) || has_axes(b)));
   if (!is_elementwise && (symbol == "==" || symbol == "!=")) {
+    if (has_tuple && (is_numeric(a) || is_numeric(b))) {
+      remark(
+          "as in Python, a tuple or list never equals a number; to compare each item, make it a "
+          "tensor with array(x)");
+    }
     return symbol == "==" ? equal(a, b) : !equal(a, b);
   }
   if (symbol == "+" && a.get<Tuple>() && b.get<Tuple>()) {
@@ -139,8 +171,10 @@ Object apply_operator(std::string_view symbol, const Object& a, const Object& b)
                     symbol, describe(a), describe(b),
                     symbol == "*" ? ", and to repeat a value use full(n, value)" : ""));
   }
-  const Tensor left = operand(a);
-  return std::ranges::find(kOperators, symbol, &Operator::symbol)->apply(left, operand(b));
+  return keeping_digits({a, b}, [&](const Objects& given) {
+    const Tensor left = operand(given[0]);
+    return std::ranges::find(kOperators, symbol, &Operator::symbol)->apply(left, operand(given[1]));
+  });
 }
 
 Object apply_in_place(std::string_view symbol, const Object& target, const Object& value) {
@@ -158,8 +192,10 @@ Object subscript(const Object& x, const Object& index) {
     fail(fmt::format("'{0}' is a function; call it with round brackets, as in {0}(x)",
                      function->name));
   }
-  const auto tensor = as<Tensor>({x, "what is indexed"});
-  return tensor[tensor_index(index)];
+  return keeping_digits({x}, [&](const Objects& given) {
+    const auto tensor = as<Tensor>({given[0], "what is indexed"});
+    return tensor[tensor_index(index)];
+  });
 }
 
 void assign_subscript(const Object& x, const Object& index, const Object& value) {
@@ -178,7 +214,7 @@ Objects unpack(const Object& x) {
     Given{x, "what is unpacked"}.refuse("a tuple, or a tensor with a small literal first extent");
   }
   Objects rows;
-  for (std::uint64_t k = 0; k < count->bits; ++k) rows.emplace_back((*tensor)[Tensor(k)]);
+  for (std::uint64_t k = 0; k < count->bits; ++k) rows.push_back(subscript(x, Tensor(k)));
   return rows;
 }
 

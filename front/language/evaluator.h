@@ -16,6 +16,9 @@ class Evaluator {
 
   [[nodiscard]] Scope& scope() const { return *scope_; }
 
+  // Makes this parameter's default, if it is a list of numbers, the array that a caller would pass.
+  void pass_default(const syntax::Formal& formal) { passed_defaults_.insert(&formal); }
+
   // Runs the top level, and gives what it returns.
   Object run_program();
 
@@ -76,6 +79,7 @@ class Evaluator {
   std::span<const std::string_view> bindable_;
   std::shared_ptr<Scope> scope_;
   std::vector<const syntax::Def*> calls_;  // those under way
+  std::set<const syntax::Formal*> passed_defaults_;
   std::size_t depth_ = 0;
   std::size_t steps_left_;
 };

@@ -5,20 +5,6 @@
 #include <algorithm>
 
 namespace catenc::front::language {
-namespace {
-
-std::span<const Object> children(const Object& object) {
-  if (const auto* tuple = object.get<Tuple>()) return tuple->items();
-  if (const auto* dict = object.get<Dict>()) return dict->values.items();
-  return {};
-}
-
-}  // namespace
-
-void append_leaves(const Object& object, Tensors& leaves) {
-  if (const auto* tensor = object.get<Tensor>()) leaves.push_back(*tensor);
-  for (const Object& child : children(object)) append_leaves(child, leaves);
-}
 
 Object with_leaves(const Object& model, std::span<const Tensor>& leaves) {
   if (model.get<Tensor>()) return std::exchange(leaves, leaves.subspan(1)).front();

@@ -6,8 +6,6 @@
 
 namespace catenc::front::language {
 
-void append_leaves(const Object& object, Tensors& leaves);
-
 // `model` with its tensors replaced by the first of `leaves`, which are then dropped.
 Object with_leaves(const Object& model, std::span<const Tensor>& leaves);
 

@@ -14,6 +14,9 @@ namespace catenc::front {
 namespace language {
 namespace {
 
+// Each reading of the default lists that fails costs a trace.
+constexpr std::size_t kMostReadings = 6;
+
 const Statement* find_main(const Block& body) {
   const Statement* found = nullptr;
   for (const Statement& statement : body) {
@@ -70,21 +73,62 @@ class LanguageModule final : public Module {
 
   [[nodiscard]] std::vector<Parameter> parameters() const override {
     std::vector<Parameter> result;
-    for (const std::string_view name : bindable_) result.push_back({std::string(name)});
+    for (const std::string_view name : bindable_)
+      result.push_back({.name = std::string(name), .takes_digits = true});
     if (!main_) return result;
     for (const syntax::Formal& formal : main().formals) {
       const auto* number =
           formal.default_value ? std::get_if<syntax::Number>(&formal.default_value->form) : nullptr;
-      result.push_back(
-          {std::string(formal.name), number ? std::optional(number->value) : std::nullopt});
+      result.push_back({.name = std::string(formal.name),
+                        .default_value = number ? std::optional(number->value) : std::nullopt,
+                        .takes_digits = true});
     }
     return result;
   }
 
+  // A default list is the array that it would be if it were passed. Where the program cannot take
+  // an array, as for a shape, it stays a list.
   [[nodiscard]] aasm::Program trace(std::span<const aasm::Input> inputs,
                                     const TraceOptions& options) const override {
+    std::optional<Error> first_error;
+    for (const Formals& arrays : readings_of_defaults(inputs)) {
+      try {
+        return trace_with(arrays, inputs, options);
+      } catch (const Error& error) {
+        if (!first_error) first_error = error;
+      }
+    }
+    throw *first_error;
+  }
+
+ private:
+  using Formals = std::vector<const syntax::Formal*>;
+
+  // The defaults to take as arrays: all that may be lists, then all but each one, then none.
+  [[nodiscard]] std::vector<Formals> readings_of_defaults(
+      std::span<const aasm::Input> inputs) const {
+    Formals all;
+    for (const syntax::Formal& formal :
+         main_ ? std::span(main().formals) : std::span<const syntax::Formal>()) {
+      if (formal.default_value &&
+          !std::holds_alternative<syntax::Number>(formal.default_value->form) &&
+          std::ranges::count(inputs, formal.name, &aasm::Input::name) == 0) {
+        all.push_back(&formal);
+      }
+    }
+    std::vector<Formals> readings{all};
+    for (std::size_t k = 0; all.size() > 1 && k < std::min(all.size(), kMostReadings); ++k) {
+      std::erase(readings.emplace_back(all), all[k]);
+    }
+    if (!all.empty()) readings.emplace_back();
+    return readings;
+  }
+
+  [[nodiscard]] aasm::Program trace_with(const Formals& arrays, std::span<const aasm::Input> inputs,
+                                         const TraceOptions& options) const {
     Trace trace(inputs, options);
     Evaluator evaluator(tree_, usage_, bindable_);
+    for (const syntax::Formal* formal : arrays) evaluator.pass_default(*formal);
     Actuals given;
     for (std::size_t k = 0; k < inputs.size(); ++k) {
       given.keywords.push_back(inputs[k].name);
@@ -102,7 +146,6 @@ class LanguageModule final : public Module {
     return program;
   }
 
- private:
   [[nodiscard]] const syntax::Def& main() const { return std::get<syntax::Def>(main_->form); }
 
   static Object run_body(Evaluator& evaluator, const Actuals& given) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "front/builtins/conversion.h"
+#include "front/builtins/digits.h"
 #include "front/builtins/operators.h"
 #include "front/builtins/signature.h"
 #include "front/language/evaluator.h"
@@ -144,6 +145,8 @@ void Evaluator::define(const syntax::Def& def) {
   for (const syntax::Formal& formal : def.formals) {
     signature.parameters.push_back({formal.name, formal.default_value ? "..." : ""});
     defaults.push_back(formal.default_value ? evaluate(*formal.default_value) : None{});
+    if (!passed_defaults_.contains(&formal)) continue;
+    if (const std::optional<Tensor> array = as_passed(defaults.back())) defaults.back() = *array;
   }
   // The scope holds the function, so the function must not hold the scope.
   auto body = [this, &def, signature, defaults,

@@ -5,6 +5,7 @@
 
 #include "aasm/maths.h"
 #include "front/operations/elementwise.h"
+#include "front/overflow.h"
 #include "front/shapes.h"
 
 namespace catenc {
@@ -14,10 +15,15 @@ using namespace front;
 using aasm::Op;
 
 // Weak bools add up as Python's do, and tensors of bools as NumPy's: by `on_bools`.
-Tensor ring(const Tensor& a, const Tensor& b, std::string_view verb, Op op, Op on_bools) {
-  const Type type = common_type({a, b});
-  return elementwise({a, b}, type.weak ? numeric(type) : type, verb, [&](const Values& x) {
-    return apply(x[0].type() == DType::Bool ? on_bools : op, {x[0], x[1]});
+Tensor ring(const Tensor& first, const Tensor& second, std::string_view verb, Op op, Op on_bools) {
+  const Growth growth = op == Op::Add   ? Growth::Sum
+                        : op == Op::Sub ? Growth::Difference
+                                        : Growth::Product;
+  return watching_overflow(growth, first, second, [&](const Tensor& a, const Tensor& b) {
+    const Type type = common_type({a, b});
+    return elementwise({a, b}, type.weak ? numeric(type) : type, verb, [&](const Values& x) {
+      return apply(x[0].type() == DType::Bool ? on_bools : op, {x[0], x[1]});
+    });
   });
 }
 
@@ -34,6 +40,12 @@ Tensor bitwise(const Tensor& a, const Tensor& b, Op op) {
   const bool shift = op == Op::Shl || op == Op::Shr;
   return elementwise({a, b}, shift ? numeric(type) : type, shift ? "shift" : "combine",
                      [&](const Values& x) { return apply(op, {x[0], x[1]}); });
+}
+
+Tensor on_low_bits(Tensor& a, Tensor& b, Op op) {
+  take_low_bits(a);
+  take_low_bits(b);
+  return bitwise(a, b, op);
 }
 
 std::optional<std::int64_t> literal_integer(const Tensor& x) {
@@ -82,6 +94,27 @@ Value float_power(Value x, Value y) {
   return cast(exponent < 0 ? 1 / power : power, type);
 }
 
+Tensor integer_power(const Tensor& base, const Tensor& exponent) {
+  require(exponent >= 0, "cannot raise an integer to the negative power {}; make the base a float",
+          {exponent});
+  const Type type = numeric(common_type({base, exponent}));
+  return elementwise({base, exponent}, type, "raise", [](const Values& x) {
+    const std::optional<aasm::Bits> bits = x[1].constant_value();
+    return bits ? by_squaring(x[0], *bits) : aasm::pow(x[0], x[1]);
+  });
+}
+
+Tensor shifted_left(const Tensor& a, const Tensor& b) {
+  const std::optional<std::int64_t> number = literal_integer(a);
+  const std::optional<std::int64_t> count = literal_integer(b);
+  if (number && count && *number >= 0 && *count >= 0 && *count < 64) {
+    // As with **, a literal may reach 2^64 - 1.
+    const auto bits = static_cast<aasm::Bits>(*number);
+    if (bits << *count >> *count == bits) return make_scalar({DType::U64, bits << *count});
+  }
+  return bitwise(a, b, Op::Shl);
+}
+
 }  // namespace
 
 Tensor operator+(Tensor a, Tensor b) { return ring(a, b, "add", Op::Add, Op::Or); }
@@ -105,6 +138,7 @@ Tensor floor_divide(Tensor a, Tensor b) {
 }
 
 Tensor operator%(Tensor a, Tensor b) {
+  take_low_bits(a, b);
   return elementwise({a, b}, numeric(common_type({a, b})), "divide", [](const Values& x) {
     const Value rest = aasm::remainder(x[0], x[1]);
     return aasm::is_float(rest.type()) ? rest : settled(select(x[1] == 0, 0, rest));
@@ -122,58 +156,52 @@ Tensor pow(Tensor base, Tensor exponent) {
   if (const auto number = literal_integer(base); number && literal) {
     return literal_power(*number, *literal);
   }
-  require(exponent >= 0, "cannot raise an integer to the negative power {}; make the base a float",
-          {exponent});
-  return elementwise({base, exponent}, type, "raise", [](const Values& x) {
-    const std::optional<aasm::Bits> bits = x[1].constant_value();
-    return bits ? by_squaring(x[0], *bits) : aasm::pow(x[0], x[1]);
-  });
+  return watching_overflow(Growth::Power, base, exponent, integer_power);
 }
 
-Tensor operator&(Tensor a, Tensor b) { return bitwise(a, b, Op::And); }
-Tensor operator|(Tensor a, Tensor b) { return bitwise(a, b, Op::Or); }
-Tensor operator^(Tensor a, Tensor b) { return bitwise(a, b, Op::Xor); }
-Tensor operator>>(Tensor a, Tensor b) { return bitwise(a, b, Op::Shr); }
+Tensor operator&(Tensor a, Tensor b) { return on_low_bits(a, b, Op::And); }
+Tensor operator|(Tensor a, Tensor b) { return on_low_bits(a, b, Op::Or); }
+Tensor operator^(Tensor a, Tensor b) { return on_low_bits(a, b, Op::Xor); }
+Tensor operator>>(Tensor a, Tensor b) { return on_low_bits(a, b, Op::Shr); }
 
 Tensor operator<<(Tensor a, Tensor b) {
-  const std::optional<std::int64_t> number = literal_integer(a);
-  const std::optional<std::int64_t> count = literal_integer(b);
-  if (number && count && *number >= 0 && *count >= 0 && *count < 64) {
-    // As with **, a literal may reach 2^64 - 1.
-    const auto bits = static_cast<aasm::Bits>(*number);
-    if (bits << *count >> *count == bits) return make_scalar({DType::U64, bits << *count});
-  }
-  return bitwise(a, b, Op::Shl);
+  return watching_overflow(Growth::Shift, a, b, shifted_left);
 }
 
 Tensor rotl(Tensor x, Tensor count) {
   if (aasm::is_float(x.dtype()) || aasm::is_float(count.dtype())) {
     refuse_floats({DType::F64}, x, count, "rotl");
   }
+  take_low_bits(x);
   // The width that is rotated is that of `x`, and only the low bits of the count matter.
   const Type type = numeric(is_weak(x) ? common_type({x, count}) : type_of(x));
-  const Tensor turns = make_tensor(cast(value_of(count), type.dtype), shape_of(count), type.weak);
+  const Tensor turns = make_like(count, cast(value_of(count), type.dtype), type.weak);
   return derived(elementwise({x, turns}, type, "rotate",
                              [](const Values& v) { return aasm::rotl(v[0], v[1]); }),
                  {x, count});
 }
 
-Tensor operator+(Tensor x) { return derived(copy(x), {x}); }
+Tensor operator+(Tensor x) {
+  return elementwise({x}, type_of(x), "copy", [](const Values& v) { return v[0]; });
+}
 
 Tensor operator-(Tensor x) {
   if (type_of(x) == Type{DType::Bool}) fail("cannot negate bools; use ~, or convert with astype");
   if (type_of(x) == Type{DType::U64, true}) {
     const Value value = value_of(x);
     require(value <= aasm::sign_bit(DType::U64), "-{} does not fit in i64", {value}, shape_of(x));
-    return derived(make_tensor(cast(-value, DType::I64), shape_of(x), true), {x});
+    return derived(make_like(x, cast(-value, DType::I64), true), {x});
   }
-  return elementwise({x}, numeric(type_of(x)), "negate", [](const Values& v) { return -v[0]; });
+  return watching_overflow(Growth::Difference, 0, x, [](const Tensor& /*zero*/, const Tensor& y) {
+    return elementwise({y}, numeric(type_of(y)), "negate", [](const Values& v) { return -v[0]; });
+  });
 }
 
 Tensor operator~(Tensor x) {
   if (aasm::is_float(x.dtype())) {
     fail(fmt::format("~ needs integers or bools, not {}", aasm::name(x.dtype())));
   }
+  take_low_bits(x);
   return elementwise({x}, type_of(x), "invert", [](const Values& v) { return ~v[0]; });
 }
 

@@ -34,13 +34,12 @@ Tensor compare(Op op, const Tensor& a, const Tensor& b) {
   const bool no_common_type = aasm::is_signed(a.dtype()) != aasm::is_signed(b.dtype()) &&
                               (a.dtype() == DType::U64 || b.dtype() == DType::U64);
   if (integers && (one_weak || no_common_type)) {
-    Values shape = common_shape({a, b}, "compare");
+    const Values shape = common_shape({a, b}, "compare");
     const Value x = broadcast_value(a, shape);
     const Value y = broadcast_value(b, shape);
     const Value result =
         one_weak ? compare_narrowly(op, x, y, is_weak(a)) : compare_exactly(op, x, y);
-    const bool weak = type.weak && shape.empty();
-    return derived(make_tensor(result, std::move(shape), weak), {a, b});
+    return elementwise_result(result, shape, type.weak, {a, b});
   }
   const auto weak_integer = [](const Tensor& x) {
     return is_weak(x) && aasm::is_integer(x.dtype());
@@ -64,19 +63,15 @@ Tensor operator<=(Tensor a, Tensor b) { return compare(Op::Le, a, b); }
 Tensor operator>(Tensor a, Tensor b) { return compare(Op::Lt, b, a); }
 Tensor operator>=(Tensor a, Tensor b) { return compare(Op::Le, b, a); }
 
-Tensor operator!(Tensor x) {
-  return derived(make_tensor(~truth(x), shape_of(x), is_weak(x) && x.ndim() == 0), {x});
-}
+Tensor operator!(Tensor x) { return elementwise_result(~truth(x), shape_of(x), is_weak(x), {x}); }
 
 Tensor where(Tensor condition, Tensor a, Tensor b) {
   const Type type = common_type({a, b});
-  Values shape = common_shape({condition, a, b}, "choose between");
+  const Values shape = common_shape({condition, a, b}, "choose between");
   const Value chosen = broadcast_value(convert(condition, {DType::Bool}), shape);
   const Value if_true = broadcast_value(convert(a, type), shape);
   const Value if_false = broadcast_value(convert(b, type), shape);
-  const bool weak = type.weak && (shape.empty() || type.dtype != DType::Bool);
-  return derived(make_tensor(select(chosen, if_true, if_false), std::move(shape), weak),
-                 {condition, a, b});
+  return elementwise_result(select(chosen, if_true, if_false), shape, type.weak, {condition, a, b});
 }
 
 Tensor minimum(Tensor a, Tensor b) {

@@ -24,7 +24,9 @@ Value add_up(Value bin, Value weight, const Values& shape, Value bins) {
   return aasm::at(totals, {{{target, aasm::indices({bins})[0]}}});
 }
 
-Value bound_of(const Tensor& x) {
+// A list gives an end its digits unless the data are f32 or less.
+Value bound_of(Tensor x, const Tensor& data) {
+  if (floating(type_of(data)).dtype == DType::F64) widen(x);
   if (x.ndim() != 0) fail("the range of a histogram is two numbers");
   return settled(cast(value_of(x), DType::F64));
 }
@@ -83,8 +85,8 @@ std::array<Tensor, 2> histogram(Tensor x, Tensor bins,
                                 const std::optional<std::pair<Tensor, Tensor>>& range) {
   const Value count = extents_of(bins)[0];
   require(count > 0, "a histogram needs at least one bin");
-  const Value from = range ? bound_of(range->first) : extreme_or(0, aasm::Op::Min, x);
-  const Value to = range ? bound_of(range->second) : extreme_or(1, aasm::Op::Max, x);
+  const Value from = range ? bound_of(range->first, x) : extreme_or(0, aasm::Op::Min, x);
+  const Value to = range ? bound_of(range->second, x) : extreme_or(1, aasm::Op::Max, x);
   require((from <= to) & (abs(from) < INFINITY) & (abs(to) < INFINITY),
           range ? "the range of a histogram must be finite and rising, not ({}, {})"
                 : "the data of a histogram must be finite, but lie in ({}, {}); give it a range",

@@ -6,7 +6,7 @@ namespace catenc::front {
 
 Tensor elementwise(Parameters operands, Type type, std::string_view verb,
                    const std::function<Value(const Values&)>& compute) {
-  Values shape = common_shape(Tensors(operands.begin(), operands.end()), verb);
+  const Values shape = common_shape(Tensors(operands.begin(), operands.end()), verb);
   Values values;
   for (const Tensor& x : operands) values.push_back(broadcast_value(convert(x, type), shape));
   Value result = compute(values);
@@ -15,8 +15,13 @@ Tensor elementwise(Parameters operands, Type type, std::string_view verb,
   if (type.weak && result.type() == DType::U64 && bits && *bits >> 63 == 0) {
     result = cast(result, DType::I64);
   }
-  const bool weak = type.weak && (shape.empty() || result.type() != DType::Bool);
-  return derived(make_tensor(result, std::move(shape), weak), operands);
+  return elementwise_result(result, shape, type.weak, operands);
+}
+
+Tensor elementwise_result(Value value, const Values& shape, bool weak, Parameters operands) {
+  Layout layout = computed_from(shape, layouts_of({operands.begin(), operands.end()}));
+  weak = weak && (shape.empty() || value.type() != DType::Bool);
+  return derived(make_laid_out(value, std::move(layout), weak), operands);
 }
 
 Type numeric(Type type) { return type.dtype == DType::Bool ? Type{DType::I64, type.weak} : type; }

@@ -14,6 +14,9 @@ namespace catenc::front {
 Tensor elementwise(Parameters operands, Type type, std::string_view verb,
                    const std::function<Value(const Values&)>& compute);
 
+// Its last step, for a value over indices(shape). Bools with axes are never weak.
+Tensor elementwise_result(Value value, const Values& shape, bool weak, Parameters operands);
+
 // The type of arithmetic that means nothing on bools, which count as i64 for it.
 Type numeric(Type type);
 

@@ -6,6 +6,7 @@
 #include "aasm/ciphers.h"
 #include "aasm/maths.h"
 #include "front/operations/elementwise.h"
+#include "front/overflow.h"
 #include "front/shapes.h"
 
 namespace catenc {
@@ -24,7 +25,7 @@ Tensor real_function(const Tensor& x, Value (*function)(Value)) {
 // Integers are whole already.
 Tensor rounding(const Tensor& x, Value (*function)(Value)) {
   if (aasm::is_float(x.dtype())) return unary(x, type_of(x), function);
-  return derived(copy(x), {x});
+  return unary(x, type_of(x), [](Value v) { return v; });
 }
 
 template <std::size_t N, class Encrypt>
@@ -50,12 +51,14 @@ std::array<Tensor, N> encrypt_words(Parameters words, Encrypt encrypt) {
 
 Tensor astype(Tensor x, DType dtype) {
   // A weak integer is checked against an integer type, and rounded like any other to a float.
-  const Value value =
-      aasm::is_float(dtype) ? cast(value_of(x), dtype) : value_of(convert(x, {dtype}));
-  return derived(make_tensor(value, shape_of(x)), {x});
+  if (aasm::is_integer(dtype)) take_low_bits(x);
+  const bool rounds = aasm::is_float(dtype) && dtype != DType::F64;
+  const Value value = rounds ? cast(value_of(x), dtype) : value_of(convert(x, {dtype}));
+  return derived(make_like(x, value), {x});
 }
 
 Tensor bitcast(Tensor x, DType dtype) {
+  take_low_bits(x);
   DType from = x.dtype();
   if (is_weak(x) && from != DType::Bool && dtype != DType::Bool) {
     // A number has no width of its own, so it takes the target's.
@@ -77,7 +80,7 @@ Tensor bitcast(Tensor x, DType dtype) {
     bits = select(value == value, aasm::bitcast(value, aasm::unsigned_like(from)),
                   aasm::quiet_nan(from));
   }
-  return derived(make_tensor(aasm::bitcast(bits, dtype), shape_of(x)), {x});
+  return derived(make_like(x, aasm::bitcast(bits, dtype)), {x});
 }
 
 Tensor fma(Tensor a, Tensor b, Tensor c) {

@@ -73,19 +73,6 @@ Place locate(const std::vector<Picked>& picks, const Values& old, std::size_t ra
   return place;
 }
 
-// Contiguous if only whole axes follow the first that has several elements.
-Layout layout_of(const std::vector<Picked>& picks, const Values& old) {
-  bool several = false;
-  for (std::size_t k = 0; k < picks.size(); ++k) {
-    const Progression& positions = picks[k].positions;
-    if (several && positions.count.id != old[k].id) return Layout::Strided;
-    if (is_unit(positions.count)) continue;
-    if (!is_true(positions.step == 1)) return Layout::Strided;
-    several = true;
-  }
-  return Layout::Contiguous;
-}
-
 // The view that an index selects, and what is left to gather from it.
 std::pair<Tensor, Gather> split(const Tensor& x, const std::vector<Index>& given) {
   const Values& old = shape_of(x);
@@ -121,11 +108,13 @@ std::pair<Tensor, Gather> split(const Tensor& x, const std::vector<Index>& given
 
   const Values index = aasm::indices(shape);
   Values source;
+  std::vector<AxisSource> sources(shape.size());
   for (const auto& [positions, axis] : picks) {
+    if (axis) sources[*axis] = {source.size(), positions.step};
     source.push_back(axis ? positions.at(index[*axis]) : positions.start);
   }
   const auto inverse = [&](const Values& from) { return locate(picks, old, shape.size(), from); };
-  return {make_view(x, shape, source, layout_of(picks, old), inverse), gather};
+  return {make_view(x, viewed(layout_of(x), shape, sources), source, inverse), gather};
 }
 
 // The shape of what is gathered, and for each element of that, its index in the view.
@@ -158,7 +147,28 @@ Value along(Value axis, Value value, const Values& shape) {
   return element_at(value, shape, aasm::unravel(axis, shape));
 }
 
-void scatter(const Tensor& view, const Gather& gather, const Tensor& value) {
+// NumPy lays the indices' axes out first, and then moves them to their place.
+Layout gathered_layout(const Layout& view, const Gather& gather, const Values& shape) {
+  Values others;
+  std::vector<AxisSource> sources;
+  for (std::size_t k = 0; k < view.shape.size(); ++k) {
+    if (std::ranges::count(gather.axes, k) != 0) continue;
+    others.push_back(view.shape[k]);
+    sources.push_back({k});
+  }
+  const auto first = static_cast<std::ptrdiff_t>(gather.adjacent ? gather.axes[0] : 0);
+  const auto rank = std::ssize(shape) - std::ssize(others);
+  const Values block(shape.begin() + first, shape.begin() + first + rank);
+  const Layout made = nested(computed_from(block, layouts_of(gather.indices)),
+                             copied_from(others, {{viewed(view, others, sources)}}));
+  sources.clear();
+  for (std::size_t k = 0; k < shape.size(); ++k) sources.push_back({k});
+  std::rotate(sources.begin(), sources.begin() + rank, sources.begin() + rank + first);
+  return viewed(made, shape, sources);
+}
+
+// The elements of the view after the assignment.
+Value scattered(const Tensor& view, const Gather& gather, const Tensor& value) {
   const Values& old = shape_of(view);
   const auto [shape, index] = gathered(old, gather);
   const Tensor elements = make_tensor(constant(view.dtype(), 0), shape);
@@ -170,14 +180,23 @@ void scatter(const Tensor& view, const Gather& gather, const Tensor& value) {
   const Value result =
       aasm::scatter(target, source, along(target, value_of(view), old), along(source, place, shape),
                     along(source, value_of(elements), shape), aasm::ScatterMode::Set);
-  write(view, make_tensor(aasm::at(result, {{{target, flat_index(old)}}}), old));
+  return aasm::at(result, {{{target, flat_index(old)}}});
+}
+
+void scatter(const Tensor& view, const Gather& gather, const Tensor& value) {
+  const Value result = scattered(view, gather, value);
+  write(view, has_digits(view)
+                  ? make_listed(result, scattered(convert(view, {DType::F64}), gather, value),
+                                shape_of(view))
+                  : make_tensor(result, shape_of(view)));
 }
 
 Tensor read(const Tensor& x, const std::vector<Index>& index) {
   auto [view, gather] = split(x, index);
   if (!gather.axes.empty()) {
     const auto [shape, source] = gathered(shape_of(view), gather);
-    return make_tensor(element_at(value_of(view), shape_of(view), source), shape, is_weak(x));
+    return make_laid_out(element_at(value_of(view), shape_of(view), source),
+                         gathered_layout(layout_of(view), gather, shape), is_weak(x));
   }
   if (view.ndim() > 0 || count_of<Ellipsis>(index) > 0) return view;
   // An element is a copy, as in NumPy, so that x[i], x[j] = x[j], x[i] swaps. Filling it in place
@@ -237,7 +256,8 @@ Tensor take_along_axis(Tensor x, Tensor indices, int axis) {
   const Values shape = common_shape({across, shape_of(indices)}, "index with");
   Values source = broadcast_index(across, shape);
   source[number] = broadcast_value(checked_indices(indices, old[number], number), shape);
-  return derived(make_tensor(element_at(value_of(x), old, source), shape, is_weak(x)),
+  return derived(make_laid_out(element_at(value_of(x), old, source),
+                               computed_from(shape, {&layout_of(indices), 1}), is_weak(x)),
                  {x, indices});
 }
 

@@ -85,7 +85,8 @@ Tensor concatenate(const Tensors& parts, int axis) {
     source[number] = clamped(settled(index[number] - ends[pieces.size()]), own[number]);
     pieces.push_back(element_at(value_of(convert(part, type)), own, source));
   }
-  return make_tensor(choose(index[number], std::span(ends).subspan(1), pieces), shape, type.weak);
+  return make_laid_out(choose(index[number], std::span(ends).subspan(1), pieces),
+                       copied_from(shape, layouts_of(parts)), type.weak);
 }
 
 Tensor stack(const Tensors& parts, int axis) {
@@ -101,15 +102,23 @@ Tensor stack(const Tensors& parts, int axis) {
   Values index = aasm::indices(shape);
   const Value which = index.begin()[number];
   index.erase(index.begin() + number);
+  std::vector<AxisSource> sources;
+  for (std::size_t k = 0; k < first.size(); ++k) sources.push_back({k});
+  sources.insert(sources.begin() + number, AxisSource{});
+  Values slab = shape;
+  slab.begin()[number] = i64(1);
+  std::vector<Layout> slabs;
   Values pieces;
   Values ends;
   for (const Tensor& part : parts) {
     const Values& own = shape_of(part);
     pieces.push_back(element_at(value_of(convert(part, type)), own, index_in(own, first, index)));
     ends.push_back(i64(std::ssize(pieces)));
+    if (!own.empty()) slabs.push_back(viewed(layout_of(part), slab, sources));
   }
   const std::optional<Value> table = table_of(pieces, which);
-  return make_tensor(table ? *table : choose(which, ends, pieces), shape, type.weak);
+  return make_laid_out(table ? *table : choose(which, ends, pieces), copied_from(shape, slabs),
+                       type.weak);
 }
 
 }  // namespace catenc

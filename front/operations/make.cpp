@@ -5,6 +5,7 @@
 
 #include "front/checks.h"
 #include "front/elements.h"
+#include "front/operations/interpolation.h"
 #include "front/operations/progression.h"
 #include "front/promotion.h"
 #include "front/shapes.h"
@@ -14,18 +15,19 @@ namespace {
 
 using namespace front;
 
-Tensor filled(Values shape, const Tensor& value, DType dtype) {
-  Tensor result = make_tensor(constant(dtype, 0), std::move(shape));
+Tensor filled(Layout layout, const Tensor& value, DType dtype) {
+  Tensor result = make_laid_out(constant(dtype, 0), std::move(layout));
   write(result, value);
   return result;
 }
 
-Value real_scalar(const Tensor& x, std::string_view function) {
+// An end of a range of that type, as an f64.
+Value real_scalar(const Tensor& x, DType type, std::string_view function) {
   if (x.ndim() != 0) {
     fail(fmt::format("{} takes numbers, not a tensor of shape {}", function,
                      shape_text(shape_of(x))));
   }
-  return settled(cast(value_of(x), DType::F64));
+  return settled(cast(value_of(type == DType::F64 ? convert(x, {type}) : x), DType::F64));
 }
 
 Value known_length(Value count) {
@@ -55,9 +57,9 @@ Tensor integer_range(const Tensor& start, const Tensor& stop, const Tensor& step
 }
 
 Tensor real_range(const Tensor& start, const Tensor& stop, const Tensor& step, DType dtype) {
-  const Value first = real_scalar(start, "arange");
-  const Value end = real_scalar(stop, "arange");
-  const Value gap = real_scalar(step, "arange");
+  const Value first = real_scalar(start, dtype, "arange");
+  const Value end = real_scalar(stop, dtype, "arange");
+  const Value gap = real_scalar(step, dtype, "arange");
   require(gap != 0, "the step of arange cannot be 0");
   const Value count = ceil((end - first) / gap);
   require(count == count, "arange cannot count from {} to {} in steps of {}", {first, end, gap});
@@ -71,15 +73,17 @@ Tensor array(const Tensors& items, std::optional<DType> dtype) {
   if (items.empty()) return zeros(0, dtype.value_or(DType::F32));
   const DType type = dtype.value_or(concrete(common_type(items)));
   Tensors converted;
-  for (const Tensor& item : items) converted.push_back(filled(shape_of(item), item, type));
+  for (const Tensor& item : items)
+    converted.push_back(filled(row_major(shape_of(item)), item, type));
   return stack(converted);
 }
 
 Tensor copy(Tensor x) { return derived(make_tensor(value_of(x), shape_of(x), is_weak(x)), {x}); }
 
 Tensor full(const Shape& shape, Tensor value, std::optional<DType> dtype) {
-  return derived(filled(extents_of(shape), value, dtype.value_or(concrete(type_of(value)))),
-                 {value});
+  return derived(
+      filled(row_major(extents_of(shape)), value, dtype.value_or(concrete(type_of(value)))),
+      {value});
 }
 
 Tensor zeros(const Shape& shape, DType dtype) { return full(shape, false, dtype); }
@@ -87,7 +91,8 @@ Tensor ones(const Shape& shape, DType dtype) { return full(shape, true, dtype); 
 Tensor empty(const Shape& shape, DType dtype) { return zeros(shape, dtype); }
 
 Tensor full_like(Tensor x, Tensor value, std::optional<DType> dtype) {
-  return derived(filled(shape_of(x), value, dtype.value_or(concrete(type_of(x)))), {x, value});
+  const Layout layout = copied_from(shape_of(x), {&layout_of(x), 1});
+  return derived(filled(layout, value, dtype.value_or(concrete(type_of(x)))), {x, value});
 }
 
 Tensor zeros_like(Tensor x, std::optional<DType> dtype) {
@@ -115,13 +120,11 @@ Tensor arange(Tensor start, Tensor stop, Tensor step, std::optional<DType> dtype
 }
 
 Tensor linspace(Tensor start, Tensor stop, Tensor num, bool endpoint, DType dtype) {
-  const Value first = real_scalar(start, "linspace");
-  const Value last = real_scalar(stop, "linspace");
+  const Value first = real_scalar(start, dtype, "linspace");
+  const Value last = real_scalar(stop, dtype, "linspace");
   const Values shape = extents_of(num);
   const Value gaps = max(endpoint ? shape[0] - 1 : shape[0], 1);
-  const Value index = aasm::indices(shape)[0];
-  const Value spaced = cast(index, DType::F64) * ((last - first) / cast(gaps, DType::F64)) + first;
-  const Value value = select(index == gaps, last, spaced);
+  const Value value = evenly_spaced(first, last, aasm::indices(shape)[0], gaps);
   return derived(make_tensor(cast(aasm::is_integer(dtype) ? floor(value) : value, dtype), shape),
                  {start, stop});
 }

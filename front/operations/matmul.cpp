@@ -8,8 +8,17 @@
 #include "front/shapes.h"
 
 namespace catenc {
+namespace {
 
 using namespace front;
+
+Layout leading_axes(const Tensor& x, const Values& batch) {
+  std::vector<AxisSource> sources;
+  for (std::size_t k = 0; k < batch.size(); ++k) sources.push_back({k});
+  return viewed(layout_of(x), batch, sources);
+}
+
+}  // namespace
 
 Tensor matmul(Tensor a, Tensor b) {
   const Values& left = shape_of(a);
@@ -51,7 +60,10 @@ Tensor matmul(Tensor a, Tensor b) {
   const DType state = aasm::is_half(type.dtype) ? DType::F32 : type.dtype;
   const Value total =
       aasm::reduce(k, factors, dot_reducer(type.dtype, state), aasm::Order::Sequential)[0];
-  return derived(make_tensor(cast(total, type.dtype), shape, type.weak), {a, b});
+  const Layout layout =
+      nested(computed_from(batch, {{leading_axes(a, left_batch), leading_axes(b, right_batch)}}),
+             row_major({shape.begin() + std::ssize(batch), shape.end()}));
+  return derived(make_laid_out(cast(total, type.dtype), layout, type.weak), {a, b});
 }
 
 }  // namespace catenc

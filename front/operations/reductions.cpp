@@ -43,15 +43,20 @@ class Reduction {
   [[nodiscard]] Tensor result(Value value, bool weak = false) const {
     const Values& old = shape_of(*x_);
     Values shape;
+    std::vector<AxisSource> sources;
     for (std::size_t k = 0; k < old.size(); ++k) {
-      if (!chosen_[k] || keepdims_) shape.push_back(chosen_[k] ? i64(1) : old[k]);
+      if (chosen_[k] && !keepdims_) continue;
+      shape.push_back(chosen_[k] ? i64(1) : old[k]);
+      sources.push_back({k});
     }
+    const Layout traversed = computed_from(old, {&layout_of(*x_), 1});
+    const Layout layout = copied_from(shape, {{viewed(traversed, shape, sources)}});
     const Values axes = aasm::indices(shape);
     Values index;
     std::size_t next = 0;
     for (const bool reduced : chosen_)
       index.push_back(reduced && !keepdims_ ? i64(0) : axes[next++]);
-    return derived(make_tensor(element_at(value, old, index), shape, weak), {*x_});
+    return derived(make_laid_out(element_at(value, old, index), layout, weak), {*x_});
   }
 
  private:
@@ -97,8 +102,8 @@ Tensor extreme_index(Op op, const Tensor& x, std::optional<int> axis, bool keepd
   const Reduction along(x, axis ? Axes(*axis) : Axes(), keepdims);
   along.require_elements(fmt::format("arg{}", name(op)));
   const Value elements = cast(along.elements(), x.dtype() == DType::Bool ? DType::U8 : x.dtype());
-  Tensor index = along.result(
-      along.reduce({elements, along.index()}, extreme_reducer(op, elements.type()))[1]);
+  Tensor index = copy(along.result(
+      along.reduce({elements, along.index()}, extreme_reducer(op, elements.type()))[1]));
   record_bounds(index, 0, make_tensor(along.count()));
   return index;
 }
@@ -118,7 +123,9 @@ Tensor running(Op op, DType state, const Tensor& input, std::optional<int> axis)
   const Value along = aasm::axis(shape.size() - 1 - number, shape[number]);
   Value totals = aasm::scan(along, {value_of(x)}, operator_reducer(op, x.dtype(), state))[0];
   if (is_unit(shape[number])) totals = aasm::at(totals, {{{along, i64(0)}}});
-  return derived(make_tensor(accumulated(totals, x.dtype()), shape, is_weak(x)), {input});
+  return derived(make_laid_out(accumulated(totals, x.dtype()),
+                               computed_from(shape, {&layout_of(x), 1}), is_weak(x)),
+                 {input});
 }
 
 }  // namespace

@@ -54,7 +54,7 @@ Tensor detail::roll_along(Tensor x, const Tensors& shifts, const Axes& axes) {
     const std::size_t number = axis_number(along[k % along.size()], shape.size());
     source[number] = shifted_from(source[number], by[k % by.size()], shape[number]);
   }
-  return derived(make_tensor(element_at(value_of(x), shape, source), shape, is_weak(x)), {x});
+  return derived(make_like(x, element_at(value_of(x), shape, source), is_weak(x)), {x});
 }
 
 Tensor roll(Tensor x, Tensor shift, std::optional<int> axis) {

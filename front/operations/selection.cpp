@@ -85,8 +85,9 @@ Tensor checked_indices(const Tensor& indices, Value extent, std::size_t axis) {
   }
   // Bounds hold only in a call that passes its checks, but an axis or a step is always in range.
   const bool counts = index.op() == aasm::Op::Axis || index.op() == aasm::Op::Step;
-  return make_tensor(counts && index.operand(0).id == extent.id ? index : clamped(index, extent),
-                     shape);
+  const Value position =
+      counts && index.operand(0).id == extent.id ? index : clamped(index, extent);
+  return make_laid_out(position, layout_of(indices));
 }
 
 }  // namespace catenc::front

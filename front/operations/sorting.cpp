@@ -50,7 +50,7 @@ Tensor sort(Tensor x, int axis) {
   const Values& shape = shape_of(x);
   Values source = aasm::indices(shape);
   source[axis_number(axis, shape.size())] = value_of(argsort(x, axis));
-  return derived(make_tensor(element_at(value_of(x), shape, source), shape, is_weak(x)), {x});
+  return derived(make_like(x, element_at(value_of(x), shape, source), is_weak(x)), {x});
 }
 
 // NumPy's default: linear between the two nearest order statistics.
@@ -83,7 +83,11 @@ Tensor quantile(Tensor x, Tensor q, const Axes& axes, bool keepdims) {
   const Type type = floating(type_of(x));
   Shape result = q.shape();
   result.insert(result.end(), reduced.begin(), reduced.end());
-  return derived(reshape(make_tensor(cast(value, type.dtype), shape, type.weak), result), {x, q});
+  // NumPy's result takes its order from temporaries of its own.
+  const bool is_plain = layout_of(x).same_as(row_major(shape_of(x)));
+  const Layout layout = is_plain ? row_major(shape) : unknown_layout(shape);
+  return derived(reshape(make_laid_out(cast(value, type.dtype), layout, type.weak), result),
+                 {x, q});
 }
 
 Tensor searchsorted(Tensor sorted, Tensor values, bool right) {

@@ -8,6 +8,7 @@
 #include "front/elements.h"
 #include "front/shapes.h"
 #include "front/storage.h"
+#include "front/twins.h"
 
 namespace catenc {
 namespace {
@@ -94,18 +95,18 @@ Values new_shape(const Tensor& x, const Shape& sizes) {
 Tensor reshape(Tensor x, const Shape& sizes) {
   const Values old = shape_of(x);
   const Values shape = new_shape(x, sizes);
-  // As in NumPy, the result is a copy where strides could not describe it.
-  const Values axes = without_units(old);
-  const Layout layout = view_of(x).layout;
-  const bool shares = layout == Layout::Contiguous ||
-                      (layout == Layout::Strided && axes.size() <= 1) ||
-                      aasm::ids(axes) == aasm::ids(without_units(shape));
-  const auto locate = [&](const Values& index) {
-    return Place{reindex(index, old, shape), truth_value(true)};
-  };
-  return derived(make_view(shares ? x : copy(x), shape, reindex(aasm::indices(shape), shape, old),
-                           Layout::Contiguous, locate),
-                 {x});
+  const Values source = reindex(aasm::indices(shape), shape, old);
+  auto [layout, is_view, may_view] = reshaped(layout_of(x), shape);
+  if (is_view) {
+    const auto locate = [&](const Values& index) {
+      return Place{reindex(index, old, shape), truth_value(true)};
+    };
+    return derived(make_view(x, std::move(layout), source, locate), {x});
+  }
+  Tensor result = make_laid_out(element_at(value_of(x), old, source), layout, is_weak(x));
+  view_of(result).storage->twin_by_reshape = !is_false(may_view);
+  may_share(result, x, may_view);
+  return derived(std::move(result), {x});
 }
 
 Tensor permute(Tensor x, const std::vector<int>& axes) {
@@ -126,9 +127,10 @@ Tensor permute(Tensor x, const std::vector<int>& axes) {
   const Values index = aasm::indices(shape);
   Values source(old.size());
   for (std::size_t k = 0; k < order.size(); ++k) source[order[k]] = index[k];
-  const Layout layout = std::ranges::is_sorted(order) ? Layout::Contiguous : Layout::Strided;
+  std::vector<AxisSource> sources;
+  for (const std::size_t k : order) sources.push_back({k});
   const auto locate = [&](const Values& from) { return Place{permuted(from), truth_value(true)}; };
-  return derived(make_view(x, shape, source, layout, locate), {x});
+  return derived(make_view(x, viewed(layout_of(x), shape, sources), source, locate), {x});
 }
 
 Tensor transpose(Tensor x) {
@@ -141,7 +143,10 @@ Tensor broadcast_to(Tensor x, const Shape& sizes) {
   const Values shape = extents_of(sizes);
   require_of_shapes(truth_value(shape.size() >= shape_of(x).size()),
                     "cannot broadcast shape {} to {}", {shape_of(x), shape});
-  return derived(make_view(x, shape, broadcast_index(shape_of(x), shape), Layout::Overlapping),
+  const Values& old = shape_of(x);
+  std::vector<AxisSource> sources(shape.size() - old.size());
+  for (std::size_t k = 0; k < old.size(); ++k) sources.push_back({k});
+  return derived(make_view(x, viewed(layout_of(x), shape, sources), broadcast_index(old, shape)),
                  {x});
 }
 

@@ -163,6 +163,7 @@ Tensor uniform(Tensor key, const Shape& shape, std::optional<DType> dtype, Tenso
                Tensor maxval) {
   const Key from(key);
   const DType type = from.real("uniform", dtype);
+  widen_for(type, {minval, maxval});
   const Values extents = draw_shape(shape);
   const Value low = cast(broadcast_value(minval, extents), type);
   const Value high = cast(broadcast_value(maxval, extents), type);
@@ -183,6 +184,7 @@ Tensor truncated_normal(Tensor key, Tensor lower, Tensor upper, const Shape& sha
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   const Key from(key);
   const DType type = from.real("truncated_normal", dtype);
+  widen_for(type, {lower, upper});
   const Values extents = draw_shape(shape, {lower, upper});
   const Value low = cast(broadcast_value(lower, extents), type);
   const Value high = cast(broadcast_value(upper, extents), type);
@@ -213,6 +215,7 @@ Tensor randint(Tensor key, const Shape& shape, Tensor minval, Tensor maxval,
   if (!aasm::is_integer(type)) {
     front::fail(fmt::format("jax.randint gives integers, not {}", aasm::name(type)));
   }
+  widen_for(DType::F64, {minval, maxval});
   require_whole(minval, "jax.randint's minval");
   require_whole(maxval, "jax.randint's maxval");
   const Values extents = draw_shape(shape);
@@ -235,6 +238,7 @@ Tensor randint(Tensor key, const Shape& shape, Tensor minval, Tensor maxval,
 
 Tensor bernoulli(Tensor key, Tensor p, const Shape& shape) {
   const Key from(key);
+  if (from.x64()) front::widen(p);
   const DType type = type_of_real(from, p, "bernoulli");
   const Values extents = draw_shape(shape, {p});
   const Value chance = cast(broadcast_value(p, extents), type);
@@ -243,6 +247,7 @@ Tensor bernoulli(Tensor key, Tensor p, const Shape& shape) {
 
 Tensor categorical(Tensor key, Tensor logits, int axis, const Shape& shape) {
   const Key from(key);
+  if (from.x64()) front::widen(logits);
   const DType type = type_of_real(from, logits, "categorical");
   Values extents = front::shape_of(logits);
   const std::size_t number = front::axis_number(axis, extents.size());

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "front/elements.h"
 #include "front/promotion.h"
 #include "front/samplers/rounding.h"
@@ -28,6 +30,10 @@ DType real_type(std::string_view sampler, std::optional<DType> asked, const Tens
     if (aasm::is_float(parameter.dtype())) type = front::promote(type, front::type_of(parameter));
   }
   return front::concrete(type);
+}
+
+void widen_for(DType type, std::initializer_list<std::reference_wrapper<Tensor>> parameters) {
+  if (type == DType::F64) std::ranges::for_each(parameters, front::widen);
 }
 
 void require_that(const Tensor& x, Value condition, std::string_view name, std::string_view rule) {

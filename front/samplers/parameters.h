@@ -2,6 +2,7 @@
 // costs nothing for each element of a larger draw. `name` is as in "gamma's shape".
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string_view>
 
@@ -14,6 +15,9 @@ using aasm::Value;
 // The float type that was asked for, or else the parameters' own, or else f32.
 DType real_type(std::string_view sampler, std::optional<DType> asked,
                 const Tensors& parameters = {});
+
+// For a draw of f64, replaces the parameters that are lists by their digits.
+void widen_for(DType type, std::initializer_list<std::reference_wrapper<Tensor>> parameters);
 
 // "NAME must be RULE, but is X" unless the condition, over the shape of x, holds.
 void require_that(const Tensor& x, Value condition, std::string_view name, std::string_view rule);

@@ -51,6 +51,7 @@ Tensor gumbel(const Shape& size, DType dtype) {
 
 Tensor uniform(Tensor lo, Tensor hi, const Shape& size, std::optional<DType> dtype) {
   const DType type = real_type("uniform", dtype, {lo, hi});
+  widen_for(type, {lo, hi});
   const DType work = working_type(type);
   require_finite(lo, type, "uniform's lo");
   require_finite(hi, type, "uniform's hi");
@@ -72,6 +73,7 @@ Tensor uniform(Tensor lo, Tensor hi, const Shape& size, std::optional<DType> dty
 
 Tensor normal(Tensor mean, Tensor stddev, const Shape& size, std::optional<DType> dtype) {
   const DType type = real_type("normal", dtype, {mean, stddev});
+  widen_for(type, {mean, stddev});
   const DType work = working_type(type);
   require_finite(mean, work, "normal's mean");
   require_not_negative(stddev, work, "normal's std");
@@ -86,6 +88,7 @@ Tensor normal(Tensor mean, Tensor stddev, const Shape& size, std::optional<DType
 Tensor truncated_normal(Tensor lo, Tensor hi, const Shape& size, Tensor mean, Tensor stddev,
                         std::optional<DType> dtype) {
   const DType type = real_type("truncated_normal", dtype, {lo, hi, mean, stddev});
+  widen_for(type, {lo, hi, mean, stddev});
   require_bounds(lo, hi, "truncated_normal's lo must be below hi, but they are {} and {}",
                  [](Value low, Value high) { return low < high; });
   require_bounds(
@@ -105,6 +108,7 @@ Tensor truncated_normal(Tensor lo, Tensor hi, const Shape& size, Tensor mean, Te
 
 Tensor exponential(Tensor scale, const Shape& size, std::optional<DType> dtype) {
   const DType type = real_type("exponential", dtype, {scale});
+  widen_for(type, {scale});
   const DType work = working_type(type);
   require_not_negative(scale, work, "exponential's scale");
 
@@ -115,6 +119,7 @@ Tensor exponential(Tensor scale, const Shape& size, std::optional<DType> dtype) 
 
 Tensor gamma(Tensor shape, Tensor scale, const Shape& size, std::optional<DType> dtype) {
   const DType type = real_type("gamma", dtype, {shape, scale});
+  widen_for(type, {shape, scale});
   const DType work = working_type(type);
   require_not_negative(shape, work, "gamma's shape");
   require_not_negative(scale, work, "gamma's scale");
@@ -126,6 +131,7 @@ Tensor gamma(Tensor shape, Tensor scale, const Shape& size, std::optional<DType>
 
 Tensor beta(Tensor a, Tensor b, const Shape& size, std::optional<DType> dtype) {
   const DType type = real_type("beta", dtype, {a, b});
+  widen_for(type, {a, b});
   const DType work = working_type(type);
   require_positive(a, work, "beta's a");
   require_positive(b, work, "beta's b");
@@ -140,6 +146,7 @@ Tensor dropout(Tensor x, Tensor p) {
     front::fail(
         fmt::format("dropout takes floats, not {}; cast with f32(x)", aasm::name(x.dtype())));
   }
+  widen_for(x.dtype(), {p});
   require_probability(p, "dropout's p");
 
   const DType work = working_type(x.dtype());
@@ -157,6 +164,7 @@ Tensor stochastic_round(Tensor x, DType dtype) {
     front::fail(fmt::format("stochastic_round takes floats to floats or integers, not {} to {}",
                             aasm::name(x.dtype()), aasm::name(dtype)));
   }
+  widen_for(dtype, {x});
   const Draw draw(front::shape_of(x), 1);
   return drawn(draw.result(samplers::stochastic_round(draw.words()[0], draw.of(x), dtype), dtype),
                {x});

@@ -1,4 +1,4 @@
-// Quantiles and histograms of infinite, huge and barely distinct numbers.
+// Quantiles, linspace and histograms of infinite, huge and barely distinct numbers.
 #include "support/matchers.h"
 #include "support/text.h"
 
@@ -41,6 +41,16 @@ TEST_CASE("a quantile between neighbours whose difference overflows is finite") 
               "array([-1, -0.5, 0, 0.5, 1], f64) * 2.0**1023");
   check_gives("quantile(array([2.0**127, -2.0**127]), [0.25, 0.5])", "array([-2.0**126, 0])");
   check_gives("quantile(array([-60000, 60000], f16), [0.75])", "array([30000], f16)");
+}
+
+TEST_CASE("linspace is right between ends that are infinite, far apart or very close") {
+  check_gives("linspace(-2.0**1023, 2.0**1023, 5, dtype=f64)",
+              "array([-1, -0.5, 0, 0.5, 1], f64) * 2.0**1023");
+  check_gives("linspace(2.0**1023, -2.0**1023, 2, False, f64)", "array([2.0**1023, 0], f64)");
+  check_gives(
+      "linspace(1, inf, 3), linspace(-inf, 1, 3), linspace(inf, inf, 3), linspace(1, inf, 1)",
+      "array([1, inf, inf]), array([-inf, -inf, 1]), full(3, inf), ones(1)");
+  check_gives("linspace(0, 5e-324, 4, dtype=f64)", "array([0, 0, 5e-324, 5e-324], f64)");
 }
 
 TEST_CASE("a histogram whose bins would have no width is refused") {
