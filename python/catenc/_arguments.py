@@ -1,16 +1,17 @@
 """Parts an argument into its run-time values and its structure, which is compiled in."""
 
 import enum
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import Any
 
 from catenc import _arrays, _core
+from catenc._identity import identity
 from catenc._tensor import Tensor, dtype_of
 
 Value = bool | int | float | _core.Array
 
 # A structure is None for a run-time value, (type, keys, structures) for a tuple, list or dict, and
-# (None, identity, value) for a constant.
+# (None, identity, value) for a constant. A dict's keys are pairs of a key and its identity.
 Structure = tuple[Any, Any, Any] | None
 
 
@@ -38,7 +39,8 @@ def take_apart(argument: Any, values: list[Value]) -> Structure:
     if argument is None or kind is bool or isinstance(argument, str | enum.Enum):
         return None, kind, argument
     if kind is dict:
-        return kind, tuple(argument), tuple(take_apart(x, values) for x in argument.values())
+        keys = tuple([(key, identity(key)) for key in argument])
+        return kind, keys, tuple(take_apart(x, values) for x in argument.values())
     if isinstance(argument, tuple) or (kind is list and not _holds_numbers(argument)):
         return kind, None, tuple([take_apart(item, values) for item in argument])
     if kind is list or (_arrays.is_array(argument) and not isinstance(argument, type)):
@@ -58,14 +60,15 @@ def take_apart(argument: Any, values: list[Value]) -> Structure:
     return None
 
 
-def constant(name: str, argument: Any) -> Structure:
+def constant(name: str, argument: Any, attributes: Set[str] | None) -> Structure:
+    """The structure of a static argument, of which the function reads at most these attributes."""
     try:
         hash(argument)
     except TypeError:
         raise TypeError(
             f"the static parameter '{name}' needs a hashable value, not {type(argument).__name__}"
         ) from None
-    return None, _identity(argument), argument
+    return None, identity(argument, attributes), argument
 
 
 def put_together(structure: Structure, values: Iterator[Any]) -> Any:
@@ -76,7 +79,7 @@ def put_together(structure: Structure, values: Iterator[Any]) -> Any:
         return content
     items = [put_together(item, values) for item in content]
     if kind is dict:
-        return dict(zip(keys, items, strict=True))
+        return {key: item for (key, _), item in zip(keys, items, strict=True)}
     if kind is list:
         return items
     return kind(*items) if hasattr(kind, "_fields") else tuple(items)
@@ -88,8 +91,8 @@ def value_names(structure: Structure, name: str) -> Iterator[str]:
         yield name
     elif structure[0] is not None:
         _, keys, items = structure
-        for key, item in zip(keys or range(len(items)), items, strict=True):
-            yield from value_names(item, f"{name}[{key!r}]")
+        for place, item in enumerate(items):
+            yield from value_names(item, f"{name}[{keys[place][0] if keys else place!r}]")
 
 
 def _holds_numbers(items: list[Any]) -> bool:
@@ -97,10 +100,3 @@ def _holds_numbers(items: list[Any]) -> bool:
     if isinstance(first, list):
         return _holds_numbers(first)
     return _arrays.number(first) is not None
-
-
-def _identity(value: Any) -> object:
-    """Tells apart what Python finds equal but compiles differently: 1 and 1.0, 0.0 and -0.0."""
-    if isinstance(value, tuple):
-        return tuple(map(_identity, value))
-    return value.hex() if isinstance(value, float) else type(value)

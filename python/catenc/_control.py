@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from catenc import _core
+from catenc import _arrays, _bodies, _core
 from catenc._positions import point_at_caller
 from catenc._tensor import operand, wrap
 
@@ -39,10 +39,12 @@ def loop(count: _Operand, body: Callable[..., Any], *carried: _Operand) -> Any:
     """`for step in range(count): carried = body(step, *carried)`, compiled once.
 
     The body and the loop both give a tensor, or a tuple of them. A carried value keeps its shape
-    and type, unless it starts as a Python number.
+    and type, unless it starts as a Python number. Python runs the body only to trace it, so
+    whatever changes from step to step must be carried.
     """
     point_at_caller()
-    return _unlisted(_core.loop(operand(count), _body(body), listed(carried)))
+    steps, start = operand(count), listed(carried)
+    return _unlisted(_bodies.loop(lambda step: _core.loop(steps, step, start), _body(body), steps))
 
 
 def while_loop(
@@ -50,14 +52,28 @@ def while_loop(
 ) -> Any:
     """`while condition(*carried): carried = body(*carried)`, on a scalar condition."""
     point_at_caller()
-    test = _body(lambda *tensors: (condition(*tensors),))
-    return _unlisted(_core.while_loop(test, _body(body), listed(carried)))
+    start = listed(carried)
+    outcomes: list[_Operand] = []
+
+    def test(*tensors: _core.Tensor) -> Sequence[Any]:
+        outcomes.append(condition(*wrap(tensors)))
+        return listed((outcomes[-1],))
+
+    results = _bodies.loop(
+        lambda step: _core.while_loop(test, step, start),
+        _body(body),
+        never_ends=lambda: _arrays.number(outcomes[-1]) is True,
+    )
+    return _unlisted(results)
 
 
 def branch(condition: _Operand, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> Any:
     """`if_true() if condition else if_false()`. Only the side that is taken draws and writes."""
     point_at_caller()
-    return _unlisted(_core.branch(operand(condition), _body(if_true), _body(if_false)))
+    taken, sides = operand(condition), [_body(if_true), _body(if_false)]
+    if isinstance(taken, _core.Tensor) and taken.constant() is None:
+        sides = [_bodies.side(each) for each in sides]
+    return _unlisted(_core.branch(taken, sides[0], sides[1]))
 
 
 def check(condition: _Operand, message: str) -> None:

@@ -26,3 +26,9 @@ def point_at_caller() -> None:
     line, _, column, _ = next(itertools.islice(code.co_positions(), frame.f_lasti // 2, None))
     text = linecache.getline(code.co_filename, line or 0, frame.f_globals).encode(errors="replace")
     _core.point_at(os.fsencode(code.co_filename), line if line and text else 0, text, column or 0)
+
+
+def point_at_line(file: str, line: int) -> None:
+    """Names the line even if its text cannot be found, as at the prompt."""
+    text = linecache.getline(file, line).encode(errors="replace")
+    _core.point_at(os.fsencode(file), line, text, len(text) - len(text.lstrip()))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import enum
+import threading
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -68,8 +69,22 @@ def dtype_of(value: Any) -> DType | None:
     return None
 
 
+class _Listener(threading.local):
+    hear: Callable[[Any], None] | None = None
+
+
+# While it is set, it is told the name and the operands of each operation that this thread traces.
+LISTENER = _Listener()
+
+
+def _announce(item: Any) -> None:
+    if LISTENER.hear is not None:
+        LISTENER.hear(item)
+
+
 def operand(value: Any) -> Any:
     """The value as the extension module takes it."""
+    _announce(value)
     if isinstance(value, Tensor):
         return value._handle
     if value is None or value is Ellipsis:
@@ -99,11 +114,13 @@ def wrap(result: Any) -> Any:
 
 def apply(builtin: _core.Builtin, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     point_at_caller()
+    _announce(builtin.name)
     return wrap(builtin(operand(args), {name: operand(each) for name, each in kwargs.items()}))
 
 
 def _operate(form: Callable[..., _core.Tensor], symbol: str, *operands: Any) -> Tensor:
     point_at_caller()
+    _announce(symbol)
     return Tensor(form(symbol, *operand(operands)))
 
 
@@ -168,11 +185,11 @@ class Tensor(_TensorMethods):
 
     def __getitem__(self, index: Any) -> Tensor:
         point_at_caller()
-        return Tensor(_core.subscript(self._handle, operand(index)))
+        return Tensor(_core.subscript(operand(self), operand(index)))
 
     def __setitem__(self, index: Any, value: _Operand) -> None:
         point_at_caller()
-        _core.assign(self._handle, operand(index), operand(value))
+        _core.assign(operand(self), operand(index), operand(value))
 
     def __iter__(self) -> Iterator[Tensor]:
         point_at_caller()

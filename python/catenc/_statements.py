@@ -1,0 +1,116 @@
+"""What each statement of a function names and may change, read from its bytecode.
+
+Bytecode is there even where source is not, as at the prompt. Only the families of instructions
+are relied on, which have kept their names from one version of Python to the next.
+"""
+
+import dis
+import functools
+from dataclasses import dataclass, field
+from types import CodeType
+
+_LOADS = "LOAD_FAST", "LOAD_DEREF", "LOAD_GLOBAL", "LOAD_NAME", "STORE_FAST_LOAD_FAST"
+_ENDS = "STORE_", "DELETE_", "POP_TOP", "RETURN_", "RAISE_", "YIELD_", "JUMP_BACK", "POP_JUMP"
+_ATTRIBUTE_LOADS = "LOAD_ATTR", "LOAD_METHOD"
+_ITEM_STORES = "STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR"
+_UPDATES = *_ITEM_STORES, "STORE_ATTR", "STORE_GLOBAL", "STORE_DEREF", "POP_TOP"
+_CHANGING_METHODS = frozenset(
+    ("append", "appendleft", "extend", "insert", "pop", "popleft", "popitem", "remove", "rotate"),
+) | {"add", "discard", "update", "setdefault", "clear", "sort", "reverse", "fill"}
+
+# Where an attribute is not taken of a name: of a call's result or an item, or of anything.
+UNNAMED, ANYTHING = "()", "*"
+
+
+@dataclass(eq=False)
+class Statement:
+    """Statements that share a line count as one, since Python reports only lines as it runs."""
+
+    variables: set[str] = field(default_factory=set)  # that it reads
+    attributes: set[str] = field(default_factory=set)  # that it reads, of any object
+    taken_of: dict[str, set[str]] = field(default_factory=dict)  # `a.b.c` is {a: {b}, b: {c}}
+    keys: set[int | str] = field(default_factory=set)  # its constants, which may pick items
+    rebound: set[str] = field(default_factory=set)  # variables that other functions can see
+    assigned: set[str] = field(default_factory=set)  # attributes
+    sets_items: bool = False
+    gets_items: bool = False
+    mutates: bool = False  # by a method such as `append`, or an operator such as `+=`
+    # Nothing that it computes is returned, tested or kept in a local variable: `calls += 1`.
+    only_updates: bool = True
+    # The attributes that it takes of a call's result, each with that call's number of arguments.
+    of_results: set[tuple[str, int]] = field(default_factory=set)
+
+    def add(self, code: CodeType, before: dis.Instruction, now: dis.Instruction) -> None:
+        op, value = now.opname, now.argval
+        if op.startswith(_LOADS):
+            names = set(value) if isinstance(value, tuple) else {value}
+            # A cell is loaded this way only to make a closure, which does not read it.
+            cells = (*code.co_cellvars, *code.co_freevars) if "FAST" in op else ()
+            self.variables |= names.difference(cells)
+        elif op in _ATTRIBUTE_LOADS:
+            self.attributes.add(value)
+            self.taken_of.setdefault(_owner(before, now), set()).add(value)
+            self.mutates |= value in _CHANGING_METHODS
+            if before.opname.startswith("CALL"):
+                self.of_results.add((value, before.arg or 0))
+        elif op in ("LOAD_CONST", "LOAD_SMALL_INT") and isinstance(value, int | str):
+            self.keys.add(value)
+        elif op in ("STORE_GLOBAL", "STORE_DEREF"):
+            self.rebound.add(value)
+            self.only_updates &= value in self.variables and before.opname != "COPY"  # not `:=`
+        elif op == "STORE_ATTR":
+            self.assigned.add(value)
+            self.only_updates &= value in self.attributes
+        elif op in _ITEM_STORES:
+            self.sets_items = True
+        elif _gets_item(now):
+            self.gets_items = True
+        elif op == "BINARY_OP":
+            self.mutates |= now.argrepr.endswith("=")
+        if op.startswith(_ENDS):
+            self.only_updates &= op in _UPDATES
+
+
+def _gets_item(instruction: dis.Instruction) -> bool:
+    op = instruction.opname
+    return op == "BINARY_SUBSCR" or (op == "BINARY_OP" and instruction.argrepr == "[]")
+
+
+def _owner(before: dis.Instruction, load: dis.Instruction) -> str:
+    """The last name of the expression that an attribute is taken of."""
+    if load.is_jump_target:
+        return ANYTHING
+    if before.opname.startswith((*_LOADS, *_ATTRIBUTE_LOADS)):
+        return str(before.argval[-1] if isinstance(before.argval, tuple) else before.argval)
+    return UNNAMED if before.opname.startswith("CALL") or _gets_item(before) else ANYTHING
+
+
+@functools.lru_cache(maxsize=1024)
+def statements_of(code: CodeType) -> dict[int, Statement]:
+    """By line. A line that names nothing is left out."""
+    statements: dict[int, Statement] = {}
+    run: list[dis.Instruction] = []
+    for instruction in dis.get_instructions(code):
+        if instruction.opname != "EXTENDED_ARG":
+            run.append(instruction)
+        if instruction.opname.startswith(_ENDS):
+            _add_run(statements, code, run)
+            run = []
+    return statements
+
+
+def _add_run(statements: dict[int, Statement], code: CodeType, run: list[dis.Instruction]) -> None:
+    """A run of instructions ends where a value is stored, dropped, returned or tested."""
+    lines = [
+        line
+        for each in run
+        if each.opname.startswith((*_LOADS, *_ATTRIBUTE_LOADS, "CALL", "STORE_"))
+        and (line := each.positions and each.positions.lineno)
+    ]
+    if not lines:
+        return
+    statement = next((statements[line] for line in lines if line in statements), Statement())
+    for before, now in zip([run[0], *run], run, strict=False):
+        statement.add(code, before, now)
+    for line in lines:
+        statements.setdefault(line, statement)

@@ -1,0 +1,243 @@
+"""Follows a function line by line while it is traced, to find what the trace would freeze.
+
+It uses `sys.settrace`, which sees one thread, and passes every event on to the debugger or the
+coverage tool that had the hook before. Nothing of it is left when the trace has ended.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+import sys
+import threading
+import types
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol
+
+from catenc import _tensor
+from catenc._frozen_draws import FrozenDraws, may_draw
+from catenc._frozen_state import Body, FrozenState
+from catenc._statements import UNNAMED, Statement, statements_of
+from catenc._steps import Site, Step, reachable, variable
+
+_Hook = Callable[..., Any]
+
+# A line is examined this often between the starts and ends of bodies, so that a long loop in Python
+# stays quick.
+_VISITS = 16
+_STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep, "<frozen "
+_REFLECTION = frozenset(("getattr", "vars", "__dict__", "attrgetter", "asdict", "astuple"))
+
+
+class _Probe(Protocol):
+    def before(self) -> None: ...
+    def after(self) -> None: ...
+
+
+class _Current(threading.local):
+    watch: Watch | None = None
+
+
+_CURRENT = _Current()
+
+
+def current() -> Watch | None:
+    return _CURRENT.watch
+
+
+class _Code:
+    """What is known of a function that has run."""
+
+    def __init__(self, code: types.CodeType, is_users: bool, is_watched: bool) -> None:
+        self.code = code  # keeps its id from being used again
+        self.is_users = is_users
+        self.statements = statements_of(code) if is_watched else None
+        self.visits: dict[int, int] = {}
+
+
+class Watch:
+    """A context to call the function in. Leaving it gives the warnings."""
+
+    def __init__(self) -> None:
+        self._warnings: dict[Site, str] = {}
+        self.draws = FrozenDraws(self._warnings)
+        self.state = FrozenState(self._warnings)
+        # Every name in the code that ran, or None if it may have used others too.
+        self.names: set[str] | None = set()
+        self._codes: dict[int, _Code] = {}
+        self._package: str | None = None  # of the traced function, which may be installed too
+        self._running: _Frame | None = None
+        self._importing = False
+
+    def __enter__(self) -> Watch:
+        self._outer_watch, _CURRENT.watch = _CURRENT.watch, self
+        self._outer_listener, _tensor.LISTENER.hear = _tensor.LISTENER.hear, None
+        self._outer: _Hook | None = sys.gettrace()
+        self._hook = self._on_call
+        sys.settrace(self._hook)
+        return self
+
+    def __exit__(self, kind: type | None, *_: object) -> None:
+        if sys.gettrace() is not self._hook or not self._codes:
+            self.names = None
+        if sys.gettrace() in (self._hook, None):  # otherwise breakpoint() has started a debugger
+            sys.settrace(self._outer)
+        _CURRENT.watch = self._outer_watch
+        _tensor.LISTENER.hear = self._outer_listener
+        del self._hook, self.state  # which would keep the function's objects alive
+        if kind is None:
+            self.draws.leave()
+            for site, message in self._warnings.items():
+                warnings.warn_explicit(message, RuntimeWarning, site.file, site.line)
+
+    @contextlib.contextmanager
+    def inside_body(self, is_loop: bool) -> Iterator[Body]:
+        _tensor.LISTENER.hear = self.state.note_traced
+        self._forget_visits()
+        if is_loop:
+            self.draws.enter_loop()
+        try:
+            yield self.state.enter(is_loop)
+        finally:
+            self.state.leave()
+            if is_loop:
+                self.draws.leave()
+            self._forget_visits()
+
+    def _forget_visits(self) -> None:
+        for code in self._codes.values():
+            code.visits.clear()
+
+    def _forward(self, hook: _Hook, frame: types.FrameType, event: str, value: Any) -> Any:
+        try:
+            return hook(frame, event, value)
+        finally:
+            # A debugger unhooks itself to continue, and coverage.py's hook installs itself anew.
+            if sys.gettrace() is not self._hook and _CURRENT.watch is self:
+                self._outer = sys.gettrace()
+                sys.settrace(self._hook)
+
+    def _on_call(self, frame: types.FrameType, event: str, value: Any) -> Any:
+        outer = self._outer and self._forward(self._outer, frame, event, value)
+        if self._importing or frame.f_globals.get("__package__") == __package__:
+            return outer
+        module = frame.f_globals.get("__name__")
+        if module in ("importlib._bootstrap", "_frozen_importlib"):
+            self._importing = True  # a module seeds its generators, once, as it loads
+            return _Frame(self, frame, None, outer).on_event
+        if module == "random":
+            return _Frame(self, frame, None, outer).on_event
+        code = self._codes.get(id(frame.f_code)) or self._meet(frame.f_code, str(module))
+        if code.statements is None:
+            return outer
+        self.state.note_call(code.code)
+        return _Frame(self, frame, code, outer).on_event
+
+    def _meet(self, code: types.CodeType, module: str) -> _Code:
+        package = module.partition(".")[0]
+        is_installed = any(f"{kind}-packages" in code.co_filename for kind in ("site", "dist"))
+        is_standard = not is_installed and code.co_filename.startswith(_STANDARD_LIBRARY)
+        if self._package is None and not is_standard:
+            self._package = package
+        is_users = not is_standard and (not is_installed or package == self._package)
+        if is_users and not _REFLECTION.isdisjoint(code.co_names):
+            self.names = None
+        elif self.names is not None:
+            self.names.update(code.co_names)
+        is_watched = is_users or (is_installed and may_draw(code.co_names))
+        return self._codes.setdefault(id(code), _Code(code, is_users, is_watched))
+
+    def _site(self, frame: types.FrameType, line: int) -> Site:
+        """That line, or the user's that led to it if it is a library's."""
+        caller: types.FrameType | None = frame
+        while caller is not None:
+            if (code := self._codes.get(id(caller.f_code))) and code.is_users:
+                return Site(code.code.co_filename, line if caller is frame else caller.f_lineno)
+            caller = caller.f_back
+        return Site(frame.f_code.co_filename, line)
+
+
+class _Frame:
+    """One call. Its probes rest while it waits for another, so a change is found where it is made.
+
+    With no code, it only waits for the call to end.
+    """
+
+    def __init__(
+        self, watch: Watch, frame: types.FrameType, code: _Code | None, outer: _Hook | None
+    ) -> None:
+        self._watch, self._code, self._outer = watch, code, outer
+        self._step: Step | None = None
+        self._probes: list[_Probe] = []
+        self._caller = watch._running
+        if code is not None:
+            watch._running = self
+            if self._caller is not None:
+                self._caller._pause()
+
+    def on_event(self, frame: types.FrameType, event: str, value: Any) -> Any:
+        if self._outer is not None:
+            self._outer = self._watch._forward(self._outer, frame, event, value) or self._outer
+        if _CURRENT.watch is not self._watch:  # the trace has ended, and a generator goes on
+            return self._outer
+        code = self._code
+        if event == "line" and code is not None:
+            if self._step is not None:
+                self._end_step()
+            line = frame.f_lineno
+            visits = code.visits.get(line, 0)
+            if visits < _VISITS and code.statements and line in code.statements:
+                code.visits[line] = visits + 1
+                self._begin_step(frame, code.statements[line])
+        elif event == "return":
+            self._return(frame, value)
+        return self.on_event
+
+    def _begin_step(self, frame: types.FrameType, statement: Statement) -> None:
+        values = {name: variable(frame, name) for name in statement.variables}
+        keys = statement.keys | {value for value in values.values() if type(value) in (int, str)}
+        site = functools.partial(self._watch._site, frame, frame.f_lineno)
+        self._step = Step(statement, frame, reachable(values, statement, keys), keys, site)
+        self._probe(self._step)
+
+    def _probe(self, step: Step) -> None:
+        is_users = self._code is not None and self._code.is_users
+        probes = self._watch.draws.probe(step), self._watch.state.probe(step) if is_users else None
+        self._probes = [probe for probe in probes if probe is not None]
+        for probe in self._probes:
+            probe.before()
+
+    def _pause(self) -> None:
+        for probe in self._probes:
+            probe.after()
+
+    def _end_step(self) -> None:
+        self._pause()
+        self._step, self._probes = None, []
+
+    def _return(self, frame: types.FrameType, value: Any) -> None:
+        watch, caller = self._watch, self._caller
+        if self._code is None:
+            if watch._importing:
+                watch._importing = False
+            elif caller is not None and caller._step is not None:
+                watch.draws.note_return(frame, value, caller._step)
+            return
+        self._end_step()
+        watch._running = caller
+        if caller is not None and caller._step is not None:
+            # A property has the name by which the caller has asked for it.
+            returned = {UNNAMED: value, frame.f_code.co_name: value}
+            caller._resume(caller._step, returned if frame.f_back is caller._step.frame else {})
+
+    def _resume(self, step: Step, returned: dict[str, Any]) -> None:
+        """The line can now get at what a function or a property has returned to it too."""
+        known = set(map(id, step.objects))
+        found = reachable(returned, step.statement, step.keys)
+        if new := [each for each in found if id(each) not in known]:
+            step.objects.extend(new)
+            return self._probe(step)
+        for probe in self._probes:
+            probe.before()
