@@ -72,8 +72,11 @@ def captured(value: Any) -> _core.Array:
     return view(np.asarray(value) if is_instance(value, "jax", "Array") else value)
 
 
-def from_list(items: list[Any]) -> _core.Array:
-    """A nested list of numbers, with the type that the command gives one: floats are f32."""
+def from_list(items: list[Any], keeps_digits: bool = True) -> _core.Array:
+    """A nested list of numbers, with the type that the command gives one.
+
+    Floats are f32, but the language and jitted functions can also use their digits.
+    """
     import numpy as np
 
     try:
@@ -84,13 +87,13 @@ def from_list(items: list[Any]) -> _core.Array:
         flat = np.array(items, object).ravel()
         if flat.size == 0 or not all(isinstance(item, int | np.integer) for item in flat):
             with np.errstate(over="ignore"):
-                array = array.astype(np.float32)
+                array = array.astype(np.float64 if keeps_digits else np.float32)
         elif min(flat) >= 0:  # NumPy makes floats of integers above i64's range
             array = np.array(items, np.uint64)
         else:
             raise _core.Error("no integer type holds every number of this list")
     array.flags.writeable = False  # a write would be lost
-    return view(array)
+    return _core.FloatList(view(array)) if array.dtype == np.float64 else view(array)
 
 
 def _view_numpy(array: Any, writable: bool) -> _core.Array | None:

@@ -4,8 +4,8 @@ import functools
 import os
 from typing import Any, Literal, Unpack, cast
 
-from catenc import _core
-from catenc._arguments import value_of
+from catenc import _arrays, _core
+from catenc._arguments import Value, value_of
 from catenc._generator import choose, file_name
 from catenc._program import Bound, Options, Program, read_options, run
 
@@ -36,8 +36,13 @@ class _Text(Program):
 
     def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Bound:
         self._check_binding(len(args), kwargs)
-        values = [value_of(each) for each in (*args, *kwargs.values())]
+        values = [self._value_of(each) for each in (*args, *kwargs.values())]
         return self._program, values, tuple(kwargs), None
+
+    def _value_of(self, argument: Any) -> Value:
+        if isinstance(argument, list | tuple):
+            return _arrays.from_list(list(argument), keeps_digits=self._recipe[1] == "language")
+        return value_of(argument)
 
     def _check_binding(self, count: int, kwargs: dict[str, Any]) -> None:
         names = self.parameters

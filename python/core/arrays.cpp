@@ -105,6 +105,7 @@ void bind_arrays(nb::module_& module) {
       .def_prop_ro("shape", &Array::shape)
       .def_prop_ro("dtype",
                    [](const Array& array) { return std::string(aasm::name(array.dtype())); });
+  nb::class_<FloatList, Array>(module, "FloatList", nb::dynamic_attr()).def(nb::init<Array>());
   module.def("view", view);
 }
 

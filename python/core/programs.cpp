@@ -93,7 +93,11 @@ Options make_options(Backend backend, int threads, std::string cpu, bool fold, b
 }
 
 Argument to_argument(nb::handle value) {
-  if (nb::isinstance<Array>(value)) return nb::cast<const Array&>(value);
+  if (nb::isinstance<Array>(value)) {
+    const auto& array = nb::cast<const Array&>(value);
+    const bool is_list = array.dtype() == DType::F64 && nb::isinstance<FloatList>(value);
+    return is_list ? driver::Binding::float_list(array) : array;
+  }
   const auto [type, bits] = to_scalar(value);
   if (type == DType::F64) return std::bit_cast<double>(bits);
   if (type == DType::Bool) return bits != 0;

@@ -12,8 +12,9 @@ std::string assembly_of(const Processor& processor, const std::string& type,
                         const std::string& lines) {
   const std::string parameters = type + " %a, " + type + " %b, " + type + " %c";
   return generate_code(
-      "define " + type + " @f(" + parameters + ") {\n" + lines + "\nret " + type + " %r\n}",
-      processor, CodeFormat::Assembly);
+             "define " + type + " @f(" + parameters + ") {\n" + lines + "\nret " + type + " %r\n}",
+             processor, CodeFormat::Assembly)
+      .bytes;
 }
 
 TEST_CASE("an AArch64 host uses the extensions that are reported, and never SVE") {
