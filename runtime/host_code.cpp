@@ -100,25 +100,32 @@ HostCode::HostCode(const Graph& graph, const Block& block, FrameLayout& layout) 
 }
 
 void HostCode::run(Bits* frame, const Poll& poll) const {
-  constexpr std::size_t kInstructionsPerPoll = 1 << 16;
-  std::size_t unpolled = 0;
-  for (std::size_t next = 0; next < code_.size();) {
-    const auto& [kind, op, result, operand, to, from, table] = code_[next++];
+  constexpr std::ptrdiff_t kInstructionsPerPoll = 1 << 16;
+  std::ptrdiff_t unpolled = 0;
+  const Instruction* const last = code_.data() + code_.size();
+  for (const Instruction* next = code_.data(); next != last;) {
+    const auto& [kind, op, result, operand, to, from, table] = *next++;
+    // The two common kinds come ahead of the switch, whose indirect jump a small call notices.
+    if (kind == Kind::Operation) {
+      frame[to] = evaluate(op, result, operand, frame[from[0]], frame[from[1]], frame[from[2]]);
+      continue;
+    }
+    if (kind == Kind::Copy) {
+      frame[to] = frame[from[0]] & all_ones(result);  // a kernel writes only a cell's own bytes
+      continue;
+    }
     switch (kind) {
       case Kind::Operation:
-        frame[to] = evaluate(op, result, operand, frame[from[0]], frame[from[1]], frame[from[2]]);
-        break;
-      // A kernel writes only a cell's own bytes.
-      case Kind::Copy: frame[to] = frame[from[0]] & all_ones(result); break;
+      case Kind::Copy: break;
       case Kind::Table:
         frame[to] = table->bytes.empty() ? 0
                                          : read_element(result, table->bytes.data(),
                                                         static_cast<std::int64_t>(frame[from[0]]));
         break;
-      case Kind::JumpUnless: next = frame[from[0]] != 0 ? next : to; break;
+      case Kind::JumpUnless: next = frame[from[0]] != 0 ? next : code_.data() + to; break;
       case Kind::Jump:
-        unpolled += next - to;
-        next = to;
+        unpolled += next - &code_[to];
+        next = &code_[to];
         if (unpolled < kInstructionsPerPoll || !poll) break;
         unpolled = 0;
         poll();

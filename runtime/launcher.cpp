@@ -28,7 +28,7 @@ class Launcher::Run {
     const std::vector<Bits>& initial = launcher.initial_frame_;
     if (initial.size() > small_frame_.size()) large_frame_.resize(initial.size());
     frame_ = large_frame_.empty() ? small_frame_.data() : large_frame_.data();
-    std::ranges::copy(initial, frame_);
+    std::copy(initial.begin(), initial.end(), frame_);  // GCC makes a slow loop of ranges::copy
     if (call.progress) poll_ = [this] { call_.progress(std::min(done_, 1.0)); };
   }
 
@@ -71,8 +71,8 @@ class Launcher::Run {
   }
 
   Temporary& temporary(BufferId buffer) {
-    temporaries_.resize(plan_.buffers.size());
-    return temporaries_[buffer];
+    temporaries_.resize(launcher_.arrays_);
+    return temporaries_[launcher_.array_numbers_[buffer]];
   }
 
   // Stands for an empty array, which a branch that is not taken may read at index 0 of its empty
@@ -181,7 +181,8 @@ class Launcher::Run {
 
   void perform(const Swap& step) {
     std::swap(frame_[step.first], frame_[step.second]);
-    if (!temporaries_.empty()) std::swap(temporaries_[step.first], temporaries_[step.second]);
+    if (!plan_.buffers[step.first].is_in_frame())
+      std::swap(temporary(step.first), temporary(step.second));
   }
 
   void perform(const Launch& step) {
@@ -206,7 +207,7 @@ class Launcher::Run {
   std::array<Bits, 256> small_frame_;
   std::vector<Bits> large_frame_;
   Bits* frame_;
-  std::vector<Temporary> temporaries_;  // by buffer, once there is one
+  std::vector<Temporary> temporaries_;  // by array, once there is one
   std::vector<OpenLoop> loops_;         // outermost first
   Poll poll_;
   double done_ = 0;
@@ -218,6 +219,7 @@ Launcher::Launcher(LoweredPlan lowered, std::unique_ptr<const Device> device)
   const Plan& plan = lowered_.plan;
   for (BufferId buffer = 0; buffer < plan.buffers.size(); ++buffer) {
     if (plan.buffers[buffer].role == Role::Counter) counter_ = buffer;
+    array_numbers_.push_back(plan.buffers[buffer].is_in_frame() ? 0 : arrays_++);
   }
   FrameLayout layout{std::vector<Bits>(plan.buffers.size())};
   for (const NodeId id : arguments_) {

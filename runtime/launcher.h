@@ -23,6 +23,8 @@ class Launcher {
   std::unique_ptr<const Device> device_;
   aasm::Nodes arguments_;
   std::optional<codegen::BufferId> counter_;
+  std::vector<std::size_t> array_numbers_;  // by buffer: its number among those that are arrays
+  std::size_t arrays_ = 0;
   std::vector<aasm::Bits> initial_frame_;
   std::vector<HostCode> scalars_;
   std::vector<HostCode> prepares_;

@@ -28,6 +28,7 @@ Tasks::Tasks(const codegen::Blueprint& kernel, const aasm::Bits* frame, bool who
   for (std::size_t k = 0; k < loops_; ++k) {
     Cut& cut = cuts_[k];
     const std::int64_t grain = kernel.shared[k].grain;
+    if (cut.steps <= grain) continue;
     const std::int64_t grains = divide_up(cut.steps, grain);
     cut.share = divide_up(grains, std::min(grains, divide_up(wanted, count_))) * grain;
     cut.parts = divide_up(cut.steps, cut.share);
@@ -38,9 +39,10 @@ Tasks::Tasks(const codegen::Blueprint& kernel, const aasm::Bits* frame, bool who
 void Tasks::find_box(std::int64_t task, Box& box) const {
   for (std::size_t k = loops_; k-- > 0;) {
     const Cut& cut = cuts_[k];
-    box[2 * k] = task % cut.parts * cut.share;
+    const bool is_cut = cut.parts > 1;  // a small call notices the divisions
+    box[2 * k] = is_cut ? task % cut.parts * cut.share : 0;
     box[2 * k + 1] = box[2 * k] + std::min(cut.share, cut.steps - box[2 * k]);
-    task /= cut.parts;
+    if (is_cut) task /= cut.parts;
   }
 }
 

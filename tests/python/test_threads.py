@@ -3,7 +3,8 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from support import python
+import pytest
+from support import SOURCE, python
 
 import catenc as ct
 
@@ -67,3 +68,83 @@ def test_a_handler_can_save_the_generator_of_the_call_that_it_interrupts() -> No
             print(error)
     """
     assert python(LONG_CALL + script).startswith("0\na signal handler")
+
+
+# Runs `call` until a SIGINT, which comes once `is_under_way()` holds, stops it.
+INTERRUPTED = """
+        import os, signal, threading, time
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        def interrupted(call, is_under_way=lambda: True):
+            def interrupt():
+                while not is_under_way(): time.sleep(0.01)
+                time.sleep(0.2)
+                os.kill(os.getpid(), signal.SIGINT)
+            threading.Thread(target=interrupt).start()
+            try:
+                call()
+            except KeyboardInterrupt:
+                return "stopped"
+"""
+
+
+@pytest.mark.parametrize("backend", ["llvm", "c", "interp"])
+def test_ctrl_c_stops_a_loop_that_never_ends(backend: str) -> None:
+    script = f"""
+        generator = ct.Generator(0)
+        spin = ct.compile("while x > 0: y = rand()\\nx", backend="{backend}")
+        spin(0.0)
+        print(interrupted(lambda: spin(1.0, generator=generator)), generator.counter, spin(-1.0))
+    """
+    assert python(INTERRUPTED + script) == "stopped 0 -1.0"
+
+
+def test_ctrl_c_stops_the_threads_that_are_each_in_a_long_piece() -> None:
+    script = f"""
+        asian = ct.compile_file({str(SOURCE / "examples/asian.ctn")!r}, threads=3)
+        asian(paths=2)
+        print(interrupted(lambda: asian(paths=10**10, steps=10**9)))
+    """
+    assert python(INTERRUPTED + script) == "stopped"
+
+
+def test_ctrl_c_stops_a_wait_for_the_turn_of_a_generator() -> None:
+    script = """
+        generator = ct.Generator(0)
+        spin = ct.compile("while x > 0: y = rand()\\nx")
+        spin(0.0)
+        generator.rand(2)
+        threading.Thread(target=lambda: spin(1.0, generator=generator), daemon=True).start()
+        def draws():
+            while True: generator.rand(2)
+        print(interrupted(draws))
+    """
+    assert python(INTERRUPTED + script) == "stopped"
+
+
+def test_a_process_forks_compiles_and_exits_after_ctrl_c_has_stopped_llvm() -> None:
+    script = """
+        def is_in_llvm():  # the main thread, the interrupter, the passes' and LLVM's
+            return len(os.listdir("/proc/self/task")) >= threads + 3
+        sums = ct.compile(", ".join(f"sum(f64(arange(n)) + {k})" for k in range(300)))
+        threads = len(os.listdir("/proc/self/task"))
+        print(interrupted(lambda: sums(3), is_in_llvm), flush=True)
+        if os.fork() == 0:
+            os._exit(int(ct.compile("sum(arange(n))")(4)))
+        print(os.waitstatus_to_exitcode(os.wait()[1]), ct.compile("sum(arange(n))")(5))
+    """
+    assert python(INTERRUPTED + script, CATENC_CACHE="0") == "stopped\n6 10"
+
+
+def test_text_and_functions_compile_and_run_in_a_thread_with_a_small_stack() -> None:
+    script = f"""
+        import threading
+        import numpy as np
+        def work():
+            ct.compile_file({str(SOURCE / "examples/heston.ctn")!r})(paths=100)
+            print(ct.compile("abs(" * 199 + "n" + ")" * 199)(-7))
+            spreads = ct.jit(lambda x: tuple(ct.std(x * k) for k in range(1, 13)))
+            print(*(round(float(each)) for each in spreads(np.tile([1.0, -1.0], 5000))))
+        threading.stack_size(128 << 10)
+        threading.Thread(target=work).start()
+    """
+    assert python(script, CATENC_CACHE="0") == "7\n1 2 3 4 5 6 7 8 9 10 11 12"
