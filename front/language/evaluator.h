@@ -19,6 +19,9 @@ class Evaluator {
   // Makes this parameter's default, if it is a list of numbers, the array that a caller would pass.
   void pass_default(const syntax::Formal& formal) { passed_defaults_.insert(&formal); }
 
+  // Falls as the evaluation goes on.
+  [[nodiscard]] std::size_t steps_left() const { return steps_left_; }
+
   // Runs the top level, and gives what it returns.
   Object run_program();
 
@@ -50,6 +53,7 @@ class Evaluator {
 
   Object evaluate(const Expression& expression);
   Tensor truth_of(const Expression& condition);
+  [[nodiscard]] Objects unpacked(const Object& sequence) const;
   void append(const Expression& item, Objects& items);
   Object dict(const syntax::Dict& dict);
   Object arithmetic(const syntax::Chain& chain);
@@ -80,6 +84,7 @@ class Evaluator {
   std::shared_ptr<Scope> scope_;
   std::vector<const syntax::Def*> calls_;  // those under way
   std::set<const syntax::Formal*> passed_defaults_;
+  Tensors default_arrays_;  // what those have become
   std::size_t depth_ = 0;
   std::size_t steps_left_;
 };

@@ -90,15 +90,21 @@ class LanguageModule final : public Module {
   // an array, as for a shape, it stays a list.
   [[nodiscard]] aasm::Program trace(std::span<const aasm::Input> inputs,
                                     const TraceOptions& options) const override {
-    std::optional<Error> first_error;
+    std::optional<Error> furthest;  // the others may only say that a reading was the wrong one
+    std::size_t least_left = 0;
     for (const Formals& arrays : readings_of_defaults(inputs)) {
+      Trace trace(inputs, options);
+      Evaluator evaluator(tree_, usage_, bindable_);
+      for (const syntax::Formal* formal : arrays) evaluator.pass_default(*formal);
       try {
-        return trace_with(arrays, inputs, options);
+        return run(trace, evaluator, inputs);
       } catch (const Error& error) {
-        if (!first_error) first_error = error;
+        if (furthest && evaluator.steps_left() >= least_left) continue;
+        furthest = error;
+        least_left = evaluator.steps_left();
       }
     }
-    throw *first_error;
+    throw *furthest;
   }
 
  private:
@@ -124,11 +130,7 @@ class LanguageModule final : public Module {
     return readings;
   }
 
-  [[nodiscard]] aasm::Program trace_with(const Formals& arrays, std::span<const aasm::Input> inputs,
-                                         const TraceOptions& options) const {
-    Trace trace(inputs, options);
-    Evaluator evaluator(tree_, usage_, bindable_);
-    for (const syntax::Formal* formal : arrays) evaluator.pass_default(*formal);
+  aasm::Program run(Trace& trace, Evaluator& evaluator, std::span<const aasm::Input> inputs) const {
     Actuals given;
     for (std::size_t k = 0; k < inputs.size(); ++k) {
       given.keywords.push_back(inputs[k].name);
