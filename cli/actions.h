@@ -27,9 +27,7 @@ class Caller {
   virtual ~Caller() = default;
 
   // Comes first. Each call is then given the same generator.
-  virtual const driver::ResultTypes& prepare(const Job& job, Generator& generator) {
-    return job.program->prepare(generator, job.arguments);
-  }
+  virtual const driver::ResultTypes& prepare(const Job& job, Generator& generator);
   virtual Results call(const Job& job, Generator& generator) {
     return job.program->call(generator, job.arguments);
   }

@@ -58,7 +58,7 @@ Timings time_calls(std::optional<std::uint64_t> wanted, const std::function<void
 void bench(const Request& request) {
   const Job job = read_job(request);
   Generator generator = new_generator(request);
-  const double compile = seconds_of([&] { job.program->prepare(generator, job.arguments); });
+  const double compile = seconds_of([&] { Caller().prepare(job, generator); });
   const Results results = job.program->call(generator, job.arguments);
   const std::uint64_t words =
       (generator.counter() - request.counter) * aasm::words_per_block(generator.cipher());

@@ -20,12 +20,25 @@ Job read_job(const Request& request, std::function<void(double)> progress) {
   Options options = request.options;
   options.remark = [](const std::string& text) { report("catenc: remark: " + text); };
   options.progress = std::move(progress);
+  if (options.backend == Backend::C) {
+    options.progress = [shown = std::move(options.progress)](double done) {
+      DeferredSignals::check();  // for Caller::prepare
+      if (shown) shown(done);
+    };
+  }
   Job job;
   Request read = with_text(request);
   job.program = driver::read_text(read.file.empty() ? "<text>" : read.file,
                                   std::move(read.text).value_or(""), read.syntax, options);
   job.arguments = read_arguments(request, *job.program);
   return job;
+}
+
+const driver::ResultTypes& Caller::prepare(const Job& job, Generator& generator) {
+  // A signal must wait until the C compiler's temporary folder is removed.
+  std::optional<DeferredSignals> deferred;
+  if (job.program->options().backend == Backend::C) deferred.emplace();
+  return job.program->prepare(generator, job.arguments);
 }
 
 std::vector<Argument> read_arguments(const Request& request, const driver::Callable& program) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "aasm/cancellation.h"
 #include "aasm/stablehlo_types.h"
 
 namespace catenc::front::stablehlo {
@@ -79,6 +80,7 @@ void parse_blob(Scanner& scanner, Dense& dense, std::size_t header) {
   bool valid = hex.starts_with("0x") && hex.size() % 2 == 0;
   std::vector<std::byte> bytes;
   for (std::size_t k = 2 + 2 * header; valid && k < hex.size(); k += 2) {
+    aasm::stop_if_cancelled();
     std::uint8_t byte = 0;
     const char* const pair = hex.data() + k;
     valid = std::from_chars(pair, pair + 2, byte, 16).ptr == pair + 2;

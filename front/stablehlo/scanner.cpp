@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "aasm/cancellation.h"
 #include "front/characters.h"
 #include "front/limits.h"
 
@@ -35,6 +36,7 @@ std::string_view Scanner::take_while(Belongs belongs) {
 }
 
 std::size_t Scanner::offset() {
+  aasm::stop_if_cancelled();  // a large constant takes seconds to read
   while (true) {
     take_while([](char c) { return is_one_of(c, " \t\r\n"); });
     if (!text_.substr(next_).starts_with("//")) return next_;

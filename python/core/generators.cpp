@@ -2,6 +2,7 @@
 #include <nanobind/stl/string.h>
 
 #include "python/core/gil.h"
+#include "runtime/generator_state.h"
 
 namespace catenc::python {
 namespace {
@@ -13,15 +14,22 @@ Generator snapshot(const Generator& generator) {
   return copy;
 }
 
+// A generator's own methods would wait for a long call without hearing Ctrl-C.
+void wait_for_turn(const Generator& generator) {
+  const std::unique_lock turn = Generator::State::of(generator).turn.hold(poll_signals);
+}
+
 void set_counter(Generator& generator, std::uint64_t counter) {
   refuse_in_signal_handler();
   const WithoutGil unlocked;
+  wait_for_turn(generator);
   generator.set_counter(counter);
 }
 
 void seed_default(std::uint64_t value) {
   refuse_in_signal_handler();
   const WithoutGil unlocked;
+  wait_for_turn(default_generator());
   seed(value);
 }
 

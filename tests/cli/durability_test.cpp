@@ -119,6 +119,13 @@ TEST_CASE("a long run shows a progress bar on a terminal, and clears it on Ctrl-
   CHECK(run.out.ends_with("\r\033[K"));
 }
 
+TEST_CASE("a signal during the C compiler's work ends the command, and leaves no folder") {
+  const Finished run = Shell()(R"(mkdir tmp; echo 'kill -TERM $PPID; exec sleep 600' >cc
+    TMPDIR=tmp CC='sh cc' catenc --backend c -e 'rand(2)'
+    echo $?; ls tmp)");
+  CHECK(run.out == "143\n");
+}
+
 TEST_CASE("a new process finds the kernel in the cache, whatever the seed, size and scalars") {
   const Shell shell;
   const auto debug = [&](const std::string& rest) {

@@ -116,9 +116,9 @@ def test_ctrl_c_stops_a_wait_for_the_turn_of_a_generator() -> None:
         threading.Thread(target=lambda: spin(1.0, generator=generator), daemon=True).start()
         def draws():
             while True: generator.rand(2)
-        print(interrupted(draws))
+        print(interrupted(draws), interrupted(lambda: setattr(generator, "counter", 0)))
     """
-    assert python(INTERRUPTED + script) == "stopped"
+    assert python(INTERRUPTED + script) == "stopped stopped"
 
 
 def test_a_process_forks_compiles_and_exits_after_ctrl_c_has_stopped_llvm() -> None:
