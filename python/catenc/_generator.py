@@ -48,7 +48,7 @@ class Generator(_Samplers):
     original.
     """
 
-    __slots__ = ("__weakref__", "_state")
+    __slots__ = ("__weakref__", "_repeats_from", "_state")
 
     def __init__(
         self,
@@ -61,6 +61,9 @@ class Generator(_Samplers):
         word = int.from_bytes(os.urandom(8)) if seed is None else seed_of(seed)
         self._state = _core.Generator(word, chosen)
         self._state.counter = start
+        # Where its user put it. If it is still there when checkpointing runs a function again, then
+        # it has been made anew or rewound, to repeat its draws.
+        self._repeats_from = None if seed is None else start
 
     @property
     def seed(self) -> int:
@@ -77,7 +80,7 @@ class Generator(_Samplers):
 
     @counter.setter
     def counter(self, value: SupportsIndex) -> None:
-        self._state.counter = _word("counter", value)
+        self._state.counter = self._repeats_from = _word("counter", value)
 
     def split(self, index: SupportsIndex) -> Generator:
         """The generator of worker `index`, from the cipher, the seed and the index alone."""
@@ -100,7 +103,7 @@ class Generator(_Samplers):
 
 def _around(state: _core.Generator) -> Generator:
     generator = Generator.__new__(Generator)
-    generator._state = state
+    generator._state, generator._repeats_from = state, state.counter
     return generator
 
 
@@ -118,3 +121,4 @@ def default_generator() -> Generator:
 def seed(value: Seed) -> None:
     """Starts the default generator's stream anew from this seed."""
     _core.seed(seed_of(value))
+    _DEFAULT._repeats_from = 0

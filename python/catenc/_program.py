@@ -91,12 +91,12 @@ def _generator_of(given: object) -> Generator:
 
 def run(bound: Bound, generator: Generator | None, out: Any) -> Any:
     program, values, keywords, tracer = bound
-    state = _generator_of(generator)._state
+    generator = _generator_of(generator)
     outs = None
     if out is not None:
         outs = [_arrays.view(each) for each in (out if isinstance(out, tuple) else (out,))]
-    if "torch" in sys.modules and _pytorch.tensors_among(values + outs if outs else values):
-        results = _pytorch.call(program, state, values, keywords, outs, tracer)
+    if "torch" in sys.modules and _pytorch.is_concerned(values + outs if outs else values):
+        results = _pytorch.call(bound, generator, outs)
     else:
-        results = program.call(state, values, keywords, outs, tracer)
+        results = program.call(generator._state, values, keywords, outs, tracer)
     return results if out is None else out

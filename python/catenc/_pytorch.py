@@ -1,16 +1,21 @@
-"""What a call owes to PyTorch when it is given one of its tensors.
+"""What a call owes to PyTorch when it is given one of its tensors, or is made in a backward pass.
 
 DLPack carries an address, a shape and strides. Whether there is memory at that address, and what
 autograd believes about it, must be asked of PyTorch. Nothing here imports it: whoever has a tensor
 has done that already.
 """
 
-import collections
+from __future__ import annotations
+
 import sys
 from types import FrameType
-from typing import Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from catenc import _core
+
+if TYPE_CHECKING:
+    from catenc._generator import Generator
+    from catenc._program import Bound
 
 
 def require_memory(tensor: Any) -> None:
@@ -21,11 +26,12 @@ def require_memory(tensor: Any) -> None:
             "catenc takes dense tensors that hold their elements, and not sparse, nested or meta "
             "ones; make one with x.to_dense() or torch.empty"
         )
-    if tensor.numel() == 0:
+    if (span := tensor.numel()) == 0:
         return
-    steps = zip(tensor.shape, tensor.stride(), strict=True)
-    last = tensor.storage_offset() + sum((extent - 1) * stride for extent, stride in steps)
-    needed, held = (last + 1) * tensor.element_size(), _bytes_held(tensor)
+    if not tensor.is_contiguous():
+        steps = zip(tensor.shape, tensor.stride(), strict=True)
+        span = 1 + sum((extent - 1) * stride for extent, stride in steps)
+    needed, held = (tensor.storage_offset() + span) * tensor.element_size(), _bytes_held(tensor)
     if held is None:
         raise _core.Error(
             f"this {type(tensor).__name__} has no memory of its own: it wraps other tensors, or "
@@ -75,77 +81,52 @@ def view(tensor: Any) -> _core.Array | None:
     return viewed
 
 
-def tensors_among(values: list[Any] | None) -> list[_core.Array]:
-    """The arrays that `view` made."""
-    return [each for each in values or () if hasattr(each, "source")]
+def is_concerned(arrays: list[Any]) -> bool:
+    """Whether a call with these values and outs must go through `call`."""
+    if sys.modules["torch"]._C._current_graph_task_id() != -1:
+        return True
+    for each in arrays:  # noqa: SIM110 - every call comes here, and any() is slower
+        if hasattr(each, "source"):
+            return True
+    return False
 
 
-def call(
-    program: _core.Program,
-    generator: _core.Generator,
-    values: list[Any],
-    keywords: tuple[str, ...],
-    outs: list[_core.Array] | None,
-    tracer: Any,
-) -> Any:
-    """`program.call`, telling autograd of its writes and refusing draws that it would get wrong."""
-    written = tensors_among(outs)
-    if given := tensors_among(values):
-        addresses = program.written(generator, values, keywords, tracer)
+def call(bound: Bound, generator: Generator, outs: list[_core.Array] | None) -> Any:
+    """Makes the call, tells autograd of its writes, and refuses draws that it would get wrong."""
+    program, values, keywords, tracer = bound
+    state = generator._state
+    written = [each for each in outs or () if hasattr(each, "source")]
+    given: list[Any] = [each for each in values if hasattr(each, "source")]
+    if given:
+        addresses = program.written(state, values, keywords, tracer)
         written += [each for each in given if each.address in addresses]
-    start = generator.counter
+    start = state.counter
     try:
-        results = program.call(generator, values, keywords, outs, tracer)
+        results = program.call(state, values, keywords, outs, tracer)
     finally:  # a call that fails may have written a part
         for each in written:
             sys.modules["torch"].autograd.graph.increment_version(each.source)
-    if generator.counter != start and not _DRAWS.allows(generator, start):
-        generator.counter = start
-        raise _core.Error(
-            "torch.utils.checkpoint is running this code again, but the generator has moved on, so "
-            "the gradients would come from other draws than the result did; draw outside the "
-            "checkpointed function and pass the tensor in, or make the generator inside it from a "
-            "seed that you pass in"
-        )
+    if is_recomputing() and state.counter != start:
+        if start != generator._repeats_from:
+            state.counter = start
+            refuse_new_draws()
+        generator._repeats_from = state.counter
     return results
 
 
-class _Draws:
-    """Where recent calls began and ended in their streams, to tell a repeated draw from a new one.
+def refuse_new_draws() -> NoReturn:
+    raise _core.Error(
+        "torch.utils.checkpoint is running this code again, but the generator has moved on, so the "
+        "gradients would come from other draws than the result did; draw outside the checkpointed "
+        "function and pass the tensor in, or make the generator inside it, from a seed"
+    )
 
-    Checkpointing runs a function again for its gradients, and rewinds only PyTorch's generators.
-    Places are kept by value because torch.compile may hand an operation a copy of a state.
+
+def is_recomputing() -> bool:
+    """Whether checkpointing is running this code again, with only PyTorch's generators rewound.
+
+    A hook or a custom function, which the backward pass calls too, runs for the first time.
     """
-
-    REMEMBERED = 2**16
-
-    def __init__(self) -> None:
-        # How many generators were left at each place. It is 0 where calls have only begun.
-        self._left_at: collections.OrderedDict[int, int] = collections.OrderedDict()
-        self._repeated_to: int | None = None
-
-    def allows(self, generator: _core.Generator, start: int) -> bool:
-        """Notes the call that has just drawn from `start` on."""
-        stream = generator.cipher, generator.seed
-        begin, end = hash((stream, start)), hash((stream, generator.counter))
-        if _is_recomputing():
-            if self._left_at.get(begin) != 0 and begin != self._repeated_to:
-                return False
-            self._repeated_to = end
-            return True
-        self._repeated_to = None
-        self._left_at[begin] = max(self._left_at.pop(begin, 0) - 1, 0)
-        self._left_at[end] = self._left_at.pop(end, 0) + 1
-        while len(self._left_at) > self.REMEMBERED:
-            self._left_at.popitem(last=False)
-        return True
-
-
-_DRAWS = _Draws()
-
-
-def _is_recomputing() -> bool:
-    """Whether checkpointing has called this code from a backward pass, and not a hook."""
     if sys.modules["torch"]._C._current_graph_task_id() == -1:
         return False
     frame: FrameType | None = sys._getframe()

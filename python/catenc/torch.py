@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
@@ -28,13 +29,47 @@ def _read(state: torch.Tensor) -> _generator.Generator:
     return _generator.Generator(seed, _core.Cipher(cipher).name, counter)  # type: ignore[arg-type]
 
 
+class _History:
+    """Where recent fills began and ended, to tell a fill that checkpointing repeats from a new one.
+
+    A state is a tensor that users assign to and torch.compile copies, so places go by value.
+    """
+
+    REMEMBERED = 2**16
+
+    def __init__(self) -> None:
+        # How many generators were left at each place. It is 0 where fills have only begun.
+        self._left_at: collections.OrderedDict[int, int] = collections.OrderedDict()
+        self._repeated_to: int | None = None
+
+    def note(self, generator: _generator.Generator, start: int) -> None:
+        stream = generator.cipher, generator.seed
+        begin, end = hash((stream, start)), hash((stream, generator.counter))
+        if _pytorch.is_recomputing():
+            if self._left_at.get(begin) != 0 and begin != self._repeated_to:
+                _pytorch.refuse_new_draws()
+            self._repeated_to = end
+            return
+        self._repeated_to = None
+        self._left_at[begin] = max(self._left_at.pop(begin, 0) - 1, 0)
+        self._left_at[end] = self._left_at.pop(end, 0) + 1
+        while len(self._left_at) > self.REMEMBERED:
+            self._left_at.popitem(last=False)
+
+
+_HISTORY = _History()
+
+
 def _fill(
     state: torch.Tensor, x: torch.Tensor, name: str, values: list[Any], keywords: str
 ) -> None:
     generator = _read(state)
     count = len(values) - len(keywords.split())
     kwargs = dict(zip(keywords.split(), values[count:], strict=True))
+    start = generator.counter
     getattr(generator, name)(x, *values[:count], **kwargs)
+    if generator.counter != start:
+        _HISTORY.note(generator, start)
     state[2] = _signed(generator.counter)
 
 

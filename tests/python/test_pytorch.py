@@ -137,7 +137,7 @@ def test_checkpointing_inside_a_full_graph_keeps_the_masks(backend: str, reentra
     assert repr(inside.snapshot()) == repr(plain)
 
 
-@pytest.mark.parametrize("backend", [None, "aot_eager"])
+@pytest.mark.parametrize("backend", [None, "aot_eager", "inductor"])
 def test_a_custom_backward_pass_may_draw(backend: str | None) -> None:
     inside, x = Inside(7), torch.ones(4, requires_grad=True)
 
@@ -155,10 +155,28 @@ def test_a_custom_backward_pass_may_draw(backend: str | None) -> None:
     assert inside.snapshot().counter == 2
 
 
+def test_checkpointing_refuses_a_second_array_of_draws_unless_the_counter_was_put_back() -> None:
+    generator, x = ct.Generator(11), torch.ones(64, requires_grad=True)
+
+    def layer(x: Any, counter: int | None) -> Any:
+        if counter is not None:
+            generator.counter = counter
+        return x * torch.from_dlpack(generator.bernoulli(0.5, 64))
+
+    with pytest.raises(ct.Error, match="checkpoint"):
+        checkpoint(layer, x, None, use_reentrant=False).sum().backward()
+    y = checkpoint(layer, x, 100, use_reentrant=False)
+    y.sum().backward()
+    assert torch.equal(x.grad, y)
+
+
 @pytest.mark.parametrize("reentrant", [False, True])
-def test_checkpointing_takes_a_generator_that_is_made_inside_from_a_seed(reentrant: bool) -> None:
+@pytest.mark.parametrize("kind", [Inside, ct.Generator])
+def test_checkpointing_takes_a_generator_made_inside_from_a_seed(
+    kind: Any, reentrant: bool
+) -> None:
     def layer(x: Any, seed: int | None) -> Any:
-        generator = Inside(seed)
+        generator = kind(seed)
         return masked(generator, masked(generator, x))
 
     x = torch.ones(64, requires_grad=True)
@@ -265,6 +283,14 @@ def test_a_distributed_tensor_is_refused_and_its_local_part_is_taken() -> None:
         assert_same(ct.Generator(7).rand_(x.to_local()).numpy(), language("rand(3)"))
     finally:
         torch.distributed.destroy_process_group()
+
+
+def test_a_static_module_is_traced_again_after_a_step_of_training() -> None:
+    layer = torch.nn.Linear(1, 1)
+    program = ct.jit(lambda layer: ct.sum(layer.weight), static="layer")
+    for value in 1, 2:
+        torch.nn.init.constant_(layer.weight, value)
+        assert program(layer) == value
 
 
 def test_a_captured_tensor_keeps_its_type_and_may_require_a_gradient() -> None:
