@@ -17,6 +17,7 @@ from catenc._steps import ABSENT, Site, Step, Survivors, attribute, is_global, v
 from catenc._tensor import Tensor
 
 _WHOLE = object()  # as a key: any item of a container
+_MOST_ITEMS = 32  # that are noted of one change to a container
 
 
 class Place(NamedTuple):
@@ -44,6 +45,7 @@ class Body:
     changes: dict[Place, Change] = field(default_factory=dict)
     owners: Survivors = field(default_factory=Survivors)
     readers: dict[Place, set[Statement]] = field(default_factory=dict)
+    consulting: dict[Place, set[Statement]] = field(default_factory=dict)  # some of the readers
     read_first: set[Place] = field(default_factory=set)  # before the body had written them
     own_cells: set[Place] = field(default_factory=set)  # of the functions that it called
 
@@ -53,9 +55,8 @@ class Body:
 
     def uses(self, place: Place) -> bool:
         """Whether it reads the place, other than to update it."""
-        readers = self.readers.get(place, set()) | self.readers.get(
-            Place(place.owner, _WHOLE), set()
-        )
+        whole = Place(place.owner, _WHOLE)
+        readers = self.consulting.get(place, set()) | self.consulting.get(whole, set())
         updates = self.changes[place].statements
         return any(not (each.only_updates and each in updates) for each in readers)
 
@@ -85,12 +86,15 @@ class FrozenState:
         if not self._open and not self._ended:
             return None
         self._just_read = list(_reads(step))
+        updated = set(_only_updated(step))
         for place in self._just_read:
             for body in self._open:
                 body.readers.setdefault(place, set()).add(step.statement)
+                if place not in updated:
+                    body.consulting.setdefault(place, set()).add(step.statement)
                 if place not in body.changes:
                     body.read_first.add(place)
-            for body in self._ended:
+            for body in self._ended if place not in updated else ():
                 self._check_later_read(body, place, step)
         return StateProbe(self, step)
 
@@ -202,10 +206,10 @@ class StateProbe:
         for (owner, name, old), (_, _, new) in zip(
             self._contents, _writable(self._step), strict=False
         ):
-            for key in old | new:
+            changed = [k for k in old | new if not _same(old.get(k, ABSENT), new.get(k, ABSENT))]
+            for key in changed[:_MOST_ITEMS]:
                 was, now = old.get(key, ABSENT), new.get(key, ABSENT)
-                if not _same(was, now):
-                    self._state.note_change(owner, Place(name, key), was, now, self._step)
+                self._state.note_change(owner, Place(name, key), was, now, self._step)
         self._contents = []
 
 
@@ -238,6 +242,13 @@ def _reads(step: Step) -> Iterator[Place]:
             yield from (Place(id(item), key) for key in named)
         elif statement.gets_items or not statement.sets_items:
             yield Place(id(item), _WHOLE)
+
+
+def _only_updated(step: Step) -> Iterator[Place]:
+    """As `calls` and `log` are in `calls += 1; log.append(t); return x`."""
+    for name in step.statement.variables - step.statement.consulted:
+        yield _variable(step.frame, name)
+        yield Place(id(variable(step.frame, name)), _WHOLE)
 
 
 def _writable(step: Step) -> Iterator[tuple[Any, int | tuple[str, str], dict[Any, Any]]]:

@@ -14,9 +14,11 @@ _ENDS = "STORE_", "DELETE_", "POP_TOP", "RETURN_", "RAISE_", "YIELD_", "JUMP_BAC
 _ATTRIBUTE_LOADS = "LOAD_ATTR", "LOAD_METHOD"
 _ITEM_STORES = "STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR"
 _UPDATES = *_ITEM_STORES, "STORE_ATTR", "STORE_GLOBAL", "STORE_DEREF", "POP_TOP"
-_CHANGING_METHODS = frozenset(
-    ("append", "appendleft", "extend", "insert", "pop", "popleft", "popitem", "remove", "rotate"),
-) | {"add", "discard", "update", "setdefault", "clear", "sort", "reverse", "fill"}
+_ADDING_METHODS = frozenset(("append", "appendleft", "extend", "insert", "add", "update"))
+_CHANGING_METHODS = _ADDING_METHODS.union(
+    ("pop", "popleft", "popitem", "remove", "discard", "clear"),
+    ("setdefault", "sort", "reverse", "rotate", "fill"),
+)
 
 # Where an attribute is not taken of a name: of a call's result or an item, or of anything.
 UNNAMED, ANYTHING = "()", "*"
@@ -37,17 +39,20 @@ class Statement:
     mutates: bool = False  # by a method such as `append`, or an operator such as `+=`
     # Nothing that it computes is returned, tested or kept in a local variable: `calls += 1`.
     only_updates: bool = True
+    # The variables that it reads for more than to append to them or to compute their next value.
+    consulted: set[str] = field(default_factory=set)
     # The attributes that it takes of a call's result, each with that call's number of arguments.
     of_results: set[tuple[str, int]] = field(default_factory=set)
 
-    def add(self, code: CodeType, before: dis.Instruction, now: dis.Instruction) -> None:
+    def add(
+        self, code: CodeType, before: dis.Instruction, now: dis.Instruction, updated: str | None
+    ) -> None:
+        """`updated` is the variable that the instruction's run ends by storing, if any."""
         op, value = now.opname, now.argval
-        if op.startswith(_LOADS):
-            names = set(value) if isinstance(value, tuple) else {value}
-            # A cell is loaded this way only to make a closure, which does not read it.
-            cells = (*code.co_cellvars, *code.co_freevars) if "FAST" in op else ()
-            self.variables |= names.difference(cells)
-        elif op in _ATTRIBUTE_LOADS:
+        self.variables |= _loaded(code, now)
+        if not (op in _ATTRIBUTE_LOADS and value in _ADDING_METHODS):
+            self.consulted |= _loaded(code, before) - {updated}
+        if op in _ATTRIBUTE_LOADS:
             self.attributes.add(value)
             self.taken_of.setdefault(_owner(before, now), set()).add(value)
             self.mutates |= value in _CHANGING_METHODS
@@ -57,7 +62,7 @@ class Statement:
             self.keys.add(value)
         elif op in ("STORE_GLOBAL", "STORE_DEREF"):
             self.rebound.add(value)
-            self.only_updates &= value in self.variables and before.opname != "COPY"  # not `:=`
+            self.only_updates &= value in self.variables and value == updated
         elif op == "STORE_ATTR":
             self.assigned.add(value)
             self.only_updates &= value in self.attributes
@@ -69,6 +74,15 @@ class Statement:
             self.mutates |= now.argrepr.endswith("=")
         if op.startswith(_ENDS):
             self.only_updates &= op in _UPDATES
+
+
+def _loaded(code: CodeType, instruction: dis.Instruction) -> set[str]:
+    op, value = instruction.opname, instruction.argval
+    if not op.startswith(_LOADS):
+        return set()
+    # A cell is loaded as a local only to make a closure, which does not read it.
+    cells = (*code.co_cellvars, *code.co_freevars) if "FAST" in op else ()
+    return set(value if isinstance(value, tuple) else (value,)).difference(cells)
 
 
 def _gets_item(instruction: dis.Instruction) -> bool:
@@ -110,7 +124,10 @@ def _add_run(statements: dict[int, Statement], code: CodeType, run: list[dis.Ins
     if not lines:
         return
     statement = next((statements[line] for line in lines if line in statements), Statement())
-    for before, now in zip([run[0], *run], run, strict=False):
-        statement.add(code, before, now)
+    last = run[-1]
+    is_expression = len(run) > 1 and run[-2].opname == "COPY"  # as `:=` is
+    stores = last.opname in ("STORE_GLOBAL", "STORE_DEREF") and not is_expression
+    for before, now in zip([last, *run], run, strict=False):
+        statement.add(code, before, now, last.argval if stores else None)
     for line in lines:
         statements.setdefault(line, statement)

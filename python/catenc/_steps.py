@@ -87,6 +87,8 @@ def _parts(item: Any, keys: set[int | str]) -> list[Any]:
     kind = type(item)
     if kind is types.MethodType or kind is types.BuiltinMethodType:
         return [item.__self__]
+    if kind is staticmethod:
+        return [item.__func__]
     if kind is functools.partial:
         return [item.func, *item.args, *item.keywords.values()]
     if issubclass(kind, dict):
@@ -113,6 +115,10 @@ class Survivors:
             self._weak[id(item)] = item
         else:
             self._strong[id(item)] = item
+
+    def discard(self, item: Any) -> None:
+        self._weak.pop(id(item), None)
+        self._strong.pop(id(item), None)
 
     def __contains__(self, number: object) -> bool:
         """Whether the object with this id was added, and has not been found dead."""

@@ -77,14 +77,10 @@ class _Listener(threading.local):
 LISTENER = _Listener()
 
 
-def _announce(item: Any) -> None:
-    if LISTENER.hear is not None:
-        LISTENER.hear(item)
-
-
 def operand(value: Any) -> Any:
     """The value as the extension module takes it."""
-    _announce(value)
+    if LISTENER.hear is not None:
+        LISTENER.hear(value)
     if isinstance(value, Tensor):
         return value._handle
     if value is None or value is Ellipsis:
@@ -112,15 +108,19 @@ def wrap(result: Any) -> Any:
     return DType[result] if isinstance(result, str) else Tensor(result)
 
 
-def apply(builtin: _core.Builtin, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+def _begin(operation: str) -> None:
     point_at_caller()
-    _announce(builtin.name)
+    if LISTENER.hear is not None:
+        LISTENER.hear(operation)
+
+
+def apply(builtin: _core.Builtin, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    _begin(builtin.name)
     return wrap(builtin(operand(args), {name: operand(each) for name, each in kwargs.items()}))
 
 
 def _operate(form: Callable[..., _core.Tensor], symbol: str, *operands: Any) -> Tensor:
-    point_at_caller()
-    _announce(symbol)
+    _begin(symbol)
     return Tensor(form(symbol, *operand(operands)))
 
 

@@ -17,7 +17,8 @@ from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 from catenc import _tensor
-from catenc._frozen_draws import FrozenDraws, may_draw
+from catenc._foreign_generators import may_draw
+from catenc._frozen_draws import FrozenDraws
 from catenc._frozen_state import Body, FrozenState
 from catenc._statements import UNNAMED, Statement, statements_of
 from catenc._steps import Site, Step, reachable, variable
@@ -64,7 +65,7 @@ class Watch:
         self._warnings: dict[Site, str] = {}
         self.draws = FrozenDraws(self._warnings)
         self.state = FrozenState(self._warnings)
-        # Every name in the code that ran, or None if it may have used others too.
+        # Every name and string in the code that ran, or None if it may have used others too.
         self.names: set[str] | None = set()
         self._codes: dict[int, _Code] = {}
         self._package: str | None = None  # of the traced function, which may be installed too
@@ -145,7 +146,7 @@ class Watch:
         if is_users and not _REFLECTION.isdisjoint(code.co_names):
             self.names = None
         elif self.names is not None:
-            self.names.update(code.co_names)
+            self.names.update(code.co_names, (each for each in code.co_consts if type(each) is str))
         is_watched = is_users or (is_installed and may_draw(code.co_names))
         return self._codes.setdefault(id(code), _Code(code, is_users, is_watched))
 

@@ -86,7 +86,7 @@ CASES = {
         class Slotted:
             __slots__ = ("rng",)
         class Model:
-            shared = np.random.default_rng(2)
+            shared, unbound = np.random.default_rng(2), staticmethod(rng.normal)
             def __init__(self):
                 self.part, self._hidden, self.scale = Slotted(), np.random.default_rng(3), 2
                 self.part.rng = np.random.default_rng(4)
@@ -96,6 +96,7 @@ CASES = {
             def __call__(self, n):
                 a = self.part.rng.normal() #!
                 b = self.scale * n
+                b += self.unbound() #!
                 c = self.hidden.normal() #!
                 return a + b + c + self.shared.normal() #!
         main = Model()
@@ -168,7 +169,9 @@ CASES = {
             x = np.random.normal() #!
             np.random.seed(0)
             random.seed(0)
-            return x + np.random.normal() + random.random()
+            later = random.Random()
+            later.seed(0)
+            return x + np.random.normal() + random.random() + later.random()
     """,
     "seeded inside, but outside the loop": """
         def main(n):

@@ -58,6 +58,12 @@ WRONG = {
         bump = counter()
         return ct.while_loop(lambda x: x < n, lambda x: x + bump(), 0)
     """,
+    "on one line with its use": """
+        level = 0
+        def step(t, x):
+            nonlocal level; level += 1; return x + level #!
+        return ct.loop(n, step, 0)
+    """,
     "a flag": """
         first = True
         def step(t, x):
@@ -241,6 +247,13 @@ RIGHT = {
         count += 1
         return x
     """,
+    "counters that share a line with the result": """
+        count, traces = 0, []
+        def step(t, x):
+            nonlocal count; count += 1; return x + 1
+        x = ct.loop(n, step, 0)
+        return ct.loop(n, lambda t, x: traces.append(t) or x, x)
+    """,
     "temporaries": """
         @dataclasses.dataclass
         class Sum:
@@ -324,7 +337,7 @@ def test_the_run_that_settles_a_doubt_leaves_no_draw_or_write_behind() -> None:
             total[0] += 1
             return x + ct.rand() if count < 100 else x
 
-        return ct.while_loop(lambda x: x + ct.rand() < n, step, 0.0), total, ct.rand()
+        return ct.while_loop(lambda x: x + ct.rand() < n, step, ct.f64(0)), total, ct.rand()
 
     mine, theirs = ct.Generator(1), ct.Generator(1)
     with pytest.warns(RuntimeWarning, match="'count' is rebound"):
