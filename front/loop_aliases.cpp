@@ -29,10 +29,16 @@ bool LoopAliases::was_written(const Name& name) const {
 bool LoopAliases::end_step(const Storages& next, std::set<NamePair>& found) {
   // The names that an array which has one name at the start of a step has at its end.
   std::multimap<const Storage*, std::pair<Name, Value>> rebound;
+  const std::set<StoragePtr> moved(current_.begin(), current_.end());
   for (std::size_t k = 0; k < next.size(); ++k) {
     if (!next[k]) continue;
+    // A variable's own twins have pairs of their own. Counting them here too would be right, but
+    // would make a swap look as if it could leave both names on one array.
+    const bool is_moved = moved.contains(next[k]);
     for (const Twin& twin : identities(next[k])) {
-      rebound.emplace(twin.storage.lock().get(), std::pair(Name{k}, twin.when));
+      const StoragePtr storage = twin.storage.lock();
+      if (is_moved && storage != next[k]) continue;
+      rebound.emplace(storage.get(), std::pair(Name{k}, twin.when));
     }
   }
   const auto heirs = [&](const Name& name) {

@@ -1,5 +1,6 @@
 // Names that share elements, through loops, branches and reshapes. The expected values are NumPy's.
 // tests/python/test_numpy_oracle.py tries random programs of this kind.
+#include "front/module.h"
 #include "support/matchers.h"
 #include "support/text.h"
 
@@ -40,6 +41,13 @@ TEST_CASE("names that are never one array at the wrong time are not refused") {
   CHECK(numbers_of("a = zeros(1); b = zeros(1)\nfor t in range(n):\n    b[:] = a + 1\n"
                    "    a, b = b, a\na, b",
                    {3}) == Numbers{3, 2});
+}
+
+TEST_CASE("swapping two buffers costs no check") {
+  const std::string text =
+      "a = zeros(9); b = ones(9)\nfor t in range(3):\n    b[1:] = a[:-1]\n    a, b = b, a\na, b";
+  const auto source = std::make_shared<aasm::Source>(aasm::Source{"swap", text});
+  CHECK(front::read_language(source)->trace({}, {}).checks.empty());
 }
 
 TEST_CASE("a run-time index into a tuple gives the array itself") {
