@@ -14,6 +14,8 @@ from catenc._arrays import is_array, is_instance
 
 _BY_EQUALITY = frozenset((type(None), bool, int, str, bytes))
 _COLLECTIONS = tuple, list, set, frozenset
+_MAPPINGS = dict, types.MappingProxyType
+_ALL_ITEMS = *_COLLECTIONS, *_MAPPINGS, types.MethodType
 # What code captures is compiled in as it was at the trace, so its contents are not followed.
 _CODE = type, types.FunctionType, types.ModuleType
 
@@ -63,7 +65,7 @@ def identity(value: Any, names: Set[str] | None = None) -> object:
 
 
 def _items(value: Any) -> list[Any]:
-    if isinstance(value, dict | types.MappingProxyType):
+    if isinstance(value, _MAPPINGS):
         return [part for pair in value.items() for part in pair]
     if isinstance(value, types.MethodType):
         return [value.__func__, value.__self__]
@@ -88,13 +90,15 @@ def _attributes(value: Any, names: Set[str] | None) -> list[Any]:
 
 def _rest(value: Any) -> object:
     """What is neither an item nor an attribute."""
-    if isinstance(value, (*_COLLECTIONS, dict, types.MappingProxyType, types.MethodType)):
+    if isinstance(value, _ALL_ITEMS):
         return None
+    if not _has_equality(type(value)):
+        return _Itself(value)
     if is_instance(value, "numpy", "ndarray") or is_instance(value, "numpy", "generic"):
         return value.dtype, value.shape, _Elements(value.tobytes())
     if is_instance(value, "torch", "Tensor"):
         return _Itself(value), None if value.is_inference() else value._version
-    if not _has_equality(type(value)) or is_array(value):
+    if is_array(value):
         return _Itself(value)
     if isinstance(type(value).__eq__, types.FunctionType):
         return None  # a class written in Python keeps all in its attributes

@@ -29,6 +29,7 @@ _Hook = Callable[..., Any]
 # stays quick.
 _VISITS = 16
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep, "<frozen "
+_LAZY = "__getattr__"  # which is how `np.random` is first reached
 _REFLECTION = frozenset(("getattr", "vars", "__dict__", "attrgetter", "asdict", "astuple"))
 
 
@@ -147,7 +148,7 @@ class Watch:
             self.names = None
         elif self.names is not None:
             self.names.update(code.co_names, (each for each in code.co_consts if type(each) is str))
-        is_watched = is_users or (is_installed and may_draw(code.co_names))
+        is_watched = is_users or code.co_name == _LAZY or (is_installed and may_draw(code.co_names))
         return self._codes.setdefault(id(code), _Code(code, is_users, is_watched))
 
     def _site(self, frame: types.FrameType, line: int) -> Site:
@@ -229,8 +230,10 @@ class _Frame:
         self._end_step()
         watch._running = caller
         if caller is not None and caller._step is not None:
-            # A property has the name by which the caller has asked for it.
-            returned = {UNNAMED: value, frame.f_code.co_name: value}
+            # The caller knows a property by its name, and what `__getattr__` gives by any.
+            name = frame.f_code.co_name
+            names = caller._step.statement.attributes if name == _LAZY else (name, UNNAMED)
+            returned = dict.fromkeys(names, value)
             caller._resume(caller._step, returned if frame.f_back is caller._step.frame else {})
 
     def _resume(self, step: Step, returned: dict[str, Any]) -> None:

@@ -263,6 +263,16 @@ def test_loading_numpys_generators_is_no_draw_and_nothing_loads_pytorch() -> Non
     assert python(script, PYTHONWARNINGS="error").split() == ["False", "False"]
 
 
+def test_a_draw_is_found_on_the_line_that_loads_numpys_generators() -> None:
+    script = """
+        import warnings, numpy as np
+        with warnings.catch_warnings(record=True) as caught:
+            ct.jit(lambda: np.random.normal())()
+        print([each.lineno for each in caught])
+    """
+    assert python(script) == "[5]"
+
+
 def noisy(x: Any) -> Any:
     y = x + 1
     return y + np.random.normal()
