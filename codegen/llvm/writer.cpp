@@ -128,27 +128,29 @@ IrWriter::State IrWriter::loop(const Ir& begin, const Ir& stride, const State& i
   const std::string head = new_label();
   jump(head);
   begin_block(head);
-  const auto phi = [&](const Ir& first) {
-    Ir value{new_name(), first.type, first.lanes};
-    line(fmt::format("{0} = phi {1} [{2}, %{3}], [{0}.next, %{4}.latch]", value.text,
-                     value.type_name(), first.text, before, head));
-    return value;
-  };
-  const Ir index = phi(begin);
+  const std::size_t phis_at = body_.size();
+  const auto variable = [&](const Ir& first) { return Ir{new_name(), first.type, first.lanes}; };
+  const Ir index = variable(begin);
   State state;
-  for (const Ir& first : init) state.push_back(phi(first));
+  for (const Ir& first : init) state.push_back(variable(first));
   line(fmt::format("br {0}, label %{1}.body, label %{1}.exit", test(index, state).typed(), head));
 
   begin_block(head + ".body");
   const State next = body(index, state);
   jump(head + ".latch");
   begin_block(head + ".latch");
-  for (std::size_t k = 0; k < state.size(); ++k) {
-    line(fmt::format("{}.next = bitcast {} to {}", state[k].text, next[k].typed(),
-                     next[k].type_name()));
-  }
-  line(fmt::format("{0}.next = add nsw i64 {0}, {1}", index.text, stride.text));
+  const Ir next_index = binary("add nsw", index, stride);
   jump(head);
+
+  // The phis are written last, so that they name their operands directly. A bitcast to the same
+  // type could stand in for an operand, but LLVM 19 miscompiles nested phis that are joined by one.
+  const auto phi = [&](const Ir& value, const Ir& first, const Ir& later) {
+    return fmt::format("  {} = phi {} [{}, %{}], [{}, %{}.latch]\n", value.text, value.type_name(),
+                       first.text, before, later.text, head);
+  };
+  std::string phis = phi(index, begin, next_index);
+  for (std::size_t k = 0; k < state.size(); ++k) phis += phi(state[k], init[k], next[k]);
+  body_.insert(phis_at, phis);
   begin_block(head + ".exit");
   return state;
 }

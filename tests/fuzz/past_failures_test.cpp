@@ -16,6 +16,17 @@ TEST_CASE("a kernel that divides before it first uses a large stack frame keeps 
   check_agrees("cumsum(cumsum(ones((2, n, 2)), axis=2), axis=1)", {.fold = false, .threads = 1});
 }
 
+TEST_CASE("a scalar that a long loop overwrites, and never reads, gets its last value") {
+  for (const std::string loop : {"for i in range(n): s = i * 2", "for i in range(n): s = rand()",
+                                 "for i in range(n):\n    for j in range(n): s = i + j",
+                                 "while x < n: s = x; x = x + 1.5"}) {
+    const Verdict verdict =
+        compare("def main(n=3):\n  s = x = 0\n  " + loop + "\n  return s", {.threads = 1});
+    INFO(loop << "\n" << verdict.detail);
+    CHECK(verdict.kind == Verdict::Agreed);
+  }
+}
+
 TEST_CASE("folding does not change which of two failing checks is reported") {
   const std::string text =
       "def main(n=2):\n  assert rand() > n\n  assert array([0, 0])[bits(()) % 2] > n\n  return n";
