@@ -156,6 +156,15 @@ void widen(Tensor& x) {
   view_of(x).storage->twin_by_reshape = twin_by_reshape;
 }
 
+void widen_where(Tensor& x, Value (*is_valid)(Value digits)) {
+  if (!has_digits(x)) return;
+  const Value rounded = cast(value_of(x), DType::F64);
+  const Value digits = *contents_of(x).unrounded;
+  x = make_like(x, select(is_valid(digits), digits, rounded));
+}
+
+bool is_default_list(const Tensor& x) { return view_of(x).storage->is_default_list; }
+
 std::optional<Scalar> constant_of(const Tensor& x) {
   if (!shape_of(x).empty()) return std::nullopt;
   const Value value = value_of(x);

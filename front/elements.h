@@ -33,6 +33,13 @@ bool has_digits(const Tensor& x);
 // Replaces a tensor that has digits by a new one that holds them, as f64.
 void widen(Tensor& x);
 
+// The same, but an element whose digits fail the test keeps its f32 value. Where a list's
+// arithmetic gives exactly 1 in f32, it may give just more in f64, which is no probability.
+void widen_where(Tensor& x, Value (*is_valid)(Value digits));
+
+// Whether these are elements of a list that is a parameter's default.
+bool is_default_list(const Tensor& x);
+
 // The type and bits of a scalar that is a constant.
 std::optional<Scalar> constant_of(const Tensor& x);
 

@@ -47,11 +47,14 @@ bool is_hash_constant(Value x) {
          ((*x.constant_value() + 1) & *x.constant_value()) != 0;
 }
 
-bool is_hashing(Value x) {
-  return is_hash_constant(x) || (x.op() == Op::Mul && is_hash_constant(x.operand(1)));
+bool is_hashing(Growth growth, Value x) {
+  const bool adds = growth == Growth::Sum || growth == Growth::Difference;
+  if (adds && x.op() == Op::Mul) return is_hash_constant(x.operand(1));
+  return (adds || growth == Growth::Product) && is_hash_constant(x);
 }
 
 bool may_overflow(Growth growth, Value a, Value b, Value result) {
+  if (growth == Growth::And || growth == Growth::OrXor) return false;
   if (!aasm::is_signed(result.type())) return true;
   const double x = magnitude(a);
   const double y = magnitude(b);
@@ -60,7 +63,9 @@ bool may_overflow(Growth growth, Value a, Value b, Value result) {
     case Growth::Power: return std::pow(x, y) >= 0x1p62;
     case Growth::Shift: return x * std::exp2(y) >= 0x1p63 || !b.constant_value();
     case Growth::Sum:
-    case Growth::Difference: break;
+    case Growth::Difference:
+    case Growth::And:
+    case Growth::OrXor: break;
   }
   if (x + y < 0x1p63) return false;
   // Counters and indices are not watched, since that would cost every loop a check.
@@ -79,41 +84,62 @@ Value power_estimate(Value base, Value exponent) {
   return power;
 }
 
-Value grown(Growth growth, const Tensor& a, const Tensor& b) {
-  const Value x = estimate_of(a);
-  switch (growth) {
-    case Growth::Sum: return x + estimate_of(b);
-    case Growth::Difference: return x - estimate_of(b);
-    case Growth::Product: return x * estimate_of(b);
-    case Growth::Power: return power_estimate(x, settled(cast(value_of(b), DType::F64)));
-    case Growth::Shift: break;
-  }
-  const Value count = min(cast(value_of(b), DType::U64), 1000);
-  return x * bitcast((count + 1023) << 52, DType::F64);
-}
-
 // Wrapping takes away a multiple of 2^64, and the estimate's rounding far less.
 Value is_estimated_by(Value value, Value estimate) {
   return abs(estimate - cast(value, DType::F64)) < 0x1p62;
-}
-
-Tensor number_holding(Value value, std::optional<Value> estimate) {
-  if (estimate && is_true(is_estimated_by(value, *estimate))) estimate.reset();
-  return make_holding({value, truth_value(false), estimate}, row_major({}), true);
 }
 
 bool has_estimate(const Tensor& x) {
   return is_whole_number(x) && view_of(x).storage->contents.unrounded;
 }
 
+// What wrapping has taken away.
+Value excess_of(const Tensor& x) {
+  if (!has_estimate(x)) return constant(DType::F64, 0);
+  return estimate_of(x) - cast(contents_of(x).value, DType::F64);
+}
+
+// Whether `&` with this number clears every bit from the 64th on.
+Value is_mask(const Tensor& x) {
+  const Value value = contents_of(x).value;
+  const Value is_natural = cast(value, DType::F64) >= 0;
+  return has_estimate(x) ? is_natural & is_estimated_by(value, estimate_of(x)) : is_natural;
+}
+
+// Empty if the result surely has not wrapped.
+std::optional<Value> grown(Growth growth, const Tensor& a, const Tensor& b, Value result) {
+  const Value x = estimate_of(a);
+  const auto bitwise = [&] { return cast(result, DType::F64) + (excess_of(a) + excess_of(b)); };
+  switch (growth) {
+    case Growth::Sum: return x + estimate_of(b);
+    case Growth::Difference: return x - estimate_of(b);
+    case Growth::Product: return x * estimate_of(b);
+    case Growth::Power: return power_estimate(x, settled(cast(value_of(b), DType::F64)));
+    case Growth::Shift:
+      return x * bitcast((min(cast(value_of(b), DType::U64), 1000) + 1023) << 52, DType::F64);
+    case Growth::OrXor: return bitwise();
+    case Growth::And: break;
+  }
+  const Value is_masked = is_mask(a) | is_mask(b);
+  if (is_true(is_masked)) return std::nullopt;
+  return select(is_masked, cast(result, DType::F64), bitwise());
+}
+
+Tensor number_holding(Value value, std::optional<Value> estimate) {
+  if (estimate) estimate = settled(*estimate);
+  if (estimate && is_true(is_estimated_by(value, *estimate))) estimate.reset();
+  return make_holding({value, truth_value(false), estimate}, row_major({}), true);
+}
+
 }  // namespace
 
 void refuse_wrapped(Value value, Value estimate) {
-  require(is_estimated_by(value, estimate),
-          fmt::format("an integer here is about {{}}, which does not fit in {}; compute it in "
-                      "floats, as in 1.0 * n * n, or convert it with i64 to let it wrap",
-                      aasm::name(value.type())),
-          {estimate});
+  require(
+      is_estimated_by(value, estimate),
+      fmt::format("an integer here is about {{}}, which does not fit in {}; start from a float, "
+                  "as in 1.0 * n * n, or from i64(n) if it is meant to wrap",
+                  aasm::name(value.type())),
+      {estimate});
 }
 
 void take_low_bits(Tensor& x) {
@@ -126,7 +152,7 @@ void take_low_bits(Tensor& x, const Tensor& divisor) {
   const Value by = value_of(divisor);
   const Value is_power = (by > 0) & ((by & (by - 1)) == 0);
   const Value estimate = select(is_power, cast(value, DType::F64), estimate_of(x));
-  x = number_holding(value, is_true(is_power) ? std::nullopt : std::optional(settled(estimate)));
+  x = number_holding(value, is_true(is_power) ? std::nullopt : std::optional(estimate));
 }
 
 Tensor watching_overflow(Growth growth, const Tensor& a, const Tensor& b,
@@ -134,13 +160,11 @@ Tensor watching_overflow(Growth growth, const Tensor& a, const Tensor& b,
   if (!is_whole_number(a) || !is_whole_number(b)) return operation(a, b);
   const Value x = contents_of(a).value;
   const Value y = contents_of(b).value;
+  if (is_hashing(growth, x) || is_hashing(growth, y)) return operation(a, b);
   const Tensor result = operation(number_holding(x, {}), number_holding(y, {}));
   const Value value = value_of(result);
-  const bool means_to_wrap =
-      growth != Growth::Power && growth != Growth::Shift && (is_hashing(x) || is_hashing(y));
-  const bool is_watched =
-      !means_to_wrap && (has_estimate(a) || has_estimate(b) || may_overflow(growth, x, y, value));
-  return derived(is_watched ? number_holding(value, settled(grown(growth, a, b))) : result, {a, b});
+  const bool is_watched = has_estimate(a) || has_estimate(b) || may_overflow(growth, x, y, value);
+  return derived(is_watched ? number_holding(value, grown(growth, a, b, value)) : result, {a, b});
 }
 
 }  // namespace catenc::front

@@ -22,7 +22,7 @@ void take_low_bits(Tensor& x);
 // The same for the dividend of `%`, in a call where the divisor is a power of two.
 void take_low_bits(Tensor& x, const Tensor& divisor);
 
-enum class Growth : std::uint8_t { Sum, Difference, Product, Power, Shift };
+enum class Growth : std::uint8_t { Sum, Difference, Product, Power, Shift, And, OrXor };
 
 // operation(a, b), with an estimate if both are weak integers and the result may not fit.
 Tensor watching_overflow(Growth growth, const Tensor& a, const Tensor& b,

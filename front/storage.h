@@ -48,6 +48,8 @@ struct Storage {
   bool twin_by_reshape = false;             // for errors: not control flow, but a reshape, is why
   std::shared_ptr<const std::size_t> draw;  // the latest that it depends on: front/draw_order.h
 
+  bool is_default_list = false;  // its items are weak, and it can be unpacked like a tuple
+
   std::optional<Tensor> origin;  // of a copied element: where a write to it also goes
   bool lost_origin = false;      // it may be such an element, but control flow hides which
 };

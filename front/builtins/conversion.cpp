@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "front/builtins/digits.h"
+#include "front/builtins/operators.h"
 #include "front/elements.h"
 #include "front/promotion.h"
 
@@ -49,6 +50,14 @@ Tensor assemble(const Flattened& list, std::optional<DType> dtype) {
   return reshape(flat, shape);
 }
 
+// The object as a tuple, if it is one or is a default list.
+std::optional<Tuple> sequence_of(const Object& object) {
+  if (const auto* tuple = object.get<Tuple>()) return *tuple;
+  const Tensor* x = object.get<Tensor>();
+  if (!x || x->ndim() == 0 || !is_default_list(*x)) return std::nullopt;
+  return Tuple(unpack(object));
+}
+
 double constant_number(const Given& given, std::string_view expected) {
   const Tensor* tensor = given.object.get<Tensor>();
   if (!tensor || tensor->ndim() > 0) given.refuse(expected);
@@ -89,7 +98,7 @@ Tensor array_of(const Given& given, std::optional<DType> dtype) {
 }
 
 Tensors from_object(const Given& given, As<Tensors> /*type*/) {
-  const Tuple* tuple = given.object.get<Tuple>();
+  const std::optional<Tuple> tuple = sequence_of(given.object);
   if (!tuple) given.refuse("a tuple or a list, like (a, b)");
   Tensors result;
   for (const Object& item : tuple->items()) result.push_back(as<Tensor>(given.item(item)));
@@ -97,7 +106,7 @@ Tensors from_object(const Given& given, As<Tensors> /*type*/) {
 }
 
 Shape from_object(const Given& given, As<Shape> /*type*/) {
-  const Tuple* tuple = given.object.get<Tuple>();
+  const std::optional<Tuple> tuple = sequence_of(given.object);
   Shape result;
   for (const Object& item : tuple ? std::span(tuple->items()) : std::span(&given.object, 1)) {
     const Tensor* extent = item.get<Tensor>();
@@ -125,7 +134,7 @@ bool from_object(const Given& given, As<bool> /*type*/) {
 }
 
 std::vector<int> from_object(const Given& given, As<std::vector<int>> /*type*/) {
-  const Tuple* tuple = given.object.get<Tuple>();
+  const std::optional<Tuple> tuple = sequence_of(given.object);
   if (!tuple) return {as<int>(given)};
   std::vector<int> result;
   for (const Object& item : tuple->items()) result.push_back(as<int>(given.item(item)));

@@ -98,8 +98,12 @@ std::optional<Tensor> as_passed(const Object& object) {
   if (!list || !list->is_list() || !constant_shape(object)) return std::nullopt;
   const Given given{object, "a default"};
   const Tensor narrow = array_of(given, std::nullopt);
-  if (narrow.dtype() != DType::F32) return narrow;
-  return make_listed(value_of(narrow), value_of(array_of(given, DType::F64)), shape_of(narrow));
+  const Tensor array =
+      narrow.dtype() != DType::F32
+          ? narrow
+          : make_listed(value_of(narrow), value_of(array_of(given, DType::F64)), shape_of(narrow));
+  view_of(array).storage->is_default_list = true;
+  return array;
 }
 
 }  // namespace catenc::front

@@ -20,6 +20,8 @@ Object keeping_digits(const Objects& operands,
                       const std::function<Object(const Objects&)>& operation);
 
 // The tensor that a caller would pass for this, if it is a rectangular list of constant numbers.
+// Unlike a passed one, it has weak items and serves as a tuple, as the list that is written there
+// does.
 std::optional<Tensor> as_passed(const Object& object);
 
 }  // namespace catenc::front

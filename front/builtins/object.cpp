@@ -24,8 +24,9 @@ Tuple::Tuple(Objects items, bool is_list) : total_(items.size()), is_list_(is_li
 
 void Tuple::require_room(std::size_t count) {
   if (count > kMaxItems) {
-    fail(fmt::format("a tuple or list may hold {} items in all; pass data as a .npy file",
-                     kMaxItems));
+    fail(fmt::format(
+        "a tuple or list may hold {} items in all; pass data as an array or a .npy file",
+        kMaxItems));
   }
 }
 

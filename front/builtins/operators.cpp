@@ -211,7 +211,9 @@ Objects unpack(const Object& x) {
   const Tensor* tensor = x.get<Tensor>();
   const std::optional<Scalar> count = has_axes(x) ? constant_of(tensor->shape()[0]) : std::nullopt;
   if (!count || count->bits > kMaxUnpacked) {
-    Given{x, "what is unpacked"}.refuse("a tuple, or a tensor with a small literal first extent");
+    Given{x, "what is unpacked or iterated over"}.refuse(
+        "a tuple, or a tensor with a small literal first extent (index an argument instead, as in "
+        "x[0])");
   }
   Objects rows;
   for (std::uint64_t k = 0; k < count->bits; ++k) rows.push_back(subscript(x, Tensor(k)));

@@ -123,7 +123,7 @@ std::vector<Builtin> shapes() {
     {"size(x)", +[](Tensor x) { return x.size(); }, "The number of elements; also `x.size`."},
     {"dtype(x)", +[](Tensor x) { return x.dtype(); }, "The element type; also `x.dtype`."},
     {"len(x)", length, "The first extent of a tensor, or the length of a tuple."},
-    {"reshape(x, *shape)", reshape, "A view in another shape; one extent may be -1."},
+    {"reshape(x, *shape)", reshape, "The elements in another shape: a view where NumPy's is. One extent may be -1."},
     {"transpose(x, *axes)", transpose_to, "A view with the axes reversed, or in the order given."},
     {"permute(x, *axes)", permute, "A view with the axes in the order given."},
     {"T(x)", transpose, "A view with the axes reversed; also `x.T`."},

@@ -16,8 +16,10 @@ class Evaluator {
 
   [[nodiscard]] Scope& scope() const { return *scope_; }
 
-  // Makes this parameter's default, if it is a list of numbers, the array that a caller would pass.
-  void pass_default(const syntax::Formal& formal) { passed_defaults_.insert(&formal); }
+  // Makes the defaults of this function that are lists of numbers the arrays that a caller would
+  // pass.
+  void pass_defaults(const syntax::Def& def) { passing_ = &def; }
+  [[nodiscard]] bool has_passed_a_list() const { return has_passed_a_list_; }
 
   // Falls as the evaluation goes on.
   [[nodiscard]] std::size_t steps_left() const { return steps_left_; }
@@ -53,7 +55,6 @@ class Evaluator {
 
   Object evaluate(const Expression& expression);
   Tensor truth_of(const Expression& condition);
-  [[nodiscard]] Objects unpacked(const Object& sequence) const;
   void append(const Expression& item, Objects& items);
   Object dict(const syntax::Dict& dict);
   Object arithmetic(const syntax::Chain& chain);
@@ -83,8 +84,8 @@ class Evaluator {
   std::span<const std::string_view> bindable_;
   std::shared_ptr<Scope> scope_;
   std::vector<const syntax::Def*> calls_;  // those under way
-  std::set<const syntax::Formal*> passed_defaults_;
-  Tensors default_arrays_;  // what those have become
+  const syntax::Def* passing_ = nullptr;
+  bool has_passed_a_list_ = false;
   std::size_t depth_ = 0;
   std::size_t steps_left_;
 };

@@ -90,23 +90,12 @@ Tensor Evaluator::truth_of(const Expression& condition) {
   return scalar_truth(as<Tensor>({value, "a condition"}));
 }
 
-// An array that is passed has no literal length, so one that stands for a default must not use its
-// own.
-Objects Evaluator::unpacked(const Object& sequence) const {
-  const Tensor* tensor = sequence.get<Tensor>();
-  const auto is_it = [&](const Tensor& array) { return tensor && is_same(array, *tensor); };
-  if (std::ranges::any_of(default_arrays_, is_it)) {
-    Given{sequence, "what is unpacked"}.refuse("a tuple, with its default in round brackets");
-  }
-  return unpack(sequence);
-}
-
 void Evaluator::append(const Expression& item, Objects& items) {
   const auto* starred = std::get_if<syntax::Starred>(&item.form);
   if (starred) {
     const Object sequence = evaluate(*starred->sequence);
     point_at(item.offset);
-    std::ranges::move(unpacked(sequence), std::back_inserter(items));
+    std::ranges::move(unpack(sequence), std::back_inserter(items));
   } else {
     items.push_back(evaluate(item));
   }

@@ -14,9 +14,6 @@ namespace catenc::front {
 namespace language {
 namespace {
 
-// Each reading of the default lists that fails costs a trace.
-constexpr std::size_t kMostReadings = 6;
-
 const Statement* find_main(const Block& body) {
   const Statement* found = nullptr;
   for (const Statement& statement : body) {
@@ -86,48 +83,41 @@ class LanguageModule final : public Module {
     return result;
   }
 
-  // A default list is the array that it would be if it were passed. Where the program cannot take
-  // an array, as for a shape, it stays a list.
+  // A default list is the array that it would be if it were passed. A program that works only with
+  // Python's lists, as zeros(shape + [1]) does, keeps them.
   [[nodiscard]] aasm::Program trace(std::span<const aasm::Input> inputs,
                                     const TraceOptions& options) const override {
-    std::optional<Error> furthest;  // the others may only say that a reading was the wrong one
-    std::size_t least_left = 0;
-    for (const Formals& arrays : readings_of_defaults(inputs)) {
-      Trace trace(inputs, options);
-      Evaluator evaluator(tree_, usage_, bindable_);
-      for (const syntax::Formal* formal : arrays) evaluator.pass_default(*formal);
-      try {
-        return run(trace, evaluator, inputs);
-      } catch (const Error& error) {
-        if (furthest && evaluator.steps_left() >= least_left) continue;
-        furthest = error;
-        least_left = evaluator.steps_left();
-      }
+    Trace trace(inputs, options);
+    Evaluator evaluator(tree_, usage_, bindable_);
+    if (main_) evaluator.pass_defaults(main());
+    try {
+      return run(trace, evaluator, inputs);
+    } catch (const Error& error) {
+      if (!evaluator.has_passed_a_list()) throw;
+      return trace_with_lists(inputs, options, error, evaluator.steps_left());
     }
-    throw *furthest;
   }
 
  private:
-  using Formals = std::vector<const syntax::Formal*>;
-
-  // The defaults to take as arrays: all that may be lists, then all but each one, then none.
-  [[nodiscard]] std::vector<Formals> readings_of_defaults(
-      std::span<const aasm::Input> inputs) const {
-    Formals all;
-    for (const syntax::Formal& formal :
-         main_ ? std::span(main().formals) : std::span<const syntax::Formal>()) {
-      if (formal.default_value &&
-          !std::holds_alternative<syntax::Number>(formal.default_value->form) &&
-          std::ranges::count(inputs, formal.name, &aasm::Input::name) == 0) {
-        all.push_back(&formal);
-      }
+  // If this fails too, the error that came further on is the one that is not about the lists.
+  [[nodiscard]] aasm::Program trace_with_lists(std::span<const aasm::Input> inputs,
+                                               const TraceOptions& options,
+                                               const Error& with_arrays,
+                                               std::size_t steps_left) const {
+    Trace trace(inputs, options);
+    Evaluator evaluator(tree_, usage_, bindable_);
+    evaluator.point_at(main_->offset);
+    remark(
+        fmt::format("the default lists here stay Python's lists, which + joins, because line {} "
+                    "fails with the arrays that they would be if passed; to say so, write them "
+                    "as tuples",
+                    with_arrays.line()));
+    try {
+      return run(trace, evaluator, inputs);
+    } catch (const Error&) {
+      if (evaluator.steps_left() < steps_left) throw;
+      throw with_arrays;
     }
-    std::vector<Formals> readings{all};
-    for (std::size_t k = 0; all.size() > 1 && k < std::min(all.size(), kMostReadings); ++k) {
-      std::erase(readings.emplace_back(all), all[k]);
-    }
-    if (!all.empty()) readings.emplace_back();
-    return readings;
   }
 
   aasm::Program run(Trace& trace, Evaluator& evaluator, std::span<const aasm::Input> inputs) const {

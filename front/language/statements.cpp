@@ -105,7 +105,7 @@ void Evaluator::assign(const Expression& target, const Object& value) {
     scope_->bind(name->text, value);
   } else if (const auto* sequence = std::get_if<syntax::Sequence>(&target.form)) {
     point_at(target.offset);
-    const Objects items = unpacked(value);
+    const Objects items = unpack(value);
     if (items.size() != sequence->items.size()) {
       fail(
           fmt::format("cannot unpack {} into {} targets", describe(value), sequence->items.size()));
@@ -145,9 +145,10 @@ void Evaluator::define(const syntax::Def& def) {
   for (const syntax::Formal& formal : def.formals) {
     signature.parameters.push_back({formal.name, formal.default_value ? "..." : ""});
     defaults.push_back(formal.default_value ? evaluate(*formal.default_value) : None{});
-    if (!passed_defaults_.contains(&formal)) continue;
+    if (&def != passing_) continue;
     if (const std::optional<Tensor> array = as_passed(defaults.back())) {
-      defaults.back() = default_arrays_.emplace_back(*array);
+      defaults.back() = *array;
+      has_passed_a_list_ = true;
     }
   }
   // The scope holds the function, so the function must not hold the scope.

@@ -42,10 +42,9 @@ Tensor bitwise(const Tensor& a, const Tensor& b, Op op) {
                      [&](const Values& x) { return apply(op, {x[0], x[1]}); });
 }
 
-Tensor on_low_bits(Tensor& a, Tensor& b, Op op) {
-  take_low_bits(a);
-  take_low_bits(b);
-  return bitwise(a, b, op);
+Tensor combined(const Tensor& a, const Tensor& b, Op op) {
+  return watching_overflow(op == Op::And ? Growth::And : Growth::OrXor, a, b,
+                           [op](const Tensor& x, const Tensor& y) { return bitwise(x, y, op); });
 }
 
 std::optional<std::int64_t> literal_integer(const Tensor& x) {
@@ -159,10 +158,10 @@ Tensor pow(Tensor base, Tensor exponent) {
   return watching_overflow(Growth::Power, base, exponent, integer_power);
 }
 
-Tensor operator&(Tensor a, Tensor b) { return on_low_bits(a, b, Op::And); }
-Tensor operator|(Tensor a, Tensor b) { return on_low_bits(a, b, Op::Or); }
-Tensor operator^(Tensor a, Tensor b) { return on_low_bits(a, b, Op::Xor); }
-Tensor operator>>(Tensor a, Tensor b) { return on_low_bits(a, b, Op::Shr); }
+Tensor operator&(Tensor a, Tensor b) { return combined(a, b, Op::And); }
+Tensor operator|(Tensor a, Tensor b) { return combined(a, b, Op::Or); }
+Tensor operator^(Tensor a, Tensor b) { return combined(a, b, Op::Xor); }
+Tensor operator>>(Tensor a, Tensor b) { return bitwise(a, b, Op::Shr); }
 
 Tensor operator<<(Tensor a, Tensor b) {
   return watching_overflow(Growth::Shift, a, b, shifted_left);
@@ -201,7 +200,7 @@ Tensor operator~(Tensor x) {
   if (aasm::is_float(x.dtype())) {
     fail(fmt::format("~ needs integers or bools, not {}", aasm::name(x.dtype())));
   }
-  take_low_bits(x);
+  if (is_number(x) && x.dtype() == DType::I64) return -1 - std::move(x);
   return elementwise({x}, type_of(x), "invert", [](const Values& v) { return ~v[0]; });
 }
 

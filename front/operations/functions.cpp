@@ -51,7 +51,7 @@ std::array<Tensor, N> encrypt_words(Parameters words, Encrypt encrypt) {
 
 Tensor astype(Tensor x, DType dtype) {
   // A weak integer is checked against an integer type, and rounded like any other to a float.
-  if (aasm::is_integer(dtype)) take_low_bits(x);
+  if (dtype == DType::I64) take_low_bits(x);
   const bool rounds = aasm::is_float(dtype) && dtype != DType::F64;
   const Value value = rounds ? cast(value_of(x), dtype) : value_of(convert(x, {dtype}));
   return derived(make_like(x, value), {x});

@@ -193,12 +193,18 @@ void scatter(const Tensor& view, const Gather& gather, const Tensor& value) {
 
 Tensor read(const Tensor& x, const std::vector<Index>& index) {
   auto [view, gather] = split(x, index);
+  const bool is_view = gather.axes.empty() && (view.ndim() > 0 || count_of<Ellipsis>(index) > 0);
+  if (is_view) return view;
+  if (is_default_list(x)) {
+    widen(view);
+    view = make_laid_out(value_of(view), layout_of(view), true);
+    if (gather.axes.empty()) return view;
+  }
   if (!gather.axes.empty()) {
     const auto [shape, source] = gathered(shape_of(view), gather);
     return make_laid_out(element_at(value_of(view), shape_of(view), source),
-                         gathered_layout(layout_of(view), gather, shape), is_weak(x));
+                         gathered_layout(layout_of(view), gather, shape), is_weak(view));
   }
-  if (view.ndim() > 0 || count_of<Ellipsis>(index) > 0) return view;
   // An element is a copy, as in NumPy, so that x[i], x[j] = x[j], x[i] swaps. Filling it in place
   // still reaches `x`, as in PyTorch.
   Tensor element = copy(view);

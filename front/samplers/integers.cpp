@@ -52,7 +52,8 @@ Tensor bits(const Shape& size, DType dtype) {
 }
 
 Tensor randint(Tensor lo, Tensor hi, const Shape& size, DType dtype) {
-  widen_for(DType::F64, {lo, hi});
+  widen_whole(lo);
+  widen_whole(hi);
   require_range(lo, hi, dtype);
 
   const bool wide = aasm::width(dtype) == 64;
@@ -67,7 +68,7 @@ Tensor randint(Tensor lo, Tensor hi, const Shape& size, DType dtype) {
 }
 
 Tensor bernoulli(Tensor p, const Shape& size) {
-  front::widen(p);
+  widen_probability(p);
   require_probability(p, "bernoulli's p");
   const Draw draw(draw_shape(size, {p}), 1);
   const Value chance = draw.of(p, aasm::is_float(p.dtype()) ? p.dtype() : DType::F32);
@@ -75,7 +76,7 @@ Tensor bernoulli(Tensor p, const Shape& size) {
 }
 
 Tensor poisson(Tensor rate, const Shape& size) {
-  front::widen(rate);
+  front::widen_where(rate, [](Value digits) { return digits >= 0; });
   const Value given = cast(front::value_of(rate), DType::F64);
   require_that(rate, (given >= 0) & (given <= kMaxRate), "poisson's rate", "from 0 to 2**62");
 
@@ -85,7 +86,8 @@ Tensor poisson(Tensor rate, const Shape& size) {
 }
 
 Tensor binomial(Tensor n, Tensor p, const Shape& size) {
-  widen_for(DType::F64, {n, p});
+  widen_whole(n);
+  widen_probability(p);
   require_whole(n, "binomial's n");
   require_that(n, cast(whole(front::value_of(n)).bits, DType::I64) >= 0, "binomial's n",
                "from 0 to 2**63 - 1");

@@ -215,7 +215,8 @@ Tensor randint(Tensor key, const Shape& shape, Tensor minval, Tensor maxval,
   if (!aasm::is_integer(type)) {
     front::fail(fmt::format("jax.randint gives integers, not {}", aasm::name(type)));
   }
-  widen_for(DType::F64, {minval, maxval});
+  widen_whole(minval);
+  widen_whole(maxval);
   require_whole(minval, "jax.randint's minval");
   require_whole(maxval, "jax.randint's maxval");
   const Values extents = draw_shape(shape);

@@ -36,6 +36,14 @@ void widen_for(DType type, std::initializer_list<std::reference_wrapper<Tensor>>
   if (type == DType::F64) std::ranges::for_each(parameters, front::widen);
 }
 
+void widen_probability(Tensor& p) {
+  front::widen_where(p, [](Value x) { return (x >= 0) & (x <= 1); });
+}
+
+void widen_whole(Tensor& x) {
+  front::widen_where(x, [](Value digits) { return floor(digits) == digits; });
+}
+
 void require_that(const Tensor& x, Value condition, std::string_view name, std::string_view rule) {
   front::require(condition, fmt::format("{} must be {}, but is {{}}", name, rule), {value_of(x)},
                  front::shape_of(x));

@@ -146,7 +146,7 @@ Tensor dropout(Tensor x, Tensor p) {
     front::fail(
         fmt::format("dropout takes floats, not {}; cast with f32(x)", aasm::name(x.dtype())));
   }
-  widen_for(x.dtype(), {p});
+  if (x.dtype() == DType::F64) widen_probability(p);
   require_probability(p, "dropout's p");
 
   const DType work = working_type(x.dtype());

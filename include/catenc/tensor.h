@@ -217,9 +217,9 @@ Tensor roll_along(Tensor x, const Tensors& shifts, const Axes& axes);
 }  // namespace detail
 
 // roll(x, {1, -2}, {0, 1}) pairs shifts with axes. A single shift or axis goes with all the others.
-template <class = void>  // so that a call which fits both forms, like roll(x, 1, 0), takes the
-                         // first
-                         Tensor roll(Tensor x, const Shape& shifts, const Axes& axes = {}) {
+// It is a template so that a call which fits both forms, like roll(x, 1, 0), takes the first.
+template <class = void>
+Tensor roll(Tensor x, const Shape& shifts, const Axes& axes = {}) {
   return detail::roll_along(std::move(x), shifts, axes);
 }
 

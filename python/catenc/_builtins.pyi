@@ -121,7 +121,7 @@ def dtype(x: _Operand) -> DType:
 def len(x: _Operand) -> Tensor:
     """The first extent of a tensor, or the length of a tuple."""
 def reshape(x: _Operand, *shape: _Operand) -> Tensor:
-    """A view in another shape; one extent may be -1."""
+    """The elements in another shape: a view where NumPy's is. One extent may be -1."""
 def transpose(x: _Operand, *axes: _Axes | None) -> Tensor:
     """A view with the axes reversed, or in the order given."""
 def permute(x: _Operand, *axes: _Axes) -> Tensor:
@@ -333,7 +333,7 @@ class _TensorMethods:
     def len(self) -> Tensor:
         """The first extent of a tensor, or the length of a tuple."""
     def reshape(self, *shape: _Operand) -> Tensor:
-        """A view in another shape; one extent may be -1."""
+        """The elements in another shape: a view where NumPy's is. One extent may be -1."""
     def transpose(self, *axes: _Axes | None) -> Tensor:
         """A view with the axes reversed, or in the order given."""
     def permute(self, *axes: _Axes) -> Tensor:

@@ -23,7 +23,8 @@ TEST_CASE("a weak integer that does not fit fails the call") {
   const std::string error = "does not fit in i64";
   for (const std::string formula :
        {"1 / n**4", "n * n * n * n", "n * n * n * n > 0", "2**(n // 1000)", "1 << n",
-        "n * 10**15 % 7", "zeros(2) + n**4", "-(n**4)"}) {
+        "n * 10**15 % 7", "zeros(2) + n**4", "-(n**4)", "n**4 >> 60", "1 / (n**4 | 1)", "~(n**4)",
+        "n**4 & -2", "n**4 + 10000000001", "u64(n**4)"}) {
     INFO(formula);
     CHECK_THAT(error_of(formula, {100'000}), has(error));
     CHECK_THAT(error_of(formula, {100'000}, on(Backend::Llvm)), has(error));
@@ -48,6 +49,7 @@ TEST_CASE("a weak integer is followed through loops and branches") {
 TEST_CASE("what needs only the low 64 bits may wrap") {
   CHECK(integer_of("n**4 % 2**32", {100'000}) == 1661992960);
   CHECK(integer_of("(n**4 + 5) & 255", {100'000}) == 5);
+  CHECK(integer_of("(n**4 ^ 3 | 8) % 16", {100'000}) == 11);
   CHECK(integer_of("i64(n**4)", {100'000}) == 7766279631452241920);
   CHECK(integer_of("(1 << n) - 1", {63}) == INT64_MAX);
   CHECK(integer_of(

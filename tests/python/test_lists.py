@@ -19,7 +19,7 @@ def run(text: str, *args: object) -> object:
 @pytest.mark.parametrize("items", [[1, 2], [0.1, 2.0], [[0.5, 2], [3, 4]], [True, False]])
 @pytest.mark.parametrize(
     "formula",
-    ["w", "w == 2", "w * 2", "w + w", "w + [1, 1]", "sum(w)", "w[0]", "f64(w)", "exp(w) * rand(2)"],
+    ["w", "w == 2", "w * 2", "w + w", "w + [1, 1]", "sum(w)", "w[::-1]", "f64(w)", "exp(w) * rand(2)"],
 )
 def test_a_default_list_is_the_same_list_passed(items: list[object], formula: str) -> None:
     assert_same(
@@ -32,17 +32,28 @@ def test_a_default_list_compares_each_item() -> None:
     assert run("DAYS = [1, 1 + 1]\ndef main(days=DAYS): return any(days == 2)")
 
 
-def test_a_default_stays_a_list_where_an_array_would_be_refused() -> None:
-    text = "def main(shape=[2, 3], days=[1, 2]): return zeros(shape + [1]) + sum(days == 2)"
-    assert_same(run(text), np.ones((2, 3, 1), np.float32))
+def test_a_default_lists_items_are_pythons_numbers() -> None:
     assert_same(run("def main(w=[0.1, 0.2]):\n a, b = w\n return a + b"), np.array(0.1 + 0.2))
+    assert_same(run(f"def main(w=[[{BIG}, 1e9]]): return w[0][0] - w[0, 1]"), np.array(1.0))
+    assert_same(run("def main(k=[31]): return u32(3) << k[0]"), np.array(2**31, np.uint32))
     walk = "def main(moves=[1, 2]):\n x = i32(0)\n for t in range(2): x = x + moves[t]\n return x"
     assert_same(run(walk), np.array(3, np.int32))
 
 
+def test_a_default_list_serves_as_a_shape_and_as_axes() -> None:
+    text = "def main(a=[2, 3], b=[0, 1], days=[1, 2]): return sum(ones(a), b) + sum(days == 2)"
+    assert_same(run(text), np.array(7, np.float32))
+
+
+def test_a_program_that_needs_pythons_lists_keeps_them_with_a_remark() -> None:
+    with pytest.warns(RuntimeWarning, match="stay Python's lists"):
+        joined = run("def main(shape=[2, 3]): return zeros(shape + [1])")
+    assert_same(joined, np.zeros((2, 3, 1), np.float32))
+
+
 def test_an_error_is_not_blamed_on_a_default_list() -> None:
     with pytest.raises(ct.Error, match="unknown name 'typo'"):
-        run("def main(shape=[2, 3], days=[1, 2]): return zeros(shape), days * 2, typo")
+        run("def main(shape=[2, 3], days=[1, 2]): return zeros(shape + [1]), typo")
 
 
 @pytest.mark.parametrize(
@@ -84,6 +95,14 @@ def test_samplers_take_a_lists_digits() -> None:
     assert gen.normal([BIG], 0).dtype == np.float32
     failures = 10**10 - gen.binomial(10**10, [1 - 1e-8])[0]
     assert 50 < failures < 150  # five standard deviations from 100
+
+
+def test_a_parameter_that_is_valid_in_f32_stays_valid() -> None:
+    shares = [0.2, 0.4, 0.3, 0.1]
+    assert np.cumsum(shares)[-1] > 1 and 0.07 * 100 > 7
+    assert run("binomial(10, cumsum(w))[-1]", shares) == 10
+    assert run("quantile(arange(5), cumsum(w))[-1]", shares) == 4
+    assert run("binomial(w * 100, 1)[0]", [0.07]) == 7
 
 
 def test_a_list_and_an_f64_array_are_compiled_apart() -> None:
