@@ -1,7 +1,7 @@
 """Parts an argument into its run-time values and its structure, which is compiled in."""
 
 import enum
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from typing import Any
 
 from catenc import _arrays, _core
@@ -60,15 +60,14 @@ def take_apart(argument: Any, values: list[Value]) -> Structure:
     return None
 
 
-def constant(name: str, argument: Any, attributes: Set[str] | None) -> Structure:
-    """The structure of a static argument, of which the function reads at most these attributes."""
+def constant(name: str, argument: Any) -> Structure:
     try:
         hash(argument)
     except TypeError:
         raise TypeError(
             f"the static parameter '{name}' needs a hashable value, not {type(argument).__name__}"
         ) from None
-    return None, identity(argument, attributes), argument
+    return None, identity(argument), argument
 
 
 def put_together(structure: Structure, values: Iterator[Any]) -> Any:

@@ -10,16 +10,12 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Unpack, overload
 
 from catenc import _arguments, _core, _positions
-from catenc._arguments import Value, constant, take_apart
+from catenc._arguments import Structure, Value, take_apart
 from catenc._control import listed
 from catenc._generator import Generator
 from catenc._program import Bound, Options, Program, read_options, run
 from catenc._tensor import wrap
 from catenc._watch import Watch
-
-_Key = tuple[Any, ...]  # a call's keywords, and then the structure of each argument
-_Traced = tuple[_core.ResultForm, dict[str, Any]]
-_Tracer = Callable[[tuple[_core.Tensor, ...]], _Traced]
 
 
 class _Layout(NamedTuple):
@@ -45,8 +41,7 @@ class Function(Program):
         self._options = options
         self._core_options = read_options(options)
         self._layouts: dict[tuple[Any, ...], _Layout] = {}
-        self._programs: dict[_Key, tuple[_core.Program, _Tracer | None]] = {}
-        self._names: set[str] | None = set()  # that its traces have used, or None for any
+        self._programs: dict[tuple[Any, ...], tuple[_core.Program, Callable[..., Any]]] = {}
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         generator, out = self._take_call_options(kwargs)
@@ -65,16 +60,11 @@ class Function(Program):
         layout = self._layouts.get((len(args), *kwargs)) or self._lay_out(len(args), tuple(kwargs))
         given = (*args, *kwargs.values(), *layout.defaults)
         values: list[Value] = []
-        structures = []
+        key: list[Any] = [layout.keywords]
         for place, name, is_static in layout.sources:
             each = given[place]
-            structures.append(
-                constant(name, each, self._names) if is_static else take_apart(each, values)
-            )
-        key = layout.keywords, *structures
-        program, tracer = self._programs.get(key) or self._specialise(layout, key)
-        if self._static:
-            tracer = functools.partial(self._trace_static, layout, key, program)
+            key.append(_arguments.constant(name, each) if is_static else take_apart(each, values))
+        program, tracer = self._programs.get(tuple(key)) or self._specialise(layout, key[1:])
         return program, values, (), tracer
 
     def _lay_out(self, count: int, keywords: tuple[str, ...]) -> _Layout:
@@ -98,36 +88,17 @@ class Function(Program):
         layout = _Layout(sources, tuple(defaults), tuple(bound.kwargs))
         return self._layouts.setdefault((count, *keywords), layout)
 
-    def _specialise(self, layout: _Layout, key: _Key) -> tuple[_core.Program, _Tracer | None]:
+    def _specialise(
+        self, layout: _Layout, structures: list[Structure]
+    ) -> tuple[_core.Program, Callable[..., Any]]:
         names = [
             each
-            for structure, (_, name, _) in zip(key[1:], layout.sources, strict=True)
+            for structure, (_, name, _) in zip(structures, layout.sources, strict=True)
             for each in _arguments.value_names(structure, name)
         ]
         program = _core.from_function(names, self._core_options)
-        if self._static:
-            return program, None
-        tracer = functools.partial(_trace, self._function, key, lambda names: None)
-        return self._programs.setdefault(key, (program, tracer))
-
-    def _trace_static(
-        self, layout: _Layout, key: _Key, program: _core.Program, tensors: tuple[_core.Tensor, ...]
-    ) -> _Traced:
-        """Files the program under what its static arguments hold once the trace has ended.
-
-        Only then is it known which of their attributes matter, and the trace may have set some.
-        """
-        traced = _trace(self._function, key, self._note_names, tensors)
-        structures = [
-            constant(name, structure[2], self._names) if is_static else structure
-            for structure, (_, name, is_static) in zip(key[1:], layout.sources, strict=True)
-        ]
-        self._programs.pop(key, None)
-        self._programs[layout.keywords, *structures] = program, None
-        return traced
-
-    def _note_names(self, names: set[str] | None) -> None:
-        self._names = None if names is None or self._names is None else self._names | names
+        tracer = functools.partial(_trace, self._function, structures, layout.keywords)
+        return self._programs.setdefault((layout.keywords, *structures), (program, tracer))
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else types.MethodType(self, instance)
@@ -144,24 +115,21 @@ class Function(Program):
 
 def _trace(
     function: Callable[..., Any],
-    key: _Key,
-    note_names: Callable[[set[str] | None], None],
+    structures: list[Structure],
+    keywords: tuple[str, ...],
     tensors: tuple[_core.Tensor, ...],
-) -> _Traced:
-    keywords, *structures = key
+) -> tuple[_core.ResultForm, dict[str, Any]]:
     remaining = iter(wrap(tensors))
     given = [_arguments.put_together(structure, remaining) for structure in structures]
     count = len(given) - len(keywords)
     kwargs = dict(zip(keywords, given[count:], strict=True))
     if getattr(function, "__module__", None) == __package__:  # a built-in, with nothing to freeze
         return _results(_positions.enter(function, given[:count], kwargs))
-    with Watch() as watch:
-        results = _results(_positions.enter(function, given[:count], kwargs))
-    note_names(watch.names)
-    return results
+    with Watch():
+        return _results(_positions.enter(function, given[:count], kwargs))
 
 
-def _results(returned: Any) -> _Traced:
+def _results(returned: Any) -> tuple[_core.ResultForm, dict[str, Any]]:
     _core.point_at(b"", 0, b"", 0)
     if isinstance(returned, dict):
         if not all(isinstance(name, str) for name in returned):

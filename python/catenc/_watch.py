@@ -30,7 +30,6 @@ _Hook = Callable[..., Any]
 _VISITS = 16
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep, "<frozen "
 _LAZY = "__getattr__"  # which is how `np.random` is first reached
-_REFLECTION = frozenset(("getattr", "vars", "__dict__", "attrgetter", "asdict", "astuple"))
 
 
 class _Probe(Protocol):
@@ -66,8 +65,6 @@ class Watch:
         self._warnings: dict[Site, str] = {}
         self.draws = FrozenDraws(self._warnings)
         self.state = FrozenState(self._warnings)
-        # Every name and string in the code that ran, or None if it may have used others too.
-        self.names: set[str] | None = set()
         self._codes: dict[int, _Code] = {}
         self._package: str | None = None  # of the traced function, which may be installed too
         self._running: _Frame | None = None
@@ -82,8 +79,6 @@ class Watch:
         return self
 
     def __exit__(self, kind: type | None, *_: object) -> None:
-        if sys.gettrace() is not self._hook or not self._codes:
-            self.names = None
         if sys.gettrace() in (self._hook, None):  # otherwise breakpoint() has started a debugger
             sys.settrace(self._outer)
         _CURRENT.watch = self._outer_watch
@@ -144,10 +139,6 @@ class Watch:
         if self._package is None and not is_standard:
             self._package = package
         is_users = not is_standard and (not is_installed or package == self._package)
-        if is_users and not _REFLECTION.isdisjoint(code.co_names):
-            self.names = None
-        elif self.names is not None:
-            self.names.update(code.co_names, (each for each in code.co_consts if type(each) is str))
         is_watched = is_users or code.co_name == _LAZY or (is_installed and may_draw(code.co_names))
         return self._codes.setdefault(id(code), _Code(code, is_users, is_watched))
 

@@ -2,9 +2,8 @@
 
 import dataclasses
 import decimal
-import enum
 import functools
-import logging
+import tracemalloc
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -24,11 +23,6 @@ class Slotted:
     value: Any
 
 
-@dataclasses.dataclass(frozen=True)
-class Unequal:
-    value: Any = dataclasses.field(compare=False)
-
-
 class Named(NamedTuple):
     value: Any
 
@@ -38,7 +32,7 @@ class Custom:
         self.value = value
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Custom)
+        return isinstance(other, Custom) and bool(self.value == other.value)
 
     def __hash__(self) -> int:
         return 0
@@ -66,12 +60,11 @@ NUMBERS = [1, 1.0, True, 0.0, -0.0, np.float32(0), np.float32(-0.0), np.float64(
         lambda x: x,
         Config,
         Slotted,
-        Unequal,
         Named,
         Custom,
         lambda x: frozenset([x]),
         lambda x: Config((Named(frozenset([Slotted(x)])),)),
-        lambda x: Unequal({"rates": [x]}),
+        lambda x: Custom({"rates": [x]}),
     ],
 )
 def test_equal_numbers_are_told_apart_wherever_they_are(wrap: Callable[[Any], Any]) -> None:
@@ -92,63 +85,77 @@ def test_the_type_of_a_field_reaches_the_result() -> None:
     assert [program(Config(x)).dtype for x in (1, 1.0, True)] == [np.int64, np.float32, np.bool_]
 
 
-class Mode(enum.Enum):
-    PLAIN = 1
-    NEGATED = 2
+def test_the_type_of_an_array_in_a_value_is_told_apart() -> None:
+    shown(lambda dtype: Custom(np.ones(1, dtype)), [np.float32, np.float64])
+
+
+def test_a_tuple_is_compared_to_its_end() -> None:
+    shown(lambda x: (*range(5000), x), [1, 1.0])
+
+
+@dataclasses.dataclass(frozen=True)
+class Period:
+    years: float
+    label: Any = dataclasses.field(compare=False, default=None)
+
+    @functools.cached_property
+    def dt(self) -> float:
+        return self.years / 4
+
+
+class Lazy(Custom):
+    def __init__(self, value: Any, label: Any) -> None:
+        self.value, self.label, self.cache, self.itself = value, label, None, self
+
+    @property
+    def dt(self) -> Any:
+        self.cache = self.cache or self.value / 4
+        return self.cache
+
+
+@pytest.mark.parametrize("kind", [Period, Lazy])
+def test_what_equality_leaves_out_traces_nothing(kind: Any) -> None:
+    traces = []
+
+    @ct.jit(static="period", backend="interp")
+    def step(period: Any) -> Any:
+        traces.append(period)
+        return period.dt
+
+    for label in "a", "b", 3, [4], None:
+        assert step(kind(2.0, label)) == 0.5
+    assert len(traces) == 1
 
 
 class Model:
     def __init__(self) -> None:
-        self.weights, self.part, self.mode = np.ones(2), Custom([2]), Mode.PLAIN
-        self.calls, self.traces, self.log, self.itself = 0, 0, logging.getLogger("model"), self
+        self.scale, self.traces, self.mean = 2, 0, 0.0
+        self.table = np.ones(1_000_000)
 
-    def scale(self) -> Any:
-        return self.part.value[0]
-
-    @ct.jit(static="self")
+    @ct.jit(static="self", backend="interp")
     def apply(self, x: Any) -> Any:
         self.traces += 1
-        y = ct.sum(x * self.weights) * self.itself.scale()
-        return -y if self.mode is Mode.NEGATED else y
+        return (ct.full(2, x) * getattr(self, "SCALE".lower()) * self.table[3]).mean()
 
 
-def test_an_object_that_has_changed_is_traced_again() -> None:
+def test_an_object_keeps_the_value_that_it_had_at_the_trace() -> None:
     model = Model()
-    assert model.apply(1) == 4
-    model.weights[0] = 2
-    assert model.apply(1) == 6
-    model.part.value[0] = 3
-    assert model.apply(1) == 9
-    model.mode = Mode.NEGATED
-    assert model.apply(1) == -9
+    for x in 1.0, 2.0, 3.0:
+        model.mean = float(model.apply(x))
+        model.scale += 1
+        assert model.mean == 2 * x
+    assert model.traces == 1
 
 
-def test_a_change_that_the_function_does_not_read_or_made_itself_traces_nothing() -> None:
+def test_a_call_copies_nothing_that_an_object_holds() -> None:
     model = Model()
-    for x in 1, 1, 0.5, 1, 0.5:
-        model.calls += 1
-        assert model.apply(x) == 4 * x
-    assert model.traces == 2
-
-
-def test_attributes_that_are_read_by_computed_names_count_too() -> None:
-    model = Model()
-    program = ct.jit(lambda model: getattr(model, "CALLS".lower()), static="model")
-    for model.calls in 1, 2, 1:
-        assert program(model) == model.calls
-
-
-def test_a_method_and_a_partial_follow_their_object() -> None:
-    model = Model()
-    program = ct.jit(lambda function: function(), static="function")
-    for function in model.scale, functools.partial(Model.scale, model):
-        for model.part.value[0] in 2, 5:
-            assert program(function) == model.scale()
-
-
-def test_a_later_trace_sees_its_own_argument_and_not_an_equal_one_that_changed() -> None:
-    program = ct.jit(lambda x, held: x * held.value, static="held")
-    first = Custom(2)
-    assert program(1, first) == 2
-    first.value = 100
-    assert program(1.5, Custom(2)) == 3
+    model.apply(1.0)
+    program = ct.jit(lambda held: held.value, static="held", backend="interp")
+    equals = [Lazy(1, [float(k) for k in range(100_000)]) for _ in range(2)]
+    program(equals[0])
+    tracemalloc.start()
+    try:
+        assert (model.apply(1.0), program(equals[1])) == (2, 1)
+        assert tracemalloc.get_traced_memory()[1] < 500_000
+    finally:
+        tracemalloc.stop()
