@@ -8,7 +8,7 @@ import os
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeVar
 
 from catenc import _core
-from catenc._seeds import Seed, seed_of
+from catenc._seeds import Seed, is_repeatable, seed_of
 
 if TYPE_CHECKING:
     from catenc._builtins import _Samplers
@@ -63,7 +63,7 @@ class Generator(_Samplers):
         self._state.counter = start
         # Where its user put it. If it is still there when checkpointing runs a function again, then
         # it has been made anew or rewound, to repeat its draws.
-        self._repeats_from = None if seed is None else start
+        self._repeats_from = start if is_repeatable(seed) else None
 
     @property
     def seed(self) -> int:
@@ -121,4 +121,4 @@ def default_generator() -> Generator:
 def seed(value: Seed) -> None:
     """Starts the default generator's stream anew from this seed."""
     _core.seed(seed_of(value))
-    _DEFAULT._repeats_from = 0
+    _DEFAULT._repeats_from = 0 if is_repeatable(value) else None

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 Seed: TypeAlias = "SupportsIndex | SeedSequence | Generator | BitGenerator | RandomState"
 
-_NUMPYS = "SeedSequence", "Generator", "BitGenerator", "RandomState"
+_ADVANCING = "Generator", "BitGenerator", "RandomState"
+_NUMPYS = "SeedSequence", *_ADVANCING
 
 
 def seed_of(given: Seed) -> int:
@@ -29,6 +30,12 @@ def seed_of(given: Seed) -> int:
     if number < 0:
         raise _core.Error(f"the seed cannot be negative, but it is {number}")
     return number if number < 2**64 else _through_numpy(number)
+
+
+def is_repeatable(given: Seed | None) -> bool:
+    """Whether it stands for the same seed each time that it is used."""
+    advances = any(is_instance(given, "numpy.random", name) for name in _ADVANCING)
+    return given is not None and not advances
 
 
 def _through_numpy(given: object) -> int:

@@ -189,6 +189,20 @@ def test_checkpointing_takes_a_generator_made_inside_from_a_seed(
         checkpoint(layer, x, None, use_reentrant=reentrant).sum().backward()
 
 
+def reseeded_default(seed: Any) -> ct.Generator:
+    ct.seed(seed)
+    return ct.default_generator()
+
+
+@pytest.mark.parametrize("source", [np.random.default_rng, np.random.PCG64, np.random.RandomState])
+@pytest.mark.parametrize("kind", [Inside, ct.Generator, reseeded_default])
+def test_checkpointing_refuses_a_seed_from_a_generator_of_numpys(kind: Any, source: Any) -> None:
+    rng, x = source(0), torch.ones(64, requires_grad=True)
+    y = checkpoint(lambda x: masked(kind(rng), x), x, use_reentrant=False)
+    with pytest.raises(ct.Error, match="checkpoint"):
+        y.sum().backward()
+
+
 def test_checkpointing_takes_a_generator_that_its_user_rewinds() -> None:
     inside, x = Inside(13), torch.ones(64, requires_grad=True)
 
