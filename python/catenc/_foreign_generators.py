@@ -21,7 +21,7 @@ _NUMPY_ENTROPY_BITS = 128
 
 def may_draw(names: tuple[str, ...]) -> bool:
     """Whether code that uses these names can draw from a generator, or seed one."""
-    methods = _methods("numpy.random" in sys.modules)
+    methods = _methods(_loaded("numpy.random", "Generator"), _loaded("numpy.random", "RandomState"))
     return not methods.isdisjoint(names) or _TORCH_DRAW.search(" ".join(names)) is not None
 
 
@@ -32,12 +32,12 @@ def generators_of(step: Step) -> list[Any]:
         for item in step.objects
     ]
     if _numpy_functions(step):
-        found.append(sys.modules["numpy.random"].mtrand._rand)
+        found.append(_loaded("numpy.random.mtrand", "_rand"))
     # PyTorch's functions draw from its default generators without naming them.
     names = " ".join(step.statement.attributes | step.statement.variables)
-    if "torch" in sys.modules and _TORCH_DRAW.search(names) and any(map(_is_torchs, step.objects)):
-        found += [sys.modules["torch"].default_generator]
-        found += sys.modules["torch"].cuda.default_generators
+    if _TORCH_DRAW.search(names) and any(map(_is_torchs, step.objects)):
+        found += [_loaded("torch", "default_generator")]
+        found += _loaded("torch.cuda", "default_generators") or ()
     return [each for each in found if state_of(each) is not None]
 
 
@@ -112,10 +112,8 @@ def _is_numpys_request(frame: types.FrameType) -> bool:
 
 
 @functools.cache
-def _methods(with_numpy: bool) -> frozenset[str]:
-    kinds: list[type] = [random.Random]
-    if with_numpy:
-        kinds += [sys.modules["numpy.random"].Generator, sys.modules["numpy.random"].RandomState]
+def _methods(*numpys: type | None) -> frozenset[str]:
+    kinds = random.Random, *filter(None, numpys)
     return _SEEDING | {name for kind in kinds for name in dir(kind) if not name.startswith("_")}
 
 
@@ -128,8 +126,7 @@ def _called(step: Step) -> set[str]:
 
 def _numpy_functions(step: Step) -> set[str]:
     """Those that use NumPy's global generator, but are not its bound methods as the others are."""
-    module = sys.modules.get("numpy.random")
-    functions = {id(getattr(module, name, None)): name for name in ("seed", "sample", "ranf")}
+    functions = {id(_loaded("numpy.random", name)): name for name in ("seed", "sample", "ranf")}
     return {functions[id(item)] for item in step.objects if id(item) in functions}
 
 
@@ -143,7 +140,12 @@ def _is_torchs(item: Any) -> bool:
 
 def _is_a(item: Any, module: str, name: str) -> bool:
     # isinstance would ask a proxy for its __class__, and so run the user's code.
-    return issubclass(type(item), getattr(sys.modules.get(module), name, ()))
+    return issubclass(type(item), _loaded(module, name) or ())
+
+
+def _loaded(module: str, name: str) -> Any:
+    """None if the module is not imported, or another thread is still importing it."""
+    return getattr(sys.modules.get(module), name, None)
 
 
 def _flat(state: Any) -> object:

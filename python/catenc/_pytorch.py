@@ -81,9 +81,15 @@ def view(tensor: Any) -> _core.Array | None:
     return viewed
 
 
+def _is_in_backward_pass() -> bool:
+    # Another thread may be halfway through importing PyTorch, or its import may be blocked.
+    current_task = getattr(sys.modules.get("torch._C"), "_current_graph_task_id", None)
+    return current_task is not None and current_task() != -1
+
+
 def is_concerned(arrays: list[Any]) -> bool:
     """Whether a call with these values and outs must go through `call`."""
-    if sys.modules["torch"]._C._current_graph_task_id() != -1:
+    if _is_in_backward_pass():
         return True
     for each in arrays:  # noqa: SIM110 - every call comes here, and any() is slower
         if hasattr(each, "source"):
@@ -118,7 +124,7 @@ def refuse_new_draws() -> NoReturn:
     raise _core.Error(
         "torch.utils.checkpoint is running this code again, but the generator has moved on, so the "
         "gradients would come from other draws than the result did; draw outside the checkpointed "
-        "function and pass the tensor in, or make the generator inside it, from a seed"
+        "function and pass the tensor in, or make the generator inside it, from an integer"
     )
 
 
@@ -127,7 +133,7 @@ def is_recomputing() -> bool:
 
     A hook or a custom function, which the backward pass calls too, runs for the first time.
     """
-    if sys.modules["torch"]._C._current_graph_task_id() == -1:
+    if not _is_in_backward_pass():
         return False
     frame: FrameType | None = sys._getframe()
     while frame is not None and frame.f_code.co_name != "_engine_run_backward":

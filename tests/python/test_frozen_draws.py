@@ -273,6 +273,16 @@ def test_a_draw_is_found_on_the_line_that_loads_numpys_generators() -> None:
     assert python(script) == "[5]"
 
 
+@pytest.mark.parametrize("entry", ["None", "types.ModuleType('torch')"])
+def test_a_pytorch_that_is_blocked_or_half_imported_is_left_alone(entry: str) -> None:
+    script = f"""
+        import sys, types
+        torch = sys.modules["torch"] = {entry}
+        print(ct.jit(lambda: (torch, ct.rand(3))[1])().shape, ct.Generator(1).rand(2).shape)
+    """
+    assert python(script) == "(3,) (2,)"
+
+
 def noisy(x: Any) -> Any:
     y = x + 1
     return y + np.random.normal()
