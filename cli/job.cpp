@@ -30,6 +30,7 @@ Job read_job(const Request& request, std::function<void(double)> progress) {
   Request read = with_text(request);
   job.program = driver::read_text(read.file.empty() ? "<text>" : read.file,
                                   std::move(read.text).value_or(""), read.syntax, options);
+  if (request.action != Action::Emit) job.program->discard_arguments();
   job.arguments = read_arguments(request, *job.program);
   return job;
 }

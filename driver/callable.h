@@ -37,6 +37,10 @@ class Callable {
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const PipelineOptions& pipeline() const { return pipeline_; }
 
+  // Before the first call: says that nobody looks at the arrays afterwards, so that a write which
+  // the trace cannot follow to one of them is no error.
+  void discard_arguments() { reads_arguments_ = false; }
+
   // The program of such a call, in a graph of its own.
   [[nodiscard]] aasm::Program trace(const Binding& binding, const Generator& generator) const;
 
@@ -70,6 +74,7 @@ class Callable {
   std::vector<front::Parameter> parameters_;
   Options options_;
   PipelineOptions pipeline_;
+  bool reads_arguments_ = true;
   mutable runtime::Lock compiling_;
   std::atomic<const Variant*> variants_ = nullptr;  // a list that only grows, read without a lock
 };

@@ -17,6 +17,7 @@ namespace catenc::front {
 struct TraceOptions {
   Cipher cipher = Cipher::Threefry;
   std::optional<std::uint64_t> const_seed;  // compiled in, instead of Op::Seed
+  bool reads_arguments = true;  // whether the caller can look at its arrays after the call
 };
 
 struct Scalar {

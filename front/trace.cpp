@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "front/elements.h"
-#include "front/promotion.h"
 #include "front/shapes.h"
 #include "front/trace_state.h"
 
@@ -132,7 +131,11 @@ aasm::Program Trace::finish(std::span<const NamedResult> results, aasm::ResultFo
     const aasm::Input& input = program.inputs[number];
     if (!input.is_array) continue;
     const Values& shape = shape_of(arguments()[number]);
-    const Value value = value_of(convert(arguments()[number], {input.type}));
+    Tensor argument = arguments()[number];
+    widen(argument);
+    const bool is_seen = options().reads_arguments && !input.is_list;
+    const Value value =
+        cast(is_seen ? value_of(argument) : contents_of(argument).value, input.type);
     if (value.id == load(number, input, shape).id) continue;
     if (!input.contiguous) require_no_overlap(number, input, shape);
     program.updates.push_back(

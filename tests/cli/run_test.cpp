@@ -89,6 +89,12 @@ TEST_CASE("a write to an argument does not reach the next call") {
   CHECK(output_of("catenc -e 'def main(x): x += 1; return x' x=[1] --repeat 2") == "[2]\n[2]\n");
 }
 
+TEST_CASE("an argument that only a second name changed is no error, since the command drops it") {
+  const std::string lines = "y = x * 2 if p else x; y += 1; ";
+  CHECK(output_of("catenc -e '" + lines + "y' x=[1,2] p=0") == "[2 3]\n");
+  check_fails("catenc -e '" + lines + "x' x=[1,2] p=0", 1, "a second name");
+}
+
 TEST_CASE("--seed random reports a seed that repeats the run") {
   const Finished first = Shell()("catenc -e 'bits(4)' --seed random");
   REQUIRE_THAT(first.err, has("--seed "));
