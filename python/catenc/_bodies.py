@@ -18,6 +18,7 @@ def side(body: Body) -> Body:
         with watch.inside_body(is_loop=False) as record:
             results = body()
         watch.state.judge_side(record)
+        watch.after_body()
         return results
 
     return watched
@@ -39,6 +40,7 @@ def loop(
 
     def recorded(*tensors: _core.Tensor) -> Sequence[Any]:
         results = body(*tensors)
+        record.end_run()
         runs.append(record.traced.copy())
         return results
 
@@ -53,6 +55,7 @@ def loop(
             differs = never_ends() or not _rehearse(trace, body) or again.traced != runs[0]
         watch.state.judge_again(record, again, differs)
     watch.state.judge_loop(record)
+    watch.after_body()
     return results
 
 

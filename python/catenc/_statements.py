@@ -6,6 +6,8 @@ are relied on, which have kept their names from one version of Python to the nex
 
 import dis
 import functools
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from types import CodeType
 
@@ -36,10 +38,11 @@ class Statement:
     assigned: set[str] = field(default_factory=set)  # attributes
     sets_items: bool = False
     gets_items: bool = False
-    mutates: bool = False  # by a method such as `append`, or an operator such as `+=`
+    mutates: bool = False  # by a method such as `append`, or `+=` on an attribute or an item
+    augmented: set[str] = field(default_factory=set)  # variables, as `x` is in `x += y`
     # Nothing that it computes is returned, tested or kept in a local variable: `calls += 1`.
     only_updates: bool = True
-    # The variables that it reads for more than to append to them or to compute their next value.
+    # The variables that it reads for more than to update them, or an item or attribute of theirs.
     consulted: set[str] = field(default_factory=set)
     # The attributes that it takes of a call's result, each with that call's number of arguments.
     of_results: set[tuple[str, int]] = field(default_factory=set)
@@ -47,7 +50,7 @@ class Statement:
     def add(
         self, code: CodeType, before: dis.Instruction, now: dis.Instruction, updated: str | None
     ) -> None:
-        """`updated` is the variable that the instruction's run ends by storing, if any."""
+        """`updated` is the variable that the instruction's run updates, if `before` loads it so."""
         op, value = now.opname, now.argval
         self.variables |= _loaded(code, now)
         if not (op in _ATTRIBUTE_LOADS and value in _ADDING_METHODS):
@@ -70,8 +73,10 @@ class Statement:
             self.sets_items = True
         elif _gets_item(now):
             self.gets_items = True
-        elif op == "BINARY_OP":
-            self.mutates |= now.argrepr.endswith("=")
+        if _is_in_place(before) and op.startswith("STORE_"):
+            self.augmented.add(value[0] if isinstance(value, tuple) else value)
+        elif _is_in_place(before):
+            self.mutates = True
         if op.startswith(_ENDS):
             self.only_updates &= op in _UPDATES
 
@@ -83,6 +88,10 @@ def _loaded(code: CodeType, instruction: dis.Instruction) -> set[str]:
     # A cell is loaded as a local only to make a closure, which does not read it.
     cells = (*code.co_cellvars, *code.co_freevars) if "FAST" in op else ()
     return set(value if isinstance(value, tuple) else (value,)).difference(cells)
+
+
+def _is_in_place(instruction: dis.Instruction) -> bool:
+    return instruction.opname == "BINARY_OP" and instruction.argrepr.endswith("=")
 
 
 def _gets_item(instruction: dis.Instruction) -> bool:
@@ -103,31 +112,54 @@ def _owner(before: dis.Instruction, load: dis.Instruction) -> str:
 def statements_of(code: CodeType) -> dict[int, Statement]:
     """By line. A line that names nothing is left out."""
     statements: dict[int, Statement] = {}
-    run: list[dis.Instruction] = []
-    for instruction in dis.get_instructions(code):
-        if instruction.opname != "EXTENDED_ARG":
-            run.append(instruction)
-        if instruction.opname.startswith(_ENDS):
-            _add_run(statements, code, run)
-            run = []
+    for run in _runs(dis.get_instructions(code)):
+        if lines := _lines(run):
+            statement = next((statements[k] for k in lines if k in statements), Statement())
+            _add_run(statement, code, run)
+            for line in lines:
+                statements.setdefault(line, statement)
     return statements
 
 
-def _add_run(statements: dict[int, Statement], code: CodeType, run: list[dis.Instruction]) -> None:
+@functools.lru_cache(maxsize=1024)
+def rest_of(code: CodeType, statement: Statement, offset: int) -> Statement:
+    """What the statement has still to do after the instruction at this offset."""
+    rest, statements = Statement(), statements_of(code)
+    later = itertools.dropwhile(lambda each: each.offset <= offset, dis.get_instructions(code))
+    for run in _runs(later):
+        if any(statements.get(line) is not statement for line in _lines(run)):
+            break
+        _add_run(rest, code, run)
+    return rest
+
+
+def _runs(instructions: Iterable[dis.Instruction]) -> Iterator[list[dis.Instruction]]:
     """A run of instructions ends where a value is stored, dropped, returned or tested."""
-    lines = [
+    run: list[dis.Instruction] = []
+    for instruction in instructions:
+        if instruction.opname != "EXTENDED_ARG":
+            run.append(instruction)
+        if instruction.opname.startswith(_ENDS):
+            yield run
+            run = []
+
+
+def _lines(run: list[dis.Instruction]) -> list[int]:
+    return [
         line
         for each in run
         if each.opname.startswith((*_LOADS, *_ATTRIBUTE_LOADS, "CALL", "STORE_"))
         and (line := each.positions and each.positions.lineno)
     ]
-    if not lines:
-        return
-    statement = next((statements[line] for line in lines if line in statements), Statement())
+
+
+def _add_run(statement: Statement, code: CodeType, run: list[dis.Instruction]) -> None:
     last = run[-1]
     is_expression = len(run) > 1 and run[-2].opname == "COPY"  # as `:=` is
     stores = last.opname in ("STORE_GLOBAL", "STORE_DEREF") and not is_expression
+    updated = last.argval if stores else None
+    # `tally["calls"] += 1` begins by loading `tally`.
+    updates_part = last.opname in ("STORE_ATTR", "STORE_SUBSCR") and any(map(_is_in_place, run))
+    target = next((each for each in run if updates_part and _loaded(code, each)), None)
     for before, now in zip([last, *run], run, strict=False):
-        statement.add(code, before, now, last.argval if stores else None)
-    for line in lines:
-        statements.setdefault(line, statement)
+        statement.add(code, before, now, before.argval if before is target else updated)

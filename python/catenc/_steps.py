@@ -4,6 +4,7 @@ Nothing here runs the user's code: no property, `__getattr__` or `__getitem__`.
 """
 
 import collections
+import ctypes
 import functools
 import gc
 import inspect
@@ -12,7 +13,7 @@ import os
 import sys
 import types
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from catenc._statements import ANYTHING, UNNAMED, Statement
@@ -43,13 +44,40 @@ class Step(NamedTuple):
     site: Callable[[], Site]
 
 
+def step_of(statement: Statement, frame: types.FrameType, site: Callable[[], Site]) -> Step:
+    values = {name: variable(frame, name) for name in statement.variables}
+    keys = statement.keys | {value for value in values.values() if type(value) in (int, str)}
+    return Step(statement, frame, reachable(values, statement, keys), keys, site)
+
+
 def variable(frame: types.FrameType, name: str) -> Any:
-    return (frame.f_globals if is_global(frame, name) else frame.f_locals).get(name, ABSENT)
+    return (frame.f_globals if is_global(frame, name) else _locals(frame)).get(name, ABSENT)
 
 
 def is_global(frame: types.FrameType, name: str) -> bool:
     code = frame.f_code
-    return name not in frame.f_locals and name not in (*code.co_cellvars, *code.co_freevars)
+    return name not in (*code.co_cellvars, *code.co_freevars) and name not in _locals(frame)
+
+
+if sys.version_info >= (3, 13):
+
+    def _locals(frame: types.FrameType) -> Mapping[str, Any]:
+        return frame.f_locals
+
+else:
+    _WRITE_BACK = ctypes.PYFUNCTYPE(None, ctypes.py_object, ctypes.c_int)(
+        ("PyFrame_LocalsToFast", ctypes.pythonapi)
+    )
+
+    def _locals(frame: types.FrameType) -> Mapping[str, Any]:
+        """`f_locals` is a copy here, which Python writes back when the hook returns.
+
+        That would undo what other threads have written to a closure's variables since. So it is
+        written back now: Python does not switch threads between these two lines.
+        """
+        values = frame.f_locals
+        _WRITE_BACK(frame, 0)
+        return values
 
 
 def attribute(owner: Any, name: str) -> Any:

@@ -20,14 +20,14 @@ from catenc import _tensor
 from catenc._foreign_generators import may_draw
 from catenc._frozen_draws import FrozenDraws
 from catenc._frozen_state import Body, FrozenState
-from catenc._statements import UNNAMED, Statement, statements_of
-from catenc._steps import Site, Step, reachable, variable
+from catenc._statements import UNNAMED, Statement, rest_of, statements_of
+from catenc._steps import Site, Step, reachable, step_of
 
 _Hook = Callable[..., Any]
 
-# A line is examined this often between the starts and ends of bodies, so that a long loop in Python
-# stays quick.
-_VISITS = 16
+# Between the starts and ends of bodies, a line is examined this often, and a function is followed
+# this often, so that long loops and recursions in Python stay quick.
+_VISITS, _CALLS = 16, 64
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep, "<frozen "
 _LAZY = "__getattr__"  # which is how `np.random` is first reached
 
@@ -56,6 +56,7 @@ class _Code:
         self.is_users = is_users
         self.statements = statements_of(code) if is_watched else None
         self.visits: dict[int, int] = {}
+        self.calls = 0
 
 
 class Watch:
@@ -103,9 +104,15 @@ class Watch:
                 self.draws.leave()
             self._forget_visits()
 
+    def after_body(self) -> None:
+        """The line that led to a body may go on to read what that has changed."""
+        if self._running is not None:
+            self._running.look_ahead()
+
     def _forget_visits(self) -> None:
         for code in self._codes.values():
             code.visits.clear()
+            code.calls = 0
 
     def _forward(self, hook: _Hook, frame: types.FrameType, event: str, value: Any) -> Any:
         try:
@@ -118,17 +125,26 @@ class Watch:
 
     def _on_call(self, frame: types.FrameType, event: str, value: Any) -> Any:
         outer = self._outer and self._forward(self._outer, frame, event, value)
-        if self._importing or frame.f_globals.get("__package__") == __package__:
+        if self._importing:
             return outer
-        module = frame.f_globals.get("__name__")
-        if module in ("importlib._bootstrap", "_frozen_importlib"):
-            self._importing = True  # a module seeds its generators, once, as it loads
-            return _Frame(self, frame, None, outer).on_event
-        if module == "random":
-            return _Frame(self, frame, None, outer).on_event
-        code = self._codes.get(id(frame.f_code)) or self._meet(frame.f_code, str(module))
+        code = self._codes.get(id(frame.f_code))
+        if code is None:
+            if frame.f_globals.get("__package__") == __package__:
+                return outer
+            module = frame.f_globals.get("__name__")
+            # A module seeds its generators, once, as it loads.
+            self._importing = module in ("importlib._bootstrap", "_frozen_importlib")
+            if self._importing or module == "random":
+                frame.f_trace_lines = outer is not None
+                return _Frame(self, frame, None, outer).on_event
+            code = self._meet(frame.f_code, str(module))
         if code.statements is None:
             return outer
+        caller = self._running
+        if code.calls >= _CALLS and (caller is None or caller.calls >= _CALLS):
+            frame.f_trace = outer  # a generator that resumes still has the hook of its last turn
+            return outer
+        code.calls += 1
         self.state.note_call(code.code)
         return _Frame(self, frame, code, outer).on_event
 
@@ -136,6 +152,7 @@ class Watch:
         package = module.partition(".")[0]
         is_installed = any(f"{kind}-packages" in code.co_filename for kind in ("site", "dist"))
         is_standard = not is_installed and code.co_filename.startswith(_STANDARD_LIBRARY)
+        is_standard |= module.startswith("namedtuple_")  # a constructor, which is in no file
         if self._package is None and not is_standard:
             self._package = package
         is_users = not is_standard and (not is_installed or package == self._package)
@@ -165,9 +182,14 @@ class _Frame:
         self._step: Step | None = None
         self._probes: list[_Probe] = []
         self._caller = watch._running
+        # How many calls its line has made. The first are followed even into a function that has had
+        # its share, since the line may draw from what they return.
+        self.calls = _CALLS
+        self._bodies_seen = 0
         if code is not None:
             watch._running = self
             if self._caller is not None:
+                self._caller.calls += 1
                 self._caller._pause()
 
     def on_event(self, frame: types.FrameType, event: str, value: Any) -> Any:
@@ -177,9 +199,9 @@ class _Frame:
             return self._outer
         code = self._code
         if event == "line" and code is not None:
-            if self._step is not None:
-                self._end_step()
             line = frame.f_lineno
+            if self._step is not None:
+                self._end_step(code.statements and code.statements.get(line))
             visits = code.visits.get(line, 0)
             if visits < _VISITS and code.statements and line in code.statements:
                 code.visits[line] = visits + 1
@@ -188,16 +210,26 @@ class _Frame:
             self._return(frame, value)
         return self.on_event
 
+    def look_ahead(self) -> None:
+        """If a body has left changes behind since the line began, checks the rest of the line."""
+        state, step = self._watch.state, self._step
+        if step is not None and self._is_users() and self._bodies_seen != state.bodies_ended:
+            self._bodies_seen = state.bodies_ended
+            rest = rest_of(step.frame.f_code, step.statement, step.frame.f_lasti)
+            state.note_later_reads(step_of(rest, step.frame, step.site))
+
+    def _is_users(self) -> bool:
+        return self._code is not None and self._code.is_users
+
     def _begin_step(self, frame: types.FrameType, statement: Statement) -> None:
-        values = {name: variable(frame, name) for name in statement.variables}
-        keys = statement.keys | {value for value in values.values() if type(value) in (int, str)}
         site = functools.partial(self._watch._site, frame, frame.f_lineno)
-        self._step = Step(statement, frame, reachable(values, statement, keys), keys, site)
+        self._step = step_of(statement, frame, site)
+        self.calls, self._bodies_seen = 0, self._watch.state.bodies_ended
         self._probe(self._step)
 
     def _probe(self, step: Step) -> None:
-        is_users = self._code is not None and self._code.is_users
-        probes = self._watch.draws.probe(step), self._watch.state.probe(step) if is_users else None
+        watch = self._watch
+        probes = watch.draws.probe(step), watch.state.probe(step) if self._is_users() else None
         self._probes = [probe for probe in probes if probe is not None]
         for probe in self._probes:
             probe.before()
@@ -206,9 +238,12 @@ class _Frame:
         for probe in self._probes:
             probe.after()
 
-    def _end_step(self) -> None:
+    def _end_step(self, following: object = None) -> None:
         self._pause()
-        self._step, self._probes = None, []
+        # A statement of several lines is reported again at each, and stores only after the last.
+        if self._step is not None and self._step.statement is not following and self._is_users():
+            self._watch.state.note_stores(self._step)
+        self._step, self._probes, self.calls = None, [], _CALLS
 
     def _return(self, frame: types.FrameType, value: Any) -> None:
         watch, caller = self._watch, self._caller
@@ -226,6 +261,7 @@ class _Frame:
             names = caller._step.statement.attributes if name == _LAZY else (name, UNNAMED)
             returned = dict.fromkeys(names, value)
             caller._resume(caller._step, returned if frame.f_back is caller._step.frame else {})
+            caller.look_ahead()
 
     def _resume(self, step: Step, returned: dict[str, Any]) -> None:
         """The line can now get at what a function or a property has returned to it too."""

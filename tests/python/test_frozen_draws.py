@@ -231,6 +231,38 @@ def test_pytorchs_draws_are_warned_of() -> None:
     assert found == marked
 
 
+def test_a_function_that_has_run_often_is_no_longer_followed() -> None:
+    followed = []
+
+    def helper() -> None:
+        followed.append(sys._getframe().f_trace is not None)
+
+    def main() -> None:
+        for _ in range(1000):
+            helper()
+
+    before = sys.gettrace()
+    sys.settrace(None)
+    try:
+        ct.jit(main)()
+    finally:
+        sys.settrace(before)
+    assert followed == [True] * 64 + [False] * 936
+
+
+def test_a_draw_is_found_after_long_work_in_python() -> None:
+    found, marked = warned_lines("""
+        def source():
+            return rng
+        def main(n):
+            for k in (k for k in range(1000)):
+                source()
+            n = n + sum(k for k in range(1000))
+            return n + source().normal() #!
+    """)
+    assert found == marked
+
+
 def test_a_static_argument_is_watched_and_only_a_trace_warns() -> None:
     program = ct.jit(lambda x, rng: x + rng.normal(), static="rng")
     rng = np.random.default_rng(0)

@@ -3,7 +3,9 @@
 Each case is the text of a function of `n`, in which a line that ends in `#!` is the one at fault.
 """
 
+import sys
 import textwrap
+import threading
 import warnings
 from typing import Any
 
@@ -12,7 +14,7 @@ import pytest
 import catenc as ct
 
 PRELUDE = """
-import dataclasses, functools, itertools, types
+import contextlib, dataclasses, functools, itertools, types
 import numpy as np
 import catenc as ct
 shared = 0
@@ -113,6 +115,43 @@ WRONG = {
         ct.loop(n, step)
         return n + count
     """,
+    "a count that is used on the loop's own line": """
+        state = {"count": 0}
+        def step(t, x):
+            state["count"] += 1; return x + 1 #!
+        return ct.loop(n, step, 0) / state["count"]
+    """,
+    "a count that is used on the line that calls the loop's function": """
+        state = types.SimpleNamespace(count=0)
+        def step(t, x):
+            state.count += 1 #!
+            return x + 1
+        def run():
+            return ct.loop(n, step, 0)
+        return run() / state.count
+    """,
+    "an element far into a large array": """
+        rates = np.ones(1_000_000)
+        def step(t, x):
+            rates[500_000] *= 0.9 #!
+            return x + rates[500_000]
+        return ct.loop(n, step, ct.f64(0))
+    """,
+    "a long list that grows": """
+        seen = [0] * 100_000
+        def step(t, x):
+            seen.append(0) #!
+            return x + len(seen)
+        return ct.loop(n, step, 0)
+    """,
+    "a list that grows by an operator": """
+        seen = []
+        def step(t, x):
+            alias = seen
+            alias += [0] #!
+            return x + len(seen)
+        return ct.loop(n, step, 0)
+    """,
     "in an inner loop": """
         level = 0
         def inner(t):
@@ -189,6 +228,14 @@ DOUBTFUL = {
             return x * 2 if count == 50 else x
         return ct.loop(n, step, 1)
     """,
+    "a flag that turns at each step": """
+        up = True
+        def step(t, x):
+            nonlocal up
+            up = not up #!
+            return x + ct.f64(1 if up else 2)
+        return ct.loop(n, step, 0)
+    """,
     "tensors that change places": """
         a, b = ct.zeros(2), ct.ones(2)
         def step(t, x):
@@ -211,6 +258,43 @@ DOUBTFUL = {
             scale = 2 #!
         ct.branch(n > 5, side, lambda: None)
         return n * scale
+    """,
+    "a list whose length is used on the loop's own line": """
+        steps = []
+        def step(t, x):
+            steps.append(1) #!
+            return x + 1
+        return ct.loop(n, step, 0) / len(steps)
+    """,
+    "a list of tensors whose length is used afterwards": """
+        path = []
+        def step(t, x):
+            path.append(x) #!
+            return x + 1
+        total = ct.loop(n, step, ct.zeros(2))
+        return total / len(path)
+    """,
+    "a list that a side appends to": """
+        fees = []
+        def side():
+            fees.append(5) #!
+            return n
+        return ct.branch(n > 5, side, lambda: n) + sum(fees)
+    """,
+    "a default that only a side gives": """
+        fee = None
+        def side():
+            nonlocal fee
+            if fee is None: fee = 5 #!
+        ct.branch(n > 5, side, lambda: None)
+        return n + (fee or 0)
+    """,
+    "an item that only a side adds": """
+        fees = {}
+        def side():
+            fees["late"] = 5 #!
+        ct.branch(n > 5, side, lambda: None)
+        return n + fees.get("late", 0)
     """,
     "one side seen by the other": """
         state = {"scale": 1}
@@ -281,6 +365,82 @@ RIGHT = {
         scratch = 1
         return x * scratch
     """,
+    "the stages of a step": """
+        k, buffer, names = [None] * 2, [], {"one": 1}
+        def step(t, x):
+            k[0] = x * 2
+            k[1] = k[0] - x
+            buffer.clear()
+            buffer.append((k[1], np.ones(2)))
+            names.update(x=buffer[0][0])
+            return (lambda x, one: x + one)(**names)
+        return ct.loop(n, step, 0) * 2 - ct.loop(n, step, 0)
+    """,
+    "changes that are undone": """
+        stack, state = [1], types.SimpleNamespace(scale=1)
+        @contextlib.contextmanager
+        def scaled(scale):
+            old, state.scale = state.scale, scale
+            yield
+            state.scale = old
+        def step(t, x):
+            stack.append(3)
+            with scaled(2):
+                y = x + stack[-1] - state.scale
+            stack.pop()
+            return y
+        x = ct.branch(n > 1, lambda: ct.loop(n, step, 0), lambda: step(0, n))
+        return x * stack[-1] * state.scale
+    """,
+    "a setting that each body makes for itself": """
+        state = types.SimpleNamespace()
+        def advance(x, dt):
+            state.dt = dt
+            return x + state.dt
+        x = ct.loop(n, lambda t, x: advance(x, 1), 0) - ct.loop(n, lambda t, x: advance(x, 1), 0)
+        return advance(ct.branch(n > 1, lambda: advance(x, 1), lambda: advance(x, 2)), 2)
+    """,
+    "counts that each step starts anew": """
+        count, state, tally = 0, types.SimpleNamespace(count=0), {"count": 0}
+        def step(t, x):
+            nonlocal count
+            count = 0
+            state.count = 0
+            tally["count"] = 0
+            for _ in range(3):
+                x = x + 9
+                count += 1
+                state.count += 1
+                tally["count"] += 1
+            return x
+        x = ct.loop(n, step, 0)
+        return x // count // state.count // tally["count"]
+    """,
+    "a memo": """
+        memo = {}
+        def fibonacci(k):
+            if k not in memo: memo[k] = k if k < 2 else fibonacci(k - 1) + fibonacci(k - 2)
+            return memo[k]
+        x = ct.loop(n, lambda t, x: x + fibonacci(5), 0) // fibonacci(5)
+        x = ct.branch(n > 1, lambda: x + fibonacci(7), lambda: x) - fibonacci(7)
+        return x * memo[7] // 13
+    """,
+    "a log that the loop's line reads before the loop": """
+        log = []
+        def step(t, x):
+            log.append(1)
+            return x + 1
+        return ct.loop(n, step, len(log))
+    """,
+    "a row of an array too large to copy": """
+        rows, out = np.broadcast_to(np.ones(4), (10**10, 4)), [None]
+        rows.flags.writeable = True
+        def step(t, x):
+            x += rows[7]
+            out[0] = rows[7]
+            return x
+        return ct.loop(n, step, ct.zeros(4, ct.f64))[0]
+    """,
     "caches": """
         one, table = None, {}
         def get(key):
@@ -325,6 +485,34 @@ RIGHT = {
 def test_state_that_cannot_change_the_result_is_left_alone(case: str) -> None:
     with warnings.catch_warnings(action="error"):
         assert made(case)[0](3) == 3
+
+
+def test_another_threads_writes_to_a_closure_are_kept() -> None:
+    count, stop, made_in_all = 0, threading.Event(), []
+
+    def work() -> None:
+        nonlocal count
+        own = 0
+        while not stop.is_set():
+            count, own = count + 1, own + 1
+        made_in_all.append(own)
+
+    def main(n: Any) -> Any:
+        for _ in range(16):
+            n = n + (count < 0)
+        return n
+
+    worker, interval = threading.Thread(target=work), sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    worker.start()
+    try:
+        for _ in range(20):
+            ct.jit(main, backend="interp")(1)
+    finally:
+        stop.set()
+        worker.join()
+        sys.setswitchinterval(interval)
+    assert [count] == made_in_all
 
 
 def test_the_run_that_settles_a_doubt_leaves_no_draw_or_write_behind() -> None:
