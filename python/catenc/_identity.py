@@ -6,15 +6,15 @@ same as itself however it has changed.
 """
 
 import collections
+import contextlib
 import dataclasses
 import functools
 import itertools
 import numbers
+import sys
 import types
 from collections.abc import Hashable
-from typing import Any
-
-from catenc._arrays import is_instance
+from typing import Any, NamedTuple
 
 _BY_EQUALITY = frozenset((type(None), bool, int, str, bytes))
 _MOST_PARTS = 1024  # that are compared, nearest first, so that a call is quick whatever it is given
@@ -45,27 +45,25 @@ class _Contents:
         )
 
 
-def _compile_alike(first: object, second: object) -> bool:
+def _compile_alike(first: Any, second: Any) -> bool:
     pending = collections.deque([(first, second)])
     room = _MOST_PARTS
     while pending:
         a, b = pending.popleft()
-        if type(a) is not type(b):
+        kind: Any = type(a)
+        if kind is not type(b):
             if _hash_alike(a, b):
                 return False
-        elif a is b or type(a) in _BY_EQUALITY:
-            continue
-        elif isinstance(a, float | numbers.Number | range) or is_instance(a, "numpy", "generic"):
+        elif (layout := _layout(kind)).is_number:
             if a == b and repr(a) != repr(b):
                 return False
-        elif is_instance(a, "numpy", "ndarray"):
-            if a.dtype != b.dtype:  # type: ignore[attr-defined]
+        elif layout.is_array:
+            if a.dtype != b.dtype:
                 return False
-        elif type(a).__eq__ is not object.__eq__:
-            for parts in _items, _attributes:
-                mine, theirs = parts(a, room), parts(b, room)
-                pending += [(part, theirs[key]) for key, part in mine.items() if key in theirs]
-                room -= len(mine)
+        elif layout.has_parts and room > 0:
+            mine, theirs = _parts(a, layout, room), _parts(b, layout, room)
+            pending += [(x, theirs[k]) for k, x in mine.items() if theirs.get(k, x) is not x]
+            room -= len(mine)
     return True
 
 
@@ -77,38 +75,48 @@ def _hash_alike(a: object, b: object) -> bool:
         return False
 
 
-def _items(value: Any, most: int) -> dict[Any, Any]:
-    if isinstance(value, tuple | list):
-        return dict(enumerate(itertools.islice(value, most)))
-    if isinstance(value, set | frozenset):
-        return {item: item for item in itertools.islice(value, most)}
-    if isinstance(value, dict | types.MappingProxyType):
-        return {pair[0]: pair for pair in itertools.islice(value.items(), most)}
-    return {}
-
-
-def _attributes(value: Any, most: int) -> dict[str, Any]:
-    members = dict(itertools.islice(getattr(value, "__dict__", {}).items(), most))
-    slots, uncompared = _layout(type(value))  # type: ignore[arg-type]
-    for name, slot in slots[: most - len(members)]:
-        try:
-            members[name] = slot.__get__(value)
-        except AttributeError:  # it is empty
-            continue
-    for name in uncompared:
-        members.pop(name, None)
-    return members
+class _Layout(NamedTuple):
+    is_number: bool  # whose `repr` shows what `==` overlooks
+    is_array: bool
+    has_parts: bool  # that its `==` may compare
+    is_collection: bool
+    slots: list[tuple[str, Any]]
+    uncompared: list[str]  # of a dataclass's fields
 
 
 @functools.lru_cache(maxsize=256)
-def _layout(kind: type) -> tuple[list[tuple[str, Any]], list[str]]:
-    """The slots of a class, and the fields that it leaves out of `==`."""
-    slots = [
-        (name, member)
-        for base in kind.__mro__
-        if "__slots__" in vars(base)
-        for name, member in vars(base).items()
-        if isinstance(member, types.MemberDescriptorType)
-    ]
+def _layout(kind: Any) -> _Layout:
+    numpy = sys.modules.get("numpy")
+    is_plain = kind in _BY_EQUALITY
     fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
-    return slots, [each.name for each in fields if not each.compare]
+    return _Layout(
+        not is_plain and issubclass(kind, (numbers.Number, range, getattr(numpy, "generic", ()))),
+        issubclass(kind, getattr(numpy, "ndarray", ())),
+        not is_plain and kind.__eq__ is not object.__eq__,
+        issubclass(kind, tuple | list | set | frozenset | dict | types.MappingProxyType),
+        [
+            (name, member)
+            for base in kind.__mro__
+            if "__slots__" in vars(base)
+            for name, member in vars(base).items()
+            if isinstance(member, types.MemberDescriptorType)
+        ],
+        [each.name for each in fields if not each.compare],
+    )
+
+
+def _parts(value: Any, layout: _Layout, most: int) -> dict[Any, Any]:
+    """Its first attributes and items, each under a key that finds its like in an equal value."""
+    parts = dict(itertools.islice(getattr(value, "__dict__", {}).items(), most))
+    for name, slot in layout.slots:
+        with contextlib.suppress(AttributeError):  # it is empty
+            parts[name] = slot.__get__(value)
+    for name in layout.uncompared:
+        parts.pop(name, None)
+    if not layout.is_collection:
+        return parts
+    if isinstance(value, tuple | list):
+        return parts | dict(enumerate(itertools.islice(value, most)))
+    if isinstance(value, set | frozenset):
+        return parts | {(item,): item for item in itertools.islice(value, most)}
+    return parts | {pair[:1]: pair for pair in itertools.islice(value.items(), most)}
