@@ -50,11 +50,10 @@ def _compile_alike(first: Any, second: Any) -> bool:
     room = _MOST_PARTS
     while pending:
         a, b = pending.popleft()
-        kind: Any = type(a)
-        if kind is not type(b):
+        if type(a) is not type(b):
             if _hash_alike(a, b):
                 return False
-        elif (layout := _layout(kind)).is_number:
+        elif (layout := _layout(type(a))).is_number:  # type: ignore[arg-type]
             if a == b and repr(a) != repr(b):
                 return False
         elif layout.is_array:
