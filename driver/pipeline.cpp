@@ -80,13 +80,16 @@ std::string export_stablehlo(const aasm::Program& folded, const PipelineOptions&
   return text;
 }
 
+// The C compiler does not tell how much stack its code takes. A main thread has room for this.
+constexpr std::size_t kFrameOfC = 4 << 20;
+
 Executable build(const aasm::Program& program, const PipelineOptions& options) {
   Passes passes(program, options);
   switch (options.backend) {
     case Backend::Interpreter:
       return offloaded(
           [folded = passes.folded()](const aasm::Call& call) { return interpret(folded, call); });
-    case Backend::C: return offloaded(runtime::compile_with_c(passes.lowered({})));
+    case Backend::C: return with_room_for(kFrameOfC, runtime::compile_with_c(passes.lowered({})));
     case Backend::Cuda: return compile_for_gpu(passes.lowered(codegen::kGpuTarget), options);
     case Backend::Llvm: break;
   }
