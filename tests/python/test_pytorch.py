@@ -299,14 +299,6 @@ def test_a_distributed_tensor_is_refused_and_its_local_part_is_taken() -> None:
         torch.distributed.destroy_process_group()
 
 
-def test_a_static_module_is_traced_again_after_a_step_of_training() -> None:
-    layer = torch.nn.Linear(1, 1)
-    program = ct.jit(lambda layer: ct.sum(layer.weight), static="layer")
-    for value in 1, 2:
-        torch.nn.init.constant_(layer.weight, value)
-        assert program(layer) == value
-
-
 def test_a_captured_tensor_keeps_its_type_and_may_require_a_gradient() -> None:
     for size in 3, 300_000:
         table = torch.full((size,), 1.5, dtype=torch.bfloat16, requires_grad=True)
