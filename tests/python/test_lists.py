@@ -19,7 +19,17 @@ def run(text: str, *args: object) -> object:
 @pytest.mark.parametrize("items", [[1, 2], [0.1, 2.0], [[0.5, 2], [3, 4]], [True, False]])
 @pytest.mark.parametrize(
     "formula",
-    ["w", "w == 2", "w * 2", "w + w", "w + [1, 1]", "sum(w)", "w[::-1]", "f64(w)", "exp(w) * rand(2)"],
+    [
+        "w",
+        "w == 2",
+        "w * 2",
+        "w + w",
+        "w + [1, 1]",
+        "sum(w)",
+        "w[::-1]",
+        "f64(w)",
+        "exp(w) * rand(2)",
+    ],
 )
 def test_a_default_list_is_the_same_list_passed(items: list[object], formula: str) -> None:
     assert_same(
