@@ -54,18 +54,27 @@ struct bridge {
   uint64_t *results;
 };
 static _Thread_local struct bridge *bridge;
-static _Thread_local jmp_buf stopped;
+static _Thread_local jmp_buf *stopped;
 static _Thread_local int64_t fuel;
 #define CATENC_MALLOC(bytes) bridge->allocate(bridge, bytes)
 #define CATENC_FREE(memory) bridge->release(bridge, memory)
-#define CATENC_BURN(amount) \
-  if ((fuel -= (amount)) < 0 && (fuel = FULL_TANK, bridge->should_stop(bridge))) longjmp(stopped, 1)
+/* The host may call this program again, which takes over the thread's variables. */
+static inline void poll_host(void) {
+  struct bridge *const own = bridge;
+  jmp_buf *const own_exit = stopped;
+  if (own->should_stop(own)) longjmp(*own_exit, 1);
+  bridge = own;
+  stopped = own_exit;
+  fuel = FULL_TANK;
+}
+#define CATENC_BURN(amount) if ((fuel -= (amount)) < 0) poll_host()
 )";
 
 std::string adapter(const Plan& plan) {
   std::string text =
       "int catenc_bridge(struct bridge *call) {\n  struct entry_results results = {0};\n  bridge = "
-      "call;\n  fuel = FULL_TANK;\n  if (setjmp(stopped)) return -1;\n";
+      "call;\n  fuel = FULL_TANK;\n  jmp_buf here;\n  stopped = &here;\n"
+      "  if (setjmp(here)) return -1;\n";
   std::string arguments;
   std::size_t next = 0;
   for (const CParameter& parameter : c_parameters(plan)) {

@@ -5,7 +5,9 @@
 #include <atomic>
 #include <filesystem>
 #include <latch>
+#include <optional>
 #include <thread>
+#include <utility>
 
 #include "support/catch.h"
 #include "support/child.h"
@@ -94,6 +96,25 @@ TEST_CASE("a progress callback may run a program in the middle of a kernel") {
   CHECK(numbers_of("max(cumsum(arange(n) & 1))", {40'000'000}, options) ==
         std::vector<double>{20'000'000});
   CHECK(wrong == 0);
+}
+
+TEST_CASE("a progress callback may run the program that it interrupts, and then stop it") {
+  for (const Backend backend : {Backend::Llvm, Backend::C}) {
+    std::optional<Program> program;
+    int polls = 0;
+    bool is_listening = false;
+    Options options = on(backend);
+    options.progress = [&](double) {
+      if (!std::exchange(is_listening, false)) return;
+      if (++polls == 4) throw Stop{};
+      CHECK((*program)(1).item<double>() == 1.5);
+      is_listening = true;
+    };
+    program = compile(kLongLoops[1], options);
+    CHECK((*program)(1).item<double>() == 1.5);
+    is_listening = true;
+    CHECK_THROWS_AS((*program)(100'000'000'000'000'000), Stop);
+  }
 }
 
 TEST_CASE("progress stops a compilation at any point, and the next call compiles again") {
