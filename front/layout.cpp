@@ -185,6 +185,12 @@ Layout nested(const Layout& outer, const Layout& inner) {
   return dense(shape, axes);
 }
 
+std::vector<AxisSource> whole_axes(std::size_t count) {
+  std::vector<AxisSource> sources;
+  for (std::size_t k = 0; k < count; ++k) sources.push_back({k});
+  return sources;
+}
+
 Layout viewed(const Layout& parent, const Values& shape, std::span<const AxisSource> sources) {
   const Values strides = strides_of(parent);
   Layout layout{parent.known, shape};

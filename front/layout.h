@@ -50,6 +50,7 @@ struct AxisSource {
   std::optional<std::size_t> axis;
   std::optional<Value> step = std::nullopt;
 };
+std::vector<AxisSource> whole_axes(std::size_t count);  // the parent's first, as they are
 Layout viewed(const Layout& parent, const Values& shape, std::span<const AxisSource> sources);
 
 // What holds for a tensor that may have either layout.

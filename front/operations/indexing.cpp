@@ -161,8 +161,7 @@ Layout gathered_layout(const Layout& view, const Gather& gather, const Values& s
   const Values block(shape.begin() + first, shape.begin() + first + rank);
   const Layout made = nested(computed_from(block, layouts_of(gather.indices)),
                              copied_from(others, {{viewed(view, others, sources)}}));
-  sources.clear();
-  for (std::size_t k = 0; k < shape.size(); ++k) sources.push_back({k});
+  sources = whole_axes(shape.size());
   std::rotate(sources.begin(), sources.begin() + rank, sources.begin() + rank + first);
   return viewed(made, shape, sources);
 }

@@ -102,8 +102,7 @@ Tensor stack(const Tensors& parts, int axis) {
   Values index = aasm::indices(shape);
   const Value which = index.begin()[number];
   index.erase(index.begin() + number);
-  std::vector<AxisSource> sources;
-  for (std::size_t k = 0; k < first.size(); ++k) sources.push_back({k});
+  std::vector<AxisSource> sources = whole_axes(first.size());
   sources.insert(sources.begin() + number, AxisSource{});
   Values slab = shape;
   slab.begin()[number] = i64(1);

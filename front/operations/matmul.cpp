@@ -13,9 +13,7 @@ namespace {
 using namespace front;
 
 Layout leading_axes(const Tensor& x, const Values& batch) {
-  std::vector<AxisSource> sources;
-  for (std::size_t k = 0; k < batch.size(); ++k) sources.push_back({k});
-  return viewed(layout_of(x), batch, sources);
+  return viewed(layout_of(x), batch, whole_axes(batch.size()));
 }
 
 }  // namespace

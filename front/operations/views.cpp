@@ -144,8 +144,8 @@ Tensor broadcast_to(Tensor x, const Shape& sizes) {
   require_of_shapes(truth_value(shape.size() >= shape_of(x).size()),
                     "cannot broadcast shape {} to {}", {shape_of(x), shape});
   const Values& old = shape_of(x);
-  std::vector<AxisSource> sources(shape.size() - old.size());
-  for (std::size_t k = 0; k < old.size(); ++k) sources.push_back({k});
+  std::vector<AxisSource> sources = whole_axes(old.size());
+  sources.insert(sources.begin(), shape.size() - old.size(), AxisSource{});
   return derived(make_view(x, viewed(layout_of(x), shape, sources), broadcast_index(old, shape)),
                  {x});
 }
