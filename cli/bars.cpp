@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <span>
 
-#include "aasm/types.h"
+#include "aasm/graph/types.h"
 
 namespace catenc::cli {
 namespace {

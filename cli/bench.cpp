@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "aasm/streams.h"
+#include "aasm/random/streams.h"
 #include "cli/actions.h"
 #include "cli/terminal.h"
 #include "runtime/cuda/arrays.h"

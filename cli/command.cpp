@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "aasm/rule_text.h"
+#include "aasm/proofs/rule_text.h"
 #include "cli/actions.h"
 #include "cli/terminal.h"
-#include "runtime/cache.h"
-#include "runtime/memory.h"
+#include "runtime/jit/cache.h"
+#include "runtime/system/memory.h"
 
 namespace catenc::cli {
 namespace {

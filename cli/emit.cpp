@@ -6,7 +6,7 @@
 #include "cli/actions.h"
 #include "cli/outputs.h"
 #include "cli/terminal.h"
-#include "runtime/files.h"
+#include "runtime/system/files.h"
 
 namespace catenc::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "runtime/strided.h"
+#include "runtime/array/strided.h"
 
 namespace catenc::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "aasm/types.h"
+#include "aasm/graph/types.h"
 #include "cli/bars.h"
 #include "cli/formats.h"
 

@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "cli/values.h"
-#include "runtime/files.h"
+#include "runtime/system/files.h"
 
 namespace catenc::cli {
 namespace {

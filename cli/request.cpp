@@ -7,7 +7,7 @@
 
 #include "cli/values.h"
 #include "front/characters.h"
-#include "runtime/pool.h"
+#include "runtime/cpu/pool.h"
 
 namespace catenc::cli {
 namespace {

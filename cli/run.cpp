@@ -10,9 +10,9 @@
 #include "cli/formats.h"
 #include "cli/outputs.h"
 #include "cli/terminal.h"
-#include "runtime/files.h"
-#include "runtime/npy.h"
-#include "runtime/state_file.h"
+#include "runtime/array/npy.h"
+#include "runtime/generator/state_file.h"
+#include "runtime/system/files.h"
 
 namespace catenc::cli {
 namespace {

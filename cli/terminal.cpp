@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "runtime/files.h"
+#include "runtime/system/files.h"
 
 namespace catenc::cli {
 namespace {

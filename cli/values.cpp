@@ -11,7 +11,7 @@
 
 #include "driver/binding.h"
 #include "front/data_literal.h"
-#include "runtime/files.h"
+#include "runtime/system/files.h"
 
 namespace catenc::cli {
 namespace {

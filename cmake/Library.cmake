@@ -18,7 +18,7 @@ set_target_properties(catenc_library PROPERTIES
   OUTPUT_NAME catenc EXPORT_NAME catenc LINKER_LANGUAGE CXX LINK_DEPENDS ${exports}
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_link_libraries(catenc_library PRIVATE catenc_driver)
-# nodelete: the pool's threads outlive a dlclose. wrap: see runtime/large_stack.cpp.
+# nodelete: the pool's threads outlive a dlclose. wrap: see runtime/system/large_stack.cpp.
 target_link_options(catenc_library PRIVATE
   LINKER:--version-script=${exports} LINKER:--gc-sections LINKER:-z,nodelete
   LINKER:--wrap=__cxa_atexit)

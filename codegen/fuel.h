@@ -13,7 +13,7 @@
 
 #include <unordered_map>
 
-#include "aasm/facts.h"
+#include "aasm/fold/facts.h"
 #include "codegen/blueprint.h"
 
 namespace catenc::codegen {

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "aasm/program.h"
+#include "aasm/graph/program.h"
 
 namespace catenc::codegen {
 

@@ -1,7 +1,7 @@
 // When a processor's own instruction, which is undefined for some operands, needs no guard.
 #pragma once
 
-#include "aasm/facts.h"
+#include "aasm/fold/facts.h"
 
 namespace catenc::codegen {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/strided.h"
+#include "runtime/array/strided.h"
 
 namespace catenc::driver {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <memory_resource>
 
-#include "aasm/call.h"
+#include "aasm/graph/call.h"
 #include "front/module.h"
 
 namespace catenc::driver {

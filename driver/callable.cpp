@@ -9,12 +9,12 @@
 #include <utility>
 
 #include "driver/binding.h"
+#include "runtime/array/strided.h"
+#include "runtime/cpu/pool.h"
 #include "runtime/cuda/arrays.h"
-#include "runtime/float_mode.h"
-#include "runtime/generator_state.h"
-#include "runtime/memory.h"
-#include "runtime/pool.h"
-#include "runtime/strided.h"
+#include "runtime/generator/generator_state.h"
+#include "runtime/system/float_mode.h"
+#include "runtime/system/memory.h"
 
 namespace catenc::driver {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "driver/pipeline.h"
 #include "front/module.h"
-#include "runtime/futex.h"
+#include "runtime/system/futex.h"
 
 namespace catenc::driver {
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "aasm/fold.h"
+#include "aasm/fold/fold.h"
 #include "codegen/blueprint.h"
 
 namespace catenc::driver {

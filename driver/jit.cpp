@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "driver/callable.h"
-#include "front/trace.h"
+#include "front/trace/trace.h"
 
 namespace catenc::detail {
 namespace {

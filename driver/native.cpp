@@ -7,17 +7,17 @@
 #include <chrono>
 #include <cstring>
 
+#include "codegen/cpu/module.h"
 #include "codegen/gpu/module.h"
-#include "codegen/llvm/module.h"
 #include "driver/debug.h"
 #include "driver/offload.h"
-#include "runtime/cache.h"
-#include "runtime/cpu.h"
+#include "runtime/cpu/cpu.h"
+#include "runtime/cpu/pool.h"
 #include "runtime/cuda/arrays.h"
 #include "runtime/cuda/kernels.h"
-#include "runtime/large_stack.h"
-#include "runtime/launcher.h"
-#include "runtime/pool.h"
+#include "runtime/jit/cache.h"
+#include "runtime/launch/launcher.h"
+#include "runtime/system/large_stack.h"
 
 namespace catenc::driver {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "codegen/blueprint.h"
 #include "driver/pipeline.h"
-#include "runtime/processor.h"
+#include "runtime/jit/processor.h"
 
 namespace catenc::driver {
 

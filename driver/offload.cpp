@@ -4,9 +4,9 @@
 
 #include <atomic>
 
-#include "aasm/cancellation.h"
-#include "runtime/large_stack.h"
-#include "runtime/thread.h"
+#include "aasm/graph/cancellation.h"
+#include "runtime/system/large_stack.h"
+#include "runtime/system/thread.h"
 
 namespace catenc::driver {
 namespace {

@@ -2,21 +2,21 @@
 
 #include <fmt/core.h>
 
-#include "aasm/interpreter.h"
-#include "aasm/print.h"
-#include "aasm/verify.h"
+#include "aasm/graph/print.h"
+#include "aasm/graph/verify.h"
+#include "aasm/interpreter/interpreter.h"
 #include "codegen/c/program.h"
-#include "codegen/llvm/module.h"
-#include "codegen/lower.h"
-#include "codegen/schedule.h"
+#include "codegen/cpu/module.h"
+#include "codegen/lower/lower.h"
+#include "codegen/schedule/schedule.h"
 #include "codegen/stablehlo/export.h"
 #include "driver/debug.h"
 #include "driver/native.h"
 #include "driver/offload.h"
-#include "runtime/c_backend.h"
 #include "runtime/cuda/gpu.h"
-#include "runtime/large_stack.h"
-#include "runtime/orc.h"
+#include "runtime/jit/c_backend.h"
+#include "runtime/jit/orc.h"
+#include "runtime/system/large_stack.h"
 
 namespace catenc::driver {
 namespace {

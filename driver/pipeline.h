@@ -6,8 +6,8 @@
 #include <memory>
 #include <string>
 
-#include "aasm/call.h"
-#include "aasm/fold.h"
+#include "aasm/fold/fold.h"
+#include "aasm/graph/call.h"
 
 namespace catenc::driver {
 

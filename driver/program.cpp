@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "driver/callable.h"
-#include "runtime/float_mode.h"
+#include "runtime/system/float_mode.h"
 
 namespace catenc {
 namespace {

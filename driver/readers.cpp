@@ -2,8 +2,8 @@
 #include "driver/callable.h"
 #include "driver/program_file.h"
 #include "front/limits.h"
-#include "runtime/files.h"
-#include "runtime/large_stack.h"
+#include "runtime/system/files.h"
+#include "runtime/system/large_stack.h"
 
 namespace catenc {
 namespace driver {

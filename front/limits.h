@@ -2,8 +2,8 @@
 // use, and low enough that a program past it is refused within two seconds and a gigabyte.
 #pragma once
 
-#include "aasm/graph.h"
-#include "aasm/source.h"
+#include "aasm/graph/graph.h"
+#include "aasm/graph/source.h"
 
 namespace catenc::front {
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "aasm/program.h"
+#include "aasm/graph/program.h"
 
 namespace catenc::front {
 

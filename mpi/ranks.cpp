@@ -8,8 +8,8 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "driver/shards/sharded_call.h"
-#include "runtime/pool.h"
-#include "runtime/state_file.h"
+#include "runtime/cpu/pool.h"
+#include "runtime/generator/state_file.h"
 
 namespace catenc::mpi {
 namespace {

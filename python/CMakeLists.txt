@@ -22,7 +22,7 @@ catenc_batch(catenc_python ${sources})
 # Only the entry point is exported, so that libraries with an LLVM of their own load beside it.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/core/exports.map)
 target_link_options(catenc_python PRIVATE LINKER:--version-script=${exports} LINKER:--gc-sections)
-target_link_options(catenc_python PRIVATE LINKER:--wrap=__cxa_atexit)  # see runtime/large_stack.cpp
+target_link_options(catenc_python PRIVATE LINKER:--wrap=__cxa_atexit)  # see runtime/system/large_stack.cpp
 set_target_properties(catenc_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} LINK_DEPENDS ${exports})
 

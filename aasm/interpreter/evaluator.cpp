@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "aasm/graph/structure.h"
 #include "aasm/interpreter/reduction.h"
-#include "aasm/structure.h"
 
 namespace catenc::aasm::interpreter {
 namespace {

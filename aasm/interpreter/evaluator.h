@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "aasm/call.h"
+#include "aasm/graph/call.h"
 #include "aasm/interpreter/grid.h"
 #include "aasm/interpreter/scope.h"
 

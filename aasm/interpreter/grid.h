@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "aasm/cancellation.h"
-#include "aasm/graph.h"
+#include "aasm/graph/cancellation.h"
+#include "aasm/graph/graph.h"
 
 namespace catenc::aasm::interpreter {
 

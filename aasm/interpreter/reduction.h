@@ -1,10 +1,10 @@
-// A reducer applied to scalars, in each of the orders of aasm/reducer.h.
+// A reducer applied to scalars, in each of the orders of aasm/graph/reducer.h.
 #pragma once
 
 #include <functional>
 #include <vector>
 
-#include "aasm/reducer.h"
+#include "aasm/graph/reducer.h"
 
 namespace catenc::aasm::interpreter {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "aasm/graph.h"
+#include "aasm/graph/graph.h"
 
 namespace catenc::aasm::interpreter {
 

@@ -1,7 +1,7 @@
 // Remainders and floored quotients of floats.
-#include "aasm/maths.h"
+#include "aasm/graph/structure.h"
 #include "aasm/maths/format.h"
-#include "aasm/structure.h"
+#include "aasm/maths/maths.h"
 
 namespace catenc::aasm {
 

@@ -1,8 +1,8 @@
 // The error function and its complement.
-#include "aasm/maths.h"
 #include "aasm/maths/coefficients.h"
 #include "aasm/maths/core.h"
 #include "aasm/maths/format.h"
+#include "aasm/maths/maths.h"
 
 namespace catenc::aasm {
 

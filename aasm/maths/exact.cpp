@@ -1,6 +1,6 @@
 // The functions that only move bits, and so never round.
-#include "aasm/maths.h"
 #include "aasm/maths/format.h"
+#include "aasm/maths/maths.h"
 
 namespace catenc::aasm {
 

@@ -1,10 +1,10 @@
 // The exponential function and those made from it.
 #include <numbers>
 
-#include "aasm/maths.h"
 #include "aasm/maths/coefficients.h"
 #include "aasm/maths/core.h"
 #include "aasm/maths/format.h"
+#include "aasm/maths/maths.h"
 
 namespace catenc::aasm {
 

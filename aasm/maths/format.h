@@ -7,7 +7,7 @@
 #include <cmath>
 #include <limits>
 
-#include "aasm/value.h"
+#include "aasm/graph/value.h"
 
 namespace catenc::aasm::maths {
 

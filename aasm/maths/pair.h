@@ -1,7 +1,7 @@
 // Arithmetic at twice a float's precision, for the steps where one rounding would be too many.
 #pragma once
 
-#include "aasm/value.h"
+#include "aasm/graph/value.h"
 
 namespace catenc::aasm::maths {
 

@@ -6,7 +6,7 @@
 #include <iterator>
 #include <span>
 
-#include "aasm/value.h"
+#include "aasm/graph/value.h"
 
 namespace catenc::aasm::maths {
 

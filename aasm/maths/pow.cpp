@@ -3,10 +3,10 @@
 #include <optional>
 #include <utility>
 
-#include "aasm/maths.h"
+#include "aasm/graph/structure.h"
 #include "aasm/maths/core.h"
 #include "aasm/maths/format.h"
-#include "aasm/structure.h"
+#include "aasm/maths/maths.h"
 
 namespace catenc::aasm {
 

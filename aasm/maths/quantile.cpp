@@ -2,9 +2,9 @@
 // tail's probability they are so smooth that one ratio of polynomials covers every argument.
 #include <numbers>
 
-#include "aasm/maths.h"
 #include "aasm/maths/coefficients.h"
 #include "aasm/maths/format.h"
+#include "aasm/maths/maths.h"
 
 namespace catenc::aasm {
 

@@ -1,11 +1,11 @@
 // Sine and cosine.
 #include <numbers>
 
-#include "aasm/maths.h"
+#include "aasm/graph/structure.h"
 #include "aasm/maths/coefficients.h"
 #include "aasm/maths/format.h"
+#include "aasm/maths/maths.h"
 #include "aasm/maths/pair.h"
-#include "aasm/structure.h"
 
 namespace catenc::aasm {
 

@@ -4,7 +4,7 @@
 
 #include <unordered_map>
 
-#include "aasm/cancellation.h"
+#include "aasm/graph/cancellation.h"
 #include "codegen/c/names.h"
 #include "codegen/fuel.h"
 #include "codegen/workspace.h"

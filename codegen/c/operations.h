@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "aasm/facts.h"
+#include "aasm/fold/facts.h"
 
 namespace catenc::codegen {
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "codegen/gpu/frame.h"
-#include "codegen/lanes.h"
+#include "codegen/llvm/lanes.h"
 
 namespace catenc::codegen {
 

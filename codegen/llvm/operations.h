@@ -1,7 +1,7 @@
 // Each legal elementwise operation in LLVM IR, on scalars or on vectors of one length.
 #pragma once
 
-#include "aasm/facts.h"
+#include "aasm/fold/facts.h"
 #include "codegen/llvm/writer.h"
 
 namespace catenc::codegen {

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "aasm/cancellation.h"
+#include "aasm/graph/cancellation.h"
 
 namespace catenc::codegen {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "aasm/op.h"
+#include "aasm/graph/op.h"
 #include "codegen/workspace.h"
 
 namespace catenc::codegen {

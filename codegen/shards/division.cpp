@@ -7,8 +7,8 @@
 #include <set>
 #include <unordered_set>
 
-#include "aasm/carries.h"
-#include "codegen/rewrite.h"
+#include "aasm/fold/dead_carries.h"
+#include "aasm/graph/rewrite.h"
 #include "codegen/shards/obstacles.h"
 #include "codegen/shards/slice.h"
 

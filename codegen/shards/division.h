@@ -3,9 +3,9 @@
 // so any back end runs them.
 #pragma once
 
-#include "aasm/call.h"
-#include "aasm/program.h"
-#include "aasm/reducer.h"
+#include "aasm/graph/call.h"
+#include "aasm/graph/program.h"
+#include "aasm/graph/reducer.h"
 
 namespace catenc::codegen {
 

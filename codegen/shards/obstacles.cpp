@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "aasm/reducer.h"
-#include "codegen/storage.h"
+#include "aasm/graph/reducer.h"
+#include "codegen/schedule/storage.h"
 
 namespace catenc::codegen {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "aasm/interpreter.h"
+#include "aasm/interpreter/interpreter.h"
 
 namespace catenc::codegen {
 

@@ -3,8 +3,8 @@
 
 #include <unordered_map>
 
-#include "aasm/call.h"
-#include "aasm/program.h"
+#include "aasm/graph/call.h"
+#include "aasm/graph/program.h"
 
 namespace catenc::codegen {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <unordered_set>
 
-#include "codegen/rewrite.h"
+#include "aasm/graph/rewrite.h"
 
 namespace catenc::codegen {
 namespace {

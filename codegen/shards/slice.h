@@ -1,7 +1,7 @@
 // Narrows tensors to a range of their paths, all the way down to the draws.
 #pragma once
 
-#include "aasm/structure.h"
+#include "aasm/graph/structure.h"
 
 namespace catenc::codegen {
 

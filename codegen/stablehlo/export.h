@@ -1,8 +1,8 @@
 // A program as a StableHLO module, for the sizes and numbers of one call.
 #pragma once
 
-#include "aasm/call.h"
-#include "aasm/program.h"
+#include "aasm/graph/call.h"
+#include "aasm/graph/program.h"
 
 namespace catenc::codegen {
 

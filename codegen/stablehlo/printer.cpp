@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "aasm/structure.h"
+#include "aasm/graph/structure.h"
 
 namespace catenc::codegen::stablehlo {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "aasm/value.h"
+#include "aasm/graph/value.h"
 #include "codegen/stablehlo/writer.h"
 
 namespace catenc::codegen::stablehlo {

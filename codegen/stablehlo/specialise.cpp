@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "aasm/interpreter.h"
-#include "aasm/structure.h"
-#include "codegen/rewrite.h"
+#include "aasm/graph/rewrite.h"
+#include "aasm/graph/structure.h"
+#include "aasm/interpreter/interpreter.h"
 #include "codegen/stablehlo/export.h"
 
 namespace catenc::codegen {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "aasm/stablehlo_types.h"
+#include "aasm/graph/stablehlo_types.h"
 
 namespace catenc::codegen::stablehlo {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "aasm/graph.h"
+#include "aasm/graph/graph.h"
 
 namespace catenc::codegen::stablehlo {
 

@@ -9,7 +9,7 @@
 #include <bit>
 #include <cstring>
 
-#include "runtime/state_file.h"
+#include "runtime/generator/state_file.h"
 
 namespace catenc::driver {
 namespace {

@@ -5,12 +5,12 @@
 #include <deque>
 #include <mutex>
 
+#include "aasm/graph/print.h"
 #include "aasm/interpreter/reduction.h"
-#include "aasm/print.h"
 #include "driver/shards/subtrees.h"
-#include "runtime/float_mode.h"
-#include "runtime/generator_state.h"
-#include "runtime/large_stack.h"
+#include "runtime/generator/generator_state.h"
+#include "runtime/system/float_mode.h"
+#include "runtime/system/large_stack.h"
 
 namespace catenc::driver {
 namespace {

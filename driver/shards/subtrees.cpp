@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "aasm/reducer.h"
+#include "aasm/graph/reducer.h"
 
 namespace catenc::driver {
 namespace {

@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 #include "front/builtins/digits.h"
-#include "front/trace.h"
+#include "front/trace/trace.h"
 
 namespace catenc::front {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "front/builtins/digits.h"
 #include "front/builtins/operators.h"
-#include "front/elements.h"
-#include "front/promotion.h"
+#include "front/trace/elements.h"
+#include "front/trace/promotion.h"
 
 namespace catenc::front {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "front/builtins/conversion.h"
-#include "front/elements.h"
-#include "front/shapes.h"
-#include "front/trace_state.h"
+#include "front/trace/elements.h"
+#include "front/trace/shapes.h"
+#include "front/trace/trace_state.h"
 
 namespace catenc::front {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "front/elements.h"
-#include "front/shapes.h"
+#include "front/trace/elements.h"
+#include "front/trace/shapes.h"
 
 namespace catenc::front {
 

@@ -7,8 +7,8 @@
 
 #include "front/builtins/conversion.h"
 #include "front/builtins/digits.h"
-#include "front/elements.h"
-#include "front/twins.h"
+#include "front/trace/elements.h"
+#include "front/trace/twins.h"
 
 namespace catenc::front {
 namespace {

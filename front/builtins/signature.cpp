@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "front/trace.h"
+#include "front/trace/trace.h"
 
 namespace catenc::front {
 namespace {

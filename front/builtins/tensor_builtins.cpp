@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "front/builtins/builtins.h"
-#include "front/trace.h"
+#include "front/trace/trace.h"
 
 namespace catenc::front {
 namespace {

@@ -1,7 +1,7 @@
 // C's arithmetic on graph values: its conversions, and division that rounds towards zero.
 #pragma once
 
-#include "aasm/value.h"
+#include "aasm/graph/value.h"
 
 namespace catenc::front::caten {
 

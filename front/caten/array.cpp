@@ -1,6 +1,6 @@
 #include "front/caten/array.h"
 
-#include "aasm/structure.h"
+#include "aasm/graph/structure.h"
 
 namespace catenc::front::caten {
 namespace {

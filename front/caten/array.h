@@ -1,7 +1,7 @@
 // A Caten array as a value: a flat buffer to the kernel, and a tensor to the graph.
 #pragma once
 
-#include "aasm/program.h"
+#include "aasm/graph/program.h"
 #include "front/caten/layout.h"
 
 namespace catenc::front::caten {

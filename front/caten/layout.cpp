@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "aasm/fold.h"
-#include "aasm/structure.h"
+#include "aasm/fold/fold.h"
+#include "aasm/graph/structure.h"
 
 namespace catenc::front::caten {
 namespace {

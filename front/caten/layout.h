@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "aasm/value.h"
+#include "aasm/graph/value.h"
 
 namespace catenc::front::caten {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "aasm/structure.h"
+#include "aasm/graph/structure.h"
 #include "front/caten/evaluator.h"
 #include "front/caten/names.h"
 #include "front/module.h"

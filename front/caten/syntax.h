@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "aasm/op.h"
-#include "aasm/source.h"
+#include "aasm/graph/op.h"
+#include "aasm/graph/source.h"
 
 namespace catenc::front::caten {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "aasm/source.h"
+#include "aasm/graph/source.h"
 
 namespace catenc::front::caten {
 

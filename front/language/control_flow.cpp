@@ -1,11 +1,11 @@
-// The evaluator's part for `if`, `for` and `while`. front/control.h sees to draws, checks and
-// writes in place; what is left is to pass it the variables that a statement rebinds.
+// The evaluator's part for `if`, `for` and `while`. front/control/control.h sees to draws, checks
+// and writes in place; what is left is to pass it the variables that a statement rebinds.
 #include <fmt/core.h>
 
 #include "front/builtins/conversion.h"
-#include "front/elements.h"
 #include "front/language/evaluator.h"
 #include "front/language/leaves.h"
+#include "front/trace/elements.h"
 
 namespace catenc::front::language {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "front/builtins/builtins.h"
 #include "front/builtins/operators.h"
-#include "front/elements.h"
 #include "front/language/evaluator.h"
 #include "front/language/leaves.h"
+#include "front/trace/elements.h"
 
 namespace catenc::front::language {
 namespace {

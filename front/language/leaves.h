@@ -2,7 +2,7 @@
 #pragma once
 
 #include "front/builtins/object.h"
-#include "front/control.h"
+#include "front/control/control.h"
 
 namespace catenc::front::language {
 

@@ -8,7 +8,7 @@
 #include "front/builtins/builtins.h"
 #include "front/language/evaluator.h"
 #include "front/language/parser.h"
-#include "front/trace.h"
+#include "front/trace/trace.h"
 
 namespace catenc::front {
 namespace language {

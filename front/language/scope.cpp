@@ -4,7 +4,7 @@
 
 #include "front/builtins/builtins.h"
 #include "front/language/unknown_names.h"
-#include "front/trace.h"
+#include "front/trace/trace.h"
 
 namespace catenc::front::language {
 namespace {

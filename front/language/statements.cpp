@@ -9,7 +9,7 @@
 #include "front/builtins/signature.h"
 #include "front/language/evaluator.h"
 #include "front/limits.h"
-#include "front/trace.h"
+#include "front/trace/trace.h"
 
 namespace catenc::front::language {
 namespace {

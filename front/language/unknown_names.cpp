@@ -6,7 +6,7 @@
 #include <array>
 #include <numeric>
 
-#include "aasm/types.h"
+#include "aasm/graph/types.h"
 #include "front/builtins/builtins.h"
 
 namespace catenc::front::language {

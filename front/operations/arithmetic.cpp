@@ -3,10 +3,10 @@
 
 #include <cmath>
 
-#include "aasm/maths.h"
+#include "aasm/maths/maths.h"
 #include "front/operations/elementwise.h"
-#include "front/overflow.h"
-#include "front/shapes.h"
+#include "front/trace/overflow.h"
+#include "front/trace/shapes.h"
 
 namespace catenc {
 namespace {

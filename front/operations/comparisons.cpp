@@ -1,6 +1,6 @@
 // Comparisons, and the operations that choose between operands.
 #include "front/operations/elementwise.h"
-#include "front/shapes.h"
+#include "front/trace/shapes.h"
 
 namespace catenc {
 namespace {

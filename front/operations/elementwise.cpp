@@ -1,6 +1,6 @@
 #include "front/operations/elementwise.h"
 
-#include "front/shapes.h"
+#include "front/trace/shapes.h"
 
 namespace catenc::front {
 

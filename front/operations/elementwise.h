@@ -4,8 +4,8 @@
 #include <functional>
 #include <string_view>
 
-#include "front/elements.h"
-#include "front/promotion.h"
+#include "front/trace/elements.h"
+#include "front/trace/promotion.h"
 
 namespace catenc::front {
 

@@ -3,11 +3,11 @@
 
 #include <cmath>
 
-#include "aasm/ciphers.h"
-#include "aasm/maths.h"
+#include "aasm/maths/maths.h"
+#include "aasm/random/ciphers.h"
 #include "front/operations/elementwise.h"
-#include "front/overflow.h"
-#include "front/shapes.h"
+#include "front/trace/overflow.h"
+#include "front/trace/shapes.h"
 
 namespace catenc {
 namespace {

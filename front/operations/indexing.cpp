@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "front/checks.h"
-#include "front/elements.h"
 #include "front/operations/selection.h"
-#include "front/promotion.h"
-#include "front/shapes.h"
-#include "front/storage.h"
+#include "front/trace/checks.h"
+#include "front/trace/elements.h"
+#include "front/trace/promotion.h"
+#include "front/trace/shapes.h"
+#include "front/trace/storage.h"
 
 namespace catenc {
 namespace {

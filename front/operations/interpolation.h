@@ -3,7 +3,7 @@
 // there is only NaN.
 #pragma once
 
-#include "front/trace.h"
+#include "front/trace/trace.h"
 
 namespace catenc::front {
 

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "front/checks.h"
-#include "front/elements.h"
-#include "front/promotion.h"
-#include "front/shapes.h"
+#include "front/trace/checks.h"
+#include "front/trace/elements.h"
+#include "front/trace/promotion.h"
+#include "front/trace/shapes.h"
 
 namespace catenc {
 namespace {

@@ -1,11 +1,11 @@
 // The matrix product, which accumulates by fma in the order of the inner index.
 #include <fmt/core.h>
 
-#include "front/checks.h"
-#include "front/elements.h"
-#include "front/promotion.h"
-#include "front/reducers.h"
-#include "front/shapes.h"
+#include "front/algorithms/reducers.h"
+#include "front/trace/checks.h"
+#include "front/trace/elements.h"
+#include "front/trace/promotion.h"
+#include "front/trace/shapes.h"
 
 namespace catenc {
 namespace {

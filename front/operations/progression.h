@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "front/trace.h"
+#include "front/trace/trace.h"
 
 namespace catenc::front {
 

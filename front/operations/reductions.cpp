@@ -1,10 +1,10 @@
 // Reductions and scans along axes.
 #include <fmt/core.h>
 
-#include "front/elements.h"
-#include "front/promotion.h"
-#include "front/reducers.h"
-#include "front/shapes.h"
+#include "front/algorithms/reducers.h"
+#include "front/trace/elements.h"
+#include "front/trace/promotion.h"
+#include "front/trace/shapes.h"
 
 namespace catenc {
 namespace {

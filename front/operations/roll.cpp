@@ -1,9 +1,9 @@
 // roll, which moves elements along axes and wraps them round.
 #include <fmt/core.h>
 
-#include "front/checks.h"
-#include "front/elements.h"
-#include "front/shapes.h"
+#include "front/trace/checks.h"
+#include "front/trace/elements.h"
+#include "front/trace/shapes.h"
 
 namespace catenc {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "front/elements.h"
-#include "front/promotion.h"
-#include "front/shapes.h"
-#include "front/trace_state.h"
+#include "front/trace/elements.h"
+#include "front/trace/promotion.h"
+#include "front/trace/shapes.h"
+#include "front/trace/trace_state.h"
 
 namespace catenc::front {
 namespace {

@@ -1,13 +1,13 @@
 // Sorts, and what reads sorted values: quantiles and searches.
 #include <fmt/core.h>
 
-#include "front/bisect.h"
-#include "front/checks.h"
-#include "front/elements.h"
+#include "front/algorithms/bisect.h"
+#include "front/algorithms/sort_key.h"
 #include "front/operations/interpolation.h"
-#include "front/promotion.h"
-#include "front/shapes.h"
-#include "front/sort_key.h"
+#include "front/trace/checks.h"
+#include "front/trace/elements.h"
+#include "front/trace/promotion.h"
+#include "front/trace/shapes.h"
 
 namespace catenc {
 namespace {

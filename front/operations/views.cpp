@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "front/checks.h"
-#include "front/elements.h"
-#include "front/shapes.h"
-#include "front/storage.h"
-#include "front/twins.h"
+#include "front/trace/checks.h"
+#include "front/trace/elements.h"
+#include "front/trace/shapes.h"
+#include "front/trace/storage.h"
+#include "front/trace/twins.h"
 
 namespace catenc {
 namespace {

@@ -6,8 +6,8 @@
 #include <limits>
 #include <numbers>
 
-#include "aasm/maths.h"
-#include "aasm/structure.h"
+#include "aasm/graph/structure.h"
+#include "aasm/maths/maths.h"
 #include "front/samplers/formulas.h"
 
 namespace catenc::samplers {

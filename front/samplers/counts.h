@@ -1,7 +1,7 @@
 // The rejection step that Poisson and binomial share, open so that tests can prove its hat.
 #pragma once
 
-#include "aasm/value.h"
+#include "aasm/graph/value.h"
 
 namespace catenc::samplers {
 

@@ -1,7 +1,7 @@
 #include "front/samplers/draw.h"
 
-#include "front/elements.h"
-#include "front/shapes.h"
+#include "front/trace/elements.h"
+#include "front/trace/shapes.h"
 
 namespace catenc::samplers {
 

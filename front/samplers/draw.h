@@ -2,7 +2,7 @@
 #pragma once
 
 #include "front/samplers/words.h"
-#include "front/trace.h"
+#include "front/trace/trace.h"
 
 namespace catenc::samplers {
 

@@ -1,6 +1,6 @@
 // Gamma by the method of Marsaglia and Tsang (2000), and beta as a ratio of gammas.
-#include "aasm/maths.h"
-#include "aasm/structure.h"
+#include "aasm/graph/structure.h"
+#include "aasm/maths/maths.h"
 #include "front/samplers/formulas.h"
 
 namespace catenc::samplers {

@@ -2,14 +2,14 @@
 #include <catenc/random.h>
 #include <fmt/core.h>
 
-#include "aasm/streams.h"
-#include "front/bisect.h"
-#include "front/elements.h"
+#include "aasm/random/streams.h"
+#include "front/algorithms/bisect.h"
 #include "front/samplers/draw.h"
 #include "front/samplers/formulas.h"
 #include "front/samplers/parameters.h"
 #include "front/samplers/rounding.h"
-#include "front/shapes.h"
+#include "front/trace/elements.h"
+#include "front/trace/shapes.h"
 
 namespace catenc {
 

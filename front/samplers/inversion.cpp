@@ -1,6 +1,6 @@
 // The samplers that map a fixed number of words straight to a value.
-#include "aasm/maths.h"
-#include "aasm/streams.h"
+#include "aasm/maths/maths.h"
+#include "aasm/random/streams.h"
 #include "front/samplers/formulas.h"
 #include "front/samplers/rounding.h"
 

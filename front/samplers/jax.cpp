@@ -6,13 +6,13 @@
 #include <limits>
 #include <numbers>
 
-#include "aasm/maths.h"
-#include "aasm/streams.h"
-#include "front/elements.h"
+#include "aasm/maths/maths.h"
+#include "aasm/random/streams.h"
 #include "front/samplers/draw.h"
 #include "front/samplers/parameters.h"
 #include "front/samplers/rounding.h"
-#include "front/shapes.h"
+#include "front/trace/elements.h"
+#include "front/trace/shapes.h"
 
 namespace catenc::jax {
 

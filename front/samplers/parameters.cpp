@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "front/elements.h"
-#include "front/promotion.h"
 #include "front/samplers/rounding.h"
+#include "front/trace/elements.h"
+#include "front/trace/promotion.h"
 
 namespace catenc::samplers {
 namespace {

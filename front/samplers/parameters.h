@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "front/trace.h"
+#include "front/trace/trace.h"
 
 namespace catenc::samplers {
 

@@ -2,13 +2,13 @@
 #include <catenc/random.h>
 #include <fmt/core.h>
 
-#include "front/elements.h"
-#include "front/promotion.h"
 #include "front/samplers/draw.h"
 #include "front/samplers/formulas.h"
 #include "front/samplers/parameters.h"
 #include "front/samplers/rounding.h"
-#include "front/shapes.h"
+#include "front/trace/elements.h"
+#include "front/trace/promotion.h"
+#include "front/trace/shapes.h"
 
 namespace catenc {
 

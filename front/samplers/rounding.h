@@ -1,7 +1,7 @@
 // Conversions between float types in a chosen direction, which keep a sampler inside its bounds.
 #pragma once
 
-#include "aasm/value.h"
+#include "aasm/graph/value.h"
 
 namespace catenc::samplers {
 

@@ -3,8 +3,8 @@
 // after Robert (1995).
 #include <numbers>
 
-#include "aasm/maths.h"
-#include "aasm/streams.h"
+#include "aasm/maths/maths.h"
+#include "aasm/random/streams.h"
 #include "front/samplers/formulas.h"
 #include "front/samplers/rounding.h"
 

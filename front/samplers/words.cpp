@@ -2,9 +2,9 @@
 
 #include <bit>
 
-#include "aasm/ciphers.h"
-#include "aasm/streams.h"
-#include "aasm/structure.h"
+#include "aasm/graph/structure.h"
+#include "aasm/random/ciphers.h"
+#include "aasm/random/streams.h"
 
 namespace catenc::samplers {
 

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "aasm/value.h"
+#include "aasm/graph/value.h"
 
 namespace catenc::samplers {
 

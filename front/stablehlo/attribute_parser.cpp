@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "aasm/cancellation.h"
-#include "aasm/stablehlo_types.h"
+#include "aasm/graph/cancellation.h"
+#include "aasm/graph/stablehlo_types.h"
 
 namespace catenc::front::stablehlo {
 namespace {

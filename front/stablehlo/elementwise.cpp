@@ -1,9 +1,9 @@
 // Arithmetic, logic, comparison and the maths functions.
 #include <cmath>
 
-#include "aasm/maths.h"
+#include "aasm/maths/composed.h"
+#include "aasm/maths/maths.h"
 #include "front/stablehlo/float_bits.h"
-#include "front/stablehlo/functions.h"
 #include "front/stablehlo/translator.h"
 
 namespace catenc::front::stablehlo {
@@ -202,30 +202,30 @@ void add_logic(Translations& table) {
 
 void add_maths(Translations& table) {
   table["stablehlo.sqrt"] = unary(kFloats, aasm::sqrt);
-  table["stablehlo.rsqrt"] = unary(kFloats, in_f32_at_least<reciprocal_sqrt>);
-  table["stablehlo.cbrt"] = unary(kFloats, in_f64<cube_root>);
+  table["stablehlo.rsqrt"] = unary(kFloats, in_f32_at_least<aasm::reciprocal_sqrt>);
+  table["stablehlo.cbrt"] = unary(kFloats, in_f64<aasm::cube_root>);
   table["stablehlo.exponential"] = unary(kFloats, aasm::exp);
   table["stablehlo.exponential_minus_one"] = unary(kFloats, aasm::expm1);
   table["stablehlo.log"] = unary(kFloats, aasm::log);
   table["stablehlo.log_plus_one"] = unary(kFloats, aasm::log1p);
-  table["stablehlo.logistic"] = unary(kFloats, in_f32_at_least<logistic>);
+  table["stablehlo.logistic"] = unary(kFloats, in_f32_at_least<aasm::logistic>);
   table["stablehlo.sine"] = unary(kFloats, aasm::sin);
   table["stablehlo.cosine"] = unary(kFloats, aasm::cos);
-  table["stablehlo.tan"] = table["chlo.tan"] = unary(kFloats, in_f32_at_least<tangent>);
+  table["stablehlo.tan"] = table["chlo.tan"] = unary(kFloats, in_f32_at_least<aasm::tangent>);
   table["stablehlo.tanh"] = unary(kFloats, aasm::tanh);
-  table["chlo.sinh"] = unary(kFloats, in_f32_at_least<sinh>);
-  table["chlo.cosh"] = unary(kFloats, in_f32_at_least<cosh>);
-  table["chlo.atanh"] = unary(kFloats, in_f32_at_least<inverse_tanh>);
-  table["chlo.asinh"] = unary(kFloats, in_f64<inverse_sinh>);
-  table["chlo.acosh"] = unary(kFloats, in_f64<inverse_cosh>);
-  table["chlo.asin"] = unary(kFloats, in_f64<inverse_sine>);
-  table["chlo.acos"] = unary(kFloats, in_f64<inverse_cosine>);
+  table["chlo.sinh"] = unary(kFloats, in_f32_at_least<aasm::sinh>);
+  table["chlo.cosh"] = unary(kFloats, in_f32_at_least<aasm::cosh>);
+  table["chlo.atanh"] = unary(kFloats, in_f32_at_least<aasm::inverse_tanh>);
+  table["chlo.asinh"] = unary(kFloats, in_f64<aasm::inverse_sinh>);
+  table["chlo.acosh"] = unary(kFloats, in_f64<aasm::inverse_cosh>);
+  table["chlo.asin"] = unary(kFloats, in_f64<aasm::inverse_sine>);
+  table["chlo.acos"] = unary(kFloats, in_f64<aasm::inverse_cosine>);
   table["chlo.atan"] = unary(kFloats, [](Value x) { return angle(x, like(x, 1)); });
-  table["stablehlo.atan2"] = binary(kFloats, angle);
+  table["stablehlo.atan2"] = binary(kFloats, aasm::angle);
   table["chlo.erf"] = unary(kFloats, aasm::erf);
   table["chlo.erfc"] = unary(kFloats, aasm::erfc);
   table["chlo.erf_inv"] = unary(kFloats, aasm::erfinv);
-  table["chlo.lgamma"] = unary(kFloats, in_f64<log_gamma>);
+  table["chlo.lgamma"] = unary(kFloats, in_f64<aasm::log_gamma>);
 }
 
 }  // namespace

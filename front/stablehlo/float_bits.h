@@ -1,7 +1,7 @@
 // A float as an integer: its bits, and its place in the total order.
 #pragma once
 
-#include "aasm/value.h"
+#include "aasm/graph/value.h"
 
 namespace catenc::front::stablehlo {
 

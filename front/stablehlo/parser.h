@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "aasm/source.h"
+#include "aasm/graph/source.h"
 #include "front/stablehlo/syntax.h"
 
 namespace catenc::front::stablehlo {

@@ -1,7 +1,7 @@
 // The matrix products.
 #include <algorithm>
 
-#include "front/reducers.h"
+#include "front/algorithms/reducers.h"
 #include "front/stablehlo/translator.h"
 
 namespace catenc::front::stablehlo {

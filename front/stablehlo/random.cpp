@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "aasm/ciphers.h"
-#include "aasm/streams.h"
+#include "aasm/random/ciphers.h"
+#include "aasm/random/streams.h"
 #include "front/stablehlo/translator.h"
 
 namespace catenc::front::stablehlo {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include "front/reducers.h"
+#include "front/algorithms/reducers.h"
 #include "front/stablehlo/formula.h"
 #include "front/stablehlo/padding.h"
 

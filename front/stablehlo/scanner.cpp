@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "aasm/cancellation.h"
+#include "aasm/graph/cancellation.h"
 #include "front/characters.h"
 #include "front/limits.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "aasm/stablehlo_types.h"
+#include "aasm/graph/stablehlo_types.h"
 
 namespace catenc::front::stablehlo {
 

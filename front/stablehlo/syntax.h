@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "aasm/types.h"
+#include "aasm/graph/types.h"
 #include "front/limits.h"
 
 namespace catenc::front::stablehlo {

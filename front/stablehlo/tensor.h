@@ -7,7 +7,7 @@
 #include <functional>
 #include <span>
 
-#include "aasm/structure.h"
+#include "aasm/graph/structure.h"
 #include "front/stablehlo/syntax.h"
 
 namespace catenc::front::stablehlo {
@@ -34,7 +34,7 @@ inline Value i64(aasm::Graph& graph, std::int64_t number) {
   return aasm::constant(graph, DType::I64, number);
 }
 
-// Those of aasm/structure.h, for a static shape.
+// Those of aasm/graph/structure.h, for a static shape.
 Values extents(aasm::Graph& graph, const Integers& shape);
 Values indices(aasm::Graph& graph, const Integers& shape);
 Value ravel(aasm::Graph& graph, const Values& index, const Integers& shape);

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "aasm/program.h"
+#include "aasm/graph/program.h"
 #include "front/stablehlo/tensor.h"
 
 namespace catenc::front::stablehlo {

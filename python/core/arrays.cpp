@@ -5,7 +5,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "aasm/types.h"
+#include "aasm/graph/types.h"
 
 namespace catenc::python {
 namespace {

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "driver/binding.h"
-#include "front/elements.h"
-#include "front/shapes.h"
+#include "front/trace/elements.h"
+#include "front/trace/shapes.h"
 
 namespace catenc::python {
 namespace {

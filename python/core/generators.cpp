@@ -2,7 +2,7 @@
 #include <nanobind/stl/string.h>
 
 #include "python/core/gil.h"
-#include "runtime/generator_state.h"
+#include "runtime/generator/generator_state.h"
 
 namespace catenc::python {
 namespace {

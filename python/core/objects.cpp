@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "front/builtins/conversion.h"
-#include "front/elements.h"
+#include "front/trace/elements.h"
 
 namespace catenc::python {
 

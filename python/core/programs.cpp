@@ -10,7 +10,7 @@
 #include "driver/callable.h"
 #include "driver/program_file.h"
 #include "driver/shards/sharded_call.h"
-#include "front/trace.h"
+#include "front/trace/trace.h"
 #include "python/core/arrays.h"
 #include "python/core/captures.h"
 #include "python/core/gil.h"

@@ -5,8 +5,8 @@
 
 #include "front/builtins/builtins.h"
 #include "front/builtins/operators.h"
-#include "front/elements.h"
-#include "front/shapes.h"
+#include "front/trace/elements.h"
+#include "front/trace/shapes.h"
 #include "python/core/captures.h"
 #include "python/core/objects.h"
 

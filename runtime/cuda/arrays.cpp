@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <deque>
 
-#include "runtime/memory.h"
-#include "runtime/strided.h"
+#include "runtime/array/strided.h"
+#include "runtime/system/memory.h"
 
 namespace catenc::runtime::cuda {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <catenc/array.h>
 
-#include "aasm/call.h"
-#include "aasm/program.h"
+#include "aasm/graph/call.h"
+#include "aasm/graph/program.h"
 #include "runtime/cuda/gpu.h"
 
 namespace catenc::runtime::cuda {

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <vector>
 
-#include "runtime/memory.h"
+#include "runtime/system/memory.h"
 
 namespace catenc::runtime::cuda {
 namespace {

@@ -9,9 +9,9 @@
 #include <span>
 #include <string>
 
-#include "aasm/types.h"
+#include "aasm/graph/types.h"
 #include "runtime/cuda/driver.h"
-#include "runtime/futex.h"
+#include "runtime/system/futex.h"
 
 namespace catenc::runtime::cuda {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/memory.h"
+#include "runtime/system/memory.h"
 
 namespace catenc::runtime::cuda {
 namespace {

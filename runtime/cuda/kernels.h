@@ -3,7 +3,7 @@
 
 #include "codegen/gpu/module.h"
 #include "runtime/cuda/gpu.h"
-#include "runtime/device.h"
+#include "runtime/launch/device.h"
 
 namespace catenc::runtime::cuda {
 

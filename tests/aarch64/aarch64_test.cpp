@@ -7,7 +7,7 @@
 
 #include "emulation.h"
 #include "front/module.h"
-#include "runtime/memory.h"
+#include "runtime/system/memory.h"
 #include "support/matchers.h"
 #include "support/paths.h"
 

@@ -8,14 +8,14 @@
 #include <map>
 #include <set>
 
+#include "codegen/cpu/module.h"
 #include "codegen/gpu/phases.h"
-#include "codegen/llvm/module.h"
-#include "codegen/lower.h"
-#include "codegen/schedule.h"
-#include "runtime/launcher.h"
-#include "runtime/memory.h"
-#include "runtime/orc.h"
-#include "runtime/tasks.h"
+#include "codegen/lower/lower.h"
+#include "codegen/schedule/schedule.h"
+#include "runtime/jit/orc.h"
+#include "runtime/launch/launcher.h"
+#include "runtime/launch/tasks.h"
+#include "runtime/system/memory.h"
 #include "support/shell.h"
 
 namespace catenc::test {

@@ -1,4 +1,4 @@
-#include "aasm/ciphers.h"
+#include "aasm/random/ciphers.h"
 
 #include <Random123/philox.h>
 #include <Random123/threefry.h>

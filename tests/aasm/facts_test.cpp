@@ -1,8 +1,8 @@
-#include "aasm/facts.h"
+#include "aasm/fold/facts.h"
 
 #include <random>
 
-#include "aasm/transfer.h"
+#include "aasm/fold/transfer.h"
 #include "support/catch.h"
 #include "support/run.h"
 #include "tables.h"

@@ -1,8 +1,8 @@
-#include "aasm/fold.h"
+#include "aasm/fold/fold.h"
 
-#include "aasm/ciphers.h"
-#include "aasm/facts.h"
-#include "aasm/verify.h"
+#include "aasm/fold/facts.h"
+#include "aasm/graph/verify.h"
+#include "aasm/random/ciphers.h"
 #include "support/matchers.h"
 #include "support/run.h"
 #include "tables.h"

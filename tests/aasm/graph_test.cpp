@@ -1,4 +1,4 @@
-#include "aasm/structure.h"
+#include "aasm/graph/structure.h"
 #include "support/catch.h"
 
 using namespace catenc;

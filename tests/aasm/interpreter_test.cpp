@@ -1,6 +1,6 @@
 #include <catenc/error.h>
 
-#include "aasm/structure.h"
+#include "aasm/graph/structure.h"
 #include "support/catch.h"
 #include "support/run.h"
 

@@ -1,4 +1,4 @@
-#include "aasm/maths.h"
+#include "aasm/maths/maths.h"
 
 #include <bit>
 #include <limits>

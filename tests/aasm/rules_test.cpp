@@ -1,11 +1,11 @@
-#include "aasm/rules.h"
+#include "aasm/fold/rules.h"
 
 #include <cmath>
 #include <random>
 #include <set>
 
-#include "aasm/fold.h"
-#include "aasm/rule_text.h"
+#include "aasm/fold/fold.h"
+#include "aasm/proofs/rule_text.h"
 #include "support/matchers.h"
 #include "support/run.h"
 #include "tables.h"

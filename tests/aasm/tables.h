@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "aasm/structure.h"
+#include "aasm/graph/structure.h"
 
 namespace catenc::test {
 

@@ -1,7 +1,7 @@
-#include "aasm/verify.h"
+#include "aasm/graph/verify.h"
 
-#include "aasm/print.h"
-#include "aasm/structure.h"
+#include "aasm/graph/print.h"
+#include "aasm/graph/structure.h"
 #include "support/catch.h"
 #include "support/run.h"
 

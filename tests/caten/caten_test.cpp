@@ -1,7 +1,7 @@
 #include <filesystem>
 
-#include "aasm/fold.h"
-#include "aasm/verify.h"
+#include "aasm/fold/fold.h"
+#include "aasm/graph/verify.h"
 #include "front/module.h"
 #include "support/matchers.h"
 #include "support/paths.h"

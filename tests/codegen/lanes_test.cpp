@@ -1,4 +1,4 @@
-#include "codegen/lanes.h"
+#include "codegen/llvm/lanes.h"
 
 #include "plans.h"
 #include "support/catch.h"

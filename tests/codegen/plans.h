@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "aasm/fold.h"
-#include "codegen/lower.h"
-#include "codegen/schedule.h"
+#include "aasm/fold/fold.h"
+#include "codegen/lower/lower.h"
+#include "codegen/schedule/schedule.h"
 #include "front/module.h"
 
 namespace catenc::test {

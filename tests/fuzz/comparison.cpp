@@ -9,7 +9,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "aasm/verify.h"
+#include "aasm/graph/verify.h"
 #include "front/data_literal.h"
 #include "support/run.h"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "aasm/types.h"
+#include "aasm/graph/types.h"
 #include "choices.h"
 
 namespace catenc::fuzz {

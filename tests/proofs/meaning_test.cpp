@@ -1,7 +1,7 @@
 // A proof about SMT-LIB is worth as much as its agreement with `evaluate`.
 #include <cmath>
 
-#include "aasm/smt.h"
+#include "aasm/proofs/smt.h"
 #include "z3.h"
 
 using namespace catenc;

@@ -1,8 +1,8 @@
 #include <utility>
 
-#include "aasm/obligation.h"
-#include "aasm/rule_text.h"
-#include "aasm/term_syntax.h"
+#include "aasm/fold/term_syntax.h"
+#include "aasm/proofs/obligation.h"
+#include "aasm/proofs/rule_text.h"
 #include "support/matchers.h"
 #include "z3.h"
 

@@ -7,12 +7,12 @@
 #include <map>
 #include <sstream>
 
-#include "aasm/fold.h"
-#include "aasm/verify.h"
+#include "aasm/fold/fold.h"
+#include "aasm/graph/verify.h"
 #include "front/module.h"
 #include "front/stablehlo/parser.h"
-#include "runtime/npy.h"
-#include "runtime/state_file.h"
+#include "runtime/array/npy.h"
+#include "runtime/generator/state_file.h"
 
 namespace catenc {
 namespace {

@@ -6,8 +6,8 @@
 #include <set>
 #include <sstream>
 
-#include "runtime/npy.h"
-#include "runtime/strided.h"
+#include "runtime/array/npy.h"
+#include "runtime/array/strided.h"
 #include "support/catch.h"
 #include "support/matchers.h"
 #include "support/paths.h"

@@ -8,7 +8,7 @@
 #include <future>
 #include <optional>
 
-#include "runtime/files.h"
+#include "runtime/system/files.h"
 #include "support/catch.h"
 #include "support/child.h"
 #include "support/scratch.h"

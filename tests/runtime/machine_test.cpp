@@ -1,5 +1,5 @@
 // The limits of control groups, on made-up /proc and /sys trees.
-#include "runtime/machine.h"
+#include "runtime/system/machine.h"
 
 #include <filesystem>
 #include <map>

@@ -1,4 +1,4 @@
-#include "runtime/pool.h"
+#include "runtime/cpu/pool.h"
 
 #include <algorithm>
 #include <atomic>
@@ -8,8 +8,8 @@
 #include <mutex>
 #include <thread>
 
-#include "runtime/futex.h"
-#include "runtime/thread.h"
+#include "runtime/system/futex.h"
+#include "runtime/system/thread.h"
 #include "support/catch.h"
 #include "support/child.h"
 

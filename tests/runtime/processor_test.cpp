@@ -1,5 +1,5 @@
 // Code for a host uses what its system reports, whatever its name implies.
-#include "runtime/orc.h"
+#include "runtime/jit/orc.h"
 #include "support/matchers.h"
 
 namespace catenc::runtime {

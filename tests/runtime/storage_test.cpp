@@ -1,9 +1,9 @@
 // What is kept on disk: replaced files, the state file and the cache.
 #include <filesystem>
 
-#include "runtime/cache.h"
-#include "runtime/files.h"
-#include "runtime/state_file.h"
+#include "runtime/generator/state_file.h"
+#include "runtime/jit/cache.h"
+#include "runtime/system/files.h"
 #include "support/matchers.h"
 #include "support/paths.h"
 #include "support/scratch.h"

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <map>
 
-#include "aasm/structure.h"
+#include "aasm/graph/structure.h"
 #include "driver/pipeline.h"
 #include "exact.h"
 #include "support/catch.h"

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <limits>
 
-#include "aasm/types.h"
+#include "aasm/graph/types.h"
 #include "draws.h"
 #include "exact.h"
 #include "support/catch.h"

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "aasm/types.h"
+#include "aasm/graph/types.h"
 #include "draws.h"
 #include "support/catch.h"
 #include "support/paths.h"

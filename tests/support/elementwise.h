@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "aasm/structure.h"
+#include "aasm/graph/structure.h"
 #include "support/run.h"
 
 namespace catenc::test {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "aasm/maths.h"
+#include "aasm/maths/maths.h"
 
 namespace catenc::test {
 

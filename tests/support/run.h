@@ -7,8 +7,8 @@
 #include <memory>
 #include <vector>
 
-#include "aasm/interpreter.h"
-#include "aasm/value.h"
+#include "aasm/graph/value.h"
+#include "aasm/interpreter/interpreter.h"
 
 namespace catenc::test {
 

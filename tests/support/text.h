@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "aasm/types.h"
+#include "aasm/graph/types.h"
 
 namespace catenc::test {
 

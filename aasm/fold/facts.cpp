@@ -1,0 +1,96 @@
+#include "aasm/fold/facts.h"
+
+#include <algorithm>
+
+#include "aasm/fold/transfer.h"
+
+namespace catenc::aasm {
+namespace {
+
+// The most entries that are read to bound one lookup.
+constexpr std::int64_t kTableEntries = 1024;
+
+// The operands whose facts give this node's.
+NodeSpan sources(const Graph& graph, NodeId id) {
+  const Op op = graph.op(id);
+  const NodeSpan operands = graph.operands(id);
+  if (is_float(graph.type(id))) return {};
+  if (is_elementwise(op)) return is_float(graph.type(operands.back())) ? NodeSpan() : operands;
+  const bool follows_first =
+      op == Op::Axis || op == Op::Step || op == Op::Sort || op == Op::At || op == Op::Table;
+  return operands.first(follows_first ? 1 : 0);
+}
+
+Bounds table_entries(const ConstantTable& table, const Bounds& offset) {
+  const auto size = static_cast<std::int64_t>(table.bytes.size() / size_of(table.type));
+  const std::int64_t first = std::max<std::int64_t>(to_int(offset.low.type, offset.low.bits), 0);
+  const std::int64_t last = std::min(to_int(offset.high.type, offset.high.bits), size - 1);
+  if (first > last || last - first >= kTableEntries) return anything(table.type);
+  const auto entry = [&](std::int64_t k) {
+    return exactly({table.type, read_element(table.type, table.bytes.data(), k)});
+  };
+  Bounds all = entry(first);
+  for (std::int64_t k = first + 1; k <= last; ++k) all = either(all, entry(k));
+  return all;
+}
+
+Bounds at_least(const Bounds& a, std::int64_t least) {
+  return transfer(Op::Max, a, exactly(integer(a.low.type, least)));
+}
+
+Bounds inverted(const Bounds& a) { return transfer(Op::Xor, a, exactly(integer(a.low.type, -1))); }
+
+Bounds index_below(const Word& extent) {
+  return tighten(between({extent.type}, max(extent, 1) - 1));
+}
+
+}  // namespace
+
+Fact Facts::of(NodeId id) {
+  if (const auto found = known_.find(id); found != known_.end()) return found->second;
+  Nodes waiting;
+  for (NodeId next = id;;) {
+    const NodeSpan needed = sources(*graph_, next);
+    const auto missing =
+        std::ranges::find_if(needed, [&](NodeId source) { return !known_.contains(source); });
+    if (missing != needed.end()) {
+      waiting.push_back(next);
+      next = *missing;
+      continue;
+    }
+    const Fact fact = known_.emplace(next, derive(next)).first->second;
+    if (waiting.empty()) return fact;
+    next = waiting.back();
+    waiting.pop_back();
+  }
+}
+
+Fact Facts::derive(NodeId id) const {
+  const Op op = graph_->op(id);
+  const DType type = graph_->type(id);
+  const NodeSpan from = sources(*graph_, id);
+  const auto source = [&](std::size_t k) {
+    return to_bounds(graph_->type(from[k]), known_.at(from[k]));
+  };
+  const auto bounds = [&] {
+    if (op == Op::Const && !is_float(type)) return exactly({type, graph_->imm(id)});
+    if (op == Op::Extent) return at_least(anything(type), 0);
+    if (from.empty() || op == Op::Bitcast) return anything(type);
+    switch (op) {
+      case Op::Axis:
+      case Op::Step: return index_below(source(0).high);
+      case Op::Sort:
+      case Op::At: return source(0);
+      case Op::Table: return table_entries(graph_->table(graph_->imm(id)), source(0));
+      case Op::Sub: return inverted(transfer(Op::Add, inverted(source(0)), source(1)));
+      case Op::Join: return transfer(Op::Add, transfer(Op::Mul, source(0), source(1)), source(2));
+      case Op::Row: return transfer(Op::Div, at_least(source(0), 0), at_least(source(1), 1));
+      case Op::Col: return transfer(Op::Rem, at_least(source(0), 0), at_least(source(1), 1));
+      case Op::Cast: return transfer(op, source(0), anything(type));
+      default: return transfer(op, source(from.size() - 2), source(from.size() - 1));
+    }
+  }();
+  return {bounds.low.bits, bounds.high.bits, bounds.zeros.bits, bounds.ones.bits};
+}
+
+}  // namespace catenc::aasm

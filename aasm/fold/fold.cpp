@@ -1,0 +1,219 @@
+#include "aasm/fold/fold.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "aasm/fold/dead_carries.h"
+#include "aasm/fold/float_shift.h"
+#include "aasm/fold/matcher.h"
+#include "aasm/graph/structure.h"
+
+namespace catenc::aasm {
+namespace {
+
+bool is_unit_axis(const Graph& graph, NodeId id) {
+  return graph.op(id) == Op::Axis && graph.constant_value(graph.operand(id, 0)) == Bits{1};
+}
+
+std::string node_text(const Graph& graph, NodeId id) {
+  if (graph.op(id) == Op::Const) return to_text(graph.type(id), graph.imm(id));
+  return fmt::format("%{}", index(id));
+}
+
+// "x * c -> x << log2(c), with x = %9, c = 8192"
+std::string explain(Graph& graph, const Rule& rule, const Bindings& bindings) {
+  std::string text = to_text(rule.pattern.root()) + " -> " + to_text(rule.replacement.root());
+  std::string_view separator = ", with ";
+  for (std::size_t k = 0; k < kVariables.size(); ++k) {
+    const auto is_it = [&](const Symbol& s) { return s.form == Form::Variable && s.code == k; };
+    if (std::ranges::none_of(rule.pattern.symbols(), is_it)) continue;
+    text += fmt::format("{}{} = {}", separator, kVariables.at(k).name,
+                        node_text(graph, to_node(graph, bindings.values.at(k))));
+    separator = ", ";
+  }
+  return text;
+}
+
+class Folder {
+ public:
+  Folder(Graph& graph, FloatShifts float_shifts, FoldLog& log)
+      : graph_(graph),
+        float_shifts_(float_shifts),
+        log_(log),
+        facts_(graph),
+        matcher_(graph, facts_) {}
+
+  // Folds the operands, takes one step, and folds what that gives, all on a stack of its own.
+  NodeId fold(NodeId root) {
+    stack_.push_back({root, root});
+    while (!stack_.empty()) {
+      auto& [id, becomes] = stack_.back();
+      if (becomes != id) {
+        folded_.emplace(id, folded_.at(becomes));
+      } else if (!folded_.contains(id)) {
+        if (const std::optional<NodeId> operand = gather_operands(id)) {
+          stack_.push_back({*operand, *operand});
+          continue;
+        }
+        const NodeId rebuilt = rebuild(id);
+        const NodeId next = becomes = rebuilt != id ? rebuilt : step(id);
+        if (next != id) {
+          stack_.push_back({next, next});
+          continue;
+        }
+        folded_.emplace(id, id);
+      }
+      stack_.pop_back();
+    }
+    return folded_.at(root);
+  }
+
+ private:
+  struct Task {
+    NodeId id;
+    NodeId becomes;  // `id` itself until a step has been taken
+  };
+
+  // Puts the folded operands in `operands_`, or returns one that has yet to be folded.
+  std::optional<NodeId> gather_operands(NodeId id) {
+    operands_.clear();
+    for (const NodeId operand : graph_.operands(id)) {
+      const auto found = folded_.find(operand);
+      if (found == folded_.end()) return operand;
+      operands_.push_back(found->second);
+    }
+    return std::nullopt;
+  }
+
+  NodeId rebuild(NodeId id) {
+    const Op op = graph_.op(id);
+    if (op == Op::At) {
+      std::vector<Binding> bindings;
+      for (std::size_t k = 1; k < operands_.size(); k += 2) {
+        bindings.push_back({{&graph_, operands_[k]}, {&graph_, as_value(operands_[k + 1])}});
+      }
+      return at({&graph_, operands_[0]}, bindings).id;
+    }
+    if (info(op).group != Group::Structure) {
+      for (NodeId& operand : operands_) operand = as_value(operand);
+    }
+    if (std::ranges::equal(operands_, graph_.operands(id))) return id;
+    return graph_.make(op, graph_.type(id), operands_, graph_.imm(id));
+  }
+
+  // An axis whose extent has folded to 1 is 0 wherever it is not being bound.
+  NodeId as_value(NodeId id) {
+    return is_unit_axis(graph_, id) ? graph_.constant(DType::I64, 0) : id;
+  }
+
+  // A simpler node with the same value, or `id`. The operands are folded.
+  NodeId step(NodeId id) {
+    const Op op = graph_.op(id);
+    if (op == Op::Result) return logged("loop-never-runs", id, unrun_result(id));
+    if (op != Op::Table && op != Op::At && !is_elementwise(op)) return id;
+    if (const std::optional<Bits> bits = evaluated(id)) {
+      return logged("evaluate", id, graph_.constant(graph_.type(id), *bits));
+    }
+    if (const Rule* rule = matcher_.find(id); rule != nullptr && permitted(*rule)) {
+      return logged(rule->name, id, to_node(graph_, rule->replace(matcher_.bindings())), rule);
+    }
+    if (is_float(graph_.type(id))) return id;
+    const Fact fact = facts_.of(id);
+    if (fact.low != fact.high) return id;
+    return logged("known-value", id, graph_.constant(graph_.type(id), fact.low));
+  }
+
+  [[nodiscard]] std::optional<Bits> evaluated(NodeId id) const {
+    const NodeSpan operands = graph_.operands(id);
+    const auto is_constant = [&](NodeId operand) { return graph_.op(operand) == Op::Const; };
+    if (!std::ranges::all_of(operands, is_constant)) return std::nullopt;
+    std::array<Bits, 3> bits{};
+    std::ranges::transform(operands, bits.begin(),
+                           [&](NodeId operand) { return graph_.imm(operand); });
+    const DType type = graph_.type(id);
+    if (graph_.op(id) != Op::Table) {
+      return evaluate(graph_.op(id), type, graph_.type(operands.back()), bits[0], bits[1], bits[2]);
+    }
+    const ConstantTable& table = graph_.table(graph_.imm(id));
+    if (bits[0] >= table.bytes.size() / size_of(type)) return std::nullopt;
+    return read_element(type, table.bytes.data(), static_cast<std::int64_t>(bits[0]));
+  }
+
+  // The value that a result starts with, if its loop takes no step; otherwise the result.
+  [[nodiscard]] NodeId unrun_result(NodeId result) const {
+    const NodeId loop = graph_.operand(result, 0);
+    if (graph_.op(loop) != Op::Loop) return result;
+    const auto init = [&](std::size_t number) { return graph_.operand(loop, 2 + 3 * number); };
+    const NodeId count = graph_.operand(graph_.operand(loop, 0), 0);
+    const bool runs = to_int(DType::I64, graph_.constant_value(count).value_or(1)) > 0 &&
+                      graph_.constant_value(init(0)) != Bits{0};
+    return runs ? result : init(graph_.imm(result));
+  }
+
+  bool permitted(const Rule& rule) {
+    if (rule.proof != Proof::Refuted) return true;
+    remark_on_float_shift(rule, matcher_.bindings(), float_shifts_, log_);
+    return float_shifts_ == FloatShifts::Intent;
+  }
+
+  NodeId logged(std::string_view name, NodeId from, NodeId to, const Rule* rule = nullptr) {
+    if (to == from) return to;
+    ++log_.fired[std::string(name)];
+    if (log_.keep_rewrites) {
+      log_.rewrites.push_back(
+          fmt::format("{} -> {} by {}{}", node_text(graph_, from), node_text(graph_, to), name,
+                      rule != nullptr ? ": " + explain(graph_, *rule, matcher_.bindings()) : ""));
+    }
+    return to;
+  }
+
+  Graph& graph_;
+  FloatShifts float_shifts_;
+  FoldLog& log_;
+  Facts facts_;
+  Matcher matcher_;
+  std::unordered_map<NodeId, NodeId> folded_;
+  std::vector<Task> stack_;
+  Nodes operands_;
+};
+
+// A shape has no index along an extent of constant 1, so a root must not vary with one.
+NodeId without_unit_axes(Graph& graph, NodeId root) {
+  std::vector<Binding> bindings;
+  for (const NodeId axis : graph.free(root)) {
+    if (is_unit_axis(graph, axis))
+      bindings.push_back({{&graph, axis}, constant(graph, DType::I64, 0)});
+  }
+  return at({&graph, root}, bindings).id;
+}
+
+}  // namespace
+
+Nodes fold(Graph& graph, NodeSpan roots, FloatShifts float_shifts, FoldLog& log) {
+  Folder folder(graph, float_shifts, log);
+  bool has_loop = false;
+  // In ascending order, so that the new nodes come in the order of the source.
+  for (const NodeId id : reachable(graph, roots)) {
+    folder.fold(id);
+    has_loop |= graph.op(id) == Op::Loop;
+  }
+  Nodes folded;
+  for (const NodeId root : roots) folded.push_back(folder.fold(root));
+  return has_loop ? drop_unused_carries(graph, folded) : folded;
+}
+
+Program fold(const Program& program, FloatShifts float_shifts, FoldLog& log) {
+  Graph& graph = *program.graph;
+  Nodes folded = fold(graph, roots(program), float_shifts, log);
+  for (NodeId& root : folded) root = without_unit_axes(graph, root);
+  Program result = with_roots(program, folded);
+  for (std::size_t k = 0; k < program.checks.size(); ++k)
+    result.checks[k].stays_late = !is_early(program, program.checks[k]);
+  std::erase_if(result.checks,
+                [&](const Check& check) { return graph.constant_value(check.failed) == Bits{0}; });
+  return result;
+}
+
+}  // namespace catenc::aasm

@@ -1,0 +1,30 @@
+// The algebraic pass: constant evaluation and the rules of aasm/fold/rules.h, until none applies.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "aasm/graph/program.h"
+
+namespace catenc::aasm {
+
+// What to do with uint(float(x) * 2^-k). Intent is the only setting under which bits may change.
+enum class FloatShifts : std::uint8_t { Exact, Intent };
+
+// What folding did, added up over every call that is given the same log.
+struct FoldLog {
+  bool keep_rewrites = false;
+  std::map<std::string, std::size_t> fired;  // by rule
+  std::vector<std::string> rewrites;         // a line for each, if kept
+  std::vector<std::string> remarks;          // for the user; no duplicates
+};
+
+// The folded form of each root. Axis, Step, Carried and Var nodes stay what they are, over folded
+// operands, so a root or an operand that binds one still does.
+Nodes fold(Graph& graph, NodeSpan roots, FloatShifts float_shifts, FoldLog& log);
+
+// Also drops the checks that can never fail.
+Program fold(const Program& program, FloatShifts float_shifts, FoldLog& log);
+
+}  // namespace catenc::aasm

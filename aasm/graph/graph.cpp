@@ -1,0 +1,171 @@
+#include "aasm/graph/graph.h"
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <map>
+#include <memory_resource>
+#include <set>
+#include <unordered_set>
+#include <utility>
+
+#include "aasm/graph/cancellation.h"
+#include "aasm/graph/reducer.h"
+
+namespace catenc::aasm {
+namespace {
+
+std::size_t hash_of(Op op, DType type, NodeSpan operands, std::uint64_t imm) {
+  const auto mix = [](std::uint64_t hash, std::uint64_t word) {
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15;
+    return hash ^ hash >> 32;
+  };
+  std::uint64_t hash = mix(mix(static_cast<int>(op) * 16 + static_cast<int>(type), 0), imm);
+  for (const NodeId operand : operands) hash = mix(hash, index(operand));
+  return mix(hash, 0);
+}
+
+}  // namespace
+
+struct Graph::Storage {
+  std::pmr::monotonic_buffer_resource operands;
+  std::set<Nodes> free_sets;
+  std::deque<ConstantTable> tables;
+  std::map<std::pair<DType, std::string_view>, std::uint64_t> table_numbers;
+  std::deque<Reducer> reducers;
+};
+
+Graph::Graph() : slots_(256), storage_(std::make_unique<Storage>()) {}
+Graph::~Graph() = default;
+
+NodeId Graph::make(Op op, DType type, NodeSpan operands, std::uint64_t imm) {
+  stop_if_cancelled();
+  std::array<NodeId, 2> swapped{};
+  if (info(op).commutative) {
+    const auto rank = [&](NodeId id) { return std::pair(this->op(id) == Op::Const, id); };
+    if (rank(operands[1]) < rank(operands[0])) {
+      swapped = {operands[1], operands[0]};
+      operands = swapped;
+    }
+  }
+  const std::size_t mask = slots_.size() - 1;
+  std::size_t slot = hash_of(op, type, operands, imm) & mask;
+  for (; slots_[slot] != 0; slot = (slot + 1) & mask) {
+    const Node& node = nodes_[slots_[slot] - 1];
+    if (node.op == op && node.type == type && node.imm == imm &&
+        std::ranges::equal(node.operands, operands)) {
+      return NodeId{slots_[slot] - 1};
+    }
+  }
+  auto* kept = static_cast<NodeId*>(storage_->operands.allocate(
+      std::max<std::size_t>(operands.size_bytes(), 1), alignof(NodeId)));
+  std::ranges::copy(operands, kept);
+  const NodeId id{static_cast<std::uint32_t>(nodes_.size())};
+  nodes_.push_back({op, type, imm, {kept, operands.size()}, {}});
+  nodes_.back().free = find_free(id);
+  slots_[slot] = static_cast<std::uint32_t>(nodes_.size());
+  if (nodes_.size() * 2 > slots_.size()) grow_slots();
+  return id;
+}
+
+void Graph::grow_slots() {
+  slots_.assign(slots_.size() * 2, 0);
+  const std::size_t mask = slots_.size() - 1;
+  std::uint32_t number = 0;
+  for (const Node& node : nodes_) {
+    std::size_t slot = hash_of(node.op, node.type, node.operands, node.imm) & mask;
+    while (slots_[slot] != 0) slot = (slot + 1) & mask;
+    slots_[slot] = ++number;
+  }
+}
+
+NodeSpan Graph::find_free(NodeId id) {
+  const NodeSpan in = operands(id);
+  if (info(op(id)).group != Group::Structure) {
+    // Nearly always, one operand's set is the answer.
+    NodeSpan widest;
+    for (const NodeId operand : in) {
+      if (free(operand).size() > widest.size()) widest = free(operand);
+    }
+    const auto covered = [&](NodeId operand) {
+      return std::ranges::includes(widest, free(operand));
+    };
+    if (std::ranges::all_of(in, covered)) return widest;
+  }
+
+  Nodes found;
+  const auto add = [&](NodeId from) {
+    found.insert(found.end(), free(from).begin(), free(from).end());
+  };
+  if (op(id) == Op::At) {
+    add(in[0]);
+    for (std::size_t k = 1; k < in.size(); k += 2) std::erase(found, in[k]);
+    for (std::size_t k = 2; k < in.size(); k += 2) add(in[k]);
+  } else if (op(id) == Op::Result && op(in[0]) == Op::Loop) {
+    add(in[0]);
+    std::erase_if(found, [&](NodeId variable) { return op(variable) == Op::Axis; });
+    for (const NodeId axis : operands(operand(in[0], 1 + 3 * imm(id))).subspan(1)) add(axis);
+  } else if (op(id) == Op::Scatter) {
+    for (const NodeId operand : in) add(operand);
+    std::erase(found, in[1]);
+    add(in[0]);
+  } else {
+    for (const NodeId operand : in) add(operand);
+    if (op(id) == Op::Axis || op(id) == Op::Step) found.push_back(id);
+    if (op(id) == Op::Reduce || op(id) == Op::Loop) std::erase(found, in[0]);
+  }
+  if (found.empty()) return {};
+  std::ranges::sort(found);
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return *storage_->free_sets.insert(std::move(found)).first;
+}
+
+bool Graph::varies_with(NodeId id, NodeId variable) const {
+  return std::ranges::binary_search(free(id), variable);
+}
+
+Nodes Graph::axes(NodeId id) const {
+  Nodes found;
+  for (const NodeId variable : free(id)) {
+    if (op(variable) == Op::Axis) found.push_back(variable);
+  }
+  std::ranges::sort(found, [&](NodeId a, NodeId b) { return imm(a) > imm(b); });
+  return found;
+}
+
+std::uint64_t Graph::add_table(ConstantTable table) {
+  const ConstantTable& kept = storage_->tables.emplace_back(std::move(table));
+  const std::string_view bytes(reinterpret_cast<const char*>(kept.bytes.data()), kept.bytes.size());
+  const auto [entry, added] =
+      storage_->table_numbers.try_emplace({kept.type, bytes}, storage_->tables.size() - 1);
+  if (!added) storage_->tables.pop_back();
+  return entry->second;
+}
+
+std::uint64_t Graph::add_reducer(const Reducer& reducer) {
+  std::deque<Reducer>& known = storage_->reducers;
+  const auto found = std::ranges::find(known, reducer.name, &Reducer::name);
+  if (found != known.end()) return static_cast<std::uint64_t>(found - known.begin());
+  known.push_back(reducer);
+  return known.size() - 1;
+}
+
+const ConstantTable& Graph::table(std::uint64_t number) const { return storage_->tables[number]; }
+const Reducer& Graph::reducer(std::uint64_t number) const { return storage_->reducers[number]; }
+
+Nodes reachable(const Graph& graph, NodeSpan roots) {
+  std::unordered_set<NodeId> seen;
+  Nodes found;
+  const auto visit = [&](NodeSpan nodes) {
+    stop_if_cancelled();
+    for (const NodeId id : nodes) {
+      if (seen.insert(id).second) found.push_back(id);
+    }
+  };
+  visit(roots);
+  for (std::size_t next = 0; next < found.size(); ++next) visit(graph.operands(found[next]));
+  std::ranges::sort(found);
+  return found;
+}
+
+}  // namespace catenc::aasm

@@ -1,0 +1,119 @@
+#include "aasm/interpreter/interpreter.h"
+
+#include <algorithm>
+#include <limits>
+#include <new>
+#include <stdexcept>
+
+#include "aasm/interpreter/evaluator.h"
+
+namespace catenc::aasm {
+namespace {
+
+using interpreter::Domain;
+using interpreter::Evaluator;
+using interpreter::Spread;
+
+using Shape = std::vector<std::int64_t>;
+
+Nodes roots_of(const Check& check) {
+  Nodes nodes = check.values;
+  nodes.push_back(check.failed);
+  return nodes;
+}
+
+void enforce(const Graph& graph, const Evaluator& evaluator, const Check& check) {
+  if (evaluator.scalar(check.failed) == 0) return;
+  std::vector<Bits> values;
+  for (const NodeId id : check.values) values.push_back(evaluator.scalar(id));
+  throw failure(graph, check, values);
+}
+
+Shape evaluate_shape(Evaluator& evaluator, const Nodes& extents) {
+  evaluator.evaluate(extents);
+  Shape shape;
+  for (const NodeId id : extents) shape.push_back(static_cast<std::int64_t>(evaluator.scalar(id)));
+  return shape;
+}
+
+// An array that the call writes: element k goes to `offset` at k, or without that, to k.
+struct Store {
+  std::byte* data;
+  Shape shape;
+  NodeId value;
+  std::optional<NodeId> offset;
+
+  [[nodiscard]] bool empty() const { return std::ranges::find(shape, 0) != shape.end(); }
+};
+
+// The store's shape, with the axes that its nodes have at each position.
+Domain domain_of(const Graph& graph, const Store& store) {
+  constexpr NodeId kNoAxis{std::numeric_limits<std::uint32_t>::max()};
+  Domain domain;
+  for (const std::int64_t extent : store.shape) {
+    domain.push_back({kNoAxis, static_cast<std::size_t>(extent)});
+  }
+  for (const NodeId id : {store.value, store.offset.value_or(store.value)}) {
+    for (const NodeId axis : graph.axes(id)) {
+      domain.at(domain.size() - 1 - graph.imm(axis)).axis = axis;
+    }
+  }
+  return domain;
+}
+
+void write(const Graph& graph, const Evaluator& evaluator, const Store& store) {
+  const Domain domain = domain_of(graph, store);
+  const Spread value(evaluator.grid(store.value), domain);
+  std::optional<Spread> offset;
+  if (store.offset) offset.emplace(evaluator.grid(*store.offset), domain);
+  for (std::size_t point = 0, count = point_count(domain); point < count; ++point) {
+    const auto place = static_cast<std::int64_t>(offset ? (*offset)[point] : point);
+    write_element(graph.type(store.value), store.data, place, value[point]);
+  }
+}
+
+std::uint64_t run(const Program& program, const Call& call) {
+  const Graph& graph = *program.graph;
+  Evaluator evaluator(graph, call);
+  Nodes wanted{program.counter};
+  for (const Check& check : program.checks) {
+    const Nodes nodes = roots_of(check);
+    wanted.insert(wanted.end(), nodes.begin(), nodes.end());
+    if (!is_early(program, check)) continue;
+    evaluator.evaluate(nodes);
+    enforce(graph, evaluator, check);
+  }
+
+  std::vector<Store> stores;
+  for (const Output& output : program.outputs) {
+    const Shape shape = evaluate_shape(evaluator, output.shape);
+    stores.push_back({call.allocate(stores.size(), shape), shape, output.value, std::nullopt});
+  }
+  for (const Update& update : program.updates) {
+    stores.push_back({call.arguments[update.input].data, evaluate_shape(evaluator, update.shape),
+                      update.value, update.offset});
+  }
+  std::erase_if(stores, [](const Store& store) { return store.empty(); });
+  for (const Store& store : stores) {
+    wanted.insert(wanted.end(), {store.value, store.offset.value_or(store.value)});
+  }
+
+  evaluator.evaluate(wanted, /*report=*/true);
+  for (const Check& check : program.checks) enforce(graph, evaluator, check);
+  for (const Store& store : stores) write(graph, evaluator, store);
+  return evaluator.scalar(program.counter);
+}
+
+}  // namespace
+
+std::uint64_t interpret(const Program& program, const Call& call) {
+  try {
+    return run(program, call);
+  } catch (const std::bad_alloc&) {
+    interpreter::out_of_memory();
+  } catch (const std::length_error&) {
+    interpreter::out_of_memory();
+  }
+}
+
+}  // namespace catenc::aasm

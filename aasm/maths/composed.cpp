@@ -1,0 +1,97 @@
+#include "aasm/maths/composed.h"
+
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "aasm/maths/maths.h"
+
+namespace catenc::aasm {
+namespace {
+
+constexpr double kPi = std::numbers::pi;
+
+// exp(|x|) / 2, which is finite a little beyond where exp is.
+Value half_exp(Value x) {
+  const Value root = aasm::exp(abs(x) * 0.5);
+  return root * 0.5 * root;
+}
+
+// Stirling's series, at an argument that the recurrence has made at least 8.
+Value log_gamma_of_positive(Value x) {
+  constexpr std::array kSeries{-691.0 / 360360, 1.0 / 1188, -1.0 / 1680,
+                               1.0 / 1260,      -1.0 / 360, 1.0 / 12};
+  constexpr double kHalfLogTwoPi = 0.91893853320467274;
+  Value rising = x;
+  for (int k = 1; k < 8; ++k) rising = rising * (x + k);
+  const Value z = select(x < 8, x + 8, x);
+  const Value inverse = 1 / z;
+  Value series = like(x, 1.0 / 156);
+  for (const double term : kSeries) series = fma(series, inverse * inverse, term);
+  return (z - 0.5) * (aasm::log(z) - 1) + fma(series, inverse, kHalfLogTwoPi - 0.5) -
+         aasm::log(select(x < 8, rising, 1));
+}
+
+// For t in [0, 1]. Halving the angle twice leaves a series that converges fast.
+Value small_angle(Value t) {
+  for (int k = 0; k < 2; ++k) t = t / (1 + sqrt(fma(t, t, 1)));
+  Value series = like(t, 0);
+  for (int n = 23; n > 0; n -= 2) series = fma(series, -(t * t), 1.0 / n);
+  return 4 * t * series;
+}
+
+// log(x + sqrt(x * x +- 1)), given that sum less 1. From 2^28 on the root is x, and may overflow.
+Value area(Value x, Value excess) {
+  const Value is_large = x > 0x1p28;
+  return aasm::log1p(select(is_large, x - 1, excess)) +
+         select(is_large, std::numbers::ln2, like(x, 0));
+}
+
+}  // namespace
+
+Value cube_root(Value x) {
+  const Value guess = aasm::exp(aasm::log(abs(x)) / 3);
+  const Value root = guess - (guess - abs(x) / (guess * guess)) / 3;
+  return select(root != root, x, aasm::copysign(root, x));
+}
+
+Value sinh(Value x) {
+  const Value grown = aasm::expm1(abs(x));
+  return aasm::copysign(select(abs(x) < 20, (grown + grown / (grown + 1)) * 0.5, half_exp(x)), x);
+}
+
+Value cosh(Value x) { return half_exp(x) + 0.25 / half_exp(x); }
+
+Value log_gamma(Value x) {
+  const Value direct = log_gamma_of_positive(select(x < 0, 1 - x, x));
+  const Value reflected = aasm::log(kPi / abs(aasm::sin(kPi * (x - round(x))))) - direct;
+  const Value finite = select((x == 1) | (x == 2), 0, select(x < 0, reflected, direct));
+  return select(abs(x) == INFINITY, INFINITY, finite);
+}
+
+Value reciprocal_sqrt(Value x) { return 1 / sqrt(x); }
+Value logistic(Value x) { return 1 / (1 + aasm::exp(-x)); }
+Value tangent(Value x) { return aasm::sin(x) / aasm::cos(x); }
+Value inverse_tanh(Value x) { return (aasm::log1p(x) - aasm::log1p(-x)) * 0.5; }
+
+Value inverse_sinh(Value x) {
+  return aasm::copysign(area(abs(x), abs(x) + x * x / (1 + sqrt(fma(x, x, 1)))), x);
+}
+
+Value inverse_cosh(Value x) { return area(x, (x - 1) + sqrt(x - 1) * sqrt(x + 1)); }
+
+Value inverse_sine(Value x) { return angle(x, sqrt((1 - x) * (1 + x))); }
+Value inverse_cosine(Value x) { return angle(sqrt((1 - x) * (1 + x)), x); }
+
+Value angle(Value y, Value x) {
+  const Value rise = abs(cast(y, DType::F64));
+  const Value run = abs(cast(x, DType::F64));
+  // Two zeros, and two infinities, have no quotient.
+  const Value slope =
+      select(rise == run, cast(rise > 0, DType::F64), min(rise, run) / max(rise, run));
+  const Value octant = small_angle(slope);
+  const Value quadrant = select(rise > run, kPi / 2 - octant, octant);
+  return aasm::copysign(cast(select(aasm::is_negative(x), kPi - quadrant, quadrant), y.type()), y);
+}
+
+}  // namespace catenc::aasm

@@ -1,0 +1,124 @@
+#include "codegen/lower/builder.h"
+
+#include "aasm/graph/structure.h"
+
+namespace catenc::codegen {
+
+using aasm::Op;
+
+Builder::Builder(aasm::Graph& graph, std::vector<Local>& locals)
+    : graph_(&graph), locals_(&locals), current_(&scopes_.emplace_back(Scope{0, false})) {}
+
+Memory Builder::local(DType type, std::int64_t size) {
+  locals_->push_back({type, size, in_lanes()});
+  return {true, locals_->size() - 1};
+}
+
+Value Builder::new_var(DType type) {
+  const NodeId var = graph_->make(Op::Var, type, {}, graph_->new_identity());
+  homes_[var] = current_;
+  return {graph_, var};
+}
+
+Value Builder::read(Memory from, DType type, Value index) {
+  const Value var = new_var(type);
+  current_->block.push_back({Read{var.id, from, index.id}});
+  return var;
+}
+
+void Builder::write(Memory to, Value index, Value value) {
+  current_->block.push_back({Write{to, index.id, value.id}});
+}
+
+Values Builder::add_loop(For loop, Value count, const Values& state, const CarryingBody& body) {
+  Scope* const outer = current_;
+  current_ = &scopes_.emplace_back(Scope{outer->depth + 1, outer->in_lanes || loop.lanes});
+  const Value step = aasm::new_step(count);
+  homes_[loop.step = step.id] = current_;
+  Values vars;
+  for (const Value init : state) vars.push_back(new_var(init.type()));
+  const Values next = body(step, vars);
+  loop.body = std::move(current_->block);
+
+  current_ = outer;
+  Values results;
+  for (std::size_t k = 0; k < state.size(); ++k) {
+    results.push_back(new_var(state[k].type()));
+    loop.carries.push_back({vars[k].id, state[k].id, next[k].id, results[k].id});
+  }
+  current_->block.push_back({std::move(loop)});
+  return results;
+}
+
+Values Builder::carrying(Value count, const Values& state, bool has_go, const CarryingBody& body) {
+  return add_loop({.has_go = has_go}, count, state, body);
+}
+
+void Builder::serial(Value count, const Body& body, std::optional<std::size_t> shared) {
+  add_loop({.shared = shared}, count, {}, [&](Value step, const Values& none) {
+    body(step);
+    return none;
+  });
+}
+
+void Builder::lanes(Value count, const Body& body, std::optional<std::size_t> shared) {
+  add_loop({.lanes = !in_lanes(), .shared = shared}, count, {},
+           [&](Value step, const Values& none) {
+             body(step);
+             return none;
+           });
+}
+
+Builder::Scope* Builder::scope_of(NodeId id) {
+  Nodes pending{id};
+  while (!pending.empty()) {
+    const NodeId top = pending.back();
+    const std::size_t before = pending.size();
+    if (!homes_.contains(top)) {
+      Scope* deepest = &scopes_.front();
+      for (const NodeId operand : graph_->operands(top)) {
+        const auto home = homes_.find(operand);
+        if (home == homes_.end()) {
+          pending.push_back(operand);
+        } else if (home->second->depth > deepest->depth) {
+          deepest = home->second;
+        }
+      }
+      if (pending.size() != before) continue;
+      homes_[top] = deepest;
+    }
+    pending.pop_back();
+  }
+  return homes_[id];
+}
+
+Values Builder::hoisted(const Values& needed, const std::function<Values()>& build) {
+  Scope* const inner = current_;
+  current_ = &scopes_.front();
+  for (const Value value : needed) {
+    Scope* const home = scope_of(value.id);
+    if (home->depth > current_->depth) current_ = home;
+  }
+  Values built = build();
+  current_ = inner;
+  return built;
+}
+
+TupleArray::TupleArray(Builder& builder, std::vector<DType> types, std::int64_t size)
+    : builder_(&builder), types_(std::move(types)) {
+  for (const DType type : types_) arrays_.push_back(builder.local(type, size));
+}
+
+Values TupleArray::read(Value index) const {
+  Values tuple;
+  for (std::size_t k = 0; k < types_.size(); ++k) {
+    tuple.push_back(builder_->read(arrays_[k], types_[k], index));
+  }
+  return tuple;
+}
+
+void TupleArray::write(Value index, const Values& tuple) const {
+  for (std::size_t k = 0; k < types_.size(); ++k) builder_->write(arrays_[k], index, tuple[k]);
+}
+
+}  // namespace catenc::codegen

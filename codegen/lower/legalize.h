@@ -1,0 +1,15 @@
+// Rewrites the operations that processors lack, so that each printer need not.
+//
+// Afterwards no node is a Rem, a Col, a signed Div, or a float Min or Max, and f16 and bf16 are
+// only moved, selected and bitcast, except that a target may convert between f16 and f32.
+#pragma once
+
+#include "aasm/fold/facts.h"
+#include "codegen/target.h"
+
+namespace catenc::codegen {
+
+aasm::Nodes legalize(aasm::Graph& graph, aasm::Facts& facts, const aasm::Nodes& roots,
+                     const Target& target);
+
+}  // namespace catenc::codegen

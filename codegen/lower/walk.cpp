@@ -1,0 +1,119 @@
+#include "codegen/lower/walk.h"
+
+#include "codegen/lower/indexing.h"
+#include "codegen/schedule/loops.h"
+
+namespace catenc::codegen {
+namespace {
+
+using namespace aasm;
+
+std::vector<DType> types_of(const Graph& graph, NodeSpan nodes) {
+  std::vector<DType> types;
+  for (const NodeId id : nodes) types.push_back(graph.type(id));
+  return types;
+}
+
+}  // namespace
+
+Values empty_state(Graph& graph, NodeId tuple) {
+  Values zeros;
+  for (const NodeId element : graph.operands(tuple).subspan(1)) {
+    zeros.push_back(constant(graph, graph.type(element), 0));
+  }
+  return reducer_of(graph, tuple).start(zeros);
+}
+
+Walk::Walk(Inliner& inliner, NodeId axis, Value length, NodeSpan nodes, Bindings bindings)
+    : inliner_(&inliner),
+      axis_(axis),
+      length_(length),
+      most_(inliner.most(length)),
+      nodes_(nodes.begin(), nodes.end()),
+      bindings_(std::move(bindings)),
+      scans_(scans_along(inliner.graph(), axis, nodes)) {
+  Builder& out = inliner.builder();
+  for (const NodeId scan : scans_) {
+    running_.emplace_back(out, reducer_of(out.graph(), scan).state, 1)
+        .write(out.index(0), empty_state(out.graph(), scan));
+  }
+}
+
+Value Walk::chunks() const { return (length_ - 1) / kChunk + 1; }
+
+std::vector<DType> Walk::types() const { return types_of(inliner_->graph(), nodes_); }
+
+Walk::Chunk Walk::chunk(Value number) const {
+  return {number, fits_one_chunk() ? length_ : min(length_ - number * kChunk, kChunk)};
+}
+
+void Walk::each_chunk(const std::function<void(const Chunk&)>& visit) const {
+  if (fits_one_chunk()) return visit(chunk(like(length_, 0)));
+  inliner_->builder().serial(chunks(), [&](Value number) { visit(chunk(number)); });
+}
+
+Bindings Walk::bindings_at(const Chunk& chunk, Value place) const {
+  return bind(bindings_, axis_, join(chunk.number, like(place, kChunk), place));
+}
+
+Values Walk::advance_in_lane(const Chunk& chunk, Value place) const {
+  const Graph& graph = inliner_->graph();
+  const Bindings here = bindings_at(chunk, place);
+  for (std::size_t k = 0; k < scans_.size(); ++k) {
+    const Values element = inliner_->values(graph.operands(scans_[k]).subspan(1), here);
+    const Values state =
+        reducer_of(graph, scans_[k]).step(running_[k].read(like(place, 0)), element);
+    running_[k].write(like(place, 0), state);
+    inliner_->define(scans_[k], here, state);
+  }
+  return inliner_->values(nodes_, here);
+}
+
+void Walk::in_any_order(const Chunk& chunk, const Take& take) const {
+  Builder& out = inliner_->builder();
+  if (out.in_lanes()) {
+    return out.serial(chunk.size, [&](Value place) { take(place, advance_in_lane(chunk, place)); });
+  }
+  std::vector<TupleArray> scanned;
+  const auto produce = [&](NodeSpan nodes, const Take& into) {
+    out.lanes(chunk.size, [&](Value place) {
+      const Bindings here = bindings_at(chunk, place);
+      for (std::size_t k = 0; k < scanned.size(); ++k) {
+        inliner_->define(scans_[k], here, scanned[k].read(place));
+      }
+      into(place, inliner_->values(nodes, here));
+    });
+  };
+  for (std::size_t k = 0; k < scans_.size(); ++k) {
+    const Reducer& reducer = reducer_of(out.graph(), scans_[k]);
+    const NodeSpan elements = out.graph().operands(scans_[k]).subspan(1);
+    const TupleArray before(out, types_of(out.graph(), elements), tile_size());
+    const TupleArray after(out, reducer.state, tile_size());
+    produce(elements, [&](Value place, const Values& element) { before.write(place, element); });
+    const auto step = [&](Value place, const Values& state) {
+      Values next = reducer.step(state, before.read(place));
+      after.write(place, next);
+      return next;
+    };
+    running_[k].write(out.index(0),
+                      out.carrying(chunk.size, running_[k].read(out.index(0)), false, step));
+    scanned.push_back(after);
+  }
+  produce(nodes_, take);
+}
+
+Values Walk::in_order(const Chunk& chunk, const Values& state, const Step& step) const {
+  Builder& out = inliner_->builder();
+  if (out.in_lanes()) {
+    return out.carrying(chunk.size, state, false, [&](Value place, const Values& current) {
+      return step(place, current, advance_in_lane(chunk, place));
+    });
+  }
+  const TupleArray tile(out, types(), tile_size());
+  in_any_order(chunk, [&](Value place, const Values& elements) { tile.write(place, elements); });
+  return out.carrying(chunk.size, state, false, [&](Value place, const Values& current) {
+    return step(place, current, tile.read(place));
+  });
+}
+
+}  // namespace catenc::codegen

@@ -1,0 +1,31 @@
+// The reducers behind sum, var, argmax and their kin. Each takes its elements in their own narrow
+// type and widens them as it steps.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "aasm/graph/reducer.h"
+
+namespace catenc::front {
+
+// One state, which Add, Mul, Min, Max, And, Or or Xor folds, starting from its identity.
+aasm::Reducer operator_reducer(aasm::Op op, DType element, DType state);
+
+// Ends as three f64: the count, the mean and the sum of squared deviations from it.
+aasm::Reducer moments_reducer(DType element);
+
+// Takes (value, i64 index) and ends as the pair that Min or Max prefers: the first NaN, or else the
+// first extreme.
+aasm::Reducer extreme_reducer(aasm::Op op, DType element);
+
+// Takes (a, b) and adds their product to one state, by Fma if that is a float.
+aasm::Reducer dot_reducer(DType element, DType state);
+
+// Takes (bool, i64 index, values...) and ends as (index, values...) at the first true, or with the
+// index kNoIndex.
+inline constexpr std::int64_t kNoIndex = std::numeric_limits<std::int64_t>::max();
+aasm::Reducer first_true_reducer(const std::vector<DType>& values);
+
+}  // namespace catenc::front

@@ -1,0 +1,36 @@
+// Which type an operation on mixed operands has, and the conversions that nobody wrote.
+#pragma once
+
+#include "front/trace/trace.h"
+
+namespace catenc::front {
+
+struct Type {
+  DType dtype;
+  bool weak = false;
+
+  bool operator==(const Type&) const = default;
+};
+
+Type type_of(const Tensor& x);
+
+Type promote(Type a, Type b);
+Type common_type(const Tensors& tensors);
+
+// The type of `/` and of the maths functions: a weak f64 in place of an integer or bool.
+Type floating(Type type);
+
+// The type of a new tensor that is filled with such values: f32 for a weak float.
+DType concrete(Type type);
+
+// Whether the true value of an integer lies in the range of an integer type.
+Value fits(Value x, DType type);
+
+// `x` in that type. A weak integer that does not fit fails the call, and a list gives f64 its
+// digits.
+Tensor convert(const Tensor& x, Type type);
+
+// Whether each element is not zero.
+Value truth(const Tensor& x);
+
+}  // namespace catenc::front

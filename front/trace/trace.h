@@ -1,0 +1,92 @@
+// The program that is being built. Tensor functions add to the calling thread's current trace.
+#pragma once
+
+#include <catenc/tensor.h>
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "aasm/graph/structure.h"
+#include "front/module.h"
+
+namespace catenc::front {
+
+using aasm::Value;
+using aasm::Values;
+
+struct NamedResult {
+  std::string name;
+  Tensor tensor;
+};
+
+struct TraceState;
+
+// Is the thread's current trace while it lives. Traces nest.
+class Trace {
+ public:
+  Trace(std::span<const aasm::Input> inputs, const TraceOptions& options);
+  Trace(const Trace&) = delete;
+  Trace& operator=(const Trace&) = delete;
+  ~Trace();
+
+  // Throws if there is none.
+  static Trace& current();
+
+  [[nodiscard]] aasm::Graph& graph() const;
+  [[nodiscard]] const TraceOptions& options() const;
+
+  // One for each input. Scalars are weak, and a write to an array becomes an Update.
+  [[nodiscard]] const Tensors& arguments() const;
+
+  // The generator's seed, a u64.
+  [[nodiscard]] Value seed() const;
+
+  // Advances the counter by a scalar number of blocks, i64 or u64, and gives the first, a u64.
+  Value take_blocks(Value count);
+
+  // Where errors and checks point from now on.
+  [[nodiscard]] const aasm::Position& position() const;
+  void set_position(aasm::Position position);
+
+  // For a function in C++, whose operands are evaluated in no fixed order: from now on, an
+  // operation on two temporaries that hold new draws throws.
+  void guard_draw_order();
+
+  [[nodiscard]] aasm::Program finish(std::span<const NamedResult> results, aasm::ResultForm form);
+
+  [[nodiscard]] TraceState& state() const { return *state_; }
+
+ private:
+  std::unique_ptr<TraceState> state_;
+  Trace* outer_;
+};
+
+// Throws an Error at the current position.
+[[noreturn]] void fail(const std::string& message);
+
+// Has the compiler say something about the code at the current position.
+void remark(const std::string& text);
+
+// Fails the call unless the condition holds wherever control reaches this point. Each "{}" in the
+// message stands for the next of `values` at the first element that fails, so they must broadcast
+// to the condition's shape. A failure that is certain throws at once.
+void require(const Tensor& condition, const std::string& message, const Tensors& values = {});
+
+// The same for a bool and values that vary with no axes but indices(shape).
+void require(Value condition, const std::string& message, const Values& values = {},
+             const Values& shape = {});
+
+// A constant in the current trace.
+template <aasm::Number T>
+Value constant(DType type, T number) {
+  return aasm::constant(Trace::current().graph(), type, number);
+}
+inline Value i64(std::int64_t number) { return constant(DType::I64, number); }
+
+// `x` as a Const if constants decide it, and without an outermost step that changes nothing, such
+// as an integer `+ 0` or a select on a constant.
+Value settled(Value x);
+
+}  // namespace catenc::front

@@ -1,0 +1,204 @@
+#include "runtime/cpu/pool.h"
+
+#include <catenc/error.h>
+#include <fmt/core.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <cstdlib>
+#include <string_view>
+
+#include "runtime/system/float_mode.h"
+#include "runtime/system/futex.h"
+#include "runtime/system/machine.h"
+#include "runtime/system/thread.h"
+
+namespace catenc::runtime {
+namespace {
+
+// About what it costs to sleep and be woken, so waiting never costs more than twice the best.
+constexpr std::chrono::microseconds kSpin{50};
+
+bool changes_soon(const Word& word, std::uint32_t seen) {
+  const auto deadline = std::chrono::steady_clock::now() + kSpin;
+  do {
+    for (int k = 0; k < 32; ++k) {
+      if (word.load() != seen) return true;
+#ifdef __x86_64__
+      __builtin_ia32_pause();
+#endif
+    }
+  } while (std::chrono::steady_clock::now() < deadline);
+  return false;
+}
+
+// A word that threads wait on, which costs its writer a system call only if one of them sleeps.
+struct alignas(64) Signal {
+  Word word = 0;
+  std::atomic<int> sleepers = 0;
+
+  void wait_for_change(std::uint32_t seen, decltype(sleep_on)* sleep = sleep_on) {
+    if (changes_soon(word, seen)) return;
+    ++sleepers;
+    sleep(word, seen);
+    --sleepers;
+  }
+  void notify(int count) {
+    if (sleepers.load() > 0) wake(word, count);
+  }
+};
+
+struct Job {
+  std::int64_t count;
+  const std::function<void(std::int64_t)>& task;
+  std::atomic<std::int64_t> next = 0;
+
+  [[nodiscard]] std::int64_t begun() const {
+    return std::min(count, next.load(std::memory_order_relaxed));
+  }
+  bool run_one() {
+    const std::int64_t number = next.fetch_add(1, std::memory_order_relaxed);
+    if (number < count) task(number);
+    return number < count;
+  }
+};
+
+// Works on one job at a time. It is never destroyed, so that exit does not wait for its threads.
+class Pool {
+ public:
+  // Lets up to `helpers` workers join the job, unless they have another.
+  bool try_open(Job& job, int helpers) {
+    if (busy_.load(std::memory_order_relaxed) || busy_.exchange(true)) return false;
+    while (workers_ < helpers && start_worker()) ++workers_;
+    job_ = &job;
+    seats_.word = static_cast<std::uint32_t>(helpers) * kFreeSeat;
+    ++bell_.word;
+    bell_.notify(helpers);
+    return true;
+  }
+
+  // Waits for the workers that joined, but not for those that have yet to wake.
+  void wait(const Poll& poll) {
+    seats_.word &= kFreeSeat - 1;
+    while (const std::uint32_t working = seats_.word.load()) {
+      seats_.wait_for_change(working, poll ? nap_on : sleep_on);
+      if (poll) poll();
+    }
+  }
+
+  void close() {
+    wait({});
+    busy_ = false;
+  }
+
+ private:
+  static constexpr std::uint32_t kFreeSeat = 1 << 16;
+
+  bool start_worker() {
+    const std::optional<pthread_t> thread =
+        start_thread([](void* pool) -> void* { static_cast<Pool*>(pool)->work(); }, this);
+    if (thread) pthread_detach(*thread);
+    return thread.has_value();
+  }
+
+  bool take_seat() {
+    std::uint32_t seats = seats_.word.load();
+    while (seats >= kFreeSeat) {
+      if (seats_.word.compare_exchange_weak(seats, seats - kFreeSeat + 1)) return true;
+    }
+    return false;
+  }
+
+  [[noreturn]] void work() {
+    pthread_setname_np(pthread_self(), "catenc");
+    const DefaultFloatMode mode;
+    for (;;) {
+      const std::uint32_t rung = bell_.word.load();
+      if (take_seat()) {
+        while (job_->run_one()) {
+        }
+        if (--seats_.word == 0) seats_.notify(1);
+      }
+      bell_.wait_for_change(rung);
+    }
+  }
+
+  Signal bell_;   // counts the jobs
+  Signal seats_;  // the free seats times kFreeSeat, plus the workers that are in the job
+  std::atomic<bool> busy_ = false;
+  Job* job_ = nullptr;
+  int workers_ = 0;
+};
+
+// A forked child has none of the workers, and starts again.
+Pool& the_pool() {
+  static Pool* pool = [] {
+    pthread_atfork(nullptr, nullptr, [] { new (pool) Pool; });
+    return new Pool;
+  }();
+  return *pool;
+}
+
+// The pool's help with one job, from when it is first free until the job ends or is abandoned.
+class Help {
+ public:
+  explicit Help(Job& job) : job_(job) {}
+  Help(const Help&) = delete;
+  Help& operator=(const Help&) = delete;
+  ~Help() {
+    if (!open_) return;
+    job_.next.store(job_.count, std::memory_order_relaxed);
+    the_pool().close();
+  }
+
+  void ask(int threads) {
+    if (open_) return;
+    const auto useful = std::min<std::int64_t>({threads, kMaxThreads, job_.count - job_.begun()});
+    open_ = useful > 1 && the_pool().try_open(job_, static_cast<int>(useful) - 1);
+  }
+
+  void wait(const Poll& poll) const {
+    if (open_) the_pool().wait(poll);
+  }
+
+ private:
+  Job& job_;
+  bool open_ = false;
+};
+
+}  // namespace
+
+int default_threads() {
+  const char* setting = std::getenv("CATENC_THREADS");
+  if (setting == nullptr || *setting == '\0') return std::min(usable_cpus(), kMaxThreads);
+  const std::string_view text = setting;
+  int threads = 0;
+  const auto parsed = std::from_chars(text.begin(), text.end(), threads);
+  if (parsed.ptr != text.end() || threads < 1 || threads > kMaxThreads) {
+    throw Error(fmt::format("CATENC_THREADS is '{}'; it must be a whole number from 1 to {}", text,
+                            kMaxThreads));
+  }
+  return threads;
+}
+
+void run_tasks(std::int64_t count, int threads, const std::function<void(std::int64_t)>& task,
+               const std::function<void(std::int64_t)>& poll) {
+  const DefaultFloatMode mode;
+  if (count <= 1 || threads <= 1) {
+    for (std::int64_t number = 0; number < count; ++number) {
+      task(number);
+      if (poll) poll(number + 1);
+    }
+    return;
+  }
+  Job job{count, task};
+  Help help(job);
+  for (help.ask(threads); job.run_one(); help.ask(threads)) {
+    if (poll) poll(job.begun());
+  }
+  if (poll) help.wait([&] { poll(count); });
+}
+
+}  // namespace catenc::runtime

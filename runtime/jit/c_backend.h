@@ -1,0 +1,13 @@
+// Compiles a plan's C with $CC, loads it, and calls its entry function as its users would.
+#pragma once
+
+#include <functional>
+
+#include "aasm/graph/call.h"
+#include "codegen/blueprint.h"
+
+namespace catenc::runtime {
+
+std::function<std::uint64_t(const aasm::Call&)> compile_with_c(const codegen::LoweredPlan& lowered);
+
+}  // namespace catenc::runtime

@@ -1,0 +1,39 @@
+// Where a plan's arrays lie and its kernels run: the processor, or a GPU.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "codegen/blueprint.h"
+
+namespace catenc::runtime {
+
+// Threads may share one.
+class Device {
+ public:
+  using Shape = std::span<const std::int64_t>;
+
+  // Is told the share of a kernel that is done, unless it is empty. It may throw.
+  using Progress = std::function<void(double done)>;
+
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  // Uninitialised, for a shape that is not empty. `is_sparse` says that few elements will be used.
+  [[nodiscard]] virtual std::shared_ptr<void> allocate(DType type, Shape shape,
+                                                       bool is_sparse) const = 0;
+
+  // Runs a kernel's body and its finish, on the frame that codegen/cpu/module.h describes. The
+  // cells that it writes are in the frame on return, but its arrays are only ready for later
+  // kernels.
+  virtual void launch(std::size_t number, const codegen::Blueprint& kernel, aasm::Bits* frame,
+                      const Progress& progress) const = 0;
+
+  // Until every kernel has ended.
+  virtual void wait() const {}
+};
+
+}  // namespace catenc::runtime

@@ -1,0 +1,29 @@
+// Memory for arrays, refused with an Error where the system would grant it and kill us later.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "aasm/graph/types.h"
+
+namespace catenc::runtime {
+
+struct FreeMemory {
+  std::size_t bytes = 0;
+  void operator()(std::byte* data) const;
+};
+using Memory = std::unique_ptr<std::byte, FreeMemory>;
+
+// Uninitialised, and aligned to 64 bytes.
+Memory allocate(DType type, std::span<const std::int64_t> shape);
+
+// Throws if an extent is negative, or the array's bytes cannot be counted in an i64.
+std::int64_t count_elements(DType type, std::span<const std::int64_t> shape);
+
+std::string shape_text(std::span<const std::int64_t> shape);  // "(3,)"
+std::string bytes_text(std::uint64_t bytes);                  // "4.0 GB"
+
+}  // namespace catenc::runtime
