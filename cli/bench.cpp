@@ -61,7 +61,7 @@ void bench(const Request& request) {
   const double compile = seconds_of([&] { Caller().prepare(job, generator); });
   const Results results = job.program->call(generator, job.arguments);
   const std::uint64_t words =
-      (generator.counter() - request.counter) * aasm::words_per_block(generator.cipher());
+      (generator.counter() - request.counter) * aasm::info(generator.cipher()).words_per_block;
   std::vector<Array> outs(results.begin(), results.end());
   if (request.options.backend == Backend::Cuda) {
     for (Array& out : outs) out = runtime::cuda::empty_on_gpu(0, out.shape(), out.dtype());

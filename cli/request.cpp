@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "aasm/random/streams.h"
 #include "cli/values.h"
 #include "front/characters.h"
 #include "runtime/cpu/pool.h"
@@ -125,8 +126,9 @@ class Declarations {
       if (value != "random") r.seed = whole_number("--seed", value, 0, kAny);
     });
     count("--counter", "the block to start at (0)", r.counter);
-    choice<Cipher>("--generator", "the cipher (threefry)", r.cipher,
-                   {{"threefry", Cipher::Threefry}, {"philox", Cipher::Philox}});
+    Choices<Cipher> ciphers;
+    for (const aasm::CipherInfo& row : aasm::ciphers()) ciphers.emplace_back(row.name, row.cipher);
+    choice<Cipher>("--generator", "the cipher (threefry)", r.cipher, ciphers);
   }
 
   void target() {

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <list>
 
+#include "aasm/random/streams.h"
 #include "cli/actions.h"
 #include "cli/formats.h"
 #include "cli/outputs.h"
@@ -62,8 +63,8 @@ Generator resume_or_start(const Request& request) {
   const Generator generator = Generator::load(*request.state);
   if (request.cipher && *request.cipher != generator.cipher()) {
     throw Error(fmt::format("{} holds a {} generator; drop --generator {}, or use a new state file",
-                            *request.state, runtime::cipher_name(generator.cipher()),
-                            runtime::cipher_name(*request.cipher)));
+                            *request.state, aasm::info(generator.cipher()).name,
+                            aasm::info(*request.cipher).name));
   }
   return generator;
 }

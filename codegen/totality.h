@@ -22,13 +22,3 @@ inline double beyond(DType integer) {
 }
 
 }  // namespace catenc::codegen
-
-// The case labels of every operation that is not elementwise, so that a printer's switch needs no
-// default and the compiler asks it for each new operation.
-// clang-format off
-#define CATENC_NOT_ELEMENTWISE                                                                   \
-  case Op::Const: case Op::Param: case Op::Extent: case Op::Stride: case Op::Seed:               \
-  case Op::Counter: case Op::Var: case Op::Load: case Op::Table: case Op::Axis: case Op::At:     \
-  case Op::Reduce: case Op::Scan: case Op::Sort: case Op::Scatter: case Op::Step:                \
-  case Op::Carried: case Op::Loop: case Op::Result
-// clang-format on

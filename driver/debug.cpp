@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "aasm/graph/walk.h"
 #include "codegen/c/kernel.h"
 
 namespace catenc::driver {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "aasm/graph/expansion.h"
 #include "aasm/graph/print.h"
 #include "aasm/graph/verify.h"
 #include "aasm/interpreter/interpreter.h"
@@ -27,7 +28,8 @@ class Passes {
   Passes(const aasm::Program& source, const PipelineOptions& options)
       : source_(source), options_(options), log_{.keep_rewrites = options.debug >= 4} {
     aasm::verify(source);
-    folded_ = options.fold ? aasm::fold(source, options.float_shifts, log_) : source;
+    expanded_ = aasm::expand_calls(source);
+    folded_ = options.fold ? aasm::fold(expanded_, options.float_shifts, log_) : expanded_;
     if (options.debug >= 4) {
       print_debug("=====> Graph\n" + aasm::print_graph(source));
       print_debug("=====> Folded graph\n" + aasm::print_graph(folded_));
@@ -56,7 +58,7 @@ class Passes {
 
  private:
   void report(const codegen::LoweredPlan* plan) const {
-    if (options_.debug >= 3) print_debug(print_fold_log(source_, folded_, plan, log_));
+    if (options_.debug >= 3) print_debug(print_fold_log(expanded_, folded_, plan, log_));
     if (!options_.remark) return;
     for (const std::string& remark : source_.remarks) options_.remark(remark);
     for (const std::string& remark : log_.remarks) options_.remark(remark);
@@ -65,6 +67,7 @@ class Passes {
   const aasm::Program& source_;
   const PipelineOptions& options_;
   aasm::FoldLog log_;
+  aasm::Program expanded_;
   aasm::Program folded_;
 };
 

@@ -2,106 +2,102 @@
 
 #include <algorithm>
 #include <unordered_map>
-#include <unordered_set>
+
+#include "aasm/graph/nodes.h"
+#include "aasm/graph/rewrite.h"
+#include "aasm/graph/walk.h"
 
 namespace catenc::aasm {
 namespace {
 
 // Loop nodes that have the same step share their Carried nodes, so they are pruned alike.
 struct Carries {
-  Nodes loops;
+  std::vector<LoopNode> loops;
   std::vector<bool> used;
   std::vector<std::uint64_t> new_number;
 };
 
 using CarriesByStep = std::unordered_map<NodeId, Carries>;
 
-std::size_t count_carries(const Graph& graph, NodeId loop) {
-  return graph.operands(loop).size() / 3;
-}
-
-NodeSpan carry(const Graph& graph, NodeId loop, std::size_t number) {
-  return graph.operands(loop).subspan(1 + 3 * number, 3);
-}
-
-// The carries that a node numbers, if it is the Carried or the Result of one of the loops.
+// The carries that a node's immediate counts among, if it is the Carried or the Result of a loop.
 Carries* numbered_by(const Graph& graph, NodeId id, CarriesByStep& by_step) {
-  if (graph.op(id) != Op::Carried && graph.op(id) != Op::Result) return nullptr;
-  const NodeId first = graph.operand(id, 0);
-  const auto found = by_step.find(graph.op(first) == Op::Loop ? graph.operand(first, 0) : first);
+  std::optional<NodeId> step;
+  if (const auto carried = match<CarriedNode>(graph, id)) step = carried->step();
+  if (const auto result = match<ResultNode>(graph, id)) {
+    if (const auto loop = match<LoopNode>(graph, result->tuple())) step = loop->step();
+  }
+  const auto found = step ? by_step.find(*step) : by_step.end();
   return found == by_step.end() ? nullptr : &found->second;
 }
 
-// Marks the carries that are used, and returns the nodes that are.
-std::unordered_set<NodeId> find_used(const Graph& graph, NodeSpan roots, CarriesByStep& by_step) {
-  std::unordered_set<NodeId> used;
-  Nodes waiting(roots.begin(), roots.end());
-  const auto visit = [&](NodeSpan nodes) {
-    waiting.insert(waiting.end(), nodes.begin(), nodes.end());
-  };
-  const auto use = [&](Carries& carries, std::size_t number) {
+// Marks the carries that are used, and returns the nodes that are, in ascending order.
+Nodes find_used(const Graph& graph, NodeSpan roots, CarriesByStep& by_step) {
+  Nodes wanted(roots.begin(), roots.end());
+  for (const NodeId root : roots) {
+    if (graph.op(root) == Op::Loop)
+      std::ranges::copy(graph.operands(root), std::back_inserter(wanted));
+  }
+  const auto use = [](Carries& carries, std::size_t number, Worklist& next) {
     if (number >= carries.used.size() || carries.used[number]) return;
     carries.used[number] = true;
-    for (const NodeId loop : carries.loops) {
-      if (number < count_carries(graph, loop)) visit(carry(graph, loop, number));
+    for (const LoopNode loop : carries.loops) {
+      if (number >= loop.carries().size()) continue;
+      const LoopCarry carry = loop.carries()[number];
+      for (const NodeId part : {carry.carried, carry.init, carry.next}) next.add(part);
     }
   };
-  for (const NodeId root : roots) {
-    if (graph.op(root) == Op::Loop) visit(graph.operands(root));
-  }
-  while (!waiting.empty()) {
-    const NodeId id = waiting.back();
-    waiting.pop_back();
-    if (!used.insert(id).second) continue;
-    if (Carries* carries = numbered_by(graph, id, by_step)) use(*carries, graph.imm(id));
-    // Of a loop, only the step and the Carried node of `go` are needed for its own sake.
-    visit(graph.op(id) == Op::Loop ? graph.operands(id).first(2) : graph.operands(id));
-  }
+  Nodes used;
+  walk(wanted, [&](NodeId id, Worklist& next) {
+    used.push_back(id);
+    if (Carries* carries = numbered_by(graph, id, by_step)) use(*carries, graph.imm(id), next);
+    if (const auto loop = match<LoopNode>(graph, id)) {
+      next.add(loop->go().carried);  // the only carry that a loop needs for its own sake
+    } else {
+      next.add(graph.operands(id));
+    }
+  });
+  std::ranges::sort(used);
   return used;
 }
 
-Nodes kept_operands(const Graph& graph, NodeId id, const CarriesByStep& by_step) {
-  const NodeSpan all = graph.operands(id);
-  if (graph.op(id) != Op::Loop) return {all.begin(), all.end()};
-  Nodes kept{all[0]};
-  const std::vector<bool>& used = by_step.at(all[0]).used;
-  for (std::size_t k = 1; k < all.size(); ++k) {
-    if (used[(k - 1) / 3]) kept.push_back(all[k]);
+NodeId pruned(Graph& graph, LoopNode loop, const std::vector<bool>& used, const Rewrite& rewrite) {
+  Nodes kept{loop.step()};
+  for (std::size_t k = 0; k < loop.carries().size(); ++k) {
+    const LoopCarry carry = loop.carries()[k];
+    if (used[k]) kept.insert(kept.end(), {carry.carried, carry.init, carry.next});
   }
-  return kept;
+  return graph.make(Op::Loop, graph.type(loop.id()), rewrite(kept));
 }
 
 }  // namespace
 
 Nodes drop_unused_carries(Graph& graph, NodeSpan roots) {
-  const Nodes nodes = reachable(graph, roots);
   CarriesByStep by_step;
-  for (const NodeId id : nodes) {
-    if (graph.op(id) != Op::Loop) continue;
-    Carries& carries = by_step[graph.operand(id, 0)];
-    carries.loops.push_back(id);
-    carries.used.resize(std::max(carries.used.size(), count_carries(graph, id)));
+  for (const NodeId id : reachable(graph, roots)) {
+    const auto loop = match<LoopNode>(graph, id);
+    if (!loop) continue;
+    Carries& carries = by_step[loop->step()];
+    carries.loops.push_back(*loop);
+    carries.used.resize(std::max(carries.used.size(), loop->carries().size()));
   }
-  const std::unordered_set<NodeId> used = find_used(graph, roots, by_step);
+  const Nodes used = find_used(graph, roots, by_step);
   for (auto& [step, carries] : by_step) {
     std::uint64_t number = 0;
     for (const bool is_used : carries.used) carries.new_number.push_back(is_used ? number++ : 0);
   }
 
-  std::unordered_map<NodeId, NodeId> renamed;
-  const auto rename = [&](Nodes old) {
-    for (NodeId& id : old) id = renamed.at(id);
-    return old;
-  };
-  for (const NodeId id : nodes) {
-    if (!used.contains(id)) continue;
-    const Carries* carries = numbered_by(graph, id, by_step);
-    const std::uint64_t imm =
-        carries != nullptr ? carries->new_number.at(graph.imm(id)) : graph.imm(id);
-    renamed[id] =
-        graph.make(graph.op(id), graph.type(id), rename(kept_operands(graph, id, by_step)), imm);
+  Rewrite rewrite(graph);
+  for (const NodeId id : used) {
+    if (const auto loop = match<LoopNode>(graph, id)) {
+      rewrite.set(id, pruned(graph, *loop, by_step.at(loop->step()).used, rewrite));
+    } else if (const Carries* carries = numbered_by(graph, id, by_step)) {
+      rewrite.set(id, graph.make(graph.op(id), graph.type(id), rewrite(graph.operands(id)),
+                                 carries->new_number.at(graph.imm(id))));
+    } else {
+      rewrite.set(id, rewrite.rebuilt(id).id);
+    }
   }
-  return rename({roots.begin(), roots.end()});
+  return rewrite(roots);
 }
 
 }  // namespace catenc::aasm

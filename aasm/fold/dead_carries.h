@@ -1,4 +1,11 @@
-// Removes from loops the carried values that nothing needs.
+// Dead-code elimination for loops: removes the carried values that nothing needs.
+//
+//   for t in range(n):            for t in range(n):
+//       x = x + dx                    x = x + dx
+//       peak = max(peak, x)       return x
+//   return x
+//
+// Any other dead node needs no pass, since no root reaches it.
 #pragma once
 
 #include "aasm/graph/graph.h"

@@ -75,7 +75,7 @@ Fact Facts::derive(NodeId id) const {
   const auto bounds = [&] {
     if (op == Op::Const && !is_float(type)) return exactly({type, graph_->imm(id)});
     if (op == Op::Extent) return at_least(anything(type), 0);
-    if (from.empty() || op == Op::Bitcast) return anything(type);
+    if (from.empty()) return anything(type);
     switch (op) {
       case Op::Axis:
       case Op::Step: return index_below(source(0).high);
@@ -87,8 +87,38 @@ Fact Facts::derive(NodeId id) const {
       case Op::Row: return transfer(Op::Div, at_least(source(0), 0), at_least(source(1), 1));
       case Op::Col: return transfer(Op::Rem, at_least(source(0), 0), at_least(source(1), 1));
       case Op::Cast: return transfer(op, source(0), anything(type));
-      default: return transfer(op, source(from.size() - 2), source(from.size() - 1));
+      case Op::Add:
+      case Op::Mul:
+      case Op::Div:
+      case Op::Rem:
+      case Op::MulHi:
+      case Op::Min:
+      case Op::Max:
+      case Op::And:
+      case Op::Or:
+      case Op::Xor:
+      case Op::Shl:
+      case Op::Shr:
+      case Op::Rotl:
+      case Op::Eq:
+      case Op::Ne:
+      case Op::Lt:
+      case Op::Le: return transfer(op, source(0), source(1));
+      case Op::Select: return transfer(op, source(1), source(2));
+      case Op::Bitcast:
+      case Op::Load:
+      case Op::Reduce:
+      case Op::Scan:
+      case Op::Scatter:
+      case Op::Carried:
+      case Op::Loop:
+      case Op::Result:
+      case Op::Call:
+      CATENC_LEAF_CASES:
+      CATENC_FLOAT_ONLY_CASES:
+        break;
     }
+    return anything(type);
   }();
   return {bounds.low.bits, bounds.high.bits, bounds.zeros.bits, bounds.ones.bits};
 }

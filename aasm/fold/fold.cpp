@@ -8,13 +8,17 @@
 #include "aasm/fold/dead_carries.h"
 #include "aasm/fold/float_shift.h"
 #include "aasm/fold/matcher.h"
+#include "aasm/graph/constants.h"
 #include "aasm/graph/structure.h"
+#include "aasm/graph/verify.h"
+#include "aasm/graph/walk.h"
 
 namespace catenc::aasm {
 namespace {
 
 bool is_unit_axis(const Graph& graph, NodeId id) {
-  return graph.op(id) == Op::Axis && graph.constant_value(graph.operand(id, 0)) == Bits{1};
+  const auto axis = match<AxisNode>(graph, id);
+  return axis && graph.constant_value(axis->extent()) == Bits{1};
 }
 
 std::string node_text(const Graph& graph, NodeId id) {
@@ -89,12 +93,13 @@ class Folder {
 
   NodeId rebuild(NodeId id) {
     const Op op = graph_.op(id);
-    if (op == Op::At) {
+    if (const auto view = match<AtNode>(graph_, id)) {
+      const auto folded = [&](NodeId old) { return Value{&graph_, folded_.at(old)}; };
       std::vector<Binding> bindings;
-      for (std::size_t k = 1; k < operands_.size(); k += 2) {
-        bindings.push_back({{&graph_, operands_[k]}, {&graph_, as_value(operands_[k + 1])}});
+      for (const auto [axis, index] : view->bindings()) {
+        bindings.push_back({folded(axis), {&graph_, as_value(folded(index).id)}});
       }
-      return at({&graph_, operands_[0]}, bindings).id;
+      return at(folded(view->value()), bindings).id;
     }
     if (info(op).group != Group::Structure) {
       for (NodeId& operand : operands_) operand = as_value(operand);
@@ -111,9 +116,11 @@ class Folder {
   // A simpler node with the same value, or `id`. The operands are folded.
   NodeId step(NodeId id) {
     const Op op = graph_.op(id);
-    if (op == Op::Result) return logged("loop-never-runs", id, unrun_result(id));
+    if (op == Op::Result)
+      return logged("loop-never-runs", id, unrun_result(ResultNode(graph_, id)));
     if (op != Op::Table && op != Op::At && !is_elementwise(op)) return id;
-    if (const std::optional<Bits> bits = evaluated(id)) {
+    const auto constant_value = [&](NodeId operand) { return graph_.constant_value(operand); };
+    if (const std::optional<Bits> bits = evaluate_if_known(graph_, id, constant_value)) {
       return logged("evaluate", id, graph_.constant(graph_.type(id), *bits));
     }
     if (const Rule* rule = matcher_.find(id); rule != nullptr && permitted(*rule)) {
@@ -125,31 +132,13 @@ class Folder {
     return logged("known-value", id, graph_.constant(graph_.type(id), fact.low));
   }
 
-  [[nodiscard]] std::optional<Bits> evaluated(NodeId id) const {
-    const NodeSpan operands = graph_.operands(id);
-    const auto is_constant = [&](NodeId operand) { return graph_.op(operand) == Op::Const; };
-    if (!std::ranges::all_of(operands, is_constant)) return std::nullopt;
-    std::array<Bits, 3> bits{};
-    std::ranges::transform(operands, bits.begin(),
-                           [&](NodeId operand) { return graph_.imm(operand); });
-    const DType type = graph_.type(id);
-    if (graph_.op(id) != Op::Table) {
-      return evaluate(graph_.op(id), type, graph_.type(operands.back()), bits[0], bits[1], bits[2]);
-    }
-    const ConstantTable& table = graph_.table(graph_.imm(id));
-    if (bits[0] >= table.bytes.size() / size_of(type)) return std::nullopt;
-    return read_element(type, table.bytes.data(), static_cast<std::int64_t>(bits[0]));
-  }
-
   // The value that a result starts with, if its loop takes no step; otherwise the result.
-  [[nodiscard]] NodeId unrun_result(NodeId result) const {
-    const NodeId loop = graph_.operand(result, 0);
-    if (graph_.op(loop) != Op::Loop) return result;
-    const auto init = [&](std::size_t number) { return graph_.operand(loop, 2 + 3 * number); };
-    const NodeId count = graph_.operand(graph_.operand(loop, 0), 0);
-    const bool runs = to_int(DType::I64, graph_.constant_value(count).value_or(1)) > 0 &&
-                      graph_.constant_value(init(0)) != Bits{0};
-    return runs ? result : init(graph_.imm(result));
+  [[nodiscard]] NodeId unrun_result(ResultNode result) const {
+    const auto loop = match<LoopNode>(graph_, result.tuple());
+    if (!loop) return result.id();
+    const bool runs = to_int(DType::I64, graph_.constant_value(loop->count()).value_or(1)) > 0 &&
+                      graph_.constant_value(loop->go().init) != Bits{0};
+    return runs ? result.id() : loop->carries()[result.member()].init;
   }
 
   bool permitted(const Rule& rule) {
@@ -213,7 +202,7 @@ Program fold(const Program& program, FloatShifts float_shifts, FoldLog& log) {
     result.checks[k].stays_late = !is_early(program, program.checks[k]);
   std::erase_if(result.checks,
                 [&](const Check& check) { return graph.constant_value(check.failed) == Bits{0}; });
-  return result;
+  return verified("folding", std::move(result));
 }
 
 }  // namespace catenc::aasm

@@ -1,4 +1,10 @@
-// The algebraic pass: constant evaluation and the rules of aasm/fold/rules.h, until none applies.
+// The folder, an algebraic simplifier: evaluates constants, and applies the rules of
+// aasm/fold/rules.h until none fits. No bit of any result changes.
+//
+//   t = x * 8192 + x / 524288         t = rotl(x, 13)        for a u32 x
+//   y = t + (2 + 3)                   y = t + 5
+//
+// It runs twice: on the whole graph, and on each blueprint, once lowering has made the indices.
 #pragma once
 
 #include <map>

@@ -65,13 +65,11 @@ constexpr auto kFunctions = std::to_array<FunctionInfo>({
 static_assert(kFunctions.size() == static_cast<std::size_t>(Function::Shift) + 1);
 
 Word call(Function function, Arg a, Arg b, const Bindings& bindings) {
-  switch (function) {
-    case Function::Low: return bindings.fact(a).low;
-    case Function::High: return bindings.fact(a).high;
-    case Function::Zeros: return bindings.fact(a).zeros;
-    case Function::Ones: return bindings.fact(a).ones;
-    default: return kFunctions[static_cast<std::size_t>(function)].define(a, b);
-  }
+  if (function == Function::Low) return bindings.fact(a).low;
+  if (function == Function::High) return bindings.fact(a).high;
+  if (function == Function::Zeros) return bindings.fact(a).zeros;
+  if (function == Function::Ones) return bindings.fact(a).ones;
+  return kFunctions[static_cast<std::size_t>(function)].define(a, b);
 }
 
 Word both(const Symbol& first, const Bindings& bindings) {

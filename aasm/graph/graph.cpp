@@ -6,11 +6,10 @@
 #include <map>
 #include <memory_resource>
 #include <set>
-#include <unordered_set>
 #include <utility>
 
 #include "aasm/graph/cancellation.h"
-#include "aasm/graph/reducer.h"
+#include "aasm/graph/nodes.h"
 
 namespace catenc::aasm {
 namespace {
@@ -33,6 +32,7 @@ struct Graph::Storage {
   std::deque<ConstantTable> tables;
   std::map<std::pair<DType, std::string_view>, std::uint64_t> table_numbers;
   std::deque<Reducer> reducers;
+  std::vector<const MathsFunction*> functions;
 };
 
 Graph::Graph() : slots_(256), storage_(std::make_unique<Storage>()) {}
@@ -97,22 +97,27 @@ NodeSpan Graph::find_free(NodeId id) {
   const auto add = [&](NodeId from) {
     found.insert(found.end(), free(from).begin(), free(from).end());
   };
-  if (op(id) == Op::At) {
-    add(in[0]);
-    for (std::size_t k = 1; k < in.size(); k += 2) std::erase(found, in[k]);
-    for (std::size_t k = 2; k < in.size(); k += 2) add(in[k]);
-  } else if (op(id) == Op::Result && op(in[0]) == Op::Loop) {
-    add(in[0]);
+  const auto loop =
+      op(id) == Op::Result ? match<LoopNode>(*this, ResultNode(*this, id).tuple()) : std::nullopt;
+  if (const auto view = match<AtNode>(*this, id)) {
+    add(view->value());
+    for (const AxisBinding binding : view->bindings()) std::erase(found, binding.axis);
+    for (const AxisBinding binding : view->bindings()) add(binding.index);
+  } else if (loop) {
+    // A loop's result has the axes of its own carried value, whatever the others have.
+    add(loop->id());
     std::erase_if(found, [&](NodeId variable) { return op(variable) == Op::Axis; });
-    for (const NodeId axis : operands(operand(in[0], 1 + 3 * imm(id))).subspan(1)) add(axis);
-  } else if (op(id) == Op::Scatter) {
+    const LoopCarry carry = loop->carries()[ResultNode(*this, id).member()];
+    for (const NodeId axis : CarriedNode(*this, carry.carried).axes()) add(axis);
+  } else if (const auto scatter = match<ScatterNode>(*this, id)) {
     for (const NodeId operand : in) add(operand);
-    std::erase(found, in[1]);
-    add(in[0]);
+    std::erase(found, scatter->source_axis());
+    add(scatter->target_axis());
   } else {
     for (const NodeId operand : in) add(operand);
     if (op(id) == Op::Axis || op(id) == Op::Step) found.push_back(id);
-    if (op(id) == Op::Reduce || op(id) == Op::Loop) std::erase(found, in[0]);
+    if (op(id) == Op::Reduce) std::erase(found, ReduceNode(*this, id).axis());
+    if (op(id) == Op::Loop) std::erase(found, LoopNode(*this, id).step());
   }
   if (found.empty()) return {};
   std::ranges::sort(found);
@@ -129,7 +134,9 @@ Nodes Graph::axes(NodeId id) const {
   for (const NodeId variable : free(id)) {
     if (op(variable) == Op::Axis) found.push_back(variable);
   }
-  std::ranges::sort(found, [&](NodeId a, NodeId b) { return imm(a) > imm(b); });
+  std::ranges::sort(found, [&](NodeId a, NodeId b) {
+    return AxisNode(*this, a).position() > AxisNode(*this, b).position();
+  });
   return found;
 }
 
@@ -150,22 +157,21 @@ std::uint64_t Graph::add_reducer(const Reducer& reducer) {
   return known.size() - 1;
 }
 
+std::uint64_t Graph::add_function(const MathsFunction& function) {
+  std::vector<const MathsFunction*>& known = storage_->functions;
+  const auto found = std::ranges::find(known, &function);
+  if (found != known.end()) return static_cast<std::uint64_t>(found - known.begin());
+  known.push_back(&function);
+  return known.size() - 1;
+}
+
 const ConstantTable& Graph::table(std::uint64_t number) const { return storage_->tables[number]; }
 const Reducer& Graph::reducer(std::uint64_t number) const { return storage_->reducers[number]; }
 
-Nodes reachable(const Graph& graph, NodeSpan roots) {
-  std::unordered_set<NodeId> seen;
-  Nodes found;
-  const auto visit = [&](NodeSpan nodes) {
-    stop_if_cancelled();
-    for (const NodeId id : nodes) {
-      if (seen.insert(id).second) found.push_back(id);
-    }
-  };
-  visit(roots);
-  for (std::size_t next = 0; next < found.size(); ++next) visit(graph.operands(found[next]));
-  std::ranges::sort(found);
-  return found;
+const MathsFunction& Graph::function(std::uint64_t number) const {
+  return *storage_->functions[number];
 }
+
+bool Graph::has_calls() const { return !storage_->functions.empty(); }
 
 }  // namespace catenc::aasm

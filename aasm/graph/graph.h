@@ -20,6 +20,7 @@ constexpr std::size_t index(NodeId id) { return static_cast<std::size_t>(id); }
 using Nodes = std::vector<NodeId>;
 using NodeSpan = std::span<const NodeId>;
 
+struct MathsFunction;
 struct Reducer;
 
 struct ConstantTable {
@@ -53,19 +54,23 @@ class Graph {
     return op(id) == Op::Const ? std::optional(imm(id)) : std::nullopt;
   }
 
-  // The Axis and Step nodes that the value varies with, in ascending order. Equal sets are the
-  // same span, so data() identifies one.
+  // The free variables: the Axis and Step nodes that the value varies with, in ascending order.
+  // Equal sets are the same span, so data() identifies one.
   [[nodiscard]] NodeSpan free(NodeId id) const { return nodes_[index(id)].free; }
   [[nodiscard]] bool varies_with(NodeId id, NodeId variable) const;
 
   // The Axis nodes among free(id), first axis first.
   [[nodiscard]] Nodes axes(NodeId id) const;
 
-  // Equal tables, and reducers of equal name, share a number.
+  // What a Table, a Reduce or a Call names by a number in its immediate. Equal tables share a
+  // number, as do reducers of equal name.
   std::uint64_t add_table(ConstantTable table);
   std::uint64_t add_reducer(const Reducer& reducer);
+  std::uint64_t add_function(const MathsFunction& function);
   [[nodiscard]] const ConstantTable& table(std::uint64_t number) const;
   [[nodiscard]] const Reducer& reducer(std::uint64_t number) const;
+  [[nodiscard]] const MathsFunction& function(std::uint64_t number) const;
+  [[nodiscard]] bool has_calls() const;
 
   // A number that no Step or Var has yet. Later ones are greater, so an inner loop's is.
   std::uint64_t new_identity() { return identities_++; }
@@ -88,8 +93,5 @@ class Graph {
   std::unique_ptr<Storage> storage_;
   std::uint64_t identities_ = 0;
 };
-
-// Every node that the roots depend on, the roots included, in ascending order.
-Nodes reachable(const Graph& graph, NodeSpan roots);
 
 }  // namespace catenc::aasm

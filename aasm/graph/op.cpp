@@ -62,9 +62,10 @@ constexpr std::array kOps = std::to_array<OpInfo>({
     {Op::Carried, "carried", Structure, -1},
     {Op::Loop, "loop", Structure, -1},
     {Op::Result, "result", Structure, 1},
+    {Op::Call, "call", Group::Call, -1},
 });
 
-static_assert(kOps.back().op == Op::Result && std::ranges::all_of(kOps, [](const OpInfo& row) {
+static_assert(kOps.back().op == Op::Call && std::ranges::all_of(kOps, [](const OpInfo& row) {
                 return &row == &kOps[static_cast<std::size_t>(row.op)];
               }));
 
@@ -109,8 +110,14 @@ Bits evaluate_integer(Op op, DType type, Bits a, Bits b, Bits c) {
     case Op::Join: return a * b + c;
     case Op::Row: return a / std::max<Bits>(b, 1);
     case Op::Col: return a % std::max<Bits>(b, 1);
-    default: undefined(op, type);
+    case Op::Select:
+    case Op::Cast:
+    case Op::Bitcast:
+    CATENC_FLOAT_ONLY_CASES:
+    CATENC_NOT_ELEMENTWISE_CASES:
+      break;
   }
+  undefined(op, type);
 }
 
 // x * y + z rounded to odd, for an exact product. A narrower type then rounds it as if once.
@@ -148,8 +155,14 @@ Bits evaluate_float(Op op, DType type, Bits a, Bits b, Bits c) {
     case Op::Ne: return static_cast<Bits>(x != y);
     case Op::Lt: return static_cast<Bits>(x < y);
     case Op::Le: return static_cast<Bits>(x <= y);
-    default: undefined(op, type);
+    case Op::Select:
+    case Op::Cast:
+    case Op::Bitcast:
+    CATENC_INTEGER_ONLY_CASES:
+    CATENC_NOT_ELEMENTWISE_CASES:
+      break;
   }
+  undefined(op, type);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@
 namespace catenc::aasm {
 
 enum class Op : std::uint8_t {
-  // Leaves.
+  // Leaves. A node's `imm`, or immediate, is a number that it holds besides its operands.
   Const,    // imm: the bits
   Param,    // imm: input; a scalar argument
   Extent,   // imm: field(input, axis); an array argument's extent, at least 0
@@ -21,7 +21,8 @@ enum class Op : std::uint8_t {
   Counter,  // u64; the generator's counter when the call began
   Var,      // imm: identity; in a blueprint, a value that a statement defines
 
-  // Elementwise. All are total. Operands have the result's type unless a comment says otherwise.
+  // Elementwise. All are total: defined for every operand. Operands have the result's type unless
+  // a comment says otherwise.
   Add,
   Sub,
   Mul,
@@ -49,7 +50,7 @@ enum class Op : std::uint8_t {
   Le,
   Select,   // (bool, if true, if false)
   Cast,     // integers wrap; floats round once; float to integer saturates, NaN giving 0
-  Bitcast,  // equal widths. Which NaN a NaN is must not reach a result through this
+  Bitcast,  // equal widths. No result may depend on a NaN's sign or payload through this
 
   // Row-major index arithmetic on i64, kept apart so that lowering can cancel it by structure.
   Join,  // (row, n, column) = row * n + column, given 0 <= column < max(n, 1)
@@ -60,7 +61,8 @@ enum class Op : std::uint8_t {
   Load,   // (offset); imm: input. In a plan, imm is any buffer
   Table,  // (offset); imm: one of the graph's constant tables
 
-  // Structure. aasm/graph/structure.h builds these and says what they mean.
+  // Structure. aasm/graph/structure.h builds these and says what they mean, and the views of
+  // aasm/graph/nodes.h name their parts.
   Axis,     // (extent); imm: position, counted from the last axis
   At,       // (x, axis, index, axis, index, ...)
   Reduce,   // (axis, elements...); imm: reducer and order; a tuple
@@ -71,12 +73,41 @@ enum class Op : std::uint8_t {
   Carried,  // (step, axes...); imm: its number in the loop
   Loop,     // (step, carried, init, next, carried, init, next, ...); a tuple
   Result,   // (tuple); imm: which member
+
+  // A maths function, until aasm/graph/expansion.h replaces it by elementwise operations.
+  Call,  // (arguments...); imm: one of the graph's functions
 };
+
+// A switch over operations has no `default`, so that the compiler names each one that a new
+// operation is missing from. These are the labels of the groups that a switch may treat alike.
+// clang-format off
+#define CATENC_LEAF_CASES                                                                      \
+  case Op::Const: case Op::Param: case Op::Extent: case Op::Stride: case Op::Seed:             \
+  case Op::Counter: case Op::Var
+#define CATENC_INTEGER_ONLY_CASES                                                              \
+  case Op::Rem: case Op::MulHi: case Op::And: case Op::Or: case Op::Xor: case Op::Shl:         \
+  case Op::Shr: case Op::Rotl: case Op::Join: case Op::Row: case Op::Col
+#define CATENC_FLOAT_ONLY_CASES                                                                \
+  case Op::Neg: case Op::Abs: case Op::Sqrt: case Op::Floor: case Op::Ceil: case Op::Round:    \
+  case Op::Fma
+#define CATENC_ELEMENTWISE_CASES                                                               \
+  case Op::Add: case Op::Sub: case Op::Mul: case Op::Div: case Op::Min: case Op::Max:          \
+  case Op::Eq: case Op::Ne: case Op::Lt: case Op::Le: case Op::Select: case Op::Cast:          \
+  case Op::Bitcast: CATENC_INTEGER_ONLY_CASES: CATENC_FLOAT_ONLY_CASES
+#define CATENC_STRUCTURE_CASES                                                                 \
+  case Op::Axis: case Op::At: case Op::Reduce: case Op::Scan: case Op::Sort: case Op::Scatter: \
+  case Op::Step: case Op::Carried: case Op::Loop: case Op::Result
+#define CATENC_NOT_ELEMENTWISE_CASES                                                           \
+  CATENC_LEAF_CASES: case Op::Load: case Op::Table: CATENC_STRUCTURE_CASES: case Op::Call
+// clang-format on
+
+// Of an elementwise operation or a Call.
+inline constexpr std::size_t kMostElementwiseOperands = 3;
 
 // The types that an elementwise operation takes. Select's condition is not counted.
 enum class Accepts : std::uint8_t { Any, Numbers, Integers, IntegersAndBool, Floats, U32, I64 };
 
-enum class Group : std::uint8_t { Leaf, Elementwise, Memory, Structure };
+enum class Group : std::uint8_t { Leaf, Elementwise, Memory, Structure, Call };
 
 struct OpInfo {
   Op op;

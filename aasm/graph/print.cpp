@@ -5,7 +5,8 @@
 #include <array>
 #include <unordered_map>
 
-#include "aasm/graph/structure.h"
+#include "aasm/graph/nodes.h"
+#include "aasm/graph/walk.h"
 
 namespace catenc::aasm {
 namespace {
@@ -59,7 +60,8 @@ class Listing {
     const Op op = graph_->op(id);
     const std::string text = arguments(id);
     return fmt::format("{}: {} = {}{}{}", use(id), is_tuple(op) ? "tuple" : name(graph_->type(id)),
-                       name(op), text.empty() ? "" : " ", text);
+                       op == Op::Call ? CallNode(*graph_, id).function().name : name(op),
+                       text.empty() ? "" : " ", text);
   }
 
   [[nodiscard]] std::string arguments(NodeId id) const {
@@ -69,46 +71,75 @@ class Listing {
       case Op::Param: return input_name(imm);
       case Op::Extent:
       case Op::Stride: return fmt::format("{}, {}", input_name(field_input(imm)), field_axis(imm));
-      case Op::Cast:
-      case Op::Bitcast:
-        return line_of(in[0]) ? use(in[0])
-                              : fmt::format("{}({})", name(graph_->type(in[0])), use(in[0]));
       case Op::Load: return fmt::format("{}[{}]", input_name(imm), use(in[0]));
       case Op::Table: return fmt::format("#{}[{}]", imm, use(in[0]));
-      case Op::Axis: return fmt::format("-{} of {}", imm + 1, use(in[0]));
-      case Op::At: return use(in[0]) + bindings(in.subspan(1));
+      case Op::Axis: return describe(AxisNode(*graph_, id));
+      case Op::At: return describe(AtNode(*graph_, id));
       case Op::Reduce:
-      case Op::Scan:
-        return fmt::format("{} along {} ({}, {})", list(in.subspan(1)), use(in[0]),
-                           reducer_of(*graph_, id).name,
-                           kOrders.at(static_cast<std::size_t>(order_of(*graph_, id))));
-      case Op::Sort: return fmt::format("{} along {}", use(in[1]), use(in[0]));
-      case Op::Scatter:
-        return fmt::format("{}[{}] {} {} along {} from {}", use(in[2]), use(in[3]),
-                           static_cast<ScatterMode>(imm) == ScatterMode::Add ? "+=" : "=",
-                           use(in[4]), use(in[0]), use(in[1]));
-      case Op::Step: return "below " + use(in[0]);
-      case Op::Carried: return fmt::format("{} of {} [{}]", imm, use(in[0]), list(in.subspan(1)));
-      case Op::Loop: return use(in[0]) + carries(in.subspan(1));
-      case Op::Result: return fmt::format("{} of {}", imm, use(in[0]));
-      default: return list(in);
+      case Op::Scan: return describe(ReduceNode(*graph_, id));
+      case Op::Sort: return describe(SortNode(*graph_, id));
+      case Op::Scatter: return describe(ScatterNode(*graph_, id));
+      case Op::Step: return "below " + use(StepNode(*graph_, id).count());
+      case Op::Carried: return describe(CarriedNode(*graph_, id));
+      case Op::Loop: return describe(LoopNode(*graph_, id));
+      case Op::Result: return describe(ResultNode(*graph_, id));
+      case Op::Const:
+      case Op::Seed:
+      case Op::Counter:
+      case Op::Var:
+      case Op::Call:
+      CATENC_ELEMENTWISE_CASES:
+        break;
     }
+    // A constant does not show its type, which a conversion's result does not tell either.
+    const bool converts = graph_->op(id) == Op::Cast || graph_->op(id) == Op::Bitcast;
+    if (!converts || line_of(in[0])) return list(in);
+    return fmt::format("{}({})", name(graph_->type(in[0])), use(in[0]));
   }
 
-  [[nodiscard]] std::string bindings(NodeSpan in) const {
-    std::string text;
-    for (std::size_t k = 0; k + 1 < in.size(); k += 2) {
-      text += fmt::format(", {} := {}", use(in[k]), use(in[k + 1]));
+  [[nodiscard]] std::string describe(AxisNode axis) const {
+    return fmt::format("-{} of {}", axis.position() + 1, use(axis.extent()));
+  }
+
+  [[nodiscard]] std::string describe(AtNode view) const {
+    std::string text = use(view.value());
+    for (const auto [axis, index] : view.bindings()) {
+      text += fmt::format(", {} := {}", use(axis), use(index));
     }
     return text;
   }
 
-  [[nodiscard]] std::string carries(NodeSpan in) const {
-    std::string text;
-    for (std::size_t k = 0; k + 2 < in.size(); k += 3) {
-      text += fmt::format(", {} from {} then {}", use(in[k]), use(in[k + 1]), use(in[k + 2]));
+  [[nodiscard]] std::string describe(ReduceNode reduction) const {
+    return fmt::format("{} along {} ({}, {})", list(reduction.elements()), use(reduction.axis()),
+                       reduction.reducer().name,
+                       kOrders.at(static_cast<std::size_t>(reduction.order())));
+  }
+
+  [[nodiscard]] std::string describe(SortNode sort) const {
+    return fmt::format("{} along {}", use(sort.key()), use(sort.axis()));
+  }
+
+  [[nodiscard]] std::string describe(ScatterNode scatter) const {
+    return fmt::format("{}[{}] {} {} along {} from {}", use(scatter.base()), use(scatter.index()),
+                       scatter.mode() == ScatterMode::Add ? "+=" : "=", use(scatter.value()),
+                       use(scatter.target_axis()), use(scatter.source_axis()));
+  }
+
+  [[nodiscard]] std::string describe(CarriedNode carried) const {
+    return fmt::format("{} of {} [{}]", carried.number(), use(carried.step()),
+                       list(carried.axes()));
+  }
+
+  [[nodiscard]] std::string describe(LoopNode loop) const {
+    std::string text = use(loop.step());
+    for (const auto [carried, init, next] : loop.carries()) {
+      text += fmt::format(", {} from {} then {}", use(carried), use(init), use(next));
     }
     return text;
+  }
+
+  [[nodiscard]] std::string describe(ResultNode result) const {
+    return fmt::format("{} of {}", result.member(), use(result.tuple()));
   }
 
   void add_effects() {

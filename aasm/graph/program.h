@@ -1,6 +1,8 @@
 // A whole computation: its inputs, and the roots in a graph that give its effects.
 #pragma once
 
+#include <catenc/cipher.h>
+
 #include <memory>
 #include <optional>
 #include <span>
@@ -71,6 +73,7 @@ struct Program {
   std::vector<Check> checks;
   NodeId counter;  // the generator's counter after the call
   ResultForm form = ResultForm::Single;
+  Cipher cipher = Cipher::Threefry;  // what its draws from the seed and the counter were built with
   std::vector<std::string> remarks;  // what the reader has to tell the user
 };
 

@@ -30,8 +30,22 @@ enum class Order : std::uint8_t {
   Tree,
 };
 
-// The functions build elementwise nodes only, in the graph of their arguments.
+// What a reducer computes, for a pass that treats some specially. The functions below define it.
+enum class ReducerKind : std::uint8_t {
+  Operator,   // one associative operation, as in sum, max and all
+  Dot,        // a sum of products
+  Moments,    // the count, the mean and the squared deviations
+  Extreme,    // the least or greatest element, and its index
+  FirstTrue,  // the values at the first element whose condition holds
+  Merged,     // several reducers side by side, in one pass
+  Custom,     // a formula of the program's own
+};
+
+// The functions build elementwise nodes only, in the graph of their arguments. `start` gives the
+// state before any element, and may look at the first. `step` takes in one element. `merge` joins
+// two states of one chunk, `finish` ends a chunk, and `combine` joins two finished chunks.
 struct Reducer {
+  ReducerKind kind = ReducerKind::Custom;
   std::string name;  // identifies it, so it spells out its types
   std::vector<DType> state;
   bool any_order = false;  // every order gives the same bits
@@ -48,16 +62,5 @@ struct Reducer {
     return combine ? combine(left, right) : merge(left, right);
   }
 };
-
-// The parts of a Reduce or Scan node's immediate.
-constexpr std::uint64_t reduction_imm(std::uint64_t reducer, Order order) {
-  return reducer << 2 | static_cast<std::uint64_t>(order);
-}
-inline Order order_of(const Graph& graph, NodeId id) {
-  return static_cast<Order>(graph.imm(id) & 3);
-}
-inline const Reducer& reducer_of(const Graph& graph, NodeId id) {
-  return graph.reducer(graph.imm(id) >> 2);
-}
 
 }  // namespace catenc::aasm

@@ -1,35 +1,43 @@
-// Copies a graph's nodes, operands first, with some replaced.
+// The map from old nodes to new ones, for a pass that copies a graph with some nodes replaced.
+//
+//   Rewrite rewrite(graph);
+//   for (const NodeId id : reachable(graph, roots))
+//     rewrite.set(id, is_wanted(id) ? replacement(id) : rewrite.rebuilt(id).id);
+//   return rewrite(roots);
 #pragma once
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "aasm/graph/value.h"
 
-namespace catenc::codegen {
+namespace catenc::aasm {
 
 class Rewrite {
  public:
-  explicit Rewrite(aasm::Graph& graph) : graph_(&graph) {}
+  explicit Rewrite(Graph& graph) : graph_(&graph) {}
 
-  void set(aasm::NodeId old, aasm::NodeId replacement) { map_[old] = replacement; }
-  aasm::NodeId operator()(aasm::NodeId old) const { return map_.at(old); }
+  void set(NodeId old, NodeId replacement) { map_[old] = replacement; }
+  [[nodiscard]] bool has(NodeId old) const { return map_.contains(old); }
+  NodeId operator()(NodeId old) const { return map_.at(old); }
 
-  [[nodiscard]] aasm::Nodes operator()(aasm::NodeSpan old) const {
-    aasm::Nodes found;
+  [[nodiscard]] Nodes operator()(NodeSpan old) const {
+    Nodes found;
     found.reserve(old.size());
-    for (const aasm::NodeId id : old) found.push_back(map_.at(id));
+    for (const NodeId id : old) found.push_back(map_.at(id));
     return found;
   }
 
   // The same operation on the replaced operands.
-  [[nodiscard]] aasm::Value rebuilt(aasm::NodeId old) const {
-    return {graph_, graph_->make(graph_->op(old), graph_->type(old), (*this)(graph_->operands(old)),
-                                 graph_->imm(old))};
+  [[nodiscard]] Value rebuilt(NodeId old) const {
+    const Nodes operands = (*this)(graph_->operands(old));
+    if (std::ranges::equal(operands, graph_->operands(old))) return {graph_, old};
+    return {graph_, graph_->make(graph_->op(old), graph_->type(old), operands, graph_->imm(old))};
   }
 
  private:
-  aasm::Graph* graph_;
-  std::unordered_map<aasm::NodeId, aasm::NodeId> map_;
+  Graph* graph_;
+  std::unordered_map<NodeId, NodeId> map_;
 };
 
-}  // namespace catenc::codegen
+}  // namespace catenc::aasm

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "aasm/graph/walk.h"
+
 namespace catenc::aasm {
 namespace {
 
@@ -18,8 +20,8 @@ Value make(Op op, DType type, const Values& operands, std::uint64_t imm = 0) {
 Values fold_along(Op op, Value axis, const Values& elements, const Reducer& reducer, Order order) {
   Values operands{axis};
   operands.insert(operands.end(), elements.begin(), elements.end());
-  const Value tuple =
-      make(op, DType::Bool, operands, reduction_imm(axis.graph->add_reducer(reducer), order));
+  const Value tuple = make(op, DType::Bool, operands,
+                           ReduceNode::immediate(axis.graph->add_reducer(reducer), order));
   Values state;
   for (const DType type : reducer.state)
     state.push_back(make(Op::Result, type, {tuple}, state.size()));
@@ -164,13 +166,13 @@ bool known_before_launch(Value x) {
   const Graph& graph = *x.graph;
   return std::ranges::all_of(reachable(graph, {&x.id, 1}), [&](NodeId id) {
     const Op op = graph.op(id);
-    if (op == Op::Carried) return !graph.varies_with(x.id, graph.operand(id, 0));
-    if (op == Op::Loop) {
-      const NodeId count = graph.operand(graph.operand(id, 0), 0);
-      return graph.constant_value(count).value_or(kHostSteps + 1) <= kHostSteps;
+    if (op == Op::Carried) return !graph.varies_with(x.id, CarriedNode(graph, id).step());
+    if (const auto loop = match<LoopNode>(graph, id)) {
+      return graph.constant_value(loop->count()).value_or(kHostSteps + 1) <= kHostSteps;
     }
-    return is_elementwise(op) || op == Op::Const || op == Op::Param || op == Op::Extent ||
-           op == Op::Stride || op == Op::Table || op == Op::Step || op == Op::Result;
+    return is_elementwise(op) || op == Op::Call || op == Op::Const || op == Op::Param ||
+           op == Op::Extent || op == Op::Stride || op == Op::Table || op == Op::Step ||
+           op == Op::Result;
   });
 }
 

@@ -1,4 +1,5 @@
-// Builds the nodes that bind an axis or a loop step, and says what each means.
+// Builds the nodes that bind an axis or a loop step, and says what each means. To take one apart,
+// use its view in aasm/graph/nodes.h.
 //
 // Two invariants hold in every graph. The axes that one value varies with have distinct positions.
 // An index given for an axis lies in [0, max(extent, 1)), even in a call that fails a check.
@@ -7,7 +8,7 @@
 #include <functional>
 #include <span>
 
-#include "aasm/graph/reducer.h"
+#include "aasm/graph/nodes.h"
 #include "aasm/graph/value.h"
 
 namespace catenc::aasm {
@@ -40,8 +41,6 @@ Values scan(Value axis, const Values& elements, const Reducer& reducer);
 // At each index, the i64 place along the axis that a stable ascending sort takes that element
 // from. The key is unsigned.
 Value sort_order(Value axis, Value key);
-
-enum class ScatterMode : std::uint8_t { Set, Add };
 
 // `base`, along `target`, after each element along `source` in turn has set, or added `value` to,
 // the element at the i64 `index`. An index out of range is skipped. `base` varies with no other

@@ -7,7 +7,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "aasm/graph/structure.h"
 #include "aasm/interpreter/reduction.h"
 
 namespace catenc::aasm::interpreter {
@@ -52,7 +51,7 @@ std::vector<Grid> single(Grid grid) {
   return grids;
 }
 
-Grid scalar_grid(Bits bits) { return {{}, {bits}}; }
+std::vector<Grid> single_scalar(Bits bits) { return single({{}, {bits}}); }
 
 }  // namespace
 
@@ -61,17 +60,17 @@ void out_of_memory() {
 }
 
 void Evaluator::evaluate(NodeSpan roots, bool report) {
-  const Scope scope = plan_scope(*graph_, roots, std::nullopt);
-  for (std::size_t k = 0; k < scope.size(); ++k) {
-    if (report) done_ = static_cast<double>(k) / static_cast<double>(scope.size());
-    run(scope[k]);
+  const Agenda agenda = agenda_for(*graph_, roots, std::nullopt);
+  for (std::size_t k = 0; k < agenda.size(); ++k) {
+    if (report) done_ = static_cast<double>(k) / static_cast<double>(agenda.size());
+    run(agenda[k]);
   }
 }
 
-void Evaluator::run(const Task& task) {
-  keep(task.node, compute(task.node));
-  count_work(kWorkPerNode + grid(task.node).elements.size());
-  for (const NodeId id : task.last_uses) keep(id, {});
+void Evaluator::run(const AgendaItem& item) {
+  keep(item.node, compute(item.node));
+  count_work(kWorkPerNode + grid(item.node).elements.size());
+  for (const NodeId id : item.last_uses) keep(id, {});
 }
 
 void Evaluator::keep(NodeId id, Grids grids) {
@@ -89,7 +88,7 @@ void Evaluator::count_work(std::size_t elements) {
 }
 
 Dimension Evaluator::dimension(NodeId axis) const {
-  const auto extent = static_cast<std::int64_t>(scalar(graph_->operand(axis, 0)));
+  const auto extent = static_cast<std::int64_t>(scalar(AxisNode(*graph_, axis).extent()));
   if (extent < 0) throw std::logic_error("an axis has a negative extent");
   return {axis, static_cast<std::size_t>(extent)};
 }
@@ -117,38 +116,40 @@ std::vector<Spread> Evaluator::spread(NodeSpan nodes, const Domain& domain) cons
 }
 
 Evaluator::Grids Evaluator::compute(NodeId id) {
-  const Op op = graph_->op(id);
-  switch (info(op).group) {
-    case Group::Leaf: return single(scalar_grid(leaf(id)));
-    case Group::Elementwise: return single(elementwise(id));
-    case Group::Memory: return single(memory(id));
-    case Group::Structure: break;
-  }
-  switch (op) {
-    case Op::Axis: return single(count_along(domain_of(id)[0]));
-    case Op::At: return single(at(id));
-    case Op::Reduce:
-    case Op::Scan: return fold_along(id);
-    case Op::Sort: return single(sort(id));
-    case Op::Scatter: return single(scatter(id));
-    case Op::Loop: return loop(id);
-    case Op::Result: return single(values_.at(graph_->operand(id, 0)).at(graph_->imm(id)));
-    default: throw std::logic_error(std::string(name(op)) + " has no value outside its loop");
-  }
-}
-
-Bits Evaluator::leaf(NodeId id) const {
-  const std::uint64_t imm = graph_->imm(id);
+  const Graph& graph = *graph_;
+  const std::uint64_t imm = graph.imm(id);
   const std::span<const Argument> arguments = call_->arguments;
-  switch (graph_->op(id)) {
-    case Op::Const: return imm;
-    case Op::Param: return arguments[imm].value;
-    case Op::Extent: return static_cast<Bits>(arguments[field_input(imm)].extents[field_axis(imm)]);
-    case Op::Stride: return static_cast<Bits>(arguments[field_input(imm)].strides[field_axis(imm)]);
-    case Op::Seed: return call_->seed;
-    case Op::Counter: return call_->counter;
-    default: throw std::logic_error("a variable has no value outside its blueprint");
+  switch (graph.op(id)) {
+    case Op::Const: return single_scalar(imm);
+    case Op::Param: return single_scalar(arguments[imm].value);
+    case Op::Extent:
+      return single_scalar(static_cast<Bits>(arguments[field_input(imm)].extents[field_axis(imm)]));
+    case Op::Stride:
+      return single_scalar(static_cast<Bits>(arguments[field_input(imm)].strides[field_axis(imm)]));
+    case Op::Seed: return single_scalar(call_->seed);
+    case Op::Counter:
+      return single_scalar(call_->counter);
+    CATENC_ELEMENTWISE_CASES:
+      return single(elementwise(id));
+    case Op::Load:
+    case Op::Table: return single(memory(id));
+    case Op::Axis: return single(count_along(domain_of(id)[0]));
+    case Op::At: return single(at(AtNode(graph, id)));
+    case Op::Reduce:
+    case Op::Scan: return reduce(ReduceNode(graph, id));
+    case Op::Sort: return single(sort(SortNode(graph, id)));
+    case Op::Scatter: return single(scatter(ScatterNode(graph, id)));
+    case Op::Loop: return loop(LoopNode(graph, id));
+    case Op::Result: {
+      const ResultNode result(graph, id);
+      return single(values_.at(result.tuple()).at(result.member()));
+    }
+    case Op::Step:  // a loop gives these two their values
+    case Op::Carried:
+    case Op::Var:          // only in a blueprint
+    case Op::Call: break;  // expanded before
   }
+  throw std::logic_error("the interpreter cannot evaluate " + std::string(name(graph.op(id))));
 }
 
 Grid Evaluator::elementwise(NodeId id) const {
@@ -180,21 +181,17 @@ Grid Evaluator::memory(NodeId id) const {
   });
 }
 
-Grid Evaluator::at(NodeId id) const {
-  const NodeSpan operands = graph_->operands(id);
-  const Grid& x = grid(operands[0]);
-  Grid result = tabulate(domain_of(id), [](std::size_t /*point*/) { return Bits{0}; });
+Grid Evaluator::at(AtNode view) const {
+  const Grid& x = grid(view.value());
+  Grid result = tabulate(domain_of(view.id()), [](std::size_t /*point*/) { return Bits{0}; });
   // An empty axis may be read at index 0, by code whose value is then discarded.
   if (x.elements.empty()) return result;
 
   // The elements are first the offsets into x.
   for (const Dimension dimension : x.domain) {
-    const Grid* given = nullptr;
-    for (std::size_t k = 1; k < operands.size() && given == nullptr; k += 2) {
-      if (operands[k] == dimension.axis) given = &grid(operands[k + 1]);
-    }
-    const Grid unbound = given == nullptr ? count_along(dimension) : Grid{};
-    const Spread index(given == nullptr ? unbound : *given, result.domain);
+    const std::optional<NodeId> given = view.index_of(dimension.axis);
+    const Grid unbound = given ? Grid{} : count_along(dimension);
+    const Spread index(given ? grid(*given) : unbound, result.domain);
     each_point(result.elements.size(), [&](std::size_t point) {
       if (index[point] >= dimension.extent) throw std::logic_error("an index is out of range");
       result.elements[point] = result.elements[point] * dimension.extent + index[point];
@@ -206,9 +203,9 @@ Grid Evaluator::at(NodeId id) const {
   return result;
 }
 
-Grid Evaluator::sort(NodeId id) const {
-  const Domain domain = domain_ending_in(id, graph_->operand(id, 0));
-  const Spread key(grid(graph_->operand(id, 1)), domain);
+Grid Evaluator::sort(SortNode node) const {
+  const Domain domain = domain_ending_in(node.id(), node.axis());
+  const Spread key(grid(node.key()), domain);
   const std::size_t extent = domain.back().extent;
   Grid order = tabulate(domain, [&](std::size_t point) { return point % extent; });
   for (std::size_t begin = 0; begin < order.elements.size(); begin += extent) {
@@ -221,15 +218,14 @@ Grid Evaluator::sort(NodeId id) const {
   return order;
 }
 
-Grid Evaluator::scatter(NodeId id) const {
-  const NodeSpan operands = graph_->operands(id);
-  const Domain target = domain_of(operands[0]);
-  const Domain source = domain_of(operands[1]);
-  const Spread base(grid(operands[2]), target);
-  const Spread place(grid(operands[3]), source);
-  const Spread value(grid(operands[4]), source);
-  const bool adds = static_cast<ScatterMode>(graph_->imm(id)) == ScatterMode::Add;
-  const DType type = graph_->type(id);
+Grid Evaluator::scatter(ScatterNode node) const {
+  const Domain target = domain_of(node.target_axis());
+  const Domain source = domain_of(node.source_axis());
+  const Spread base(grid(node.base()), target);
+  const Spread place(grid(node.index()), source);
+  const Spread value(grid(node.value()), source);
+  const bool adds = node.mode() == ScatterMode::Add;
+  const DType type = graph_->type(node.id());
   Grid result = tabulate(target, [&](std::size_t point) { return base[point]; });
   each_point(source[0].extent, [&](std::size_t k) {
     if (place[k] >= target[0].extent) return;  // as is a negative one, read as unsigned
@@ -239,19 +235,19 @@ Grid Evaluator::scatter(NodeId id) const {
   return result;
 }
 
-Evaluator::Grids Evaluator::fold_along(NodeId id) {
-  const NodeSpan elements = graph_->operands(id).subspan(1);
-  const Domain domain = domain_ending_in(id, graph_->operand(id, 0));
+Evaluator::Grids Evaluator::reduce(ReduceNode node) {
+  const NodeSpan elements = node.elements();
+  const Domain domain = domain_ending_in(node.id(), node.axis());
   const Domain rows(domain.begin(), domain.end() - 1);
   const std::size_t extent = domain.back().extent;
   const std::vector<Spread> in = spread(elements, domain);
 
   std::vector<DType> types;
   for (const NodeId element : elements) types.push_back(graph_->type(element));
-  const Reducer& reducer = reducer_of(*graph_, id);
+  const Reducer& reducer = node.reducer();
   Reduction reduction(reducer, types);
 
-  const bool scans = graph_->op(id) == Op::Scan;
+  const bool scans = node.is_scan();
   Grids results(reducer.state.size(), Grid{scans ? domain : rows, {}});
   const auto append = [&](const Tuple& state) {
     for (std::size_t k = 0; k < state.size(); ++k) results[k].elements.push_back(state[k]);
@@ -264,7 +260,7 @@ Evaluator::Grids Evaluator::fold_along(NodeId id) {
       return element;
     };
     if (!scans) {
-      append(reduction.reduce(row, extent, order_of(*graph_, id)));
+      append(reduction.reduce(row, extent, node.order()));
       continue;
     }
     Tuple state = reduction.start_from_zeros();
@@ -276,28 +272,28 @@ Evaluator::Grids Evaluator::fold_along(NodeId id) {
   return results;
 }
 
-Evaluator::Grids Evaluator::loop(NodeId id) {
-  const NodeSpan operands = graph_->operands(id);
-  const NodeId step = operands[0];
+Evaluator::Grids Evaluator::loop(LoopNode node) {
+  const NodeId id = node.id();
+  const NodeId step = node.step();
   Nodes carried;
   Nodes next;
-  for (std::size_t k = 1; k < operands.size(); k += 3) {
-    carried.push_back(operands[k]);
-    next.push_back(operands[k + 2]);
-    const Domain domain = domain_of(operands[k]);
-    const Spread init(grid(operands[k + 1]), domain);
-    keep(operands[k], single(tabulate(domain, [&](std::size_t point) { return init[point]; })));
+  for (const LoopCarry carry : node.carries()) {
+    carried.push_back(carry.carried);
+    next.push_back(carry.next);
+    const Domain domain = domain_of(carry.carried);
+    const Spread init(grid(carry.init), domain);
+    keep(carry.carried, single(tabulate(domain, [&](std::size_t point) { return init[point]; })));
   }
-  if (!bodies_.contains(id)) bodies_.emplace(id, plan_scope(*graph_, next, step));
-  const Scope& body = bodies_.at(id);
+  if (!bodies_.contains(id)) bodies_.emplace(id, agenda_for(*graph_, next, step));
+  const Agenda& body = bodies_.at(id);
 
-  const auto count = static_cast<std::int64_t>(scalar(graph_->operand(step, 0)));
+  const auto count = static_cast<std::int64_t>(scalar(node.count()));
   const auto any_goes = [&] {
     return std::ranges::any_of(grid(carried[0]).elements, [](Bits go) { return go != 0; });
   };
   for (std::int64_t number = 0; number < count && any_goes(); ++number) {
-    keep(step, single(scalar_grid(static_cast<Bits>(number))));
-    for (const Task& task : body) run(task);
+    keep(step, single_scalar(static_cast<Bits>(number)));
+    for (const AgendaItem& item : body) run(item);
     // All are found before any is replaced, since one's next value may be another carried value.
     Grids after;
     for (std::size_t k = 0; k < carried.size(); ++k) {
@@ -315,7 +311,7 @@ Evaluator::Grids Evaluator::loop(NodeId id) {
   Grids last;
   for (const NodeId value : carried) last.push_back(grid(value));
   for (const NodeId value : carried) keep(value, {});
-  for (const Task& task : body) keep(task.node, {});
+  for (const AgendaItem& item : body) keep(item.node, {});
   return last;
 }
 

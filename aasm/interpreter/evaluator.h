@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "aasm/graph/call.h"
+#include "aasm/graph/nodes.h"
+#include "aasm/interpreter/agenda.h"
 #include "aasm/interpreter/grid.h"
-#include "aasm/interpreter/scope.h"
 
 namespace catenc::aasm::interpreter {
 
@@ -26,7 +27,7 @@ class Evaluator {
  private:
   using Grids = std::vector<Grid>;  // one, unless the node is a tuple
 
-  void run(const Task& task);
+  void run(const AgendaItem& item);
   void keep(NodeId id, Grids grids);
   void count_work(std::size_t elements);
 
@@ -36,21 +37,20 @@ class Evaluator {
   [[nodiscard]] std::vector<Spread> spread(NodeSpan nodes, const Domain& domain) const;
 
   Grids compute(NodeId id);
-  [[nodiscard]] Bits leaf(NodeId id) const;
   [[nodiscard]] Grid elementwise(NodeId id) const;
   [[nodiscard]] Grid memory(NodeId id) const;
-  [[nodiscard]] Grid at(NodeId id) const;
-  [[nodiscard]] Grid sort(NodeId id) const;
-  [[nodiscard]] Grid scatter(NodeId id) const;
-  Grids fold_along(NodeId id);
-  Grids loop(NodeId id);
+  [[nodiscard]] Grid at(AtNode view) const;
+  [[nodiscard]] Grid sort(SortNode node) const;
+  [[nodiscard]] Grid scatter(ScatterNode node) const;
+  Grids reduce(ReduceNode node);
+  Grids loop(LoopNode node);
 
   const Graph* graph_;
   const Call* call_;
   std::unordered_map<NodeId, Grids> values_;
-  std::unordered_map<NodeId, Scope> bodies_;  // by loop
-  std::size_t held_ = 0;                      // elements in values_
-  std::size_t unreported_ = 0;                // work since progress was last called
+  std::unordered_map<NodeId, Agenda> bodies_;  // by loop
+  std::size_t held_ = 0;                       // elements in values_
+  std::size_t unreported_ = 0;                 // work since progress was last called
   double done_ = 0;
 };
 

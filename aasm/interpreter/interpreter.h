@@ -6,7 +6,8 @@
 
 namespace catenc::aasm {
 
-// Returns the generator's new counter, or throws the first failed check.
+// Returns the generator's new counter, or throws the first failed check. The program's calls must
+// have been expanded.
 std::uint64_t interpret(const Program& program, const Call& call);
 
 }  // namespace catenc::aasm

@@ -1,10 +1,11 @@
 #include "aasm/interpreter/reduction.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <stdexcept>
 #include <utility>
+
+#include "aasm/graph/constants.h"
 
 namespace catenc::aasm::interpreter {
 
@@ -28,18 +29,12 @@ void ScalarFunction::build() {
 void ScalarFunction::apply(Tuple& first, const Tuple& second) {
   if (values_.empty()) build();
   std::ranges::copy(second, std::ranges::copy(first, values_.begin()).out);
+  const auto known = [&](NodeId id) { return std::optional(values_[index(id)]); };
   for (std::size_t k = first.size() + second.size(); k < values_.size(); ++k) {
     const auto id = static_cast<NodeId>(k);
-    const Op op = graph_.op(id);
-    if (op == Op::Const) {
-      values_[k] = graph_.imm(id);
-      continue;
-    }
-    if (!is_elementwise(op)) throw std::logic_error("a reducer uses " + std::string(name(op)));
-    const NodeSpan operands = graph_.operands(id);
-    std::array<Bits, 3> in{};
-    for (std::size_t j = 0; j < operands.size(); ++j) in[j] = values_[index(operands[j])];
-    values_[k] = evaluate(op, graph_.type(id), graph_.type(operands.back()), in[0], in[1], in[2]);
+    const std::optional<Bits> value = evaluate_if_known(graph_, id, known);
+    if (!value) throw std::logic_error("a reducer uses " + std::string(name(graph_.op(id))));
+    values_[k] = *value;
   }
   first.clear();
   for (const NodeId result : results_) first.push_back(values_[index(result)]);

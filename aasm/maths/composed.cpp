@@ -1,10 +1,9 @@
-#include "aasm/maths/composed.h"
-
+// The functions that are short formulas in the others.
 #include <array>
 #include <cmath>
 #include <numbers>
 
-#include "aasm/maths/maths.h"
+#include "aasm/maths/expansions.h"
 
 namespace catenc::aasm {
 namespace {
@@ -13,7 +12,7 @@ constexpr double kPi = std::numbers::pi;
 
 // exp(|x|) / 2, which is finite a little beyond where exp is.
 Value half_exp(Value x) {
-  const Value root = aasm::exp(abs(x) * 0.5);
+  const Value root = exp(abs(x) * 0.5);
   return root * 0.5 * root;
 }
 
@@ -28,8 +27,8 @@ Value log_gamma_of_positive(Value x) {
   const Value inverse = 1 / z;
   Value series = like(x, 1.0 / 156);
   for (const double term : kSeries) series = fma(series, inverse * inverse, term);
-  return (z - 0.5) * (aasm::log(z) - 1) + fma(series, inverse, kHalfLogTwoPi - 0.5) -
-         aasm::log(select(x < 8, rising, 1));
+  return (z - 0.5) * (log(z) - 1) + fma(series, inverse, kHalfLogTwoPi - 0.5) -
+         log(select(x < 8, rising, 1));
 }
 
 // For t in [0, 1]. Halving the angle twice leaves a series that converges fast.
@@ -43,47 +42,45 @@ Value small_angle(Value t) {
 // log(x + sqrt(x * x +- 1)), given that sum less 1. From 2^28 on the root is x, and may overflow.
 Value area(Value x, Value excess) {
   const Value is_large = x > 0x1p28;
-  return aasm::log1p(select(is_large, x - 1, excess)) +
-         select(is_large, std::numbers::ln2, like(x, 0));
+  return log1p(select(is_large, x - 1, excess)) + select(is_large, std::numbers::ln2, like(x, 0));
 }
 
 }  // namespace
 
-Value cube_root(Value x) {
-  const Value guess = aasm::exp(aasm::log(abs(x)) / 3);
+Value maths::expand_cbrt(Value x) {
+  const Value guess = exp(log(abs(x)) / 3);
   const Value root = guess - (guess - abs(x) / (guess * guess)) / 3;
-  return select(root != root, x, aasm::copysign(root, x));
+  return select(root != root, x, copysign(root, x));
 }
 
-Value sinh(Value x) {
-  const Value grown = aasm::expm1(abs(x));
-  return aasm::copysign(select(abs(x) < 20, (grown + grown / (grown + 1)) * 0.5, half_exp(x)), x);
+Value maths::expand_sinh(Value x) {
+  const Value grown = expm1(abs(x));
+  return copysign(select(abs(x) < 20, (grown + grown / (grown + 1)) * 0.5, half_exp(x)), x);
 }
 
-Value cosh(Value x) { return half_exp(x) + 0.25 / half_exp(x); }
+Value maths::expand_cosh(Value x) { return half_exp(x) + 0.25 / half_exp(x); }
 
-Value log_gamma(Value x) {
+Value maths::expand_lgamma(Value x) {
   const Value direct = log_gamma_of_positive(select(x < 0, 1 - x, x));
-  const Value reflected = aasm::log(kPi / abs(aasm::sin(kPi * (x - round(x))))) - direct;
+  const Value reflected = log(kPi / abs(sin(kPi * (x - round(x))))) - direct;
   const Value finite = select((x == 1) | (x == 2), 0, select(x < 0, reflected, direct));
   return select(abs(x) == INFINITY, INFINITY, finite);
 }
 
-Value reciprocal_sqrt(Value x) { return 1 / sqrt(x); }
-Value logistic(Value x) { return 1 / (1 + aasm::exp(-x)); }
-Value tangent(Value x) { return aasm::sin(x) / aasm::cos(x); }
-Value inverse_tanh(Value x) { return (aasm::log1p(x) - aasm::log1p(-x)) * 0.5; }
+Value maths::expand_logistic(Value x) { return 1 / (1 + exp(-x)); }
+Value maths::expand_tan(Value x) { return sin(x) / cos(x); }
+Value maths::expand_atanh(Value x) { return (log1p(x) - log1p(-x)) * 0.5; }
 
-Value inverse_sinh(Value x) {
-  return aasm::copysign(area(abs(x), abs(x) + x * x / (1 + sqrt(fma(x, x, 1)))), x);
+Value maths::expand_asinh(Value x) {
+  return copysign(area(abs(x), abs(x) + x * x / (1 + sqrt(fma(x, x, 1)))), x);
 }
 
-Value inverse_cosh(Value x) { return area(x, (x - 1) + sqrt(x - 1) * sqrt(x + 1)); }
+Value maths::expand_acosh(Value x) { return area(x, (x - 1) + sqrt(x - 1) * sqrt(x + 1)); }
 
-Value inverse_sine(Value x) { return angle(x, sqrt((1 - x) * (1 + x))); }
-Value inverse_cosine(Value x) { return angle(sqrt((1 - x) * (1 + x)), x); }
+Value maths::expand_asin(Value x) { return atan2(x, sqrt((1 - x) * (1 + x))); }
+Value maths::expand_acos(Value x) { return atan2(sqrt((1 - x) * (1 + x)), x); }
 
-Value angle(Value y, Value x) {
+Value maths::expand_atan2(Value y, Value x) {
   const Value rise = abs(cast(y, DType::F64));
   const Value run = abs(cast(x, DType::F64));
   // Two zeros, and two infinities, have no quotient.
@@ -91,7 +88,7 @@ Value angle(Value y, Value x) {
       select(rise == run, cast(rise > 0, DType::F64), min(rise, run) / max(rise, run));
   const Value octant = small_angle(slope);
   const Value quadrant = select(rise > run, kPi / 2 - octant, octant);
-  return aasm::copysign(cast(select(aasm::is_negative(x), kPi - quadrant, quadrant), y.type()), y);
+  return copysign(cast(select(is_negative(x), kPi - quadrant, quadrant), y.type()), y);
 }
 
 }  // namespace catenc::aasm

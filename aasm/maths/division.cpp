@@ -1,7 +1,7 @@
 // Remainders and floored quotients of floats.
 #include "aasm/graph/structure.h"
+#include "aasm/maths/expansions.h"
 #include "aasm/maths/format.h"
-#include "aasm/maths/maths.h"
 
 namespace catenc::aasm {
 
@@ -35,23 +35,18 @@ Value has_wrong_sign(Value r, Value y) { return ((r < 0) & (y > 0)) | ((r > 0) &
 
 }  // namespace
 
-Value fmod(Value x, Value y) {
-  if (is_half(x.type())) return cast(fmod(widen(x), widen(y)), x.type());
+Value maths::expand_fmod(Value x, Value y) {
   const Value a = abs(x);
   const Value b = abs(y);
   return flip_sign(select(a < b, a, short_remainder(shorten(a, b), b)), bits_of(x));
 }
 
-Value remainder(Value x, Value y) {
-  if (!is_float(x.type())) return x % y;
-  if (is_half(x.type())) return cast(remainder(widen(x), widen(y)), x.type());
+Value maths::expand_remainder(Value x, Value y) {
   const Value r = fmod(x, y);
   return select(r == 0, flip_sign(like(x, 0), bits_of(y)), select(has_wrong_sign(r, y), r + y, r));
 }
 
-Value floor_divide(Value x, Value y) {
-  if (!is_float(x.type())) return x / y;
-  if (is_half(x.type())) return cast(floor_divide(widen(x), widen(y)), x.type());
+Value maths::expand_floor_divide(Value x, Value y) {
   const Value r = fmod(x, y);
   const Value truncated = (x - r) / y;
   const Value quotient = select(has_wrong_sign(r, y), truncated - 1, truncated);

@@ -1,23 +1,20 @@
 // The error function and its complement.
 #include "aasm/maths/coefficients.h"
-#include "aasm/maths/core.h"
+#include "aasm/maths/expansions.h"
 #include "aasm/maths/format.h"
-#include "aasm/maths/maths.h"
 
 namespace catenc::aasm {
 
 using namespace maths;
 
-Value erf(Value x) {
-  if (is_half(x.type())) return cast(erf(widen(x)), x.type());
+Value maths::expand_erf(Value x) {
   const Value a = min(abs(x), is_f32(x) ? 4 : 6);
   const Value near = fma(a, horner(kErfNear, a * a), a);
   const Value far = 1 - exp_in_range(horner(kErfFar, a - 1));
   return flip_sign(select(a < 1, near, far), bits_of(x));
 }
 
-Value erfc(Value x) {
-  if (is_half(x.type())) return cast(erfc(widen(x)), x.type());
+Value maths::expand_erfc(Value x) {
   const Value a = min(abs(x), is_f32(x) ? 10.125 : 27.5);
   // This slope keeps the fitted part of the exponent, and so its rounding errors, small.
   const Pair line = exact_product(a, like(x, 1.625));

@@ -1,6 +1,6 @@
 // The functions that only move bits, and so never round.
+#include "aasm/maths/expansions.h"
 #include "aasm/maths/format.h"
-#include "aasm/maths/maths.h"
 
 namespace catenc::aasm {
 
@@ -14,7 +14,7 @@ Value copysign(Value magnitude, Value sign) {
   return select(is_negative(sign), -abs(magnitude), abs(magnitude));
 }
 
-Value next_after(Value x, Value towards) {
+Value maths::expand_next_after(Value x, Value towards) {
   const Value bits = bits_of(x);
   const Value inwards = (x < towards) ^ (x > 0);
   const Value outwards_of_zero = (bits_of(towards) & sign_bit(x.type())) | 1;

@@ -2,9 +2,8 @@
 #include <numbers>
 
 #include "aasm/maths/coefficients.h"
-#include "aasm/maths/core.h"
+#include "aasm/maths/expansions.h"
 #include "aasm/maths/format.h"
-#include "aasm/maths/maths.h"
 
 namespace catenc::aasm {
 
@@ -18,12 +17,12 @@ double overflows_at(Value x) { return is_f32(x) ? 89 : 710; }
 double vanishes_at(Value x) { return is_f32(x) ? -104 : -746; }
 
 // e^x = 2^k (1 + head + tail), where the head has no rounding error and the tail is below 0.07.
-struct Expansion {
+struct ExpSeries {
   Value head;
   Value tail;
 };
 
-Expansion expand(Value x, Value k, Value low) {
+ExpSeries exp_series(Value x, Value k, Value low) {
   const Value head = fma(k, -kLn2.of(x)[0], x);
   const Value r = head + low;
   return {head, fma(r * r, horner(kExpm1, r), low)};
@@ -42,24 +41,21 @@ Value maths::exp_in_range(Value x) {
   return fma(horner(kExp, r), r, 1) * scale * scale;
 }
 
-Value exp(Value x) {
-  const Value wide = widen(x);
-  return cast(exp_in_range(min(max(wide, vanishes_at(wide)), overflows_at(wide))), x.type());
+Value maths::expand_exp(Value x) {
+  return exp_in_range(min(max(x, vanishes_at(x)), overflows_at(x)));
 }
 
-Value expm1(Value x) {
-  if (is_half(x.type())) return cast(expm1(widen(x)), x.type());
+Value maths::expand_expm1(Value x) {
   const Value bounded = min(max(x, -40), overflows_at(x));
   // Everything is halved, because 2^k may overflow when the result does not.
   const Rounded k = round_product(bounded, log2e, exponent_bias(x) - 1);
   const Value scale = with_exponent_field(k.bits, x);
-  const auto [head, tail] = expand(bounded, k.value, k.value * -kLn2.of(x)[1]);
+  const auto [head, tail] = exp_series(bounded, k.value, k.value * -kLn2.of(x)[1]);
   const Value half = fma(scale, tail, fma(scale, head, scale - 0.5));
   return select(abs(x) < epsilon(x) / 4, x, half + half);
 }
 
-Value tanh(Value x) {
-  if (is_half(x.type())) return cast(tanh(widen(x)), x.type());
+Value maths::expand_tanh(Value x) {
   const Value a = min(abs(x), 20);
   const Value square = a * a;
   const Value near = fma(a * square, horner(kTanh, square), a);
@@ -70,7 +66,7 @@ Value tanh(Value x) {
 Value maths::scaled_exp(Value factor, Pair x) {
   const Value model = x.high;
   const Rounded k = round_product(model, log2e, 2 * exponent_bias(model));
-  const auto [head, tail] = expand(model, k.value, fma(k.value, -kLn2.of(model)[1], x.low));
+  const auto [head, tail] = exp_series(model, k.value, fma(k.value, -kLn2.of(model)[1], x.low));
   // 2^k is applied in two halves, each a normal float.
   const Value first = k.bits >> 1;
   return fma(factor, head + tail, factor) * with_exponent_field(first, model) *

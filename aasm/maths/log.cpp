@@ -2,9 +2,8 @@
 #include <numbers>
 
 #include "aasm/maths/coefficients.h"
-#include "aasm/maths/core.h"
+#include "aasm/maths/expansions.h"
 #include "aasm/maths/format.h"
-#include "aasm/maths/maths.h"
 
 namespace catenc::aasm {
 
@@ -56,15 +55,11 @@ Value with_special_values(Value regular, Value x) {
 
 }  // namespace
 
-Value log_of_normal(Value x) { return log_of(split_normal(x)); }
+Value maths::expand_log_of_normal(Value x) { return log_of(split_normal(x)); }
 
-Value log(Value x) {
-  const Value wide = widen(x);
-  return cast(with_special_values(log_of(split_positive(wide)), wide), x.type());
-}
+Value maths::expand_log(Value x) { return with_special_values(log_of(split_positive(x)), x); }
 
-Value log1p(Value x) {
-  if (is_half(x.type())) return cast(log1p(widen(x)), x.type());
+Value maths::expand_log1p(Value x) {
   const Value sum = x + 1;
   const Value distance = bits_of(sum) - origin(x);
   const Split rounded = split_distance(distance, x);

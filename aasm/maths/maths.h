@@ -1,28 +1,49 @@
-// The maths functions, written as graph operations so that every back end gives the same bits.
-// Those bits are frozen. docs/maths.md has each function's measured error.
+// The maths functions. Each of those that round makes one Call node, which is later expanded into
+// ordinary operations, so every back end gives the same bits. Those bits are frozen. docs/maths.md
+// has each function's measured error.
 //
 // Unless a comment says otherwise a function takes any float type, with both operands of one type,
-// and has C99's special values. f16 and bf16 are computed in f32 and rounded once. A result is
-// known before launch if the operands are.
+// and has C99's special values. f16 and bf16 are computed in a wider type and rounded once. A
+// result is known before launch if the operands are.
 #pragma once
 
-#include "aasm/graph/value.h"
+#include <span>
+
+#include "aasm/graph/function.h"
 
 namespace catenc::aasm {
 
+// The table of functions, which is in functions.cpp.
+std::span<const MathsFunction> maths_functions();
+
 Value exp(Value x);
 Value expm1(Value x);
-Value tanh(Value x);
 Value log(Value x);
 Value log1p(Value x);
+Value logistic(Value x);  // 1 / (1 + exp(-x))
+Value cbrt(Value x);
+
 Value sin(Value x);
 Value cos(Value x);
+Value tan(Value x);
+Value asin(Value x);
+Value acos(Value x);
+Value atan2(Value y, Value x);
+
+Value sinh(Value x);
+Value cosh(Value x);
+Value tanh(Value x);
+Value asinh(Value x);
+Value acosh(Value x);
+Value atanh(Value x);
+
 Value erf(Value x);
 Value erfc(Value x);
 Value erfinv(Value x);
+Value lgamma(Value x);
 
-// Also for integers, where it wraps. A negative integer exponent gives the truncated quotient:
-// 0, unless x is 1 or -1.
+// Also for integers, where it wraps and is plain arithmetic. A negative integer exponent gives the
+// truncated quotient: 0, unless x is 1 or -1.
 Value pow(Value x, Value y);
 
 // NumPy's: the remainder has the sign of y. For integers, these are Op::Div and Op::Rem.
@@ -32,15 +53,7 @@ Value remainder(Value x, Value y);
 // C's: exact, with the sign of x.
 Value fmod(Value x, Value y);
 
-Value trunc(Value x);
 Value next_after(Value x, Value towards);
-
-// Whether the sign bit is set. A NaN has no sign, so it counts as positive here and in copysign.
-Value is_negative(Value x);
-Value copysign(Value magnitude, Value sign);
-
-// The high 64 bits of the product of two u64.
-Value mulhi64(Value a, Value b);
 
 // The normal quantile of (word + 1/2) / 2^width: f32 for a u32 and f64 for a u64. It is never
 // zero, and the complement of a word gives exactly the opposite value.
@@ -49,5 +62,16 @@ Value normal_quantile(Value word);
 // The same bits as log(x), in fewer operations, for an f32 or f64 that is positive, finite and not
 // subnormal. For any other x, the result must not be used.
 Value log_of_normal(Value x);
+
+// The rest are a few exact operations each, and make no Call.
+
+Value trunc(Value x);
+
+// Whether the sign bit is set. A NaN has no sign, so it counts as positive here and in copysign.
+Value is_negative(Value x);
+Value copysign(Value magnitude, Value sign);
+
+// The high 64 bits of the product of two u64.
+Value mulhi64(Value a, Value b);
 
 }  // namespace catenc::aasm

@@ -4,9 +4,8 @@
 #include <utility>
 
 #include "aasm/graph/structure.h"
-#include "aasm/maths/core.h"
+#include "aasm/maths/expansions.h"
 #include "aasm/maths/format.h"
-#include "aasm/maths/maths.h"
 
 namespace catenc::aasm {
 
@@ -41,12 +40,6 @@ Value wrapping_power(Value x, Value y) {
   })[1];
 }
 
-Value integer_power(Value x, Value y) {
-  const Value power = wrapping_power(x, y);
-  if (!is_signed(x.type())) return power;
-  return select((y < 0) & (x != 1) & (x != -1), 0, power);
-}
-
 // a^y for a that is not negative, except where that is 1^inf, 0^0 or inf^0.
 Value positive_power(Value a, Value y) {
   if (is_f32(a)) return cast(exp(cast(y, DType::F64) * log(cast(a, DType::F64))), DType::F32);
@@ -68,9 +61,13 @@ Value float_power(Value x, Value y) {
 
 }  // namespace
 
-Value pow(Value x, Value y) {
-  if (!is_float(x.type())) return integer_power(x, y);
-  if (is_half(x.type())) return cast(pow(widen(x), widen(y)), x.type());
+Value maths::integer_power(Value x, Value y) {
+  const Value power = wrapping_power(x, y);
+  if (!is_signed(x.type())) return power;
+  return select((y < 0) & (x != 1) & (x != -1), 0, power);
+}
+
+Value maths::expand_pow(Value x, Value y) {
   // The common exponents are defined by their short formulas. So a literal one folds to its
   // formula, and the same exponent given at run time has the same bits.
   const Value square = x * x;

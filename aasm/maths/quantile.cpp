@@ -3,8 +3,8 @@
 #include <numbers>
 
 #include "aasm/maths/coefficients.h"
+#include "aasm/maths/expansions.h"
 #include "aasm/maths/format.h"
-#include "aasm/maths/maths.h"
 
 namespace catenc::aasm {
 
@@ -30,7 +30,7 @@ Value lower_quantile(const Rational& ratio, Value v, double least) {
 
 }  // namespace
 
-Value normal_quantile(Value word) {
+Value maths::expand_normal_quantile(Value word) {
   const DType type = word.type();
   const Value upper = cast(cast(word, signed_like(type)) >> (width(type) - 1), type);
   const Value from_end = word ^ upper;
@@ -42,8 +42,7 @@ Value normal_quantile(Value word) {
   return flip_sign(lower_quantile(kQuantile64, log_of_normal(u), -0x1p-55), word);
 }
 
-Value erfinv(Value x) {
-  if (is_half(x.type())) return cast(erfinv(widen(x)), x.type());
+Value maths::expand_erfinv(Value x) {
   const Value y = fma(-x, x, 1);
   const Value w = -log_of_normal(y);
   // Taking a straight line out of the fit makes its rounding errors count for less.

@@ -3,8 +3,8 @@
 
 #include "aasm/graph/structure.h"
 #include "aasm/maths/coefficients.h"
+#include "aasm/maths/expansions.h"
 #include "aasm/maths/format.h"
-#include "aasm/maths/maths.h"
 #include "aasm/maths/pair.h"
 
 namespace catenc::aasm {
@@ -96,14 +96,12 @@ Value sign_word(Angle angle) { return angle.quadrant << (width(angle.r.type()) -
 
 }  // namespace
 
-Value sin(Value x) {
-  if (is_half(x.type())) return cast(sin(widen(x)), x.type());
+Value maths::expand_sin(Value x) {
   const Angle angle = reduce_angle(abs(x));
   return flip_sign(unsigned_sine(angle), sign_word(angle) ^ bits_of(x));
 }
 
-Value cos(Value x) {
-  if (is_half(x.type())) return cast(cos(widen(x)), x.type());
+Value maths::expand_cos(Value x) {
   const Angle angle = reduce_angle(abs(x));
   const Angle ahead{angle.r, angle.quadrant + 1};
   return flip_sign(unsigned_sine(ahead), sign_word(ahead));

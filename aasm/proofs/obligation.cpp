@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "aasm/graph/walk.h"
 #include "aasm/proofs/smt.h"
 
 namespace catenc::aasm {

@@ -108,8 +108,14 @@ std::string on_integers(Op op, DType type, Text a, Text b, Text c) {
     case Op::Col:
       return fmt::format("({0} {1} (ite (= {2} {3}) {4} {2}))", op == Op::Row ? "bvudiv" : "bvurem",
                          a, b, constant(0), constant(1));
-    default: throw std::logic_error(fmt::format("{} is not defined on integers", name(op)));
+    case Op::Select:
+    case Op::Cast:
+    case Op::Bitcast:
+    CATENC_FLOAT_ONLY_CASES:
+    CATENC_NOT_ELEMENTWISE_CASES:
+      break;
   }
+  throw std::logic_error(fmt::format("{} is not defined on integers", name(op)));
 }
 
 std::string on_floats(Op op, Text a, Text b, Text c) {
@@ -137,8 +143,14 @@ std::string on_floats(Op op, Text a, Text b, Text c) {
     case Op::Ne: return as_bit(fmt::format("(not {})", call("fp.eq")));
     case Op::Lt: return as_bit(call("fp.lt"));
     case Op::Le: return as_bit(call("fp.leq"));
-    default: throw std::logic_error(fmt::format("{} is not defined on floats", name(op)));
+    case Op::Select:
+    case Op::Cast:
+    case Op::Bitcast:
+    CATENC_INTEGER_ONLY_CASES:
+    CATENC_NOT_ELEMENTWISE_CASES:
+      break;
   }
+  throw std::logic_error(fmt::format("{} is not defined on floats", name(op)));
 }
 
 }  // namespace

@@ -1,47 +1,65 @@
 #include "aasm/random/streams.h"
 
+#include <catenc/error.h>
+
+#include <algorithm>
+#include <array>
+
+#include "aasm/graph/constants.h"
 #include "aasm/random/ciphers.h"
 
 namespace catenc::aasm {
 namespace {
 
-// The value of a node in a graph that holds only constants and elementwise operations.
-Bits evaluate_constant(Value root) {
-  const Graph& graph = *root.graph;
-  std::vector<Bits> known(graph.size());
-  for (const NodeId id : reachable(graph, {&root.id, 1})) {
-    const NodeSpan operands = graph.operands(id);
-    std::array<Bits, 3> in{};
-    for (std::size_t k = 0; k < operands.size(); ++k) in.at(k) = known[index(operands[k])];
-    known[index(id)] = operands.empty()
-                           ? graph.imm(id)
-                           : evaluate(graph.op(id), graph.type(id), graph.type(operands.back()),
-                                      in[0], in[1], in[2]);
-  }
-  return known[index(root.id)];
+std::array<Value, 2> halves(Value x) { return {low_word(x), high_word(x)}; }
+
+Values threefry_block(Value seed, Value block) {
+  const auto [k0, k1] = halves(seed);
+  const auto [c0, c1] = halves(block);
+  const auto words = threefry2x32(k0, k1, c0, c1);
+  return {words.begin(), words.end()};
 }
+
+Values philox_block(Value seed, Value block) {
+  const auto [k0, k1] = halves(seed);
+  const auto [c0, c1] = halves(block);
+  const Value zero = like(c0, 0);
+  const auto words = philox4x32(k0, k1, c0, c1, zero, zero);
+  return {words.begin(), words.end()};
+}
+
+constexpr std::array kCiphers = std::to_array<CipherInfo>({
+    {Cipher::Threefry, "threefry", "THREEFRY2X32", 2, threefry_block},
+    {Cipher::Philox, "philox", "PHILOX4X32", 4, philox_block},
+});
+
+static_assert(std::ranges::all_of(kCiphers, [](const CipherInfo& row) {
+  return &row == &kCiphers[static_cast<std::size_t>(row.cipher)];
+}));
 
 }  // namespace
 
-Values block_words(Cipher cipher, Value seed, Value block) {
-  const Value k0 = low_word(seed);
-  const Value k1 = high_word(seed);
-  const Value c0 = low_word(block);
-  const Value c1 = high_word(block);
-  if (cipher == Cipher::Philox) {
-    const Value zero = like(c0, 0);
-    const auto words = philox4x32(k0, k1, c0, c1, zero, zero);
-    return {words.begin(), words.end()};
+std::span<const CipherInfo> ciphers() { return kCiphers; }
+
+// A switch, so that an enumerator without a row does not compile.
+const CipherInfo& info(Cipher cipher) {
+  switch (cipher) {
+    case Cipher::Threefry: return std::get<0>(kCiphers);
+    case Cipher::Philox: return std::get<1>(kCiphers);
   }
-  const auto words = threefry2x32(k0, k1, c0, c1);
-  return {words.begin(), words.end()};
+  throw Error("there is no such cipher");
+}
+
+std::optional<Cipher> cipher_named(std::string_view name) {
+  const auto* found = std::ranges::find(kCiphers, name, &CipherInfo::name);
+  return found == kCiphers.end() ? std::nullopt : std::optional(found->cipher);
 }
 
 std::uint64_t split_seed(Cipher cipher, std::uint64_t seed, std::uint64_t index) {
   Graph graph;
   const Value key = constant(graph, DType::U64, seed ^ kSplitDomain);
-  const Values words = block_words(cipher, key, like(key, index));
-  return evaluate_constant(join_words(words[0], words[1]));
+  const Values words = info(cipher).block_words(key, like(key, index));
+  return evaluate_expression(join_words(words[0], words[1])).value();
 }
 
 }  // namespace catenc::aasm

@@ -66,7 +66,7 @@ class Operation {
         return {fmt::format("{} * {} + {}", exact(0), in_[1].atom(), in_[2].atom()), false};
       case Op::Rem:
       case Op::Col:
-      CATENC_NOT_ELEMENTWISE:
+      CATENC_NOT_ELEMENTWISE_CASES:
         break;
     }
     throw std::logic_error(std::string(name(op_)) + " is not a legal operation");

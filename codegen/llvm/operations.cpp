@@ -134,7 +134,7 @@ Ir write_operation(IrWriter& out, const Graph& graph, Facts& facts, NodeId id,
     case Op::Join: return out.binary("add", out.binary("mul", in[0], in[1]), in[2]);
     case Op::Rem:
     case Op::Col:
-    CATENC_NOT_ELEMENTWISE:
+    CATENC_NOT_ELEMENTWISE_CASES:
       break;
   }
   throw std::logic_error(std::string(name(op)) + " is not a legal operation");

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "aasm/graph/rewrite.h"
+#include "aasm/graph/walk.h"
 #include "codegen/lower/half_floats.h"
 
 namespace catenc::codegen {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "aasm/graph/nodes.h"
 #include "aasm/graph/reducer.h"
 #include "codegen/schedule/loops.h"
 
@@ -68,9 +69,9 @@ LoopOrder choose_loop_order(const Plan& plan, Facts& facts, const Nest& nest) {
     // Every lane must take the same number of steps.
     std::erase_if(candidates,
                   [&](NodeId other) { return other != axis && graph.varies_with(axis, other); });
-    if (is_short(axis) || order_of(graph, reduction) == Order::Tree) continue;
+    if (is_short(axis) || ReduceNode(graph, reduction).order() == Order::Tree) continue;
     has_long_columns = true;
-    has_long_rows |= order_of(graph, reduction) == Order::Strided &&
+    has_long_rows |= ReduceNode(graph, reduction).order() == Order::Strided &&
                      scans_along(graph, axis, graph.operands(reduction).subspan(1)).empty();
   }
   if (has_long_rows || candidates.empty()) return order;

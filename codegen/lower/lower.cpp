@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "aasm/graph/structure.h"
+#include "aasm/graph/walk.h"
 #include "codegen/lower/hoist.h"
 #include "codegen/lower/indexing.h"
 #include "codegen/lower/legalize.h"
@@ -163,7 +164,7 @@ class Lowerer {
     Blueprint blueprint;
     if (!kernel.nest.stores.empty()) add_body(kernel.nest, blueprint);
     blueprint.finish = scalars(kernel.finish, blueprint.locals);
-    blueprint.name = name_kernel(graph_, kernel, blueprint, number);
+    blueprint.name = name_kernel(plan_, number, blueprint);
     return blueprint;
   }
 

@@ -1,4 +1,6 @@
 #include "codegen/lower/naming.h"
+#include "aasm/graph/walk.h"
+#include "aasm/random/streams.h"
 
 #include <fmt/core.h>
 
@@ -6,27 +8,39 @@
 
 namespace catenc::codegen {
 
-using aasm::Op;
+namespace {
 
-std::string name_kernel(const aasm::Graph& graph, const Kernel& kernel, const Blueprint& blueprint,
-                        std::size_t number) {
-  Nodes values;
-  for (const Store& store : kernel.nest.stores) values.push_back(store.value);
-  for (const Store& store : kernel.finish) values.push_back(store.value);
-  std::set<Op> ops;
-  for (const NodeId id : reachable(graph, values)) {
-    ops.insert(graph.op(id));
+std::string kind_of(const Plan& plan, const Kernel& kernel) {
+  using aasm::Op;
+  const aasm::Graph& graph = *plan.program.graph;
+  const auto operations = [&](const Nodes& roots) {
+    std::set<Op> found;
+    for (const NodeId id : reachable(graph, roots)) found.insert(graph.op(id));
+    return found;
+  };
+  // A u64 scalar may be the counter itself, moved on for the next call or step.
+  Nodes all;
+  Nodes data;
+  for (const Store& store : kernel.nest.stores) data.push_back(store.value);
+  for (const Store& store : kernel.finish) {
+    (graph.type(store.value) == DType::U64 ? all : data).push_back(store.value);
   }
-  // A cipher is ordinary arithmetic, so it is known only by its habits.
-  const bool draws = ops.contains(Op::Counter) || ops.contains(Op::Seed);
-  const char* kind = draws && !ops.contains(Op::Rotl) && ops.contains(Op::MulHi)
-                         ? "PHILOX4X32_RANDOM"
-                     : draws && ops.contains(Op::Xor) ? "THREEFRY2X32_RANDOM"
-                     : ops.contains(Op::Sort)         ? "SORT"
-                     : ops.contains(Op::Scatter)      ? "SCATTER"
-                     : ops.contains(Op::Reduce)       ? "REDUCE"
-                                                      : "ELEMENTWISE";
+  all.insert(all.end(), data.begin(), data.end());
 
+  // Only draws read the seed, but it may have been compiled in.
+  const std::set<Op> ops = operations(all);
+  if (ops.contains(Op::Seed) || operations(data).contains(Op::Counter)) {
+    return fmt::format("{}_RANDOM", aasm::info(plan.program.cipher).kernel_tag);
+  }
+  if (ops.contains(Op::Sort)) return "SORT";
+  if (ops.contains(Op::Scatter)) return "SCATTER";
+  return ops.contains(Op::Reduce) ? "REDUCE" : "ELEMENTWISE";
+}
+
+}  // namespace
+
+std::string name_kernel(const Plan& plan, std::size_t number, const Blueprint& blueprint) {
+  const aasm::Graph& graph = *plan.program.graph;
   std::uint32_t hash = 2166136261;
   const auto mix = [&](const Statement& statement) {
     const auto* let = std::get_if<Let>(&statement.action);
@@ -37,7 +51,8 @@ std::string name_kernel(const aasm::Graph& graph, const Kernel& kernel, const Bl
   };
   each_statement(blueprint.body, mix);
   each_statement(blueprint.finish, mix);
-  return fmt::format("FUSED_{}_{:08x}", kind, (hash & 0xFFFF0000) + number);
+  return fmt::format("FUSED_{}_{:08x}", kind_of(plan, plan.kernels[number]),
+                     (hash & 0xFFFF0000) + number);
 }
 
 }  // namespace catenc::codegen

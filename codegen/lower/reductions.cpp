@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "aasm/graph/nodes.h"
 #include "codegen/lower/indexing.h"
 #include "codegen/lower/walk.h"
 
@@ -165,8 +166,8 @@ Values inline_reduction(Inliner& inliner, NodeId tuple, const Bindings& bindings
   const NodeId axis = graph.operand(tuple, 0);
   const NodeSpan elements = graph.operands(tuple).subspan(1);
   const Value extent = inliner.value(graph.operand(axis, 0), bindings);
-  const Order order = order_of(graph, tuple);
-  Reduction reduction(inliner.builder(), reducer_of(graph, tuple),
+  const Order order = ReduceNode(graph, tuple).order();
+  Reduction reduction(inliner.builder(), ReduceNode(graph, tuple).reducer(),
                       order == Order::Tree ? Values{} : empty_state(inliner.graph(), tuple));
   if (graph.op(tuple) == Op::Scan) {
     const Value length = min(inliner.value(axis, bindings) + 1, extent);
@@ -178,7 +179,7 @@ Values inline_reduction(Inliner& inliner, NodeId tuple, const Bindings& bindings
     });
   }
   const Walk walk(inliner, axis, extent, elements, bindings);
-  if (reducer_of(graph, tuple).any_order) {
+  if (ReduceNode(graph, tuple).reducer().any_order) {
     if (inliner.builder().in_lanes()) return reduction.sequential(walk, extent);
     return reduction.chunked(walk, extent, Order::Strided);
   }

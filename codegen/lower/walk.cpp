@@ -1,5 +1,6 @@
 #include "codegen/lower/walk.h"
 
+#include "aasm/graph/nodes.h"
 #include "codegen/lower/indexing.h"
 #include "codegen/schedule/loops.h"
 
@@ -21,7 +22,7 @@ Values empty_state(Graph& graph, NodeId tuple) {
   for (const NodeId element : graph.operands(tuple).subspan(1)) {
     zeros.push_back(constant(graph, graph.type(element), 0));
   }
-  return reducer_of(graph, tuple).start(zeros);
+  return ReduceNode(graph, tuple).reducer().start(zeros);
 }
 
 Walk::Walk(Inliner& inliner, NodeId axis, Value length, NodeSpan nodes, Bindings bindings)
@@ -34,7 +35,7 @@ Walk::Walk(Inliner& inliner, NodeId axis, Value length, NodeSpan nodes, Bindings
       scans_(scans_along(inliner.graph(), axis, nodes)) {
   Builder& out = inliner.builder();
   for (const NodeId scan : scans_) {
-    running_.emplace_back(out, reducer_of(out.graph(), scan).state, 1)
+    running_.emplace_back(out, ReduceNode(out.graph(), scan).reducer().state, 1)
         .write(out.index(0), empty_state(out.graph(), scan));
   }
 }
@@ -62,7 +63,7 @@ Values Walk::advance_in_lane(const Chunk& chunk, Value place) const {
   for (std::size_t k = 0; k < scans_.size(); ++k) {
     const Values element = inliner_->values(graph.operands(scans_[k]).subspan(1), here);
     const Values state =
-        reducer_of(graph, scans_[k]).step(running_[k].read(like(place, 0)), element);
+        ReduceNode(graph, scans_[k]).reducer().step(running_[k].read(like(place, 0)), element);
     running_[k].write(like(place, 0), state);
     inliner_->define(scans_[k], here, state);
   }
@@ -85,7 +86,7 @@ void Walk::in_any_order(const Chunk& chunk, const Take& take) const {
     });
   };
   for (std::size_t k = 0; k < scans_.size(); ++k) {
-    const Reducer& reducer = reducer_of(out.graph(), scans_[k]);
+    const Reducer& reducer = ReduceNode(out.graph(), scans_[k]).reducer();
     const NodeSpan elements = out.graph().operands(scans_[k]).subspan(1);
     const TupleArray before(out, types_of(out.graph(), elements), tile_size());
     const TupleArray after(out, reducer.state, tile_size());

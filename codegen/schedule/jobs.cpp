@@ -4,8 +4,10 @@
 #include <map>
 #include <set>
 
+#include "aasm/graph/nodes.h"
 #include "aasm/graph/rewrite.h"
 #include "aasm/graph/structure.h"
+#include "aasm/graph/walk.h"
 #include "codegen/lower/reorder.h"
 #include "codegen/schedule/loops.h"
 
@@ -201,11 +203,12 @@ class Cutter {
     for (const NodeId element : graph_.operands(reduction).subspan(1)) {
       elements.push_back(at(value(element), binding));
     }
-    const Reducer& reducer = reducer_of(graph_, reduction);
+    const Reducer& reducer = ReduceNode(graph_, reduction).reducer();
     Nodes domain = kept;
     domain.insert(domain.begin(), piece.id);
     Values states;
-    for (const Value state : reduce(within, elements, reducer, order_of(graph_, reduction))) {
+    for (const Value state :
+         reduce(within, elements, reducer, ReduceNode(graph_, reduction).order())) {
       const BufferId buffer = new_buffer(state.type(), domain);
       fill(scope, buffer, domain, state.id, "threads share a reduction");
       states.push_back(value(load(buffer, domain)));

@@ -1,15 +1,11 @@
 // Reads the parts of a Loop node, and finds the scans that run along an axis.
 #pragma once
 
-#include "aasm/graph/graph.h"
+#include "aasm/graph/nodes.h"
 
 namespace catenc::codegen {
 
-struct LoopCarry {
-  aasm::NodeId carried;
-  aasm::NodeId init;
-  aasm::NodeId next;
-};
+using aasm::LoopCarry;
 
 std::vector<LoopCarry> carries_of(const aasm::Graph& graph, aasm::NodeId loop);
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "aasm/graph/nodes.h"
 #include "aasm/graph/reducer.h"
 #include "aasm/graph/rewrite.h"
+#include "aasm/graph/walk.h"
 
 namespace catenc::codegen {
 namespace {
@@ -32,7 +34,7 @@ struct Part {
 
 // The reducer whose state and element are those of the parts, side by side.
 Reducer product(const std::vector<Part>& parts) {
-  Reducer whole{.any_order = true};
+  Reducer whole{.kind = ReducerKind::Merged, .any_order = true};
   for (const Part& part : parts) {
     whole.name += "(" + part.reducer.name;
     for (const std::size_t k : part.elements) whole.name += " " + std::to_string(k);
@@ -75,8 +77,8 @@ std::unordered_map<NodeId, int> reduction_depths(const Graph& graph, const Nodes
 }
 
 Order merged_order(const Graph& graph, NodeId id) {
-  const bool is_free = reducer_of(graph, id).any_order && graph.axes(id).empty();
-  return is_free ? Order::Strided : order_of(graph, id);
+  const bool is_free = ReduceNode(graph, id).reducer().any_order && graph.axes(id).empty();
+  return is_free ? Order::Strided : ReduceNode(graph, id).order();
 }
 
 // For the first reduction of each group, the whole group.
@@ -120,7 +122,7 @@ Program merge_reductions(const Program& program) {
       std::vector<Part> parts;
       std::size_t states = 0;
       for (const NodeId member : group->second) {
-        parts.push_back({reducer_of(graph, member), states});
+        parts.push_back({ReduceNode(graph, member).reducer(), states});
         for (const NodeId element : rewrite(graph.operands(member).subspan(1))) {
           const auto place = std::find(operands.begin() + 1, operands.end(), element);
           parts.back().elements.push_back(static_cast<std::size_t>(place - operands.begin()) - 1);
@@ -131,7 +133,7 @@ Program merge_reductions(const Program& program) {
       }
       const auto reducer = graph.add_reducer(product(parts));
       const NodeId merged = graph.make(Op::Reduce, DType::Bool, operands,
-                                       reduction_imm(reducer, merged_order(graph, id)));
+                                       ReduceNode::immediate(reducer, merged_order(graph, id)));
       for (const NodeId member : group->second) rewrite.set(member, merged);
     } else if (graph.op(id) == Op::Result && first_state.contains(graph.operand(id, 0))) {
       const NodeId member = graph.operand(id, 0);

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "aasm/graph/walk.h"
 #include "codegen/schedule/jobs.h"
 #include "codegen/schedule/loops.h"
 #include "codegen/schedule/merge.h"

@@ -4,7 +4,9 @@
 #include <map>
 
 #include "aasm/fold/facts.h"
+#include "aasm/graph/nodes.h"
 #include "aasm/graph/structure.h"
+#include "aasm/graph/walk.h"
 #include "codegen/schedule/contexts.h"
 #include "codegen/schedule/loops.h"
 
@@ -239,8 +241,8 @@ class Chooser {
       return fuses ? "" : "a scan is read out of order";
     }
     if (axes.empty()) return "a reduction gives a scalar";
-    if (order_of(graph_, id) == Order::Sequential && contexts_.nesting(uses.contexts[0]) > 0 &&
-        !in_inline_loop(id)) {
+    if (ReduceNode(graph_, id).order() == Order::Sequential &&
+        contexts_.nesting(uses.contexts[0]) > 0 && !in_inline_loop(id)) {
       return "a matrix product is faster along its own rows";
     }
     return again ? "a reduction is read more than once" : "";
@@ -258,7 +260,8 @@ class Chooser {
       for (const NodeId element : elements) pass(uses, graph_.axes(id), element);
       return;
     }
-    if (contexts_.is_outermost(uses.contexts[0]) && order_of(graph_, id) != Order::Sequential &&
+    if (contexts_.is_outermost(uses.contexts[0]) &&
+        ReduceNode(graph_, id).order() != Order::Sequential &&
         facts_.of(graph_.operand(axis, 0)).high > kChunk &&
         scans_along(graph_, axis, elements).empty()) {
       storage_.split.insert(id);

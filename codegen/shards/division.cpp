@@ -8,7 +8,9 @@
 #include <unordered_set>
 
 #include "aasm/fold/dead_carries.h"
+#include "aasm/graph/nodes.h"
 #include "aasm/graph/rewrite.h"
+#include "aasm/graph/walk.h"
 #include "codegen/shards/obstacles.h"
 #include "codegen/shards/slice.h"
 
@@ -66,7 +68,8 @@ class Divider {
     if (op != Op::Reduce && op != Op::Scatter) return false;
     if (graph_.free(id).size() != graph_.axes(id).size()) return false;
     if (op == Op::Reduce)
-      return order_of(graph_, id) != Order::Sequential || reducer_of(graph_, id).any_order;
+      return ReduceNode(graph_, id).order() != Order::Sequential ||
+             ReduceNode(graph_, id).reducer().any_order;
     return static_cast<ScatterMode>(graph_.imm(id)) == ScatterMode::Add &&
            is_integer(graph_.type(id));
   }
@@ -179,8 +182,8 @@ class Divider {
                           return Values{a[0] + b[0]};
                         }};
     } else {
-      shared.reducer = reducer_of(graph_, cut);
-      state = reduce(along, elements, shared.reducer, order_of(graph_, cut));
+      shared.reducer = ReduceNode(graph_, cut).reducer();
+      state = reduce(along, elements, shared.reducer, ReduceNode(graph_, cut).order());
     }
 
     const Values kept = values(graph_, graph_.axes(cut));

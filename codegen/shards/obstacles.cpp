@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "aasm/graph/nodes.h"
 #include "aasm/graph/reducer.h"
+#include "aasm/graph/walk.h"
 #include "codegen/schedule/storage.h"
 
 namespace catenc::codegen {
@@ -24,12 +26,12 @@ Bulk bulk_of_reduction(const Graph& graph, NodeId id, bool in_part) {
   const bool in_loop = graph.free(id).size() > axes.size();
   axes.push_back(graph.operand(id, 0));
   if (in_loop) return {1, axes, "a loop reduces over the paths at each of its steps"};
-  if (in_part && order_of(graph, id) != Order::Sequential) {
+  if (in_part && ReduceNode(graph, id).order() != Order::Sequential) {
     return {1, axes,
             "the paths use a reduction over all of them, as in x - mean(x); compute that in a call "
             "of its own, and pass it in"};
   }
-  if (order_of(graph, id) == Order::Sequential)
+  if (ReduceNode(graph, id).order() == Order::Sequential)
     return {3, axes, "a matrix product sums over the paths in order; use sum or mean"};
   return {5, axes, "it reduces along a shorter axis, and keeps a value for each path"};
 }

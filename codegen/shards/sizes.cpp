@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "aasm/graph/walk.h"
 #include "aasm/interpreter/interpreter.h"
 
 namespace catenc::codegen {

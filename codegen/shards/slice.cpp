@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "aasm/graph/rewrite.h"
+#include "aasm/graph/walk.h"
 
 namespace catenc::codegen {
 namespace {

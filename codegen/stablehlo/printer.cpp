@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "aasm/graph/nodes.h"
 #include "aasm/graph/structure.h"
 
 namespace catenc::codegen::stablehlo {
@@ -250,7 +251,7 @@ Ssa Printer::scatter(NodeId id) {
 
 Ssas Printer::fold_along(NodeId id) {
   const bool scans = graph_->op(id) == Op::Scan;
-  const aasm::Reducer& reducer = reducer_of(*graph_, id);
+  const aasm::Reducer& reducer = aasm::ReduceNode(*graph_, id).reducer();
   const NodeId along = graph_->operand(id, 0);
   Values elements = values(*graph_, graph_->operands(id).subspan(1));
   const Nodes kept = graph_->axes(id);

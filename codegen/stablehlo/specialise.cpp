@@ -2,6 +2,7 @@
 
 #include "aasm/graph/rewrite.h"
 #include "aasm/graph/structure.h"
+#include "aasm/graph/walk.h"
 #include "aasm/interpreter/interpreter.h"
 #include "codegen/stablehlo/export.h"
 

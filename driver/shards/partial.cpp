@@ -9,6 +9,7 @@
 #include <bit>
 #include <cstring>
 
+#include "aasm/random/streams.h"
 #include "runtime/generator/state_file.h"
 
 namespace catenc::driver {
@@ -48,8 +49,7 @@ Partial decode(std::string_view bytes, std::size_t position) {
   }
   if (words.size() <= kHeaderWords || bytes.size() % kWordBytes != 0 ||
       words.back() != digest(bytes.substr(0, bytes.size() - kWordBytes)) ||
-      words[kCipher] > static_cast<std::uint64_t>(Cipher::Philox) ||
-      words[kShard] >= words[kShards]) {
+      words[kCipher] >= aasm::ciphers().size() || words[kShard] >= words[kShards]) {
     throw refusal("is damaged or cut short");
   }
   return {{words[kProgram], words[kArguments], static_cast<Cipher>(words[kCipher]), words[kSeed],
@@ -59,7 +59,7 @@ Partial decode(std::string_view bytes, std::size_t position) {
 }
 
 std::string generator_text(const Origin& origin) {
-  return fmt::format("{} seed {}, counter {}", runtime::cipher_name(origin.cipher), origin.seed,
+  return fmt::format("{} seed {}, counter {}", aasm::info(origin.cipher).name, origin.seed,
                      origin.counter);
 }
 

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "aasm/graph/print.h"
+#include "aasm/graph/walk.h"
 #include "aasm/interpreter/reduction.h"
 #include "driver/shards/subtrees.h"
 #include "runtime/generator/generator_state.h"

@@ -32,7 +32,8 @@ Reducer operator_reducer(Op op, DType element, DType state) {
   const auto step = [=](const Values& left, const Values& right) {
     return Values{apply(op, {left[0], cast(right[0], state)})};
   };
-  return {.name = fmt::format("{}_{}_{}", name(op), aasm::name(element), aasm::name(state)),
+  return {.kind = aasm::ReducerKind::Operator,
+          .name = fmt::format("{}_{}_{}", name(op), aasm::name(element), aasm::name(state)),
           .state = {state},
           .any_order = !aasm::is_float(state) || op == Op::Min || op == Op::Max,
           .start =
@@ -47,7 +48,8 @@ Reducer operator_reducer(Op op, DType element, DType state) {
 // Within a chunk the state is its first element and the sums of d and d * d about that, which
 // cancel little however far the data are from zero. Chunks combine by Chan's formula.
 Reducer moments_reducer(DType element) {
-  Reducer reducer{.name = fmt::format("moments_{}", aasm::name(element)),
+  Reducer reducer{.kind = aasm::ReducerKind::Moments,
+                  .name = fmt::format("moments_{}", aasm::name(element)),
                   .state = {DType::F64, DType::F64, DType::F64}};
   reducer.start = [](const Values& first) {
     const Value origin = cast(first[0], DType::F64);
@@ -84,7 +86,8 @@ Reducer extreme_reducer(Op op, DType element) {
     }
     return select_each(wins, right, left);
   };
-  return {.name = fmt::format("arg{}_{}", name(op), aasm::name(element)),
+  return {.kind = aasm::ReducerKind::Extreme,
+          .name = fmt::format("arg{}_{}", name(op), aasm::name(element)),
           .state = {element, DType::I64},
           .any_order = true,
           .start = [](const Values& first) { return first; },
@@ -94,6 +97,7 @@ Reducer extreme_reducer(Op op, DType element) {
 
 Reducer dot_reducer(DType element, DType state) {
   Reducer reducer = operator_reducer(state == DType::Bool ? Op::Or : Op::Add, element, state);
+  reducer.kind = aasm::ReducerKind::Dot;
   reducer.name = fmt::format("dot_{}_{}", aasm::name(element), aasm::name(state));
   reducer.step = [=](const Values& total, const Values& factors) {
     const Value a = cast(factors[0], state);
@@ -105,7 +109,10 @@ Reducer dot_reducer(DType element, DType state) {
 }
 
 Reducer first_true_reducer(const std::vector<DType>& values) {
-  Reducer reducer{.name = "first_true", .state = {DType::I64}, .any_order = true};
+  Reducer reducer{.kind = aasm::ReducerKind::FirstTrue,
+                  .name = "first_true",
+                  .state = {DType::I64},
+                  .any_order = true};
   for (const DType type : values) {
     reducer.name += fmt::format("_{}", aasm::name(type));
     reducer.state.push_back(type);

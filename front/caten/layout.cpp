@@ -5,6 +5,7 @@
 
 #include "aasm/fold/fold.h"
 #include "aasm/graph/structure.h"
+#include "aasm/graph/walk.h"
 
 namespace catenc::front::caten {
 namespace {

@@ -21,9 +21,12 @@ constexpr double kMaxIterations = 0x1p62;
 
 Value greatest_fault(Value axis, Value fault) {
   const auto greater = [](const Values& a, const Values& b) { return Values{max(a[0], b[0])}; };
-  const Reducer reducer{
-      "caten_fault_i64", {DType::I64}, true, [](const Values& first) { return first; },
-      greater,           greater};
+  const Reducer reducer{.name = "caten_fault_i64",
+                        .state = {DType::I64},
+                        .any_order = true,
+                        .start = [](const Values& first) { return first; },
+                        .step = greater,
+                        .merge = greater};
   return reduce(axis, {fault}, reducer, Order::Strided)[0];
 }
 

@@ -51,8 +51,8 @@ class Key {
   // JAX puts the counter's high word first.
   [[nodiscard]] Words block(Value number) const {
     const Value wide = cast(number, DType::U64);
-    return block_words(Cipher::Threefry, seed_,
-                       aasm::join_words(aasm::high_word(wide), aasm::low_word(wide)));
+    return aasm::info(Cipher::Threefry)
+        .block_words(seed_, aasm::join_words(aasm::high_word(wide), aasm::low_word(wide)));
   }
 
   [[nodiscard]] Key child(int number) const {

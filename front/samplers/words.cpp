@@ -10,9 +10,9 @@ namespace catenc::samplers {
 
 Words element_words(Cipher cipher, Value seed, Value counter, Value flat, int count) {
   const auto encrypt = [&](Value offset) {
-    return aasm::block_words(cipher, seed, counter + cast(offset, DType::U64));
+    return aasm::info(cipher).block_words(seed, counter + cast(offset, DType::U64));
   };
-  const int per_block = aasm::words_per_block(cipher);
+  const int per_block = aasm::info(cipher).words_per_block;
   if (count == per_block) return encrypt(flat);
   if (count > per_block) {
     const Value first = flat << 1;
@@ -37,7 +37,7 @@ Words element_words(Cipher cipher, Value seed, Value counter, Value flat, int co
 
 Value blocks_touched(Cipher cipher, Value elements, int count) {
   const Value n = cast(elements, DType::U64);
-  const int per_block = aasm::words_per_block(cipher);
+  const int per_block = aasm::info(cipher).words_per_block;
   if (count >= per_block) return count == per_block ? n : n << 1;
   const int sharing = per_block / count;
   return (n + (sharing - 1)) >> std::countr_zero(static_cast<unsigned>(sharing));

@@ -1,7 +1,6 @@
 // Arithmetic, logic, comparison and the maths functions.
 #include <cmath>
 
-#include "aasm/maths/composed.h"
 #include "aasm/maths/maths.h"
 #include "front/stablehlo/float_bits.h"
 #include "front/stablehlo/translator.h"
@@ -64,6 +63,11 @@ Value sign(Value x) {
   return aasm::is_unsigned(x.type()) ? nonnegative : select(x < 0, -1, nonnegative);
 }
 
+// f16 and bf16 are computed in f32 and rounded once.
+Value reciprocal_sqrt(Value x) {
+  return cast(1 / sqrt(aasm::is_half(x.type()) ? cast(x, DType::F32) : x), x.type());
+}
+
 Value round_away(Value x) {
   const Value whole = aasm::trunc(x);
   return select(abs(x - whole) >= 0.5, whole + sign(x), whole);
@@ -71,16 +75,6 @@ Value round_away(Value x) {
 
 using Unary = Value (*)(Value);
 using Binary = Value (*)(Value, Value);
-
-// A formula of several steps, computed in a wider type and rounded once.
-template <Unary Formula>
-Value in_f64(Value x) {
-  return cast(Formula(cast(x, DType::F64)), x.type());
-}
-template <Unary Formula>
-Value in_f32_at_least(Value x) {
-  return aasm::is_half(x.type()) ? cast(Formula(cast(x, DType::F32)), x.type()) : Formula(x);
-}
 
 void require_operands(const Site& site, Domain domain) {
   const Type first = site.operand(0).type();
@@ -202,30 +196,30 @@ void add_logic(Translations& table) {
 
 void add_maths(Translations& table) {
   table["stablehlo.sqrt"] = unary(kFloats, aasm::sqrt);
-  table["stablehlo.rsqrt"] = unary(kFloats, in_f32_at_least<aasm::reciprocal_sqrt>);
-  table["stablehlo.cbrt"] = unary(kFloats, in_f64<aasm::cube_root>);
+  table["stablehlo.rsqrt"] = unary(kFloats, reciprocal_sqrt);
+  table["stablehlo.cbrt"] = unary(kFloats, aasm::cbrt);
   table["stablehlo.exponential"] = unary(kFloats, aasm::exp);
   table["stablehlo.exponential_minus_one"] = unary(kFloats, aasm::expm1);
   table["stablehlo.log"] = unary(kFloats, aasm::log);
   table["stablehlo.log_plus_one"] = unary(kFloats, aasm::log1p);
-  table["stablehlo.logistic"] = unary(kFloats, in_f32_at_least<aasm::logistic>);
+  table["stablehlo.logistic"] = unary(kFloats, aasm::logistic);
   table["stablehlo.sine"] = unary(kFloats, aasm::sin);
   table["stablehlo.cosine"] = unary(kFloats, aasm::cos);
-  table["stablehlo.tan"] = table["chlo.tan"] = unary(kFloats, in_f32_at_least<aasm::tangent>);
+  table["stablehlo.tan"] = table["chlo.tan"] = unary(kFloats, aasm::tan);
   table["stablehlo.tanh"] = unary(kFloats, aasm::tanh);
-  table["chlo.sinh"] = unary(kFloats, in_f32_at_least<aasm::sinh>);
-  table["chlo.cosh"] = unary(kFloats, in_f32_at_least<aasm::cosh>);
-  table["chlo.atanh"] = unary(kFloats, in_f32_at_least<aasm::inverse_tanh>);
-  table["chlo.asinh"] = unary(kFloats, in_f64<aasm::inverse_sinh>);
-  table["chlo.acosh"] = unary(kFloats, in_f64<aasm::inverse_cosh>);
-  table["chlo.asin"] = unary(kFloats, in_f64<aasm::inverse_sine>);
-  table["chlo.acos"] = unary(kFloats, in_f64<aasm::inverse_cosine>);
-  table["chlo.atan"] = unary(kFloats, [](Value x) { return angle(x, like(x, 1)); });
-  table["stablehlo.atan2"] = binary(kFloats, aasm::angle);
+  table["chlo.sinh"] = unary(kFloats, aasm::sinh);
+  table["chlo.cosh"] = unary(kFloats, aasm::cosh);
+  table["chlo.atanh"] = unary(kFloats, aasm::atanh);
+  table["chlo.asinh"] = unary(kFloats, aasm::asinh);
+  table["chlo.acosh"] = unary(kFloats, aasm::acosh);
+  table["chlo.asin"] = unary(kFloats, aasm::asin);
+  table["chlo.acos"] = unary(kFloats, aasm::acos);
+  table["chlo.atan"] = unary(kFloats, [](Value x) { return atan2(x, like(x, 1)); });
+  table["stablehlo.atan2"] = binary(kFloats, aasm::atan2);
   table["chlo.erf"] = unary(kFloats, aasm::erf);
   table["chlo.erfc"] = unary(kFloats, aasm::erfc);
   table["chlo.erf_inv"] = unary(kFloats, aasm::erfinv);
-  table["chlo.lgamma"] = unary(kFloats, in_f64<aasm::log_gamma>);
+  table["chlo.lgamma"] = unary(kFloats, aasm::lgamma);
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
 #include "front/stablehlo/formula.h"
+#include "aasm/graph/expansion.h"
+#include "aasm/graph/walk.h"
 
 #include <algorithm>
 
@@ -25,8 +27,10 @@ RegionResults run_on_variables(Site& site) {
 }
 
 Formula::Formula(const Site& site, const Values& results) {
-  const aasm::Graph& graph = site.graph();
-  const aasm::Nodes nodes = reachable(graph, aasm::ids(results));
+  aasm::Graph& graph = site.graph();
+  // A reducer builds its nodes long after the program's calls have been expanded.
+  const aasm::Nodes expanded = expand_calls(graph, aasm::ids(results));
+  const aasm::Nodes nodes = reachable(graph, expanded);
   const auto number = [&](aasm::NodeId id) {
     return std::ranges::lower_bound(nodes, id) - nodes.begin();
   };
@@ -39,7 +43,7 @@ Formula::Formula(const Site& site, const Values& results) {
       instructions_.back().operands.push_back(number(operand));
     }
   }
-  for (const Value result : results) results_.push_back(number(result.id));
+  for (const aasm::NodeId result : expanded) results_.push_back(number(result));
 }
 
 Values Formula::operator()(const Values& arguments) const {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "aasm/graph/walk.h"
 #include "aasm/random/ciphers.h"
 #include "aasm/random/streams.h"
 #include "front/stablehlo/translator.h"
@@ -44,7 +45,7 @@ Draw threefry(Values state, const Type& type) {
 
   const Tensor bits = tabulate(graph, type, [&](Values index) {
     const auto words_of = [&](Value block) {
-      return aasm::block_words(Cipher::Threefry, state[0], state[1] + cast(block, DType::U64));
+      return aasm::info(Cipher::Threefry).block_words(state[0], state[1] + cast(block, DType::U64));
     };
     const Value flat = ravel(graph, index, type.shape);
     if (!is_paired) {

@@ -1,7 +1,7 @@
 #include "front/stablehlo/tensor.h"
+#include "aasm/graph/constants.h"
 
 #include <algorithm>
-#include <array>
 
 namespace catenc::front::stablehlo {
 namespace {
@@ -24,7 +24,8 @@ class Substitution {
     }
     if (!is_affected(x)) return x;
     const bool is_memory = aasm::info(x.op()).group == aasm::Group::Memory;
-    if (--budget_ < 0 || !(aasm::is_elementwise(x.op()) || is_memory)) return std::nullopt;
+    if (--budget_ < 0 || !(aasm::is_elementwise(x.op()) || x.op() == Op::Call || is_memory))
+      return std::nullopt;
     Values operands;
     for (const NodeId id : x.graph->operands(x.id)) {
       const std::optional<Value> operand = of({x.graph, id});
@@ -48,18 +49,10 @@ class Substitution {
 
   static Value rebuild(Value x, const Values& operands) {
     Graph& graph = *x.graph;
-    const auto is_constant = [](Value operand) { return operand.op() == Op::Const; };
-    if (x.op() == Op::Load || !std::ranges::all_of(operands, is_constant)) {
-      return {&graph, graph.make(x.op(), x.type(), aasm::ids(operands), graph.imm(x.id))};
-    }
-    std::array<aasm::Bits, 3> in{};
-    for (std::size_t k = 0; k < operands.size(); ++k) in.at(k) = graph.imm(operands[k].id);
-    const aasm::Bits bits =
-        x.op() == Op::Table
-            ? aasm::read_element(x.type(), graph.table(graph.imm(x.id)).bytes.data(),
-                                 static_cast<std::int64_t>(in[0]))
-            : aasm::evaluate(x.op(), x.type(), operands.back().type(), in[0], in[1], in[2]);
-    return {&graph, graph.constant(x.type(), bits)};
+    const NodeId id = graph.make(x.op(), x.type(), aasm::ids(operands), graph.imm(x.id));
+    const auto bits =
+        aasm::evaluate_if_known(graph, id, [&](NodeId from) { return graph.constant_value(from); });
+    return {&graph, bits ? graph.constant(x.type(), *bits) : id};
   }
 
   std::span<const Binding> bindings_;

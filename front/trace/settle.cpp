@@ -1,7 +1,6 @@
 // The little simplification that tracing itself needs, so that literal sizes are constants and
 // equal sizes are one node. Each node is looked at once, in order.
-#include <array>
-
+#include "aasm/graph/constants.h"
 #include "front/limits.h"
 #include "front/trace/trace_state.h"
 
@@ -38,29 +37,16 @@ NodeId simplest_form(Graph& graph, const aasm::Nodes& simplest, NodeId id) {
   const auto operand = [&](std::size_t k) { return simplest[index(operands[k])]; };
   const auto known = [&](std::size_t k) { return graph.constant_value(operand(k)); };
 
-  if (op == Op::Table) {
-    const std::optional<Bits> offset = known(0);
-    if (!offset) return id;
-    const std::byte* data = graph.table(graph.imm(id)).bytes.data();
-    return graph.constant(type, aasm::read_element(type, data, static_cast<std::int64_t>(*offset)));
-  }
+  const auto bits = aasm::evaluate_if_known(
+      graph, id, [&](NodeId from) { return graph.constant_value(simplest[index(from)]); });
+  if (bits) return graph.constant(type, *bits);
   if (!aasm::is_elementwise(op)) return id;
   if (op == Op::Select) {
     if (known(0)) return operand(known(0) == Bits{1} ? 1 : 2);
     return operand(1) == operand(2) ? operand(1) : id;
   }
 
-  std::array<Bits, 3> bits{};
-  std::size_t constants = 0;
-  for (std::size_t k = 0; k < operands.size(); ++k) {
-    bits.at(k) = known(k).value_or(0);
-    constants += known(k) ? 1 : 0;
-  }
-  const DType from = graph.type(operands.back());
-  if (constants == operands.size()) {
-    return graph.constant(type, aasm::evaluate(op, type, from, bits[0], bits[1], bits[2]));
-  }
-  if (operands.size() != 2 || aasm::is_float(from)) return id;
+  if (operands.size() != 2 || aasm::is_float(graph.type(operands.back()))) return id;
   const std::size_t first = info(op).commutative && known(0) ? 1 : 0;
   return trivial(graph, op, operand(first), operand(1 - first)).value_or(id);
 }

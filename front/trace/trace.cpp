@@ -123,7 +123,8 @@ Value Trace::take_blocks(Value count) {
 }
 
 aasm::Program Trace::finish(std::span<const NamedResult> results, aasm::ResultForm form) {
-  aasm::Program program{.graph = state_->graph, .inputs = state_->inputs, .form = form};
+  aasm::Program program{
+      .graph = state_->graph, .inputs = state_->inputs, .form = form, .cipher = options().cipher};
   for (const auto& [name, tensor] : results) {
     program.outputs.push_back({name, value_of(tensor).id, aasm::ids(shape_of(tensor))});
   }

@@ -1,6 +1,7 @@
 #include <catenc/generator.h>
 #include <nanobind/stl/string.h>
 
+#include "aasm/random/streams.h"
 #include "python/core/gil.h"
 #include "runtime/generator/generator_state.h"
 
@@ -48,9 +49,9 @@ Generator load(const nb::bytes& path) {
 }  // namespace
 
 void bind_generators(nb::module_& module) {
-  nb::enum_<Cipher>(module, "Cipher")
-      .value("threefry", Cipher::Threefry)
-      .value("philox", Cipher::Philox);
+  nb::enum_<Cipher> ciphers(module, "Cipher");
+  for (const aasm::CipherInfo& row : aasm::ciphers())
+    ciphers.value(std::string(row.name).c_str(), row.cipher);
   nb::class_<Generator>(module, "Generator")
       .def(nb::init<std::uint64_t, Cipher>())
       .def_prop_ro("cipher", &Generator::cipher)

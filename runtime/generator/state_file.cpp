@@ -7,6 +7,7 @@
 #include <charconv>
 #include <sstream>
 
+#include "aasm/random/streams.h"
 #include "runtime/system/files.h"
 
 namespace catenc {
@@ -19,7 +20,7 @@ constexpr std::string_view kTitle = "catenc-generator";
 
 std::string fields_text(const Generator& generator) {
   return fmt::format("{} {}\ncipher {}\nseed {}\ncounter {}\n", kTitle, kVersion,
-                     cipher_name(generator.cipher()), generator.seed(), generator.counter());
+                     aasm::info(generator.cipher()).name, generator.seed(), generator.counter());
 }
 
 // Without it, a changed digit would silently repeat draws.
@@ -61,10 +62,6 @@ class Fields {
 
 }  // namespace
 
-std::string_view cipher_name(Cipher cipher) {
-  return cipher == Cipher::Threefry ? "threefry" : "philox";
-}
-
 std::string state_text(const Generator& generator) {
   const std::string fields = fields_text(Generator(generator));  // a copy is of one moment
   return fmt::format("{}checksum {}\n", fields, checksum(fields));
@@ -85,13 +82,14 @@ Generator parse_state(std::string_view text, const std::string& name) {
                     name, version, kVersion));
   }
   if (version == 0) throw fields.damaged("there is no version 0");
-  const std::string cipher = fields.value_of("cipher");
-  const bool philox = cipher == cipher_name(Cipher::Philox);
-  if (!philox && cipher != cipher_name(Cipher::Threefry)) {
-    throw fields.damaged("its cipher is neither threefry nor philox");
+  const std::optional<Cipher> cipher = aasm::cipher_named(fields.value_of("cipher"));
+  if (!cipher) {
+    std::string known;
+    for (const aasm::CipherInfo& row : aasm::ciphers())
+      known.append(known.empty() ? "" : " or ").append(row.name);
+    throw fields.damaged("its cipher is not " + known);
   }
-  Generator generator(fields.number(fields.value_of("seed"), "seed"),
-                      philox ? Cipher::Philox : Cipher::Threefry);
+  Generator generator(fields.number(fields.value_of("seed"), "seed"), *cipher);
   generator.set_counter(fields.number(fields.value_of("counter"), "counter"));
   if (fields.value_of("checksum") != checksum(fields_text(generator))) {
     throw fields.damaged("its checksum does not match its other lines");

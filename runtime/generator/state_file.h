@@ -8,8 +8,6 @@
 
 namespace catenc::runtime {
 
-std::string_view cipher_name(Cipher cipher);
-
 std::string state_text(const Generator& generator);
 
 // Throws if the text is damaged, or of a newer version. `name` is for the error.

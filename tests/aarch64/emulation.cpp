@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "aasm/graph/expansion.h"
 #include "codegen/cpu/module.h"
 #include "codegen/gpu/phases.h"
 #include "codegen/lower/lower.h"
@@ -137,7 +138,7 @@ std::uint64_t emulate(const aasm::Program& program, const Call& call) {
   const runtime::Processor arm = runtime::find_processor("neoverse-n1");
   FoldLog log;
   LoweredPlan lowered = lower(
-      schedule(fold(program, FloatShifts::Exact, log)), arm.target,
+      schedule(fold(expand_calls(program), FloatShifts::Exact, log)), arm.target,
       [&](const Nodes& roots) { return fold(*program.graph, roots, FloatShifts::Exact, log); });
 
   const LlvmModule module = print_llvm(lowered, arm.target);

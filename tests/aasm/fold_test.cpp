@@ -2,6 +2,7 @@
 
 #include "aasm/fold/facts.h"
 #include "aasm/graph/verify.h"
+#include "aasm/graph/walk.h"
 #include "aasm/random/ciphers.h"
 #include "support/matchers.h"
 #include "support/run.h"

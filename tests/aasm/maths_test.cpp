@@ -3,6 +3,7 @@
 #include <bit>
 #include <limits>
 
+#include "aasm/graph/walk.h"
 #include "support/catch.h"
 #include "support/maths_program.h"
 
@@ -240,8 +241,8 @@ TEST_CASE("a word's normal quantile is accurate, never zero, and opposite to its
 TEST_CASE("the f32 normal quantile takes under 30 operations, and exp under 17") {
   const auto operations = [](Value (*function)(Value), DType type) {
     Graph graph;
-    const NodeId result = function({&graph, graph.make(Op::Param, type, {})}).id;
-    return std::ranges::count_if(reachable(graph, {&result, 1}), [&](NodeId id) {
+    const NodeId call = function({&graph, graph.make(Op::Param, type, {})}).id;
+    return std::ranges::count_if(reachable(graph, expand_calls(graph, {&call, 1})), [&](NodeId id) {
       const bool converts = graph.op(id) == Op::Cast && is_float(graph.type(id));
       const bool is_free = graph.op(id) == Op::Bitcast || (graph.op(id) == Op::Cast && !converts);
       return is_elementwise(graph.op(id)) && !is_free;

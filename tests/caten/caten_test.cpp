@@ -2,6 +2,7 @@
 
 #include "aasm/fold/fold.h"
 #include "aasm/graph/verify.h"
+#include "aasm/graph/walk.h"
 #include "front/module.h"
 #include "support/matchers.h"
 #include "support/paths.h"

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "aasm/fold/fold.h"
+#include "aasm/graph/expansion.h"
 #include "codegen/lower/lower.h"
 #include "codegen/schedule/schedule.h"
 #include "front/module.h"
@@ -21,7 +22,7 @@ inline codegen::LoweredPlan plan_of(const std::string& text, Cipher cipher = Cip
   }
   aasm::FoldLog log;
   const aasm::Program program =
-      fold(module->trace(inputs, {cipher}), aasm::FloatShifts::Exact, log);
+      fold(expand_calls(module->trace(inputs, {cipher})), aasm::FloatShifts::Exact, log);
   return lower(codegen::schedule(program), target, [&](const aasm::Nodes& roots) {
     return fold(*program.graph, roots, aasm::FloatShifts::Exact, log);
   });

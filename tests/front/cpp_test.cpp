@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "aasm/graph/walk.h"
 #include "front/module.h"
 #include "support/matchers.h"
 #include "support/text.h"

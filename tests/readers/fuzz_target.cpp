@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "aasm/fold/fold.h"
+#include "aasm/graph/expansion.h"
 #include "aasm/graph/verify.h"
 #include "front/module.h"
 #include "front/stablehlo/parser.h"
@@ -26,9 +27,10 @@ std::shared_ptr<const aasm::Source> source_of(const std::string& text) {
 void trace_and_fold(const front::Module& module, const Inputs& inputs) {
   const aasm::Program program = module.trace(inputs, {});
   aasm::verify(program);
+  const aasm::Program expanded = aasm::expand_calls(program);
   aasm::FoldLog log;
-  aasm::verify(aasm::fold(program, aasm::FloatShifts::Exact, log));
-  if (!log.remarks.empty()) aasm::verify(aasm::fold(program, aasm::FloatShifts::Intent, log));
+  aasm::verify(aasm::fold(expanded, aasm::FloatShifts::Exact, log));
+  if (!log.remarks.empty()) aasm::verify(aasm::fold(expanded, aasm::FloatShifts::Intent, log));
 }
 
 // These names are arrays and floats, as in tests/data/numpy_cases.txt. Any other is an integer.

@@ -7,6 +7,7 @@
 #include <memory>
 #include <vector>
 
+#include "aasm/graph/expansion.h"
 #include "aasm/graph/value.h"
 #include "aasm/interpreter/interpreter.h"
 
@@ -79,7 +80,8 @@ inline Outcome run_with(const Runner& runner, const aasm::Program& program,
 // With the reference interpreter.
 inline Outcome run(const aasm::Program& program, const std::vector<Data>& arguments = {},
                    std::uint64_t seed = 0, std::uint64_t counter = 0) {
-  const auto interpret = [&](const aasm::Call& call) { return aasm::interpret(program, call); };
+  const aasm::Program expanded = aasm::expand_calls(program);
+  const auto interpret = [&](const aasm::Call& call) { return aasm::interpret(expanded, call); };
   return run_with(interpret, program, arguments, seed, counter);
 }
 
