@@ -11,6 +11,7 @@
 #include "codegen/lower/lower.h"
 #include "codegen/schedule/schedule.h"
 #include "codegen/stablehlo/export.h"
+#include "codegen/stablehlo/specialise.h"
 #include "driver/debug.h"
 #include "driver/native.h"
 #include "driver/offload.h"

@@ -3,13 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "aasm/fold/dead_carries.h"
 #include "aasm/graph/nodes.h"
 #include "aasm/graph/rewrite.h"
+#include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
 #include "codegen/shards/obstacles.h"
 #include "codegen/shards/slice.h"
@@ -26,7 +28,8 @@ Error refusal(const std::string& reason) {
   return Error("the program cannot be sharded: " + reason);
 }
 
-// A cut is a Reduce, or a Scatter that counts, whose work the shards share.
+// A *cut* is a node at which the program is split: a Reduce, or a Scatter that adds integers, as a
+// histogram does. Its elements go to a part, and its users to the rest.
 class Divider {
  public:
   Divider(const Program& program, const Sizes& sizes)
@@ -37,16 +40,17 @@ class Divider {
         rest_(program) {}
 
   Division run() {
+    // The first search only learns which axes the reductions keep.
     const Nodes cuts = find_cuts(kept_by(find_cuts({})));
     std::map<NodeId, Nodes> by_extent;
-    for (const NodeId cut : cuts) by_extent[graph_.operand(axis_of(cut), 0)].push_back(cut);
+    for (const NodeId cut : cuts) by_extent[extent_of(axis_of(cut))].push_back(cut);
 
     const Obstacles obstacles(graph_, sizes_, paths_of(cuts));
     Division division;
     for (const auto& [extent, members] : by_extent) {
-      const Window window = window_on(extent);
-      const Part& part = division.parts.emplace_back(make_part(members, window));
-      if (const auto reason = obstacles.in_part(part.program, window.length.id))
+      const PathRange range = range_along(extent);
+      const Part& part = division.parts.emplace_back(make_part(members, range));
+      if (const auto reason = obstacles.in_part(part.program, range.length.id))
         throw refusal(*reason);
     }
     division.rest = make_rest();
@@ -57,12 +61,28 @@ class Divider {
  private:
   Value value(NodeId id) const { return {&graph_, id}; }
   bool is_scatter(NodeId id) const { return graph_.op(id) == Op::Scatter; }
-  NodeId axis_of(NodeId cut) const { return graph_.operand(cut, is_scatter(cut) ? 1 : 0); }
-  NodeSpan elements_of(NodeId cut) const {
-    return graph_.operands(cut).subspan(is_scatter(cut) ? 3 : 1);
+  NodeId extent_of(NodeId axis) const { return AxisNode(graph_, axis).extent(); }
+
+  // The axis that a cut reduces along.
+  NodeId axis_of(NodeId cut) const {
+    return is_scatter(cut) ? ScatterNode(graph_, cut).source_axis() : ReduceNode(graph_, cut).axis();
   }
 
-  // Whether subtrees of its chunks can be reduced apart, once in a call.
+  // What a part computes for each path. Of a Scatter: the index, and then the value to add.
+  Nodes elements_of(NodeId cut) const {
+    if (const auto counts = match<ScatterNode>(graph_, cut)) return {counts->index(), counts->value()};
+    const NodeSpan elements = ReduceNode(graph_, cut).elements();
+    return {elements.begin(), elements.end()};
+  }
+
+  // The operands of a cut other than its elements.
+  Nodes left_to_rest(NodeId cut) const {
+    if (const auto counts = match<ScatterNode>(graph_, cut))
+      return {counts->target_axis(), counts->source_axis(), counts->base()};
+    return {axis_of(cut)};
+  }
+
+  // Whether a node could be a cut: it lies in no loop, and its chunks can be reduced separately.
   bool is_divisible(NodeId id) const {
     const Op op = graph_.op(id);
     if (op != Op::Reduce && op != Op::Scatter) return false;
@@ -70,13 +90,14 @@ class Divider {
     if (op == Op::Reduce)
       return ReduceNode(graph_, id).order() != Order::Sequential ||
              ReduceNode(graph_, id).reducer().any_order;
-    return static_cast<ScatterMode>(graph_.imm(id)) == ScatterMode::Add &&
+    return ScatterNode(graph_, id).mode() == ScatterMode::Add &&
            is_integer(graph_.type(id));
   }
 
-  // The outermost reductions, except those beside or above a longer axis: in `max(mean(payoffs,
-  // axis=0))` only the sizes tell the paths from the strikes. Nor is a short axis the paths if
-  // its extent is among those `kept`.
+  // The outermost reductions, latest first, but for two kinds that do not run along the paths:
+  // - One that keeps a longer axis, or is computed from a reduction along one. In
+  //   `max(mean(payoffs, axis=0))`, only the sizes tell the paths from the strikes.
+  // - One that gives a scalar from at most a chunk, along an axis whose extent is among `kept`.
   Nodes find_cuts(const std::set<NodeId>& kept) const {
     std::unordered_map<NodeId, std::int64_t> longest_below;
     for (const NodeId id : nodes_) {
@@ -90,25 +111,20 @@ class Divider {
     const auto is_cut = [&](NodeId id) {
       if (!is_divisible(id)) return false;
       const std::int64_t own = std::max(sizes_.of(axis_of(id)), kChunk);
-      if (own == kChunk && kept.contains(graph_.operand(axis_of(id), 0)) && graph_.axes(id).empty())
+      if (own == kChunk && kept.contains(extent_of(axis_of(id))) && graph_.axes(id).empty())
         return false;
       const auto is_longer = [&](NodeId axis) { return sizes_.of(axis) > own; };
       return longest_below.at(id) <= own &&
              (is_scatter(id) || std::ranges::none_of(graph_.axes(id), is_longer));
     };
 
-    const Nodes all_roots = roots(program_);
-    std::unordered_set<NodeId> needed(all_roots.begin(), all_roots.end());
     Nodes cuts;
-    for (auto id = nodes_.rbegin(); id != nodes_.rend(); ++id) {
-      if (!needed.contains(*id)) continue;
-      NodeSpan in = graph_.operands(*id);
-      if (is_cut(*id)) {
-        cuts.push_back(*id);
-        in = in.first(in.size() - elements_of(*id).size());
-      }
-      needed.insert(in.begin(), in.end());
-    }
+    walk(roots(program_), [&](NodeId id, Worklist& next) {
+      if (!is_cut(id)) return next.add(graph_.operands(id));
+      cuts.push_back(id);
+      next.add(left_to_rest(id));
+    });
+    std::ranges::sort(cuts, std::greater{});
     return cuts;
   }
 
@@ -116,7 +132,7 @@ class Divider {
   std::set<NodeId> kept_by(const Nodes& cuts) const {
     std::set<NodeId> kept;
     for (const NodeId cut : cuts) {
-      for (const NodeId axis : graph_.axes(cut)) kept.insert(graph_.operand(axis, 0));
+      for (const NodeId axis : graph_.axes(cut)) kept.insert(extent_of(axis));
     }
     return kept;
   }
@@ -132,8 +148,9 @@ class Divider {
     return paths;
   }
 
-  // The bounds change no value; they give the folder its facts.
-  Window window_on(NodeId extent) const {
+  // The range that a part's two extra parameters choose. Clamping them changes no value, but tells
+  // the folder that the index arithmetic cannot overflow.
+  PathRange range_along(NodeId extent) const {
     const auto parameter = [&](std::size_t k) {
       const NodeId id = graph_.make(Op::Param, DType::I64, {}, program_.inputs.size() + k);
       return min(max(value(id), 0), kMostChunks);
@@ -143,11 +160,12 @@ class Divider {
     return {extent, number, span, max(min(value(extent) - number * span, span), 0)};
   }
 
-  Part make_part(const Nodes& cuts, const Window& window) {
+  Part make_part(const Nodes& cuts, const PathRange& range) {
     Part part{{.graph = program_.graph,
                .inputs = program_.inputs,
                .counter = graph_.make(Op::Counter, DType::U64, {}),
-               .form = ResultForm::Tuple},
+               .form = ResultForm::Tuple,
+               .cipher = program_.cipher},
               sizes_.of(axis_of(cuts[0]))};
     part.program.inputs.push_back({"subtree", DType::I64});
     part.program.inputs.push_back({"span", DType::I64});
@@ -155,29 +173,32 @@ class Divider {
     // Sliced together, so that the reductions still share their loops.
     Nodes all;
     for (const NodeId cut : cuts) std::ranges::copy(elements_of(cut), std::back_inserter(all));
-    const Values sliced = values(graph_, slice(all, window));
+    const Values sliced = values(graph_, slice(all, range));
     auto next = sliced.begin();
     for (const NodeId cut : cuts) {
       Values elements(next, next + std::ssize(elements_of(cut)));
       next += std::ssize(elements);
-      // An axis that it keeps must stay whole, though it is as long as the paths.
-      if (std::ranges::any_of(graph_.axes(cut), [&](NodeId id) { return window.covers(id); })) {
-        const std::array binding{Binding{value(axis_of(cut)), window.index(axis_of(cut))}};
+      // Slicing narrows every axis that is as long as the paths, but one that the cut keeps must
+      // stay whole. Then only the reduced axis is narrowed, by a view.
+      if (std::ranges::any_of(graph_.axes(cut), [&](NodeId id) { return range.covers(id); })) {
+        const std::array binding{Binding{value(axis_of(cut)), range.index(axis_of(cut))}};
         std::ranges::transform(elements_of(cut), elements.begin(),
                                [&](NodeId element) { return at(value(element), binding); });
       }
-      add_reduction(cut, window.narrowed(axis_of(cut)), elements, part);
+      add_reduction(cut, range.narrowed(axis_of(cut)), elements, part);
     }
-    part.program = pruned(part.program);
+    part.program = verified("sharding", pruned(part.program));
     return part;
   }
 
+  // Makes the cut's state an output of the part, and an input of the rest.
   void add_reduction(NodeId cut, Value along, const Values& elements, Part& part) {
     SharedReduction shared{.width = 1};
     Values state;
     if (is_scatter(cut)) {
-      state = {scatter(value(cut).operand(0), along, like(elements[1], 0), elements[0], elements[1],
-                       ScatterMode::Add)};
+      const Value index = elements.front();
+      const Value added = elements.back();
+      state = {scatter(value(ScatterNode(graph_, cut).target_axis()), along, like(added, 0), index, added, ScatterMode::Add)};
       shared.reducer = {.state = {graph_.type(cut)}, .merge = [](const Values& a, const Values& b) {
                           return Values{a[0] + b[0]};
                         }};
@@ -187,11 +208,11 @@ class Divider {
     }
 
     const Values kept = values(graph_, graph_.axes(cut));
-    Values shape(kept.empty() ? 0 : graph_.imm(kept[0].id) + 1, like(along, 1));
+    Values shape(kept.empty() ? 0 : AxisNode(kept[0]).position() + 1, like(along, 1));
     Values index(shape.size(), like(along, 0));
     for (const Value axis : kept) {
-      const std::size_t k = shape.size() - 1 - graph_.imm(axis.id);
-      shape[k] = axis.operand(0);
+      const std::size_t k = shape.size() - 1 - AxisNode(axis).position();
+      shape[k] = value(extent_of(axis.id));
       index[k] = axis;
       if (__builtin_mul_overflow(shared.width, sizes_.of(axis.id), &shared.width))
         throw refusal("a reduction keeps more elements than memory can hold");
@@ -210,17 +231,19 @@ class Divider {
     Rewrite rewrite(graph_);
     for (const NodeId id : nodes_) {
       Value rebuilt = rewrite.rebuilt(id);
+      const auto result = match<ResultNode>(graph_, id);
       if (is_scatter(id) && totals_.contains(id)) {
-        rebuilt = rebuilt.operand(2) + value(totals_.at(id)[0]);
-      } else if (graph_.op(id) == Op::Result && totals_.contains(graph_.operand(id, 0))) {
-        rebuilt = value(totals_.at(graph_.operand(id, 0))[graph_.imm(id)]);
+        rebuilt = value(ScatterNode(rebuilt).base()) + value(totals_.at(id)[0]);
+      } else if (result && totals_.contains(result->tuple())) {
+        rebuilt = value(totals_.at(result->tuple())[result->member()]);
       }
       rewrite.set(id, rebuilt.id);
     }
-    return pruned(with_roots(rest_, rewrite(roots(program_))));
+    return verified("sharding", pruned(with_roots(rest_, rewrite(roots(program_)))));
   }
 
-  // The loop over a path's steps also counts its draws, and one is often needed without the other.
+  // A loop carries both a path's state and the generator's counter. Often the part needs only the
+  // first, and the rest only the second.
   Program pruned(const Program& program) const {
     return with_roots(program, drop_unused_carries(graph_, roots(program)));
   }

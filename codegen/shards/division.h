@@ -1,7 +1,15 @@
-// Divides a program at its reductions over the paths: into parts, which reduce any subtree of the
-// paths' chunks, and the rest, which takes the states of the whole trees. All are plain programs,
-// so any back end runs them.
+// Sharding: splits a program at its reductions over the paths, as map-reduce does. The *paths* are
+// the long axis of independent samples. A *part* reduces any one subtree of their chunks (see
+// aasm/graph/reducer.h) to a state. The *rest* is what remains, given the states of the whole trees.
+//
+//   sqrt(sum(f(i) for i < n))      part(subtree, span):  state0 = sum(f(i) for i in that subtree)
+//                                  rest(state0):         sqrt(state0)
+//
+// Both are plain programs, so any back end runs them. driver/shards/ calls them and joins the states.
 #pragma once
+
+#include <span>
+#include <vector>
 
 #include "aasm/graph/call.h"
 #include "aasm/graph/program.h"
@@ -9,6 +17,7 @@
 
 namespace catenc::codegen {
 
+// A reduction whose work the shards share.
 struct SharedReduction {
   aasm::Reducer reducer;  // only its state, and how two states combine, matter
   std::int64_t width;     // the number of states, one for each index along the axes that it keeps

@@ -16,7 +16,7 @@ using namespace aasm;
 
 // Work that covers the whole of its axes, however few of its elements are read.
 struct Bulk {
-  int rank;  // the lowest explains a refusal best
+  int priority;  // of several obstacles, the one with the lowest is reported
   Nodes axes;
   std::string reason;
 };
@@ -24,14 +24,15 @@ struct Bulk {
 Bulk bulk_of_reduction(const Graph& graph, NodeId id, bool in_part) {
   Nodes axes = graph.axes(id);
   const bool in_loop = graph.free(id).size() > axes.size();
-  axes.push_back(graph.operand(id, 0));
+  const ReduceNode reduction(graph, id);
+  axes.push_back(reduction.axis());
   if (in_loop) return {1, axes, "a loop reduces over the paths at each of its steps"};
-  if (in_part && ReduceNode(graph, id).order() != Order::Sequential) {
+  if (in_part && reduction.order() != Order::Sequential) {
     return {1, axes,
             "the paths use a reduction over all of them, as in x - mean(x); compute that in a call "
             "of its own, and pass it in"};
   }
-  if (ReduceNode(graph, id).order() == Order::Sequential)
+  if (reduction.order() == Order::Sequential)
     return {3, axes, "a matrix product sums over the paths in order; use sum or mean"};
   return {5, axes, "it reduces along a shorter axis, and keeps a value for each path"};
 }
@@ -52,12 +53,12 @@ std::vector<Bulk> find_bulks(const Program& program, bool is_part) {
           {3, graph.axes(id), "a cumulative sum or product runs through all the paths"});
     } else if (op == Op::Scatter) {
       bulks.push_back({3,
-                       {graph.operand(id, 1)},
+                       {ScatterNode(graph, id).source_axis()},
                        "an indexed write or a weighted count takes all the paths in order"});
-    } else if (op == Op::Carried && storage.host_loops.contains(graph.operand(id, 0))) {
+    } else if (op == Op::Carried && storage.host_loops.contains(CarriedNode(graph, id).step())) {
       bulks.push_back({4, graph.axes(id),
                        fmt::format("a loop needs all the paths at each step, since {}",
-                                   storage.host_loops.at(graph.operand(id, 0)))});
+                                   storage.host_loops.at(CarriedNode(graph, id).step()))});
     } else if (storage.stored.contains(id)) {
       bulks.push_back({6, graph.axes(id),
                        fmt::format("every shard would store a value for all the paths, since {}",
@@ -70,7 +71,7 @@ std::vector<Bulk> find_bulks(const Program& program, bool is_part) {
                                  "over the paths, such as a mean",
                                  output.name)});
   }
-  std::ranges::stable_sort(bulks, {}, &Bulk::rank);
+  std::ranges::stable_sort(bulks, {}, &Bulk::priority);
   return bulks;
 }
 
@@ -78,11 +79,11 @@ std::vector<Bulk> find_bulks(const Program& program, bool is_part) {
 
 Obstacles::Obstacles(const Graph& graph, const Sizes& sizes, std::optional<Paths> paths)
     : graph_(&graph), sizes_(&sizes), paths_(std::move(paths)) {
-  if (paths_) factors_ = reachable(graph, graph.operands(paths_->axis));
+  if (paths_) factors_ = reachable(graph, Nodes{AxisNode(graph, paths_->axis).extent()});
 }
 
 std::optional<std::string> Obstacles::in_part(const Program& part, NodeId narrowed) const {
-  const auto is_narrowed = [&](NodeId axis) { return graph_->operand(axis, 0) == narrowed; };
+  const auto is_narrowed = [&](NodeId axis) { return AxisNode(*graph_, axis).extent() == narrowed; };
   for (const Bulk& bulk : find_bulks(part, true)) {
     if (std::ranges::none_of(bulk.axes, is_narrowed) && spans_paths(bulk.axes)) return bulk.reason;
   }
@@ -96,15 +97,18 @@ std::optional<std::string> Obstacles::in_rest(const Program& rest) const {
   return std::nullopt;
 }
 
-// Axes are the paths' own if their extents are what the number of paths is made from. Then even a
-// small trial is refused, as the full run would be. Other work counts once it outgrows the paths,
-// unless it only prepares an argument or handles the reductions' results.
+// Whether work over these axes amounts to work on all the paths. Two kinds of axis are not counted:
+// those of the reductions' results, and those of an array argument. Of the others:
+// - If the number of paths is computed from their extents, they are the paths' own. Then work as
+//   large as the paths is an obstacle, so that a small trial is refused as the full run would be,
+//   and so is work longer than a chunk.
+// - Otherwise the work must be both as large as the paths and longer than a chunk.
 bool Obstacles::spans_paths(const Nodes& axes) const {
   if (!paths_) return !axes.empty();
   double points = 1;
   std::optional<bool> are_own;
   for (const NodeId axis : axes) {
-    const NodeId extent = graph_->operand(axis, 0);
+    const NodeId extent = AxisNode(*graph_, axis).extent();
     if (paths_->kept.contains(extent) || sizes_->follows_data(axis)) continue;
     points *= static_cast<double>(sizes_->of(axis));
     are_own = are_own.value_or(true) && std::ranges::binary_search(factors_, extent);

@@ -1,5 +1,6 @@
-// Finds work on all the paths that a division has left whole. The results would be right, but no
-// sooner than on one machine, so the call is refused.
+// Finds *obstacles*: work on all the paths that is left in a part or in the rest, such as the sort in
+// `median(x)`. The results would be right, but would come no sooner than on one machine, so the call
+// is refused with the reason.
 #pragma once
 
 #include <optional>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "aasm/graph/nodes.h"
 #include "aasm/graph/walk.h"
 #include "aasm/interpreter/interpreter.h"
 
@@ -11,6 +12,7 @@ using namespace aasm;
 
 Sizes::Sizes(const Program& program, std::span<const Argument> arguments)
     : graph_(program.graph.get()) {
+  // A program that has only the early checks, and returns the extents.
   Program survey{.graph = program.graph,
                  .inputs = program.inputs,
                  .counter = program.graph->make(Op::Counter, DType::U64, {})};
@@ -18,14 +20,15 @@ Sizes::Sizes(const Program& program, std::span<const Argument> arguments)
                        [&](const Check& check) { return is_early(program, check); });
   Nodes axes;
   for (const NodeId id : reachable(*graph_, roots(program))) {
-    if (graph_->op(id) != Op::Axis || !graph_->free(graph_->operand(id, 0)).empty()) continue;
+    const auto axis = match<AxisNode>(*graph_, id);
+    if (!axis || !graph_->free(axis->extent()).empty()) continue;
     axes.push_back(id);
-    survey.outputs.push_back({"", graph_->operand(id, 0), {}});
+    survey.outputs.push_back({"", axis->extent(), {}});
   }
-  const auto place = [&](std::size_t output, std::span<const std::int64_t>) {
+  const auto allocate = [&](std::size_t output, std::span<const std::int64_t>) {
     return reinterpret_cast<std::byte*>(&lengths_[axes[output]]);
   };
-  interpret(survey, {.arguments = arguments, .allocate = place});
+  interpret(survey, {.arguments = arguments, .allocate = allocate});
 }
 
 std::int64_t Sizes::of(NodeId axis) const {

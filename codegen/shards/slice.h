@@ -1,4 +1,10 @@
-// Narrows tensors to a range of their paths, all the way down to the draws.
+// Slicing: narrows tensors to a range of their paths, by pushing the range down to the draws, as a
+// query planner pushes down a filter.
+//
+//   s[i] = loop(draw(i)), i < n        s[j] = loop(draw(first + j)), j < length
+//
+// A view, `s[first + j]`, has the same values. But if `s` is stored, it would still be computed for
+// all n paths.
 #pragma once
 
 #include "aasm/graph/structure.h"
@@ -6,28 +12,29 @@
 namespace catenc::codegen {
 
 // The `length` paths from `number * span` on, along every axis that has the given extent.
-struct Window {
+struct PathRange {
   aasm::NodeId extent;
   aasm::Value number;
   aasm::Value span;
   aasm::Value length;  // at most the span
 
+  // Whether the node is an axis that the range narrows.
   [[nodiscard]] bool covers(aasm::NodeId id) const {
-    return length.graph->op(id) == aasm::Op::Axis && length.graph->operand(id, 0) == extent;
+    const auto axis = aasm::match<aasm::AxisNode>(*length.graph, id);
+    return axis && axis->extent() == extent;
   }
 
   // What becomes of an axis that it covers, and the index along the old axis at each new index.
   [[nodiscard]] aasm::Value narrowed(aasm::NodeId axis) const {
-    return aasm::axis(length.graph->imm(axis), length);
+    return aasm::axis(aasm::AxisNode(*length.graph, axis).position(), length);
   }
   [[nodiscard]] aasm::Value index(aasm::NodeId axis) const {
     return apply(aasm::Op::Join, {number, span, narrowed(axis)});
   }
 };
 
-// The same values over the narrowed axes. A view would give that too, but whatever lies under it
-// and is stored would still be computed for every path. Here that remains so only for what mixes
-// the paths, such as a sort along them.
-aasm::Nodes slice(aasm::NodeSpan values, const Window& window);
+// The same values over the narrowed axes. What mixes the paths, such as a sort along them, cannot be
+// narrowed: it stays whole, under a view.
+aasm::Nodes slice(aasm::NodeSpan values, const PathRange& range);
 
 }  // namespace catenc::codegen

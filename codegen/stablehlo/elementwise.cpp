@@ -1,7 +1,6 @@
-// The graph's elementwise operations in terms of StableHLO's.
-#include <stdexcept>
+#include "codegen/stablehlo/elementwise.h"
 
-#include "codegen/stablehlo/writer.h"
+#include <stdexcept>
 
 namespace catenc::codegen::stablehlo {
 namespace {
@@ -86,8 +85,9 @@ Ssa write_elementwise(Writer& out, Op op, DType result, const Ssas& in) {
     case Op::Col:
       return out.same(op == Op::Row ? "divide" : "remainder",
                       {in[0], out.same("maximum", {in[1], out.constant_like(in[1], 1)})});
-    default: throw std::logic_error(std::string(aasm::name(op)) + " is not elementwise");
+    CATENC_NOT_ELEMENTWISE_CASES: break;
   }
+  throw std::logic_error(std::string(aasm::name(op)) + " is not elementwise");
 }
 
 }  // namespace catenc::codegen::stablehlo

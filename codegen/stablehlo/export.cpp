@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
+#include "aasm/graph/nodes.h"
 #include "codegen/stablehlo/printer.h"
 
 namespace catenc::codegen {
@@ -18,7 +20,7 @@ Ssa whole(const aasm::Graph& graph, Printer& printer, Writer& out, NodeId id,
   const aasm::Nodes axes = graph.axes(id);
   Integers dimensions;
   for (const NodeId axis : axes) {
-    dimensions.push_back(std::ssize(shape) - 1 - static_cast<std::int64_t>(graph.imm(axis)));
+    dimensions.push_back(std::ssize(shape) - 1 - static_cast<std::int64_t>(aasm::AxisNode(graph, axis).position()));
   }
   printer.print({&id, 1});
   return out.broadcast(printer.spread(id, axes), dimensions, shape);
@@ -58,7 +60,7 @@ std::string print_stablehlo(const aasm::Program& program,
   for (const aasm::Output& output : program.outputs) {
     Integers shape;
     for (const NodeId extent : output.shape)
-      shape.push_back(static_cast<std::int64_t>(graph.imm(extent)));
+      shape.push_back(static_cast<std::int64_t>(graph.constant_value(extent).value()));
     add_result(whole(graph, printer, out, output.value, shape), "output " + output.name);
   }
   for (const aasm::Update& update : program.updates) {

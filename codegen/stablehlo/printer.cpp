@@ -4,11 +4,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
+#include <stdexcept>
 #include <utility>
 
 #include "aasm/graph/nodes.h"
 #include "aasm/graph/structure.h"
+#include "aasm/graph/walk.h"
+#include "codegen/stablehlo/elementwise.h"
 
 namespace catenc::codegen::stablehlo {
 namespace {
@@ -17,7 +19,7 @@ using aasm::Op;
 using aasm::Value;
 using aasm::Values;
 
-std::int64_t place_of(aasm::NodeId axis, const aasm::Nodes& axes) {
+std::int64_t dimension_of(aasm::NodeId axis, const aasm::Nodes& axes) {
   return std::ranges::find(axes, axis) - axes.begin();
 }
 
@@ -35,7 +37,9 @@ struct Monoid {
   std::function<Values(const Values& left, const Values& right)> combine;
 };
 
-// Each element is a chunk of its own. Where no state is an identity, a last member marks one as so.
+// Treats each element as a chunk of its own, so that only the combining of states is left. Not every
+// reducer has a constant identity. Then the state gets one more member, a flag that is false in the
+// identity, and `combine` ignores a side whose flag is false.
 Monoid as_monoid(const aasm::Reducer& reducer, const Values& elements, bool scans) {
   aasm::Graph& graph = *elements[0].graph;
   Values zeros;
@@ -62,7 +66,7 @@ Monoid as_monoid(const aasm::Reducer& reducer, const Values& elements, bool scan
   return monoid;
 }
 
-// The windows that are the prefixes of one axis.
+// The attributes of a `reduce_window` that is a scan: each window is a prefix of the axis `along`.
 std::string prefix_windows(const Integers& shape, std::int64_t along) {
   Integers sizes;
   std::string padding;
@@ -80,29 +84,23 @@ Printer::Printer(aasm::Graph& graph, Writer& out, Ssa state, std::map<std::size_
     : graph_(&graph), out_(&out), state_(std::move(state)), arrays_(std::move(arrays)) {}
 
 void Printer::print(aasm::NodeSpan roots) {
-  std::set<NodeId> missing;
-  for (Nodes pending(roots.begin(), roots.end()); !pending.empty();) {
-    const NodeId id = pending.back();
-    pending.pop_back();
-    if (scope_.nodes.contains(id) || !missing.insert(id).second) continue;
-    pending.insert(pending.end(), graph_->operands(id).begin(), graph_->operands(id).end());
-  }
-  const auto is_closed_loop = [&](NodeId variable) {
-    return graph_->op(variable) == Op::Step && !scope_.nodes.contains(variable);
+  const Nodes missing = reachable_while(*graph_, roots, [&](NodeId id) { return !symbols_.nodes.contains(id); });
+  const auto is_unopened_loop = [&](NodeId variable) {
+    return graph_->op(variable) == Op::Step && !symbols_.nodes.contains(variable);
   };
   for (const NodeId id : missing) {
     // `spread` makes constants and indices, at the shape that is wanted.
     const bool is_made_on_use = graph_->op(id) == Op::Const || graph_->op(id) == Op::Axis;
-    if (is_made_on_use || std::ranges::any_of(graph_->free(id), is_closed_loop)) continue;
+    if (is_made_on_use || std::ranges::any_of(graph_->free(id), is_unopened_loop)) continue;
     Ssas values = print_node(id);
-    scope_.nodes.emplace(id, std::move(values));
+    symbols_.nodes.emplace(id, std::move(values));
   }
 }
 
 Integers Printer::shape_of(const Nodes& axes) const {
   Integers shape;
   for (const NodeId axis : axes) {
-    const std::optional<aasm::Bits> extent = graph_->constant_value(graph_->operand(axis, 0));
+    const std::optional<aasm::Bits> extent = graph_->constant_value(extent_of(axis));
     if (!extent) {
       throw Error(
           "cannot export to StableHLO: a size depends on the step of a loop, and "
@@ -115,20 +113,20 @@ Integers Printer::shape_of(const Nodes& axes) const {
 
 Ssa Printer::spread(const Ssa& x, const Nodes& from, const Nodes& to) {
   Integers dimensions;
-  for (const NodeId axis : from) dimensions.push_back(place_of(axis, to));
+  for (const NodeId axis : from) dimensions.push_back(dimension_of(axis, to));
   return out_->broadcast(x, dimensions, shape_of(to));
 }
 
 Ssa Printer::spread(NodeId id, const Nodes& axes) {
-  const auto known = scope_.spreads.find({id, axes});
-  if (known != scope_.spreads.end()) return known->second;
+  const auto known = symbols_.spreads.find({id, axes});
+  if (known != symbols_.spreads.end()) return known->second;
   const auto made = [&] {
-    const Type type{graph_->type(id), shape_of(axes)};
+    const TensorType type{graph_->type(id), shape_of(axes)};
     if (graph_->op(id) == Op::Const) return out_->constant(type, graph_->imm(id));
-    if (graph_->op(id) != Op::Axis) return spread(scope_.nodes.at(id)[0], graph_->axes(id), axes);
-    return out_->iota(type.shape, static_cast<std::size_t>(place_of(id, axes)));
+    if (graph_->op(id) != Op::Axis) return spread(symbols_.nodes.at(id)[0], graph_->axes(id), axes);
+    return out_->iota(type.shape, static_cast<std::size_t>(dimension_of(id, axes)));
   };
-  return scope_.spreads.emplace(std::pair(id, axes), made()).first->second;
+  return symbols_.spreads.emplace(SpreadNode{id, axes}, made()).first->second;
 }
 
 Ssas Printer::spread(aasm::NodeSpan nodes, const Nodes& axes) {
@@ -137,32 +135,48 @@ Ssas Printer::spread(aasm::NodeSpan nodes, const Nodes& axes) {
   return values;
 }
 
-Ssas Printer::within(Scope scope, const Nodes& nodes, const Ssas& values,
+Ssas Printer::within(SymbolTable symbols, const Nodes& nodes, const Ssas& values,
                      const std::function<Ssas()>& write) {
-  for (std::size_t k = 0; k < nodes.size(); ++k) scope.nodes[nodes[k]] = {values[k]};
-  scope.spreads.clear();  // so that a loop does not hold on to tensors that are cheap to make
-  std::swap(scope, scope_);
+  for (std::size_t k = 0; k < nodes.size(); ++k) symbols.nodes[nodes[k]] = {values[k]};
+  symbols.spreads.clear();  // so that a loop does not hold on to tensors that are cheap to make
+  std::swap(symbols, symbols_);
   Ssas results = write();
-  scope_ = std::move(scope);
+  symbols_ = std::move(symbols);
   return results;
 }
 
 Ssas Printer::print_node(NodeId id) {
-  const Op op = graph_->op(id);
-  switch (op) {
+  const aasm::Graph& graph = *graph_;
+  switch (graph.op(id)) {
     case Op::Seed: return {state_word(0)};
     case Op::Counter: return {state_word(1)};
     case Op::Load:
     case Op::Table: return {memory(id)};
-    case Op::At: return {at(id)};
+    case Op::At: return {at(aasm::AtNode(graph, id))};
     case Op::Reduce:
-    case Op::Scan: return fold_along(id);
-    case Op::Sort: return {sort(id)};
-    case Op::Scatter: return {scatter(id)};
-    case Op::Loop: return loop(id);
-    case Op::Result: return {scope_.nodes.at(graph_->operand(id, 0)).at(graph_->imm(id))};
-    default: return {elementwise(id)};
+    case Op::Scan: return reduce_or_scan(aasm::ReduceNode(graph, id));
+    case Op::Sort: return {sort(aasm::SortNode(graph, id))};
+    case Op::Scatter: return {scatter(aasm::ScatterNode(graph, id))};
+    case Op::Loop: return loop(aasm::LoopNode(graph, id));
+    case Op::Result: {
+      const aasm::ResultNode result(graph, id);
+      return {symbols_.nodes.at(result.tuple()).at(result.member())};
+    }
+    CATENC_ELEMENTWISE_CASES: return {elementwise(id)};
+
+    // `spread` makes these two, and `within` names the next three.
+    case Op::Const:
+    case Op::Axis:
+    case Op::Var:
+    case Op::Step:
+    case Op::Carried:
+    // Specialising and expansion have replaced these.
+    case Op::Param:
+    case Op::Extent:
+    case Op::Stride:
+    case Op::Call: break;
   }
+  throw std::logic_error(fmt::format("cannot print {} as StableHLO", aasm::name(graph.op(id))));
 }
 
 // XLA takes (x + a) + b for x + (a + b) when a and b are constants, which undoes the maths
@@ -189,9 +203,9 @@ Ssa Printer::memory(NodeId id) {
   const std::uint64_t imm = graph_->imm(id);
   const Ssa whole = graph_->op(id) == Op::Load ? arrays_.at(imm) : out_->table(graph_->table(imm));
   const Nodes axes = graph_->axes(id);
-  const Type type{graph_->type(id), shape_of(axes)};
+  const TensorType type{graph_->type(id), shape_of(axes)};
   Values extents;
-  for (const NodeId axis : axes) extents.push_back({graph_, graph_->operand(axis, 0)});
+  for (const NodeId axis : axes) extents.push_back({graph_, extent_of(axis)});
   const NodeId offset = graph_->operand(id, 0);
   const bool is_all_in_order = type.size() == whole.type.size() &&
                                offset == ravel(*graph_, values(*graph_, axes), extents).id;
@@ -199,16 +213,13 @@ Ssa Printer::memory(NodeId id) {
                          : out_->take(whole, spread(offset, axes));
 }
 
-Ssa Printer::at(NodeId id) {
-  const aasm::NodeSpan operands = graph_->operands(id);
-  const Nodes from = graph_->axes(operands[0]);
-  const Nodes to = graph_->axes(id);
-  const Ssa x = spread(operands[0], from);
-  Nodes index = from;
-  for (std::size_t k = 1; k < operands.size(); k += 2) {
-    const auto bound = static_cast<std::size_t>(place_of(operands[k], from));
-    if (bound < index.size()) index[bound] = operands[k + 1];
-  }
+// A view that only permutes axes is a broadcast, and any other is a gather.
+Ssa Printer::at(aasm::AtNode view) {
+  const Nodes from = graph_->axes(view.value());
+  const Nodes to = graph_->axes(view.id());
+  const Ssa x = spread(view.value(), from);
+  Nodes index;
+  for (const NodeId axis : from) index.push_back(view.index_of(axis).value_or(axis));
   if (index.empty() ||
       (std::ranges::is_permutation(index, to) && shape_of(index) == x.type.shape)) {
     return spread(x, index, to);
@@ -217,29 +228,28 @@ Ssa Printer::at(NodeId id) {
   for (std::size_t k = 1; k < index.size(); ++k) {
     offset =
         write_elementwise(*out_, Op::Join, DType::I64,
-                          {offset, spread(graph_->operand(from[k], 0), to), spread(index[k], to)});
+                          {offset, spread(extent_of(from[k]), to), spread(index[k], to)});
   }
   return out_->take(x, offset);
 }
 
-Ssa Printer::sort(NodeId id) {
-  const Nodes axes = graph_->axes(id);
-  const NodeId along = graph_->operand(id, 0);
-  const Ssas inputs{spread(graph_->operand(id, 1), axes), spread(along, axes)};
-  const Type key{inputs[0].type.element, {}};
-  const Type index{DType::I64, {}};
+Ssa Printer::sort(aasm::SortNode node) {
+  const Nodes axes = graph_->axes(node.id());
+  const NodeId along = node.axis();
+  const Ssas inputs{spread(node.key(), axes), spread(along, axes)};
+  const TensorType key{inputs[0].type.element, {}};
+  const TensorType index{DType::I64, {}};
   const auto less = [&](const Ssas& in) { return Ssas{out_->compare("LT", in[0], in[1])}; };
   return out_->generic("sort", inputs,
-                       fmt::format("dimension = {} : i64, is_stable = true", place_of(along, axes)),
+                       fmt::format("dimension = {} : i64, is_stable = true", dimension_of(along, axes)),
                        types_of(inputs), {{{key, key, index, index}, less}})[1];
 }
 
-Ssa Printer::scatter(NodeId id) {
-  const aasm::NodeSpan in = graph_->operands(id);
-  const Ssas operands{spread(in[2], {in[0]}), spread(in[3], {in[1]}), spread(in[4], {in[1]})};
+Ssa Printer::scatter(aasm::ScatterNode node) {
+  const Ssas operands{spread(node.base(), {node.target_axis()}), spread(node.index(), {node.source_axis()}), spread(node.value(), {node.source_axis()})};
   if (operands[0].type.size() == 0) return operands[0];
-  const Type element{graph_->type(id), {}};
-  const bool adds = static_cast<aasm::ScatterMode>(graph_->imm(id)) == aasm::ScatterMode::Add;
+  const TensorType element{graph_->type(node.id()), {}};
+  const bool adds = node.mode() == aasm::ScatterMode::Add;
   const auto update = [&](const Ssas& pair) {
     return Ssas{adds ? out_->same("add", pair) : pair[1]};
   };
@@ -249,12 +259,12 @@ Ssa Printer::scatter(NodeId id) {
                        {operands[0].type}, {{{element, element}, update}})[0];
 }
 
-Ssas Printer::fold_along(NodeId id) {
-  const bool scans = graph_->op(id) == Op::Scan;
-  const aasm::Reducer& reducer = aasm::ReduceNode(*graph_, id).reducer();
-  const NodeId along = graph_->operand(id, 0);
-  Values elements = values(*graph_, graph_->operands(id).subspan(1));
-  const Nodes kept = graph_->axes(id);
+Ssas Printer::reduce_or_scan(aasm::ReduceNode node) {
+  const bool scans = node.is_scan();
+  const aasm::Reducer& reducer = node.reducer();
+  const NodeId along = node.axis();
+  Values elements = values(*graph_, node.elements());
+  const Nodes kept = graph_->axes(node.id());
   if (shape_of({along})[0] == 0) {
     for (Value& element : elements) element = like(element, 0);
     const Nodes empty = ids(reducer.start(elements));
@@ -289,35 +299,36 @@ Ssas Printer::fold_along(NodeId id) {
                           });
                         }};
   for (const Value variable : left) region.arguments.push_back({variable.type(), {}});
-  const std::int64_t dimension = place_of(along, axes);
+  const std::int64_t dimension = dimension_of(along, axes);
   return out_->generic(scans ? "reduce_window" : "reduce", operands,
                        scans ? prefix_windows(shape_of(axes), dimension)
                              : fmt::format("dimensions = array<i64: {}>", dimension),
                        results, {region});
 }
 
-Ssas Printer::loop(NodeId id) {
-  const aasm::NodeSpan in = graph_->operands(id);
-  const Value step{graph_, in[0]};
-  const Value go{graph_, in[1]};
-  const bool is_counted = graph_->constant_value(in[2]) == 1 && (in[3] == in[1] || in[3] == in[2]);
+// A `while` over the carried values and the step. If each element stops on its own, it runs while any
+// goes on, and those that have stopped keep their values.
+Ssas Printer::loop(aasm::LoopNode node) {
+  const Value step{graph_, node.step()};
+  const aasm::LoopCarry flag = node.go();
+  const Value go{graph_, flag.carried};
+  const bool is_counted = graph_->constant_value(flag.init) == 1 && (flag.next == flag.carried || flag.next == flag.init);
   const Nodes go_axes = is_counted ? Nodes{} : graph_->axes(go.id);
 
   Nodes state;
   Nodes next;
   Ssas inits;
-  for (std::size_t k = 1; k < in.size(); k += 3) {
-    const Value stepped{graph_, in[k + 2]};
-    state.push_back(in[k]);
-    next.push_back(go_axes.empty() ? stepped.id : select(go, stepped, Value{graph_, in[k]}).id);
-    inits.push_back(spread(in[k + 1], graph_->axes(in[k])));
+  for (const aasm::LoopCarry carry : node.carries()) {
+    state.push_back(carry.carried);
+    next.push_back(go_axes.empty() ? carry.next : select(go, Value{graph_, carry.next}, Value{graph_, carry.carried}).id);
+    inits.push_back(spread(carry.init, graph_->axes(carry.carried)));
   }
   state.push_back(step.id);
   next.push_back((step + 1).id);
   inits.push_back(spread(like(step, 0).id, {}));
 
   const auto condition = [&] {
-    const Ssa below = out_->compare("LT", spread(step.id, {}), spread(step.operand(0).id, {}));
+    const Ssa below = out_->compare("LT", spread(step.id, {}), spread(node.count(), {}));
     if (is_counted) return Ssas{below};
     Ssa any = spread(go.id, go_axes);
     if (!go_axes.empty()) {
@@ -337,7 +348,7 @@ Ssas Printer::loop(NodeId id) {
   };
   const auto region = [&](const std::function<Ssas()>& write) {
     return Writer::Region{types_of(inits), [&, write](const Ssas& arguments) {
-                            return within(scope_, state, arguments, write);
+                            return within(symbols_, state, arguments, write);
                           }};
   };
   return out_->generic("while", inits, "", types_of(inits), {region(condition), region(body)});

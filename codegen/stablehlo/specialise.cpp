@@ -1,16 +1,19 @@
+#include "codegen/stablehlo/specialise.h"
+
 #include <algorithm>
 
 #include "aasm/graph/rewrite.h"
 #include "aasm/graph/structure.h"
+#include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
 #include "aasm/interpreter/interpreter.h"
-#include "codegen/stablehlo/export.h"
 
 namespace catenc::codegen {
 namespace {
 
 using namespace aasm;
 
+// The value of a Param, an Extent or a Stride.
 Bits argument_field(const Graph& graph, NodeId id, std::span<const Argument> arguments) {
   const std::uint64_t imm = graph.imm(id);
   if (graph.op(id) == Op::Param) return arguments[imm].value;
@@ -41,7 +44,7 @@ Nodes fixed_sizes(const Program& program, const Nodes& nodes) {
   const Graph& graph = *program.graph;
   Nodes sizes;
   for (const NodeId id : nodes) {
-    if (graph.op(id) == Op::Axis) sizes.push_back(graph.operand(id, 0));
+    if (const auto axis = match<AxisNode>(graph, id)) sizes.push_back(axis->extent());
   }
   for (const Output& output : program.outputs) {
     sizes.insert(sizes.end(), output.shape.begin(), output.shape.end());
@@ -74,7 +77,7 @@ Program specialise(const Program& program, std::span<const Argument> arguments) 
 
   Program rest = program;
   std::erase_if(rest.checks, [&](const Check& check) { return is_early(program, check); });
-  return with_roots(rest, rewrite(roots(rest)));
+  return verified("specialising", with_roots(rest, rewrite(roots(rest))));
 }
 
 }  // namespace catenc::codegen

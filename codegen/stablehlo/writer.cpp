@@ -31,9 +31,9 @@ std::string literal(DType type, aasm::Bits bits) {
 
 }  // namespace
 
-std::string Type::text() const { return aasm::stablehlo_type(element, shape); }
+std::string TensorType::text() const { return aasm::stablehlo_type(element, shape); }
 
-std::int64_t Type::size() const {
+std::int64_t TensorType::size() const {
   std::int64_t count = 1;
   for (const std::int64_t extent : shape) {
     if (__builtin_mul_overflow(count, extent, &count)) {
@@ -46,7 +46,7 @@ std::int64_t Type::size() const {
 std::string list(const Integers& numbers) {
   return commas(numbers, [](std::int64_t number) { return std::to_string(number); });
 }
-std::string list(const Types& types) { return commas(types, &Type::text); }
+std::string list(const Types& types) { return commas(types, &TensorType::text); }
 std::string names(const Ssas& values) { return commas(values, &Ssa::name); }
 
 Types types_of(const Ssas& values) {
@@ -57,14 +57,14 @@ Types types_of(const Ssas& values) {
 
 void Writer::line(const std::string& text) { text_.append(indent_, ' ').append(text) += '\n'; }
 
-Ssa Writer::define(const std::string& operation, const Type& type) {
+Ssa Writer::define(const std::string& operation, const TensorType& type) {
   Ssa result{new_name(), type};
   line(fmt::format("{} = stablehlo.{}", result.name, operation));
   return result;
 }
 
 Ssa Writer::pretty(std::string_view name, const Ssa& x, const std::string& attribute,
-                   const Type& result) {
+                   const TensorType& result) {
   return define(
       fmt::format("{} {}{} : ({}) -> {}", name, x.name, attribute, x.type.text(), result.text()),
       result);
@@ -72,7 +72,7 @@ Ssa Writer::pretty(std::string_view name, const Ssa& x, const std::string& attri
 
 void Writer::write_region(const Region& region) {
   Ssas arguments;
-  for (const Type& type : region.arguments) arguments.push_back({new_name(), type});
+  for (const TensorType& type : region.arguments) arguments.push_back({new_name(), type});
   line(fmt::format("^bb0({}):", commas(arguments, [](const Ssa& argument) {
                      return argument.name + ": " + argument.type.text();
                    })));
@@ -85,7 +85,7 @@ void Writer::write_region(const Region& region) {
 Ssas Writer::generic(std::string_view name, const Ssas& operands, const std::string& attributes,
                      const Types& results, const std::vector<Region>& regions) {
   Ssas defined;
-  for (const Type& type : results) defined.push_back({new_name(), type});
+  for (const TensorType& type : results) defined.push_back({new_name(), type});
   const std::string head =
       fmt::format("{} = \"stablehlo.{}\"({}){}", names(defined), name, names(operands),
                   attributes.empty() ? "" : " <{" + attributes + "}>");
@@ -99,11 +99,11 @@ Ssas Writer::generic(std::string_view name, const Ssas& operands, const std::str
 }
 
 Ssa Writer::same(std::string_view name, const Ssas& operands) {
-  const Type& type = operands[0].type;
+  const TensorType& type = operands[0].type;
   return define(fmt::format("{} {} : {}", name, names(operands), type.text()), type);
 }
 
-Ssa Writer::constant(const Type& type, aasm::Bits bits) {
+Ssa Writer::constant(const TensorType& type, aasm::Bits bits) {
   return define(fmt::format("constant dense<{}> : {}", literal(type.element, bits), type.text()),
                 type);
 }
@@ -119,12 +119,12 @@ Ssa Writer::table(const aasm::ConstantTable& table) {
     elements += k == 0 ? "" : ", ";
     elements += literal(table.type, aasm::read_element(table.type, table.bytes.data(), k));
   }
-  const Type type{table.type, {count}};
+  const TensorType type{table.type, {count}};
   return define(fmt::format("constant dense<[{}]> : {}", elements, type.text()), type);
 }
 
 Ssa Writer::iota(const Integers& shape, std::size_t dimension) {
-  const Type type{DType::I64, shape};
+  const TensorType type{DType::I64, shape};
   return define(fmt::format("iota dim = {} : {}", dimension, type.text()), type);
 }
 
@@ -137,7 +137,7 @@ Ssa Writer::bitcast(const Ssa& x, DType to) {
 }
 
 Ssa Writer::compare(std::string_view direction, const Ssa& x, const Ssa& y) {
-  const Type result{DType::Bool, x.type.shape};
+  const TensorType result{DType::Bool, x.type.shape};
   return define(fmt::format("compare {}, {}, {} : ({}) -> {}", direction, x.name, y.name,
                             list(Types{x.type, y.type}), result.text()),
                 result);
@@ -160,7 +160,7 @@ Ssa Writer::reshape(const Ssa& x, const Integers& shape) {
 }
 
 Ssa Writer::take(const Ssa& x, const Ssa& offsets) {
-  const Type result{x.type.element, offsets.type.shape};
+  const TensorType result{x.type.element, offsets.type.shape};
   if (x.type.size() == 0) return constant(result, 0);
   return generic("gather", {reshape(x, {x.type.size()}), offsets},
                  fmt::format("dimension_numbers = #stablehlo.gather<collapsed_slice_dims = [0], "

@@ -11,7 +11,7 @@ namespace catenc::codegen::stablehlo {
 
 using Integers = std::vector<std::int64_t>;
 
-struct Type {
+struct TensorType {
   DType element;
   Integers shape;
 
@@ -19,13 +19,13 @@ struct Type {
   [[nodiscard]] std::int64_t size() const;
 };
 
-// A value in the text.
+// A value in the text, which is in static single assignment form: its name, such as %3, and type.
 struct Ssa {
   std::string name;
-  Type type;
+  TensorType type;
 };
 using Ssas = std::vector<Ssa>;
-using Types = std::vector<Type>;
+using Types = std::vector<TensorType>;
 
 // Each is a list with commas.
 std::string list(const Integers& numbers);
@@ -35,7 +35,8 @@ Types types_of(const Ssas& values);
 
 class Writer {
  public:
-  // Writes the operations of a region, given its arguments, and says what it returns.
+  // A region is the body of an operation such as `while` or `reduce`. `write` writes its
+  // operations, given its arguments, and says what it returns.
   struct Region {
     Types arguments;
     std::function<Ssas(const Ssas& arguments)> write;
@@ -50,7 +51,7 @@ class Writer {
   // An operation whose operands and result have one type.
   Ssa same(std::string_view name, const Ssas& operands);
 
-  Ssa constant(const Type& type, aasm::Bits bits);
+  Ssa constant(const TensorType& type, aasm::Bits bits);
   Ssa constant_like(const Ssa& model, std::int64_t number);
   Ssa table(const aasm::ConstantTable& table);
   Ssa iota(const Integers& shape, std::size_t dimension);
@@ -65,8 +66,8 @@ class Writer {
   Ssa take(const Ssa& x, const Ssa& offsets);
 
  private:
-  Ssa define(const std::string& operation, const Type& type);
-  Ssa pretty(std::string_view name, const Ssa& x, const std::string& attribute, const Type& result);
+  Ssa define(const std::string& operation, const TensorType& type);
+  Ssa pretty(std::string_view name, const Ssa& x, const std::string& attribute, const TensorType& result);
   void line(const std::string& text);
   void write_region(const Region& region);
   std::string new_name() { return "%" + std::to_string(names_++); }
@@ -75,8 +76,5 @@ class Writer {
   std::size_t names_ = 0;
   std::size_t indent_ = 4;
 };
-
-// An elementwise operation of the graph, on operands of one shape.
-Ssa write_elementwise(Writer& out, aasm::Op op, DType result, const Ssas& in);
 
 }  // namespace catenc::codegen::stablehlo
