@@ -6,7 +6,7 @@
 #include "cli/actions.h"
 #include "cli/terminal.h"
 #include "runtime/jit/cache.h"
-#include "runtime/system/memory.h"
+#include "runtime/system/bytes_text.h"
 
 namespace catenc::cli {
 namespace {

@@ -25,7 +25,8 @@ std::size_t position_of(Parameters parameters, const std::string& name) {
   return static_cast<std::size_t>(found - parameters.begin());
 }
 
-// A shorter axis would leave most of a vector idle.
+// The axis of a strided array that has a stride of 1, counted from the last, if it is long. A short
+// one would leave most of a vector idle.
 std::optional<std::size_t> dense_axis_of(const Array& array) {
   constexpr std::int64_t kLong = 64;
   const std::size_t rank = array.is_contiguous() ? 0 : array.shape().size();
@@ -89,7 +90,7 @@ Binding::Binding(Parameters parameters, std::span<const Argument> arguments) {
   for (std::size_t k = 0; k < parameters.size(); ++k) add(parameters[k], given[k]);
 }
 
-// An array's argument has no other use for its `type_`, which is f64.
+// An array's Argument has no use for `type_`, which is left at f64. So f32 there marks a list.
 Argument Binding::float_list(Array digits) {
   Argument list(std::move(digits));
   list.type_ = DType::F32;

@@ -1,4 +1,5 @@
-// A call's arguments matched to a module's parameters, and what the call is specialised on.
+// Argument binding: matches a call's arguments to a module's parameters, and finds its *signature*,
+// which is all that the compiled code is specialised on.
 #pragma once
 
 #include <catenc/program.h>

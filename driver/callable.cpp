@@ -9,12 +9,12 @@
 #include <utility>
 
 #include "driver/binding.h"
+#include "runtime/array/memory.h"
 #include "runtime/array/strided.h"
 #include "runtime/cpu/pool.h"
 #include "runtime/cuda/arrays.h"
 #include "runtime/generator/generator_state.h"
 #include "runtime/system/float_mode.h"
-#include "runtime/system/memory.h"
 
 namespace catenc::driver {
 namespace {
@@ -207,7 +207,8 @@ void Callable::run(Generator& generator, std::span<const Argument> arguments,
   const std::optional<int> gpu = binding.gpu(destination.outs);
   Generator::State& state = Generator::State::of(generator);
 
-  // Compiling happens outside the turn, so another thread may assign to the generator meanwhile.
+  // The generator is not locked while compiling, so another thread may give it a cipher or a seed
+  // that needs another variant. Then this tries again.
   const Variant* variant = nullptr;
   std::unique_lock<runtime::Lock> turn;
   do {

@@ -1,4 +1,6 @@
-// What stands behind a ct::Program: a module, and its code for each kind of call met so far.
+// What stands behind a catenc::Program: a module, and its *variants*, which are its compiled code
+// for each kind of call met so far. A call binds its arguments, finds or compiles its variant, and
+// runs it.
 #pragma once
 
 #include <catenc/program.h>
@@ -41,12 +43,12 @@ class Callable {
   // the trace cannot follow to one of them is no error.
   void discard_arguments() { reads_arguments_ = false; }
 
-  // The program of such a call, in a graph of its own.
+  // The program for a call with these arguments, in a graph of its own.
   [[nodiscard]] aasm::Program trace(const Binding& binding, const Generator& generator) const;
 
   static Results named(std::vector<Array> arrays, const ResultTypes& types);
 
-  // Compiles for such a call, unless that has been done, without running it.
+  // Compiles for a call with these arguments, unless that has been done, without running it.
   const ResultTypes& prepare(const Generator& generator, std::span<const Argument> arguments);
 
   Results call(Generator& generator, std::span<const Argument> arguments);

@@ -1,3 +1,4 @@
+// Defines catenc::jit: a C++ function as a module that is traced for each kind of call.
 #include <catenc/jit.h>
 #include <fmt/core.h>
 

@@ -30,15 +30,15 @@ struct MachineCode : runtime::GeneratedCode {
   bool was_cached = false;
 };
 
-// An entry of the cache holds the size of the frame, and then the code.
+// An entry of the cache holds `stack_bytes`, and then the code.
 std::string as_entry(const runtime::GeneratedCode& code) {
-  return std::string(reinterpret_cast<const char*>(&code.frame_bytes), sizeof code.frame_bytes) +
+  return std::string(reinterpret_cast<const char*>(&code.stack_bytes), sizeof code.stack_bytes) +
          code.bytes;
 }
 
 runtime::GeneratedCode from_entry(const std::string& entry) {
-  runtime::GeneratedCode code{entry.substr(sizeof code.frame_bytes)};
-  std::memcpy(&code.frame_bytes, entry.data(), sizeof code.frame_bytes);
+  runtime::GeneratedCode code{entry.substr(sizeof code.stack_bytes)};
+  std::memcpy(&code.stack_bytes, entry.data(), sizeof code.stack_bytes);
   return code;
 }
 
@@ -119,7 +119,7 @@ Executable compile_native(codegen::LoweredPlan lowered, const Processor& process
   runtime::on_calling_thread([&] {
     cpu = std::make_unique<runtime::Cpu>(code.bytes, lowered.kernels, module.workspaces, threads);
   });
-  return with_room_for(code.frame_bytes,
+  return with_room_for(code.stack_bytes,
                        launching(std::move(lowered), std::move(cpu), code, start, options.debug));
 }
 

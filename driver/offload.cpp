@@ -12,7 +12,7 @@ namespace catenc::driver {
 namespace {
 
 // Every caller is taken to have room for this, as any C library would take it.
-constexpr std::size_t kOrdinaryFrame = 32 << 10;
+constexpr std::size_t kOrdinaryStackFrame = 32 << 10;
 
 // For what is on the stack beside a kernel: the launcher, a progress callback, a signal handler.
 constexpr std::size_t kStackMargin = 64 << 10;
@@ -40,13 +40,13 @@ Executable offloaded(Executable executable) {
   return std::bind_front(run_offloaded, std::move(executable));
 }
 
-Executable with_room_for(std::size_t frame_bytes, Executable executable) {
-  if (frame_bytes <= kOrdinaryFrame) return executable;
-  if (frame_bytes > runtime::kLargeStack / 2) {
+Executable with_room_for(std::size_t stack_bytes, Executable executable) {
+  if (stack_bytes <= kOrdinaryStackFrame) return executable;
+  if (stack_bytes > runtime::kLargeStack / 2) {
     throw Error("the program is too large: one of its loops holds too many values at once");
   }
-  return [frame_bytes, executable = std::move(executable)](const aasm::Call& call) {
-    return runtime::stack_room() >= frame_bytes + kStackMargin ? executable(call)
+  return [stack_bytes, executable = std::move(executable)](const aasm::Call& call) {
+    return runtime::stack_room() >= stack_bytes + kStackMargin ? executable(call)
                                                                : run_offloaded(executable, call);
   };
 }

@@ -1,3 +1,4 @@
+// Defines catenc::Program, which is a handle on a Callable, and its arguments and results.
 #include <catenc/program.h>
 #include <fmt/core.h>
 

@@ -65,12 +65,14 @@ class Divider {
 
   // The axis that a cut reduces along.
   NodeId axis_of(NodeId cut) const {
-    return is_scatter(cut) ? ScatterNode(graph_, cut).source_axis() : ReduceNode(graph_, cut).axis();
+    return is_scatter(cut) ? ScatterNode(graph_, cut).source_axis()
+                           : ReduceNode(graph_, cut).axis();
   }
 
   // What a part computes for each path. Of a Scatter: the index, and then the value to add.
   Nodes elements_of(NodeId cut) const {
-    if (const auto counts = match<ScatterNode>(graph_, cut)) return {counts->index(), counts->value()};
+    if (const auto counts = match<ScatterNode>(graph_, cut))
+      return {counts->index(), counts->value()};
     const NodeSpan elements = ReduceNode(graph_, cut).elements();
     return {elements.begin(), elements.end()};
   }
@@ -90,8 +92,7 @@ class Divider {
     if (op == Op::Reduce)
       return ReduceNode(graph_, id).order() != Order::Sequential ||
              ReduceNode(graph_, id).reducer().any_order;
-    return ScatterNode(graph_, id).mode() == ScatterMode::Add &&
-           is_integer(graph_.type(id));
+    return ScatterNode(graph_, id).mode() == ScatterMode::Add && is_integer(graph_.type(id));
   }
 
   // The outermost reductions, latest first, but for two kinds that do not run along the paths:
@@ -198,7 +199,8 @@ class Divider {
     if (is_scatter(cut)) {
       const Value index = elements.front();
       const Value added = elements.back();
-      state = {scatter(value(ScatterNode(graph_, cut).target_axis()), along, like(added, 0), index, added, ScatterMode::Add)};
+      state = {scatter(value(ScatterNode(graph_, cut).target_axis()), along, like(added, 0), index,
+                       added, ScatterMode::Add)};
       shared.reducer = {.state = {graph_.type(cut)}, .merge = [](const Values& a, const Values& b) {
                           return Values{a[0] + b[0]};
                         }};

@@ -1,11 +1,13 @@
 // Sharding: splits a program at its reductions over the paths, as map-reduce does. The *paths* are
 // the long axis of independent samples. A *part* reduces any one subtree of their chunks (see
-// aasm/graph/reducer.h) to a state. The *rest* is what remains, given the states of the whole trees.
+// aasm/graph/reducer.h) to a state. The *rest* is what remains, given the states of the whole
+// trees.
 //
 //   sqrt(sum(f(i) for i < n))      part(subtree, span):  state0 = sum(f(i) for i in that subtree)
 //                                  rest(state0):         sqrt(state0)
 //
-// Both are plain programs, so any back end runs them. driver/shards/ calls them and joins the states.
+// Both are plain programs, so any back end runs them. driver/shards/ calls them and joins the
+// states.
 #pragma once
 
 #include <span>

@@ -83,7 +83,9 @@ Obstacles::Obstacles(const Graph& graph, const Sizes& sizes, std::optional<Paths
 }
 
 std::optional<std::string> Obstacles::in_part(const Program& part, NodeId narrowed) const {
-  const auto is_narrowed = [&](NodeId axis) { return AxisNode(*graph_, axis).extent() == narrowed; };
+  const auto is_narrowed = [&](NodeId axis) {
+    return AxisNode(*graph_, axis).extent() == narrowed;
+  };
   for (const Bulk& bulk : find_bulks(part, true)) {
     if (std::ranges::none_of(bulk.axes, is_narrowed) && spans_paths(bulk.axes)) return bulk.reason;
   }

@@ -1,6 +1,6 @@
-// Finds *obstacles*: work on all the paths that is left in a part or in the rest, such as the sort in
-// `median(x)`. The results would be right, but would come no sooner than on one machine, so the call
-// is refused with the reason.
+// Finds *obstacles*: work on all the paths that is left in a part or in the rest, such as the sort
+// in `median(x)`. The results would be right, but would come no sooner than on one machine, so the
+// call is refused with the reason.
 #pragma once
 
 #include <optional>

@@ -42,7 +42,8 @@ class Slicer {
     if (const auto view = match<AtNode>(graph_, id)) return sliced_view(*view).id;
     if (const auto phi = match<CarriedNode>(graph_, id)) return sliced_carried(*phi).id;
     if (const auto step = match<StepNode>(graph_, id))
-      return graph_.make(Op::Step, DType::I64, {sliced_(step->count())}, identities_.at(step->identity()));
+      return graph_.make(Op::Step, DType::I64, {sliced_(step->count())},
+                         identities_.at(step->identity()));
     return sliced_.rebuilt(id).id;
   }
 
@@ -57,7 +58,8 @@ class Slicer {
   Value sliced_view(AtNode view) const {
     std::vector<Binding> bindings;
     for (const auto [axis, index] : view.bindings())
-      bindings.push_back({sliced_axis(axis), range_.covers(axis) ? sliced_axis(index) : sliced(index)});
+      bindings.push_back(
+          {sliced_axis(axis), range_.covers(axis) ? sliced_axis(index) : sliced(index)});
     return at(sliced(view.value()), bindings);
   }
 
@@ -91,7 +93,8 @@ class Slicer {
       case Op::Table:
       case Op::Call:
       CATENC_LEAF_CASES:
-      CATENC_ELEMENTWISE_CASES: break;
+      CATENC_ELEMENTWISE_CASES:
+        break;
     }
     return false;
   }

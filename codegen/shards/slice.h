@@ -33,8 +33,8 @@ struct PathRange {
   }
 };
 
-// The same values over the narrowed axes. What mixes the paths, such as a sort along them, cannot be
-// narrowed: it stays whole, under a view.
+// The same values over the narrowed axes. What mixes the paths, such as a sort along them, cannot
+// be narrowed: it stays whole, under a view.
 aasm::Nodes slice(aasm::NodeSpan values, const PathRange& range);
 
 }  // namespace catenc::codegen

@@ -85,7 +85,8 @@ Ssa write_elementwise(Writer& out, Op op, DType result, const Ssas& in) {
     case Op::Col:
       return out.same(op == Op::Row ? "divide" : "remainder",
                       {in[0], out.same("maximum", {in[1], out.constant_like(in[1], 1)})});
-    CATENC_NOT_ELEMENTWISE_CASES: break;
+    CATENC_NOT_ELEMENTWISE_CASES:
+      break;
   }
   throw std::logic_error(std::string(aasm::name(op)) + " is not elementwise");
 }

@@ -20,7 +20,8 @@ Ssa whole(const aasm::Graph& graph, Printer& printer, Writer& out, NodeId id,
   const aasm::Nodes axes = graph.axes(id);
   Integers dimensions;
   for (const NodeId axis : axes) {
-    dimensions.push_back(std::ssize(shape) - 1 - static_cast<std::int64_t>(aasm::AxisNode(graph, axis).position()));
+    dimensions.push_back(std::ssize(shape) - 1 -
+                         static_cast<std::int64_t>(aasm::AxisNode(graph, axis).position()));
   }
   printer.print({&id, 1});
   return out.broadcast(printer.spread(id, axes), dimensions, shape);

@@ -37,9 +37,9 @@ struct Monoid {
   std::function<Values(const Values& left, const Values& right)> combine;
 };
 
-// Treats each element as a chunk of its own, so that only the combining of states is left. Not every
-// reducer has a constant identity. Then the state gets one more member, a flag that is false in the
-// identity, and `combine` ignores a side whose flag is false.
+// Treats each element as a chunk of its own, so that only the combining of states is left. Not
+// every reducer has a constant identity. Then the state gets one more member, a flag that is false
+// in the identity, and `combine` ignores a side whose flag is false.
 Monoid as_monoid(const aasm::Reducer& reducer, const Values& elements, bool scans) {
   aasm::Graph& graph = *elements[0].graph;
   Values zeros;
@@ -84,7 +84,8 @@ Printer::Printer(aasm::Graph& graph, Writer& out, Ssa state, std::map<std::size_
     : graph_(&graph), out_(&out), state_(std::move(state)), arrays_(std::move(arrays)) {}
 
 void Printer::print(aasm::NodeSpan roots) {
-  const Nodes missing = reachable_while(*graph_, roots, [&](NodeId id) { return !symbols_.nodes.contains(id); });
+  const Nodes missing =
+      reachable_while(*graph_, roots, [&](NodeId id) { return !symbols_.nodes.contains(id); });
   const auto is_unopened_loop = [&](NodeId variable) {
     return graph_->op(variable) == Op::Step && !symbols_.nodes.contains(variable);
   };
@@ -162,7 +163,8 @@ Ssas Printer::print_node(NodeId id) {
       const aasm::ResultNode result(graph, id);
       return {symbols_.nodes.at(result.tuple()).at(result.member())};
     }
-    CATENC_ELEMENTWISE_CASES: return {elementwise(id)};
+    CATENC_ELEMENTWISE_CASES:
+      return {elementwise(id)};
 
     // `spread` makes these two, and `within` names the next three.
     case Op::Const:
@@ -226,9 +228,8 @@ Ssa Printer::at(aasm::AtNode view) {
   }
   Ssa offset = spread(index[0], to);
   for (std::size_t k = 1; k < index.size(); ++k) {
-    offset =
-        write_elementwise(*out_, Op::Join, DType::I64,
-                          {offset, spread(extent_of(from[k]), to), spread(index[k], to)});
+    offset = write_elementwise(*out_, Op::Join, DType::I64,
+                               {offset, spread(extent_of(from[k]), to), spread(index[k], to)});
   }
   return out_->take(x, offset);
 }
@@ -240,13 +241,16 @@ Ssa Printer::sort(aasm::SortNode node) {
   const TensorType key{inputs[0].type.element, {}};
   const TensorType index{DType::I64, {}};
   const auto less = [&](const Ssas& in) { return Ssas{out_->compare("LT", in[0], in[1])}; };
-  return out_->generic("sort", inputs,
-                       fmt::format("dimension = {} : i64, is_stable = true", dimension_of(along, axes)),
-                       types_of(inputs), {{{key, key, index, index}, less}})[1];
+  return out_->generic(
+      "sort", inputs,
+      fmt::format("dimension = {} : i64, is_stable = true", dimension_of(along, axes)),
+      types_of(inputs), {{{key, key, index, index}, less}})[1];
 }
 
 Ssa Printer::scatter(aasm::ScatterNode node) {
-  const Ssas operands{spread(node.base(), {node.target_axis()}), spread(node.index(), {node.source_axis()}), spread(node.value(), {node.source_axis()})};
+  const Ssas operands{spread(node.base(), {node.target_axis()}),
+                      spread(node.index(), {node.source_axis()}),
+                      spread(node.value(), {node.source_axis()})};
   if (operands[0].type.size() == 0) return operands[0];
   const TensorType element{graph_->type(node.id()), {}};
   const bool adds = node.mode() == aasm::ScatterMode::Add;
@@ -306,13 +310,14 @@ Ssas Printer::reduce_or_scan(aasm::ReduceNode node) {
                        results, {region});
 }
 
-// A `while` over the carried values and the step. If each element stops on its own, it runs while any
-// goes on, and those that have stopped keep their values.
+// A `while` over the carried values and the step. If each element stops on its own, it runs while
+// any goes on, and those that have stopped keep their values.
 Ssas Printer::loop(aasm::LoopNode node) {
   const Value step{graph_, node.step()};
   const aasm::LoopCarry flag = node.go();
   const Value go{graph_, flag.carried};
-  const bool is_counted = graph_->constant_value(flag.init) == 1 && (flag.next == flag.carried || flag.next == flag.init);
+  const bool is_counted = graph_->constant_value(flag.init) == 1 &&
+                          (flag.next == flag.carried || flag.next == flag.init);
   const Nodes go_axes = is_counted ? Nodes{} : graph_->axes(go.id);
 
   Nodes state;
@@ -320,7 +325,9 @@ Ssas Printer::loop(aasm::LoopNode node) {
   Ssas inits;
   for (const aasm::LoopCarry carry : node.carries()) {
     state.push_back(carry.carried);
-    next.push_back(go_axes.empty() ? carry.next : select(go, Value{graph_, carry.next}, Value{graph_, carry.carried}).id);
+    next.push_back(go_axes.empty()
+                       ? carry.next
+                       : select(go, Value{graph_, carry.next}, Value{graph_, carry.carried}).id);
     inits.push_back(spread(carry.init, graph_->axes(carry.carried)));
   }
   state.push_back(step.id);

@@ -1,5 +1,6 @@
-// Turns the graph's scalar expressions over axes back into whole tensors. Each node becomes a tensor
-// over the axes that it varies with, and is *spread*, or broadcast, where a user has more axes.
+// Turns the graph's scalar expressions over axes back into whole tensors. Each node becomes a
+// tensor over the axes that it varies with, and is *spread*, or broadcast, where a user has more
+// axes.
 //
 //   a[i] + b[j]        %0 = broadcast_in_dim %a, dims = [0]
 //                      %1 = broadcast_in_dim %b, dims = [1]
@@ -44,7 +45,9 @@ class Printer {
     std::map<SpreadNode, Ssa> spreads;
   };
 
-  [[nodiscard]] NodeId extent_of(NodeId axis) const { return aasm::AxisNode(*graph_, axis).extent(); }
+  [[nodiscard]] NodeId extent_of(NodeId axis) const {
+    return aasm::AxisNode(*graph_, axis).extent();
+  }
   [[nodiscard]] Integers shape_of(const Nodes& axes) const;
   Ssa spread(const Ssa& x, const Nodes& from, const Nodes& to);
   Ssas spread(aasm::NodeSpan nodes, const Nodes& axes);

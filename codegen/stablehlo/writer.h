@@ -67,7 +67,8 @@ class Writer {
 
  private:
   Ssa define(const std::string& operation, const TensorType& type);
-  Ssa pretty(std::string_view name, const Ssa& x, const std::string& attribute, const TensorType& result);
+  Ssa pretty(std::string_view name, const Ssa& x, const std::string& attribute,
+             const TensorType& result);
   void line(const std::string& text);
   void write_region(const Region& region);
   std::string new_name() { return "%" + std::to_string(names_++); }

@@ -1,4 +1,5 @@
-// What one shard of a call hands to whoever combines them, and the bytes that it travels as.
+// A *partial* is what one shard of a call hands to whoever combines the shards: the states of its
+// subtrees, and which call they belong to. It travels as bytes.
 #pragma once
 
 #include <catenc/cipher.h>
@@ -10,7 +11,7 @@
 
 namespace catenc::driver {
 
-// The call that a shard belongs to.
+// Identifies a call, so that shards of different calls are not combined.
 struct Origin {
   std::uint64_t program = 0;    // a digest
   std::uint64_t arguments = 0;  // a digest

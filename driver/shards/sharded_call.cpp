@@ -154,7 +154,8 @@ ShardedCall::ShardedCall(const Callable& callable, Generator& generator,
   results_ = result_types(source);
   draws_ = source.graph->op(source.counter) != aasm::Op::Counter;
 
-  // Whether a shift was meant is decided here, on the whole graph, as it is without shards.
+  // FloatShifts::Intent changes results, by what it sees in the graph. So it is applied once, to
+  // the whole program, as it is without shards, and never again to the parts.
   const aasm::Program program = folded(source, options_);
   options_.float_shifts = aasm::FloatShifts::Exact;
   options_.remark = nullptr;

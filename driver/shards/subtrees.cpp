@@ -8,20 +8,21 @@
 namespace catenc::driver {
 namespace {
 
+// A grain is more than one chunk only if each shard still gets this many grains.
 constexpr std::int64_t kLeastGrains = 256;
 
 std::int64_t floor_power(std::int64_t x) {
   return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(x)));
 }
 
-// Walks the tree over `count` chunks, down to the subtrees at which `stops` holds.
-void walk(std::int64_t first, std::int64_t count,
-          const std::function<bool(std::int64_t first, std::int64_t count)>& stops,
-          const std::function<void()>& join) {
+// Goes through the tree over `count` chunks, down to the subtrees at which `stops` holds.
+void descend(std::int64_t first, std::int64_t count,
+             const std::function<bool(std::int64_t first, std::int64_t count)>& stops,
+             const std::function<void()>& join) {
   if (stops(first, count)) return;
   const std::int64_t left = floor_power(count - 1);
-  walk(first, left, stops, join);
-  walk(first + left, count - left, stops, join);
+  descend(first, left, stops, join);
+  descend(first + left, count - left, stops, join);
   join();
 }
 
@@ -48,7 +49,7 @@ std::vector<Subtree> Subtrees::of(std::int64_t shard) const {
     if (from == to) subtrees.push_back({first / span, span});
     return from == to;
   };
-  walk(0, chunks_, stops, [] {});
+  descend(0, chunks_, stops, [] {});
   return subtrees;
 }
 
@@ -59,7 +60,7 @@ void Subtrees::assemble(const std::function<void(std::int64_t shard)>& leaf,
     leaf(owner(first));
     return true;
   };
-  walk(0, chunks_, stops, join);
+  descend(0, chunks_, stops, join);
 }
 
 }  // namespace catenc::driver

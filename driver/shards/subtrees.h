@@ -1,5 +1,9 @@
-// Deals a reduction's chunks out to shards, each of which takes a few whole subtrees of the fixed
-// tree.
+// Deals a reduction's chunks out to shards. The chunks' states combine in a fixed binary tree (see
+// aasm/graph/reducer.h), and the bits depend on it. So each shard takes a few whole subtrees, and
+// the tree above them is combined afterwards.
+//
+//   8 chunks, 3 shards:    (((0 1) (2 3)) ((4 5) (6 7)))
+//   shard 0: (0 1), 2      shard 1: 3, (4 5)      shard 2: (6 7)
 #pragma once
 
 #include <cstdint>

@@ -117,9 +117,9 @@ Words float_words(DType type, const std::vector<Bits>& elements) {
   return words;
 }
 
-class Printer {
+class ArrayPrinter {
  public:
-  explicit Printer(const Array& array) : array_(array), rank_(array.shape().size()) {
+  explicit ArrayPrinter(const Array& array) : array_(array), rank_(array.shape().size()) {
     std::vector<Bits> elements;
     collect(0, 0, elements);
     if (aasm::is_float(array.dtype())) {
@@ -198,7 +198,7 @@ std::string to_string(const Array& array) {
   const runtime::DefaultFloatMode mode;
   if (array.size() == 0) return "[]";
   if (array.gpu()) return to_string(array.copy());
-  if (!array.shape().empty()) return Printer(array).print(0);
+  if (!array.shape().empty()) return ArrayPrinter(array).print(0);
   return scalar_text(array.dtype(), aasm::read_element(array.dtype(), array.bytes(), 0));
 }
 

@@ -7,8 +7,9 @@
 #include <fstream>
 #include <optional>
 
+#include "runtime/array/memory.h"
+#include "runtime/system/bytes_text.h"
 #include "runtime/system/files.h"
-#include "runtime/system/memory.h"
 
 namespace catenc {
 namespace runtime {

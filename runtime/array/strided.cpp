@@ -41,20 +41,22 @@ void move_elements(const Array& from, const Array& to) {
   });
 }
 
-// An axis, as the distances in bytes that it can add: step * k for k from 0 to `last`.
-struct Term {
+// Overlap is a bounded linear Diophantine equation, as in NumPy's `shares_memory`: can multiples of
+// the strides add up to a given distance? This is one of its terms: step * k bytes, for any k from
+// 0 to `last`.
+struct StrideTerm {
   int64_t step;
   int64_t last;
 };
 
 // Whether one distance from each term can add up to `sum`. The greatest step comes first, so that
 // for strides which nest, as nearly all do, there is at most a choice of two at each level.
-bool reaches(std::span<const Term> terms, int64_t sum, int& budget) {
+bool reaches(std::span<const StrideTerm> terms, int64_t sum, int& budget) {
   if (terms.empty() || sum < 0) return sum == 0;
-  const Term term = terms.front();
+  const StrideTerm term = terms.front();
   int64_t rest = 0;
   int64_t divisor = term.step;
-  for (const Term& other : terms.subspan(1)) {
+  for (const StrideTerm& other : terms.subspan(1)) {
     rest += other.step * other.last;
     divisor = std::gcd(divisor, other.step);
   }
@@ -66,10 +68,10 @@ bool reaches(std::span<const Term> terms, int64_t sum, int& budget) {
   return false;
 }
 
-bool reaches(std::vector<Term> terms, int64_t sum) {
-  std::ranges::sort(terms, std::greater{}, &Term::step);
-  std::vector<Term> merged;
-  for (const Term& term : terms) {
+bool reaches(std::vector<StrideTerm> terms, int64_t sum) {
+  std::ranges::sort(terms, std::greater{}, &StrideTerm::step);
+  std::vector<StrideTerm> merged;
+  for (const StrideTerm& term : terms) {
     if (term.step == 0 || term.last == 0) continue;
     if (merged.empty() || merged.back().step != term.step) merged.push_back({term.step, 0});
     merged.back().last += term.last;
@@ -82,7 +84,7 @@ int64_t element_size(const Array& array) {
   return static_cast<int64_t>(aasm::size_of(array.dtype()));
 }
 
-void add_terms(const Array& array, std::vector<Term>& terms) {
+void add_terms(const Array& array, std::vector<StrideTerm>& terms) {
   for (std::size_t axis = 0; axis < array.shape().size(); ++axis) {
     if (array.shape()[axis] == 1) continue;
     terms.push_back(
@@ -92,7 +94,7 @@ void add_terms(const Array& array, std::vector<Term>& terms) {
 
 }  // namespace
 
-std::pair<int64_t, int64_t> bounds(const Array& array) {
+std::pair<int64_t, int64_t> address_range(const Array& array) {
   int64_t low = reinterpret_cast<std::intptr_t>(array.bytes());
   int64_t high = low + element_size(array) - 1;
   for (std::size_t axis = 0; axis < array.shape().size(); ++axis) {
@@ -128,15 +130,16 @@ void copy_elements(const Array& from, const Array& to) {
   }
 }
 
-// Two indices collide if their difference is anything before some axis, positive on it, 0 after
-// it, and adds up to no distance.
+// Two indices name one element if the differences along their axes, times the strides, add up to 0.
+// Each axis in turn is tried as the last along which they differ. There the difference is from 1 to
+// `last`, and along earlier axes from -`last` to `last`; `centre` shifts those to start at 0.
 bool overlaps_itself(const Array& array) {
   if (array.is_contiguous()) return false;
-  std::vector<Term> axes;
+  std::vector<StrideTerm> axes;
   add_terms(array, axes);
-  std::vector<Term> terms;
+  std::vector<StrideTerm> terms;
   int64_t centre = 0;
-  for (const Term& axis : axes) {
+  for (const StrideTerm& axis : axes) {
     terms.push_back({axis.step, axis.last - 1});
     if (reaches(terms, centre - axis.step)) return true;
     terms.back().last = 2 * axis.last;
@@ -145,13 +148,14 @@ bool overlaps_itself(const Array& array) {
   return false;
 }
 
-// A byte counted up from the first's lowest is to meet one counted down from the second's highest.
+// They share a byte if first_low + (an offset in the first) = second_high - (one in the second). So
+// the two offsets must add up to the distance between those ends.
 bool overlap(const Array& first, const Array& second) {
   if (first.size() == 0 || second.size() == 0) return false;
-  const auto [first_low, first_high] = bounds(first);
-  const auto [second_low, second_high] = bounds(second);
+  const auto [first_low, first_high] = address_range(first);
+  const auto [second_low, second_high] = address_range(second);
   if (first_high < second_low || second_high < first_low) return false;
-  std::vector<Term> terms;
+  std::vector<StrideTerm> terms;
   add_terms(first, terms);
   add_terms(second, terms);
   // Elements are aligned to their size, so the wider is a whole number of the narrower.

@@ -12,7 +12,7 @@ namespace catenc::runtime {
 inline constexpr std::size_t kMaxRank = 32;
 
 // The lowest and the highest address of a non-empty array.
-std::pair<std::int64_t, std::int64_t> bounds(const Array& array);
+std::pair<std::int64_t, std::int64_t> address_range(const Array& array);
 
 // Visits the elements in row-major order.
 void each_element(const Array& array, const std::function<void(aasm::Bits)>& visit);

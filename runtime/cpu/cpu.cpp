@@ -7,23 +7,25 @@
 #include <atomic>
 #include <exception>
 
+#include "runtime/array/memory.h"
 #include "runtime/cpu/pool.h"
+#include "runtime/cpu/tasks.h"
 #include "runtime/cpu/workspace.h"
-#include "runtime/launch/tasks.h"
-#include "runtime/system/memory.h"
 
 namespace catenc::runtime {
 
 // One launch of a kernel, as the threads that run it share it. Only the caller may report progress,
 // so only it can learn that the call must stop; the others hear of that when they next poll.
-class Cpu::Launch : codegen::KernelPoll {
+class Cpu::RunningKernel : codegen::KernelPoll {
  public:
-  Launch(aasm::Bits* frame, const Progress& progress)
-      : KernelPoll{[](KernelPoll* self) noexcept { return static_cast<Launch*>(self)->poll(); }},
+  RunningKernel(aasm::Bits* frame, const Progress& progress)
+      : KernelPoll{[](KernelPoll* self) noexcept {
+          return static_cast<RunningKernel*>(self)->poll();
+        }},
         frame_(frame),
         progress_(progress) {}
 
-  void run_body(const Function& body, const Tasks& tasks, int threads) {
+  void run_body(const EntryPoint& body, const Tasks& tasks, int threads) {
     const auto run_task = [&](std::int64_t task) {
       Tasks::Box box;
       tasks.find_box(task, box);
@@ -41,13 +43,13 @@ class Cpu::Launch : codegen::KernelPoll {
     throw_if_stopped();
   }
 
-  void run_finish(const Function& finish) {
+  void run_finish(const EntryPoint& finish) {
     run(finish, nullptr);
     throw_if_stopped();
   }
 
  private:
-  void run(const Function& function, const std::int64_t* box) noexcept {
+  void run(const EntryPoint& function, const std::int64_t* box) noexcept {
     try {
       const Workspace workspace(function.workspace_bytes);
       function.address(frame_, box, workspace.data(), this);
@@ -114,10 +116,10 @@ std::shared_ptr<void> Cpu::allocate(DType type, Shape shape, bool is_sparse) con
 void Cpu::launch(std::size_t number, const codegen::Blueprint& kernel, aasm::Bits* frame,
                  const Progress& progress) const {
   const Code& code = code_[number];
-  Launch launch(frame, progress);
+  RunningKernel running(frame, progress);
   if (code.body.address != nullptr)
-    launch.run_body(code.body, Tasks(kernel, frame, threads_ == 1 && !progress), threads_);
-  if (code.finish.address != nullptr) launch.run_finish(code.finish);
+    running.run_body(code.body, Tasks(kernel, frame, threads_ == 1 && !progress), threads_);
+  if (code.finish.address != nullptr) running.run_finish(code.finish);
 }
 
 }  // namespace catenc::runtime

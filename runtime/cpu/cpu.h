@@ -18,15 +18,15 @@ class Cpu final : public Device {
               const Progress& progress) const override;
 
  private:
-  struct Function {
+  struct EntryPoint {
     codegen::KernelFunction address = nullptr;  // null for an empty block
     std::int64_t workspace_bytes = 0;
   };
   struct Code {
-    Function body;
-    Function finish;
+    EntryPoint body;
+    EntryPoint finish;
   };
-  class Launch;
+  class RunningKernel;
 
   LinkedCode linked_;
   std::vector<Code> code_;

@@ -18,10 +18,11 @@
 namespace catenc::runtime {
 namespace {
 
-// About what it costs to sleep and be woken, so waiting never costs more than twice the best.
+// How long a thread spins before it sleeps. That is about what sleeping and being woken cost, so a
+// wait never costs more than twice what the better choice would have.
 constexpr std::chrono::microseconds kSpin{50};
 
-bool changes_soon(const Word& word, std::uint32_t seen) {
+bool changes_soon(const Futex& word, std::uint32_t seen) {
   const auto deadline = std::chrono::steady_clock::now() + kSpin;
   do {
     for (int k = 0; k < 32; ++k) {
@@ -36,7 +37,7 @@ bool changes_soon(const Word& word, std::uint32_t seen) {
 
 // A word that threads wait on, which costs its writer a system call only if one of them sleeps.
 struct alignas(64) Signal {
-  Word word = 0;
+  Futex word = 0;
   std::atomic<int> sleepers = 0;
 
   void wait_for_change(std::uint32_t seen, decltype(sleep_on)* sleep = sleep_on) {
@@ -50,7 +51,8 @@ struct alignas(64) Signal {
   }
 };
 
-struct Job {
+// The tasks of one call of run_tasks. Each thread takes the next number until none is left.
+struct TaskQueue {
   std::int64_t count;
   const std::function<void(std::int64_t)>& task;
   std::atomic<std::int64_t> next = 0;
@@ -65,14 +67,14 @@ struct Job {
   }
 };
 
-// Works on one job at a time. It is never destroyed, so that exit does not wait for its threads.
+// Works on one queue at a time. It is never destroyed, so that exit does not wait for its threads.
 class Pool {
  public:
-  // Lets up to `helpers` workers join the job, unless they have another.
-  bool try_open(Job& job, int helpers) {
+  // Lets up to `helpers` workers join in on the queue, unless they have another.
+  bool try_open(TaskQueue& queue, int helpers) {
     if (busy_.load(std::memory_order_relaxed) || busy_.exchange(true)) return false;
     while (workers_ < helpers && start_worker()) ++workers_;
-    job_ = &job;
+    queue_ = &queue;
     seats_.word = static_cast<std::uint32_t>(helpers) * kFreeSeat;
     ++bell_.word;
     bell_.notify(helpers);
@@ -117,7 +119,7 @@ class Pool {
     for (;;) {
       const std::uint32_t rung = bell_.word.load();
       if (take_seat()) {
-        while (job_->run_one()) {
+        while (queue_->run_one()) {
         }
         if (--seats_.word == 0) seats_.notify(1);
       }
@@ -125,10 +127,12 @@ class Pool {
     }
   }
 
-  Signal bell_;   // counts the jobs
-  Signal seats_;  // the free seats times kFreeSeat, plus the workers that are in the job
+  Signal bell_;  // counts the queues, and so wakes idle workers for a new one
+  // A seat is leave for one more worker to join. This holds the free seats times kFreeSeat, plus
+  // the workers that have joined, so that one atomic step takes a seat.
+  Signal seats_;
   std::atomic<bool> busy_ = false;
-  Job* job_ = nullptr;
+  TaskQueue* queue_ = nullptr;
   int workers_ = 0;
 };
 
@@ -141,22 +145,24 @@ Pool& the_pool() {
   return *pool;
 }
 
-// The pool's help with one job, from when it is first free until the job ends or is abandoned.
-class Help {
+// A caller's hold on the pool. While another caller has the pool, this one works alone, and asks
+// again after each task. On destruction, no more tasks begin and the pool is freed.
+class PoolLease {
  public:
-  explicit Help(Job& job) : job_(job) {}
-  Help(const Help&) = delete;
-  Help& operator=(const Help&) = delete;
-  ~Help() {
+  explicit PoolLease(TaskQueue& queue) : queue_(queue) {}
+  PoolLease(const PoolLease&) = delete;
+  PoolLease& operator=(const PoolLease&) = delete;
+  ~PoolLease() {
     if (!open_) return;
-    job_.next.store(job_.count, std::memory_order_relaxed);
+    queue_.next.store(queue_.count, std::memory_order_relaxed);
     the_pool().close();
   }
 
   void ask(int threads) {
     if (open_) return;
-    const auto useful = std::min<std::int64_t>({threads, kMaxThreads, job_.count - job_.begun()});
-    open_ = useful > 1 && the_pool().try_open(job_, static_cast<int>(useful) - 1);
+    const auto useful =
+        std::min<std::int64_t>({threads, kMaxThreads, queue_.count - queue_.begun()});
+    open_ = useful > 1 && the_pool().try_open(queue_, static_cast<int>(useful) - 1);
   }
 
   void wait(const Poll& poll) const {
@@ -164,7 +170,7 @@ class Help {
   }
 
  private:
-  Job& job_;
+  TaskQueue& queue_;
   bool open_ = false;
 };
 
@@ -193,12 +199,12 @@ void run_tasks(std::int64_t count, int threads, const std::function<void(std::in
     }
     return;
   }
-  Job job{count, task};
-  Help help(job);
-  for (help.ask(threads); job.run_one(); help.ask(threads)) {
-    if (poll) poll(job.begun());
+  TaskQueue queue{count, task};
+  PoolLease lease(queue);
+  for (lease.ask(threads); queue.run_one(); lease.ask(threads)) {
+    if (poll) poll(queue.begun());
   }
-  if (poll) help.wait([&] { poll(count); });
+  if (poll) lease.wait([&] { poll(count); });
 }
 
 }  // namespace catenc::runtime

@@ -18,18 +18,18 @@ class Workspace {
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace() {
-    if (block_ != nullptr) give_back();
+    if (allocation_ != nullptr) give_back();
   }
 
   [[nodiscard]] std::byte* data() const { return data_; }
 
  private:
-  struct Block;
+  struct Allocation;
 
   void borrow(std::int64_t bytes);
   void give_back();
 
-  Block* block_ = nullptr;
+  Allocation* allocation_ = nullptr;
   std::byte* data_ = nullptr;
 };
 

@@ -1,12 +1,14 @@
 #include "runtime/cuda/arrays.h"
 
 #include <catenc/error.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <deque>
 
+#include "runtime/array/layout.h"
+#include "runtime/array/memory.h"
 #include "runtime/array/strided.h"
-#include "runtime/system/memory.h"
 
 namespace catenc::runtime::cuda {
 namespace {
@@ -15,39 +17,51 @@ std::size_t packed_bytes(const Array& array) {
   return static_cast<std::size_t>(array.size()) * aasm::size_of(array.dtype());
 }
 
-// An array in main memory, and a row-major twin of it on the GPU.
-class Twins {
+// An array in main memory, and a row-major copy of it on the GPU.
+class MirroredArray {
  public:
-  Twins(Gpu& gpu, Array original)
-      : gpu_(&gpu), original_(std::move(original)), twin_(twin_of(gpu, original_)) {}
+  MirroredArray(Gpu& gpu, Array original)
+      : gpu_(&gpu), original_(std::move(original)), on_device_(borrow_like(gpu, original_)) {}
 
-  [[nodiscard]] const Array& twin() const { return twin_; }
+  [[nodiscard]] const Array& on_device() const { return on_device_; }
 
   void upload() const {
     const Array packed = original_.is_contiguous() ? original_ : original_.copy();
-    gpu_->upload(twin_.bytes(), packed.bytes(), packed_bytes(packed));
+    gpu_->upload(on_device_.bytes(), packed.bytes(), packed_bytes(packed));
   }
 
   void download() const {
     const bool is_direct = original_.is_contiguous();
     const Array packed = is_direct ? original_ : Array::empty(original_.shape(), original_.dtype());
-    gpu_->download(packed.bytes(), twin_.bytes(), packed_bytes(packed));
+    gpu_->download(packed.bytes(), on_device_.bytes(), packed_bytes(packed));
     if (!is_direct) copy_elements(packed, original_);
   }
 
  private:
-  static Array twin_of(Gpu& gpu, const Array& array) {
+  static Array borrow_like(Gpu& gpu, const Array& array) {
     const std::shared_ptr<void> memory = gpu.borrow(packed_bytes(array));
     return Array::view(memory.get(), array.dtype(), array.shape(), {}, memory);
   }
 
   Gpu* gpu_;
   Array original_;
-  Array twin_;
+  Array on_device_;
 };
 
 Array::Extents extents_of(std::span<const std::int64_t> numbers) {
   return {numbers.begin(), numbers.end()};
+}
+
+// A copy in main memory, with the same strides.
+Array fetch_from_gpu(const Array& array) {
+  if (array.size() == 0) return Array::empty(array.shape(), array.dtype());
+  const auto [low, high] = address_range(array);
+  const std::int64_t before = reinterpret_cast<std::intptr_t>(array.bytes()) - low;
+  const auto copy = std::make_shared<Array>(Array::empty({high - low + 1}, DType::U8));
+  const Gpu& gpu = Gpu::of(*array.gpu());
+  gpu.wait();
+  gpu.download(copy->bytes(), array.bytes() - before, packed_bytes(*copy));
+  return Array::view(copy->bytes() + before, array.dtype(), array.shape(), array.strides(), copy);
 }
 
 }  // namespace
@@ -58,37 +72,26 @@ Array empty_on_gpu(int gpu, Array::Extents shape, DType type) {
   return Array::view(memory.get(), type, std::move(shape), {}, memory).on_gpu(gpu);
 }
 
-Array in_main_memory(const Array& array) {
-  if (!array.gpu()) return array;
-  if (array.size() == 0) return Array::empty(array.shape(), array.dtype());
-  const auto [low, high] = bounds(array);
-  const std::int64_t before = reinterpret_cast<std::intptr_t>(array.bytes()) - low;
-  const auto copy = std::make_shared<Array>(Array::empty({high - low + 1}, DType::U8));
-  const Gpu& gpu = Gpu::of(*array.gpu());
-  gpu.wait();
-  gpu.download(copy->bytes(), array.bytes() - before, packed_bytes(*copy));
-  return Array::view(copy->bytes() + before, array.dtype(), array.shape(), array.strides(), copy);
-}
-
 std::uint64_t call_on_gpu(Gpu& gpu, const aasm::Program& program, const aasm::Call& call,
                           const std::function<std::uint64_t(const aasm::Call&)>& run) {
   // Another library may still be using the caller's arrays, on a stream of its own.
   if (call.outputs_on_gpu || std::ranges::any_of(call.arguments, &aasm::Argument::on_gpu))
     gpu.wait();
 
-  std::deque<Twins> moved;
-  std::vector<const Twins*> written;
+  std::deque<MirroredArray> moved;
+  std::vector<const MirroredArray*> written;
   std::vector<aasm::Argument> arguments(call.arguments.begin(), call.arguments.end());
   for (std::size_t k = 0; k < arguments.size(); ++k) {
     aasm::Argument& argument = arguments[k];
     if (!program.inputs[k].is_array || argument.on_gpu) continue;
-    const Twins& twins = moved.emplace_back(
+    const MirroredArray& mirrored = moved.emplace_back(
         gpu, Array::view(argument.data, program.inputs[k].type, extents_of(argument.extents),
                          extents_of(argument.strides)));
-    twins.upload();
-    argument.data = twins.twin().bytes();
-    argument.strides = twins.twin().strides();
-    if (std::ranges::count(program.updates, k, &aasm::Update::input) > 0) written.push_back(&twins);
+    mirrored.upload();
+    argument.data = mirrored.on_device().bytes();
+    argument.strides = mirrored.on_device().strides();
+    if (std::ranges::count(program.updates, k, &aasm::Update::input) > 0)
+      written.push_back(&mirrored);
   }
   aasm::Call on_gpu = call;
   on_gpu.arguments = arguments;
@@ -97,7 +100,7 @@ std::uint64_t call_on_gpu(Gpu& gpu, const aasm::Program& program, const aasm::Ca
     if (call.outputs_on_gpu) return given;
     const DType type = program.graph->type(program.outputs[output].value);
     written.push_back(&moved.emplace_back(gpu, Array::view(given, type, extents_of(shape))));
-    return written.back()->twin().bytes();
+    return written.back()->on_device().bytes();
   };
 
   std::uint64_t counter = 0;
@@ -110,8 +113,23 @@ std::uint64_t call_on_gpu(Gpu& gpu, const aasm::Program& program, const aasm::Ca
   gpu.wait();
   // Launches return at once, so an interrupt usually arrives during that wait.
   if (call.progress) call.progress(1);
-  for (const Twins* twins : written) twins->download();
+  for (const MirroredArray* mirrored : written) mirrored->download();
   return counter;
 }
 
 }  // namespace catenc::runtime::cuda
+
+namespace catenc {
+
+Array Array::on_gpu(int device) const {
+  if (layout_->memory) throw Error("this array is in main memory; on_gpu marks a view of a GPU's");
+  if (device < 0) throw Error(fmt::format("there is no CUDA device {}", device));
+  auto layout = std::make_shared<Layout>(dtype(), shape());
+  layout->borrow(bytes(), strides(), layout_->owner);
+  layout->writable = is_writable();
+  layout->gpu = device;
+  layout->fetch = runtime::cuda::fetch_from_gpu;
+  return Array(std::move(layout));
+}
+
+}  // namespace catenc

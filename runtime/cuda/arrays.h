@@ -1,4 +1,4 @@
-// Arrays on their way between main memory and a GPU.
+// Arrays on their way between main memory and a GPU. Array::on_gpu is defined here too.
 #pragma once
 
 #include <catenc/array.h>
@@ -11,9 +11,6 @@ namespace catenc::runtime::cuda {
 
 // Row-major and uninitialised.
 Array empty_on_gpu(int gpu, Array::Extents shape, DType type);
-
-// The array itself if it is there, and otherwise a copy, which may have the array's strides.
-Array in_main_memory(const Array& array);
 
 // Gives `run` the call with all its arrays on the GPU, and copies back those that came from main
 // memory and were written. Returns once the GPU is idle, even if `run` throws.

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <vector>
 
-#include "runtime/system/memory.h"
+#include "runtime/system/bytes_text.h"
 
 namespace catenc::runtime::cuda {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/system/memory.h"
+#include "runtime/array/memory.h"
 
 namespace catenc::runtime::cuda {
 namespace {
@@ -16,7 +16,7 @@ constexpr std::int64_t kMostWorkspace = 128 << 20;
 Kernels::Kernels(Gpu& gpu, const std::string& ptx, const std::vector<codegen::GpuKernel>& kernels)
     : gpu_(&gpu), module_(gpu.load(ptx)) {
   const auto found = [&](const codegen::GpuFunction& function) {
-    return Function{function, function.name.empty() ? nullptr : gpu.find(module_, function.name)};
+    return EntryPoint{function, function.name.empty() ? nullptr : gpu.find(module_, function.name)};
   };
   for (const codegen::GpuKernel& kernel : kernels) {
     bodies_.push_back(found(kernel.body));
@@ -34,7 +34,7 @@ void Kernels::launch(std::size_t number, const codegen::Blueprint& kernel, aasm:
   launch(finishes_[number], kernel, frame);
 }
 
-void Kernels::launch(const Function& function, const codegen::Blueprint& kernel,
+void Kernels::launch(const EntryPoint& function, const codegen::Blueprint& kernel,
                      aasm::Bits* frame) const {
   if (function.handle == nullptr) return;
   const std::int64_t most =

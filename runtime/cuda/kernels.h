@@ -18,16 +18,17 @@ class Kernels final : public Device {
   void wait() const override { gpu_->wait(); }
 
  private:
-  struct Function : codegen::GpuFunction {
+  struct EntryPoint : codegen::GpuFunction {
     Handle handle = nullptr;
   };
 
-  void launch(const Function& function, const codegen::Blueprint& kernel, aasm::Bits* frame) const;
+  void launch(const EntryPoint& function, const codegen::Blueprint& kernel,
+              aasm::Bits* frame) const;
 
   Gpu* gpu_;
   std::shared_ptr<void> module_;
-  std::vector<Function> bodies_;
-  std::vector<Function> finishes_;
+  std::vector<EntryPoint> bodies_;
+  std::vector<EntryPoint> finishes_;
 };
 
 }  // namespace catenc::runtime::cuda

@@ -1,3 +1,4 @@
+// Defines catenc::Generator, but for its files, which are in state_file.cpp.
 #include <catenc/error.h>
 #include <pthread.h>
 #include <sys/random.h>
@@ -26,7 +27,7 @@ Generator::Generator(std::uint64_t seed, Cipher cipher) : state_(new State{{}, c
 
 Generator::Generator(const Generator& other) : Generator(0) { *this = other; }
 
-// Holding both turns at once could deadlock with an assignment the other way.
+// Holding both generators' locks at once could deadlock with an assignment the other way.
 Generator& Generator::operator=(const Generator& other) {
   if (this == &other) return *this;
   std::unique_lock reading(other.state_->turn);

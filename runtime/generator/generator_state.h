@@ -7,8 +7,9 @@
 
 namespace catenc {
 
-// A call holds `turn` from reading the counter until storing it, and so does every other writer.
-// The fields are atomic so that reading one need not wait for a long call.
+// `turn` is the lock by which calls take turns. A call holds it from reading the counter until
+// storing it, and so does every other writer. The fields are atomic so that reading one need not
+// wait for a long call.
 struct Generator::State {
   runtime::Lock turn;
   std::atomic<Cipher> cipher;

@@ -19,9 +19,9 @@
 #include "codegen/c/names.h"
 #include "codegen/c/program.h"
 #include "codegen/fuel.h"
+#include "runtime/array/memory.h"
 #include "runtime/system/files.h"
 #include "runtime/system/large_stack.h"
-#include "runtime/system/memory.h"
 
 namespace catenc::runtime {
 namespace {
@@ -29,9 +29,10 @@ namespace {
 using namespace aasm;
 using namespace codegen;
 
-// What the adapter and this file share. The C code takes its memory from us, so that a size too
-// large for the machine is the same error as in the other back ends. That also lets it leave a long
-// loop by longjmp, and leak nothing.
+// The emitted C is compiled with an *adapter*, a function of one fixed type that calls its entry
+// function. This is what the adapter and this file share. The C code takes its memory from us, so
+// that a size too large for the machine is the same error as in the other back ends. That also lets
+// it leave a long loop by longjmp, and leak nothing.
 struct Bridge {
   void* (*allocate)(Bridge* bridge, std::size_t bytes);
   void (*release)(Bridge* bridge, void* memory);

@@ -1,6 +1,6 @@
 // An entry is FOLDER/S/NAME.kernel, where NAME is the key's hash and S is its first digit. It holds
-// a checksum of its name and bytes, then the bytes. Each of the 16 shelves S has its share of the
-// limit, so that storing looks at few files.
+// a checksum of its name and bytes, then the bytes. Each of the 16 folders S, or *shelves*, has its
+// share of the limit, so that storing looks at few files.
 #include "runtime/jit/cache.h"
 
 #include <dirent.h>

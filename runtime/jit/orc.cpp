@@ -96,7 +96,7 @@ Owned<LLVMTargetMachineRef, LLVMDisposeTargetMachine> make_machine(const Process
 // What the code generator says while it works. Its C API tells the size of a function's frame only
 // in a warning, which "warn-stack-size" asks for.
 struct Diagnostics {
-  std::size_t frame_bytes = 0;
+  std::size_t stack_bytes = 0;
   std::string errors;
 
   static void note(LLVMDiagnosticInfoRef info, void* self) {
@@ -105,14 +105,14 @@ struct Diagnostics {
     if (LLVMGetDiagInfoSeverity(info) == LLVMDSError) diagnostics.errors += text.get();
     constexpr std::string_view kBeforeSize = "stack frame size (";
     if (const char* found = std::strstr(text.get(), kBeforeSize.data())) {
-      diagnostics.frame_bytes = std::max<std::size_t>(
-          diagnostics.frame_bytes, std::strtoull(found + kBeforeSize.size(), nullptr, 10));
+      diagnostics.stack_bytes = std::max<std::size_t>(
+          diagnostics.stack_bytes, std::strtoull(found + kBeforeSize.size(), nullptr, 10));
     }
   }
 };
 
 // All that a kernel may call: copies, and exactly rounded operations that old processors lack.
-void define_helpers(LLVMOrcLLJITRef jit) {
+void define_library_calls(LLVMOrcLLJITRef jit) {
   std::vector<LLVMOrcCSymbolMapPair> symbols;
   const auto add = [&](const char* name, auto* function) {
     const LLVMJITSymbolFlags flags{
@@ -171,7 +171,7 @@ GeneratedCode generate_code(const std::string& ir, const Processor& processor, C
   const Owned<LLVMMemoryBufferRef, LLVMDisposeMemoryBuffer> code(emitted);
   if (!diagnostics.errors.empty())
     throw Error("LLVM could not compile a kernel: " + diagnostics.errors);
-  return {{LLVMGetBufferStart(emitted), LLVMGetBufferSize(emitted)}, diagnostics.frame_bytes};
+  return {{LLVMGetBufferStart(emitted), LLVMGetBufferSize(emitted)}, diagnostics.stack_bytes};
 }
 
 // A JIT of its own, so that no lock is shared with other programs or inherited across a fork.
@@ -187,7 +187,7 @@ LinkedCode::LinkedCode(const std::string& object) : jit_(std::make_unique<Jit>()
   LLVMOrcLLJITRef jit = nullptr;
   check(LLVMOrcCreateLLJIT(&jit, builder));
   jit_->handle.reset(jit, dispose_jit);
-  define_helpers(jit);
+  define_library_calls(jit);
   check(LLVMOrcLLJITAddObjectFile(
       jit, LLVMOrcLLJITGetMainJITDylib(jit),
       LLVMCreateMemoryBufferWithMemoryRangeCopy(object.data(), object.size(), "kernels")));

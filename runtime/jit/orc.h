@@ -14,7 +14,7 @@ enum class CodeFormat : std::uint8_t { Object, Assembly };
 
 struct GeneratedCode {
   std::string bytes;
-  std::size_t frame_bytes = 0;  // the most stack that one of its functions takes
+  std::size_t stack_bytes = 0;  // the most stack that one of its functions takes
 };
 
 // Runs no IR passes, only the code generator.

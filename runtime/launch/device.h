@@ -9,6 +9,10 @@
 
 namespace catenc::runtime {
 
+// The most axes of a buffer, and the most shared loops of a kernel. It is above any tensor's rank,
+// with room for the axis of a reduction's pieces.
+inline constexpr std::size_t kMostLoops = 72;
+
 // Threads may share one.
 class Device {
  public:
@@ -26,9 +30,9 @@ class Device {
   [[nodiscard]] virtual std::shared_ptr<void> allocate(DType type, Shape shape,
                                                        bool is_sparse) const = 0;
 
-  // Runs a kernel's body and its finish, on the frame that codegen/cpu/module.h describes. The
-  // cells that it writes are in the frame on return, but its arrays are only ready for later
-  // kernels.
+  // Runs a kernel's body and its finish, on a frame as runtime/launch/launcher.h describes. The
+  // scalars that it writes are in the frame on return. Its arrays may not be written yet, but will
+  // be before a later kernel starts.
   virtual void launch(std::size_t number, const codegen::Blueprint& kernel, aasm::Bits* frame,
                       const Progress& progress) const = 0;
 

@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "aasm/graph/nodes.h"
+
 namespace catenc::runtime {
 
 using namespace aasm;
@@ -76,11 +78,11 @@ class HostCode::Compiler {
                      DType::Bool,
                      DType::I64,
                      more,
-                     {step, slot(graph_.operand(loop.step, 0))}});
+                     {step, slot(StepNode(graph_, loop.step).count())}});
     std::vector<std::size_t> exits{jump_unless(more)};
     if (loop.has_go) exits.push_back(jump_unless(slot(loop.carries[0].var)));
     add(loop.body);
-    // By way of the results, since one carried value may be another's next.
+    // A parallel copy, by way of the results' slots, since one carried value may be another's next.
     for (const Carry& carry : loop.carries)
       copy(slot(carry.result), slot(carry.next), graph_.type(carry.var));
     for (const Carry& carry : loop.carries)
@@ -105,7 +107,7 @@ void HostCode::run(Bits* frame, const Poll& poll) const {
   const Instruction* const last = code_.data() + code_.size();
   for (const Instruction* next = code_.data(); next != last;) {
     const auto& [kind, op, result, operand, to, from, table] = *next++;
-    // The two common kinds come ahead of the switch, whose indirect jump a small call notices.
+    // The two common kinds come ahead of the switch, whose indirect jump would slow a small call.
     if (kind == Kind::Operation) {
       frame[to] = evaluate(op, result, operand, frame[from[0]], frame[from[1]], frame[from[2]]);
       continue;

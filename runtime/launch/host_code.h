@@ -1,4 +1,5 @@
-// The scalars that the host computes between kernels, as instructions over a call's frame.
+// A bytecode interpreter for the scalars that the host computes between kernels, such as extents
+// and early checks. Its registers are the slots of a call's frame (see runtime/launch/launcher.h).
 #pragma once
 
 #include <unordered_map>
@@ -8,7 +9,7 @@
 
 namespace catenc::runtime {
 
-// The frame of codegen/cpu/module.h, followed by the host's constants and working values.
+// The slots that kernels see, followed by the host's constants and working values.
 struct FrameLayout {
   std::vector<aasm::Bits> initial;
   std::unordered_map<aasm::NodeId, std::uint32_t> slots;

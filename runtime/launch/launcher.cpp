@@ -1,9 +1,8 @@
 #include "runtime/launch/launcher.h"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
-
-#include "runtime/launch/tasks.h"
 
 namespace catenc::runtime {
 namespace {
@@ -17,9 +16,10 @@ bool is_empty(Shape shape) { return std::ranges::find(shape, 0) != shape.end(); 
 
 }  // namespace
 
-class Launcher::Run {
+// The state of one call.
+class Launcher::Execution {
  public:
-  Run(const Launcher& launcher, const Call& call, double* seconds)
+  Execution(const Launcher& launcher, const Call& call, double* seconds)
       : launcher_(launcher),
         device_(*launcher.device_),
         plan_(launcher.lowered_.plan),
@@ -35,7 +35,7 @@ class Launcher::Run {
   std::uint64_t run() {
     for (std::size_t k = 0; k < call_.arguments.size(); ++k) {
       const Argument& argument = call_.arguments[k];
-      if (plan_.program.inputs[k].is_array) point(k, argument.data, argument.extents);
+      if (plan_.program.inputs[k].is_array) set_address(k, argument.data, argument.extents);
     }
     Bits* slot = frame_ + plan_.buffers.size();
     for (const NodeId id : launcher_.arguments_) *slot++ = argument(id);
@@ -75,15 +75,15 @@ class Launcher::Run {
     return temporaries_[launcher_.array_numbers_[buffer]];
   }
 
-  // Stands for an empty array, which a branch that is not taken may read at index 0 of its empty
-  // axes and anywhere along the others.
+  // Memory in place of an empty array's. A kernel computes both sides of a select, so it may load
+  // from an empty array: at index 0 of the empty axes, and anywhere along the others.
   [[nodiscard]] std::shared_ptr<void> stand_in(DType type, Shape shape) const {
     std::vector<std::int64_t> padded;
     for (const std::int64_t extent : shape) padded.push_back(std::max<std::int64_t>(extent, 1));
     return device_.allocate(type, padded, true);
   }
 
-  void point(BufferId buffer, void* data, Shape shape) {
+  void set_address(BufferId buffer, void* data, Shape shape) {
     if (plan_.buffers[buffer].is_read && is_empty(shape)) {
       data = (temporary(buffer).memory = stand_in(plan_.buffers[buffer].type, shape)).get();
     }
@@ -162,13 +162,13 @@ class Launcher::Run {
   }
 
   void perform(const Allocate& step) {
-    std::array<std::int64_t, Tasks::kMostLoops> extents;
+    std::array<std::int64_t, kMostLoops> extents;
     for (std::size_t k = 0; k < step.extents.size(); ++k)
       extents.at(k) = static_cast<std::int64_t>(frame_[step.extents[k]]);
     const Shape shape(extents.data(), step.extents.size());
     const Buffer& buffer = plan_.buffers[step.buffer];
     if (buffer.role == Role::Output)
-      return point(step.buffer, call_.allocate(buffer.number, shape), shape);
+      return set_address(step.buffer, call_.allocate(buffer.number, shape), shape);
     Temporary& held = temporary(step.buffer);
     if (held.memory && std::ranges::equal(held.shape, shape)) return;
     held = {nullptr, {shape.begin(), shape.end()}};
@@ -234,7 +234,7 @@ Launcher::Launcher(LoweredPlan lowered, std::unique_ptr<const Device> device)
 }
 
 std::uint64_t Launcher::run(const Call& call, double* seconds) const {
-  return Run(*this, call, seconds).run();
+  return Execution(*this, call, seconds).run();
 }
 
 }  // namespace catenc::runtime

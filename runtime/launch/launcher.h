@@ -1,4 +1,8 @@
 // Runs a plan: the host's steps in order, and its kernels on a device.
+//
+// The host and the kernels of one call share a *frame*: an array of 64-bit slots, with one for each
+// buffer and then one for each scalar argument. A buffer's slot holds its address, or its value if
+// it is a *cell*, a buffer of one scalar.
 #pragma once
 
 #include "aasm/graph/call.h"
@@ -17,7 +21,7 @@ class Launcher {
   std::uint64_t run(const aasm::Call& call, double* seconds = nullptr) const;
 
  private:
-  class Run;
+  class Execution;
 
   codegen::LoweredPlan lowered_;
   std::unique_ptr<const Device> device_;

@@ -16,7 +16,7 @@
 #include <filesystem>
 #include <system_error>
 
-#include "runtime/system/memory.h"
+#include "runtime/system/bytes_text.h"
 
 namespace catenc::runtime {
 namespace {

@@ -22,16 +22,16 @@ std::uint32_t held_here() {
 
 }  // namespace
 
-void sleep_on(Word& word, std::uint32_t seen) {
+void sleep_on(Futex& word, std::uint32_t seen) {
   syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, seen, nullptr, nullptr, 0);
 }
 
-void nap_on(Word& word, std::uint32_t seen) {
+void nap_on(Futex& word, std::uint32_t seen) {
   const timespec longest{.tv_nsec = std::chrono::nanoseconds(kPollInterval).count()};
   syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, seen, &longest, nullptr, 0);
 }
 
-void wake(Word& word, int sleepers) {
+void wake(Futex& word, int sleepers) {
   syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, sleepers, nullptr, nullptr, 0);
 }
 

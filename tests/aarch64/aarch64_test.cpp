@@ -7,7 +7,7 @@
 
 #include "emulation.h"
 #include "front/module.h"
-#include "runtime/system/memory.h"
+#include "runtime/array/memory.h"
 #include "support/matchers.h"
 #include "support/paths.h"
 

@@ -13,10 +13,10 @@
 #include "codegen/gpu/phases.h"
 #include "codegen/lower/lower.h"
 #include "codegen/schedule/schedule.h"
+#include "runtime/array/memory.h"
+#include "runtime/cpu/tasks.h"
 #include "runtime/jit/orc.h"
 #include "runtime/launch/launcher.h"
-#include "runtime/launch/tasks.h"
-#include "runtime/system/memory.h"
 #include "support/shell.h"
 
 namespace catenc::test {

@@ -24,6 +24,5 @@ Memory allocate(DType type, std::span<const std::int64_t> shape);
 std::int64_t count_elements(DType type, std::span<const std::int64_t> shape);
 
 std::string shape_text(std::span<const std::int64_t> shape);  // "(3,)"
-std::string bytes_text(std::uint64_t bytes);                  // "4.0 GB"
 
 }  // namespace catenc::runtime

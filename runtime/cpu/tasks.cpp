@@ -1,4 +1,4 @@
-#include "runtime/launch/tasks.h"
+#include "runtime/cpu/tasks.h"
 
 #include <algorithm>
 
@@ -19,30 +19,30 @@ Tasks::Tasks(const codegen::Blueprint& kernel, const aasm::Bits* frame, bool who
   double cost = kernel.cost;
   for (std::size_t k = 0; k < loops_; ++k) {
     const auto steps = static_cast<std::int64_t>(frame[kernel.shared[k].count]);
-    cuts_.at(k) = {steps, steps, 1};
+    partitions_.at(k) = {steps, steps, 1};
     cost *= static_cast<double>(steps);
     if (steps <= 0) count_ = 0;
   }
   if (whole || count_ == 0 || cost < 2 * kTaskCost) return;
   const auto wanted = static_cast<std::int64_t>(std::min(cost / kTaskCost, kMostTasks));
   for (std::size_t k = 0; k < loops_; ++k) {
-    Cut& cut = cuts_[k];
+    Partition& loop = partitions_[k];
     const std::int64_t grain = kernel.shared[k].grain;
-    if (cut.steps <= grain) continue;
-    const std::int64_t grains = divide_up(cut.steps, grain);
-    cut.share = divide_up(grains, std::min(grains, divide_up(wanted, count_))) * grain;
-    cut.parts = divide_up(cut.steps, cut.share);
-    count_ *= cut.parts;
+    if (loop.steps <= grain) continue;
+    const std::int64_t grains = divide_up(loop.steps, grain);
+    loop.share = divide_up(grains, std::min(grains, divide_up(wanted, count_))) * grain;
+    loop.parts = divide_up(loop.steps, loop.share);
+    count_ *= loop.parts;
   }
 }
 
 void Tasks::find_box(std::int64_t task, Box& box) const {
   for (std::size_t k = loops_; k-- > 0;) {
-    const Cut& cut = cuts_[k];
-    const bool is_cut = cut.parts > 1;  // a small call notices the divisions
-    box[2 * k] = is_cut ? task % cut.parts * cut.share : 0;
-    box[2 * k + 1] = box[2 * k] + std::min(cut.share, cut.steps - box[2 * k]);
-    if (is_cut) task /= cut.parts;
+    const Partition& loop = partitions_[k];
+    const bool is_divided = loop.parts > 1;  // to spare a small call the divisions
+    box[2 * k] = is_divided ? task % loop.parts * loop.share : 0;
+    box[2 * k + 1] = box[2 * k] + std::min(loop.share, loop.steps - box[2 * k]);
+    if (is_divided) task /= loop.parts;
   }
 }
 

@@ -1,4 +1,5 @@
-// Cuts a kernel's shared loops into boxes, one for each task. No result depends on the cut.
+// Divides a kernel's work into tasks for the threads. The *shared loops* are the outer ones, whose
+// steps are independent, and a task is a *box*: a range of each. No result depends on the division.
 #pragma once
 
 #include <array>
@@ -6,13 +7,13 @@
 #include <span>
 
 #include "codegen/blueprint.h"
+#include "runtime/launch/device.h"
 
 namespace catenc::runtime {
 
 class Tasks {
  public:
-  // Above any tensor's rank, with room for the axis of a reduction's pieces.
-  static constexpr std::size_t kMostLoops = 72;
+  // The begin and the end of each shared loop.
   using Box = std::array<std::int64_t, 2 * kMostLoops>;
 
   // With `whole`, there is one task at most.
@@ -22,13 +23,14 @@ class Tasks {
   void find_box(std::int64_t task, Box& box) const;
 
  private:
-  struct Cut {
+  // How one loop's steps are divided.
+  struct Partition {
     std::int64_t steps;
     std::int64_t share;  // steps in each part but the last
     std::int64_t parts;
   };
 
-  std::array<Cut, kMostLoops> cuts_;
+  std::array<Partition, kMostLoops> partitions_;
   std::size_t loops_;
   std::int64_t count_ = 1;
 };

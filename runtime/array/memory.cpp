@@ -1,4 +1,4 @@
-#include "runtime/system/memory.h"
+#include "runtime/array/memory.h"
 
 #include <catenc/error.h>
 #include <fmt/core.h>
@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "runtime/system/bytes_text.h"
 #include "runtime/system/machine.h"
 
 namespace catenc::runtime {
@@ -75,14 +76,6 @@ std::string shape_text(std::span<const std::int64_t> shape) {
   for (const std::int64_t extent : shape)
     text += (text.empty() ? "" : ", ") + std::to_string(extent);
   return "(" + text + (shape.size() == 1 ? ",)" : ")");
-}
-
-std::string bytes_text(std::uint64_t bytes) {
-  if (bytes < 1000) return fmt::format("{} bytes", bytes);
-  const char* prefix = "kMGTPE";
-  double amount = static_cast<double>(bytes) / 1000;
-  for (; amount >= 999.95; amount /= 1000) ++prefix;
-  return fmt::format("{:.1f} {}B", amount, *prefix);
 }
 
 }  // namespace catenc::runtime
