@@ -20,9 +20,9 @@ from typing import Any
 
 import jax
 import jax.extend
-import jax_programs
 import numpy as np
-from jax_programs import Array, Program
+from internal import jax_programs
+from internal.jax_programs import Array, Program
 
 ROOT = Path(__file__).resolve().parent.parent
 KEY = np.array([7, 42], np.uint32)

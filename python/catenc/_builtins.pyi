@@ -1,4 +1,4 @@
-# Generated from the table in front/builtins by scripts/write_stubs.py.
+# Generated from the table in front/builtins by scripts/generate/write_stubs.py.
 # fmt: off
 # ruff: noqa
 import builtins

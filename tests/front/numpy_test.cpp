@@ -28,7 +28,7 @@ std::vector<Case> read_cases() {
   return cases;
 }
 
-// The same as in scripts/numpy_cases.py.
+// The same as in scripts/generate/numpy_cases.py.
 Argument argument(const std::string& name) {
   const auto grid = std::make_shared<std::vector<float>>(
       std::vector<float>{-4, 1, 6, -1, 4, -3, 2, 7, 0, 5, -2, 3});

@@ -27,7 +27,7 @@ def public(module: object) -> set[str]:
 
 
 def test_the_stubs_are_those_of_the_table() -> None:
-    script = runpy.run_path(str(SOURCE / "scripts" / "write_stubs.py"))
+    script = runpy.run_path(str(SOURCE / "scripts" / "generate" / "write_stubs.py"))
     for name, text in script["stubs"]().items():
         assert (PACKAGE / name).read_text() == text, script["__doc__"]
 

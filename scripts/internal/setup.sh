@@ -2,7 +2,7 @@
 # Sourced by the other scripts: goes to the project's root, installs packages and builds.
 
 set -euo pipefail
-cd "$(dirname "${BASH_SOURCE[0]}")/.."
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
 say() { echo "catenc: $*" >&2; }
 

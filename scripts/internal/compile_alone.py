@@ -1,0 +1,98 @@
+"""Parses each C++ file by itself, with the flags of a configured build. See scripts/compile-alone.
+
+usage: compile_alone.py BUILD [FILE...]
+"""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@dataclass(frozen=True)
+class Compiler:
+    command: list[str]  # without an input or an output
+    directory: str
+
+    def errors_in(self, file: Path) -> str:
+        # A header is included, since GCC warns of `#pragma once` in a main file.
+        parsed = (
+            ["-xc++", "-include", str(file), os.devnull] if file.suffix == ".h" else [str(file)]
+        )
+        result = subprocess.run(
+            [*self.command, "-fsyntax-only", "-Werror", *parsed],
+            cwd=self.directory,
+            capture_output=True,
+            text=True,
+        )
+        return f"{file} does not compile alone:\n{result.stderr}" if result.returncode else ""
+
+
+def includes_of(file: Path) -> list[str]:
+    return re.findall(r'^#include ["<](.+?)[">]', file.read_text(), re.M)
+
+
+def read_build(build: Path) -> tuple[dict[Path, Compiler], set[Path]]:
+    """The compiler of each source, and the sources that the build compiles alone already."""
+    compilers, alone = {}, set()
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        command = shlex.split(entry["command"])
+        unit = Path(entry["file"])
+        sources = [Path(name) for name in includes_of(unit)] if "Unity" in unit.parts else [unit]
+        for source in sources:
+            compilers[source.resolve()] = Compiler(
+                command[: command.index("-o")], entry["directory"]
+            )
+        if len(sources) == 1:
+            alone.add(sources[0].resolve())
+    return compilers, alone
+
+
+def headers_of(compilers: dict[Path, Compiler]) -> dict[Path, Compiler]:
+    """Each header beside a source, with that source's compiler, and the public headers."""
+    found: dict[Path, Compiler] = {}
+    for source, compiler in compilers.items():
+        if "site-packages" not in source.parts:
+            found |= dict.fromkeys(source.parent.glob("*.h"), compiler)
+        # The lowest layer sees the public headers and nothing else, as a user's program does.
+        if source.is_relative_to(ROOT / "aasm"):
+            found |= dict.fromkeys(ROOT.glob("include/**/*.h"), compiler)
+    return found
+
+
+def is_included_first(header: Path) -> bool:
+    """Whether its own source begins with it, and so shows that it needs nothing before it."""
+    source = header.with_suffix(".cpp")
+    return source.exists() and [Path(name).name for name in includes_of(source)[:1]] == [
+        header.name
+    ]
+
+
+def main() -> int:
+    sources, alone = read_build(Path(sys.argv[1]))
+    compilers = sources | headers_of(sources)
+    files = [Path(name).resolve() for name in sys.argv[2:]] or [
+        file
+        for file in compilers
+        if file not in alone and not (file.suffix == ".h" and is_included_first(file))
+    ]
+    if unknown := [str(file) for file in files if file not in compilers]:
+        sys.exit(f"the build has no flags for {', '.join(unknown)}")
+    status = 0
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for errors in pool.map(lambda file: compilers[file].errors_in(file), files):
+            if errors:
+                print(errors, file=sys.stderr)
+                status = 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
