@@ -51,6 +51,13 @@ configure() {
   CMAKE_GENERATOR=Ninja cmake -S . -B "$folder" --log-level=WARNING "$@" >&2
 }
 
+# build/ with the tests and the Python package.
+configure_with_python() {
+  need_environment build/python-env scripts/internal/python-requirements.txt
+  configure build -DCATENC_BUILD_TESTS=ON \
+    -DCATENC_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/python-env/bin/python"
+}
+
 # build-address/ has AddressSanitizer, UndefinedBehaviorSanitizer, the standard library's assertions
 # and libFuzzer's counters.
 configure_address() {
