@@ -1,6 +1,6 @@
 """Parses each C++ file by itself, with the flags of a configured build. See scripts/compile-alone.
 
-usage: compile_alone.py BUILD [FILE...]
+usage: compile_alone.py BUILD PATH...
 """
 
 import json
@@ -67,24 +67,22 @@ def headers_of(compilers: dict[Path, Compiler]) -> dict[Path, Compiler]:
     return found
 
 
-def is_included_first(header: Path) -> bool:
-    """Whether its own source begins with it, and so shows that it needs nothing before it."""
-    source = header.with_suffix(".cpp")
-    return source.exists() and [Path(name).name for name in includes_of(source)[:1]] == [
-        header.name
-    ]
+def is_covered(file: Path, alone: set[Path]) -> bool:
+    """Whether the build compiles it alone, or it is a header that its own source begins with."""
+    source = file.with_suffix(".cpp")
+    first = includes_of(source)[:1] if source.exists() else []
+    return file in alone or [Path(name).name for name in first] == [file.name]
 
 
 def main() -> int:
     sources, alone = read_build(Path(sys.argv[1]))
     compilers = sources | headers_of(sources)
-    files = [Path(name).resolve() for name in sys.argv[2:]] or [
-        file
-        for file in compilers
-        if file not in alone and not (file.suffix == ".h" and is_included_first(file))
-    ]
-    if unknown := [str(file) for file in files if file not in compilers]:
-        sys.exit(f"the build has no flags for {', '.join(unknown)}")
+    files = []
+    for path in (Path(name).resolve() for name in sys.argv[2:]):
+        within = [file for file in compilers if file.is_relative_to(path)]
+        if not within:
+            sys.exit(f"the build compiles nothing at {path}")
+        files += [file for file in within if path.is_file() or not is_covered(file, alone)]
     status = 0
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for errors in pool.map(lambda file: compilers[file].errors_in(file), files):

@@ -9,8 +9,8 @@ import pytest
 from support import SOURCE
 
 
-def run(script: str, folder: Path) -> subprocess.CompletedProcess[str]:
-    command = [sys.executable, str(SOURCE / "scripts" / "internal" / script), str(folder)]
+def run(script: str, *folders: Path) -> subprocess.CompletedProcess[str]:
+    command = [Path(sys.executable), SOURCE / "scripts" / "internal" / script, *folders]
     return subprocess.run(command, capture_output=True, text=True)
 
 
@@ -53,7 +53,7 @@ def test_a_source_that_leans_on_its_batch_is_named(tmp_path: Path) -> None:
             "compile_commands.json": json.dumps([entry]),
         },
     )
-    result = run("compile_alone.py", tmp_path)
+    result = run("compile_alone.py", tmp_path, tmp_path)
     assert result.returncode == 1
     assert "second.cpp does not compile alone" in result.stderr
     assert "first.cpp" not in result.stderr
