@@ -1,4 +1,4 @@
-// Compiles a plan's C with $CC, loads it, and calls its entry function as its users would.
+// The C back end: compiles a plan's C, and calls its entry function as a user's C program would.
 #pragma once
 
 #include <functional>
