@@ -1,4 +1,4 @@
-// The maths functions' coefficients, lowest power first. scripts/fit_maths.py prints this file.
+// The maths functions' coefficients, lowest power first. From scripts/generate/fit_maths.py.
 #pragma once
 
 #include <array>
