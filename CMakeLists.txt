@@ -25,9 +25,6 @@ include(cmake/Layers.cmake)
 
 catenc_layer(aasm fmt::fmt)
 catenc_layer(front catenc_aasm)
-# These use the syntax tree's names, some of which are also those of run-time objects.
-set_source_files_properties(front/language/expression_parser.cpp front/language/parser.cpp
-  front/language/usage.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 catenc_layer(codegen catenc_aasm)
 catenc_layer(runtime catenc_codegen catenc_llvm Threads::Threads ${CMAKE_DL_LIBS})
 catenc_layer(driver catenc_front catenc_runtime)

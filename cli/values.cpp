@@ -10,7 +10,7 @@
 #include <filesystem>
 
 #include "driver/binding.h"
-#include "front/data_literal.h"
+#include "front/language/data_literal.h"
 #include "runtime/system/files.h"
 
 namespace catenc::cli {

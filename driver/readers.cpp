@@ -1,7 +1,10 @@
 // From a program's text or file to a callable, through the reader of its syntax.
 #include "driver/callable.h"
 #include "driver/program_file.h"
+#include "front/caten/reader.h"
+#include "front/language/reader.h"
 #include "front/limits.h"
+#include "front/stablehlo/reader.h"
 #include "runtime/system/files.h"
 #include "runtime/system/large_stack.h"
 

@@ -49,9 +49,4 @@ class Module {
                                             const TraceOptions& options) const = 0;
 };
 
-// Each throws a positioned Error if the text is malformed.
-std::unique_ptr<Module> read_language(std::shared_ptr<const aasm::Source> source);
-std::unique_ptr<Module> read_caten(std::shared_ptr<const aasm::Source> source);
-std::unique_ptr<Module> read_stablehlo(std::shared_ptr<const aasm::Source> source);
-
 }  // namespace catenc::front

@@ -38,7 +38,8 @@ Object widened(const Object& object) {
   return result;
 }
 
-// Gives digits to the tensors in `narrow` that were made since that time.
+// Gives each f32 tensor in `narrow` the matching f64 one in `wide` as its digits. Only those made
+// from `since` on, by TraceState::clock, are changed.
 void give_digits(const Object& narrow, const Object& wide, std::size_t since) {
   if (const auto* tuple = narrow.get<Tuple>()) {
     for (std::size_t k = 0; k < tuple->items().size(); ++k) {
@@ -48,9 +49,9 @@ void give_digits(const Object& narrow, const Object& wide, std::size_t since) {
   const Tensor* x = narrow.get<Tensor>();
   if (!x || x->dtype() != DType::F32 || wide.get<Tensor>()->dtype() != DType::F64) return;
   const View& view = view_of(*x);
-  if (view.storage->serial < since || !view.place || !is_true(view.place->covered)) return;
+  if (view.storage->serial < since || !view.inverse || !is_true(view.inverse->covered)) return;
   view.storage->contents.unrounded =
-      element_at(contents_of(*wide.get<Tensor>()).value, shape_of(*x), view.place->index);
+      element_at(contents_of(*wide.get<Tensor>()).value, shape_of(*x), view.inverse->index);
 }
 
 // Empty unless the object is a number or a rectangular list of them, all constants.
@@ -81,12 +82,12 @@ Object keeping_digits(const Objects& operands,
   if (!state.has_lists || !any(is_listed) || any(sets_precision)) return operation(operands);
 
   const std::size_t since = state.clock;
-  const Value blocks = state.frames.back().blocks;
+  const Value blocks = state.bodies.back().blocks;
   Object result = operation(operands);
-  if (state.frames.back().blocks.id != blocks.id) return result;  // a draw has its own precision
+  if (state.bodies.back().blocks.id != blocks.id) return result;  // a draw has its own precision
 
-  // The region is never kept, so the second trace neither checks nor writes.
-  const Region second(truth_value(true), truth_value(true), constant(DType::U64, 0));
+  // The recorded effects are dropped, so the second trace neither checks nor writes.
+  const EffectRecorder second(truth_value(true), truth_value(true), constant(DType::U64, 0));
   Objects wide;
   for (const Object& operand : operands) wide.push_back(widened(operand));
   give_digits(result, operation(wide), since);

@@ -19,9 +19,9 @@ namespace catenc::front {
 Object keeping_digits(const Objects& operands,
                       const std::function<Object(const Objects&)>& operation);
 
-// The tensor that a caller would pass for this, if it is a rectangular list of constant numbers.
-// Unlike a passed one, it has weak items and serves as a tuple, as the list that is written there
-// does.
+// For a parameter's default that is a rectangular list of constant numbers: the tensor that the
+// list would be if a caller passed it. Unlike a passed one, its items are weak, and it can also be
+// used as a tuple.
 std::optional<Tensor> as_passed(const Object& object);
 
 }  // namespace catenc::front

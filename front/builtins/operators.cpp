@@ -89,7 +89,8 @@ Objects slice_of(const Objects& items, const Slice& slice) {
   return result;
 }
 
-// In Python the item is the very array that the tuple holds.
+// tuple[index], for an index that is known only at run time. In Python the result is the very array
+// that the tuple holds, so it is made a twin of each: see front/trace/twins.h.
 Object chosen_item(const Tuple& tuple, const Tensor& index) {
   const Object item =
       subscript(as<Tensor>({tuple, "an item of a tuple with a run-time index"}), index);

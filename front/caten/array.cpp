@@ -1,6 +1,7 @@
 #include "front/caten/array.h"
 
 #include "aasm/graph/structure.h"
+#include "front/caten/folded.h"
 
 namespace catenc::front::caten {
 namespace {
@@ -24,7 +25,7 @@ Value rebound(Value x, const Values& axes, const Values& index) {
 Value Array::size() const {
   Value product = constant(*elements.graph, DType::I64, 1);
   for (const Value extent : shape) product = product * extent;
-  return simplified(product);
+  return folded(product);
 }
 
 Value Array::read(Value offset) const {
@@ -46,7 +47,7 @@ Array Array::stored(Value offset, Value value, const Levels& levels) const {
 }
 
 Array Array::grown(Value least) const {
-  const Values longer{simplified(max(size(), least))};
+  const Values longer{folded(max(size(), least))};
   const Value index = indices(longer)[0];
   return {longer, select(index < size(), read(index), 0)};
 }

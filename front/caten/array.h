@@ -2,7 +2,7 @@
 #pragma once
 
 #include "aasm/graph/program.h"
-#include "front/caten/layout.h"
+#include "front/caten/offsets.h"
 
 namespace catenc::front::caten {
 

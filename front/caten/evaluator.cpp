@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "front/caten/arithmetic.h"
+#include "front/caten/folded.h"
 #include "front/limits.h"
 
 namespace catenc::front::caten {
@@ -77,12 +78,12 @@ Value Evaluator::operation(const Item& item, Values& stack) const {
   return *result;
 }
 
-Access Evaluator::access(const Name& array, Value index, std::size_t offset) const {
+Access Evaluator::access(const Identifier& array, Value index, std::size_t offset) const {
   if (is_float(index.type())) {
     fail(offset, fmt::format("the index of {} is {}; cast it to an integer", array.spelling,
                              name(index.type())));
   }
-  if (array.key == kCounter && simplified(index).constant_value() != Bits{0}) {
+  if (array.key == kCounter && folded(index).constant_value() != Bits{0}) {
     fail(offset, fmt::format("{} has one element, so its index must be 0", array.spelling));
   }
   return {array, cast(index, DType::I64), {source_, offset}};

@@ -12,7 +12,7 @@ class Evaluator {
   Evaluator(aasm::Program& program, std::shared_ptr<const aasm::Source> source);
 
   aasm::Value evaluate(const Expression& expression);
-  [[nodiscard]] Access access(const Name& array, aasm::Value index, std::size_t offset) const;
+  [[nodiscard]] Access access(const Identifier& array, aasm::Value index, std::size_t offset) const;
 
   // The counter is a variable here, although it is written as an array.
   void store(const Statement& statement);
@@ -25,8 +25,9 @@ class Evaluator {
   std::map<std::string, aasm::Value> variables;
   Memory memory;
 
-  // An i64 that is 0 while every access has been in range, and otherwise is greatest for the first
-  // access in the text that was not. Loops pass it on like any other value.
+  // Which access, if any, has been out of range: an i64 that is 0 for none, and greater for an
+  // access that is earlier in the text. So the maximum over all iterations names the first one that
+  // failed.
   aasm::Value fault;
 
  private:

@@ -29,11 +29,12 @@ void Memory::add_argument(const std::string& key, const Array& array) {
   buffers_[key] = {array, true};
 }
 
-// Whether the access is to the element that the store left, in the same iteration or, if no two
-// iterations share an element, in the matching one of a later loop.
+// Whether the access reads exactly what the pending store wrote. It must have the same offset. It
+// must also be in the same iteration of the store's loop, or else in a later loop over the same
+// levels, provided that no two iterations stored to one element.
 bool Memory::is_current(const Pending& pending, const Access& access) const {
   if (pending.element.access.offset.id != access.offset.id) return false;
-  return std::ranges::find(scopes_, pending.scope) != scopes_.end() ||
+  return std::ranges::find(open_loops_, pending.loop) != open_loops_.end() ||
          (begins_with(levels_, pending.levels) && dense_order(access.offset, pending.levels));
 }
 
@@ -52,7 +53,7 @@ Value Memory::load(const Access& access) {
 
 void Memory::store(const Access& access, Value value) {
   Buffer& buffer = buffers_[access.array.key];
-  if (std::ranges::find(written_, access.array.key, &Name::key) == written_.end()) {
+  if (std::ranges::find(written_, access.array.key, &Identifier::key) == written_.end()) {
     written_.push_back(access.array);
   }
   if (buffer.held) {
@@ -82,7 +83,7 @@ void Memory::store(const Access& access, Value value) {
     buffer.array = buffer.array.value_or(empty).grown(*size);
   }
   if (buffer.array) bound_(access, buffer.array->size());
-  buffer.pending = Pending{{access, value}, levels_, scopes_.back()};
+  buffer.pending = Pending{{access, value}, levels_, open_loops_.back()};
   if (levels_.empty()) commit(buffer);
 }
 
@@ -99,12 +100,12 @@ void Memory::commit(Buffer& buffer) {
 
 void Memory::enter(const Level& level) {
   levels_.push_back(level);
-  scopes_.push_back(++entered_);
+  open_loops_.push_back(++entered_);
 }
 
 void Memory::leave() {
   levels_.pop_back();
-  scopes_.pop_back();
+  open_loops_.pop_back();
   if (!levels_.empty()) return;
   for (auto& [key, buffer] : buffers_) commit(buffer);
 }
@@ -116,7 +117,7 @@ std::optional<Memory::Element> Memory::hold(const std::string& key,
 
 std::vector<Output> Memory::outputs() const {
   std::vector<Output> outputs;
-  for (const Name& name : written_) {
+  for (const Identifier& name : written_) {
     if (const std::optional<Array>& array = buffers_.at(name.key).array) {
       outputs.push_back({name.spelling, array->elements.id, ids(array->shape)});
     }

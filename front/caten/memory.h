@@ -1,7 +1,11 @@
-// A kernel's loads and stores, turned into values.
+// Turns a kernel's loads and stores into values, by forwarding each store to the loads that read
+// it.
 //
-// Loops without carried state become axes, so their iterations have no order. Memory refuses the
-// accesses whose result would depend on one.
+//   for i < n: t[i] = x[i] * 2
+//   for i < n: y[i] = t[i] + 1        y = x * 2 + 1
+//
+// A loop that carries no value becomes an axis, so its iterations have no order. An access whose
+// result would depend on their order is refused.
 #pragma once
 
 #include <functional>
@@ -15,7 +19,7 @@ namespace catenc::front::caten {
 
 // An element, as a statement names it.
 struct Access {
-  Name array;
+  Identifier array;
   aasm::Value offset;  // i64
   aasm::Position position;
 };
@@ -27,7 +31,7 @@ class Memory {
   explicit Memory(Bound bound) : bound_(std::move(bound)) {}
 
   void add_argument(const std::string& key, const Array& array);
-  [[nodiscard]] bool has(const Name& array) const { return buffers_.contains(array.key); }
+  [[nodiscard]] bool has(const Identifier& array) const { return buffers_.contains(array.key); }
 
   aasm::Value load(const Access& access);
   void store(const Access& access, aasm::Value value);
@@ -36,8 +40,9 @@ class Memory {
   void leave();
   [[nodiscard]] const Levels& levels() const { return levels_; }
 
-  // While a loop carries an element, it is the only one of its array that can be reached. Returns
-  // what was held before, if anything, for the caller to put back.
+  // Scalar replacement: while a loop carries an element such as sum[0] as a value, its loads and
+  // stores go to that value, and no other element of the array may be used. Returns what was held
+  // before, if anything, for the caller to put back.
   struct Element {
     Access access;
     aasm::Value value;
@@ -52,7 +57,7 @@ class Memory {
   struct Pending {
     Element element;
     Levels levels;
-    std::size_t scope;  // which loop it was directly in
+    std::size_t loop;  // the innermost around it, by its number in `open_loops_`
   };
 
   struct Buffer {
@@ -68,9 +73,9 @@ class Memory {
 
   Bound bound_;
   std::map<std::string, Buffer> buffers_;
-  std::vector<Name> written_;
+  std::vector<Identifier> written_;
   Levels levels_;
-  std::vector<std::size_t> scopes_{0};  // a number for the kernel, and one for each level
+  std::vector<std::size_t> open_loops_{0};  // a number for the kernel, and one for each level
   std::size_t entered_ = 0;
 };
 

@@ -21,12 +21,12 @@ class Resolver {
  private:
   enum class Role : std::uint8_t { Array, Number, LoopVariable, Ended };
 
-  [[noreturn]] void fail(const Name& name, std::size_t offset, std::string_view what) const {
+  [[noreturn]] void fail(const Identifier& name, std::size_t offset, std::string_view what) const {
     throw aasm::error_at({source_, offset}, fmt::format("{} {}", name.spelling, what));
   }
 
   // Says whether the name is new.
-  bool mention(const Name& name, std::size_t offset, Role role) {
+  bool mention(const Identifier& name, std::size_t offset, Role role) {
     const auto [entry, added] = known_.try_emplace(name.key, role);
     if ((entry->second == Role::Array) != (role == Role::Array)) {
       fail(name, offset,
@@ -52,7 +52,7 @@ class Resolver {
     for (const Statement& statement : block) {
       resolve(statement.value);
       resolve(statement.index);
-      const Name& name = statement.name;
+      const Identifier& name = statement.name;
       const bool is_store = statement.kind == Statement::Kind::Store;
       mention(name, statement.offset, is_store ? Role::Array : Role::Ended);
       Role& role = known_.at(name.key);
@@ -76,18 +76,18 @@ class Resolver {
   std::vector<FreeName> free_;
 };
 
-void add_effects(const Statement& statement, Effects& effects) {
+void add_uses(const Statement& statement, LoopUses& uses) {
   if (statement.kind == Statement::Kind::Store && statement.name.key != kCounter) {
-    effects.stores.push_back(&statement);
+    uses.stores.push_back(&statement);
   } else {
-    effects.assigned.insert(statement.name.key);
+    uses.assigned.insert(statement.name.key);
   }
   for (const Expression* expression : {&statement.value, &statement.index}) {
     for (const Item& item : *expression) {
-      if (item.kind == Item::Kind::Load) effects.loaded.insert(item.name.key);
+      if (item.kind == Item::Kind::Load) uses.loaded.insert(item.name.key);
     }
   }
-  for (const Statement& inner : statement.body) add_effects(inner, effects);
+  for (const Statement& inner : statement.body) add_uses(inner, uses);
 }
 
 }  // namespace
@@ -97,17 +97,17 @@ std::vector<FreeName> free_names(const Block& kernel,
   return Resolver(source).run(kernel);
 }
 
-bool Effects::leave_alone(const Expression& expression) const {
+bool LoopUses::is_invariant(const Expression& expression) const {
   return std::ranges::none_of(expression, [&](const Item& item) {
     return item.kind == Item::Kind::Load ||
            (item.kind == Item::Kind::Name && assigned.contains(item.name.key));
   });
 }
 
-Effects effects_of(const Statement& loop) {
-  Effects effects;
-  add_effects(loop, effects);
-  return effects;
+LoopUses uses_of(const Statement& loop) {
+  LoopUses uses;
+  add_uses(loop, uses);
+  return uses;
 }
 
 }  // namespace catenc::front::caten

@@ -9,7 +9,7 @@ namespace catenc::front::caten {
 
 // A name that is read before anything is written to it.
 struct FreeName {
-  Name name;
+  Identifier name;
   bool is_array;
   std::size_t offset;
 };
@@ -20,15 +20,15 @@ std::vector<FreeName> free_names(const Block& kernel,
                                  const std::shared_ptr<const aasm::Source>& source);
 
 // What a loop's body does, its inner loops included.
-struct Effects {
+struct LoopUses {
   std::set<std::string> assigned;  // the variables of the loops too, and the counter
   std::set<std::string> loaded;
   std::vector<const Statement*> stores;
 
   // Whether the expression has the same value in every iteration.
-  [[nodiscard]] bool leave_alone(const Expression& expression) const;
+  [[nodiscard]] bool is_invariant(const Expression& expression) const;
 };
 
-Effects effects_of(const Statement& loop);
+LoopUses uses_of(const Statement& loop);
 
 }  // namespace catenc::front::caten

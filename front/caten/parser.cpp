@@ -202,7 +202,7 @@ class Parser {
     out.push_back(std::move(item));
   }
 
-  static std::optional<Op> function(const Name& called) {
+  static std::optional<Op> function(const Identifier& called) {
     if (called.key == "max") return Op::Max;
     if (called.key == "min") return Op::Min;
     if (called.key == "sqrt") return Op::Sqrt;
@@ -257,7 +257,7 @@ class Parser {
     return item;
   }
 
-  Name name(std::string_view expected) {
+  Identifier name(std::string_view expected) {
     if (in_.next().kind != Token::Kind::Word || next_infix() != nullptr || type_name()) {
       in_.fail_expecting(expected);
     }

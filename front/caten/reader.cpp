@@ -7,8 +7,9 @@
 
 #include "aasm/graph/structure.h"
 #include "front/caten/evaluator.h"
+#include "front/caten/folded.h"
 #include "front/caten/names.h"
-#include "front/module.h"
+#include "front/caten/reader.h"
 
 namespace catenc::front {
 namespace caten {
@@ -94,9 +95,9 @@ class Tracer {
   }
 
   void run_loop(const Statement& loop) {
-    const Effects effects = effects_of(loop);
-    const Value start = bound(loop, loop.value, effects);
-    const Value span = bound(loop, loop.index, effects) - start + static_cast<int>(loop.inclusive);
+    const LoopUses uses = uses_of(loop);
+    const Value start = bound(loop, loop.value, uses);
+    const Value span = bound(loop, loop.index, uses) - start + static_cast<int>(loop.inclusive);
     const Value count = loop.stride == 1 ? span : (span + (loop.stride - 1)) / loop.stride;
     const auto run_body = [&](Value index) {
       const Value distance = loop.stride == 1 ? index : index * loop.stride;
@@ -104,36 +105,36 @@ class Tracer {
       run_block(loop.body);
     };
 
-    const Carries carries = carries_of(effects);
+    const Carries carries = carries_of(uses);
     if (carries.variables.empty() && carries.elements.empty()) {
       run_independent(loop, count, run_body);
     } else {
       run_sequential(loop, count, carries, run_body);
     }
-    for (const std::string& key : effects.assigned) {
+    for (const std::string& key : uses.assigned) {
       if (std::ranges::count(carries.variables, key) == 0) state_.variables.erase(key);
     }
   }
 
-  Value bound(const Statement& loop, const Expression& expression, const Effects& effects) {
+  Value bound(const Statement& loop, const Expression& expression, const LoopUses& uses) {
     const Value value = state_.evaluate(expression);
     if (is_float(value.type())) state_.fail(loop.offset, "a loop's bounds must be integers");
-    if (!effects.leave_alone(expression) || !known_before_launch(value)) {
+    if (!uses.is_invariant(expression) || !known_before_launch(value)) {
       state_.fail(loop.offset, "a loop's bounds must follow from constants and parameters");
     }
     return cast(value, DType::I64);
   }
 
-  Carries carries_of(const Effects& effects) {
+  Carries carries_of(const LoopUses& uses) {
     Carries carries;
-    for (const std::string& key : effects.assigned) {
+    for (const std::string& key : uses.assigned) {
       if (state_.variables.contains(key)) carries.variables.push_back(key);
     }
     const Statement* spread = nullptr;
-    for (const Statement* store : effects.stores) {
-      const Name& array = store->name;
+    for (const Statement* store : uses.stores) {
+      const Identifier& array = store->name;
       const auto is_same = [&](const Access& element) { return element.array.key == array.key; };
-      if (!effects.leave_alone(store->index) || !effects.loaded.contains(array.key) ||
+      if (!uses.is_invariant(store->index) || !uses.loaded.contains(array.key) ||
           !state_.memory.has(array)) {
         spread = store;
       } else if (std::ranges::none_of(carries.elements, is_same)) {
@@ -154,7 +155,7 @@ class Tracer {
 
   void run_independent(const Statement& loop, Value count, const auto& run_body) {
     const Levels& levels = state_.memory.levels();
-    const Value extent = simplified(max(count, 0));
+    const Value extent = folded(max(count, 0));
     if (!graph_.free(extent.id).empty()) {
       state_.fail(loop.offset, "a loop's bounds must follow from constants and parameters");
     }
@@ -176,7 +177,7 @@ class Tracer {
 
   void run_sequential(const Statement& loop, Value count, const Carries& carries,
                       const auto& run_body) {
-    const Value step = new_step(simplified(max(count, 0)));
+    const Value step = new_step(folded(max(count, 0)));
     Values axes;
     for (const Level& level : state_.memory.levels()) axes.push_back(level.index);
     const Value go = constant(graph_, DType::Bool, 1);

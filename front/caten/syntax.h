@@ -16,12 +16,12 @@ inline constexpr std::string_view kCounter = "_rng_counter";
 // Names ignore case.
 std::string lower_case(std::string_view name);
 
-struct Name {
+struct Identifier {
   std::string key;  // in lower case
   std::string spelling;
 };
 
-// A step of a stack machine, so that nothing has to recurse on a long expression.
+// An expression is a list of these in postfix order, so that nothing has to recurse on a long one.
 struct Item {
   enum class Kind : std::uint8_t {
     Number,     // `type` and `bits`
@@ -41,7 +41,7 @@ struct Item {
   bool swapped = false;  // a > b is b < a
   DType type = DType::I32;
   aasm::Bits bits = 0;
-  Name name = {};
+  Identifier name = {};
 };
 
 using Expression = std::vector<Item>;
@@ -55,7 +55,7 @@ struct Statement {
 
   Kind kind;
   std::size_t offset;
-  Name name;
+  Identifier name;
   Expression value = {};
   Expression index = {};
   DType type = DType::I32;

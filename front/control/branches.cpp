@@ -15,9 +15,9 @@ namespace catenc::front {
 namespace {
 
 Effects trace_side(Value taken, const std::function<void()>& side) {
-  Region region(taken, truth_value(true), constant(DType::U64, 0));
+  EffectRecorder recorder(taken, truth_value(true), constant(DType::U64, 0));
   side();
-  return region.close();
+  return recorder.close();
 }
 
 Contents left_by(const Effects& effects, const StoragePtr& storage) {
@@ -26,7 +26,7 @@ Contents left_by(const Effects& effects, const StoragePtr& storage) {
 }
 
 Contents either(Value condition, const Contents& a, const Contents& b) {
-  const auto chosen = [&](Value x, Value y) { return settled(select(condition, x, y)); };
+  const auto chosen = [&](Value x, Value y) { return simplified(select(condition, x, y)); };
   Contents contents{chosen(a.value, b.value), chosen(a.stale, b.stale)};
   if (a.unrounded && b.unrounded) contents.unrounded = chosen(*a.unrounded, *b.unrounded);
   return contents;
@@ -40,8 +40,8 @@ void keep_checks(Value taken, const Effects& effects) {
 }
 
 Tensor merge_one(Value condition, const Tensor& a, const Tensor& b, const std::string& name) {
-  Form form{promote(type_of(a), type_of(b)), layout_of(is_number(a) ? b : a)};
-  admit(form, a, b);
+  VariableTraits traits{promote(type_of(a), type_of(b)), layout_of(is_number(a) ? b : a)};
+  admit(traits, a, b);
   if (!is_weak(a) && !is_weak(b) && a.dtype() != b.dtype()) {
     fail(fmt::format(
         "{} is {} on one side of the branch and {} on the other; convert one with astype", name,
@@ -50,12 +50,12 @@ Tensor merge_one(Value condition, const Tensor& a, const Tensor& b, const std::s
   const std::string message = name + " has shape {} on one side of the branch and {} on the other";
   const auto conformed = [&](Value taken, const Tensor& x) {
     Contents contents;
-    keep_checks(taken, trace_side(taken, [&] { contents = conform(x, form, message); }));
+    keep_checks(taken, trace_side(taken, [&] { contents = conform(x, traits, message); }));
     return contents;
   };
   const Contents if_true = conformed(condition, a);
   const Contents if_false = conformed(~condition, b);
-  return make_variable(either(condition, if_true, if_false), form);
+  return make_variable(either(condition, if_true, if_false), traits);
 }
 
 // A lambda that assigns to a captured tensor would do so on both paths, so only what is returned

@@ -1,5 +1,11 @@
-// `for`, `while` and `if` on run-time scalars. Draws, checks and writes in place inside them act as
-// they would in Python, with no help from the caller, who only passes the variables it rebinds.
+// Tracing `for`, `while` and `if` whose counts and conditions are known only at run time. A loop
+// becomes a Loop node, and a branch becomes selects (if-conversion):
+//
+//   if c: y = a               y = select(c, a, b)
+//   else: y = b
+//
+// The caller passes only the variables that it rebinds. Draws, checks and writes in place are found
+// here, and act as they would in Python.
 #pragma once
 
 #include <functional>

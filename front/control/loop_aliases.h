@@ -27,24 +27,24 @@ class LoopAliases {
   // Makes twins of what the variables hold in the body, for the pairs that hold before the loop and
   // for those that an earlier trace found. Storages from `first_inner` on belong to the body.
   LoopAliases(LoopCarries& carries, const Storages& start, Storages current,
-              const std::set<NamePair>& found, std::size_t first_inner);
+              const std::set<ArrayPair>& found, std::size_t first_inner);
 
   // Adds the pairs that a step can make to `found`. Returns false if the body wrote to a member of
   // a new pair, since it must then be traced again.
-  bool end_step(const Storages& next, std::set<NamePair>& found);
+  bool end_step(const Storages& next, std::set<ArrayPair>& found);
 
   // Once the loop is closed.
   void note_results(const Storages& results) const;
 
  private:
-  void carry(const NamePair& pair, Value init);
-  [[nodiscard]] bool was_written(const Name& name) const;
+  void carry(const ArrayPair& pair, Value init);
+  [[nodiscard]] bool was_written(const ArrayName& name) const;
 
   LoopCarries* carries_;
   Storages current_;
   std::size_t first_inner_;
-  std::size_t entered_;              // by TraceState::clock
-  std::map<NamePair, Value> flags_;  // at the start of a step
+  std::size_t entered_;               // by TraceState::clock
+  std::map<ArrayPair, Value> flags_;  // at the start of a step
 };
 
 }  // namespace catenc::front

@@ -10,10 +10,10 @@ Value LoopCarries::add(Value init, const Values& shape) {
 
 Value LoopCarries::last_flag(Value carried) const {
   const aasm::Carry& carry = carries_[number(carried)];
-  const Value next = settled(carry.next);
+  const Value next = simplified(carry.next);
   if (next.id == carried.id) return carry.init;
   if (next.graph->varies_with(next.id, step_.id)) return last(carried);
-  return settled(select(runs_, next, carry.init));
+  return simplified(select(runs_, next, carry.init));
 }
 
 Contents LoopCarries::add(Contents init, const Values& shape, Varying varying) {

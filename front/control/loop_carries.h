@@ -1,5 +1,5 @@
-// The values that one trace of a loop's body carries from step to step. Each goes by the Value that
-// the body sees at the start of a step.
+// The values that one trace of a loop's body carries from step to step. Each is identified by its
+// Carried node, which is its value at the start of a step.
 #pragma once
 
 #include <vector>
@@ -31,8 +31,8 @@ class LoopCarries {
   void close() { last_ = aasm::close_loop(step_, carries_); }
   [[nodiscard]] Value last(Value carried) const { return last_[number(carried)]; }
 
-  // The same for a scalar bool, but without the loop where every step leaves the same. A check on
-  // it can then often be made before launch.
+  // The same for a scalar bool. If every step leaves it with the same value, the result does not
+  // depend on the Loop node, so a check on it can often be made before launch.
   [[nodiscard]] Value last_flag(Value carried) const;
 
   // The same three for the varying parts of a storage's contents.
@@ -41,7 +41,7 @@ class LoopCarries {
   [[nodiscard]] Contents last(Contents carried, Varying varying) const;
 
  private:
-  static std::size_t number(Value carried) { return carried.graph->imm(carried.id); }
+  static std::size_t number(Value carried) { return aasm::CarriedNode(carried).number(); }
 
   Value step_;
   Value runs_;

@@ -11,7 +11,8 @@
 namespace catenc::front {
 namespace {
 
-// A count of blocks that holds an inner loop is a new node in every trace, and would never settle.
+// How often to guess the blocks that a step draws, before carrying the counter. A count that holds
+// an inner loop is a new node in every trace, so guessing alone might never end.
 constexpr int kCounterGuesses = 3;
 
 // Whether `shape` is `smaller` with more axes, or with an axis of 1 stretched.
@@ -33,7 +34,7 @@ LoopTracer::LoopTracer(Value count, Value runs, const Tensors& variables, Names 
       condition_(std::move(condition)),
       starts_(variables),
       blocks_per_step_(constant(DType::U64, 0)) {
-  for (const Tensor& x : variables) variables_.push_back({form_of(x)});
+  for (const Tensor& x : variables) variables_.push_back({traits_of(x)});
 }
 
 Tensors LoopTracer::run() {
@@ -50,7 +51,7 @@ bool LoopTracer::trace_once(Trial& trial) {
   begin(trial);
 
   const aasm::Position position = Trace::current().position();
-  Region region(truth_value(true), runs_, trial.blocks_before);
+  EffectRecorder recorder(truth_value(true), runs_, trial.blocks_before);
   const Tensors current = enter();
   trial.aliases.emplace(trial.carries, rebound_storages(starts_), rebound_storages(current),
                         aliased_, first_inner);
@@ -64,15 +65,16 @@ bool LoopTracer::trace_once(Trial& trial) {
                          condition_ ? value_of(scalar_truth(condition_(next))) : truth_value(true));
   Trace::current().set_position(position);
 
-  // A variable that was wrongly carried by value had twins that it does not really have.
+  // A variable that was wrongly taken to be rebound had false twins in this trace, so nothing is
+  // learnt about twins from it.
   const bool knows_twins = check_rebinding(current, next);
   bool held = knows_twins;
   for (std::size_t k = 0; k < variables_.size(); ++k) {
-    if (variables_[k].by_value) held &= check_form(k, current[k], next[k]);
+    if (variables_[k].by_value) held &= check_traits(k, current[k], next[k]);
   }
   if (knows_twins) held &= check_twins(next, trial);
   if (held) leave(next, trial);
-  trial.effects = region.close();
+  trial.effects = recorder.close();
 
   held &= check_changes(trial.effects, knows_twins);
   held &= check_counter(trial.effects.blocks);
@@ -85,27 +87,27 @@ void LoopTracer::begin(Trial& trial) {
   for (std::size_t k = 0; k < variables_.size(); ++k) {
     Variable& variable = variables_[k];
     if (!variable.by_value) continue;
-    const Contents init = in_form(starts_[k], variable.form);
-    variable.carried = trial.carries.add(init, variable.form.shape(), variable.varying());
+    const Contents init = with_traits(starts_[k], variable.traits);
+    variable.carried = trial.carries.add(init, variable.traits.shape(), variable.varying());
   }
   for (auto& [storage, varying, carried] : changed_) {
     carried = trial.carries.add(storage->contents, storage->shape, varying);
   }
-  trial.blocks_before = blocks_per_step_ ? settled(cast(step_, DType::U64) * *blocks_per_step_)
+  trial.blocks_before = blocks_per_step_ ? simplified(cast(step_, DType::U64) * *blocks_per_step_)
                                          : trial.carries.add(constant(DType::U64, 0));
 }
 
 // Gives the body its variables, and puts carried values in the storages that it changes.
 Tensors LoopTracer::enter() {
   const auto note_extents = [](const Values& shape) {
-    std::ranges::copy(shape, std::back_inserter(trace_state().frames.back().carried_extents));
+    std::ranges::copy(shape, std::back_inserter(trace_state().bodies.back().carried_extents));
   };
   Tensors current = starts_;
   for (std::size_t k = 0; k < variables_.size(); ++k) {
     if (!variables_[k].by_value) continue;
-    note_extents(variables_[k].form.shape());
-    current[k] = make_variable(variables_[k].carried, variables_[k].form);
-    view_of(current[k]).storage->lost_origin &= variables_[k].decided;
+    note_extents(variables_[k].traits.shape());
+    current[k] = make_variable(variables_[k].carried, variables_[k].traits);
+    view_of(current[k]).storage->lost_origin &= variables_[k].was_rebound;
   }
   for (const auto& [storage, varying, carried] : changed_) {
     if (varying.value) note_extents(storage->shape);
@@ -128,36 +130,37 @@ bool LoopTracer::check_rebinding(const Tensors& current, const Tensors& next) {
     Variable& variable = variables_[k];
     const bool written =
         variable.by_value && contents_of(current[k]).value.id != variable.carried.value.id;
-    variable.decided |= !is_same(next[k], current[k]);
-    held &= variable.decided == variable.by_value;
-    variable.by_value = variable.decided;
+    variable.was_rebound |= !is_same(next[k], current[k]);
+    held &= variable.was_rebound == variable.by_value;
+    variable.by_value = variable.was_rebound;
     if (!variable.by_value && written) carry_value(view_of(starts_[k]).storage);
   }
   return held;
 }
 
-bool LoopTracer::check_form(std::size_t number, const Tensor& current, const Tensor& next) {
+bool LoopTracer::check_traits(std::size_t number, const Tensor& current, const Tensor& next) {
   Variable& variable = variables_[number];
   const Tensor& start = starts_[number];
-  Form form = variable.form;
-  if (is_weak(start)) form.type = promote(form.type, type_of(next));
-  const bool grows = is_number(start) && is_larger(shape_of(next), form.shape());
+  VariableTraits traits = variable.traits;
+  if (is_weak(start)) traits.type = promote(traits.type, type_of(next));
+  const bool grows = is_number(start) && is_larger(shape_of(next), traits.shape());
   if (grows) {
-    form.layout = copied_from(shape_of(next), {{view_of(next).layout}});
-    if (std::ranges::any_of(form.shape(), [&](Value extent) { return varies(extent); })) {
+    traits.layout = copied_from(shape_of(next), {{view_of(next).layout}});
+    if (std::ranges::any_of(traits.shape(), [&](Value extent) { return varies(extent); })) {
       fail(fmt::format("the shape of {} changes from step to step, and a loop must keep it",
                        variable_name(names_, number)));
     }
   }
-  admit(form, start, next);
+  admit(traits, start, next);
 
-  // Only a write shows that an element's origin is lost.
+  // Storage::lost_origin only refuses writes, so a wrong guess at it matters only if the body
+  // wrote.
   const Storage& seen = *view_of(current).storage;
-  const bool held = !grows && form.type == variable.form.type &&
-                    form.layout.same_as(variable.form.layout) &&
-                    form.has_unrounded == variable.form.has_unrounded &&
-                    (form.lost_origin == seen.lost_origin || seen.changed == 0);
-  variable.form = std::move(form);
+  const bool held = !grows && traits.type == variable.traits.type &&
+                    traits.layout.same_as(variable.traits.layout) &&
+                    traits.has_unrounded == variable.traits.has_unrounded &&
+                    (traits.lost_origin == seen.lost_origin || seen.changed == 0);
+  variable.traits = std::move(traits);
   return held;
 }
 
@@ -179,15 +182,15 @@ void LoopTracer::leave(const Tensors& next, Trial& trial) {
     const std::string name = variable_name(names_, k);
     const Type type = type_of(next[k]);
     const bool adapts = type.weak || is_weak(starts_[k]);
-    if (variable.form.type != (adapts ? promote(variable.form.type, type) : type) &&
-        variable.form.type.dtype != type.dtype) {
+    if (variable.traits.type != (adapts ? promote(variable.traits.type, type) : type) &&
+        variable.traits.type.dtype != type.dtype) {
       fail(
           fmt::format("{0} is {1} before the loop and {2} after a step; start it with dtype={2}, "
                       "or convert one with astype",
-                      name, aasm::name(variable.form.type.dtype), aasm::name(type.dtype)));
+                      name, aasm::name(variable.traits.type.dtype), aasm::name(type.dtype)));
     }
     const Contents contents = conform(
-        next[k], variable.form,
+        next[k], variable.traits,
         name + " has shape {} before the loop and {} after a step, and a loop must keep it");
     trial.carries.set_next(variable.carried, contents, variable.varying());
     remark_if_narrowed(starts_[k], name, variable.carried.value, contents.value);
@@ -223,14 +226,16 @@ bool LoopTracer::check_changes(const Effects& effects, bool knows_twins) {
 
 bool LoopTracer::check_counter(Value blocks) {
   if (!blocks_per_step_ || blocks.id == blocks_per_step_->id) return true;
-  // A while loop would have to carry its number of steps, which is no better than the counter.
+  // If each step draws the same number of blocks, the counter follows from the step and is not
+  // carried. That gains nothing in a while loop, which would have to carry its number of steps.
   const bool steady = !condition_ && !varies(blocks) && counter_guesses_++ < kCounterGuesses;
   blocks_per_step_ = steady ? std::optional(blocks) : std::nullopt;
   return false;
 }
 
-// A check that varies with the step is carried element by element, with the values of the step that
-// first failed. Reducing it in the body would keep the loop from running inside the elements.
+// Closes the loop, and hands the body's checks outwards. For a check that varies with the step, the
+// loop carries whether each element has failed, and the values at its first failure. To reduce the
+// check in the body would keep the loop from running per element.
 void LoopTracer::close_with_checks(Trial& trial) {
   LoopCarries& carries = trial.carries;
   std::vector<Value*> carried_parts;
@@ -269,15 +274,15 @@ Tensors LoopTracer::close(Trial& trial) {
     carries.set_next(carried, left->contents, varying);
   }
   close_with_checks(trial);
-  Trace::current().take_blocks(blocks_per_step_
-                                   ? cast(step_.operand(0), DType::U64) * *blocks_per_step_
-                                   : carries.last(trial.blocks_before));
+  const Value count{step_.graph, aasm::StepNode(step_).count()};
+  Trace::current().take_blocks(blocks_per_step_ ? cast(count, DType::U64) * *blocks_per_step_
+                                                : carries.last(trial.blocks_before));
 
   Tensors results = starts_;
   for (std::size_t k = 0; k < variables_.size(); ++k) {
     const Variable& variable = variables_[k];
     if (!variable.by_value) continue;
-    results[k] = make_variable(carries.last(variable.carried, variable.varying()), variable.form);
+    results[k] = make_variable(carries.last(variable.carried, variable.varying()), variable.traits);
   }
   for (const auto& [storage, varying, carried] : changed_) {
     assign(storage, carries.last(carried, varying));

@@ -1,5 +1,13 @@
-// Turns a body that can only be run into a Loop node. What the loop must carry shows only by
-// tracing the body, so it is traced under assumptions, and again until they all hold.
+// Traces a loop's body into a Loop node, by iterating to a fixed point.
+//
+// The body is a callback, so what the loop must carry shows only by running it. The tracer assumes
+// which variables are rebound and with what types, which older tensors are written to, which names
+// are one array, and how many blocks a step draws. It traces the body, corrects the assumptions
+// that did not hold, and traces again until all do:
+//
+//   total = 0                 first trace: total is a weak integer, and a step draws nothing
+//   for i in range(n):        second trace: total is f32, and a step draws one block
+//       total += rand()
 #pragma once
 
 #include <optional>
@@ -23,13 +31,13 @@ class LoopTracer {
 
  private:
   struct Variable {
-    Form form;
-    bool by_value = true;  // if not, the name stays bound to its start
-    bool decided = false;  // it has been seen to be rebound
-    bool stale_varies = false;
-    Contents carried = {};  // at the start of a step, in the latest trace
+    VariableTraits traits;
+    bool by_value = true;       // assumed to be rebound; if not, it stays the tensor it starts as
+    bool was_rebound = false;   // a trace has rebound it
+    bool stale_varies = false;  // Contents::stale must be carried too
+    Contents carried = {};      // at the start of a step, in the latest trace
 
-    [[nodiscard]] Varying varying() const { return {true, stale_varies, form.has_unrounded}; }
+    [[nodiscard]] Varying varying() const { return {true, stale_varies, traits.has_unrounded}; }
   };
 
   // A storage from before the loop that changes in it.
@@ -42,7 +50,7 @@ class LoopTracer {
   // One trace of the body.
   struct Trial {
     LoopCarries carries;
-    Value go = {};
+    Value go = {};             // the carried flag that says whether to take another step
     Value blocks_before = {};  // drawn by earlier steps
     std::optional<LoopAliases> aliases = {};
     Effects effects = {};
@@ -51,7 +59,7 @@ class LoopTracer {
   // Each of these revises the assumptions, and says whether they held as they were.
   bool trace_once(Trial& trial);
   bool check_rebinding(const Tensors& current, const Tensors& next);
-  bool check_form(std::size_t number, const Tensor& current, const Tensor& next);
+  bool check_traits(std::size_t number, const Tensor& current, const Tensor& next);
   bool check_twins(const Tensors& next, Trial& trial);
   bool check_changes(const Effects& effects, bool knows_twins);
   bool check_counter(Value blocks);
@@ -74,7 +82,7 @@ class LoopTracer {
   Tensors starts_;
   std::vector<Variable> variables_;
   std::vector<Changed> changed_;
-  std::set<NamePair> aliased_;            // the pairs that a step can make
+  std::set<ArrayPair> aliased_;           // the pairs that a step can make
   std::optional<Value> blocks_per_step_;  // if the same for all, the counter need not be carried
   int counter_guesses_ = 0;
 };

@@ -8,15 +8,16 @@
 namespace catenc::front {
 namespace {
 
-// Whether a scalar check has failed by now, among those that do not stop the call before launch.
+// Whether a scalar check has failed by this point. Those made before launch are left out, since the
+// loop never starts if one of them fails.
 Value has_failed() {
-  const std::vector<Frame>& frames = trace_state().frames;
+  const std::vector<TracedBody>& bodies = trace_state().bodies;
   Value failed = truth_value(false);
-  for (const Frame& frame : frames) {
-    for (const PendingCheck& check : frame.checks) {
+  for (const TracedBody& body : bodies) {
+    for (const PendingCheck& check : body.checks) {
       if (!check.shape.empty()) continue;
-      if (&frame != frames.data() || !aasm::known_before_launch(check.failed)) {
-        failed = settled(failed | check.failed);
+      if (&body != bodies.data() || !aasm::known_before_launch(check.failed)) {
+        failed = simplified(failed | check.failed);
       }
     }
   }
@@ -29,14 +30,14 @@ Tensors trace_for(const Range& range, const Tensors& variables, const ForBody& b
                   const Names& names) {
   const Progression indices = progression(range.start, range.stop, range.step, "range");
   // Both sides of a branch are computed, so a loop on the side that is not taken must not run.
-  const Value count = settled(select(trace_state().frames.back().taken, indices.count, 0));
+  const Value count = simplified(select(trace_state().bodies.back().taken, indices.count, 0));
   if (is_true(count == 0)) return variables;
   const auto at_step = [&](Value step, const Tensors& current) {
     const Tensor index = make_tensor(indices.at(step), {}, true);
     indices.bound(index);
     return body(index, current);
   };
-  return LoopTracer(count, settled(count > 0), variables, names, at_step).run();
+  return LoopTracer(count, simplified(count > 0), variables, names, at_step).run();
 }
 
 Tensors trace_while(const WhileCondition& condition, const Tensors& variables,
@@ -46,7 +47,8 @@ Tensors trace_while(const WhileCondition& condition, const Tensors& variables,
   Trace::current().set_position(position);
   if (is_false(go)) return variables;
   // A loop that Python would never reach might never end.
-  const Value runs = settled(go & settled(trace_state().frames.back().reached & ~has_failed()));
+  const Value runs =
+      simplified(go & simplified(trace_state().bodies.back().reached & ~has_failed()));
   const auto at_step = [&](Value /*step*/, const Tensors& current) { return body(current); };
   const Value forever = constant(DType::I64, aasm::highest(DType::I64));
   return LoopTracer(forever, runs, variables, names, at_step, condition).run();

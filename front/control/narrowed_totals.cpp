@@ -2,49 +2,58 @@
 
 #include <fmt/core.h>
 
-#include <set>
 #include <unordered_map>
 
+#include "aasm/graph/nodes.h"
+#include "aasm/graph/walk.h"
 #include "front/trace/elements.h"
 #include "front/trace/trace_state.h"
 
 namespace catenc::front {
 namespace {
 
+using aasm::NodeId;
 using aasm::Op;
 
 // Whether `next` can be `carried` plus something, through any branches and inner loops.
 bool adds_to(Value carried, Value next) {
   const aasm::Graph& graph = *carried.graph;
-  std::unordered_map<aasm::NodeId, Value> inner_starts;
-  std::set<std::pair<aasm::NodeId, bool>> seen;
-  std::vector<std::pair<Value, bool>> waiting{{next, false}};
-  while (!waiting.empty()) {
-    const auto [x, has_added] = waiting.back();
-    waiting.pop_back();
-    if (x.id == carried.id && has_added) return true;
-    if (x.id < carried.id || !seen.emplace(x.id, has_added).second) continue;
-    const auto follow = [&waiting, x = x](std::initializer_list<std::size_t> operands, bool added) {
-      for (const std::size_t k : operands) waiting.emplace_back(x.operand(k), added);
-    };
-    const Op op = x.op();
-    if (op == Op::Add) follow({0, 1}, true);
-    if (op == Op::Sub) follow({0}, true);
-    if (op == Op::Fma) follow({2}, true);
-    if (op == Op::Select) follow({1, 2}, has_added);
-    if (op == Op::Min || op == Op::Max) follow({0, 1}, has_added);
-    if (op == Op::Cast || op == Op::At) follow({0}, has_added);
-    if (op == Op::Result && x.operand(0).op() == Op::Loop) {
-      const Value loop = x.operand(0);
-      const std::size_t first = 1 + 3 * graph.imm(x.id);
-      inner_starts.emplace(loop.operand(first).id, loop.operand(first + 1));
-      waiting.emplace_back(loop.operand(first + 2), has_added);
+  std::unordered_map<NodeId, NodeId> inner_inits;  // by Carried node
+
+  // Goes on to the operands that the node may hand on as they are, and notes those it adds to.
+  const auto follow = [&](NodeId id, aasm::Worklist& handed_on, aasm::Nodes& terms) {
+    if (id < carried.id) return;
+    const Op op = graph.op(id);
+    const aasm::NodeSpan in = graph.operands(id);
+    if (op == Op::Add) terms.insert(terms.end(), in.begin(), in.end());
+    if (op == Op::Sub) terms.push_back(in.front());
+    if (op == Op::Fma) terms.push_back(in.back());
+    if (op == Op::Select) handed_on.add(in.last(2));
+    if (op == Op::Min || op == Op::Max || op == Op::Cast) handed_on.add(in);
+    if (const auto view = aasm::match<aasm::AtNode>(graph, id)) handed_on.add(view->value());
+    if (const auto result = aasm::match<aasm::ResultNode>(graph, id)) {
+      if (const auto loop = aasm::match<aasm::LoopNode>(graph, result->tuple())) {
+        const aasm::LoopCarry carry = loop->carries()[result->member()];
+        inner_inits.emplace(carry.carried, carry.init);
+        handed_on.add(carry.next);
+      }
     }
-    if (const auto start = inner_starts.find(x.id); start != inner_starts.end()) {
-      waiting.emplace_back(start->second, has_added);
+    if (const auto init = inner_inits.find(id); init != inner_inits.end()) {
+      handed_on.add(init->second);
     }
-  }
-  return false;
+  };
+
+  // First down to the outermost sums, and then on through their terms.
+  aasm::Nodes outermost;
+  aasm::walk({&next.id, 1}, [&](NodeId id, aasm::Worklist& more) { follow(id, more, outermost); });
+  bool found = false;
+  aasm::walk(outermost, [&](NodeId id, aasm::Worklist& more) {
+    found |= id == carried.id;
+    aasm::Nodes terms;
+    follow(id, more, terms);
+    more.add(terms);
+  });
+  return found;
 }
 
 // The start as the user would write it.

@@ -12,9 +12,9 @@ namespace {
 
 using Snapshot = std::vector<std::optional<Object>>;
 
-NameSet changed_by(const Effect& effect) {
-  NameSet names = effect.assigned;
-  names.insert(effect.augmented.begin(), effect.augmented.end());
+NameSet changed_by(const NameUses& uses) {
+  NameSet names = uses.assigned;
+  names.insert(uses.augmented.begin(), uses.augmented.end());
   return names;
 }
 
@@ -30,14 +30,14 @@ void restore(Scope& scope, const NameSet& names, const Snapshot& values) {
 }
 
 // The variables of a loop, as the list of tensors that it carries from step to step.
-class Carried {
+class LoopVariables {
  public:
-  Carried(Scope& scope, const Effect& effect, const NameSet& outliving)
-      : scope_(scope), changed_(changed_by(effect)), before_(save(scope, changed_)) {
+  LoopVariables(Scope& scope, const NameUses& uses, const NameSet& outliving)
+      : scope_(scope), changed_(changed_by(uses)), before_(save(scope, changed_)) {
     for (const std::string_view name : outliving) {
       const std::optional<Object> start = scope.own(name);
       const Tensor* tensor = start ? start->get<Tensor>() : nullptr;
-      if (tensor && tensor->ndim() > 0 && !effect.assigned.contains(name)) continue;
+      if (tensor && tensor->ndim() > 0 && !uses.assigned.contains(name)) continue;
       variables_.push_back({name, start.value_or(Tensor(false)), start.has_value()});
       append_leaves(variables_.back().model, start_);
       names_.resize(start_.size(), std::string(name));
@@ -113,7 +113,7 @@ Object Evaluator::run_to_end(const Rest* rest) {
 std::optional<Object> Evaluator::run_if(const Statement& statement,
                                         std::span<const syntax::Arm> arms, const Rest& rest) {
   if (arms.empty()) return std::nullopt;
-  const Step step(*this, statement.offset);
+  const DepthGuard guard(*this, statement.offset);
   const Tensor condition = arms[0].condition ? truth_of(*arms[0].condition) : Tensor(true);
   const auto side = [&](bool taken) {
     return taken ? run(arms[0].body, &rest) : run_if(statement, arms.subspan(1), rest);
@@ -121,21 +121,21 @@ std::optional<Object> Evaluator::run_if(const Statement& statement,
   if (const std::optional<Scalar> known = constant_of(condition)) return side(known->bits != 0);
 
   // Where a side may return, each side runs on to the end of the function, and the results merge.
-  const Effect& effect = usage_.effect(statement);
-  const NameSet changed = changed_by(effect.returns ? *scope_->body : effect);
+  const NameUses& uses = usage_.uses(statement);
+  const NameSet changed = changed_by(uses.returns ? *scope_->body : uses);
   const NameSet& outliving = usage_.outliving(statement);
   const Snapshot before = save(*scope_, changed);
   std::array<Snapshot, 2> after;
   std::array<Object, 2> results;
   const auto trace_side = [&](bool taken) {
     const std::optional<Object> returned = side(taken);
-    if (effect.returns) results[taken] = returned ? *returned : run_to_end(&rest);
+    if (uses.returns) results[taken] = returned ? *returned : run_to_end(&rest);
     after[taken] = save(*scope_, outliving);
     restore(*scope_, changed, before);
   };
   point_at(statement.offset);
   trace_if(condition, [&] { trace_side(true); }, [&] { trace_side(false); });
-  if (effect.returns) return merged(condition, {{"result", results[1], results[0]}})[0];
+  if (uses.returns) return merged(condition, {{"result", results[1], results[0]}})[0];
 
   std::vector<Sides> variables;
   std::size_t k = 0;
@@ -158,7 +158,7 @@ void Evaluator::run_for(const Statement& statement, const syntax::For& loop) {
   if (bounds.size() == 1) bounds.insert(bounds.begin(), 0);
   bounds.resize(3, 1);
 
-  Carried carried(*scope_, usage_.effect(statement), usage_.outliving(statement));
+  LoopVariables carried(*scope_, usage_.uses(statement), usage_.outliving(statement));
   const auto body = [&](const Tensor& index, const Tensors& values) {
     carried.enter(values);
     scope_->bind(loop.variable, index);
@@ -172,7 +172,7 @@ void Evaluator::run_for(const Statement& statement, const syntax::For& loop) {
 }
 
 void Evaluator::run_while(const Statement& statement, const syntax::While& loop) {
-  Carried carried(*scope_, usage_.effect(statement), usage_.outliving(statement));
+  LoopVariables carried(*scope_, usage_.uses(statement), usage_.outliving(statement));
   const auto condition = [&](const Tensors& values) {
     carried.enter(values);
     Tensor holds = truth_of(*loop.condition);

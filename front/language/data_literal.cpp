@@ -1,4 +1,4 @@
-#include "front/data_literal.h"
+#include "front/language/data_literal.h"
 
 #include <algorithm>
 #include <limits>

@@ -21,7 +21,8 @@ class Evaluator {
   void pass_defaults(const syntax::Def& def) { passing_ = &def; }
   [[nodiscard]] bool has_passed_a_list() const { return has_passed_a_list_; }
 
-  // Falls as the evaluation goes on.
+  // How many more expressions and statements may be evaluated. Of two runs, the one with fewer left
+  // got further.
   [[nodiscard]] std::size_t steps_left() const { return steps_left_; }
 
   // Runs the top level, and gives what it returns.
@@ -33,19 +34,20 @@ class Evaluator {
  private:
   using Statements = std::span<const Statement>;
 
-  // What is left of the enclosing blocks, out to the end of the function.
+  // The continuation of a statement: what is left of the enclosing blocks, out to the end of the
+  // function.
   struct Rest {
     Statements statements;
     const Rest* outer;
   };
 
-  // One level of recursion, counted against both limits.
-  class Step {
+  // Counts one level of recursion against kMaxDepth, and one step against the limit on inlining.
+  class DepthGuard {
    public:
-    Step(Evaluator& evaluator, Offset offset);
-    Step(const Step&) = delete;
-    Step& operator=(const Step&) = delete;
-    ~Step() { --depth_; }
+    DepthGuard(Evaluator& evaluator, Offset offset);
+    DepthGuard(const DepthGuard&) = delete;
+    DepthGuard& operator=(const DepthGuard&) = delete;
+    ~DepthGuard() { --depth_; }
 
    private:
     std::size_t& depth_;

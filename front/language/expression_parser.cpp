@@ -10,8 +10,6 @@
 namespace catenc::front::language {
 namespace {
 
-using namespace syntax;
-
 enum Precedence : std::uint8_t {
   kNoOperator,
   kOr,
@@ -46,9 +44,10 @@ Precedence precedence_of(const Token& token) {
   return found == kInfixes.end() ? kNoOperator : found->precedence;
 }
 
-Chain::Kind chain_kind(Precedence precedence) {
-  if (precedence <= kAnd) return Chain::Kind::Logical;
-  return precedence == kComparison ? Chain::Kind::Comparison : Chain::Kind::Arithmetic;
+syntax::Chain::Kind chain_kind(Precedence precedence) {
+  if (precedence <= kAnd) return syntax::Chain::Kind::Logical;
+  return precedence == kComparison ? syntax::Chain::Kind::Comparison
+                                   : syntax::Chain::Kind::Arithmetic;
 }
 
 }  // namespace
@@ -72,8 +71,8 @@ class ExpressionParser::Nested {
   std::size_t& depth_;
 };
 
-template <class Form>
-const Expression* ExpressionParser::make(Offset offset, Form form) {
+template <class Alternative>
+const Expression* ExpressionParser::make(Offset offset, Alternative form) {
   return &arena_.emplace_back(Expression{offset, std::move(form)});
 }
 
@@ -86,7 +85,7 @@ const Expression* ExpressionParser::expression_list() {
          !cursor_.at(";")) {
     items.push_back(item());
   }
-  return make(offset, Sequence{std::move(items)});
+  return make(offset, syntax::Sequence{std::move(items)});
 }
 
 const Expression* ExpressionParser::expression() {
@@ -96,7 +95,7 @@ const Expression* ExpressionParser::expression() {
   const Nested nested(*this);
   const Expression* condition = operation(kOr);
   cursor_.expect("else");
-  return make(offset, Conditional{condition, value, expression()});
+  return make(offset, syntax::Conditional{condition, value, expression()});
 }
 
 const Expression* ExpressionParser::operation(int least_precedence) {
@@ -104,7 +103,7 @@ const Expression* ExpressionParser::operation(int least_precedence) {
   const Expression* left = prefixed(least_precedence);
   for (Precedence level = precedence_of(cursor_.peek()); level >= least_precedence;
        level = precedence_of(cursor_.peek())) {
-    Chain chain{chain_kind(level), left, {}};
+    syntax::Chain chain{chain_kind(level), left, {}};
     while (precedence_of(cursor_.peek()) == level) {
       const Token& symbol = cursor_.take();
       // A power groups to the right, and its exponent may have a sign.
@@ -124,35 +123,37 @@ const Expression* ExpressionParser::prefixed(int least_precedence) {
   if (!is_not && !cursor_.at("-") && !cursor_.at("+") && !cursor_.at("~")) return postfix();
   const Token& symbol = cursor_.take();
   const Expression* operand = operation(is_not ? kNot : kSign);
-  if (const auto* number = std::get_if<Number>(&operand->form); number && symbol.text == "-") {
+  if (const auto* number = std::get_if<syntax::Number>(&operand->form);
+      number && symbol.text == "-") {
     const std::optional<Scalar> value = negated(number->value);
     if (!value) cursor_.fail(symbol.offset, "this integer is below -2^63; write it as a float");
-    return make(symbol.offset, Number{*value});
+    return make(symbol.offset, syntax::Number{*value});
   }
-  return make(symbol.offset, Unary{symbol.text, operand});
+  return make(symbol.offset, syntax::Unary{symbol.text, operand});
 }
 
 const Expression* ExpressionParser::postfix() {
   const Expression* base = atom();
-  std::vector<Trailer> trailers;
+  std::vector<syntax::Trailer> trailers;
   while (cursor_.at(".") || cursor_.at("(") || cursor_.at("[")) {
-    Trailer trailer{Trailer::Kind::Call, trailers.empty() ? base->offset : cursor_.peek().offset};
+    syntax::Trailer trailer{syntax::Trailer::Kind::Call,
+                            trailers.empty() ? base->offset : cursor_.peek().offset};
     if (cursor_.accept(".")) {
       const Token& name = cursor_.expect_name();
-      trailer = {cursor_.at("(") ? Trailer::Kind::Method : Trailer::Kind::Attribute, name.offset,
-                 name.text};
+      trailer = {cursor_.at("(") ? syntax::Trailer::Kind::Method : syntax::Trailer::Kind::Attribute,
+                 name.offset, name.text};
     }
     if (cursor_.accept("(")) {
       for (bool more = !cursor_.accept(")"); more; more = another_before(")")) {
         trailer.arguments.push_back(argument(trailer.arguments));
       }
     } else if (trailer.name.empty()) {
-      trailer = {Trailer::Kind::Subscript, cursor_.take().offset};
+      trailer = {syntax::Trailer::Kind::Subscript, cursor_.take().offset};
       trailer.arguments.push_back({{}, subscripts()});
     }
     trailers.push_back(std::move(trailer));
   }
-  return trailers.empty() ? base : make(base->offset, Postfix{base, std::move(trailers)});
+  return trailers.empty() ? base : make(base->offset, syntax::Postfix{base, std::move(trailers)});
 }
 
 // After an item: takes the comma or the closing bracket, or both, and says whether more follow.
@@ -162,7 +163,7 @@ bool ExpressionParser::another_before(std::string_view closing) {
   return false;
 }
 
-Argument ExpressionParser::argument(const std::vector<Argument>& earlier) {
+syntax::Argument ExpressionParser::argument(const std::vector<syntax::Argument>& earlier) {
   const Offset offset = cursor_.peek().offset;
   if (cursor_.at(TokenKind::Name) && cursor_.peek(1).text == "=") {
     const std::string_view keyword = cursor_.expect_name().text;
@@ -178,7 +179,7 @@ Argument ExpressionParser::argument(const std::vector<Argument>& earlier) {
 const Expression* ExpressionParser::item() {
   const Offset offset = cursor_.peek().offset;
   if (cursor_.at("**")) cursor_.fail(offset, "there is no '**' unpacking; name each item");
-  return cursor_.accept("*") ? make(offset, Starred{operation(kBitOr)}) : expression();
+  return cursor_.accept("*") ? make(offset, syntax::Starred{operation(kBitOr)}) : expression();
 }
 
 // As in Python, x[a, b] has the one index (a, b).
@@ -187,7 +188,7 @@ const Expression* ExpressionParser::subscripts() {
   if (cursor_.accept("]")) return items[0];
   while (another_before("]")) items.push_back(subscript());
   const Offset offset = items[0]->offset;
-  return make(offset, Sequence{std::move(items)});
+  return make(offset, syntax::Sequence{std::move(items)});
 }
 
 const Expression* ExpressionParser::subscript() {
@@ -198,7 +199,7 @@ const Expression* ExpressionParser::subscript() {
   const Expression* start = cursor_.at(":") ? nullptr : expression();
   if (!cursor_.accept(":")) return start;
   const Expression* stop = bound();
-  return make(offset, Slice{start, stop, cursor_.accept(":") ? bound() : nullptr});
+  return make(offset, syntax::Slice{start, stop, cursor_.accept(":") ? bound() : nullptr});
 }
 
 const Expression* ExpressionParser::atom() {
@@ -206,21 +207,21 @@ const Expression* ExpressionParser::atom() {
   const Offset offset = token.offset;
   if (cursor_.at("(") || cursor_.at("[") || cursor_.at("{")) return bracketed();
   if (cursor_.accept(TokenKind::Number)) {
-    return make(offset, Number{read_number(token.text, cursor_.position(offset))});
+    return make(offset, syntax::Number{read_number(token.text, cursor_.position(offset))});
   }
   if (cursor_.accept(TokenKind::String)) {
-    return make(offset, Text{read_string(token.text, cursor_.position(offset))});
+    return make(offset, syntax::Text{read_string(token.text, cursor_.position(offset))});
   }
-  if (cursor_.accept("True")) return make(offset, Number{{DType::Bool, 1}});
-  if (cursor_.accept("False")) return make(offset, Number{{DType::Bool, 0}});
-  if (cursor_.accept("None")) return make(offset, None{});
-  if (cursor_.accept("...")) return make(offset, Ellipsis{});
+  if (cursor_.accept("True")) return make(offset, syntax::Number{{DType::Bool, 1}});
+  if (cursor_.accept("False")) return make(offset, syntax::Number{{DType::Bool, 0}});
+  if (cursor_.accept("None")) return make(offset, syntax::None{});
+  if (cursor_.accept("...")) return make(offset, syntax::Ellipsis{});
   if (!cursor_.at(TokenKind::Name) || is_keyword(token.text)) cursor_.unexpected("a value");
   cursor_.take();
   if (cursor_.at(TokenKind::String) && cursor_.peek().offset == offset + token.text.size()) {
     cursor_.fail(offset, "strings take no prefix; to show a value, return it in a dict");
   }
-  return make(offset, Name{token.text});
+  return make(offset, syntax::Name{token.text});
 }
 
 const Expression* ExpressionParser::bracketed() {
@@ -235,15 +236,16 @@ const Expression* ExpressionParser::bracketed() {
       cursor_.expect(":");
       items.push_back(expression());
     }
-    return make(opening.offset, Dict{std::move(items)});
+    return make(opening.offset, syntax::Dict{std::move(items)});
   }
   const std::string_view closing = opening.text == "(" ? ")" : "]";
   for (bool more = !cursor_.accept(closing); more; more = another_before(closing)) {
     items.push_back(item());
-    const bool only_groups = items.size() == 1 && !std::holds_alternative<Starred>(items[0]->form);
+    const bool only_groups =
+        items.size() == 1 && !std::holds_alternative<syntax::Starred>(items[0]->form);
     if (only_groups && cursor_.accept(")")) return items[0];
   }
-  return make(opening.offset, Sequence{std::move(items), opening.text == "["});
+  return make(opening.offset, syntax::Sequence{std::move(items), opening.text == "["});
 }
 
 }  // namespace catenc::front::language

@@ -19,8 +19,8 @@ class ExpressionParser {
  private:
   class Nested;
 
-  template <class Form>
-  const Expression* make(Offset offset, Form form);
+  template <class Alternative>
+  const Expression* make(Offset offset, Alternative form);
 
   const Expression* operation(int least_precedence);
   const Expression* prefixed(int least_precedence);

@@ -37,7 +37,7 @@ std::optional<Object> only_if(const Tensor& condition, const std::function<Objec
 }  // namespace
 
 Object Evaluator::evaluate(const Expression& expression) {
-  const Step step(*this, expression.offset);
+  const DepthGuard guard(*this, expression.offset);
   const auto bound = [&](const Expression* part) -> std::optional<Tensor> {
     return part ? as<std::optional<Tensor>>({evaluate(*part), "a slice's bound"}) : std::nullopt;
   };
@@ -193,7 +193,7 @@ Object Evaluator::postfix(const Expression& base, std::span<const Trailer> trail
     result = evaluate(base);
   }
   for (const Trailer& trailer : trailers.subspan(is_jax ? 1 : 0)) {
-    const Step step(*this, trailer.offset);
+    const DepthGuard guard(*this, trailer.offset);
     result = follow(result, trailer);
   }
   return result;

@@ -19,7 +19,7 @@ bool same_structure(const Object& a, const Object& b) {
   if (a.index() != b.index()) return false;
   if (const auto* type = a.get<DType>()) return *type == *b.get<DType>();
   if (const auto* text = a.get<std::string>()) return *text == *b.get<std::string>();
-  // A function's name is a view of the place that defines it.
+  // A function's name points into the text of its definition, so equal addresses mean one function.
   if (const auto* f = a.get<Function>()) return f->name.data() == b.get<Function>()->name.data();
   if (a.get<Dict>() && a.get<Dict>()->keys != b.get<Dict>()->keys) return false;
   return std::ranges::equal(children(a), children(b), same_structure);

@@ -11,8 +11,6 @@
 namespace catenc::front::language {
 namespace {
 
-using namespace syntax;
-
 bool is_augmented_assignment(const Token& token) {
   const std::string_view text = token.text;
   return token.kind == TokenKind::Symbol && text.size() > 1 && text.back() == '=' &&
@@ -39,7 +37,7 @@ class StatementParser {
       block.push_back({offset, if_statement()});
     } else if (cursor_.accept("while")) {
       const Expression* test = condition();
-      block.push_back({offset, While{test, loop_body()}});
+      block.push_back({offset, syntax::While{test, loop_body()}});
     } else if (cursor_.accept("for")) {
       block.push_back({offset, for_statement()});
     } else {
@@ -76,8 +74,8 @@ class StatementParser {
     return test;
   }
 
-  If if_statement() {
-    If result;
+  syntax::If if_statement() {
+    syntax::If result;
     do {
       if (result.arms.size() == kMaxNesting) {
         cursor_.fail(cursor_.peek().offset,
@@ -93,7 +91,7 @@ class StatementParser {
     return result;
   }
 
-  For for_statement() {
+  syntax::For for_statement() {
     const std::string_view variable = cursor_.expect_name().text;
     const std::string only_range =
         "a 'for' loop runs over range(...); write 'for i in range(len(x))' and use x[i]";
@@ -101,16 +99,17 @@ class StatementParser {
     cursor_.expect("in");
     const bool is_range = cursor_.at("range");
     const Expression* sequence = expressions_.expression();
-    const auto* call = std::get_if<Postfix>(&sequence->form);
+    const auto* call = std::get_if<syntax::Postfix>(&sequence->form);
     if (!is_range || !call || call->trailers.size() != 1 ||
-        call->trailers[0].kind != Trailer::Kind::Call) {
+        call->trailers[0].kind != syntax::Trailer::Kind::Call) {
       cursor_.fail(sequence->offset, only_range);
     }
     Expressions range;
     bool is_plain = true;
-    for (const Argument& argument : call->trailers[0].arguments) {
+    for (const syntax::Argument& argument : call->trailers[0].arguments) {
       range.push_back(argument.value);
-      is_plain &= argument.keyword.empty() && !std::holds_alternative<Starred>(range.back()->form);
+      is_plain &=
+          argument.keyword.empty() && !std::holds_alternative<syntax::Starred>(range.back()->form);
     }
     if (!is_plain || range.empty() || range.size() > 3) {
       cursor_.fail(sequence->offset,
@@ -119,12 +118,12 @@ class StatementParser {
     return {variable, std::move(range), loop_body()};
   }
 
-  Def def() {
-    Def result{cursor_.expect_name().text};
+  syntax::Def def() {
+    syntax::Def result{cursor_.expect_name().text};
     cursor_.expect("(");
     std::set<std::string_view> seen;
     while (!cursor_.accept(")")) {
-      const Formal next = formal();
+      const syntax::Formal next = formal();
       if (!seen.insert(next.name).second) {
         cursor_.fail(next.offset, fmt::format("there are two parameters named '{}'", next.name));
       }
@@ -142,7 +141,7 @@ class StatementParser {
     return result;
   }
 
-  Formal formal() {
+  syntax::Formal formal() {
     if (cursor_.at("*") || cursor_.at("**") || cursor_.at("/")) {
       cursor_.fail(cursor_.peek().offset,
                    "a 'def' takes plain parameters only; name each one, or pass a tuple");
@@ -183,7 +182,7 @@ class StatementParser {
                      "when to go on, and return after it");
       }
       block.push_back(
-          {offset, Return{ends_statement() ? nullptr : expressions_.expression_list()}});
+          {offset, syntax::Return{ends_statement() ? nullptr : expressions_.expression_list()}});
     } else if (cursor_.accept("assert")) {
       block.push_back({offset, assert_statement()});
     } else {
@@ -209,9 +208,9 @@ class StatementParser {
     }
   }
 
-  Assert assert_statement() {
-    Assert result{condition()};
-    if (std::holds_alternative<Sequence>(result.condition->form)) {
+  syntax::Assert assert_statement() {
+    syntax::Assert result{condition()};
+    if (std::holds_alternative<syntax::Sequence>(result.condition->form)) {
       cursor_.fail(result.condition->offset,
                    R"(write 'assert condition, "message"' without brackets round the two)");
     }
@@ -226,37 +225,38 @@ class StatementParser {
   Statement assignment_or_expression() {
     const Offset offset = cursor_.peek().offset;
     const Expression* value = expressions_.expression_list();
-    if (std::holds_alternative<Name>(value->form)) refuse_annotation();
+    if (std::holds_alternative<syntax::Name>(value->form)) refuse_annotation();
     if (is_augmented_assignment(cursor_.peek())) {
-      if (std::holds_alternative<Sequence>(value->form)) {
+      if (std::holds_alternative<syntax::Sequence>(value->form)) {
         cursor_.fail(offset, "update one variable at a time, or write 'a, b = a + 1, b + 1'");
       }
       require_target(*value);
       const Token& symbol = cursor_.take();
       const std::string_view operation = symbol.text.substr(0, symbol.text.size() - 1);
-      return {offset, Augment{value, {operation, symbol.offset, expressions_.expression_list()}}};
+      return {offset,
+              syntax::Augment{value, {operation, symbol.offset, expressions_.expression_list()}}};
     }
     Expressions targets;
     while (cursor_.accept("=")) {
       require_target(*value);
       targets.push_back(std::exchange(value, expressions_.expression_list()));
     }
-    if (targets.empty()) return {offset, Evaluate{value}};
-    return {offset, Assign{std::move(targets), value}};
+    if (targets.empty()) return {offset, syntax::Evaluate{value}};
+    return {offset, syntax::Assign{std::move(targets), value}};
   }
 
   void require_target(const Expression& target) const {
-    const auto* postfix = std::get_if<Postfix>(&target.form);
-    if (const auto* sequence = std::get_if<Sequence>(&target.form)) {
+    const auto* postfix = std::get_if<syntax::Postfix>(&target.form);
+    if (const auto* sequence = std::get_if<syntax::Sequence>(&target.form)) {
       for (const Expression* item : sequence->items) require_target(*item);
-    } else if (std::holds_alternative<Starred>(target.form)) {
+    } else if (std::holds_alternative<syntax::Starred>(target.form)) {
       cursor_.fail(target.offset,
                    "a target cannot be starred; slice the tuple, as in rest = t[1:]");
-    } else if (postfix && postfix->trailers.back().kind == Trailer::Kind::Attribute) {
+    } else if (postfix && postfix->trailers.back().kind == syntax::Trailer::Kind::Attribute) {
       cursor_.fail(postfix->trailers.back().offset,
                    "cannot assign to an attribute; assign to a name, as in x = x.reshape(n)");
-    } else if (!std::holds_alternative<Name>(target.form) &&
-               !(postfix && postfix->trailers.back().kind == Trailer::Kind::Subscript)) {
+    } else if (!std::holds_alternative<syntax::Name>(target.form) &&
+               !(postfix && postfix->trailers.back().kind == syntax::Trailer::Kind::Subscript)) {
       cursor_.fail(target.offset, "can assign only to a name or to x[...]; compare with '=='");
     }
   }

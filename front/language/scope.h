@@ -12,7 +12,7 @@ namespace catenc::front::language {
 
 struct Scope {
   std::shared_ptr<const Scope> outer;  // where the function was defined
-  const Effect* body;
+  const NameUses* body;
   std::unordered_map<std::string_view, Object> variables;
 
   [[nodiscard]] std::optional<Object> own(std::string_view name) const;

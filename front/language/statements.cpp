@@ -14,7 +14,8 @@
 namespace catenc::front::language {
 namespace {
 
-// A loop's body may be traced several times, and a trailer is a step but no expression.
+// The steps that each expression in the text may take before they count as inlining. It is above 1
+// because a loop's body is traced several times, and each call or subscript is a step of its own.
 constexpr std::size_t kStepsPerExpression = 4;
 
 }  // namespace
@@ -24,10 +25,10 @@ Evaluator::Evaluator(const Tree& tree, const Usage& usage,
     : tree_(tree),
       usage_(usage),
       bindable_(bindable),
-      scope_(std::make_shared<Scope>(Scope{nullptr, &usage.effect(tree.body)})),
+      scope_(std::make_shared<Scope>(Scope{nullptr, &usage.uses(tree.body)})),
       steps_left_(kMaxInlined + kStepsPerExpression * tree.expressions.size()) {}
 
-Evaluator::Step::Step(Evaluator& evaluator, Offset offset) : depth_(evaluator.depth_) {
+Evaluator::DepthGuard::DepthGuard(Evaluator& evaluator, Offset offset) : depth_(evaluator.depth_) {
   evaluator.point_at(offset);
   if (depth_ == kMaxDepth) {
     fail(fmt::format("calls, blocks and expressions are nested more than {} deep here", kMaxDepth));
@@ -55,7 +56,7 @@ Object Evaluator::run_program() { return run(tree_.body, nullptr).value_or(None{
 std::optional<Object> Evaluator::run(Statements statements, const Rest* outer) {
   for (std::size_t k = 0; k < statements.size(); ++k) {
     const Statement& statement = statements[k];
-    const Step step(*this, statement.offset);
+    const DepthGuard guard(*this, statement.offset);
     std::optional<Object> returned;
     std::visit(
         Overloaded{[&](const syntax::Evaluate& lone) { discard(*lone.value); },
@@ -154,7 +155,7 @@ void Evaluator::define(const syntax::Def& def) {
   // The scope holds the function, so the function must not hold the scope.
   auto body = [this, &def, signature, defaults,
                home = std::weak_ptr(scope_)](const Actuals& given) {
-    const auto scope = std::make_shared<Scope>(Scope{home.lock(), &usage_.effect(def.body)});
+    const auto scope = std::make_shared<Scope>(Scope{home.lock(), &usage_.uses(def.body)});
     if (!scope->outer) {
       fail(
           fmt::format("'{}' was defined in a function that has returned; define it outside, with "

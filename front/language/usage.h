@@ -1,5 +1,9 @@
-// Which names a program reads and assigns, and where: what `for`, `while` and `if` have to carry,
-// which names are local to a function, and which are free.
+// Def-use and liveness analysis of the syntax tree. It finds which variables a `for`, `while` or
+// `if` has to carry, which names are local to a function, and which are free.
+//
+//   for i in range(n):        n and s are read before they are assigned
+//       t = rand()            t is not read after its step, so it is not carried
+//       s = s + t             s outlives the step, so it is
 #pragma once
 
 #include <set>
@@ -13,7 +17,7 @@ namespace catenc::front::language {
 using NameSet = std::set<std::string_view>;
 
 // What a statement or a block does with the variables of its function.
-struct Effect {
+struct NameUses {
   NameSet reads;      // before it assigns them
   NameSet certain;    // assigned on every path
   NameSet assigned;   // on some path
@@ -27,11 +31,11 @@ class Usage {
   explicit Usage(const Block& program);
 
   // Of the whole program, or of a function's body.
-  [[nodiscard]] const Effect& effect(const Block& body) const { return bodies_.at(&body); }
+  [[nodiscard]] const NameUses& uses(const Block& body) const { return bodies_.at(&body); }
 
   // These two are of a `for`, a `while` or an `if`. A variable outlives one if the statement
   // changes it and a later statement, or a later step of the loop, may read that value.
-  [[nodiscard]] const Effect& effect(const Statement& statement) const {
+  [[nodiscard]] const NameUses& uses(const Statement& statement) const {
     return compounds_.at(&statement);
   }
   [[nodiscard]] const NameSet& outliving(const Statement& statement) const {
@@ -42,16 +46,16 @@ class Usage {
   [[nodiscard]] const std::vector<std::string_view>& free_names() const { return free_names_; }
 
  private:
-  void read(const Expression* expression, Effect& effect);
-  void assign(const Expression& target, Effect& effect);
-  void add(const Statement& statement, Effect& effect);
-  Effect summary(const Block& block);
-  Effect compound_summary(const Statement& statement);
-  const Effect& analyse_body(const Block& body);
+  void read(const Expression* expression, NameUses& uses);
+  void assign(const Expression& target, NameUses& uses);
+  void add(const Statement& statement, NameUses& uses);
+  NameUses summary(const Block& block);
+  NameUses compound_summary(const Statement& statement);
+  const NameUses& analyse_body(const Block& body);
   void find_outliving(const Block& block, NameSet live, const NameSet& captured);
 
-  std::unordered_map<const Block*, Effect> bodies_;
-  std::unordered_map<const Statement*, Effect> compounds_;
+  std::unordered_map<const Block*, NameUses> bodies_;
+  std::unordered_map<const Statement*, NameUses> compounds_;
   std::unordered_map<const Statement*, NameSet> outliving_;
   NameSet values_;  // names that stand somewhere other than before a call's brackets
   std::vector<std::string_view> free_names_;

@@ -5,6 +5,8 @@
 
 #include "aasm/maths/maths.h"
 #include "front/operations/elementwise.h"
+#include "front/trace/checks.h"
+#include "front/trace/draw_order.h"
 #include "front/trace/overflow.h"
 #include "front/trace/shapes.h"
 
@@ -14,7 +16,8 @@ namespace {
 using namespace front;
 using aasm::Op;
 
-// Weak bools add up as Python's do, and tensors of bools as NumPy's: by `on_bools`.
+// +, - or *. Weak bools count as integers, as Python's do. Tensors of bools stay bools, as NumPy's
+// do, and take `on_bools` in place of `op`.
 Tensor ring(const Tensor& first, const Tensor& second, std::string_view verb, Op op, Op on_bools) {
   const Growth growth = op == Op::Add   ? Growth::Sum
                         : op == Op::Sub ? Growth::Difference
@@ -140,7 +143,7 @@ Tensor operator%(Tensor a, Tensor b) {
   take_low_bits(a, b);
   return elementwise({a, b}, numeric(common_type({a, b})), "divide", [](const Values& x) {
     const Value rest = aasm::remainder(x[0], x[1]);
-    return aasm::is_float(rest.type()) ? rest : settled(select(x[1] == 0, 0, rest));
+    return aasm::is_float(rest.type()) ? rest : simplified(select(x[1] == 0, 0, rest));
   });
 }
 

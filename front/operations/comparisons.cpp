@@ -1,5 +1,6 @@
 // Comparisons, and the operations that choose between operands.
 #include "front/operations/elementwise.h"
+#include "front/trace/broadcast.h"
 #include "front/trace/shapes.h"
 
 namespace catenc {
@@ -23,8 +24,8 @@ Value compare_narrowly(Op op, Value a, Value b, bool first_is_weak) {
   const DType type = first_is_weak ? b.type() : a.type();
   const Value zero = like(weak, 0);
   const Value outside = first_is_weak ? apply(op, {weak, zero}) : apply(op, {zero, weak});
-  const Value inside = apply(op, {settled(cast(a, type)), settled(cast(b, type))});
-  return settled(select(fits(weak, type), inside, outside));
+  const Value inside = apply(op, {simplified(cast(a, type)), simplified(cast(b, type))});
+  return simplified(select(fits(weak, type), inside, outside));
 }
 
 Tensor compare(Op op, const Tensor& a, const Tensor& b) {

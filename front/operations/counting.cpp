@@ -4,7 +4,10 @@
 #include <cmath>
 
 #include "front/algorithms/reducers.h"
+#include "front/trace/bounds.h"
+#include "front/trace/broadcast.h"
 #include "front/trace/checks.h"
+#include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
@@ -24,11 +27,12 @@ Value add_up(Value bin, Value weight, const Values& shape, Value bins) {
   return aasm::at(totals, {{{target, aasm::indices({bins})[0]}}});
 }
 
-// A list gives an end its digits unless the data are f32 or less.
+// An end of the range, as an f64. One from a list keeps its digits, unless the data are f32 or
+// narrower.
 Value bound_of(Tensor x, const Tensor& data) {
   if (floating(type_of(data)).dtype == DType::F64) widen(x);
   if (x.ndim() != 0) fail("the range of a histogram is two numbers");
-  return settled(cast(value_of(x), DType::F64));
+  return simplified(cast(value_of(x), DType::F64));
 }
 
 // The least or the greatest element, as an f64.
@@ -38,11 +42,11 @@ Value extreme_or(double if_empty, aasm::Op op, const Tensor& x) {
   const DType type = x.dtype() == DType::Bool ? DType::U8 : x.dtype();
   const Value extreme = aasm::reduce(flat.axis, {flat.elements(value_of(x))},
                                      operator_reducer(op, x.dtype(), type), flat.order)[0];
-  return settled(select(settled(flat.count > 0), cast(extreme, DType::F64), if_empty));
+  return simplified(select(simplified(flat.count > 0), cast(extreme, DType::F64), if_empty));
 }
 
-// Whether edge(0) < edge(1) < ... < edge(count). This is a loop, since shards would take a long
-// reduction over the bins for one over the paths.
+// Whether edge(0) < edge(1) < ... < edge(count). This is a loop and not a reduction, because
+// sharding would mistake a long reduction over the bins for the one over the paths that it divides.
 Value rises(const std::function<Value(Value)>& edge, Value count) {
   const Value step = aasm::new_step(count);
   const aasm::Carry go{aasm::carried(step, 0, DType::Bool, {}), truth_value(true),

@@ -1,5 +1,7 @@
 #include "front/operations/elementwise.h"
 
+#include "front/trace/broadcast.h"
+#include "front/trace/draw_order.h"
 #include "front/trace/shapes.h"
 
 namespace catenc::front {
@@ -10,8 +12,9 @@ Tensor elementwise(Parameters operands, Type type, std::string_view verb,
   Values values;
   for (const Tensor& x : operands) values.push_back(broadcast_value(convert(x, type), shape));
   Value result = compute(values);
-  // A weak u64 stands for a literal beyond i64, so a constant that is back in range is one no more.
-  const std::optional<aasm::Bits> bits = settled(result).constant_value();
+  // A weak integer is u64 only when it is above the range of i64. A constant result that is back in
+  // that range, such as 2**63 - 1, is i64 again.
+  const std::optional<aasm::Bits> bits = simplified(result).constant_value();
   if (type.weak && result.type() == DType::U64 && bits && *bits >> 63 == 0) {
     result = cast(result, DType::I64);
   }

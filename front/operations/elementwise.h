@@ -1,9 +1,10 @@
-// The frame of every elementwise operation: convert, broadcast, compute.
+// The steps of every elementwise operation: convert, broadcast, compute.
 #pragma once
 
 #include <functional>
 #include <string_view>
 
+#include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 

@@ -1,4 +1,5 @@
 // The overloads for NumPy's axis=None, of operations whose default is one axis.
+#include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 
 namespace catenc {

@@ -6,6 +6,9 @@
 #include "aasm/maths/maths.h"
 #include "aasm/random/ciphers.h"
 #include "front/operations/elementwise.h"
+#include "front/trace/broadcast.h"
+#include "front/trace/checks.h"
+#include "front/trace/draw_order.h"
 #include "front/trace/overflow.h"
 #include "front/trace/shapes.h"
 
@@ -39,7 +42,7 @@ std::array<Tensor, N> encrypt_words(Parameters words, Encrypt encrypt) {
     const Value value = value_of(word);
     require(fits(value, DType::U32), "a cipher takes u32 words, and {} is not one", {value},
             shape_of(word));
-    values.push_back(settled(cast(broadcast_value(word, shape), DType::U32)));
+    values.push_back(simplified(cast(broadcast_value(word, shape), DType::U32)));
   }
   std::array<Tensor, N> results;
   const std::array<Value, N> encrypted = encrypt(values);

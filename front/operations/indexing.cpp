@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "front/operations/selection.h"
+#include "front/trace/broadcast.h"
 #include "front/trace/checks.h"
+#include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
@@ -50,18 +52,18 @@ std::vector<Index> completed(const Tensor& x, std::vector<Index> index) {
   return index;
 }
 
-Place locate(const std::vector<Picked>& picks, const Values& old, std::size_t rank,
-             const Values& index) {
-  Place place{Values(rank, i64(0)), truth_value(true)};
+InverseIndex locate(const std::vector<Picked>& picks, const Values& old, std::size_t rank,
+                    const Values& index) {
+  InverseIndex place{Values(rank, i64(0)), truth_value(true)};
   for (std::size_t k = 0; k < picks.size(); ++k) {
     const auto& [positions, axis] = picks[k];
-    const Value offset = settled(index[k] - positions.start);
+    const Value offset = simplified(index[k] - positions.start);
     if (!axis) {
       place.covered = place.covered & (index[k] == positions.start);
       continue;
     }
     const bool dense = is_true(aasm::abs(positions.step) == 1);
-    const Value number = settled(dense ? offset * positions.step : offset / positions.step);
+    const Value number = simplified(dense ? offset * positions.step : offset / positions.step);
     if (dense && positions.count.id == old[k].id) {
       place.index[*axis] = number;
       continue;
@@ -147,7 +149,7 @@ Value along(Value axis, Value value, const Values& shape) {
   return element_at(value, shape, aasm::unravel(axis, shape));
 }
 
-// NumPy lays the indices' axes out first, and then moves them to their place.
+// NumPy gives the result the axes of the index tensors first, and then transposes them into place.
 Layout gathered_layout(const Layout& view, const Gather& gather, const Values& shape) {
   Values others;
   std::vector<AxisSource> sources;

@@ -4,7 +4,7 @@
 
 namespace catenc::front {
 
-// The weighted mean is less accurate than a share of b - a, but does not need that to be finite.
+// a + (b - a) t is the more accurate form. The weighted mean takes over where b - a is not finite.
 Value interpolate(Value a, Value b, Value t) {
   const Value gap = b - a;
   const Value from_nearer_end = select(t < 0.5, a + gap * t, b - gap * (1 - t));
@@ -12,18 +12,19 @@ Value interpolate(Value a, Value b, Value t) {
                 select(abs(gap) < INFINITY, from_nearer_end, a * (1 - t) + b * t));
 }
 
-// The hard cases change only scalars, so that each point costs no division.
+// Overflow and infinite ends are dealt with in the scalars `start`, `step` and `scale`, so that no
+// point costs a division.
 Value evenly_spaced(Value first, Value last, Value index, Value gaps) {
   // The ends are scaled by a power of two if the span would overflow, or the step round to 0.
   const Value count = cast(gaps, DType::F64);
   const Value span = last - first;
   const Value underflows = (span != 0) & (span / count == 0);
   const Value scale =
-      settled(select(abs(span) == INFINITY, 2.0, select(underflows, 0x1p-128, like(span, 1))));
+      simplified(select(abs(span) == INFINITY, 2.0, select(underflows, 0x1p-128, like(span, 1))));
 
   const Value is_finite = (abs(first) < INFINITY) & (abs(last) < INFINITY);
-  const Value start = settled(select(is_finite, first / scale, first + last));
-  const Value step = settled(select(is_finite, (last / scale - start) / count, 0));
+  const Value start = simplified(select(is_finite, first / scale, first + last));
+  const Value step = simplified(select(is_finite, (last / scale - start) / count, 0));
   const Value point = (cast(index, DType::F64) * step + start) * scale;
   return select(index == gaps, last, select(index == 0, 0 * step + first, point));
 }

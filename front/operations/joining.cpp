@@ -37,13 +37,13 @@ Values index_in(const Values& shape, const Values& model, Values index) {
   return index;
 }
 
-// pieces[k] where the index is below ends[k] and no earlier end, by halving.
+// pieces[k] for the first k at which the index is below ends[k], as a balanced tree of selects.
 Value choose(Value index, std::span<const Value> ends, std::span<const Value> pieces) {
   if (pieces.size() == 1) return pieces[0];
   const std::size_t half = pieces.size() / 2;
   const Value low = choose(index, ends.first(half), pieces.first(half));
   const Value high = choose(index, ends.subspan(half), pieces.subspan(half));
-  return settled(select(index < ends[half - 1], low, high));
+  return simplified(select(index < ends[half - 1], low, high));
 }
 
 std::optional<Value> table_of(const Values& items, Value index) {
@@ -72,7 +72,8 @@ Tensor concatenate(const Tensors& parts, int axis) {
 
   Values ends{i64(0)};
   for (const Tensor& part : parts) {
-    ends.push_back(settled(aasm::min(settled(ends.back() + shape_of(part)[number]), kTooLong)));
+    ends.push_back(
+        simplified(aasm::min(simplified(ends.back() + shape_of(part)[number]), kTooLong)));
   }
   Values shape = first;
   shape[number] = as_extent(ends.back());
@@ -82,7 +83,7 @@ Tensor concatenate(const Tensors& parts, int axis) {
   for (const Tensor& part : parts) {
     const Values& own = shape_of(part);
     Values source = index_in(own, shape, index);
-    source[number] = clamped(settled(index[number] - ends[pieces.size()]), own[number]);
+    source[number] = clamped(simplified(index[number] - ends[pieces.size()]), own[number]);
     pieces.push_back(element_at(value_of(convert(part, type)), own, source));
   }
   return make_laid_out(choose(index[number], std::span(ends).subspan(1), pieces),

@@ -6,6 +6,7 @@
 #include "front/operations/interpolation.h"
 #include "front/operations/progression.h"
 #include "front/trace/checks.h"
+#include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
@@ -27,7 +28,7 @@ Value real_scalar(const Tensor& x, DType type, std::string_view function) {
     fail(fmt::format("{} takes numbers, not a tensor of shape {}", function,
                      shape_text(shape_of(x))));
   }
-  return settled(cast(value_of(type == DType::F64 ? convert(x, {type}) : x), DType::F64));
+  return simplified(cast(value_of(type == DType::F64 ? convert(x, {type}) : x), DType::F64));
 }
 
 Value known_length(Value count) {

@@ -2,7 +2,9 @@
 #include <fmt/core.h>
 
 #include "front/algorithms/reducers.h"
+#include "front/trace/broadcast.h"
 #include "front/trace/checks.h"
+#include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"

@@ -2,16 +2,18 @@
 
 #include <fmt/core.h>
 
+#include "front/trace/bounds.h"
+#include "front/trace/checks.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
 #include "front/trace/trace_state.h"
 
 namespace catenc::front {
 
-Value Progression::at(Value index) const { return settled(start + settled(index * step)); }
+Value Progression::at(Value index) const { return simplified(start + simplified(index * step)); }
 
 void Progression::bound(const Tensor& members) const {
-  const auto scalar = [](Value x) { return make_tensor(settled(x)); };
+  const auto scalar = [](Value x) { return make_tensor(simplified(x)); };
   if (is_true(step > 0)) record_bounds(members, scalar(start), scalar(stop));
   if (is_true(step < 0)) record_bounds(members, scalar(stop + 1), scalar(start + 1));
 }
@@ -19,7 +21,7 @@ void Progression::bound(const Tensor& members) const {
 Value checked_step(const Tensor& step, std::string_view function) {
   const Value gap = whole_number(step, fmt::format("the step of {}", function));
   require(gap != 0, fmt::format("the step of {} cannot be 0", function));
-  return settled(select(gap == 0, 1, gap));
+  return simplified(select(gap == 0, 1, gap));
 }
 
 Progression progression(const Tensor& start, const Tensor& stop, const Tensor& step,
@@ -34,17 +36,17 @@ Progression progression(Value start, Value stop, Value step) {
   if (is_true((start == 0) & (step == 1))) {
     // The same node as the extent of a tensor of that size.
     const bool is_extent = trace_state().extents.contains(stop.id);
-    return {start, stop, step, is_extent ? stop : settled(max(stop, 0))};
+    return {start, stop, step, is_extent ? stop : simplified(max(stop, 0))};
   }
   const Value rising = step > 0;
-  const Value low = settled(select(rising, start, stop));
-  const Value high = settled(select(rising, stop, start));
+  const Value low = simplified(select(rising, start, stop));
+  const Value high = simplified(select(rising, stop, start));
   // Unsigned, because the distance between two i64 need not fit in one.
   const Value distance = cast(high - low, DType::U64);
-  const Value stride = settled(cast(abs(step), DType::U64));
+  const Value stride = simplified(cast(abs(step), DType::U64));
   const Value count = is_true(stride == 1) ? distance : (distance - 1) / stride + 1;
   const Value capped = cast(min(count, aasm::highest(DType::I64)), DType::I64);
-  return {start, stop, step, settled(select(low < high, capped, 0))};
+  return {start, stop, step, simplified(select(low < high, capped, 0))};
 }
 
 }  // namespace catenc::front

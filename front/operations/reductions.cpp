@@ -2,6 +2,9 @@
 #include <fmt/core.h>
 
 #include "front/algorithms/reducers.h"
+#include "front/trace/bounds.h"
+#include "front/trace/checks.h"
+#include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
@@ -111,7 +114,7 @@ Tensor extreme_index(Op op, const Tensor& x, std::optional<int> axis, bool keepd
 Tensor spread(const Tensor& x, const Axes& axes, bool keepdims, int ddof, bool root) {
   const Reduction along(x, axes, keepdims);
   const Value squares = along.reduce({along.elements()}, moments_reducer(x.dtype()))[2];
-  const Value variance = squares / cast(max(settled(along.count() - ddof), 0), DType::F64);
+  const Value variance = squares / cast(max(simplified(along.count() - ddof), 0), DType::F64);
   const Type type = floating(type_of(x));
   return along.result(cast(root ? aasm::sqrt(variance) : variance, type.dtype), type.weak);
 }

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "front/trace/checks.h"
+#include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
 
@@ -31,9 +32,9 @@ Tensors each_shift(const Tensors& shifts, std::size_t axes) {
 
 // The index, below the extent, whose element a shift brings to `index`.
 Value shifted_from(Value index, const Tensor& shift, Value extent) {
-  const Value period = settled(aasm::max(extent, 1));
-  const Value back = index - settled(whole_number(shift, "a shift") % period);
-  return settled(select(back < 0, back + period, back));
+  const Value period = simplified(aasm::max(extent, 1));
+  const Value back = index - simplified(whole_number(shift, "a shift") % period);
+  return simplified(select(back < 0, back + period, back));
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "front/trace/bounds.h"
+#include "front/trace/checks.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
@@ -26,9 +28,15 @@ Value canonical_length(std::optional<Value> start, std::optional<Value> stop, Va
   if (!first || !end) return as_extent(general);
   if (*first >= 0 && (!stop || *end < 0)) return as_extent(extent - (*first - *end));
   if (*end - *first != 1) return as_extent(general);
-  const Value length = settled(min(general, 1));
+  const Value length = simplified(min(general, 1));
   trace_state().extents.insert(length.id);
   return length;
+}
+
+// Whether this is the index of an axis, or of a loop, of that very extent.
+bool counts_up_to(Value index, Value extent) {
+  if (index.op() == aasm::Op::Axis) return aasm::AxisNode(index).extent() == extent.id;
+  return index.op() == aasm::Op::Step && aasm::StepNode(index).count() == extent.id;
 }
 
 }  // namespace
@@ -42,11 +50,11 @@ Progression slice_positions(const Slice& slice, Value extent) {
   const Value step = slice.step ? checked_step(*slice.step, "a slice") : i64(1);
 
   const Value falling = step < 0;
-  const Value low = settled(select(falling, i64(-1), 0));
-  const Value high = settled(extent + low);
+  const Value low = simplified(select(falling, i64(-1), 0));
+  const Value high = simplified(extent + low);
   const auto inside = [&](std::optional<Value> bound, Value if_falling, Value if_rising) {
-    if (!bound) return settled(select(falling, if_falling, if_rising));
-    return settled(select(*bound < 0, max(*bound + extent, low), min(*bound, high)));
+    if (!bound) return simplified(select(falling, if_falling, if_rising));
+    return simplified(select(*bound < 0, max(*bound + extent, low), min(*bound, high)));
   };
   Progression positions = progression(inside(start, high, low), inside(stop, low, high), step);
   if (!aasm::known_before_launch(positions.count)) {
@@ -78,15 +86,14 @@ Tensor checked_indices(const Tensor& indices, Value extent, std::size_t axis) {
   }
   Value index = cast(given, DType::I64);
   if (!is_within(index, extent)) {
-    if (!aasm::is_unsigned(given.type())) index = settled(select(index < 0, index + extent, index));
+    if (!aasm::is_unsigned(given.type()))
+      index = simplified(select(index < 0, index + extent, index));
     require(cast(index, DType::U64) < cast(extent, DType::U64),
             fmt::format("index {{}} is out of range for axis {}, of size {{}}", axis),
             {given, extent}, shape);
   }
-  // Bounds hold only in a call that passes its checks, but an axis or a step is always in range.
-  const bool counts = index.op() == aasm::Op::Axis || index.op() == aasm::Op::Step;
-  const Value position =
-      counts && index.operand(0).id == extent.id ? index : clamped(index, extent);
+  // Recorded bounds hold only in a call that passes its checks, so those indices are clamped too.
+  const Value position = counts_up_to(index, extent) ? index : clamped(index, extent);
   return make_laid_out(position, layout_of(indices));
 }
 

@@ -5,6 +5,7 @@
 #include "front/algorithms/sort_key.h"
 #include "front/operations/interpolation.h"
 #include "front/trace/checks.h"
+#include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
@@ -59,7 +60,7 @@ Tensor quantile(Tensor x, Tensor q, const Axes& axes, bool keepdims) {
   const Values& row_shape = shape_of(rows);
   const Value count = row_shape.back();
   require(count > 0, "quantile needs at least one element, and was given none");
-  widen_where(q, [](Value digits) { return (digits >= 0) & (digits <= 1); });
+  widen_probability(q);
   const Tensor share = astype(q, DType::F64);
   require((share >= 0) & (share <= 1), "a quantile must lie in [0, 1], and {} does not", {q});
 

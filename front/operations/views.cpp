@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "front/trace/broadcast.h"
 #include "front/trace/checks.h"
+#include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
 #include "front/trace/storage.h"
@@ -99,7 +101,7 @@ Tensor reshape(Tensor x, const Shape& sizes) {
   auto [layout, is_view, may_view] = reshaped(layout_of(x), shape);
   if (is_view) {
     const auto locate = [&](const Values& index) {
-      return Place{reindex(index, old, shape), truth_value(true)};
+      return InverseIndex{reindex(index, old, shape), truth_value(true)};
     };
     return derived(make_view(x, std::move(layout), source, locate), {x});
   }
@@ -129,7 +131,9 @@ Tensor permute(Tensor x, const std::vector<int>& axes) {
   for (std::size_t k = 0; k < order.size(); ++k) source[order[k]] = index[k];
   std::vector<AxisSource> sources;
   for (const std::size_t k : order) sources.push_back({k});
-  const auto locate = [&](const Values& from) { return Place{permuted(from), truth_value(true)}; };
+  const auto locate = [&](const Values& from) {
+    return InverseIndex{permuted(from), truth_value(true)};
+  };
   return derived(make_view(x, viewed(layout_of(x), shape, sources), source, locate), {x});
 }
 

@@ -58,8 +58,9 @@ Value log_scaled_poisson(Value x, Value mean, Value excess) {
   return select(x > 0, stirling - deviance(x, mean, excess), -kInfinity);
 }
 
-// A proposal under the hat of BTRS for these moments, with its height fitted to means from
-// kRejectionMean on. `log_scaled` is given k + 1/2 - mean, and gives log(sqrt(2 pi variance) P(k)).
+// A proposal of BTRS, Hormann's transformed rejection, for this mean and p. The height of its hat,
+// the envelope over the distribution, is fitted to means from kRejectionMean on. `log_scaled` is
+// given k + 1/2 - mean, and gives log(sqrt(2 pi variance) P(k)).
 CountProposal propose(Value u, Value mean, Value p, const std::function<Value(Value)>& log_scaled) {
   const Value deviation = sqrt(mean * (1 - p));
   const Value b = fma(deviation, 2.53, 1.15);

@@ -1,4 +1,5 @@
-// The rejection step that Poisson and binomial share, open so that tests can prove its hat.
+// The rejection step that Poisson and binomial share. It has a header so that tests can check that
+// its envelope lies above the distribution.
 #pragma once
 
 #include "aasm/graph/value.h"

@@ -1,5 +1,6 @@
 #include "front/samplers/draw.h"
 
+#include "front/trace/broadcast.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
 

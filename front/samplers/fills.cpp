@@ -2,6 +2,7 @@
 // depends on its logical index and not on where it lies in memory.
 #include <catenc/random.h>
 
+#include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 
 namespace catenc {

@@ -63,7 +63,8 @@ Value boosted_gamma(const Words& words, int base, Value shape, bool own_words = 
 }  // namespace
 
 Value standard_gamma(const Words& words, Value shape) {
-  // The boost goes in as its root, twice, so that only the result can underflow.
+  // The boost is the factor exp(-exponential / shape). Its square root is applied twice, so that
+  // only the result can underflow.
   const Value x = boosted_gamma(words, 0, shape, shape.type() == DType::F32);
   const Value root = aasm::rarely(shape < 1, words, {like(x, 1)}, [&](const Words& key) {
     return Values{exp(boost_exponential(key, 0, x.type()) * -0.5 / abs(shape))};

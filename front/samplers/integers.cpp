@@ -8,6 +8,10 @@
 #include "front/samplers/formulas.h"
 #include "front/samplers/parameters.h"
 #include "front/samplers/rounding.h"
+#include "front/trace/bounds.h"
+#include "front/trace/broadcast.h"
+#include "front/trace/checks.h"
+#include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
 
@@ -68,7 +72,7 @@ Tensor randint(Tensor lo, Tensor hi, const Shape& size, DType dtype) {
 }
 
 Tensor bernoulli(Tensor p, const Shape& size) {
-  widen_probability(p);
+  front::widen_probability(p);
   require_probability(p, "bernoulli's p");
   const Draw draw(draw_shape(size, {p}), 1);
   const Value chance = draw.of(p, aasm::is_float(p.dtype()) ? p.dtype() : DType::F32);
@@ -87,7 +91,7 @@ Tensor poisson(Tensor rate, const Shape& size) {
 
 Tensor binomial(Tensor n, Tensor p, const Shape& size) {
   widen_whole(n);
-  widen_probability(p);
+  front::widen_probability(p);
   require_whole(n, "binomial's n");
   require_that(n, cast(whole(front::value_of(n)).bits, DType::I64) >= 0, "binomial's n",
                "from 0 to 2**63 - 1");

@@ -11,6 +11,9 @@
 #include "front/samplers/draw.h"
 #include "front/samplers/parameters.h"
 #include "front/samplers/rounding.h"
+#include "front/trace/broadcast.h"
+#include "front/trace/checks.h"
+#include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
 
@@ -284,8 +287,8 @@ Tensor permutation(Tensor key, Tensor x, int axis) {
     const Tensor children = split(parent);
     return std::tuple(children[0], take(order, argsort(bits(children[1], n, DType::U32))));
   };
-  const Tensor order = std::get<1>(
-      loop(make_tensor(front::settled(rounds), {}, true), shuffle, key, arange(n, from.integer())));
+  const Tensor order = std::get<1>(loop(make_tensor(front::simplified(rounds), {}, true), shuffle,
+                                        key, arange(n, from.integer())));
   return derived(is_length ? order : take(x, order, axis), {key, x});
 }
 

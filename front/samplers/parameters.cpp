@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "front/samplers/rounding.h"
+#include "front/trace/checks.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 
@@ -34,10 +35,6 @@ DType real_type(std::string_view sampler, std::optional<DType> asked, const Tens
 
 void widen_for(DType type, std::initializer_list<std::reference_wrapper<Tensor>> parameters) {
   if (type == DType::F64) std::ranges::for_each(parameters, front::widen);
-}
-
-void widen_probability(Tensor& p) {
-  front::widen_where(p, [](Value x) { return (x >= 0) & (x <= 1); });
 }
 
 void widen_whole(Tensor& x) {

@@ -19,8 +19,7 @@ DType real_type(std::string_view sampler, std::optional<DType> asked,
 // For a draw of f64, replaces the parameters that are lists by their digits.
 void widen_for(DType type, std::initializer_list<std::reference_wrapper<Tensor>> parameters);
 
-// The same for parameters that every draw takes in f64, or as whole numbers.
-void widen_probability(Tensor& p);
+// The same for a parameter that every draw takes as a whole number.
 void widen_whole(Tensor& x);
 
 // "NAME must be RULE, but is X" unless the condition, over the shape of x, holds.

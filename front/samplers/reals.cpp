@@ -6,6 +6,9 @@
 #include "front/samplers/formulas.h"
 #include "front/samplers/parameters.h"
 #include "front/samplers/rounding.h"
+#include "front/trace/broadcast.h"
+#include "front/trace/checks.h"
+#include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
@@ -146,7 +149,7 @@ Tensor dropout(Tensor x, Tensor p) {
     front::fail(
         fmt::format("dropout takes floats, not {}; cast with f32(x)", aasm::name(x.dtype())));
   }
-  if (x.dtype() == DType::F64) widen_probability(p);
+  if (x.dtype() == DType::F64) front::widen_probability(p);
   require_probability(p, "dropout's p");
 
   const DType work = working_type(x.dtype());

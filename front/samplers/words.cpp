@@ -21,8 +21,8 @@ Words element_words(Cipher cipher, Value seed, Value counter, Value flat, int co
     return words;
   }
 
-  // Neighbours share a block. In this form the cipher runs once for them all, and the selects
-  // become shuffles.
+  // Neighbouring elements share a block. Written as a shift and selects on the low bits, this lets
+  // the vectoriser run the cipher once for them all, and turn the selects into shuffles.
   const int sharing = per_block / count;
   Words words = encrypt(flat >> std::countr_zero(static_cast<unsigned>(sharing)));
   for (int bit = sharing / 2; bit > 0; bit /= 2) {

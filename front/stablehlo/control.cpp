@@ -9,8 +9,8 @@ Tensors branch(Site& site, Value chosen) {
   const Value outer = site.translator().reached;
   std::optional<Tensors> results;
   for (std::size_t k = 0; k < site.operation().regions.size(); ++k) {
-    const Value is_taken = settled(chosen == k);
-    site.translator().reached = settled(outer & is_taken);
+    const Value is_taken = site.simplified(chosen == k);
+    site.translator().reached = site.simplified(outer & is_taken);
     const Tensors given = site.run_region(k, {});
     site.require_types(given, site.operation().results, "branch result");
     if (is_taken.constant_value() == aasm::Bits{0}) continue;

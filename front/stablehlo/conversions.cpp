@@ -12,7 +12,7 @@ Value unsigned_bits(Value x) {
 Tensors convert(Site& site) {
   const Tensor& x = site.operand(0);
   const DType to = site.result().element;
-  return {{settled(to == DType::Bool ? x.value != 0 : cast(x.value, to)), x.shape}};
+  return {{site.simplified(to == DType::Bool ? x.value != 0 : cast(x.value, to)), x.shape}};
 }
 
 // Between unequal widths, the narrow side has a last axis for the pieces, least significant first.
@@ -24,12 +24,13 @@ Tensors bitcast_convert(Site& site) {
   const int from_width = aasm::width(x.element());
   const int to_width = aasm::width(to);
   const DType word = aasm::unsigned_like(to);
-  if (from_width == to_width) return {{settled(bitcast(unsigned_bits(x.value), to)), x.shape}};
+  if (from_width == to_width)
+    return {{site.simplified(bitcast(unsigned_bits(x.value), to)), x.shape}};
   if (from_width > to_width) {
     return site.produce({to, joined(x.shape, {from_width / to_width})}, [&](Values index) {
       const Value piece = index.back();
       index.pop_back();
-      const Value whole = unsigned_bits(x.at(index));
+      const Value whole = unsigned_bits(x.at(site.simplifier(), index));
       return bitcast(cast(whole >> cast(piece * to_width, whole.type()), word), to);
     });
   }
@@ -39,11 +40,12 @@ Tensors bitcast_convert(Site& site) {
   }
   return site.produce({to, {x.shape.begin(), x.shape.end() - 1}}, [&](const Values& index) {
     const auto piece = [&](int k) {
-      return cast(unsigned_bits(x.at(joined(index, {i64(site.graph(), k)}))), word);
+      return cast(unsigned_bits(x.at(site.simplifier(), joined(index, {i64(site.graph(), k)}))),
+                  word);
     };
     Value whole = piece(0);
     for (int k = 1; k < pieces; ++k) whole = whole | piece(k) << k * from_width;
-    return settled(bitcast(whole, to));
+    return site.simplified(bitcast(whole, to));
   });
 }
 

@@ -83,17 +83,18 @@ void require_operands(const Site& site, Domain domain) {
 }
 
 Translation unary(Domain domain, Unary function) {
-  return {1, [=](Site& site) {
-            require_operands(site, domain);
-            return Tensors{{settled(function(site.operand(0).value)), site.operand(0).shape}};
-          }};
+  return {
+      1, [=](Site& site) {
+        require_operands(site, domain);
+        return Tensors{{site.simplified(function(site.operand(0).value)), site.operand(0).shape}};
+      }};
 }
 
 Translation binary(Domain domain, Binary function) {
   return {2, [=](Site& site) {
             require_operands(site, domain);
             const Tensors& in = site.operands();
-            return Tensors{{settled(function(in[0].value, in[1].value)), in[0].shape}};
+            return Tensors{{site.simplified(function(in[0].value, in[1].value)), in[0].shape}};
           }};
 }
 
@@ -103,7 +104,7 @@ Tensors exclusive_or(Site& site) {
   require_operands(site, kLogical);
   const Tensors& in = site.operands();
   if (in[1].value.constant_value() == kThreefryParity) remark_if_constant(site, in[0].value);
-  return {{settled(in[0].value ^ in[1].value), in[0].shape}};
+  return {{site.simplified(in[0].value ^ in[1].value), in[0].shape}};
 }
 
 Value compared(const Site& site, Value x, Value y) {
@@ -132,7 +133,7 @@ Tensors compare(Site& site) {
   const auto key = [&](Value x) {
     return is_total ? total_order(x) : type == DType::Bool ? cast(x, DType::U8) : x;
   };
-  return {{settled(compared(site, key(in[0].value), key(in[1].value))), in[0].shape}};
+  return {{site.simplified(compared(site, key(in[0].value), key(in[1].value))), in[0].shape}};
 }
 
 // The type of an operand that may also be a scalar.
@@ -152,7 +153,7 @@ Tensors clamp(Site& site) {
   const Tensors& in = site.operands();
   const Type type = in[1].type();
   site.require_types(in, {scalar_or(in[0], type), type, scalar_or(in[2], type)}, "operand");
-  return {{settled(minimum(maximum(in[1].value, in[0].value), in[2].value)), type.shape}};
+  return {{site.simplified(minimum(maximum(in[1].value, in[0].value), in[2].value)), type.shape}};
 }
 
 void add_arithmetic(Translations& table) {

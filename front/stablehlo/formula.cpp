@@ -23,14 +23,14 @@ RegionResults run_on_variables(Site& site) {
     run.results.push_back(result.value);
   }
   site.translator().in_formula = false;
+  run.results = aasm::values(graph, expand_calls(graph, aasm::ids(run.results)));
   return run;
 }
 
 Formula::Formula(const Site& site, const Values& results) {
   aasm::Graph& graph = site.graph();
-  // A reducer builds its nodes long after the program's calls have been expanded.
-  const aasm::Nodes expanded = expand_calls(graph, aasm::ids(results));
-  const aasm::Nodes nodes = reachable(graph, expanded);
+  const aasm::Nodes roots = aasm::ids(results);
+  const aasm::Nodes nodes = reachable(graph, roots);
   const auto number = [&](aasm::NodeId id) {
     return std::ranges::lower_bound(nodes, id) - nodes.begin();
   };
@@ -43,7 +43,7 @@ Formula::Formula(const Site& site, const Values& results) {
       instructions_.back().operands.push_back(number(operand));
     }
   }
-  for (const aasm::NodeId result : expanded) results_.push_back(number(result));
+  for (const aasm::NodeId result : roots) results_.push_back(number(result));
 }
 
 Values Formula::operator()(const Values& arguments) const {

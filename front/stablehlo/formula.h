@@ -1,11 +1,13 @@
-// A region on scalars as a function that can be applied in any graph, long after its module.
+// The region of a reduce, a sort or a scatter as a formula on scalars. It refers to neither the
+// module nor the graph, so a reducer can keep it, and apply it during lowering.
 #pragma once
 
 #include "front/stablehlo/translator.h"
 
 namespace catenc::front::stablehlo {
 
-// What region 0 of the site gives for variables: argument k is the Var with identity k.
+// What region 0 of the site gives for variables: argument k is the Var with identity k. The results
+// hold no Call, because a reducer builds its nodes after the program's calls have been expanded.
 struct RegionResults {
   Values variables;
   Values results;

@@ -28,7 +28,7 @@ Values window_start(const Site& site, std::size_t first, const Integers& sizes) 
     if (!index.shape.empty() || !aasm::is_integer(index.element())) {
       site.fail("an index must be an integer scalar, not a {}", to_text(index.type()));
     }
-    start.push_back(clamp_index(index.value, x.shape[k] - sizes[k]));
+    start.push_back(clamp_index(site.simplifier(), index.value, x.shape[k] - sizes[k]));
   }
   return start;
 }
@@ -44,7 +44,7 @@ Tensors dynamic_slice(Site& site) {
   const Values start = window_start(site, 1, sizes);
   return site.produce({x.element(), sizes}, [&](Values index) {
     std::ranges::transform(index, start, index.begin(), sum);
-    return x.at(index);
+    return x.at(site.simplifier(), index);
   });
 }
 
@@ -62,9 +62,9 @@ Tensors dynamic_update_slice(Site& site) {
       const Value holds =
           update.shape[k] == 1 ? index[k] == start[k] : cast(offset, DType::U64) < update.shape[k];
       inside = inside ? *inside & holds : holds;
-      index[k] = clamp_index(offset, update.shape[k] - 1);
+      index[k] = clamp_index(site.simplifier(), offset, update.shape[k] - 1);
     }
-    return inside ? select(*inside, update.at(index), x.value) : update.value;
+    return inside ? select(*inside, update.at(site.simplifier(), index), x.value) : update.value;
   });
 }
 
@@ -82,7 +82,8 @@ constexpr WindowKeys kScatter{"update_window_dims", "inserted_window_dims", "inp
 class Windows {
  public:
   Windows(const Site& site, const WindowKeys& keys, const Integers& stacked)
-      : starts_(site.operand(1)),
+      : simplifier_(&site.simplifier()),
+        starts_(site.operand(1)),
         rank_(site.operand(0).rank()),
         window_(site.dimensions(keys.window, stacked.size())),
         batch_(others(stacked.size(), window_)),
@@ -95,7 +96,8 @@ class Windows {
                     : 0),
         sizes_(rank_, 1) {
     site.require(aasm::is_integer(starts_.element()), "the indices must be integers");
-    if (vector_ == starts_.rank()) starts_ = reshape(starts_, joined(starts_.shape, {1}));
+    if (vector_ == starts_.rank())
+      starts_ = reshape(*simplifier_, starts_, joined(starts_.shape, {1}));
     listing_ = others(starts_.rank(), {static_cast<std::int64_t>(vector_)});
     site.require(starts_.shape[vector_] == std::ssize(start_map_),
                  "each index vector needs one index for each dimension that it starts");
@@ -126,12 +128,14 @@ class Windows {
     for (std::int64_t k = 0; const std::int64_t mapped : start_map_) {
       const auto dimension = static_cast<std::size_t>(mapped);
       which[vector_] = i64(graph, k++);
-      located[dimension] = sum(located[dimension], admit(starts_.at(which), dimension));
+      located[dimension] =
+          sum(located[dimension], admit(starts_.at(*simplifier_, which), dimension));
     }
     return located;
   }
 
  private:
+  Simplifier* simplifier_;
   Tensor starts_;
   std::size_t rank_;
   Integers window_;  // these two are dimensions of the stack
@@ -154,8 +158,8 @@ Tensors gather(Site& site) {
   site.require(sizes == windows.sizes() || product(shape) == 0,
                "slice_sizes does not agree with the result's shape");
   return site.produce({x.element(), shape}, [&](const Values& index) {
-    return x.at(windows.locate(index, [&](Value start, std::size_t k) {
-      return clamp_index(start, x.shape[k] - sizes[k]);
+    return x.at(site.simplifier(), windows.locate(index, [&](Value start, std::size_t k) {
+      return clamp_index(site.simplifier(), start, x.shape[k] - sizes[k]);
     }));
   });
 }
@@ -188,13 +192,14 @@ Tensors scatter(Site& site) {
   Value inside = aasm::constant(graph, DType::Bool, 1);
   const Values located =
       windows.locate(unravel(source, updates.shape), [&](Value start, std::size_t k) {
-        const Value clamped = clamp_index(start, x.shape[k] - windows.sizes()[k]);
+        const Value clamped =
+            clamp_index(site.simplifier(), start, x.shape[k] - windows.sizes()[k]);
         inside = inside & (clamped == cast(start, DType::I64));
         return clamped;
       });
-  const Value flat = aasm::scatter(target, source, x.at_flat(target),
+  const Value flat = aasm::scatter(target, source, x.at_flat(site.simplifier(), target),
                                    select(inside, ravel(graph, located, x.shape), -1),
-                                   updates.at_flat(source), mode);
+                                   updates.at_flat(site.simplifier(), source), mode);
   return site.produce(x.type(), [&](const Values& index) {
     return aasm::at(flat, std::vector<aasm::Binding>{{target, ravel(graph, index, x.shape)}});
   });

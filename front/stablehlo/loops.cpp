@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "front/stablehlo/substitution.h"
+
 namespace catenc::front::stablehlo {
 namespace {
 
@@ -58,19 +60,20 @@ class While {
   }
 
  private:
-  [[nodiscard]] static Value both(Value a, Value b) {
+  [[nodiscard]] Value both(Value a, Value b) const {
     if (a.constant_value() == aasm::Bits{1}) return b;
-    return b.constant_value() == aasm::Bits{1} ? a : settled(a & b);
+    return b.constant_value() == aasm::Bits{1} ? a : site_->simplified(a & b);
   }
 
   [[nodiscard]] static bool is_split(const Tensor& x) {
     return aasm::is_integer(x.element()) && product(x.shape) <= kMaxScalars;
   }
 
-  [[nodiscard]] static Values parts_of(const Tensor& x) {
+  [[nodiscard]] Values parts_of(const Tensor& x) const {
     if (!is_split(x)) return {x.value};
     Values parts;
-    for (std::int64_t k = 0; k < product(x.shape); ++k) parts.push_back(x.at_flat(k));
+    for (std::int64_t k = 0; k < product(x.shape); ++k)
+      parts.push_back(x.at_flat(site_->simplifier(), k));
     return parts;
   }
 
@@ -100,7 +103,7 @@ class While {
     Value value = cast(trips, increment.type());
     if (increment.constant_value() != aasm::Bits{1}) value = value * increment;
     if (inits_[k].value.constant_value() != aasm::Bits{0}) value = value + inits_[k].value;
-    return {settled(value), inits_[k].shape};
+    return {site_->simplified(value), inits_[k].shape};
   }
 
   // The state as the body sees it. Adds the carries, `go` first, without their next values.
@@ -122,7 +125,8 @@ class While {
     return state;
   }
 
-  // Follows the members that are constants, for as long as they decide the condition.
+  // The trip count, if it is small and constants decide it. This runs the loop on those members of
+  // the state whose values are constants.
   [[nodiscard]] std::optional<std::size_t> constant_trips(Value step, const Tensors& state,
                                                           Value goes, const Tensors& next) const {
     std::vector<std::optional<Value>> now;
@@ -134,15 +138,16 @@ class While {
           known.push_back({state[k].value, *now[k]});
         }
       }
-      const std::optional<Value> decided = substitute(goes, known, step);
+      const std::optional<Value> decided = substitute(site_->simplifier(), goes, known, step);
       if (!decided || decided->op() != Op::Const) return std::nullopt;
       if (decided->constant_value() == aasm::Bits{0}) return trips;
       for (std::size_t k = 0; k < state.size(); ++k)
-        now[k] = substitute(next[k].value, known, step);
+        now[k] = substitute(site_->simplifier(), next[k].value, known, step);
     }
     return std::nullopt;
   }
 
+  // Finds the members that are invariant, and those that are counters.
   void classify(const Tensors& state, const Tensors& next) {
     for (std::size_t k = 0; k < state.size(); ++k) {
       const Value before = state[k].value;
@@ -153,7 +158,7 @@ class While {
       if (counts && !members_[k].is_invariant && aasm::is_integer(after.type()) &&
           state[k].shape.empty()) {
         members_[k].increment =
-            after.op() == Op::Add ? after.operand(1) : settled(-after.operand(1));
+            after.op() == Op::Add ? after.operand(1) : site_->simplified(-after.operand(1));
       }
     }
   }
@@ -171,12 +176,13 @@ class While {
       const bool rises = goes.operand(0).id == state[k].value.id;
       if (!increment || increment->id != like(*increment, rises ? 1 : -1).id) continue;
       if (!rises && goes.operand(1).id != state[k].value.id) continue;
-      const std::optional<Value> bound = substitute(goes.operand(rises ? 1 : 0), invariants, step);
+      const std::optional<Value> bound =
+          substitute(site_->simplifier(), goes.operand(rises ? 1 : 0), invariants, step);
       if (!bound) return std::nullopt;
       const Value low = rises ? inits_[k].value : *bound;
       const Value high = rises ? *bound : inits_[k].value;
       const Value distance = cast(max(low, high), DType::U64) - cast(low, DType::U64);
-      return clamp_index(distance, INT64_MAX);
+      return clamp_index(site_->simplifier(), distance, INT64_MAX);
     }
     return std::nullopt;
   }

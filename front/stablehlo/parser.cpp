@@ -51,13 +51,13 @@ class Parser {
   }
 
  private:
-  struct Name {
+  struct OperationName {
     std::string_view text;
     std::size_t offset;
     bool is_generic;
   };
 
-  Name operation_name() {
+  OperationName operation_name() {
     const std::size_t offset = scanner_.offset();
     if (scanner_.peek() == '"') return {scanner_.string(), offset, true};
     if (!scanner_.at_word()) scanner_.unexpected("an operation");
@@ -88,7 +88,7 @@ class Parser {
 
   // Everything that stands outside functions.
   void declaration() {
-    const Name name = operation_name();
+    const OperationName name = operation_name();
     const std::string_view outer = scanner_.enter(name.text);
     if (name.text != "builtin.module" && name.text != "func.func" && name.text != "sdy.mesh") {
       scanner_.fail(name.offset, "expected a module or a func.func");
@@ -122,7 +122,7 @@ class Parser {
     --depth_;
   }
 
-  void generic_declaration(const Name& name) {
+  void generic_declaration(const OperationName& name) {
     Operation operation = generic(name);
     if (name.text != "func.func") return;
     const auto& symbol = operation.attributes["sym_name"].items;
@@ -247,7 +247,7 @@ class Parser {
 
   Operation statement() {
     const std::vector<Definition> names = result_names();
-    const Name name = operation_name();
+    const OperationName name = operation_name();
     const std::string_view outer = scanner_.enter(name.text);
     if (!is_terminator(name.text) && !(*is_supported_)(name.text)) {
       scanner_.fail(name.offset, "this operation is not supported");
@@ -276,7 +276,7 @@ class Parser {
     return operation;
   }
 
-  Operation generic(const Name& name) {
+  Operation generic(const OperationName& name) {
     Operation operation{name.text, name.offset};
     scanner_.expect("(");
     scanner_.list(")", [&] { operation.operands.push_back(use()); });
@@ -295,7 +295,7 @@ class Parser {
     return operation;
   }
 
-  Operation pretty(const Name& name) {
+  Operation pretty(const OperationName& name) {
     Operation operation{name.text, name.offset};
     if (name.text == "stablehlo.constant" || name.text == "chlo.constant") {
       parse_dictionary(scanner_, operation.attributes);
@@ -411,7 +411,7 @@ class Parser {
     operation.regions.push_back(region(parameters));
   }
 
-  Region region_applying(const Name& name, Slot init) {
+  Region region_applying(const OperationName& name, Slot init) {
     if (!(*is_supported_)(name.text)) {
       scanner_.fail(name.offset, fmt::format("{} is not supported", name.text));
     }

@@ -47,7 +47,7 @@ Tensors contract(const Site& site, const Factor& left, const Factor& right) {
       place(source, factor.batching, index);
       place(source, factor.contracting, unravel(along, block));
       for (const std::int64_t k : factor.free()) source[static_cast<std::size_t>(k)] = *next++;
-      elements.push_back(cast(factor.tensor->at(source), wide));
+      elements.push_back(cast(factor.tensor->at(site.simplifier(), source), wide));
     }
     return cast(aasm::reduce(along, elements, dot_reducer(wide, wide), aasm::Order::Sequential)[0],
                 type);

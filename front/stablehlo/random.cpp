@@ -13,7 +13,7 @@ namespace {
 using aasm::high_word;
 using aasm::low_word;
 
-struct Draw {
+struct GeneratedBits {
   Values next_state;
   Tensor bits;
 };
@@ -36,7 +36,7 @@ std::size_t paired_axis(const Integers& shape) {
   return static_cast<std::size_t>(found - shape.begin());
 }
 
-Draw threefry(Values state, const Type& type) {
+GeneratedBits threefry(Values state, const Type& type) {
   aasm::Graph& graph = *state[0].graph;
   const bool is_paired = aasm::width(type.element) < 64 && !type.shape.empty();
   const std::size_t paired = paired_axis(type.shape);
@@ -52,7 +52,8 @@ Draw threefry(Values state, const Type& type) {
       const Values words = words_of(flat);
       return cast(aasm::join_words(words[0], words[1]), type.element);
     }
-    // Where the pairs are neighbours in memory, saying so lets a vector use both words.
+    // If the two elements of a block are neighbours in row-major order, this form lets the
+    // vectoriser run the cipher once for both.
     if (paired + 1 == index.size() && (paired == 0 || type.shape[paired] % 2 == 0)) {
       return cast(choose(words_of(flat >> 1), flat), type.element);
     }
@@ -63,7 +64,7 @@ Draw threefry(Values state, const Type& type) {
   return {state, bits};
 }
 
-Draw philox(Values state, const Type& type) {
+GeneratedBits philox(Values state, const Type& type) {
   aasm::Graph& graph = *state[0].graph;
   const Value key = state[0];
   const Value low = state[1];
@@ -105,8 +106,9 @@ Tensors rng_bit_generator(Site& site) {
   remark_if_constant(site, given.value);
 
   Values state;
-  for (std::int64_t k = 0; k < given.shape[0]; ++k) state.push_back(given.at_flat(k));
-  const Draw draw = is_threefry ? threefry(state, type) : philox(state, type);
+  for (std::int64_t k = 0; k < given.shape[0]; ++k)
+    state.push_back(given.at_flat(site.simplifier(), k));
+  const GeneratedBits draw = is_threefry ? threefry(state, type) : philox(state, type);
   return {from_scalars(draw.next_state, given.shape), draw.bits};
 }
 

@@ -20,7 +20,7 @@ bool is_monoid(Op op) {
 // The inputs, initial values and region of a reduce or a reduce_window.
 class Combiner {
  public:
-  explicit Combiner(Site& site) {
+  explicit Combiner(Site& site) : simplifier_(&site.simplifier()) {
     const Tensors& operands = site.operands();
     const std::size_t count = operands.size() / 2;
     const auto [variables, results] = run_on_variables(site);
@@ -37,7 +37,7 @@ class Combiner {
                        aasm::width(type) >= aasm::width(operands[k].element()),
                    "the types of its region do not match its inputs");
       inputs.push_back({cast(operands[k].value, type), operands[k].shape});
-      inits.push_back(settled(cast(operands[count + k].value, type)));
+      inits.push_back(site.simplified(cast(operands[count + k].value, type)));
     }
     if (!adopt_monoid(variables, results)) adopt_formula(site, results);
   }
@@ -100,14 +100,16 @@ class Combiner {
     reducer_.merge = reducer_.step;
   }
 
-  // A monoid takes in its initial value once, at the end, so that may be any value.
+  // A monoid, which is a region of one associative operation, starts from its identity. The stated
+  // initial value is combined in once, here, so it need not be a constant.
   [[nodiscard]] Values finished(const Values& state) const {
     if (!monoid_) return state;
-    const Value init = settled(cast(inits[0], reducer_.state[0]));
+    const Value init = simplifier_->simplified(cast(inits[0], reducer_.state[0]));
     const bool is_identity = init.id == reducer_.start(state)[0].id;
     return {cast(is_identity ? state[0] : apply(*monoid_, {init, state[0]}), inits[0].type())};
   }
 
+  Simplifier* simplifier_;
   std::optional<Op> monoid_;
   aasm::Reducer reducer_;
 };
@@ -136,7 +138,7 @@ Tensors reduce_blocks(
 
 // sum((x - mean(x))^2) over a whole f32 tensor, in the same pass as the mean, so that draws are not
 // made twice. The result is that of the formula in f64, so it only lacks the terms' roundings.
-std::optional<Value> as_squared_deviations(const Combiner& combiner) {
+std::optional<Value> as_squared_deviations(const Site& site, const Combiner& combiner) {
   const auto& [square, shape] = combiner.inputs[0];
   const std::int64_t count = product(shape);
   if (!combiner.is_plain_sum() || square.type() != DType::F32 || count < 2) return std::nullopt;
@@ -144,7 +146,7 @@ std::optional<Value> as_squared_deviations(const Combiner& combiner) {
   const Value deviation = square.operand(0);
   if (deviation.op() != Op::Sub) return std::nullopt;
   const Value along = aasm::axis(0, i64(*square.graph, count));
-  const Value x = Tensor{deviation.operand(0), shape}.at_flat(along);
+  const Value x = Tensor{deviation.operand(0), shape}.at_flat(site.simplifier(), along);
   const Value mean = combiner.reduce(along, {x}, Order::Strided)[0] / count;
   if (deviation.operand(1).id != mean.id) return std::nullopt;
 
@@ -158,7 +160,7 @@ Tensors reduce(Site& site) {
   const Integers& shape = combiner.inputs[0].shape;
   const Integers kept = others(shape.size(), site.dimensions("dimensions", shape.size()));
   const Integers reduced = others(shape.size(), kept);
-  if (const auto total = kept.empty() ? as_squared_deviations(combiner) : std::nullopt) {
+  if (const auto total = kept.empty() ? as_squared_deviations(site, combiner) : std::nullopt) {
     return {{*total, {}}};
   }
   const bool along_last = kept.empty() || kept.back() + 1 != std::ssize(shape);
@@ -168,7 +170,7 @@ Tensors reduce(Site& site) {
                          Values index(shape.size());
                          place(index, kept, outer);
                          place(index, reduced, inner);
-                         return combiner.inputs[input].at(index);
+                         return combiner.inputs[input].at(site.simplifier(), index);
                        });
 }
 
@@ -199,7 +201,8 @@ std::vector<Window> windows_of(const Site& site, std::size_t rank) {
 }
 
 // Windows that are the prefixes or the suffixes of one axis.
-std::optional<Tensors> as_scan(const Combiner& combiner, const std::vector<Window>& windows) {
+std::optional<Tensors> as_scan(const Site& site, const Combiner& combiner,
+                               const std::vector<Window>& windows) {
   const Integers& shape = combiner.inputs[0].shape;
   const auto is_wide = [](const Window& window) { return window != Window{1, 1, 1, {0, 0, 1}}; };
   if (std::ranges::count_if(windows, is_wide) != 1 || product(shape) == 0) return std::nullopt;
@@ -212,16 +215,17 @@ std::optional<Tensors> as_scan(const Combiner& combiner, const std::vector<Windo
   const Value along = index[k];
   if (is_suffix) index[k] = (extent - 1) - along;
   Values elements;
-  for (const Tensor& input : combiner.inputs) elements.push_back(input.at(index));
+  for (const Tensor& input : combiner.inputs)
+    elements.push_back(input.at(site.simplifier(), index));
   Tensors results = with_shape(combiner.scan(along, elements, is_suffix), shape);
-  for (Tensor& result : results) result.value = result.at(index);
+  for (Tensor& result : results) result.value = result.at(site.simplifier(), index);
   return results;
 }
 
 Tensors reduce_window(Site& site) {
   const Combiner combiner(site);
   const std::vector<Window> windows = windows_of(site, combiner.inputs[0].rank());
-  if (std::optional<Tensors> scanned = as_scan(combiner, windows)) return *scanned;
+  if (std::optional<Tensors> scanned = as_scan(site, combiner, windows)) return *scanned;
 
   Integers shape;
   Integers block;
@@ -237,12 +241,13 @@ Tensors reduce_window(Site& site) {
   return reduce_blocks(combiner, shape, block, Order::InOrder,
                        [&](std::size_t input, Values index, const Values& inner) {
                          for (std::size_t k = 0; k < index.size(); ++k) {
-                           index[k] = affine(index[k], windows[k].stride, 0);
+                           index[k] = affine(site.simplifier(), index[k], windows[k].stride, 0);
                            if (block[k] > 1)
-                             index[k] = index[k] + affine(inner[k], windows[k].dilation, 0);
+                             index[k] = index[k] +
+                                        affine(site.simplifier(), inner[k], windows[k].dilation, 0);
                          }
-                         return padded_at(combiner.inputs[input], combiner.inits[input], padding,
-                                          index);
+                         return padded_at(site.simplifier(), combiner.inputs[input],
+                                          combiner.inits[input], padding, index);
                        });
 }
 

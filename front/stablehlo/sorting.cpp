@@ -11,14 +11,14 @@ namespace {
 using aasm::Op;
 
 // Every input in the stable order of a key.
-void sort_by(Tensors& inputs, Value key, std::size_t dimension) {
+void sort_by(Simplifier& simplifier, Tensors& inputs, Value key, std::size_t dimension) {
   Values index = indices(*key.graph, inputs[0].shape);
   if (index[dimension].op() != Op::Axis) return;
   index[dimension] = aasm::sort_order(index[dimension], key);
-  for (Tensor& input : inputs) input.value = input.at(index);
+  for (Tensor& input : inputs) input.value = input.at(simplifier, index);
 }
 
-struct Key {
+struct ComparedKey {
   Formula formula;
   bool descends;
 };
@@ -48,11 +48,12 @@ class Comparator {
               (tie.operand(0).id == equal.id || tie.operand(1).id == equal.id));
       rest = tie.operand(tie.operand(0).id == equal.id ? 1 : 0);
     }
-    add_key(rest);
+    // A comparator that never holds, as on equal constant keys, leaves the order as it is.
+    if (rest.constant_value() != aasm::Bits{0}) add_key(rest);
   }
 
   // The most significant first.
-  [[nodiscard]] const std::vector<Key>& keys() const { return keys_; }
+  [[nodiscard]] const std::vector<ComparedKey>& keys() const { return keys_; }
 
  private:
   void require(bool holds) const {
@@ -72,7 +73,7 @@ class Comparator {
   const Site* site_;
   Values swapped_;  // the variables with left and right exchanged
   Values left_;     // and with left for right
-  std::vector<Key> keys_;
+  std::vector<ComparedKey> keys_;
 };
 
 Tensors sort(Site& site) {
@@ -85,11 +86,12 @@ Tensors sort(Site& site) {
     site.require(input.shape == inputs[0].shape, "its inputs differ in shape");
   }
   const Comparator comparator(site);
-  for (const Key& key : std::views::reverse(comparator.keys())) {
+  for (const ComparedKey& key : std::views::reverse(comparator.keys())) {
     Values arguments;
     for (const Tensor& input : inputs) arguments.insert(arguments.end(), 2, input.value);
     const Value bits = sort_key(key.formula(arguments)[0]);
-    sort_by(inputs, key.descends ? ~bits : bits, static_cast<std::size_t>((stated + rank) % rank));
+    sort_by(site.simplifier(), inputs, key.descends ? ~bits : bits,
+            static_cast<std::size_t>((stated + rank) % rank));
   }
   return inputs;
 }
@@ -102,12 +104,12 @@ Tensors top_k(Site& site) {
   }
   Tensors sorted{x, {cast(indices(site.graph(), x.shape).back(), DType::I32), x.shape}};
   const Value key = aasm::is_float(x.element()) ? total_order(x.value) : x.value;
-  sort_by(sorted, ~sort_key(key), x.rank() - 1);
+  sort_by(site.simplifier(), sorted, ~sort_key(key), x.rank() - 1);
   Integers shape = x.shape;
   shape.back() = k;
   for (Tensor& all : sorted) {
     all = tabulate(site.graph(), {all.element(), shape},
-                   [&](const Values& index) { return all.at(index); });
+                   [&](const Values& index) { return all.at(site.simplifier(), index); });
   }
   return sorted;
 }

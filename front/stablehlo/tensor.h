@@ -1,13 +1,14 @@
 // A tensor of static shape, and the index arithmetic that every translation is written in.
 //
-// What constants decide is settled as the graph is built, because unrolling a loop and reading a
-// rotation out of a table depend on it.
+// Indices are simplified as they are built. To unroll JAX's Threefry loop, for one, the reader has
+// to see that an element of its table of rotations is a constant.
 #pragma once
 
 #include <functional>
 #include <span>
 
 #include "aasm/graph/structure.h"
+#include "front/simplifier.h"
 #include "front/stablehlo/syntax.h"
 
 namespace catenc::front::stablehlo {
@@ -24,9 +25,9 @@ struct Tensor {
   [[nodiscard]] std::size_t rank() const { return shape.size(); }
 
   // The element at an index that is in range. An empty tensor gives 0.
-  [[nodiscard]] Value at(const Values& index) const;
-  [[nodiscard]] Value at_flat(Value flat) const;
-  [[nodiscard]] Value at_flat(std::int64_t flat) const;
+  [[nodiscard]] Value at(Simplifier& simplifier, const Values& index) const;
+  [[nodiscard]] Value at_flat(Simplifier& simplifier, Value flat) const;
+  [[nodiscard]] Value at_flat(Simplifier& simplifier, std::int64_t flat) const;
 };
 using Tensors = std::vector<Tensor>;
 
@@ -46,22 +47,13 @@ Tensor tabulate(aasm::Graph& graph, const Type& type, const std::function<Value(
 // One scalar for each element, row-major.
 Tensor from_scalars(const Values& scalars, const Integers& shape);
 
-Tensor reshape(const Tensor& x, const Integers& shape);
+Tensor reshape(Simplifier& simplifier, const Tensor& x, const Integers& shape);
 
 // index * stride + offset, without the steps that change nothing.
-Value affine(Value index, std::int64_t stride, std::int64_t offset);
+Value affine(Simplifier& simplifier, Value index, std::int64_t stride, std::int64_t offset);
 
 // Any integer, brought into [0, last] and made an i64.
-Value clamp_index(Value index, std::int64_t last);
-
-// `x` as a Const if a few operations on constants give it.
-Value settled(Value x);
-
-// `x` with each `axis` replaced by its `index`, and settled. Those replaced are axes, or the
-// carried values of the loop of `step`. Gives nothing if that takes more than a few elementwise
-// operations.
-std::optional<Value> substitute(Value x, std::span<const aasm::Binding> bindings,
-                                std::optional<Value> step = std::nullopt);
+Value clamp_index(Simplifier& simplifier, Value index, std::int64_t last);
 
 template <class T>
 std::vector<T> pick(const std::vector<T>& from, const Integers& places) {

@@ -36,8 +36,10 @@ struct Translator {
   std::shared_ptr<const aasm::Source> source;
   const Functions* functions;
   aasm::Program* program;
+  Simplifier simplifier;
 
-  // Whether control reaches the operation at hand. Branches are all evaluated, so a loop asks.
+  // Whether control reaches the operation at hand. Every side of a branch is evaluated, so a loop
+  // on a side that is not taken needs this in order not to run.
   Value reached;
   std::size_t operations = 0;  // translated so far
   std::size_t depth = 0;
@@ -57,6 +59,8 @@ class Site {
 
   [[nodiscard]] Translator& translator() const { return *translator_; }
   [[nodiscard]] aasm::Graph& graph() const { return *translator_->program->graph; }
+  [[nodiscard]] Simplifier& simplifier() const { return translator_->simplifier; }
+  [[nodiscard]] Value simplified(Value x) const { return simplifier().simplified(x); }
   [[nodiscard]] const Operation& operation() const { return *operation_; }
   [[nodiscard]] const Tensors& operands() const { return operands_; }
   [[nodiscard]] const Tensor& operand(std::size_t k) const;

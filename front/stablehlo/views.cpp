@@ -35,7 +35,7 @@ Tensors iota(Site& site) {
   const Type& type = site.result();
   const std::size_t along = site.dimension("iota_dimension", type.shape.size());
   return site.produce(
-      type, [&](const Values& index) { return settled(cast(index[along], type.element)); });
+      type, [&](const Values& index) { return site.simplified(cast(index[along], type.element)); });
 }
 
 Tensors get_dimension_size(Site& site) {
@@ -53,8 +53,9 @@ Tensors broadcast_in_dim(Site& site) {
     site.fail("a {} does not fit those dimensions of a {}", to_text(x.type()),
               to_text(site.result()));
   }
-  return site.produce({x.element(), shape},
-                      [&](const Values& index) { return x.at(pick(index, places)); });
+  return site.produce({x.element(), shape}, [&](const Values& index) {
+    return x.at(site.simplifier(), pick(index, places));
+  });
 }
 
 Tensors broadcast(Site& site) {
@@ -67,7 +68,7 @@ Tensors reshape_elements(Site& site) {
   if (product(x.shape) != product(site.result().shape)) {
     site.fail("a {} cannot become a {}", to_text(x.type()), to_text(site.result()));
   }
-  return {reshape(x, site.result().shape)};
+  return {reshape(site.simplifier(), x, site.result().shape)};
 }
 
 Tensors transpose(Site& site) {
@@ -77,7 +78,7 @@ Tensors transpose(Site& site) {
   return site.produce({x.element(), pick(x.shape, permutation)}, [&](const Values& index) {
     Values source = index;
     place(source, permutation, index);
-    return x.at(source);
+    return x.at(site.simplifier(), source);
   });
 }
 
@@ -89,7 +90,7 @@ Tensors reverse(Site& site) {
       const auto k = static_cast<std::size_t>(dimension);
       index[k] = (x.shape[k] - 1) - index[k];
     }
-    return x.at(index);
+    return x.at(site.simplifier(), index);
   });
 }
 
@@ -107,8 +108,9 @@ Tensors slice(Site& site) {
     shape.push_back((limits[k] - starts[k] + strides[k] - 1) / strides[k]);
   }
   return site.produce({x.element(), shape}, [&](Values index) {
-    for (std::size_t k = 0; k < x.rank(); ++k) index[k] = affine(index[k], strides[k], starts[k]);
-    return x.at(index);
+    for (std::size_t k = 0; k < x.rank(); ++k)
+      index[k] = affine(site.simplifier(), index[k], strides[k], starts[k]);
+    return x.at(site.simplifier(), index);
   });
 }
 
@@ -131,8 +133,10 @@ Tensors concatenate(Site& site) {
     for (const Tensor& piece : site.operands()) {
       const std::int64_t extent = piece.shape[along];
       if (extent == 0) continue;
-      index[along] = clamp_index(affine(position, 1, -begin), extent - 1);
-      so_far = so_far ? select(position < begin, *so_far, piece.at(index)) : piece.at(index);
+      index[along] = clamp_index(site.simplifier(), affine(site.simplifier(), position, 1, -begin),
+                                 extent - 1);
+      so_far = so_far ? select(position < begin, *so_far, piece.at(site.simplifier(), index))
+                      : piece.at(site.simplifier(), index);
       begin += extent;
     }
     return so_far.value();
@@ -153,7 +157,7 @@ Tensors pad(Site& site) {
     shape.push_back(padding[k].extent(x.shape[k]));
   }
   return site.produce({x.element(), shape}, [&](const Values& index) {
-    return padded_at(x, site.operand(1).value, padding, index);
+    return padded_at(site.simplifier(), x, site.operand(1).value, padding, index);
   });
 }
 

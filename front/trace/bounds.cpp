@@ -1,5 +1,5 @@
-// What is known about the range of an index, so that one which is drawn in range needs no check. A
-// check would be a pass of its own, and draw every value again.
+#include "front/trace/bounds.h"
+
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
 #include "front/trace/trace_state.h"
@@ -14,15 +14,20 @@ bool is_natural(Value x) {
          aasm::is_unsigned(x.type());
 }
 
-std::optional<Bounds> bounds_of(Value x) {
+std::optional<IndexBounds> bounds_of(Value x) {
   const auto& recorded = trace_state().bounds;
-  for (;; x = x.operand(0)) {
+  aasm::Graph& graph = *x.graph;
+  const auto along = [&](aasm::NodeId axis) {
+    return IndexBounds{i64(0), {&graph, aasm::AxisNode(graph, axis).extent()}};
+  };
+  while (true) {
     if (const auto found = recorded.find(x.id); found != recorded.end()) return found->second;
-    if (x.op() == Op::Axis) return Bounds{i64(0), x.operand(0)};
-    if (x.op() == Op::Sort) return Bounds{i64(0), x.operand(0).operand(0)};
+    if (x.op() == Op::Axis) return along(x.id);
+    if (x.op() == Op::Sort) return along(aasm::SortNode(x).axis());
     const bool widens =
         x.op() == Op::Cast && x.type() == DType::I64 && aasm::is_integer(x.operand(0).type());
     if (x.op() != Op::At && !widens) return std::nullopt;
+    x = widens ? x.operand(0) : Value{&graph, aasm::AtNode(x).value()};
   }
 }
 
@@ -34,16 +39,16 @@ void record_bounds(const Tensor& x, const Tensor& low, const Tensor& high) {
   const Value value = value_of(x);
   if (value.constant_value() || value.op() == Op::Axis) return;
   const auto integer = [](const Tensor& bound) {
-    return settled(cast(value_of(bound), DType::I64));
+    return simplified(cast(value_of(bound), DType::I64));
   };
-  trace_state().bounds.insert_or_assign(value.id, Bounds{integer(low), integer(high)});
+  trace_state().bounds.insert_or_assign(value.id, IndexBounds{integer(low), integer(high)});
 }
 
 bool is_within(Value x, Value extent) {
   if (const std::optional<aasm::Bits> limit = extent.constant_value()) {
     if (is_natural(x) && trace_state().facts.of(x.id).high < *limit) return true;
   }
-  const std::optional<Bounds> bounds = bounds_of(x);
+  const std::optional<IndexBounds> bounds = bounds_of(x);
   if (!bounds || !is_natural(bounds->low)) return false;
   return is_true(bounds->high <= extent) || max(bounds->high, 0).id == extent.id;
 }

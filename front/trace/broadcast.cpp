@@ -1,5 +1,5 @@
-// Broadcasting. An axis that stretches is simply not mentioned by the value; one whose extent is
-// another node than the result's is checked and renamed.
+#include "front/trace/broadcast.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,13 +11,21 @@
 namespace catenc::front {
 namespace {
 
-// Which of several extents names the result's axis; the least wins. Renaming an axis of a carried
-// value would keep its loop from running element by element.
-auto preference(Value extent) {
-  const Values& carried = trace_state().frames.back().carried_extents;
+// Which of several equal extents becomes the result's: the one whose Preference is least.
+struct Preference {
+  bool is_unit;
+  bool at_most_one;
+  bool is_not_carried;  // to rename a carried value's axis keeps its loop from running per element
+  bool is_not_constant;
+  aasm::NodeId id;
+
+  auto operator<=>(const Preference&) const = default;
+};
+
+Preference preference(Value extent) {
+  const Values& carried = trace_state().bodies.back().carried_extents;
   const bool is_carried = std::ranges::find(carried, extent.id, &Value::id) != carried.end();
-  return std::tuple(is_unit(extent), at_most_one(extent), !is_carried, !extent.constant_value(),
-                    extent.id);
+  return {is_unit(extent), at_most_one(extent), !is_carried, !extent.constant_value(), extent.id};
 }
 
 void require_stretch(Value from, Value to, const std::string& message,

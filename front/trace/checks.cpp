@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "front/algorithms/reducers.h"
+#include "front/trace/broadcast.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
@@ -17,17 +18,17 @@ bool varies_with_a_step(Value x) { return x.graph->free(x.id).size() > x.graph->
 
 bool is_constant(Value x) { return x.constant_value().has_value(); }
 
-void add_to(Frame& frame, PendingCheck check) {
+void add_to(TracedBody& body, PendingCheck check) {
   TraceState& state = trace_state();
   if (!has_axes(check.failed) && std::ranges::none_of(check.values, has_axes)) {
     check.failed = check.failed & (element_count(check.shape) > 0);
     check.shape.clear();
   }
-  check.failed = settled(check.failed);
+  check.failed = simplified(check.failed);
   if (state.facts.of(check.failed.id).high == 0) return;
 
-  for (Value& value : check.values) value = settled(value);
-  if (&frame == state.frames.data() && check.shape.empty() && is_true(check.failed) &&
+  for (Value& value : check.values) value = simplified(value);
+  if (&body == state.bodies.data() && check.shape.empty() && is_true(check.failed) &&
       std::ranges::all_of(check.values, is_constant)) {
     std::vector<aasm::Bits> bits;
     for (const Value value : check.values) bits.push_back(state.graph->imm(value.id));
@@ -36,15 +37,14 @@ void add_to(Frame& frame, PendingCheck check) {
                         bits);
   }
 
-  aasm::Nodes key = aasm::ids(check.shape);
-  key.push_back(check.failed.id);
-  if (state.frames[0].checked.contains(key) || !frame.checked.insert(key).second) return;
-  frame.checks.push_back(std::move(check));
+  const CheckKey key{check.failed.id, aasm::ids(check.shape)};
+  if (state.bodies[0].checked.contains(key) || !body.checked.insert(key).second) return;
+  body.checks.push_back(std::move(check));
 }
 
 }  // namespace
 
-void add_check(PendingCheck check) { add_to(trace_state().frames.back(), std::move(check)); }
+void add_check(PendingCheck check) { add_to(trace_state().bodies.back(), std::move(check)); }
 
 void require(Value condition, const std::string& message, const Values& values,
              const Values& shape) {
@@ -60,27 +60,27 @@ void require(const Tensor& condition, const std::string& message, const Tensors&
 
 void require_shape(Value condition, const std::string& message, const Values& values) {
   TraceState& state = trace_state();
-  const bool first = is_true(state.frames.back().taken) && !varies_with_a_step(condition);
+  const bool hoists = is_true(state.bodies.back().taken) && !varies_with_a_step(condition);
   Values shown = values;
   for (Value& value : shown) {
     // An extent that changes from step to step has no value yet, so it is shown as -1.
-    if (first && varies_with_a_step(value)) value = i64(-1);
+    if (hoists && varies_with_a_step(value)) value = i64(-1);
   }
-  add_to(first ? state.frames.front() : state.frames.back(),
+  add_to(hoists ? state.bodies.front() : state.bodies.back(),
          {~condition, {}, message, shown, state.position});
 }
 
 Value refit(Value index, Value extent) {
   const TraceState& state = trace_state();
-  const bool checked_first = is_true(state.frames.back().taken) && !varies_with_a_step(index) &&
+  const bool checked_first = is_true(state.bodies.back().taken) && !varies_with_a_step(index) &&
                              !varies_with_a_step(extent);
   return checked_first ? index : clamped(index, extent);
 }
 
 Value clamped(Value index, Value extent) {
-  const Value last = settled(cast(max(extent - 1, 0), DType::U64));
+  const Value last = simplified(cast(max(extent - 1, 0), DType::U64));
   if (last.constant_value() == aasm::Bits{0}) return i64(0);
-  return settled(cast(min(cast(index, DType::U64), last), DType::I64));
+  return simplified(cast(min(cast(index, DType::U64), last), DType::I64));
 }
 
 PendingCheck to_scalar(const PendingCheck& check) {

@@ -28,9 +28,9 @@ void inherit_draw(const Tensor& target, const Tensor& source) {
 }
 
 Tensors noting_draws(const std::function<Tensors()>& trace) {
-  const Value before = trace_state().frames.back().blocks;
+  const Value before = trace_state().bodies.back().blocks;
   Tensors results = trace();
-  if (trace_state().frames.back().blocks.id != before.id) std::ranges::for_each(results, note_draw);
+  if (trace_state().bodies.back().blocks.id != before.id) std::ranges::for_each(results, note_draw);
   return results;
 }
 

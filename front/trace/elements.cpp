@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "front/trace/broadcast.h"
+#include "front/trace/checks.h"
 #include "front/trace/draw_order.h"
 #include "front/trace/overflow.h"
 #include "front/trace/promotion.h"
@@ -38,43 +40,6 @@ Tensor assignable(const Tensor& source, Type target) {
 
 }  // namespace
 
-const View& view_of(const Tensor& x) {
-  const View* view = TensorAccess::view(x).get();
-  const aasm::Graph& graph = Trace::current().graph();
-  if (view == nullptr) fail("this tensor has not been given a value");
-  if (!*view->alive || view->storage->contents.value.graph != &graph) {
-    fail(
-        "this tensor was made in another traced function, or in a loop or branch that has ended; "
-        "pass it as an argument, or return it from the body");
-  }
-  return *view;
-}
-
-Tensor tensor_of(View view) {
-  view.alive = trace_state().alive;
-  if (!view.storage->alive || !*view.storage->alive) view.storage->alive = view.alive;
-  Tensor x;
-  TensorAccess::view(x) = std::make_shared<const View>(std::move(view));
-  return x;
-}
-
-Tensor make_holding(Contents contents, Layout layout, bool weak) {
-  require_rank(layout.shape.size());
-  if (const Value simple = settled(contents.value); simple.constant_value())
-    contents.value = simple;
-  TraceState& state = trace_state();
-  const Values index = aasm::indices(layout.shape);
-  auto storage = std::make_shared<Storage>(Storage{.contents = contents,
-                                                   .shape = layout.shape,
-                                                   .weak = weak,
-                                                   .serial = state.clock++,
-                                                   .position = state.position});
-  return tensor_of({.storage = std::move(storage),
-                    .layout = std::move(layout),
-                    .source = index,
-                    .place = Place{index, truth_value(true)}});
-}
-
 Tensor make_laid_out(Value value, Layout layout, bool weak) {
   return make_holding({value, truth_value(false)}, std::move(layout), weak);
 }
@@ -96,34 +61,6 @@ Tensor make_scalar(Scalar scalar) {
   aasm::Graph& graph = Trace::current().graph();
   if (scalar.type == DType::U64 && scalar.bits >> 63 == 0) scalar.type = DType::I64;
   return make_tensor({&graph, graph.constant(scalar.type, scalar.bits)}, {}, true);
-}
-
-Tensor make_view(const Tensor& x, Layout layout, const Values& source,
-                 const std::function<Place(const Values&)>& locate) {
-  const View& parent = view_of(x);
-  require_rank(layout.shape.size());
-  View view{.storage = parent.storage, .layout = std::move(layout)};
-  for (const Value index : parent.source) {
-    view.source.push_back(settled(element_at(index, parent.layout.shape, source)));
-  }
-  if (locate && parent.place) {
-    view.place = locate(parent.place->index);
-    view.place->covered = settled(view.place->covered & parent.place->covered);
-  }
-  return tensor_of(std::move(view));
-}
-
-Contents contents_of(const Tensor& x) {
-  const View& view = view_of(x);
-  const auto seen = [&](Value whole) {
-    const Value elements = element_at(whole, view.storage->shape, view.source);
-    const Value simple = settled(elements);
-    return simple.constant_value() ? simple : elements;
-  };
-  Contents contents = view.storage->contents;
-  contents.value = view.written_as == contents.value.id ? view.written : seen(contents.value);
-  if (contents.unrounded) contents.unrounded = seen(*contents.unrounded);
-  return contents;
 }
 
 Value value_of(const Tensor& x) {
@@ -163,6 +100,10 @@ void widen_where(Tensor& x, Value (*is_valid)(Value digits)) {
   x = make_like(x, select(is_valid(digits), digits, rounded));
 }
 
+void widen_probability(Tensor& p) {
+  widen_where(p, [](Value digits) { return (digits >= 0) & (digits <= 1); });
+}
+
 bool is_default_list(const Tensor& x) { return view_of(x).storage->is_default_list; }
 
 std::optional<Scalar> constant_of(const Tensor& x) {
@@ -176,21 +117,10 @@ bool is_same(const Tensor& a, const Tensor& b) {
   return TensorAccess::view(a) == TensorAccess::view(b);
 }
 
-void assign(const StoragePtr& storage, Contents contents) {
-  Frame& frame = trace_state().frames.back();
-  if (storage->serial < frame.first_serial &&
-      std::ranges::find(frame.before, storage, &Change::storage) == frame.before.end()) {
-    frame.before.push_back({storage, storage->contents});
-  }
-  contents.stale = settled(contents.stale);
-  storage->contents = contents;
-  storage->changed = trace_state().clock++;
-}
-
 void write(const Tensor& target, const Tensor& source) {
   const View& view = view_of(target);
   const StoragePtr& storage = view.storage;
-  if (!view.place) {
+  if (!view.inverse) {
     fail("cannot write to a broadcast view, because its elements overlap; write to a copy of it");
   }
   if (storage->weak && storage->shape.empty()) {
@@ -199,10 +129,10 @@ void write(const Tensor& target, const Tensor& source) {
   if (storage->lost_origin) {
     fail("cannot fill an element that has passed through a loop or a branch; write x[i] = ...");
   }
-  const bool is_whole = is_true(view.place->covered);
+  const bool is_whole = is_true(view.inverse->covered);
   const auto placed = [&](Value elements, Value old) {
-    const Value there = element_at(elements, shape_of(target), view.place->index);
-    return is_whole ? there : select(view.place->covered, there, old);
+    const Value there = element_at(elements, shape_of(target), view.inverse->index);
+    return is_whole ? there : select(view.inverse->covered, there, old);
   };
   const Value elements = broadcast_value(assignable(source, type_of(target)), shape_of(target));
   const Contents old = storage->contents;

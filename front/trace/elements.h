@@ -1,4 +1,8 @@
-// What a Tensor is made of: a Value over aasm::indices(shape), which can be read and replaced.
+// Making, reading and writing a Tensor's elements. They are one Value "over indices(shape)": an
+// expression in the Axis nodes of that shape.
+//
+// A tensor is *weak* if it stands for Python's numbers, as a literal or a scalar parameter does. It
+// then takes the type of the tensor that it meets: see front/trace/promotion.h.
 #pragma once
 
 #include <functional>
@@ -25,8 +29,8 @@ bool is_weak(const Tensor& x);
 // A weak scalar, which stands for a number of Python's.
 inline bool is_number(const Tensor& x) { return is_weak(x) && shape_of(x).empty(); }
 
-// A list of floats is f32, but keeps its digits for whatever goes on in f64:
-// front/builtins/digits.h.
+// A list of floats is f32, but also keeps its *digits*: the same elements as f64, for any f64
+// arithmetic that they meet. See front/builtins/digits.h.
 Tensor make_listed(Value rounded, Value digits, const Values& shape);
 bool has_digits(const Tensor& x);
 
@@ -36,6 +40,8 @@ void widen(Tensor& x);
 // The same, but an element whose digits fail the test keeps its f32 value. Where a list's
 // arithmetic gives exactly 1 in f32, it may give just more in f64, which is no probability.
 void widen_where(Tensor& x, Value (*is_valid)(Value digits));
+// widen_where, for what must lie in [0, 1].
+void widen_probability(Tensor& p);
 
 // Whether these are elements of a list that is a parameter's default.
 bool is_default_list(const Tensor& x);
@@ -65,18 +71,5 @@ void write(const Tensor& target, const Tensor& source);
 // What `target op= y` does, given `result = target op y`: a scalar is rebound, like a Python
 // number, and anything else is written in place.
 void update(Tensor& target, const Tensor& result);
-
-// Promises that low <= x < high in a call that passes its checks, which lets `x` be an index
-// without a check of its own. Does nothing unless the bounds are scalars.
-void record_bounds(const Tensor& x, const Tensor& low, const Tensor& high);
-
-// Whether an integer is known to lie in [0, extent) in a call that passes its checks.
-bool is_within(Value x, Value extent);
-
-// Every public function passes its result and its own by-value parameters through one of these, for
-// Trace::guard_draw_order. Samplers use `drawn`.
-using Parameters = std::initializer_list<std::reference_wrapper<const Tensor>>;
-Tensor derived(Tensor result, Parameters parameters);
-Tensor drawn(Tensor result, Parameters parameters = {});
 
 }  // namespace catenc::front

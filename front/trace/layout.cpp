@@ -48,7 +48,7 @@ Values strides_of(const Layout& layout) {
   Value stride = i64(1);
   for (const std::size_t k : fastest_first(layout)) {
     strides[k] = stride;
-    stride = settled(stride * layout.shape[k]);
+    stride = simplified(stride * layout.shape[k]);
   }
   return strides;
 }
@@ -96,9 +96,11 @@ bool is_same_for_all_sizes(const Values& shape, const AxisList& axes, const Ball
   return !moves || is_unanimous;
 }
 
-// NumPy sorts the axes by insertion. An axis passes those that get no votes, and stops at the first
-// that any operand keeps it behind. A ufunc begins with the last axis and gives a broadcast axis no
-// vote; a copy begins with the first, and takes a broadcast axis for the fastest.
+// NumPy orders a result's axes by an insertion sort, in which each operand votes on each pair of
+// axes by its own strides. An axis moves past those on which nobody votes, and stops at the first
+// that any operand keeps it behind. A ufunc begins with the last axis, and an operand does not vote
+// on an axis along which it is broadcast. A copy begins with the first, and takes such an axis for
+// the fastest.
 Layout in_order_of(const Values& shape, std::span<const Layout> operands, bool is_ufunc) {
   AxisList axes = long_axes(shape);
   if (axes.size() <= 1) return row_major(shape);
@@ -197,7 +199,7 @@ Layout viewed(const Layout& parent, const Values& shape, std::span<const AxisSou
   for (const auto& [axis, step] : sources) {
     layout.ranks.push_back(axis ? parent.ranks[*axis] : 0);
     const Value stride = axis && !strides.empty() ? strides[*axis] : i64(0);
-    layout.strides.push_back(step ? settled(stride * *step) : stride);
+    layout.strides.push_back(step ? simplified(stride * *step) : stride);
   }
   return normalised(std::move(layout));
 }
@@ -234,7 +236,7 @@ Reshaped reshaped(const Layout& from, const Values& shape) {
     };
     while (!is_done() && left > 0) {
       const std::size_t k = new_axes[--left];
-      view.strides[k] = std::exchange(stride, settled(stride * shape[k]));
+      view.strides[k] = std::exchange(stride, simplified(stride * shape[k]));
       view.ranks[k] = rank == 0 ? 0 : rank++;
     }
     is_view = is_done();

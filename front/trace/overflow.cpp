@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "aasm/maths/maths.h"
+#include "front/trace/checks.h"
+#include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/trace_state.h"
 
@@ -17,14 +19,14 @@ using aasm::Op;
 // No loop runs more steps than this, which would take days at one a nanosecond.
 constexpr double kMostSteps = 0x1p48;
 
-// Adding less than this at each step counts, and cannot get far.
+// A loop that adds less than this at each step is counting, and cannot overflow in kMostSteps.
 constexpr double kLargestCount = 0x1p14;
 
 bool is_whole_number(const Tensor& x) { return is_number(x) && !aasm::is_float(x.dtype()); }
 
 Value estimate_of(const Tensor& x) {
   const Contents contents = contents_of(x);
-  return contents.unrounded.value_or(settled(cast(contents.value, DType::F64)));
+  return contents.unrounded.value_or(simplified(cast(contents.value, DType::F64)));
 }
 
 // A bound on the absolute value. It looks a few operations deep for the steps of loops.
@@ -84,7 +86,8 @@ Value power_estimate(Value base, Value exponent) {
   return power;
 }
 
-// Wrapping takes away a multiple of 2^64, and the estimate's rounding far less.
+// Whether the integer has not wrapped. Wrapping changes it by a multiple of 2^64, and the
+// estimate's rounding error is far less.
 Value is_estimated_by(Value value, Value estimate) {
   return abs(estimate - cast(value, DType::F64)) < 0x1p62;
 }
@@ -106,7 +109,7 @@ Value is_mask(const Tensor& x) {
   return has_estimate(x) ? is_natural & is_estimated_by(value, estimate_of(x)) : is_natural;
 }
 
-// Empty if the result surely has not wrapped.
+// The estimate of the result, or none if the result surely has not wrapped.
 std::optional<Value> grown(Growth growth, const Tensor& a, const Tensor& b, Value result) {
   const Value x = estimate_of(a);
   const auto bitwise = [&] { return cast(result, DType::F64) + (excess_of(a) + excess_of(b)); };
@@ -114,7 +117,7 @@ std::optional<Value> grown(Growth growth, const Tensor& a, const Tensor& b, Valu
     case Growth::Sum: return x + estimate_of(b);
     case Growth::Difference: return x - estimate_of(b);
     case Growth::Product: return x * estimate_of(b);
-    case Growth::Power: return power_estimate(x, settled(cast(value_of(b), DType::F64)));
+    case Growth::Power: return power_estimate(x, simplified(cast(value_of(b), DType::F64)));
     case Growth::Shift:
       return x * bitcast((min(cast(value_of(b), DType::U64), 1000) + 1023) << 52, DType::F64);
     case Growth::OrXor: return bitwise();
@@ -126,7 +129,7 @@ std::optional<Value> grown(Growth growth, const Tensor& a, const Tensor& b, Valu
 }
 
 Tensor number_holding(Value value, std::optional<Value> estimate) {
-  if (estimate) estimate = settled(*estimate);
+  if (estimate) estimate = simplified(*estimate);
   if (estimate && is_true(is_estimated_by(value, *estimate))) estimate.reset();
   return make_holding({value, truth_value(false), estimate}, row_major({}), true);
 }

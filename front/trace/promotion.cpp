@@ -70,7 +70,7 @@ Value fits(Value x, DType type) {
   if (is_signed(from) && (!is_signed(type) || width(type) < width(from))) {
     inside = inside & (x >= aasm::to_int(type, aasm::lowest(type)));
   }
-  return settled(inside);
+  return simplified(inside);
 }
 
 Tensor convert(const Tensor& x, Type type) {

@@ -1,4 +1,5 @@
-// Which type an operation on mixed operands has, and the conversions that nobody wrote.
+// Type promotion: which type an operation on mixed operands has, and the implicit conversions.
+// A weak type, that of Python's numbers, gives way to a strong one: f32 * 0.1 is f32.
 #pragma once
 
 #include "front/trace/trace.h"

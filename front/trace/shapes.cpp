@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "front/limits.h"
+#include "front/trace/checks.h"
 #include "front/trace/elements.h"
 #include "front/trace/trace_state.h"
 
@@ -63,14 +64,14 @@ Value whole_number(const Tensor& x, std::string_view what) {
     require(abs(cast(value, DType::F64)) < 0x1p63, fmt::format("{{}} is too large for {}", what),
             {value});
   }
-  return settled(cast(value, DType::I64));
+  return simplified(cast(value, DType::I64));
 }
 
 Value as_extent(Value count) {
   auto& extents = trace_state().extents;
-  count = settled(count);
+  count = simplified(count);
   if (extents.contains(count.id)) return count;
-  const Value extent = settled(max(count, 0));
+  const Value extent = simplified(max(count, 0));
   extents.insert(extent.id);
   return extent;
 }
@@ -127,7 +128,7 @@ void require_of_shapes(Value condition, const std::string& message,
 
 Value element_count(const Values& shape) {
   Value count = i64(1);
-  for (const Value extent : shape) count = settled(count * extent);
+  for (const Value extent : shape) count = simplified(count * extent);
   trace_state().extents.insert(count.id);
   return count;
 }

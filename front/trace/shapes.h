@@ -1,4 +1,4 @@
-// Extents, broadcasting and axis numbers. An extent is an i64 that is known before launch and never
+// Extents and axis numbers. An extent is an i64 that is known before launch and never
 // negative. Equal sizes are one node where that can be seen, and are checked where it cannot.
 #pragma once
 
@@ -31,21 +31,11 @@ Value element_count(const Values& shape);
 // The row-major position of each element: an i64 over indices(shape).
 Value flat_index(const Values& shape);
 
-// The shape that they all broadcast to. `verb` goes in the error: "cannot add shapes ...".
-Values common_shape(const std::vector<Values>& shapes, std::string_view verb = "broadcast");
-Values common_shape(const Tensors& tensors, std::string_view verb = "broadcast");
-
-// The elements of `x` over indices(shape). Checks that it broadcasts to that shape.
-Value broadcast_value(const Tensor& x, const Values& shape);
-
-// The index in `from` that each element of `to` takes, after the same check.
-Values broadcast_index(const Values& from, const Values& to);
-
 // The value, which is over indices(shape), at an index for each axis. They must be in range.
 Value element_at(Value value, const Values& shape, const Values& index);
 
-// Some axes of a shape as one, in row-major order: what a reduction runs along. Equal shapes and
-// axes give one Axis node, so their reductions merge.
+// Some axes of a shape merged into one, in row-major order, for a reduction to run along. Equal
+// shapes and axes give the same Axis node, which lets their reductions share a pass.
 struct Flattening {
   Value axis;
   Value count;

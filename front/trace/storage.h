@@ -1,5 +1,9 @@
-// How tensors share elements. A Storage holds the current value, a View maps indices to it and
-// back, and a write replaces the value, so mutation never reaches the graph.
+// How tensors share elements. As in PyTorch, a tensor is a View of a Storage. The storage holds the
+// current value, and a write replaces that value, so mutation never reaches the graph:
+//
+//   x[1:] = 0                 x = select(i >= 1, 0, x), for the index i along x
+//
+// So a view maps indices both ways: to the storage for a read, and back from it for a write.
 #pragma once
 
 #include <functional>
@@ -45,30 +49,37 @@ struct Storage {
   aasm::Position position;            // where it was made
   std::shared_ptr<const bool> alive;  // false once no view of it can be used
   std::vector<Twin> twins;
-  bool twin_by_reshape = false;  // for errors: not control flow, but a reshape, is why
-  std::shared_ptr<const std::size_t>
-      draw;  // the latest that it depends on: front/trace/draw_order.h
+  bool twin_by_reshape = false;  // a reshape gave it a twin, not control flow; for errors
+
+  // A token for the latest draw that it depends on: see front/trace/draw_order.h.
+  std::shared_ptr<const std::size_t> draw;
 
   bool is_default_list = false;  // its items are weak, and it can be unpacked like a tuple
 
-  std::optional<Tensor> origin;  // of a copied element: where a write to it also goes
-  bool lost_origin = false;      // it may be such an element, but control flow hides which
+  // x[i] is a copy, yet x[i].normal_() must fill x. So the copy remembers its origin, the view of x
+  // that a write to it also goes to. The origin is lost if the copy passes through a loop or
+  // branch.
+  std::optional<Tensor> origin;
+  bool lost_origin = false;
 };
 
-// Where an element is in a view. The index is in range even where `covered` is false.
-struct Place {
+// For an element of a storage, whether a view covers it, and its index in the view. The index is in
+// range even where `covered` is false.
+struct InverseIndex {
   Values index;
   Value covered;
 };
 
 struct View {
   StoragePtr storage;
-  Layout layout;                      // with the view's shape
-  Values source;                      // the index in the storage, over indices(shape)
-  std::optional<Place> place;         // over indices(storage->shape); none if the view is broadcast
+  Layout layout;  // with the view's shape
+  Values source;  // the index in the storage, over indices(shape)
+  std::optional<InverseIndex>
+      inverse;                        // over indices(storage->shape); none if the view is broadcast
   std::shared_ptr<const bool> alive;  // false once the trace or body that made it has ended
 
-  // While the storage holds `written_as`, the view reads as `written`, with no map there and back.
+  // A cache of the latest write through this view. While the storage still holds the node
+  // `written_as`, a read gives `written`, and so skips mapping the indices there and back.
   mutable std::optional<aasm::NodeId> written_as;
   mutable Value written;
 };
@@ -81,19 +92,20 @@ struct TensorAccess {
 // Refuses a tensor that is empty, or has outlived its trace or body.
 const View& view_of(const Tensor& x);
 
-// A handle that lives as long as what is made here and now.
+// A Tensor for the view. It can be used until the current Lifetime, or the trace, ends.
 Tensor tensor_of(View view);
 
 // A view of `x`. `source` is the index in `x`, over indices(layout.shape), and `locate` is its
 // inverse. A view without an inverse cannot be written to.
 Tensor make_view(const Tensor& x, Layout layout, const Values& source,
-                 const std::function<Place(const Values& index)>& locate = {});
+                 const std::function<InverseIndex(const Values& index)>& locate = {});
 
-// A view's elements without the checks that value_of makes, and a tensor that holds such.
+// A view's contents, without the checks that value_of makes on stale or wrapped elements, and a new
+// tensor that has such contents.
 Contents contents_of(const Tensor& x);
 Tensor make_holding(Contents contents, Layout layout, bool weak);
 
-// Replaces the contents, in a way that an enclosing Region can undo.
+// Replaces the contents, in a way that an enclosing EffectRecorder can undo.
 void assign(const StoragePtr& storage, Contents contents);
 
 }  // namespace catenc::front

@@ -25,7 +25,7 @@ Monomial monomial(std::span<const Value> factors) {
   Monomial product;
   Values waiting(factors.begin(), factors.end());
   for (std::size_t seen = 0; !waiting.empty(); ++seen) {
-    const Value factor = settled(waiting.back());
+    const Value factor = simplified(waiting.back());
     waiting.pop_back();
     if (const std::optional<aasm::Bits> bits = factor.constant_value()) {
       product.coefficient *= *bits;
@@ -54,7 +54,7 @@ bool cuts_alike(const Values& a, std::size_t a_axis, const Values& b, std::size_
 Value reshapes_in_place(const Values& from, const Values& strides, const Values& to) {
   // The elements in one step along each new axis: where the new shape may change its stride.
   Values cuts{i64(1)};
-  for (std::size_t k = to.size(); k-- > 1;) cuts.push_back(settled(cuts.back() * to[k]));
+  for (std::size_t k = to.size(); k-- > 1;) cuts.push_back(simplified(cuts.back() * to[k]));
 
   Value fits = truth_value(true);
   Value elements = i64(1);
@@ -63,11 +63,11 @@ Value reshapes_in_place(const Values& from, const Values& strides, const Values&
     const Value is_single = from[k] <= 1;
     Value allowed = is_single | (strides[k] == expected);
     for (const Value cut : cuts) allowed = allowed | (elements == cut);
-    fits = settled(fits & allowed);
+    fits = simplified(fits & allowed);
     expected = select(is_single, expected, strides[k] * from[k]);
-    elements = settled(elements * from[k]);
+    elements = simplified(elements * from[k]);
   }
-  return settled(fits & (elements > 0));
+  return simplified(fits & (elements > 0));
 }
 
 }  // namespace catenc::front

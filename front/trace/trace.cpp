@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "front/limits.h"
+#include "front/trace/checks.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
 #include "front/trace/trace_state.h"
@@ -28,7 +30,7 @@ Value offset_of(std::size_t number, const aasm::Input& input, const Values& shap
   const Values index = aasm::indices(shape);
   Value offset = i64(0);
   for (std::size_t k = 0; k < shape.size(); ++k) {
-    offset = settled(offset + settled(index[k] * stride(number, k)));
+    offset = simplified(offset + simplified(index[k] * stride(number, k)));
   }
   return offset;
 }
@@ -54,7 +56,8 @@ Tensor make_argument(std::size_t number, const aasm::Input& input) {
   return make_laid_out(elements, argument_layout(shape, strides, input));
 }
 
-// Each axis must step further than all the finer ones together reach.
+// No two elements overlap if each axis's stride is greater than the span of all the axes whose
+// strides are not.
 void require_no_overlap(std::size_t number, const aasm::Input& input, const Values& shape) {
   Value apart = truth_value(true);
   for (std::size_t k = 0; k < shape.size(); ++k) {
@@ -78,7 +81,7 @@ Trace::Trace(std::span<const aasm::Input> inputs, const TraceOptions& options)
   try {
     state_->inputs.assign(inputs.begin(), inputs.end());
     state_->options = options;
-    state_->frames.push_back({.taken = truth_value(true),
+    state_->bodies.push_back({.taken = truth_value(true),
                               .reached = truth_value(true),
                               .counter = leaf(Op::Counter, DType::U64),
                               .blocks = constant(DType::U64, 0)});
@@ -116,9 +119,9 @@ Value Trace::seed() const {
 }
 
 Value Trace::take_blocks(Value count) {
-  Frame& frame = state_->frames.back();
-  const Value first = settled(frame.counter + frame.blocks);
-  frame.blocks = settled(frame.blocks + settled(cast(count, DType::U64)));
+  TracedBody& body = state_->bodies.back();
+  const Value first = simplified(body.counter + body.blocks);
+  body.blocks = simplified(body.blocks + simplified(cast(count, DType::U64)));
   return first;
 }
 
@@ -142,15 +145,21 @@ aasm::Program Trace::finish(std::span<const NamedResult> results, aasm::ResultFo
     program.updates.push_back(
         {number, value.id, aasm::ids(shape), offset_of(number, input, shape).id});
   }
-  const Frame& frame = state_->frames.back();
-  for (const PendingCheck& pending : frame.checks) {
+  const TracedBody& body = state_->bodies.back();
+  for (const PendingCheck& pending : body.checks) {
     const PendingCheck check = to_scalar(pending);
     program.checks.push_back(
         {check.failed.id, check.message, aasm::ids(check.values), check.position});
   }
-  program.counter = settled(frame.counter + frame.blocks).id;
+  program.counter = simplified(body.counter + body.blocks).id;
   program.remarks = state_->remarks;
   return program;
+}
+
+Value simplified(Value x) {
+  TraceState& state = trace_state();
+  require_graph_size(*x.graph, state.position);
+  return state.simplifier.simplified(x);
 }
 
 void remark(const std::string& text) {

@@ -1,4 +1,8 @@
-// The program that is being built. Tensor functions add to the calling thread's current trace.
+// Tracing: running a program on symbolic tensors, so that each operation adds nodes to a graph in
+// place of computing. Tensor functions add to the calling thread's current trace.
+//
+// Start here, and go on to elements.h, for what a tensor holds, and storage.h, for views and
+// writes.
 #pragma once
 
 #include <catenc/tensor.h>
@@ -23,7 +27,7 @@ struct NamedResult {
 
 struct TraceState;
 
-// Is the thread's current trace while it lives. Traces nest.
+// The program that is being built. It is the thread's current trace while it lives. Traces nest.
 class Trace {
  public:
   Trace(std::span<const aasm::Input> inputs, const TraceOptions& options);
@@ -69,15 +73,6 @@ class Trace {
 // Has the compiler say something about the code at the current position.
 void remark(const std::string& text);
 
-// Fails the call unless the condition holds wherever control reaches this point. Each "{}" in the
-// message stands for the next of `values` at the first element that fails, so they must broadcast
-// to the condition's shape. A failure that is certain throws at once.
-void require(const Tensor& condition, const std::string& message, const Tensors& values = {});
-
-// The same for a bool and values that vary with no axes but indices(shape).
-void require(Value condition, const std::string& message, const Values& values = {},
-             const Values& shape = {});
-
 // A constant in the current trace.
 template <aasm::Number T>
 Value constant(DType type, T number) {
@@ -85,8 +80,8 @@ Value constant(DType type, T number) {
 }
 inline Value i64(std::int64_t number) { return constant(DType::I64, number); }
 
-// `x` as a Const if constants decide it, and without an outermost step that changes nothing, such
-// as an integer `+ 0` or a select on a constant.
-Value settled(Value x);
+// What front/simplifier.h makes of `x`: a Const if constants decide it. Throws if the graph has
+// grown past its limit.
+Value simplified(Value x);
 
 }  // namespace catenc::front

@@ -4,29 +4,29 @@
 
 namespace catenc::front {
 
-Region::Region(Value taken, Value runs, Value blocks_before)
+EffectRecorder::EffectRecorder(Value taken, Value runs, Value blocks_before)
     : state_(&trace_state()), position_(state_->position) {
-  const Frame& outer = state_->frames.back();
-  Frame frame{.taken = settled(outer.taken & taken),
-              .reached = settled(outer.reached & settled(taken & runs)),
-              .counter = settled(settled(outer.counter + outer.blocks) + blocks_before),
-              .blocks = constant(DType::U64, 0),
-              .first_serial = state_->clock,
-              .carried_extents = outer.carried_extents};
-  state_->frames.push_back(std::move(frame));
+  const TracedBody& outer = state_->bodies.back();
+  TracedBody body{.taken = simplified(outer.taken & taken),
+                  .reached = simplified(outer.reached & simplified(taken & runs)),
+                  .counter = simplified(simplified(outer.counter + outer.blocks) + blocks_before),
+                  .blocks = constant(DType::U64, 0),
+                  .first_serial = state_->clock,
+                  .carried_extents = outer.carried_extents};
+  state_->bodies.push_back(std::move(body));
 }
 
-Region::~Region() {
+EffectRecorder::~EffectRecorder() {
   if (open_) close();
 }
 
-Effects Region::close() {
-  Frame frame = std::move(state_->frames.back());
-  state_->frames.pop_back();
+Effects EffectRecorder::close() {
+  TracedBody body = std::move(state_->bodies.back());
+  state_->bodies.pop_back();
   state_->position = position_;
   open_ = false;
-  for (Change& change : frame.before) std::swap(change.storage->contents, change.contents);
-  return {std::move(frame.before), std::move(frame.checks), frame.blocks};
+  for (Change& change : body.before) std::swap(change.storage->contents, change.contents);
+  return {std::move(body.before), std::move(body.checks), body.blocks};
 }
 
 Lifetime::Lifetime()

@@ -1,4 +1,5 @@
-// What a trace remembers, and the regions in which a branch or a loop body is traced.
+// What a trace remembers, and how the effects of a branch or of a loop's body are kept apart from
+// those of the code around it. The effects are draws, checks and writes.
 #pragma once
 
 #include <set>
@@ -6,30 +7,41 @@
 #include <unordered_set>
 
 #include "aasm/fold/facts.h"
+#include "front/simplifier.h"
 #include "front/trace/checks.h"
 #include "front/trace/storage.h"
 
 namespace catenc::front {
 
+// What makes two checks the same one.
+struct CheckKey {
+  aasm::NodeId failed;
+  aasm::Nodes shape;
+
+  auto operator<=>(const CheckKey&) const = default;
+};
+
+// A storage, and the contents that it has at some other point of the program.
 struct Change {
   StoragePtr storage;
   Contents contents;
 };
 
-// The whole program, one side of a branch, or one trace of a loop's body.
-struct Frame {
+// A body that is being traced: the whole program, one side of a branch, or a loop's body.
+struct TracedBody {
   Value taken;                   // a scalar bool: every enclosing branch leads here
   Value reached;                 // that, and every enclosing loop runs a step
-  Value counter;                 // on entry
-  Value blocks;                  // drawn since
-  std::size_t first_serial = 0;  // of the storages made since
-  std::vector<Change> before;    // older storages that have changed, as they were
+  Value counter;                 // the generator's, on entry
+  Value blocks;                  // of the cipher, drawn since entry
+  std::size_t first_serial = 0;  // a storage with a lower serial was made before entry
+  std::vector<Change> before;    // those of them that have changed, as they were on entry
   std::vector<PendingCheck> checks;
-  std::set<aasm::Nodes> checked;
-  Values carried_extents;  // of what enclosing loops carry
+  std::set<CheckKey> checked;  // one for each of `checks`
+  Values carried_extents;      // of the tensors that enclosing loops carry
 };
 
-struct Bounds {
+// low <= x < high: see front/trace/bounds.h.
+struct IndexBounds {
   Value low;
   Value high;
 };
@@ -37,40 +49,42 @@ struct Bounds {
 struct TraceState {
   std::shared_ptr<aasm::Graph> graph = std::make_shared<aasm::Graph>();
   aasm::Facts facts{*graph};
+  Simplifier simplifier{*graph};
   std::vector<aasm::Input> inputs;
   TraceOptions options;
   Tensors arguments;
   aasm::Position position;
   bool guards_draw_order = false;
 
-  std::vector<Frame> frames;
+  std::vector<TracedBody> bodies;                              // the innermost last
   std::shared_ptr<bool> alive = std::make_shared<bool>(true);  // given to new views
   std::size_t clock = 1;   // ticks whenever a storage is made or assigned to
   bool has_lists = false;  // whether any tensor has digits
   std::vector<std::string> remarks;
 
-  aasm::Nodes simplest;  // for each node, what `settled` gives
-  std::unordered_set<aasm::NodeId> extents;
-  std::unordered_map<aasm::NodeId, Bounds> bounds;
+  std::unordered_set<aasm::NodeId> extents;  // nodes that are known to be valid extents
+  std::unordered_map<aasm::NodeId, IndexBounds> bounds;
 };
 
 inline TraceState& trace_state() { return Trace::current().state(); }
 
-// What the code in a region did.
+// What a body did.
 struct Effects {
-  std::vector<Change> changes;  // older storages, as the region left them
+  std::vector<Change> changes;  // older storages, as the body left them
   std::vector<PendingCheck> checks;
   Value blocks;
 };
 
-// Holds back the draws, checks and writes of the code that is traced while it is open.
-class Region {
+// Opens a TracedBody, and records its effects. The caller then decides how they apply: under a
+// condition, at every step of a loop, or not at all.
+class EffectRecorder {
  public:
-  // `taken` and `runs` narrow the enclosing frame's conditions.
-  Region(Value taken, Value runs, Value blocks_before);
-  Region(const Region&) = delete;
-  Region& operator=(const Region&) = delete;
-  ~Region();
+  // `taken` is the condition of a branch, and `runs` says whether a loop takes a step.
+  // `blocks_before` were drawn by that loop's earlier steps.
+  EffectRecorder(Value taken, Value runs, Value blocks_before);
+  EffectRecorder(const EffectRecorder&) = delete;
+  EffectRecorder& operator=(const EffectRecorder&) = delete;
+  ~EffectRecorder();
 
   // Undoes the effects and hands them over.
   Effects close();

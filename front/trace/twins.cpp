@@ -23,9 +23,9 @@ void make_twins(const StoragePtr& a, const StoragePtr& b, Value when) {
     const auto known =
         std::ranges::find(on->twins, other, [](const Twin& twin) { return twin.storage.lock(); });
     if (known == on->twins.end()) {
-      on->twins.push_back({other, settled(when)});
+      on->twins.push_back({other, simplified(when)});
     } else {
-      known->when = settled(known->when | when);
+      known->when = simplified(known->when | when);
     }
   };
   note(a, b);
@@ -73,22 +73,22 @@ Aliases::Aliases(std::span<const StoragePtr> variables, std::size_t first_inner)
   }
 }
 
-Value Aliases::when(const NamePair& pair) const {
+Value Aliases::when(const ArrayPair& pair) const {
   const auto found = pairs_.find(pair);
   return found == pairs_.end() ? truth_value(false) : found->second;
 }
 
-void Aliases::add(const Name& a, const Name& b, Value when) {
+void Aliases::add(const ArrayName& a, const ArrayName& b, Value when) {
   if (a == b || (a.older && b.older) || is_false(when)) return;
-  const NamePair pair = std::minmax(a, b);
-  pairs_.insert_or_assign(pair, settled(this->when(pair) | when));
+  const ArrayPair pair = std::minmax(a, b);
+  pairs_.insert_or_assign(pair, simplified(this->when(pair) | when));
 }
 
 void Aliases::apply(std::span<const StoragePtr> variables, Value when) const {
   for (const auto& [pair, condition] : pairs_) {
     const auto& [first, second] = pair;
     make_twins(variables[first.number], second.older ? second.older : variables[second.number],
-               settled(when & condition));
+               simplified(when & condition));
   }
 }
 

@@ -16,8 +16,8 @@
 
 namespace catenc::front {
 
-// The storage itself, always, and those of its twins that can still be read. A number gives
-// nothing: it cannot be written to, so it does not matter how many names it has.
+// The storages that may be the same array as this one: itself, always, and its twins that can still
+// be read. A number gives none, since it cannot be written to.
 std::vector<Twin> identities(const StoragePtr& storage);
 
 void make_twins(const StoragePtr& a, const StoragePtr& b, Value when);
@@ -25,26 +25,28 @@ void make_twins(const StoragePtr& a, const StoragePtr& b, Value when);
 // Says that the new storage of `result` is the array behind `source` when the condition holds.
 void may_share(const Tensor& result, const Tensor& source, Value when);
 
-// Notes that the storage has changed in a way that its twins have not.
+// After a write to the storage, marks its twins *stale*: NumPy would have changed them too.
 void spoil_twins(const StoragePtr& storage);
 
 // Fails the call if the condition holds, with the reason why that storage can be stale.
 void refuse_stale(const Storage& storage, Value stale);
 
-// At a point where paths meet, an array goes by a variable's number or is an older storage.
-struct Name {
-  std::size_t number;  // or the storage's serial
+// Names an array at the end of a branch or of a loop's step: either the one that a variable holds,
+// or a storage that was made before the branch or loop.
+struct ArrayName {
+  std::size_t number;  // the variable's, or the serial of `older`
   StoragePtr older = nullptr;
 
   [[nodiscard]] auto key() const { return std::pair(older != nullptr, number); }
-  bool operator==(const Name& other) const { return key() == other.key(); }
-  auto operator<=>(const Name& other) const { return key() <=> other.key(); }
+  bool operator==(const ArrayName& other) const { return key() == other.key(); }
+  auto operator<=>(const ArrayName& other) const { return key() <=> other.key(); }
 };
 
 // Two names, the lesser first, so that the first is a variable's.
-using NamePair = std::pair<Name, Name>;
+using ArrayPair = std::pair<ArrayName, ArrayName>;
 
-// When each pair is one array. A pair that is left out never is.
+// Alias analysis for one such point: the condition under which each pair is one array. A pair that
+// is left out never is.
 class Aliases {
  public:
   Aliases() = default;
@@ -53,17 +55,17 @@ class Aliases {
   // `first_inner`. A variable whose storage is null is left out.
   Aliases(std::span<const StoragePtr> variables, std::size_t first_inner);
 
-  [[nodiscard]] const std::map<NamePair, Value>& pairs() const { return pairs_; }
-  [[nodiscard]] Value when(const NamePair& pair) const;
+  [[nodiscard]] const std::map<ArrayPair, Value>& pairs() const { return pairs_; }
+  [[nodiscard]] Value when(const ArrayPair& pair) const;
 
   // Adds a case in which the two are one array.
-  void add(const Name& a, const Name& b, Value when);
+  void add(const ArrayName& a, const ArrayName& b, Value when);
 
   // Makes the twins, for variables that now hold these new storages, on a path taken `when`.
   void apply(std::span<const StoragePtr> variables, Value when) const;
 
  private:
-  std::map<NamePair, Value> pairs_;
+  std::map<ArrayPair, Value> pairs_;
 };
 
 }  // namespace catenc::front

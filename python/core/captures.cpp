@@ -72,7 +72,7 @@ Tensor Captures::tensor(const Array& array) {
     aasm::ConstantTable table{type, {first, first + contents(row_major).size()}};
     element = graph.make(aasm::Op::Table, type, {offset}, graph.add_table(std::move(table)));
   }
-  return front::make_tensor(front::settled({&graph, element}), shape);
+  return front::make_tensor(front::simplified({&graph, element}), shape);
 }
 
 // An array is met again at each use, and may have changed in between.

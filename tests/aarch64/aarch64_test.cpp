@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "emulation.h"
+#include "front/language/reader.h"
 #include "front/module.h"
 #include "runtime/array/memory.h"
 #include "support/matchers.h"

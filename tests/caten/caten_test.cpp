@@ -3,6 +3,7 @@
 #include "aasm/fold/fold.h"
 #include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
+#include "front/caten/reader.h"
 #include "front/module.h"
 #include "support/matchers.h"
 #include "support/paths.h"
@@ -263,4 +264,14 @@ TEST_CASE("Caten's rand(3, 3) gives its published values in both modes, and fold
                                            {"xor u32", 20},
                                            {"cast f32", 1},
                                            {"mul f32", 1}});
+}
+
+TEST_CASE("an array's shape follows from bounds and offsets that take algebra") {
+  const Ran cancelled =
+      run("{ for (int i=0; i<3; i+=1) { y[i + (k[0] - k[0])] = i; } }", {{"k", I32, {2}, {1}}});
+  CHECK(cancelled.numbers == Numbers{0, 1, 2});
+  const Ran once =
+      run("{ for (int i=0; i<k-k+1; i+=1) { for (int j=0; j<3; j+=1) { y[i*3+j] = j; } } }",
+          {{"k", I32, {2}}});
+  CHECK(once.shape == Shape{3});
 }

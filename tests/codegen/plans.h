@@ -7,6 +7,7 @@
 #include "aasm/graph/expansion.h"
 #include "codegen/lower/lower.h"
 #include "codegen/schedule/schedule.h"
+#include "front/language/reader.h"
 #include "front/module.h"
 
 namespace catenc::test {

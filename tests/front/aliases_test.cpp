@@ -1,6 +1,6 @@
 // Names that share elements, through loops, branches and reshapes. The expected values are NumPy's.
 // tests/python/test_numpy_oracle.py tries random programs of this kind.
-#include "front/module.h"
+#include "front/language/reader.h"
 #include "support/matchers.h"
 #include "support/text.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "aasm/graph/walk.h"
-#include "front/module.h"
+#include "front/language/reader.h"
 #include "support/matchers.h"
 #include "support/text.h"
 

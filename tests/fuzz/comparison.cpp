@@ -10,7 +10,8 @@
 #include <cstring>
 
 #include "aasm/graph/verify.h"
-#include "front/data_literal.h"
+#include "front/language/data_literal.h"
+#include "front/language/reader.h"
 #include "support/run.h"
 
 namespace catenc::fuzz {

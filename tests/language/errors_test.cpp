@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "front/data_literal.h"
+#include "front/language/data_literal.h"
 #include "support/catch.h"
 #include "support/text.h"
 

@@ -10,8 +10,11 @@
 #include "aasm/fold/fold.h"
 #include "aasm/graph/expansion.h"
 #include "aasm/graph/verify.h"
+#include "front/caten/reader.h"
+#include "front/language/reader.h"
 #include "front/module.h"
 #include "front/stablehlo/parser.h"
+#include "front/stablehlo/reader.h"
 #include "runtime/array/npy.h"
 #include "runtime/generator/state_file.h"
 

@@ -251,3 +251,32 @@ TEST_CASE("a loop in a branch that is not taken does not run") {
   CHECK(run_module(text, {7}).item<int>() == 7);
   CHECK(run_module(text, {-2}).item<int>() == -2);
 }
+
+TEST_CASE("the region of a reduce may call maths functions") {
+  const Numbers total = result_of(
+      "f64", let("x", "[3.0, 1.0, 2.0]", "3xf64") + let("least", "0xFFF0000000000000", "f64") + R"(
+      %r = "stablehlo.reduce"(%x, %least) ({ ^bb0(%a: <f64>, %b: <f64>):
+        %p = .exponential %a : <f64>
+        %q = .exponential %b : <f64>
+        %sum = .add %p, %q : <f64>
+        %c = .log %sum : <f64>
+        stablehlo.return %c : <f64> }) {dimensions = array<i64: 0>} : (<3xf64>, <f64>) -> <f64>)");
+  CHECK(std::abs(total.at(0) - std::log(std::exp(3.0) + std::exp(1.0) + std::exp(2.0))) < 1e-14);
+}
+
+TEST_CASE("a sort's key may be a maths function, or a constant") {
+  // `keys` makes %p of %a and %q of %b.
+  const auto sorted_by = [](const std::string& type, const std::string& keys) {
+    return result_of("3xf32", let("x", "[3.0, 1.0, 2.0]", "3xf32") + let("zero", "0", "i32") + R"(
+        %r = "stablehlo.sort"(%x) ({ ^bb0(%a: <f32>, %b: <f32>): )" +
+                                  keys + "\n%c = .compare LT, %p, %q : (<" + type + ">, <" + type +
+                                  R"(>) -> <i1>
+        stablehlo.return %c : <i1> }) {dimension = 0 : i64} : (<3xf32>) -> <3xf32>)");
+  };
+  CHECK(sorted_by("f32", "%p = .exponential %a : <f32>\n%q = .exponential %b : <f32>") ==
+        Numbers{1, 2, 3});
+  CHECK(sorted_by("i32", R"(%i = .convert %a : (<f32>) -> <i32>
+                            %j = .convert %b : (<f32>) -> <i32>
+                            %p = .multiply %i, %zero : <i32>
+                            %q = .multiply %j, %zero : <i32>)") == Numbers{3, 1, 2});
+}

@@ -1,5 +1,5 @@
 // A text in the language as a Module: which names are its parameters, and what its results are.
-#include "front/module.h"
+#include "front/language/reader.h"
 
 #include <fmt/core.h>
 
@@ -46,9 +46,11 @@ aasm::Program finish(Trace& trace, const Object& result) {
   } else if (!result.get<None>()) {
     results.push_back({"0", as<Tensor>({result, "the result"})});
   }
-  using Form = aasm::ResultForm;
+  using aasm::ResultForm;
   const bool is_single = !tuple && !results.empty();
-  return trace.finish(results, dict ? Form::Dict : is_single ? Form::Single : Form::Tuple);
+  return trace.finish(results, dict        ? ResultForm::Dict
+                               : is_single ? ResultForm::Single
+                                           : ResultForm::Tuple);
 }
 
 class LanguageModule final : public Module {
@@ -83,8 +85,8 @@ class LanguageModule final : public Module {
     return result;
   }
 
-  // A default list is the array that it would be if it were passed. A program that works only with
-  // Python's lists, as zeros(shape + [1]) does, keeps them.
+  // A default that is a list is first traced as an array, as if it had been passed. If that fails,
+  // as zeros(shape + [1]) does, the program is traced again with Python's lists.
   [[nodiscard]] aasm::Program trace(std::span<const aasm::Input> inputs,
                                     const TraceOptions& options) const override {
     Trace trace(inputs, options);
@@ -99,7 +101,8 @@ class LanguageModule final : public Module {
   }
 
  private:
-  // If this fails too, the error that came further on is the one that is not about the lists.
+  // The second attempt, with the defaults as Python's lists. If it fails too, the attempt that got
+  // further gives the error, since the other was probably stopped by the kind of list.
   [[nodiscard]] aasm::Program trace_with_lists(std::span<const aasm::Input> inputs,
                                                const TraceOptions& options,
                                                const Error& with_arrays,
@@ -153,7 +156,7 @@ class LanguageModule final : public Module {
       evaluator.point_at(formal.offset);
       fail(fmt::format("'{0}' has no default; to pass it in, add {0}=VALUE", formal.name));
     }
-    const Effect& top_level = usage_.effect(tree_.body);
+    const NameUses& top_level = usage_.uses(tree_.body);
     evaluator.point_at(main_->offset);
     if (top_level.returns) fail("this text has 'def main', so 'return' belongs inside a function");
     refuse_call_of_main(evaluator);

@@ -1,4 +1,9 @@
-// Where a store's offset puts the iterations of the loops around it.
+// Analysis of a store's offset in a loop nest, which recovers the shape of the array
+// (delinearisation):
+//
+//   for i < n:
+//     for j < m:
+//       y[i * m + j] = ...      y has the shape (n, m), and the nest writes each element once
 #pragma once
 
 #include <optional>
@@ -8,7 +13,7 @@
 
 namespace catenc::front::caten {
 
-// A loop whose iterations are independent, and so are an axis.
+// One level of a nest of parallel loops. Its iterations are independent, so it becomes an axis.
 struct Level {
   aasm::Value index;   // the Axis, or 0 if there is one iteration
   aasm::Value count;   // i64; below 0 if the bound is below the start
@@ -24,8 +29,5 @@ std::optional<Levels> dense_order(aasm::Value offset, const Levels& levels);
 // One more than the greatest value of an offset that is affine in the levels, or 0 if they have no
 // iterations. Nothing if that is not known before launch.
 std::optional<aasm::Value> reach(aasm::Value offset, const Levels& levels);
-
-// The value, folded, so that it is a constant if it can be.
-aasm::Value simplified(aasm::Value x);
 
 }  // namespace catenc::front::caten

@@ -1,11 +1,12 @@
-#include "front/caten/layout.h"
+#include "front/caten/offsets.h"
 
 #include <algorithm>
 #include <map>
 
-#include "aasm/fold/fold.h"
+#include "aasm/graph/rewrite.h"
 #include "aasm/graph/structure.h"
 #include "aasm/graph/walk.h"
+#include "front/caten/folded.h"
 
 namespace catenc::front::caten {
 namespace {
@@ -57,15 +58,13 @@ Polynomial expand(Value x) {
     const Polynomial expanded = [&] {
       if (!is_wide(id) || !std::ranges::all_of(graph.operands(id), is_wide))
         return Polynomial(itself);
-      switch (graph.op(id)) {
-        case Op::Const:
-          return plus({}, {{{}, 1}}, convert(DType::I64, graph.type(id), graph.imm(id)));
-        case Op::Cast: return Polynomial(in(0));
-        case Op::Add: return plus(in(0), in(1), 1);
-        case Op::Sub: return plus(in(0), in(1), ~Bits{0});
-        case Op::Mul: return times(in(0), in(1));
-        default: return Polynomial(itself);
-      }
+      const Op op = graph.op(id);
+      if (op == Op::Const)
+        return plus({}, {{{}, 1}}, convert(DType::I64, graph.type(id), graph.imm(id)));
+      if (op == Op::Cast) return Polynomial(in(0));
+      if (op == Op::Add) return plus(in(0), in(1), 1);
+      if (op == Op::Sub) return plus(in(0), in(1), ~Bits{0});
+      return op == Op::Mul ? times(in(0), in(1)) : Polynomial(itself);
     }();
     known[id] = is_small(expanded) ? expanded : itself;
   }
@@ -75,18 +74,15 @@ Polynomial expand(Value x) {
 // `x` with every level at its first iteration, except `last`, which is at its last.
 Value at_corner(Value x, const Levels& levels, const Level* last) {
   Graph& graph = *x.graph;
-  std::map<NodeId, NodeId> replaced;
+  Rewrite corner(graph);
   for (const Level& level : levels) {
     if (level.index.op() != Op::Axis) continue;
-    replaced[level.index.id] = (&level == last ? level.extent - 1 : like(level.extent, 0)).id;
+    corner.set(level.index.id, (&level == last ? level.extent - 1 : like(level.extent, 0)).id);
   }
   for (const NodeId id : reachable(graph, {&x.id, 1})) {
-    Nodes operands;
-    for (const NodeId operand : graph.operands(id)) operands.push_back(replaced.at(operand));
-    const bool rebuilt = is_elementwise(graph.op(id));
-    replaced.emplace(id, rebuilt ? graph.make(graph.op(id), graph.type(id), operands) : id);
+    if (!corner.has(id)) corner.set(id, is_elementwise(graph.op(id)) ? corner.rebuilt(id).id : id);
   }
-  return {&graph, replaced.at(x.id)};
+  return {&graph, corner(x.id)};
 }
 
 }  // namespace
@@ -121,13 +117,8 @@ std::optional<Value> reach(Value offset, const Levels& levels) {
   Value size = first + 1;
   for (const Level& level : levels) size = size + max(at_corner(offset, levels, &level) - first, 0);
   for (const Level& level : levels) size = select(level.extent > 0, size, 0);
-  size = simplified(max(size, 0));
+  size = folded(max(size, 0));
   return known_before_launch(size) ? std::optional(size) : std::nullopt;
-}
-
-Value simplified(Value x) {
-  FoldLog log;
-  return {x.graph, fold(*x.graph, {&x.id, 1}, FloatShifts::Exact, log)[0]};
 }
 
 }  // namespace catenc::front::caten

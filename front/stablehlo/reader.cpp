@@ -1,5 +1,5 @@
 // A parsed module's @main as a program: its arguments, with their checks, and its results.
-#include "front/module.h"
+#include "front/stablehlo/reader.h"
 
 #include <algorithm>
 
@@ -108,7 +108,8 @@ class StableHloModule final : public Module {
     aasm::Program program{std::make_shared<aasm::Graph>(), {inputs.begin(), inputs.end()}};
     aasm::Graph& graph = *program.graph;
     program.counter = graph.make(Op::Counter, DType::U64, {});
-    Translator translator{source_, &functions_, &program, aasm::constant(graph, DType::Bool, 1)};
+    Translator translator{source_, &functions_, &program, Simplifier(graph),
+                          aasm::constant(graph, DType::Bool, 1)};
     for (const Tensor& result : translator.call(functions_.at("main"), arguments(program))) {
       program.outputs.push_back({std::to_string(program.outputs.size()), result.value.id,
                                  aasm::ids(extents(graph, result.shape))});
