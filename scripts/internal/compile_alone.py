@@ -15,6 +15,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
+# Folders of headers that take another folder's flags. The lowest layer sees only the public
+# headers, as a user's program does, and the driver's tests see every layer.
+FLAGS_FROM = {"include": "aasm", "tests/support": "tests/driver"}
+
 
 @dataclass(frozen=True)
 class Compiler:
@@ -56,14 +60,15 @@ def read_build(build: Path) -> tuple[dict[Path, Compiler], set[Path]]:
 
 
 def headers_of(compilers: dict[Path, Compiler]) -> dict[Path, Compiler]:
-    """Each header beside a source, with that source's compiler, and the public headers."""
+    """A header has the compiler of a source beside it, unless FLAGS_FROM says otherwise."""
     found: dict[Path, Compiler] = {}
     for source, compiler in compilers.items():
         if "site-packages" not in source.parts:
             found |= dict.fromkeys(source.parent.glob("*.h"), compiler)
-        # The lowest layer sees the public headers and nothing else, as a user's program does.
-        if source.is_relative_to(ROOT / "aasm"):
-            found |= dict.fromkeys(ROOT.glob("include/**/*.h"), compiler)
+    for folder, lender in FLAGS_FROM.items():
+        for source, compiler in compilers.items():
+            if source.is_relative_to(ROOT / lender):
+                found |= dict.fromkeys((ROOT / folder).rglob("*.h"), compiler)
     return found
 
 
