@@ -4,8 +4,8 @@
 
 namespace catenc::codegen {
 
-// Two pipes of four-cycle multiply-adds take eight chains to fill. That is faster than four even
-// with 16 registers, where it spills.
+// A processor that starts two multiply-adds in a cycle, each taking four cycles, needs eight
+// independent ones to stay busy. Eight beat four even with 16 registers, where some are spilled.
 constexpr int kLockstep = 8;
 
 void Batch::add(int pieces, bool gives_mask, Write write) {
@@ -17,7 +17,8 @@ void Batch::add(int pieces, bool gives_mask, Write write) {
 void Batch::flush() {
   for (int first = 0; first < pieces_; first += kLockstep) {
     for (std::size_t begin = 0; begin < entries_.size();) {
-      // Masks have few registers, so a comparison stays next to the operation that follows it.
+      // There are few registers for masks. So a piece goes straight from a comparison to the next
+      // operation, which usually consumes the mask.
       std::size_t last = begin;
       while (entries_[last].gives_mask && last + 1 < entries_.size()) ++last;
       for (int piece = first; piece < std::min(first + kLockstep, pieces_); ++piece) {

@@ -18,7 +18,7 @@ IrWriter::State PollingLoops::write(const For& loop, const Ir& begin, const Ir& 
                                     const Condition& goes_on, const IrWriter::LoopBody& body) {
   using State = IrWriter::State;
   IrWriter& out = *out_;
-  Ir reached;  // the index of the loop whose test was written last
+  Ir reached;  // the index of the loop just written, which says after it how far it got
   const auto below = [&](const Ir& limit) {
     return [&, limit](const Ir& index, const State& state) {
       reached = index;
@@ -36,7 +36,7 @@ IrWriter::State PollingLoops::write(const For& loop, const Ir& begin, const Ir& 
     });
   }
 
-  // Strip mining: an innermost loop stays as it is, and pays after each strip of its steps.
+  // A strip burns about all the fuel, and is a whole number of strides.
   const std::int64_t strip = (kFuel / step_fuel + stride - 1) / stride * stride;
   return out.loop(begin, strip, init, below(end), [&](const Ir& first, const State& state) {
     const Ir steps = out.intrinsic("smin", {out.binary("sub", end, first), ir_index(strip)});
@@ -48,14 +48,14 @@ IrWriter::State PollingLoops::write(const For& loop, const Ir& begin, const Ir& 
 
 void PollingLoops::burn(const Ir& fuel) {
   IrWriter& out = *out_;
-  if (tank_.empty()) {
-    tank_ = out.stack(sizeof kFuel, sizeof kFuel);
-    out.in_entry([&] { out.store(tank_, ir_index(kFuel)); });
+  if (fuel_left_.empty()) {
+    fuel_left_ = out.stack(sizeof kFuel, sizeof kFuel);
+    out.in_entry([&] { out.store(fuel_left_, ir_index(kFuel)); });
   }
-  const Ir left = out.binary("sub", out.load(tank_, DType::I64, 0), fuel);
-  out.store(tank_, left);
+  const Ir left = out.binary("sub", out.load(fuel_left_, DType::I64, 0), fuel);
+  out.store(fuel_left_, left);
   out.seldom(out.compare("slt", left, ir_index(0)), [&] {
-    out.store(tank_, ir_index(kFuel));
+    out.store(fuel_left_, ir_index(kFuel));
     const std::string function = out.pointer("load ptr, ptr %poll");
     out.return_if(out.define(DType::Bool, 0, fmt::format("call i1 {}(ptr %poll) cold", function)));
   });

@@ -1,4 +1,14 @@
-// Writes the long loops of codegen/fuel.h, which poll the kernel's caller and may return early.
+// Writes loops so that the long ones count fuel (codegen/fuel.h), poll the kernel's caller when it
+// runs out, and return if told to stop.
+//
+// A long loop that holds other loops pays at each step. An innermost one is strip-mined, so that
+// its hot code has no instruction for polling:
+//
+//   for i in range(n):      for first in range(0, n, strip):
+//     body(i)                 for i in range(first, min(first + strip, n)):
+//                               body(i)
+//                             fuel -= the cost of those steps
+//                             if fuel < 0: refill it, and poll
 #pragma once
 
 #include "codegen/fuel.h"
@@ -21,7 +31,7 @@ class PollingLoops {
 
   IrWriter* out_;
   StepFuel step_fuel_;
-  std::string tank_;  // the address of the fuel that is left, once a loop needs it
+  std::string fuel_left_;  // its address on the stack; empty until a loop needs it
 };
 
 }  // namespace catenc::codegen

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "aasm/graph/walk.h"
 #include "codegen/llvm/operations.h"
 
 namespace catenc::codegen {
@@ -13,10 +14,11 @@ namespace {
 using namespace aasm;
 using Kind = LaneShape::Kind;
 
-constexpr std::size_t kMostSteps = 64;
+constexpr std::size_t kTooManyNodes = 64;  // for an index to be worth testing
 
-// A value that changes by no more than this from lane to lane cannot wrap round within a vector
-// without changing its sign.
+// A value's slope is how much it changes from one lane to the next. Overflow could make a decision
+// change back. But a value with a gentle slope that overflows within a vector has different signs
+// at its two ends, so the test compares signs too.
 constexpr double kGentle = 0x1p40;
 constexpr double kAnySlope = 0x1p64;
 
@@ -24,14 +26,16 @@ double size_of_stride(Bits stride) { return std::abs(to_double(DType::I64, strid
 
 bool is_low_mask(std::optional<Bits> mask) { return mask && std::has_single_bit(*mask + 1); }
 
-// Whether the operation chooses between affine pieces by the order of its operands.
+// Whether the operation makes a decision: it is affine only while its operands stay in some range.
+// For a mask of low bits, the decision is the bits that it drops.
 bool decides(const Graph& graph, NodeId id) {
   const Op op = graph.op(id);
   return op == Op::Lt || op == Op::Le || op == Op::Min || op == Op::Max || op == Op::Row ||
          op == Op::Shr || (op == Op::And && graph.type(id) != DType::Bool);
 }
 
-// A bound on a node's slope within one piece, given its operands'. None if it is not affine there.
+// A bound on a node's slope while no decision changes, given bounds on its operands'. None if it is
+// not affine even then.
 std::optional<double> slope_of(const Graph& graph, NodeId id, const std::vector<double>& slopes) {
   const NodeSpan in = graph.operands(id);
   const double steepest = std::ranges::max(slopes);
@@ -57,36 +61,53 @@ std::optional<double> slope_of(const Graph& graph, NodeId id, const std::vector<
     case Op::Max:
     case Op::Select: return steepest;
     case Op::Cast: return only_if(!is_bool, steepest);
-    default: return only_if(steepest == 0, 0);
+    case Op::Div:
+    case Op::Rem:
+    case Op::MulHi:
+    case Op::Or:
+    case Op::Xor:
+    case Op::Rotl:
+    case Op::Eq:
+    case Op::Ne:
+    case Op::Bitcast:
+    case Op::Col:
+    CATENC_FLOAT_ONLY_CASES:
+    CATENC_NOT_ELEMENTWISE_CASES:
+      break;
   }
+  return only_if(steepest == 0, 0);
+}
+
+// Whether the test can compute this node, which is not uniform, in one lane with scalar code.
+bool is_index_arithmetic(const Graph& graph, const Lanes& lanes, NodeId id) {
+  const LaneShape& shape = lanes.of(id);
+  const DType type = graph.type(id);
+  if (type != DType::I64 && type != DType::U64 && type != DType::Bool) return false;
+  if (shape.kind == Kind::Pattern || shape.repeat != 1 || shape.from_data) return false;
+  // The lane may be idle, and there a divisor may be zero, whatever its facts say.
+  const bool divides = graph.op(id) == Op::Row || graph.op(id) == Op::Div;
+  return !divides || lanes.of(graph.operand(id, 1)).kind == Kind::Uniform;
 }
 
 }  // namespace
 
-Nodes piecewise_steps(const Graph& graph, const Lanes& lanes, NodeId index) {
-  Nodes steps;
-  for (Nodes pending{index}; !pending.empty();) {
-    const NodeId id = pending.back();
-    pending.pop_back();
-    const LaneShape& shape = lanes.of(id);
-    if (shape.kind == Kind::Uniform || std::ranges::count(steps, id) > 0) continue;
-    const DType type = graph.type(id);
-    const bool fits = type == DType::I64 || type == DType::U64 || type == DType::Bool;
-    if (!fits || shape.kind == Kind::Pattern || shape.repeat != 1 || shape.from_data ||
-        steps.size() == kMostSteps) {
-      return {};
-    }
-    if (shape.kind == Kind::Ramp) continue;
-    // In an idle lane a divisor may be zero, whatever its facts say.
-    const bool divides = graph.op(id) == Op::Row || graph.op(id) == Op::Div;
-    if (divides && lanes.of(graph.operand(id, 1)).kind != Kind::Uniform) return {};
-    steps.push_back(id);
-    pending.insert(pending.end(), graph.operands(id).begin(), graph.operands(id).end());
-  }
-  std::ranges::sort(steps);
+Nodes piecewise_affine_nodes(const Graph& graph, const Lanes& lanes, NodeId index) {
+  Nodes nodes;
+  bool can_test = true;
+  walk({&index, 1}, [&](NodeId id, Worklist& next) {
+    const Kind kind = lanes.of(id).kind;
+    if (kind == Kind::Uniform) return;
+    can_test = can_test && is_index_arithmetic(graph, lanes, id);
+    if (!can_test || kind == Kind::Ramp) return;
+    nodes.push_back(id);
+    can_test = nodes.size() < kTooManyNodes;
+    next.add(graph.operands(id));
+  });
+  if (!can_test) return {};
+  std::ranges::sort(nodes);
 
   std::map<NodeId, double> known;
-  for (const NodeId id : steps) {
+  for (const NodeId id : nodes) {
     std::vector<double> slopes;
     for (const NodeId operand : graph.operands(id)) {
       slopes.push_back(known.contains(operand) ? known[operand]
@@ -96,16 +117,17 @@ Nodes piecewise_steps(const Graph& graph, const Lanes& lanes, NodeId index) {
     if (!slope) return {};
     known[id] = *slope;
   }
-  return steps;
+  return nodes;
 }
 
-std::unordered_set<NodeId> steps_only(const Graph& graph, const Lanes& lanes, const For& loop) {
-  std::unordered_set<NodeId> steps;
-  Nodes needed;
+std::unordered_set<NodeId> index_only_nodes(const Graph& graph, const Lanes& lanes,
+                                            const For& loop) {
+  std::unordered_set<NodeId> nodes;
+  Nodes needed;  // as vectors, whether or not a run is broken
   const auto access = [&](NodeId index) {
-    const Nodes own = piecewise_steps(graph, lanes, index);
+    const Nodes own = piecewise_affine_nodes(graph, lanes, index);
     if (own.empty()) needed.push_back(index);
-    steps.insert(own.begin(), own.end());
+    nodes.insert(own.begin(), own.end());
   };
   Nodes operations;
   each_statement(loop.body, [&](const Statement& statement) {
@@ -125,31 +147,27 @@ std::unordered_set<NodeId> steps_only(const Graph& graph, const Lanes& lanes, co
                      }},
                statement.action);
   });
-  const auto need_operands = [&](NodeId id) {
-    needed.insert(needed.end(), graph.operands(id).begin(), graph.operands(id).end());
-  };
   for (const NodeId id : operations) {
-    if (!steps.contains(id)) need_operands(id);
+    const NodeSpan in = graph.operands(id);
+    if (!nodes.contains(id)) needed.insert(needed.end(), in.begin(), in.end());
   }
-  while (!needed.empty()) {
-    const NodeId id = needed.back();
-    needed.pop_back();
-    if (steps.erase(id) > 0) need_operands(id);
-  }
-  return steps;
+  walk(needed, [&](NodeId id, Worklist& next) {
+    if (nodes.erase(id) > 0) next.add(graph.operands(id));
+  });
+  return nodes;
 }
 
-Run find_run(IrWriter& out, const Graph& graph, Facts& facts, const Lanes& lanes,
-             const Nodes& steps, const std::function<Ir(NodeId)>& scalar, const Ir& start,
-             int count) {
-  struct Lane {
+ContiguousRun find_run(IrWriter& out, const Graph& graph, Facts& facts, const Lanes& lanes,
+                       const Nodes& nodes, const std::function<Ir(NodeId)>& scalar,
+                       const Ir& first_lane, int count) {
+  struct IndexInLane {
     Ir index;
     std::vector<Ir> decisions;
   };
   const auto evaluate_lane = [&](const Ir& number) {
-    Lane lane;
+    IndexInLane lane;
     std::map<NodeId, Ir> known;
-    for (const NodeId id : steps) {
+    for (const NodeId id : nodes) {
       std::vector<Ir> in;
       for (const NodeId operand : graph.operands(id)) {
         const LaneShape& shape = lanes.of(operand);
@@ -170,10 +188,10 @@ Run find_run(IrWriter& out, const Graph& graph, Facts& facts, const Lanes& lanes
     }
     return lane;
   };
-  const Lane first = evaluate_lane(start);
+  const IndexInLane first = evaluate_lane(first_lane);
   if (count == 1) return {first.index};
-  const Lane last = evaluate_lane(out.binary("add", start, ir_index(count - 1)));
-  // The distance is odd, so no other slope than 1 gives it, even by wrapping round.
+  const IndexInLane last = evaluate_lane(out.binary("add", first_lane, ir_index(count - 1)));
+  // slope * (count - 1) == count - 1 only for a slope of 1, even modulo 2^64, as count - 1 is odd.
   Ir broken = out.compare("ne", out.binary("sub", last.index, first.index), ir_index(count - 1));
   for (std::size_t k = 0; k < first.decisions.size(); ++k)
     broken = out.binary("or", broken, out.compare("ne", first.decisions[k], last.decisions[k]));

@@ -1,10 +1,19 @@
-// Finds with a few scalar instructions whether the lanes of an index are one run of memory.
+// The contiguous-run test: finds at run time, with a few scalar instructions, whether the lanes of
+// an index are consecutive, so that one vector load or store can replace a gather or a scatter.
 //
-// An index made of other indices, as in a roll, a concatenation or a strided view, is affine
-// wherever its comparisons and quotients stay the same. Those are monotonic, so it is enough that
-// they agree in the first lane and the last.
+// A roll reads x[i + 3 if i + 3 < n else i + 3 - n]. With n = 20 and eight lanes:
+//
+//   i = 0 to 7      3  4  5  6  7  8  9  10     a run: one load
+//   i = 12 to 19    15 16 17 18 19 0  1  2      broken: the lanes are read apart
+//
+// Such an index is piecewise affine: it is a * i + b for as long as its decisions, such as
+// `i + 3 < n` or a quotient, stay the same. A decision on affine values never changes back, so if
+// the first lane and the last decide alike, all do. If those two are also as far apart as their
+// lanes, a is 1. So the test computes the index in just those two lanes.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <unordered_set>
 
 #include "codegen/llvm/lanes.h"
@@ -12,23 +21,23 @@
 
 namespace catenc::codegen {
 
-struct Run {
-  Ir start;
-  std::optional<Ir> broken;  // the lanes may not be one whole run from there
+struct ContiguousRun {
+  Ir start;                  // the index in the first lane
+  std::optional<Ir> broken;  // a bool: the other lanes may not follow it. None if they always do
 };
 
-// The vectors that a piecewise affine index is computed through, in order and itself last. Empty
-// for any other index, and for one that is not a vector.
-Nodes piecewise_steps(const aasm::Graph& graph, const Lanes& lanes, NodeId index);
+// The nodes of shape Vector that compute a piecewise affine index from ramps and uniform values,
+// operands first. Empty for any other index, and for one that is itself a ramp or uniform.
+Nodes piecewise_affine_nodes(const aasm::Graph& graph, const Lanes& lanes, NodeId index);
 
-// The loop's vectors that are such steps and nothing else, so are needed only where a run breaks.
-std::unordered_set<NodeId> steps_only(const aasm::Graph& graph, const Lanes& lanes,
-                                      const For& loop);
+// Those of the loop's that serve only such indices. Their vectors are needed only for a broken run.
+std::unordered_set<NodeId> index_only_nodes(const aasm::Graph& graph, const Lanes& lanes,
+                                            const For& loop);
 
-// Over `count` lanes from `start`, where that is 1 or even. `scalar` gives each uniform operand of
-// the steps, and the base of each ramp.
-Run find_run(IrWriter& out, const aasm::Graph& graph, aasm::Facts& facts, const Lanes& lanes,
-             const Nodes& steps, const std::function<Ir(NodeId)>& scalar, const Ir& start,
-             int count);
+// Writes the test of `count` lanes, which is 1 or even, given the index's piecewise_affine_nodes().
+// `scalar` gives each uniform operand of those, and lane 0 of each ramp.
+ContiguousRun find_run(IrWriter& out, const aasm::Graph& graph, aasm::Facts& facts,
+                       const Lanes& lanes, const Nodes& nodes,
+                       const std::function<Ir(NodeId)>& scalar, const Ir& first_lane, int count);
 
 }  // namespace catenc::codegen

@@ -1,23 +1,47 @@
-// One vector of a lanes loop: its values, a register at a time, and its traffic with memory.
+// Cuts the values of a vectorised loop into pieces that fit the processor's registers.
 //
-// A vector that is not full goes through a local copy, so the body is compiled once, needs
-// no masked instruction, and touches nothing outside its arrays.
+// A lanes loop is one whose steps are independent. The CPU runs `width` of them at once, each in
+// one lane of a vector. A vector is usually wider than a register, so each value is held as several
+// pieces, and each operation is written once for each piece. With a width of 16, and 8 lanes to a
+// register:
+//
+//   for i in range(n):       for i in range(0, n, 16):
+//     y[i] = x[i] * s          a0 = x[i : i+8];  a1 = x[i+8 : i+16]      two pieces of x[i]
+//                              b0 = a0 * s;      b1 = a1 * s
+//                              y[i : i+8] = b0;  y[i+8 : i+16] = b1
+//
+// A value is kept in the least form that its lane shape (codegen/llvm/lanes.h) allows. Above, s is
+// one scalar, and so is i, since the other lanes follow from the first. A value whose lanes are
+// equal in pairs keeps one of each pair, in half as many pieces. VectorStep::piece expands any of
+// these to the piece that an instruction needs.
+//
+// A lane whose step is outside the loop's range, as in the last vector when n is 20, is idle; the
+// others are active. Idle lanes compute garbage, which codegen/cpu/vector_memory.h keeps out of the
+// program's arrays.
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <map>
+#include <optional>
+#include <string>
+#include <vector>
 
-#include "codegen/cpu/runs.h"
+#include "codegen/llvm/lanes.h"
+#include "codegen/llvm/writer.h"
 
 namespace catenc::codegen {
 
-// A vector's distinct lanes are cut into pieces that each fill a register with 32-bit values.
-// Where lanes repeat, a piece holds them in the order that unpacking within 128 bits undoes.
+// A piece has as many lanes as a register has 32-bit values, whatever its type: LLVM puts a piece
+// of f64 in two registers.
 using Pieces = std::vector<Ir>;
 
+// A value in all the lanes.
 struct LaneValue {
   DType type;
   LaneShape shape;
-  Pieces pieces;  // of a vector; or one scalar, which is uniform or the base of a ramp
+  // A Vector has its pieces, a Uniform its scalar, a Ramp its lane 0, and a Pattern nothing.
+  Pieces pieces;
 
   [[nodiscard]] const Ir& scalar() const { return pieces[0]; }
 };
@@ -25,86 +49,61 @@ struct LaneValue {
 // Writes the instructions that give one piece of a value.
 using PieceWriter = std::function<Ir(int piece)>;
 
-// Where the lanes of a load or a store lie.
-struct LaneIndex {
-  std::optional<Run> run;
-  bool is_contiguous;                // the run lacks nothing but its idle lanes
-  std::function<LaneValue()> lanes;  // writes the index itself, in the current block
-  std::function<Run(const Ir& start, int count)> part;  // of some lanes, if scalar code is cheap
+// A splat is a scalar copied to every lane of a piece. These are the names of those written so far.
+struct SplatKey {
+  std::string block;  // the basic block that holds it, or empty if it is ahead of the loop
+  std::string scalar;
+  int lanes;
+
+  auto operator<=>(const SplatKey&) const = default;
+};
+using Splats = std::map<SplatKey, std::string>;
+
+// The lanes from `first` up to `last`, which are known only at run time.
+struct ActiveLanes {
+  Ir first;
+  Ir last;
+  std::optional<Ir> any_idle;  // a bool; none if every vector of the loop is full
 };
 
-// The vectors of scalars, by block, scalar and lanes. Those made ahead of the loop have no block.
-using Splats = std::map<std::tuple<std::string, std::string, int>, std::string>;
-
+// One step of the vectorised loop, which runs `width` steps of the lanes loop.
+//
+// Below, `repeat` is how many equal neighbouring lanes each element of a piece stands for, `k` is
+// the number of a piece, and a `place` is the position of an element within its piece.
 class VectorStep {
  public:
-  // Lanes from `first` up to `last` are active; `partial` says whether any is not.
-  VectorStep(IrWriter& out, int width, int register_lanes, Ir first, Ir last,
-             std::optional<Ir> partial, Splats splats);
+  VectorStep(IrWriter& out, int width, int register_lanes, ActiveLanes active, Splats splats);
 
-  [[nodiscard]] int pieces(int repeat) const { return width_ / repeat / lanes(repeat); }
+  [[nodiscard]] int width() const { return width_; }
+  [[nodiscard]] const ActiveLanes& active() const { return active_; }
 
-  // Part of the value, with one lane for every `repeat` of the loop's.
-  Ir piece(const LaneValue& value, int repeat, int k);
+  // How many pieces a value has, and how many elements each of them.
+  [[nodiscard]] int pieces(int repeat) const { return width_ / repeat / piece_size(repeat); }
+  [[nodiscard]] int piece_size(int repeat) const {
+    return std::min(width_ / repeat, register_lanes_);
+  }
 
-  Ir active(int k);
-  Ir any(const Pieces& flags);
-
-  // A select whose condition is a pattern.
-  Ir interleave(const LaneShape& condition, const LaneValue& a, const LaneValue& b, int repeat,
-                int k);
-
-  // Bits 32 to 63 of a 64-bit ramp with a small stride: its base's, plus a carry.
-  PieceWriter high_words(const LaneValue& ramp, DType type);
-
-  // Op::Row of a contiguous ramp, with one scalar division.
-  PieceWriter rows(const Ir& base, const Ir& length);
-
-  // Runs scalar code in each active lane.
-  using Scalar = std::function<Ir(const std::vector<Ir>& operands)>;
-  PieceWriter each_lane(DType type, const std::vector<LaneValue>& operands, const Scalar& scalar);
-
-  // All the lanes, side by side in memory.
-  PieceWriter load_whole(const std::string& address, DType type);
-  void store_whole(const std::string& address, const LaneValue& value, int k);
-
-  // With `padded`, a whole vector may be read wherever one lane may.
-  PieceWriter load(const std::string& base, DType type, const LaneIndex& index, bool padded);
-
-  // A store puts the whole vector at `address`, and then calls `complete`.
-  struct Store {
-    std::string address;
-    std::function<void()> complete;
-  };
-  Store begin_store(const std::string& base, DType type, const LaneIndex& index);
-
- private:
-  [[nodiscard]] int lanes(int repeat) const { return std::min(width_ / repeat, register_lanes_); }
-  // The first of the loop's lanes that a place in a piece stands for, and back.
+  // The first of the lanes that an element stands for, and the place of a lane's element. Where
+  // lanes repeat, the elements are not in order.
   [[nodiscard]] int lane_at(int repeat, int k, int place) const;
   [[nodiscard]] int place_of(int repeat, int lane) const;
 
-  Ir splat(const Ir& scalar, int lanes);
-  std::optional<Ir> is_broken(const Run& run);
-  std::string spill_area(DType type);
-  std::string either(const Ir& condition, const std::string& a, const std::string& b);
-  void for_lanes(const std::vector<LaneValue>& operands, int unrolled,
-                 const std::function<void(const Ir& lane, const std::vector<Ir>& scalars)>& body);
-  enum class Direction : std::uint8_t { In, Out };
-  void move_lanes(Direction direction, const std::string& own, const std::string& theirs,
-                  DType type, int count);
-  void transfer(Direction direction, const std::string& copy, const std::string& base, DType type,
-                const LaneIndex& index);
-  void transfer_pieces(Direction direction, const std::string& copy, const std::string& base,
-                       DType type, const LaneIndex& index);
-  void copy_active(const std::string& to, const std::string& from, DType type);
+  // Piece k of a value, expanded to a repeat that is no greater than its own.
+  Ir piece(const LaneValue& value, int repeat, int k);
 
+  Ir splat(const Ir& scalar, int lanes);
+
+  // Piece k of the bool that is true in the active lanes.
+  Ir active_mask(int k);
+
+  // Whether any lane of a bool is true.
+  Ir any(const Pieces& flags);
+
+ private:
   IrWriter* out_;
   int width_;
   int register_lanes_;
-  Ir first_;
-  Ir last_;
-  std::optional<Ir> partial_;
+  ActiveLanes active_;
   Splats splats_;
 };
 

@@ -3,30 +3,34 @@
 #include <algorithm>
 #include <bit>
 
+#include "aasm/graph/constants.h"
+
 namespace catenc::codegen {
 namespace {
 
 using namespace aasm;
 using Kind = LaneShape::Kind;
 
+// No shape depends on more low zero bits than these.
 constexpr int kAlignment = std::countr_zero(static_cast<unsigned>(kMostRepeat));
-constexpr int kFewestLanes = 2 * kMostRepeat;
-constexpr int kLongestOffset = 16;  // operations between the step and an anchor
+constexpr int kLongestAnchor = 16;  // in operations
 
-class Analysis {
+// Given an anchor, it takes that to be aligned. Otherwise it takes the step to be.
+class LaneAnalysis {
  public:
-  Analysis(const Graph& graph, Facts& facts, const For& loop, std::optional<NodeId> anchor)
+  LaneAnalysis(const Graph& graph, Facts& facts, const For& loop, std::optional<NodeId> anchor)
       : graph_(graph), facts_(facts), lanes_{.anchor = anchor} {
     lanes_.shapes[loop.step] = {Kind::Ramp, 1, 1, anchor ? 0 : kAlignment};
-    offsets_[loop.step] = 0;
+    anchor_lengths_[loop.step] = 0;
     visit(loop.body);
   }
 
   Lanes take() { return std::move(lanes_); }
 
-  // A ramp that would repeat its lanes if it were aligned, provided that none does yet.
+  // The first ramp whose shift would have repeating lanes, if only the ramp were aligned. There is
+  // none if another shift has them already, since an anchor would take them away.
   [[nodiscard]] std::optional<NodeId> wanted_anchor() const {
-    return repeats_ ? std::nullopt : wanted_;
+    return found_repeat_ ? std::nullopt : wanted_anchor_;
   }
 
  private:
@@ -39,14 +43,14 @@ class Analysis {
     }
   }
 
-  // Carried values start as uniform and widen until the body changes none of them.
+  // An optimistic fixed point: each carried value starts as uniform, and is made more general until
+  // the body changes none. If the lanes diverge, any carried value may differ in every lane.
   void visit(const For& loop) {
     lanes_.shapes.try_emplace(loop.step);
     const auto widen = [&](NodeId Carry::* source) {
       bool changed = false;
       for (const Carry& carry : loop.carries) {
-        const bool diverges = loop.has_go && lanes_.of(loop.carries[0].var).kind != Kind::Uniform;
-        const LaneShape from = diverges ? kData : lanes_.of(carry.*source);
+        const LaneShape from = lanes_.diverges(loop) ? kData : lanes_.of(carry.*source);
         LaneShape& own = lanes_.shapes[carry.var];
         if (from.kind != Kind::Uniform && (own.kind == Kind::Uniform || from.repeat < own.repeat)) {
           const bool is_go = loop.has_go && &carry == loop.carries.data();
@@ -63,7 +67,7 @@ class Analysis {
     } while (widen(&Carry::next));
   }
 
-  // A local may have a copy for each lane.
+  // A local may have a copy for each lane, so even a uniform index need not give a uniform value.
   [[nodiscard]] LaneShape shape_of(const Read& read) const {
     return !read.from.is_local && lanes_.of(read.index).kind == Kind::Uniform ? LaneShape{} : kData;
   }
@@ -86,24 +90,23 @@ class Analysis {
       if (id == lanes_.anchor) special->aligned = kAlignment;
       return *special;
     }
-    // A division runs lane by lane, and what went through a rotate is no orderly index.
+    // An integer division may be scalarised, which gives every lane a result of its own.
     if (graph_.op(id) == Op::Div || graph_.op(id) == Op::Row) {
       if (!is_float(graph_.type(id))) general.repeat = 1;
     }
+    // These are the marks of a hash, whose lanes are not worth testing for being consecutive.
     general.from_data |= graph_.op(id) == Op::Rotl || graph_.op(id) == Op::MulHi;
     return general;
   }
 
-  LaneShape pattern_of(NodeId id) const {
-    const NodeSpan in = graph_.operands(id);
+  // Each operand is a constant or a pattern.
+  [[nodiscard]] LaneShape pattern_of(NodeId id) const {
     LaneShape shape{Kind::Pattern, 1};
     for (std::size_t lane = 0; lane < kMostRepeat; ++lane) {
-      std::array<Bits, 3> bits{};
-      for (std::size_t k = 0; k < in.size(); ++k) {
-        bits.at(k) = graph_.constant_value(in[k]).value_or(lanes_.of(in[k]).pattern.at(lane));
-      }
-      shape.pattern.at(lane) = evaluate(graph_.op(id), graph_.type(id), graph_.type(in.back()),
-                                        bits[0], bits[1], bits[2]);
+      const auto in_lane = [&](NodeId operand) -> std::optional<Bits> {
+        return graph_.constant_value(operand).value_or(lanes_.of(operand).pattern.at(lane));
+      };
+      shape.pattern.at(lane) = evaluate_if_known(graph_, id, in_lane).value();
     }
     return with_repeat(shape);
   }
@@ -114,13 +117,15 @@ class Analysis {
     return shape;
   }
 
-  // A uniform value counts as a ramp of stride 0.
+  // The known low zero bits of a ramp's base, or of a uniform value.
   int aligned(NodeId id) {
     const LaneShape& shape = lanes_.of(id);
     return shape.kind == Kind::Ramp ? shape.aligned
                                     : std::min(std::countr_one(facts_.of(id).zeros), kAlignment);
   }
 
+  // The shape of an integer operation on ramps and uniform values, if it is better than a Vector
+  // with their repeat. A uniform value counts as a ramp of stride 0.
   std::optional<LaneShape> from_ramps(NodeId id) {
     const NodeSpan in = graph_.operands(id);
     const DType type = graph_.type(id);
@@ -135,7 +140,7 @@ class Analysis {
     if (!is_integer(type) || !repeat) return std::nullopt;
     const auto stride = [&](std::size_t k) { return lanes_.of(in[k]).stride; };
     const auto ramp = [&](Bits step, int bits) {
-      note_offset(id);
+      note_possible_anchor(id);
       return LaneShape{Kind::Ramp, *repeat, step & all_ones(type), std::min(bits, kAlignment)};
     };
     const std::optional<Bits> c = in.size() > 1 ? graph_.constant_value(in[1]) : std::nullopt;
@@ -157,33 +162,55 @@ class Analysis {
         return ramp(stride(0), aligned(in[0]));
       case Op::Shr: return c ? shifted(in[0], *c) : std::nullopt;
       case Op::And: return c ? masked(lanes_.of(in[0]), *c) : std::nullopt;
-      default: return std::nullopt;
+      case Op::Div:
+      case Op::Rem:
+      case Op::MulHi:
+      case Op::Min:
+      case Op::Max:
+      case Op::Or:
+      case Op::Xor:
+      case Op::Rotl:
+      case Op::Eq:
+      case Op::Ne:
+      case Op::Lt:
+      case Op::Le:
+      case Op::Select:
+      case Op::Bitcast:
+      case Op::Row:
+      case Op::Col:
+      CATENC_FLOAT_ONLY_CASES:
+      CATENC_NOT_ELEMENTWISE_CASES:
+        break;
     }
+    return std::nullopt;
   }
 
-  // Remembers ramps that are computed from the step and from values outside the loop alone.
-  void note_offset(NodeId id) {
+  // An anchor is computed ahead of the loop, so it must be a short expression of the step and of
+  // values from outside the loop.
+  void note_possible_anchor(NodeId id) {
     int length = 0;
     for (const NodeId operand : graph_.operands(id)) {
       if (!lanes_.shapes.contains(operand)) continue;
-      const auto known = offsets_.find(operand);
-      if (known == offsets_.end()) return;
+      const auto known = anchor_lengths_.find(operand);
+      if (known == anchor_lengths_.end()) return;
       length += known->second + 1;
     }
-    if (length <= kLongestOffset) offsets_[id] = length;
+    if (length <= kLongestAnchor) anchor_lengths_[id] = length;
   }
 
+  // ramp >> bits: 16 17 18 19 becomes 8 8 9 9, provided that the ramp is aligned.
   std::optional<LaneShape> shifted(NodeId id, Bits bits) {
     const LaneShape shape = lanes_.of(id);
     if (shape.stride != 1 || bits > kAlignment || shape.repeat << bits > kMostRepeat)
       return std::nullopt;
     const int count = static_cast<int>(bits);
     if (shape.aligned < count) {
-      if (!wanted_ && shape.repeat == 1 && offsets_.contains(id)) wanted_ = id;
+      if (!wanted_anchor_ && shape.repeat == 1 && anchor_lengths_.contains(id)) wanted_anchor_ = id;
       return std::nullopt;
     }
-    repeats_ = true;
-    // Lanes that wrap round still repeat, but make no ramp. An index never wraps.
+    found_repeat_ = true;
+    // If the ramp may overflow within a vector, the lanes still repeat, but jump where it does. A
+    // Join is an index, which never overflows.
     const DType type = graph_.type(id);
     const Fact fact = facts_.of(id);
     const bool wraps = graph_.op(id) != Op::Join && ((fact.low | fact.high) & sign_bit(type)) != 0;
@@ -191,6 +218,7 @@ class Analysis {
     return LaneShape{Kind::Ramp, shape.repeat << count, 1, shape.aligned - count};
   }
 
+  // ramp & mask is a pattern if the mask keeps only bits that are zero in the base.
   static std::optional<LaneShape> masked(const LaneShape& ramp, Bits mask) {
     if (ramp.repeat != 1 || mask >> ramp.aligned != 0) return std::nullopt;
     LaneShape shape{Kind::Pattern, 1};
@@ -204,51 +232,12 @@ class Analysis {
   const Graph& graph_;
   Facts& facts_;
   Lanes lanes_;
-  std::unordered_map<NodeId, int> offsets_;
-  std::optional<NodeId> wanted_;
-  bool repeats_ = false;
+  std::unordered_map<NodeId, int> anchor_lengths_;  // of the ramps that could be the anchor
+  std::optional<NodeId> wanted_anchor_;
+  bool found_repeat_ = false;
 };
 
-// A cipher is one long chain, so a long body needs several registers in flight to keep the
-// processor busy. A short body is bound by memory, and a very long one by its own size.
-int choose_width(const Census& body, std::int64_t steps, double repeats, const Target& target) {
-  constexpr int kLongBody = 24;
-  constexpr int kLargeBody = 400;
-  constexpr int kHugeBody = 2000;
-  constexpr double kFewSteps = 1024;
-  const int total = body.operations[1] + body.operations[2] + body.operations[4];
-  const int repeat = body.operations[4] >= kLongBody ? 4 : body.operations[2] >= kLongBody ? 2 : 1;
-  const bool has_room =
-      target.registers >= 32 && !body.diverges && body.wide < kLongBody && total < kLargeBody;
-  int pieces = 2;
-  if (total >= kHugeBody || (body.has_fma && !target.has_fma) ||
-      (static_cast<double>(steps) * repeats <= kFewSteps && !body.has_loop)) {
-    pieces = repeat;
-  } else if (total >= kLongBody || body.has_loop) {
-    pieces = std::min(4 * repeat, 8) * (has_room ? 2 : 1);
-  }
-  const std::int64_t width =
-      std::min<std::int64_t>(std::int64_t{target.vector_bits} / 32 * pieces, kGrain);
-  return std::max(
-      static_cast<int>(std::bit_ceil(static_cast<Bits>(std::clamp<std::int64_t>(steps, 1, width)))),
-      kFewestLanes);
-}
-
 }  // namespace
-
-Census::Census(const Graph& graph, const For& loop, const Lanes& lanes) {
-  each_statement(loop.body, [&](const Statement& statement) {
-    if (const auto* inner = std::get_if<For>(&statement.action)) {
-      has_loop = true;
-      diverges |= inner->has_go && lanes.of(inner->carries[0].var).kind != Kind::Uniform;
-    }
-    const auto* let = std::get_if<Let>(&statement.action);
-    if (let == nullptr || lanes.of(let->node).kind != Kind::Vector) return;
-    ++operations.at(static_cast<std::size_t>(lanes.of(let->node).repeat));
-    wide += static_cast<int>(graph.type(let->node) == DType::F64);
-    has_fma |= graph.op(let->node) == Op::Fma;
-  });
-}
 
 const LaneShape& Lanes::of(NodeId id) const {
   static constexpr LaneShape kUniform;
@@ -256,14 +245,30 @@ const LaneShape& Lanes::of(NodeId id) const {
   return found == shapes.end() ? kUniform : found->second;
 }
 
-Lanes analyse_lanes(const Graph& graph, Facts& facts, const For& loop, const Target& target,
-                    double repeats) {
-  Analysis plain(graph, facts, loop, std::nullopt);
+bool Lanes::diverges(const For& inner) const {
+  return inner.has_go && of(inner.carries.front().var).kind != Kind::Uniform;
+}
+
+Lanes analyse_lanes(const Graph& graph, Facts& facts, const For& loop) {
+  LaneAnalysis plain(graph, facts, loop, std::nullopt);
   const std::optional<NodeId> anchor = plain.wanted_anchor();
-  Lanes lanes = anchor ? Analysis(graph, facts, loop, anchor).take() : plain.take();
-  const std::int64_t steps = to_int(DType::I64, facts.of(graph.operand(loop.step, 0)).high);
-  lanes.width = choose_width(Census(graph, loop, lanes), steps, repeats, target);
-  return lanes;
+  return anchor ? LaneAnalysis(graph, facts, loop, anchor).take() : plain.take();
+}
+
+BodySummary summarise_body(const Graph& graph, const For& loop, const Lanes& lanes) {
+  BodySummary body;
+  each_statement(loop.body, [&](const Statement& statement) {
+    if (const auto* inner = std::get_if<For>(&statement.action)) {
+      body.has_loop = true;
+      body.diverges |= lanes.diverges(*inner);
+    }
+    const auto* let = std::get_if<Let>(&statement.action);
+    if (let == nullptr || lanes.of(let->node).kind != Kind::Vector) return;
+    ++body.operations.at(static_cast<std::size_t>(lanes.of(let->node).repeat));
+    body.f64_operations += static_cast<int>(graph.type(let->node) == DType::F64);
+    body.has_fma |= graph.op(let->node) == Op::Fma;
+  });
+  return body;
 }
 
 }  // namespace catenc::codegen

@@ -11,7 +11,8 @@ using namespace aasm;
 
 Ir constant_like(const Ir& model, Bits bits) { return ir_constant(model.type, bits, model.lanes); }
 
-// LLVM's saturating intrinsic would be scalarised. What the selects pass over may be poison.
+// LLVM's saturating conversion would be scalarised. Its plain one gives poison for a value out of
+// range, which is harmless here, because a select replaces each such value.
 Ir float_to_integer(IrWriter& out, const Ir& x, DType to) {
   const auto number = [&](double value) { return constant_like(x, from_double(x.type, value)); };
   Ir result = out.convert(is_signed(to) ? "fptosi" : "fptoui", x, to);
@@ -64,34 +65,12 @@ Ir divide(IrWriter& out, Op op, const Ir& a, const Ir& b, bool is_safe) {
 }
 
 Ir multiply_high(IrWriter& out, const Ir& a, const Ir& b) {
-  if (a.lanes > 0) return product_words(out, a, b, Significance::High);
   const Ir left = out.convert("zext", a, DType::U64);
   const Ir product = out.binary("mul", left, out.convert("zext", b, DType::U64));
   return out.convert("trunc", out.binary("lshr", product, constant_like(product, 32)), DType::U32);
 }
 
 }  // namespace
-
-// Processors multiply the even words of two vectors into whole products, so the odd words are
-// shifted down for a second multiplication.
-Ir product_words(IrWriter& out, const Ir& a, const Ir& b, Significance word) {
-  const auto regroup = [&](const Ir& x, DType type, int lanes) {
-    return out.define(type, lanes,
-                      fmt::format("bitcast {} to {}", x.typed(), ir_type(type, lanes)));
-  };
-  const Ir left = regroup(a, DType::U64, a.lanes / 2);
-  const Ir right = regroup(b, DType::U64, a.lanes / 2);
-  const auto products = [&](const char* instruction, Bits operand) {
-    const Ir words = out.binary(instruction, left, constant_like(left, operand));
-    const Ir whole =
-        out.binary("mul", words, out.binary(instruction, right, constant_like(left, operand)));
-    return regroup(whole, DType::U32, a.lanes);
-  };
-  const Ir even = products("and", 0xFFFFFFFF);
-  return out.shuffle(even, products("lshr", 32), a.lanes, [&](int lane) {
-    return (lane % 2 == 0 ? lane : a.lanes + lane - 1) + static_cast<int>(word);
-  });
-}
 
 Ir write_operation(IrWriter& out, const Graph& graph, Facts& facts, NodeId id,
                    const std::vector<Ir>& in) {

@@ -1,4 +1,9 @@
-// Each legal elementwise operation in LLVM IR, on scalars or on vectors of one length.
+// Writes one elementwise operation as LLVM IR, on scalars or on vectors of one length.
+//
+// The graph's operations are defined for every operand, and some of LLVM's are not. Those get a
+// guard, unless codegen/totality.h shows that they need none:
+//
+//   x << n        select(n <= 31, shl(x, umin(n, 31)), 0)
 #pragma once
 
 #include "aasm/fold/facts.h"
@@ -6,11 +11,8 @@
 
 namespace catenc::codegen {
 
+// The operation is one that codegen/lower/legalize.h leaves.
 Ir write_operation(IrWriter& out, const aasm::Graph& graph, aasm::Facts& facts, aasm::NodeId id,
                    const std::vector<Ir>& operands);
-
-// One word of each 64-bit product of two u32 vectors. LLVM multiplies only once for both words.
-enum class Significance : std::uint8_t { Low, High };
-Ir product_words(IrWriter& out, const Ir& a, const Ir& b, Significance word);
 
 }  // namespace catenc::codegen

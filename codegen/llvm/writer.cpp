@@ -52,7 +52,7 @@ Ir ir_constants(DType type, int lanes, const std::function<Bits(int)>& bits) {
   return {text + ">", type, lanes};
 }
 
-// An empty table is still read at 0, so each has eight more bytes.
+// Even an empty table may be read at index 0, so each has eight bytes of padding.
 std::string ir_table(const std::vector<std::byte>& bytes) {
   std::string text = fmt::format("[{} x i8] c\"", bytes.size() + 8);
   for (const std::byte byte : bytes) text += fmt::format("\\{:02X}", static_cast<int>(byte));
@@ -80,21 +80,6 @@ void IrWriter::in_entry(const std::function<void()>& write) {
 std::string IrWriter::stack(std::int64_t bytes, std::int64_t alignment) {
   std::string name;
   in_entry([&] { name = pointer(fmt::format("alloca [{} x i8], align {}", bytes, alignment)); });
-  return name;
-}
-
-std::string IrWriter::local(std::int64_t bytes) {
-  const std::optional<std::int64_t> offset = workspace_.place(bytes);
-  if (!offset) return stack(bytes, kLocalAlignment);
-  std::string name;
-  in_entry([&] { name = address("%workspace", DType::U8, ir_index(*offset)); });
-  return name;
-}
-
-std::string IrWriter::zeros(std::size_t bytes) {
-  std::string name = fmt::format("@zeros{}", bytes);
-  declarations_->insert(
-      fmt::format("{} = private constant [{} x i8] zeroinitializer, align 64\n", name, bytes));
   return name;
 }
 
@@ -174,6 +159,11 @@ Ir IrWriter::convert(std::string_view instruction, const Ir& x, DType to) {
 Ir IrWriter::select(const Ir& condition, const Ir& a, const Ir& b) {
   return define(a.type, a.lanes,
                 fmt::format("select {}, {}, {}", condition.typed(), a.typed(), b.typed()));
+}
+
+std::string IrWriter::select_address(const Ir& condition, const std::string& a,
+                                     const std::string& b) {
+  return pointer(fmt::format("select {}, ptr {}, ptr {}", condition.typed(), a, b));
 }
 
 Ir IrWriter::splat(const Ir& scalar, int lanes) {

@@ -1,4 +1,11 @@
-// Writes the text of one LLVM function: values, blocks and the simplest instructions.
+// Builds the text of one LLVM function, as LLVM's IRBuilder would build its objects. It knows
+// LLVM's syntax, and nothing of graphs or blueprints.
+//
+//   Ir sum = out.binary("add", x, ir_index(1));        %v7 = add i64 %v3, 1
+//   out.store(address, sum);                           store i64 %v7, ptr %v5, align 8
+//
+// Each call appends its instructions to the current basic block, so the order of calls is the order
+// of the code.
 #pragma once
 
 #include <fmt/core.h>
@@ -6,18 +13,19 @@
 #include <functional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "aasm/graph/op.h"
-#include "codegen/workspace.h"
 
 namespace catenc::codegen {
 
-// A scalar, or a vector if it has lanes. f16 and bf16 are held as i16.
+// An LLVM value: a name such as %v7, or a constant. f16 and bf16 are held as i16. An address is not
+// one of these, but just the string that names it.
 struct Ir {
   std::string text;
   DType type = DType::I64;
-  int lanes = 0;
+  int lanes = 0;  // 0 for a scalar
 
   [[nodiscard]] std::string type_name() const;
   [[nodiscard]] std::string typed() const { return type_name() + " " + text; }
@@ -33,8 +41,10 @@ std::string ir_table(const std::vector<std::byte>& bytes);
 
 class IrWriter {
  public:
+  // `declarations` collects the module's lines that the function needs, such as its intrinsics.
   explicit IrWriter(std::set<std::string>& declarations) : declarations_(&declarations) {}
 
+  // The whole function.
   [[nodiscard]] std::string finish(const std::string& signature,
                                    std::string_view convention = "") const;
 
@@ -42,6 +52,7 @@ class IrWriter {
   std::string new_label() { return fmt::format("b{}", names_++); }
   [[nodiscard]] const std::string& label() const { return label_; }
 
+  // Any instruction: one with no result, one that gives a value, and one that gives an address.
   void line(const std::string& text) { body_.append("  ").append(text).append("\n"); }
   Ir define(DType type, int lanes, const std::string& instruction);
   std::string pointer(const std::string& instruction) {
@@ -50,26 +61,22 @@ class IrWriter {
 
   // Runs `write` at the end of the entry block, which dominates everything.
   void in_entry(const std::function<void()>& write);
+
+  // The address of new memory on the stack.
   std::string stack(std::int64_t bytes, std::int64_t alignment);
-
-  // An array on the stack or behind the parameter %workspace, as codegen/workspace.h decides.
-  std::string local(std::int64_t bytes);
-  [[nodiscard]] std::int64_t workspace_bytes() const { return workspace_.bytes(); }
-
-  std::string zeros(std::size_t bytes);
 
   void begin_block(const std::string& label);
   void jump(const std::string& label) { line("br label %" + label); }
 
-  // Runs `write` if the condition holds. With `seldom`, that is expected to be rare.
+  // An `if` around the code that `write` writes. LLVM moves a rare one out of the usual path.
   void when(const Ir& condition, const std::function<void()>& write, bool is_rare = false);
   void seldom(const Ir& condition, const std::function<void()>& write) {
     when(condition, write, true);
   }
-  void return_if(const Ir& condition);
+  void return_if(const Ir& condition);  // which is rare
 
   // A loop from `begin` by `stride`. Given the index and the state, `test` says whether to go on
-  // and `body` gives the next state. Returns the last state.
+  // and `body` gives the next state. Each value of the state becomes a phi. Returns the last state.
   using State = std::vector<Ir>;
   using LoopTest = std::function<Ir(const Ir&, const State&)>;
   using LoopBody = std::function<State(const Ir&, const State&)>;
@@ -84,11 +91,14 @@ class IrWriter {
   Ir compare(std::string_view predicate, const Ir& a, const Ir& b);
   Ir convert(std::string_view instruction, const Ir& x, DType to);
   Ir select(const Ir& condition, const Ir& a, const Ir& b);
-  Ir splat(const Ir& scalar, int lanes);
+  std::string select_address(const Ir& condition, const std::string& a, const std::string& b);
+  Ir splat(const Ir& scalar, int lanes);  // the scalar in every lane
+  // Each lane of the result is lane source(lane) of a and b joined.
   Ir shuffle(const Ir& a, const Ir& b, int lanes, const std::function<int(int lane)>& source);
   Ir intrinsic(std::string_view name, const std::vector<Ir>& operands);
-  Ir reduce(std::string_view operation, const Ir& flags);
+  Ir reduce(std::string_view operation, const Ir& flags);  // a vector of bools to one
 
+  // Of base[index].
   std::string address(const std::string& base, DType type, const Ir& index);
   Ir load(const std::string& address, DType type, int lanes);
   void store(const std::string& address, const Ir& value);
@@ -102,7 +112,6 @@ class IrWriter {
   std::string body_;
   std::string label_ = "start";
   int names_ = 0;
-  WorkspaceLayout workspace_;
 };
 
 // The metadata that IrWriter's functions refer to.

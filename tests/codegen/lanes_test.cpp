@@ -17,7 +17,7 @@ int words_used(const std::string& text, Cipher cipher = Cipher::Threefry) {
   each_statement(lowered.kernels.at(0).body, [&](const Statement& statement) {
     const auto* loop = std::get_if<For>(&statement.action);
     if (loop == nullptr || !loop->lanes) return;
-    for (const auto& [id, shape] : analyse_lanes(graph, facts, *loop, {}).shapes) {
+    for (const auto& [id, shape] : analyse_lanes(graph, facts, *loop).shapes) {
       if (graph.op(id) == aasm::Op::Rotl || graph.op(id) == aasm::Op::MulHi)
         repeat = std::min(repeat, shape.repeat);
     }

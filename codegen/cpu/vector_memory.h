@@ -1,0 +1,82 @@
+// Vector loads and stores that touch only the elements of the active lanes, with no masked
+// instruction and no second copy of the loop's body.
+//
+// The body always loads or stores a whole vector at one address. If all the lanes are active and
+// their elements are adjacent, that address is in the array. Otherwise it is that of a spill area,
+// a scratch array of one vector, and the active lanes are copied between the two:
+//
+//   v = x[i]        from = &x[i]
+//                   if any lane is idle:
+//                     copy the active lanes of x[i : i+16] to spill;  from = spill
+//                   v = from[0 : 16]
+//
+// A gather or a scatter always takes the second way, one lane at a time.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "codegen/cpu/frame.h"
+#include "codegen/cpu/runs.h"
+#include "codegen/cpu/vectors.h"
+
+namespace catenc::codegen {
+
+// The index of a load or a store, in each form that is known. The functions write code when they
+// are called, so a form that is seldom needed costs nothing in the usual case.
+struct LaneIndex {
+  std::optional<ContiguousRun> run;  // if the lanes' elements are adjacent, or may turn out to be
+  bool is_contiguous = false;        // they always are
+  std::function<LaneValue()> lanes;  // otherwise: the index of every lane
+  // The run of just some of the lanes. It is set only if that takes little scalar code.
+  std::function<ContiguousRun(const Ir& first_lane, int count)> run_of;
+};
+
+class VectorMemory {
+ public:
+  VectorMemory(IrWriter& out, CpuFrame& frame, VectorStep& step)
+      : out_(&out), frame_(&frame), step_(&step) {}
+
+  // base[index]. If the array `is_padded`, its idle lanes may be read too.
+  PieceWriter load(const std::string& base, DType type, const LaneIndex& index, bool is_padded);
+
+  // The caller stores the whole vector at `address`, and then calls `complete`.
+  struct PendingStore {
+    std::string address;
+    std::function<void()> complete;
+  };
+  PendingStore begin_store(const std::string& base, DType type, const LaneIndex& index);
+
+  // All the lanes, idle or not, side by side in memory.
+  PieceWriter load_whole(const std::string& address, DType type);
+  void store_whole(const std::string& address, const LaneValue& value, int k);
+
+  std::string new_spill_area(DType type);
+
+  // Scalarisation: a loop that runs scalar code for each active lane, through spill areas.
+  using ScalarCode = std::function<Ir(const std::vector<Ir>& operands)>;
+  PieceWriter scalarise(DType type, const std::vector<LaneValue>& operands, const ScalarCode& code);
+
+ private:
+  enum class Direction : std::uint8_t { ToSpill, FromSpill };
+
+  std::optional<Ir> needs_spill(const ContiguousRun& run);
+  void for_active_lanes(
+      const std::vector<LaneValue>& operands, int unrolled,
+      const std::function<void(const Ir& lane, const std::vector<Ir>& scalars)>& body);
+  void move(Direction direction, const std::string& in_spill, const std::string& in_array,
+            DType type, int lanes);
+  void transfer(Direction direction, const std::string& spill, const std::string& base, DType type,
+                const LaneIndex& index);
+  void transfer_pieces(Direction direction, const std::string& spill, const std::string& base,
+                       DType type, const LaneIndex& index);
+  void copy_active(const std::string& to, const std::string& from, DType type);
+
+  IrWriter* out_;
+  CpuFrame* frame_;
+  VectorStep* step_;
+};
+
+}  // namespace catenc::codegen

@@ -1,0 +1,32 @@
+#include "codegen/cpu/width.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace catenc::codegen {
+
+int choose_width(const BodySummary& body, std::int64_t steps, double entries,
+                 const Target& target) {
+  constexpr int kLongBody = 24;  // in vector operations, as are the next two
+  constexpr int kLargeBody = 400;
+  constexpr int kHugeBody = 2000;
+  constexpr double kFewSteps = 1024;
+  constexpr int kFewestLanes = 2 * kMostRepeat;
+
+  const int total = body.operations[1] + body.operations[2] + body.operations[4];
+  const int repeat = body.operations[4] >= kLongBody ? 4 : body.operations[2] >= kLongBody ? 2 : 1;
+  const bool has_room = target.registers >= 32 && !body.diverges &&
+                        body.f64_operations < kLongBody && total < kLargeBody;
+  const bool is_brief = static_cast<double>(steps) * entries <= kFewSteps && !body.has_loop;
+  int registers = 2;
+  if (total >= kHugeBody || (body.has_fma && !target.has_fma) || is_brief) {
+    registers = repeat;
+  } else if (total >= kLongBody || body.has_loop) {
+    registers = std::min(4 * repeat, 8) * (has_room ? 2 : 1);
+  }
+  const auto widest = std::min(std::int64_t{register_lanes(target)} * registers, kGrain);
+  const auto needed = static_cast<std::uint64_t>(std::clamp<std::int64_t>(steps, 1, widest));
+  return std::max(static_cast<int>(std::bit_ceil(needed)), kFewestLanes);
+}
+
+}  // namespace catenc::codegen
