@@ -2,15 +2,17 @@
 
 #include <algorithm>
 
+#include "aasm/graph/nodes.h"
+
 namespace catenc::codegen {
 namespace {
 
 // A step of a loop within a lanes loop works on a whole vector, of about this many lanes.
 constexpr double kUsualLanes = 64;
 
-// Tasks are cut as if a loop that stops itself did so at once, so it must not go on much longer
-// unnoticed.
-constexpr double kMostUnwatchedAttempts = 64;
+// The size of a task is chosen as if a `while` loop ended at once. A task would last far too long
+// if one went on for many steps, so any that can take more than these is long.
+constexpr double kMostUncountedWhileSteps = 64;
 
 class LongLoopFinder {
  public:
@@ -33,10 +35,10 @@ class LongLoopFinder {
   double visit(const For& loop, double lanes) {
     const double step = 1 + visit(loop.body, loop.lanes ? kUsualLanes : lanes);
     if (loop.shared && shared_ == SharedLoops::Cut) return step;
-    const aasm::Bits count = facts_.of(graph_.operand(loop.step, 0)).high;
+    const aasm::Bits count = facts_.of(aasm::StepNode(graph_, loop.step).count()).high;
     const double most = std::max(aasm::to_double(DType::I64, count), 0.0);
     const bool is_long =
-        most * step * lanes > kFuel || (loop.has_go && most > kMostUnwatchedAttempts);
+        most * step * lanes > kFuel || (loop.has_go && most > kMostUncountedWhileSteps);
     if (!is_long) return most * step;
     found[&loop] = static_cast<std::int64_t>(std::min<double>(step * lanes, kFuel));
     return 1;

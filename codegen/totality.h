@@ -1,4 +1,7 @@
-// When a processor's own instruction, which is undefined for some operands, needs no guard.
+// What the C and LLVM printers share for keeping operations total: defined for every operand.
+//
+// In both languages a shift by the width or more, a division by zero and the conversion of too
+// large a float are undefined. So the printers guard them, unless the facts rule those cases out.
 #pragma once
 
 #include "aasm/fold/facts.h"
@@ -17,7 +20,7 @@ inline bool has_safe_operand(const aasm::Graph& graph, aasm::Facts& facts, aasm:
 }
 
 // The least value, as a float, that is too large for an integer type. It is a power of two.
-inline double beyond(DType integer) {
+inline double overflow_threshold(DType integer) {
   return 2 * static_cast<double>((aasm::highest(integer) >> 1) + 1);
 }
 

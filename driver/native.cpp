@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "codegen/cpu/module.h"
+#include "codegen/gpu/host_finish.h"
 #include "codegen/gpu/module.h"
 #include "driver/debug.h"
 #include "driver/offload.h"

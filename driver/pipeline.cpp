@@ -6,6 +6,7 @@
 #include "aasm/graph/print.h"
 #include "aasm/graph/verify.h"
 #include "aasm/interpreter/interpreter.h"
+#include "codegen/c/interface.h"
 #include "codegen/c/program.h"
 #include "codegen/cpu/module.h"
 #include "codegen/lower/lower.h"

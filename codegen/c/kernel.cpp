@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "aasm/graph/cancellation.h"
+#include "aasm/graph/nodes.h"
 #include "codegen/c/names.h"
 #include "codegen/fuel.h"
 #include "codegen/workspace.h"
@@ -45,8 +46,8 @@ class BlockPrinter {
 
  private:
   struct Use {
-    const Block* block;
-    bool only;
+    const Block* block;  // that holds a value's first use
+    bool only;           // it has no other, and need not be a variable
   };
 
   void count_uses(const Block& block) {
@@ -54,6 +55,7 @@ class BlockPrinter {
       const auto [entry, added] = uses_.try_emplace(id, Use{&block, true});
       entry->second.only &= added;
     };
+    // A count is read at every step, and a `next` while the carried values are being assigned.
     const auto pin = [&](NodeId id) { uses_[id] = {&block, false}; };
     for (const Statement& statement : block) {
       std::visit(Match{[&](const Let& let) {
@@ -65,7 +67,7 @@ class BlockPrinter {
                          use(write.value);
                        },
                        [&](const For& loop) {
-                         pin(graph_.operand(loop.step, 0));
+                         pin(StepNode(graph_, loop.step).count());
                          count_uses(loop.body);
                          for (const Carry& carry : loop.carries) {
                            use(carry.init);
@@ -181,7 +183,7 @@ class BlockPrinter {
     const std::string step = fmt::format("_gid{}", loops_++);
     const std::string go = loop.has_go ? value(loop.carries[0].var).text + " && " : "";
     line(fmt::format("for (int64_t {0} = 0; {1}{0} < {2}; {0}++) {{{3}", step, go,
-                     value(graph_.operand(loop.step, 0)).text,
+                     value(StepNode(graph_, loop.step).count()).text,
                      loop.lanes ? "  /* vector lanes */" : ""));
     values_[loop.step] = {step};
     ++depth_;
@@ -192,7 +194,7 @@ class BlockPrinter {
     for (const Carry& carry : loop.carries) {
       if (carry.next == carry.var) continue;
       std::string next = value(carry.next).text;
-      // Another carried value may be assigned first.
+      // It may be another carried value, which is assigned first, so it is copied.
       if (graph_.op(carry.next) == Op::Var) next = declare(graph_.type(carry.next), next);
       assignments.push_back(fmt::format("{} = {};", value(carry.var).text, next));
     }

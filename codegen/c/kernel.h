@@ -1,4 +1,5 @@
-// Prints the blocks of a blueprint as C loops that a person can read.
+// Prints the blocks of a blueprint as C loops that a person can read. A lanes loop is a plain loop
+// with a comment, and a value that is used once is written where it is used.
 #pragma once
 
 #include "codegen/blueprint.h"

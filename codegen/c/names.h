@@ -23,7 +23,7 @@ struct CArgument {
 };
 CArgument c_argument(const Plan& plan, NodeId id);
 
-// With the star.
+// Such as "const float *".
 std::string c_pointer_type(const Plan& plan, BufferId buffer);
 
 }  // namespace catenc::codegen

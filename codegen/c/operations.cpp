@@ -12,10 +12,10 @@ namespace {
 
 using namespace aasm;
 
-class Operation {
+class OperationPrinter {
  public:
-  Operation(const Graph& graph, Facts& facts, NodeId id, const std::vector<CExpression>& operands,
-            CDefinitions& definitions)
+  OperationPrinter(const Graph& graph, Facts& facts, NodeId id,
+                   const std::vector<CExpression>& operands, CDefinitions& definitions)
       : graph_(graph),
         facts_(facts),
         id_(id),
@@ -30,11 +30,12 @@ class Operation {
       case Op::Add:
       case Op::Sub:
       case Op::Mul: return is_float(type_) || cannot_overflow() ? infix() : wrapping();
-      case Op::Div: return is_float(type_) || is_safe() ? infix() : helper("b == 0 ? 0 : a / b");
-      case Op::Row: return is_safe() ? infix("/") : helper("b == 0 ? a : a / b");
-      case Op::MulHi: return helper("(uint32_t)((uint64_t)a * b >> 32)");
-      case Op::Min: return helper("a < b ? a : b");
-      case Op::Max: return helper("a < b ? b : a");
+      case Op::Div:
+        return is_float(type_) || is_safe() ? infix() : call_inline("b == 0 ? 0 : a / b");
+      case Op::Row: return is_safe() ? infix("/") : call_inline("b == 0 ? a : a / b");
+      case Op::MulHi: return call_inline("(uint32_t)((uint64_t)a * b >> 32)");
+      case Op::Min: return call_inline("a < b ? a : b");
+      case Op::Max: return call_inline("a < b ? b : a");
       case Op::And:
       case Op::Or:
       case Op::Xor:
@@ -45,7 +46,7 @@ class Operation {
       case Op::Shl:
       case Op::Shr: return shift();
       case Op::Rotl:
-        return helper(
+        return call_inline(
             fmt::format("({0})((uint64_t)({1})a << (b & {2}) | ({1})a >> (-({1})b & {2}))",
                         c_type(type_), c_type(unsigned_like(type_)), width(type_) - 1));
       case Op::Neg: return {"-" + in_[0].atom(), false};
@@ -60,7 +61,7 @@ class Operation {
       case Op::Cast: return cast();
       case Op::Bitcast:
         if (is_half(type_) || is_half(result_)) return converted(in_[0].atom());
-        return helper(
+        return call_inline(
             fmt::format("(union {{ {} from; {} to; }}){{a}}.to", c_type(type_), c_type(result_)));
       case Op::Join:
         return {fmt::format("{} * {} + {}", exact(0), in_[1].atom(), in_[2].atom()), false};
@@ -78,7 +79,8 @@ class Operation {
   }
   bool is_safe() { return has_safe_operand(graph_, facts_, id_); }
 
-  // The operand with its own type, where a short literal would have int's.
+  // The operand, with a cast if it is a 64-bit literal, which C would take for an int if it is
+  // small.
   [[nodiscard]] std::string exact(std::size_t k) const {
     const bool is_narrow = is_constant(k) && is_integer(type_) && width(type_) == 64;
     return is_narrow ? fmt::format("({}){}", c_type(type_), in_[k].text) : in_[k].atom();
@@ -95,7 +97,8 @@ class Operation {
     return {fmt::format("({}){}", c_type(result_), atom)};
   }
 
-  // Unsigned arithmetic that is no narrower than int wraps by itself.
+  // Whether C's own operator is free of signed overflow, which is undefined. An unsigned type that
+  // is narrower than int is promoted to int, and so is not.
   bool cannot_overflow() {
     if (!is_signed(type_)) return width(type_) >= 32;
     const Fact a = facts_.of(graph_.operand(id_, 0));
@@ -128,18 +131,19 @@ class Operation {
       return op_ == Op::Shr || (is_unsigned(type_) && width(type_) >= 32) ? infix() : wrapping();
     const std::string fits = fmt::format("({})b < {}", c_type(unsigned_like(type_)), width(type_));
     if (op_ == Op::Shl)
-      return helper(fmt::format("{} ? ({})(({})a << b) : 0", fits, c_type(type_), wide_unsigned()));
-    return helper(fits + " ? a >> b : " + (is_signed(type_) ? "-(a < 0)" : "0"));
+      return call_inline(
+          fmt::format("{} ? ({})(({})a << b) : 0", fits, c_type(type_), wide_unsigned()));
+    return call_inline(fits + " ? a >> b : " + (is_signed(type_) ? "-(a < 0)" : "0"));
   }
 
   CExpression cast() {
     if (result_ == DType::Bool) return {in_[0].atom() + " != 0", false};
     if (!is_float(type_) || is_float(result_)) return converted(in_[0].atom());
     const auto number = [&](double value) { return c_constant(type_, from_double(type_, value)); };
-    return helper(fmt::format("a != a ? 0 : a >= {} ? {} : a <= {} ? {} : ({})a",
-                              number(beyond(result_)), c_constant(result_, highest(result_)),
-                              number(to_double(result_, lowest(result_))),
-                              c_constant(result_, lowest(result_)), c_type(result_)));
+    return call_inline(fmt::format(
+        "a != a ? 0 : a >= {} ? {} : a <= {} ? {} : ({})a", number(overflow_threshold(result_)),
+        c_constant(result_, highest(result_)), number(to_double(result_, lowest(result_))),
+        c_constant(result_, lowest(result_)), c_type(result_)));
   }
 
   [[nodiscard]] CExpression call(std::string function) const {
@@ -152,7 +156,7 @@ class Operation {
   }
 
   // A call of a function of `a`, and of `b` if there are two operands, with this body.
-  CExpression helper(const std::string& body) {
+  CExpression call_inline(const std::string& body) {
     std::string function = fmt::format("{}_{}", name(op_), name(result_));
     if (result_ != type_) function += fmt::format("_from_{}", name(type_));
     definitions_.try_emplace(
@@ -176,7 +180,7 @@ class Operation {
 
 CExpression c_operation(const Graph& graph, Facts& facts, NodeId id,
                         const std::vector<CExpression>& operands, CDefinitions& definitions) {
-  CExpression expression = Operation(graph, facts, id, operands, definitions).print();
+  CExpression expression = OperationPrinter(graph, facts, id, operands, definitions).print();
   expression.size = 1;
   for (const CExpression& operand : operands) expression.size += operand.size;
   return expression;

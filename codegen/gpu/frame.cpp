@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "codegen/gpu/accesses.h"
 #include "codegen/gpu/phases.h"
 
 namespace catenc::codegen {
@@ -13,7 +14,7 @@ namespace {
 constexpr int kGlobalSpace = 1;
 constexpr int kSharedSpace = 3;
 
-// What every GPU gives a block without being asked, and a function's parameters.
+// The limits that hold on every GPU: a block's shared memory, and a function's parameters.
 constexpr std::int64_t kSharedBytes = 48 << 10;
 constexpr std::size_t kParameterBytes = 4096;
 
@@ -50,6 +51,7 @@ GpuFrame::GpuFrame(IrWriter& out, std::set<std::string>& declarations, const Low
   place_locals(block);
 }
 
+// The grid has one dimension, which is the row-major index of the numbers along the shared loops.
 void GpuFrame::find_place_in_grid() {
   const auto special = [&](const char* name) {
     declarations_->insert(fmt::format("declare i32 @llvm.nvvm.read.ptx.sreg.{}.x()\n", name));
@@ -59,10 +61,10 @@ void GpuFrame::find_place_in_grid() {
   thread_ = out_->convert("zext", special("tid"), DType::I64);
   Ir rest = special("ctaid");
   block_ = out_->convert("zext", rest, DType::I64);
-  parts_.resize(function_->spans.size());
-  for (std::size_t k = parts_.size(); k-- > 0;) {
-    const Ir count = out_->convert("trunc", parts(k), DType::U32);
-    parts_[k] =
+  block_numbers_.resize(function_->spans.size());
+  for (std::size_t k = block_numbers_.size(); k-- > 0;) {
+    const Ir count = out_->convert("trunc", block_count(k), DType::U32);
+    block_numbers_[k] =
         out_->convert("zext", k == 0 ? rest : out_->binary("urem", rest, count), DType::I64);
     rest = out_->binary("udiv", rest, count);
   }
@@ -102,7 +104,8 @@ void GpuFrame::place_locals(const Block& block) {
   }
 }
 
-// The code generator finds each access's space again from these casts.
+// IrWriter knows only generic pointers. From these casts LLVM infers the address space of each
+// access again, and uses that space's own instruction.
 std::string GpuFrame::generic(const std::string& pointer, int space) {
   return out_->pointer(fmt::format("addrspacecast ptr addrspace({}) {} to ptr", space, pointer));
 }
@@ -167,14 +170,14 @@ const std::string& GpuFrame::table(std::uint64_t number) {
 }
 
 std::string GpuFrame::signature() const {
-  const std::size_t count = 2 + parts_.size() + function_->slots.size();
+  const std::size_t count = 2 + block_numbers_.size() + function_->slots.size();
   if (count * sizeof(aasm::Bits) > kParameterBytes) {
     throw Error(
         fmt::format("a GPU kernel takes at most {} arrays and numbers, and this one needs {}",
                     kParameterBytes / sizeof(aasm::Bits), count));
   }
   std::string text = "@" + function_->name + "(i64 %cells, i64 %workspace";
-  for (std::size_t k = 0; k < parts_.size(); ++k) text += ", " + parts(k).typed();
+  for (std::size_t k = 0; k < block_numbers_.size(); ++k) text += ", " + block_count(k).typed();
   for (const std::size_t number : function_->slots) text += fmt::format(", i64 %slot{}", number);
   return text + ")";
 }

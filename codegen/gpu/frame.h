@@ -1,4 +1,10 @@
-// What a GPU function sees of the world: its parameters, its memories and its place in the grid.
+// Where a GPU function finds what it does not compute: its arguments, its arrays and its place in
+// the grid.
+//
+// The kernel's frame (see codegen/cpu/module.h) stays on the host. Each slot of it that the code
+// reads becomes a parameter, and is noted in the GpuFunction. The block's local arrays lie in
+// shared memory, or in the workspace if they do not fit; those that are per lane lie on the
+// thread's stack.
 #pragma once
 
 #include <map>
@@ -17,28 +23,37 @@ class GpuFrame {
 
   [[nodiscard]] const Ir& thread() const { return thread_; }
 
-  // This block's number among those along a shared loop, and how many they are.
-  [[nodiscard]] const Ir& part(std::size_t loop) const { return parts_[loop]; }
-  static Ir parts(std::size_t loop) { return {fmt::format("%parts{}", loop)}; }
+  // The blocks that share a loop take its steps in turn. These are this block's number among them,
+  // and how many they are.
+  [[nodiscard]] const Ir& block_number(std::size_t loop) const { return block_numbers_[loop]; }
+  static Ir block_count(std::size_t loop) { return {fmt::format("%parts{}", loop)}; }
 
   // The value of one of arguments_of().
   Ir argument(NodeId id);
 
-  // A cell is read from a parameter, and written for the host.
+  // A cell is a scalar that the host keeps. It comes in as a parameter, and a new value goes out
+  // through an array that the host fetches afterwards.
   [[nodiscard]] bool is_cell(Memory memory) const;
   Ir read_cell(BufferId cell);
   void write_cell(BufferId cell, const Ir& value);
 
   [[nodiscard]] bool is_per_lane(Memory memory) const;
 
-  // Of an array. `lane` chooses among a thread's copies of a local that is per lane.
+  // The address of element 0. `lane` chooses among a thread's copies of a local that is per lane.
   const std::string& base(Memory memory, int lane = 0);
   const std::string& table(std::uint64_t number);
 
-  // Once all the code is written.
+  // Ask for this last, since the code decides what the parameters are.
   [[nodiscard]] std::string signature() const;
 
  private:
+  struct ArrayCopy {
+    Memory memory;
+    int lane;  // 0 unless the array is per lane
+
+    auto operator<=>(const ArrayCopy&) const = default;
+  };
+
   void find_place_in_grid();
   void place_locals(const Block& block);
   Ir slot(std::size_t number, DType type);
@@ -53,8 +68,8 @@ class GpuFrame {
   Nodes arguments_;
   Ir thread_;
   Ir block_;
-  std::vector<Ir> parts_;
-  std::map<std::pair<Memory, int>, std::string> bases_;
+  std::vector<Ir> block_numbers_;
+  std::map<ArrayCopy, std::string> bases_;
   std::map<std::uint64_t, std::string> tables_;
 };
 

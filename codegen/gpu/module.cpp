@@ -1,6 +1,5 @@
 #include "codegen/gpu/module.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "codegen/gpu/phases.h"
@@ -9,6 +8,7 @@
 namespace catenc::codegen {
 namespace {
 
+// Writes one function: each phase, under the condition that picks its threads.
 class PhaseWriter {
  public:
   PhaseWriter(const LoweredPlan& lowered, aasm::Facts& facts, std::set<std::string>& declarations,
@@ -56,7 +56,7 @@ class PhaseWriter {
     }
   }
 
-  // With its address in the mailbox.
+  // Visits each result of the loop, with its address in the mailbox.
   void each_result(const For& loop, const std::function<void(NodeId, const std::string&)>& visit) {
     std::int64_t place = 0;
     for (const Carry& carry : loop.carries) {
@@ -73,31 +73,7 @@ class PhaseWriter {
   Ir is_first_;
 };
 
-bool touches_only_cells(const Plan& plan, const Block& block) {
-  const Accesses accesses = accesses_of(*plan.program.graph, block);
-  const auto in_cell = [&](Memory memory) { return is_cell(plan, memory); };
-  return std::ranges::all_of(accesses.reads, in_cell) &&
-         std::ranges::all_of(accesses.writes, in_cell);
-}
-
-void move_finishes(LoweredPlan& lowered, std::vector<HostStep>& steps) {
-  for (auto step = steps.begin(); step != steps.end(); ++step) {
-    if (auto* repeat = std::get_if<Repeat>(&step->action)) move_finishes(lowered, repeat->body);
-    const auto* launch = std::get_if<Launch>(&step->action);
-    if (launch == nullptr) continue;
-    Block& finish = lowered.kernels[launch->kernel].finish;
-    if (finish.empty() || !touches_only_cells(lowered.plan, finish)) continue;
-    step = steps.insert(step + 1, {Compute{lowered.host_scalars.size()}});
-    lowered.host_scalars.push_back(std::exchange(finish, {}));
-  }
-}
-
 }  // namespace
-
-LoweredPlan finish_on_host(LoweredPlan lowered) {
-  move_finishes(lowered, lowered.plan.steps);
-  return lowered;
-}
 
 GpuModule print_gpu(const LoweredPlan& lowered) {
   aasm::Facts facts(*lowered.plan.program.graph);
@@ -109,7 +85,8 @@ GpuModule print_gpu(const LoweredPlan& lowered) {
       if (block.empty()) return GpuFunction{};
       GpuFunction function{name, std::vector<std::int64_t>(shared_loops, 1)};
       module.ir += PhaseWriter(lowered, facts, declarations, kernel, block, function).text();
-      // With no least number of blocks, ptxas would spill registers to fit more of them.
+      // `minctasm` says that one block at a time on a multiprocessor will do. Without it, NVIDIA's
+      // assembler would spill registers to fit more.
       const std::size_t number = 2 * module.kernels.size() + (&block == &kernel.body ? 1 : 2);
       declarations.insert(
           fmt::format("!{} = !{{ptr @{}, !\"maxntidx\", i32 {}, !\"minctasm\", i32 1}}\n", number,

@@ -1,4 +1,13 @@
-// Prints the kernels of a plan as one LLVM module for the NVPTX target.
+// The GPU back end: prints the kernels of a plan as one LLVM module for the NVPTX target.
+//
+// A GPU runs a grid of blocks, each of kBlockThreads threads, and all of them run the same scalar
+// code. The blocks share the loops that a CPU's threads would. The threads of a block share the
+// lanes loops, as the lanes of a CPU's vectors would.
+//
+//   phases     which threads run each statement, and the barriers between
+//   thread     the code of one thread
+//   frame      where it finds its arguments, its arrays and its place in the grid
+//   function   what the host must know to launch it
 #pragma once
 
 #include "codegen/blueprint.h"
@@ -15,10 +24,6 @@ struct GpuModule {
   std::string ir;
   std::vector<GpuKernel> kernels;
 };
-
-// Gives the host each finish that touches no array, such as the counter's. That saves a launch, and
-// the wait for its result.
-LoweredPlan finish_on_host(LoweredPlan lowered);
 
 GpuModule print_gpu(const LoweredPlan& lowered);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "codegen/gpu/accesses.h"
+
 namespace catenc::codegen {
 namespace {
 
@@ -36,7 +38,7 @@ class PhaseCutter {
  public:
   PhaseCutter(const aasm::Graph& graph, const Blueprint& kernel, const Block& block)
       : graph_(graph), mailbox_(mailbox_of(kernel)), contested_{mailbox_} {
-    // Memory that is only written has each element written once.
+    // Memory that is never read needs no barrier, because each of its elements is written once.
     const Accesses all = accesses_of(graph, block);
     for (const Memory memory : all.writes) {
       const bool is_private = memory.is_local && kernel.locals[memory.number].per_lane;
@@ -55,16 +57,18 @@ class PhaseCutter {
         phases.push_back({kind, &statement, cut_loop(*loop, std::move(own))});
         continue;
       }
-      const bool posts = kind == Phase::Kind::First && loop != nullptr && !loop->carries.empty();
-      if (posts) own.writes.insert(mailbox_);
+      const bool fills_mailbox =
+          kind == Phase::Kind::First && loop != nullptr && !loop->carries.empty();
+      if (fills_mailbox) own.writes.insert(mailbox_);
       append({kind, &statement}, own, phases);
-      if (posts) append({Phase::Kind::Fetch, &statement}, {.reads = {mailbox_}}, phases);
+      if (fills_mailbox) append({Phase::Kind::Fetch, &statement}, {.reads = {mailbox_}}, phases);
     }
     return phases;
   }
 
  private:
-  // A step may follow an earlier step, and the loop may have no steps.
+  // The body may follow an earlier step of itself, so its own accesses count as coming before it.
+  // The loop may also have no steps, so its barriers do not settle the accesses that precede it.
   std::vector<Phase> cut_loop(const For& loop, Accesses body) {
     const Accesses by_any = by_any_;
     const Accesses by_first = by_first_;
@@ -98,36 +102,13 @@ class PhaseCutter {
 
   const aasm::Graph& graph_;
   Memory mailbox_;
-  std::set<Memory> contested_;
-  Accesses by_any_;  // since the last barrier
+  std::set<Memory> contested_;  // what threads share, and both read and write
+  // Since the last barrier: the accesses by any thread, and those by the first alone.
+  Accesses by_any_;
   Accesses by_first_;
 };
 
 }  // namespace
-
-void Accesses::add(const aasm::Graph& graph, const Statement& statement) {
-  std::visit(Match{[&](const Let& let) {
-                     if (graph.op(let.node) == aasm::Op::Load)
-                       reads.insert({false, graph.imm(let.node)});
-                   },
-                   [&](const Read& read) { reads.insert(read.from); },
-                   [&](const Write& write) { writes.insert(write.to); },
-                   [&](const For& loop) {
-                     for (const Statement& inner : loop.body) add(graph, inner);
-                   }},
-             statement.action);
-}
-
-void Accesses::add(const Accesses& other) {
-  reads.insert(other.reads.begin(), other.reads.end());
-  writes.insert(other.writes.begin(), other.writes.end());
-}
-
-Accesses accesses_of(const aasm::Graph& graph, const Block& block) {
-  Accesses accesses;
-  for (const Statement& statement : block) accesses.add(graph, statement);
-  return accesses;
-}
 
 std::vector<Phase> cut_into_phases(const aasm::Graph& graph, const Blueprint& kernel,
                                    const Block& block) {

@@ -1,10 +1,21 @@
-// Cuts a block of a blueprint into phases between barriers, for the threads of one GPU block.
+// Barrier placement: decides which threads of a GPU block run each statement, and where they must
+// wait for each other.
 //
-// Lanes loops are shared out among the threads. Outside them all threads compute the same values,
-// and the first alone writes to memory.
+// The steps of a lanes loop are shared among the threads. Outside such loops every thread computes
+// the same values, and the first alone writes to memory. A statement together with who runs it is a
+// phase. A barrier goes between two phases if one writes memory that another thread uses in the
+// other:
+//
+//   for i in lanes(4096): tile[i] = f(i)      Lanes
+//                                             Barrier
+//   for k in range(4096): s += tile[k]        First, which leaves s in the mailbox
+//                                             Barrier
+//                                             Fetch, of s
+//   m = s / 4096                              Everyone
+//   out[0] = m                                First
 #pragma once
 
-#include <set>
+#include <vector>
 
 #include "codegen/blueprint.h"
 
@@ -14,10 +25,10 @@ struct Phase {
   enum class Kind : std::uint8_t {
     Barrier,
     Everyone,  // each thread runs the statement
-    First,     // the first thread runs it, and posts its results if it is a loop
-    Fetch,     // each thread takes those results
+    First,     // the first thread runs it, and leaves a loop's results in the mailbox
+    Fetch,     // each thread reads those results
     Lanes,     // each thread runs some of the loop's steps
-    Loop,      // all go round the loop together, through the phases of its body
+    Loop,      // a loop around lanes loops: all go through the phases of its body together
   };
 
   Kind kind;
@@ -29,22 +40,7 @@ struct Phase {
 std::vector<Phase> cut_into_phases(const aasm::Graph& graph, const Blueprint& kernel,
                                    const Block& block);
 
-// The local, beyond the blueprint's own, through which results are posted.
+// The mailbox is one more local than the blueprint has, with a 64-bit slot for each result.
 inline Memory mailbox_of(const Blueprint& kernel) { return {true, kernel.locals.size()}; }
-
-// Whether the host's frame holds the value, so that a GPU function has it as a parameter.
-inline bool is_cell(const Plan& plan, Memory memory) {
-  return !memory.is_local && plan.buffers[memory.number].is_in_frame();
-}
-
-struct Accesses {
-  std::set<Memory> reads;
-  std::set<Memory> writes;
-
-  void add(const aasm::Graph& graph, const Statement& statement);
-  void add(const Accesses& other);
-};
-
-Accesses accesses_of(const aasm::Graph& graph, const Block& block);
 
 }  // namespace catenc::codegen

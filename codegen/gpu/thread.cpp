@@ -2,15 +2,18 @@
 
 #include <algorithm>
 
+#include "aasm/graph/nodes.h"
 #include "codegen/llvm/operations.h"
+#include "codegen/llvm/skew.h"
 
 namespace catenc::codegen {
 namespace {
 
 using namespace aasm;
 
-// A short loop needs every thread that it can get, and a long body its registers.
-int lanes_of_a_thread(const Census& body, std::int64_t steps) {
+// More lanes let a thread share their work and widen its stores, but take registers and leave fewer
+// threads busy. So a short loop gets one, and a long body only as many as share much work.
+int lanes_of_a_thread(const BodySummary& body, std::int64_t steps) {
   constexpr int kWorthSharing = 24;
   constexpr int kLongBody = 400;
   if (steps <= kBlockThreads) return 1;
@@ -19,7 +22,7 @@ int lanes_of_a_thread(const Census& body, std::int64_t steps) {
   return is_light || operations[4] >= kWorthSharing ? 4 : operations[2] >= kWorthSharing ? 2 : 1;
 }
 
-// Whether every thread's lanes meet the same part of the pattern.
+// Whether the pattern is the same in every thread, and so a constant in each of a thread's lanes.
 bool repeats_every(const LaneShape& shape, int width) {
   return std::equal(shape.pattern.begin() + width, shape.pattern.end(), shape.pattern.begin());
 }
@@ -31,16 +34,19 @@ Ir ThreadWriter::value(NodeId id, int lane) {
     return ir_constant(graph_->type(id), *bits);
   }
   if (!values_.contains(id)) define(id, frame_->argument(id));
-  const std::vector<Ir>& runs = values_[id];
-  return runs[static_cast<std::size_t>(lane * std::ssize(runs) / width_)];
+  const std::vector<Ir>& groups = values_[id];
+  return groups[static_cast<std::size_t>(lane * std::ssize(groups) / width_)];
 }
 
-int ThreadWriter::copies(NodeId id) const { return std::max(width_ / lanes_.of(id).repeat, 1); }
+int ThreadWriter::distinct_values(NodeId id) const {
+  return std::max(width_ / lanes_.of(id).repeat, 1);
+}
 
 void ThreadWriter::define_each(NodeId id, const std::function<Ir(int)>& compute) {
-  std::vector<Ir> runs;
-  for (int lane = 0; lane < width_; lane += width_ / copies(id)) runs.push_back(compute(lane));
-  values_[id] = std::move(runs);
+  std::vector<Ir> groups;
+  for (int lane = 0; lane < width_; lane += width_ / distinct_values(id))
+    groups.push_back(compute(lane));
+  values_[id] = std::move(groups);
 }
 
 void ThreadWriter::write(const Statement& statement) {
@@ -51,7 +57,7 @@ void ThreadWriter::write(const Block& block) {
   for (const Statement& statement : block) write(statement);
 }
 
-// An idle lane reads what the first active one does.
+// An idle lane's index may be outside the array, so it takes that of the first active lane.
 Ir ThreadWriter::load(const std::string& base, DType type, NodeId index, int lane) {
   Ir place = value(index, lane);
   if (width_ > 1 && lanes_.of(index).kind != LaneShape::Kind::Uniform) {
@@ -143,79 +149,72 @@ void ThreadWriter::write(const For& loop) {
 }
 
 void ThreadWriter::write_loop(const For& loop, const std::function<void()>& body) {
-  const auto gather = [&](NodeId Carry::* role) {
+  const auto state_of = [&](NodeId Carry::* role) {
     IrWriter::State state;
     for (const Carry& carry : loop.carries) {
-      for (int lane = 0; lane < width_; lane += width_ / copies(carry.var)) {
+      for (int lane = 0; lane < width_; lane += width_ / distinct_values(carry.var)) {
         state.push_back(value(carry.*role, lane));
       }
     }
     return state;
   };
-  const auto scatter = [&](NodeId Carry::* role, const IrWriter::State& state) {
+  const auto define_carries = [&](NodeId Carry::* role, const IrWriter::State& state) {
     auto next = state.begin();
     for (const Carry& carry : loop.carries) {
-      values_[carry.*role] = {next, next + copies(carry.var)};
-      next += copies(carry.var);
+      values_[carry.*role] = {next, next + distinct_values(carry.var)};
+      next += distinct_values(carry.var);
     }
   };
-  // Where the lanes stop on their own, every carried value has them all, and `go` comes first.
-  const auto flags = static_cast<std::size_t>(loop.has_go ? copies(loop.carries[0].var) : 0);
-  IrWriter::State init = gather(&Carry::init);
-  for (std::size_t k = 0; flags > 1 && k < flags; ++k)
+  // If the lanes diverge, the state has each carried value once for every lane, with `go` first.
+  // The loop goes on while any active lane does, and each lane that has stopped keeps its values.
+  const auto go_flags =
+      static_cast<std::size_t>(loop.has_go ? distinct_values(loop.carries[0].var) : 0);
+  IrWriter::State init = state_of(&Carry::init);
+  for (std::size_t k = 0; go_flags > 1 && k < go_flags; ++k)
     init[k] = out_->binary("and", init[k], active_[k]);
 
-  const Ir count = value(graph_->operand(loop.step, 0));
+  const Ir count = value(StepNode(*graph_, loop.step).count());
   const auto test = [&](const Ir& index, const IrWriter::State& state) {
     const Ir more = out_->compare("slt", index, count);
-    if (flags == 0) return more;
+    if (go_flags == 0) return more;
     Ir any = state[0];
-    for (std::size_t k = 1; k < flags; ++k) any = out_->binary("or", any, state[k]);
+    for (std::size_t k = 1; k < go_flags; ++k) any = out_->binary("or", any, state[k]);
     return out_->binary("and", more, any);
   };
   const auto step = [&](const Ir& index, const IrWriter::State& state) {
     define(loop.step, index);
-    scatter(&Carry::var, state);
+    define_carries(&Carry::var, state);
     body();
-    IrWriter::State next = gather(&Carry::next);
-    for (std::size_t k = 0; flags > 1 && k < next.size(); ++k) {
-      next[k] = out_->select(state[k % flags], next[k], state[k]);
+    IrWriter::State next = state_of(&Carry::next);
+    for (std::size_t k = 0; go_flags > 1 && k < next.size(); ++k) {
+      next[k] = out_->select(state[k % go_flags], next[k], state[k]);
     }
     return next;
   };
-  const Ir begin = loop.shared ? frame_->part(*loop.shared) : ir_index(0);
-  const Ir stride = loop.shared ? GpuFrame::parts(*loop.shared) : ir_index(1);
-  scatter(&Carry::result, out_->loop(begin, stride, init, test, step));
-}
-
-Ir ThreadWriter::anchor_at_start(NodeId id, NodeId step) {
-  if (id == step) return ir_index(0);
-  if (lanes_.of(id).kind != LaneShape::Kind::Ramp) return value(id);
-  std::vector<Ir> operands;
-  for (const NodeId operand : graph_->operands(id))
-    operands.push_back(anchor_at_start(operand, step));
-  return write_operation(*out_, *graph_, *facts_, id, operands);
+  const Ir begin = loop.shared ? frame_->block_number(*loop.shared) : ir_index(0);
+  const Ir stride = loop.shared ? GpuFrame::block_count(*loop.shared) : ir_index(1);
+  define_carries(&Carry::result, out_->loop(begin, stride, init, test, step));
 }
 
 std::int64_t ThreadWriter::write_lanes(const For& loop) {
   IrWriter& out = *out_;
-  const NodeId steps = graph_->operand(loop.step, 0);
+  const NodeId steps = StepNode(*graph_, loop.step).count();
   const Ir count = value(steps);
-  lanes_ = analyse_lanes(*graph_, *facts_, loop, kGpuTarget);
-  width_ =
-      lanes_of_a_thread(Census(*graph_, loop, lanes_), to_int(DType::I64, facts_->of(steps).high));
+  lanes_ = analyse_lanes(*graph_, *facts_, loop);
+  width_ = lanes_of_a_thread(summarise_body(*graph_, loop, lanes_),
+                             to_int(DType::I64, facts_->of(steps).high));
 
   const std::int64_t span = std::int64_t{kBlockThreads} * width_;
   Ir begin = out.binary("mul", frame_->thread(), ir_index(width_));
   Ir stride = ir_index(span);
   if (loop.shared) {
-    begin = out.binary("add", begin, out.binary("mul", frame_->part(*loop.shared), stride));
-    stride = out.binary("mul", GpuFrame::parts(*loop.shared), stride);
+    begin = out.binary("add", begin, out.binary("mul", frame_->block_number(*loop.shared), stride));
+    stride = out.binary("mul", GpuFrame::block_count(*loop.shared), stride);
   }
   const bool is_skewed = lanes_.anchor && width_ > 1;
   if (is_skewed) {
-    const Ir anchor = out.convert("zext", anchor_at_start(*lanes_.anchor, loop.step), DType::I64);
-    const Ir skew = out.binary("and", anchor, ir_index(width_ - 1));
+    const Ir skew = write_skew(out, *graph_, *facts_, loop, lanes_, ir_index(0), width_,
+                               [&](NodeId id) { return value(id); });
     begin =
         out.select(out.compare("sgt", count, ir_index(0)), out.binary("sub", begin, skew), begin);
   }

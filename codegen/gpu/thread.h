@@ -1,7 +1,14 @@
 // Writes statements as the scalar code of one GPU thread.
 //
-// In a lanes loop a thread takes up to four neighbouring lanes, and computes once what their lane
-// shapes say is equal. So it uses every word of a cipher's block, and stores 16 bytes at a time.
+// In a lanes loop a thread takes one, two or four neighbouring lanes, which is thread coarsening.
+// It computes only once what their lane shapes (codegen/llvm/lanes.h) say is equal, so it uses
+// every word of a cipher's block. With four lanes, of which the first has step i:
+//
+//   for i in lanes(n):                    a = cipher(i >> 1)
+//     y[i] = cipher(i >> 1)[i & 1]        b = cipher((i + 2) >> 1)
+//                                         y[i : i+4] = a[0], a[1], b[0], b[1]      one store
+//
+// A lane whose step is outside the loop's range is idle, and stores nothing in a shared array.
 #pragma once
 
 #include "codegen/gpu/frame.h"
@@ -17,7 +24,7 @@ class ThreadWriter {
   // Anything but a lanes loop.
   void write(const Statement& statement);
 
-  // A loop that is not a lanes loop, around other code than its own body's.
+  // A loop that is not a lanes loop. `body` writes the code inside it.
   void write_loop(const For& loop, const std::function<void()>& body);
 
   // This thread's part of a lanes loop. Returns the steps that a block runs at a time.
@@ -35,21 +42,20 @@ class ThreadWriter {
   void write(const For& loop);
 
   [[nodiscard]] const Ir& active(int lane) const { return active_[static_cast<std::size_t>(lane)]; }
-  [[nodiscard]] int copies(NodeId id) const;
+  [[nodiscard]] int distinct_values(NodeId id) const;
   void define_each(NodeId id, const std::function<Ir(int lane)>& compute);
   Ir load(const std::string& base, DType type, NodeId index, int lane);
   void store_lanes(const Write& write);
   void store_together(const Write& write);
-  Ir anchor_at_start(NodeId id, NodeId step);
 
   IrWriter* out_;
   GpuFrame* frame_;
   const aasm::Graph* graph_;
   aasm::Facts* facts_;
-  std::unordered_map<NodeId, std::vector<Ir>> values_;  // one for each run of equal lanes
+  std::unordered_map<NodeId, std::vector<Ir>> values_;  // one for each group of equal lanes
   Lanes lanes_;
-  int width_ = 1;
-  std::vector<Ir> active_;  // of each lane, if there are several; at least one is
+  int width_ = 1;           // this thread's lanes
+  std::vector<Ir> active_;  // a bool for each lane; at least one is true
 };
 
 }  // namespace catenc::codegen

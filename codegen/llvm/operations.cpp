@@ -16,12 +16,12 @@ Ir constant_like(const Ir& model, Bits bits) { return ir_constant(model.type, bi
 Ir float_to_integer(IrWriter& out, const Ir& x, DType to) {
   const auto number = [&](double value) { return constant_like(x, from_double(x.type, value)); };
   Ir result = out.convert(is_signed(to) ? "fptosi" : "fptoui", x, to);
-  result = out.select(out.compare("oge", x, number(beyond(to))), constant_like(result, highest(to)),
-                      result);
+  result = out.select(out.compare("oge", x, number(overflow_threshold(to))),
+                      constant_like(result, highest(to)), result);
   if (!is_signed(to))
     return out.select(out.compare("ogt", x, number(0)), result, constant_like(result, 0));
-  result = out.select(out.compare("olt", x, number(-beyond(to))), constant_like(result, lowest(to)),
-                      result);
+  result = out.select(out.compare("olt", x, number(-overflow_threshold(to))),
+                      constant_like(result, lowest(to)), result);
   return out.select(out.compare("ord", x, x), result, constant_like(result, 0));
 }
 

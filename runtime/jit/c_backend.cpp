@@ -8,6 +8,7 @@
 #include <cstring>
 #include <map>
 
+#include "codegen/c/interface.h"
 #include "codegen/c/names.h"
 #include "codegen/c/program.h"
 #include "codegen/fuel.h"

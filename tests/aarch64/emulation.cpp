@@ -10,7 +10,7 @@
 
 #include "aasm/graph/expansion.h"
 #include "codegen/cpu/module.h"
-#include "codegen/gpu/phases.h"
+#include "codegen/gpu/accesses.h"
 #include "codegen/lower/lower.h"
 #include "codegen/schedule/schedule.h"
 #include "runtime/array/memory.h"
