@@ -21,7 +21,7 @@
 
 namespace catenc::codegen {
 
-// The fuel between two polls: about a millisecond of vector code, or ten of scalar code.
+// The fuel between two polls: under a millisecond of vector code, or several of scalar code.
 inline constexpr std::int64_t kFuel = 1 << 24;
 
 // For each long loop, the fuel that one step burns, from 1 to kFuel. A step of a lanes loop is one
