@@ -11,11 +11,11 @@ void bench(const Request& request);
 void stream(const Request& request);
 
 // The request's program, with its remarks going to stderr, and its arguments.
-struct Job {
+struct LoadedProgram {
   std::shared_ptr<driver::Callable> program;
   std::vector<Argument> arguments;
 };
-Job read_job(const Request& request, std::function<void(double)> progress = {});
+LoadedProgram load_program(const Request& request, std::function<void(double)> progress = {});
 std::vector<Argument> read_arguments(const Request& request, const driver::Callable& program);
 
 // The same request, holding the text of its file.
@@ -27,9 +27,9 @@ class Caller {
   virtual ~Caller() = default;
 
   // Comes first. Each call is then given the same generator.
-  virtual const driver::ResultTypes& prepare(const Job& job, Generator& generator);
-  virtual Results call(const Job& job, Generator& generator) {
-    return job.program->call(generator, job.arguments);
+  virtual const driver::ResultTypes& prepare(const LoadedProgram& loaded, Generator& generator);
+  virtual Results call(const LoadedProgram& loaded, Generator& generator) {
+    return loaded.program->call(generator, loaded.arguments);
   }
 };
 void run(const Request& request, Caller&& caller = {});

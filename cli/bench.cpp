@@ -56,18 +56,18 @@ Timings time_calls(std::optional<std::uint64_t> wanted, const std::function<void
 // Timed calls write into arrays that lie where the kernels run, so neither allocating the results
 // nor fetching them from a GPU is in the figures.
 void bench(const Request& request) {
-  const Job job = read_job(request);
+  const LoadedProgram loaded = load_program(request);
   Generator generator = new_generator(request);
-  const double compile = seconds_of([&] { Caller().prepare(job, generator); });
-  const Results results = job.program->call(generator, job.arguments);
+  const double compile = seconds_of([&] { Caller().prepare(loaded, generator); });
+  const Results results = loaded.program->call(generator, loaded.arguments);
   const std::uint64_t words =
       (generator.counter() - request.counter) * aasm::info(generator.cipher()).words_per_block;
   std::vector<Array> outs(results.begin(), results.end());
   if (request.options.backend == Backend::Cuda) {
     for (Array& out : outs) out = runtime::cuda::empty_on_gpu(0, out.shape(), out.dtype());
   }
-  const Timings timings =
-      time_calls(request.repeat, [&] { job.program->call_into(outs, generator, job.arguments); });
+  const Timings timings = time_calls(
+      request.repeat, [&] { loaded.program->call_into(outs, generator, loaded.arguments); });
 
   const double best = timings.seconds.front();
   const double median = timings.seconds[timings.seconds.size() / 2];

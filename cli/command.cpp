@@ -5,6 +5,7 @@
 #include "aasm/proofs/rule_text.h"
 #include "cli/actions.h"
 #include "cli/terminal.h"
+#include "driver/hardware.h"
 #include "runtime/jit/cache.h"
 #include "runtime/system/bytes_text.h"
 

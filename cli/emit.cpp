@@ -31,14 +31,14 @@ void emit(const Request& request) {
   check_outputs(request, paths);
   if (paths.size() > 1) check_header(paths.back());
 
-  const Job job = read_job(request);
+  const LoadedProgram loaded = load_program(request);
   const Generator generator = new_generator(request);
-  if (paths.empty()) return print(job.program->emit(request.stage, generator, job.arguments));
+  if (paths.empty()) return print(loaded.program->emit(request.stage, generator, loaded.arguments));
   std::vector<std::pair<std::string, std::string>> texts;
   for (const std::string& path : paths) {
     const driver::Stage stage = texts.empty() ? request.stage : driver::Stage::Header;
-    texts.emplace_back(path,
-                       job.program->emit(stage, generator, job.arguments, entry_name(paths[0])));
+    texts.emplace_back(
+        path, loaded.program->emit(stage, generator, loaded.arguments, entry_name(paths[0])));
   }
 
   const DeferredSignals deferred;

@@ -11,11 +11,11 @@ namespace catenc::cli {
 namespace {
 
 // Passes text on in large pieces.
-class Buffer {
+class TextBatch {
  public:
-  explicit Buffer(const Sink& sink) : sink_(sink) {}
+  explicit TextBatch(const Sink& sink) : sink_(sink) {}
 
-  Buffer& operator<<(std::string_view text) {
+  TextBatch& operator<<(std::string_view text) {
     text_ += text;
     if (text_.size() >= 1 << 16) flush();
     return *this;
@@ -62,7 +62,7 @@ std::string csv_value(DType type, aasm::Bits bits) {
 }  // namespace
 
 void write_json(const Results& results, std::uint64_t counter, const Sink& sink) {
-  Buffer out(sink);
+  TextBatch out(sink);
   out << R"({"outputs":[)";
   for (std::size_t k = 0; k < results.size(); ++k) {
     const Array array = results[k];
@@ -84,7 +84,7 @@ void write_json(const Results& results, std::uint64_t counter, const Sink& sink)
 }
 
 void write_csv(const Array& array, const Sink& sink) {
-  Buffer out(sink);
+  TextBatch out(sink);
   const std::int64_t columns = array.shape().size() < 2 ? 1 : array.shape().back();
   std::int64_t written = 0;
   runtime::each_element(array, [&](aasm::Bits bits) {

@@ -180,6 +180,7 @@ void declare_emit(CLI::App& app, Request& r) {
                      {{"graph", Stage::Graph},
                       {"folded", Stage::Folded},
                       {"dot", Stage::Dot},
+                      {"plan", Stage::Plan},
                       {"blueprint", Stage::Blueprint},
                       {"c", Stage::C},
                       {"llvm", Stage::Llvm},

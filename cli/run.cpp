@@ -123,17 +123,17 @@ void run(const Request& request, Caller&& caller) {
   const std::function<void(double)> progress = [&](double done) {
     bar.show((static_cast<double>(finished) + done) / static_cast<double>(calls));
   };
-  Job job = read_job(request, bar.enabled() ? progress : nullptr);
+  LoadedProgram loaded = load_program(request, bar.enabled() ? progress : nullptr);
 
   const std::optional<runtime::FileLock> lock = lock_state(request);
   Generator generator = resume_or_start(request);
-  const driver::ResultTypes& types = caller.prepare(job, generator);
+  const driver::ResultTypes& types = caller.prepare(loaded, generator);
   check_file_count(request, types.names);
   while (finished < calls) {
     // Each call gets the arguments that were given, as a new run would.
     if (finished > 0 && !types.updated.empty())
-      job.arguments = read_arguments(request, *job.program);
-    const Results results = caller.call(job, generator);
+      loaded.arguments = read_arguments(request, *loaded.program);
+    const Results results = caller.call(loaded, generator);
     progress(1);
     const bool last = ++finished == calls;
     deliver(request, results, types.form, generator,

@@ -5,19 +5,26 @@
 namespace catenc::codegen {
 namespace {
 
-void find_references(Block& block, std::vector<NodeId*>& found) {
-  for (Statement& statement : block) {
-    std::visit(Match{[&](Let& let) { found.push_back(&let.node); },
-                     [&](Read& read) { found.push_back(&read.index); },
-                     [&](Write& write) { found.insert(found.end(), {&write.index, &write.value}); },
-                     [&](For& loop) {
-                       found.push_back(&loop.step);
-                       for (Carry& carry : loop.carries) {
-                         found.insert(found.end(), {&carry.init, &carry.next});
-                       }
-                       find_references(loop.body, found);
-                     }},
-               statement.action);
+// Calls `visit` on each field that names a node. `AnyBlock` is Block or const Block.
+template <class AnyBlock, class Visit>
+void each_reference(AnyBlock& block, const Visit& visit) {
+  for (auto& statement : block) {
+    if (auto* let = std::get_if<Let>(&statement.action)) {
+      visit(let->node);
+    } else if (auto* read = std::get_if<Read>(&statement.action)) {
+      visit(read->index);
+    } else if (auto* write = std::get_if<Write>(&statement.action)) {
+      visit(write->index);
+      visit(write->value);
+    } else {
+      auto& loop = std::get<For>(statement.action);
+      visit(loop.step);
+      for (auto& carry : loop.carries) {
+        visit(carry.init);
+        visit(carry.next);
+      }
+      each_reference(loop.body, visit);
+    }
   }
 }
 
@@ -30,13 +37,16 @@ void each_statement(const Block& block, const std::function<void(const Statement
   }
 }
 
-void transform(Block& block, const std::function<Nodes(const Nodes&)>& pass) {
-  std::vector<NodeId*> references;
-  find_references(block, references);
+Nodes nodes_of(const Block& block) {
   Nodes nodes;
-  for (const NodeId* reference : references) nodes.push_back(*reference);
-  nodes = pass(nodes);
-  for (std::size_t k = 0; k < nodes.size(); ++k) *references[k] = nodes[k];
+  each_reference(block, [&](NodeId id) { nodes.push_back(id); });
+  return nodes;
+}
+
+void transform(Block& block, const std::function<Nodes(const Nodes&)>& pass) {
+  const Nodes replacements = pass(nodes_of(block));
+  auto next = replacements.begin();
+  each_reference(block, [&](NodeId& id) { id = *next++; });
 }
 
 std::size_t count_operations(const Block& block, bool in_a_loop) {

@@ -1,4 +1,8 @@
-// A kernel as loops over scalar expressions: what the C and LLVM printers both print.
+// A blueprint is a kernel as loops over scalar expressions. Every back end prints this one form.
+//
+//   for i < n, as lanes:               For
+//     t = x[i] * 2                     Let, Let
+//     y[i] = t                         Write
 //
 // The expressions are nodes of the program's graph. Their leaves are constants, arguments, the
 // Step of an enclosing loop and the Var of an earlier statement. A Load reads a buffer that the
@@ -13,13 +17,14 @@
 namespace catenc::codegen {
 
 // An array that lasts for one call of a kernel, on its stack or in its workspace. One that is made
-// inside a lanes loop is private to each lane.
+// inside a lanes loop (For::lanes) is private to each lane.
 struct Local {
   DType type;
   std::int64_t size;
   bool per_lane;
 };
 
+// A local array or a buffer.
 struct Memory {
   bool is_local;
   std::size_t number;  // in Blueprint::locals, or a BufferId
@@ -35,26 +40,29 @@ struct Let {
   NodeId node;
 };
 
+// var = from[index]
 struct Read {
   NodeId var;
   Memory from;
   NodeId index;
 };
 
+// to[index] = value
 struct Write {
   Memory to;
   NodeId index;
   NodeId value;
 };
 
+// A loop-carried value.
 struct Carry {
-  NodeId var;  // inside the loop
+  NodeId var;  // its Var inside the loop: a phi node
   NodeId init;
   NodeId next;
-  NodeId result;  // after it
+  NodeId result;  // its Var after the loop
 };
 
-// Runs `step` from 0 up to its count.
+// A loop, which runs the Step node `step` from 0 up to that node's count.
 struct For {
   NodeId step;
   bool lanes = false;                 // the steps are independent, and run as the lanes of vectors
@@ -68,25 +76,26 @@ struct Statement {
   std::variant<Let, Read, Write, For> action;
 };
 
-// A task's part of a lanes loop begins at a multiple of this, which is also the most lanes.
+// A task's part of a lanes loop begins at a multiple of this. No vector has more lanes.
 inline constexpr std::int64_t kGrain = 256;
 
-// A loop that threads share.
+// A parallel loop. Its steps are cut into ranges, called tasks, which threads take in turn.
 struct SharedLoop {
-  BufferId count;  // the cell in which `prepare` leaves its count
-  std::int64_t grain;
+  BufferId count;      // the cell in which `prepare` leaves its count
+  std::int64_t grain;  // a task begins at a multiple of this
 };
 
 struct Blueprint {
   std::string name;
   std::vector<Local> locals;
   std::vector<SharedLoop> shared;  // outermost first
-  double cost = 0;  // roughly, scalar operations in one step of the innermost of them
-  Block prepare;    // run by the host
+  double cost = 0;  // roughly, the scalar operations in one step of the innermost shared loop
+  Block prepare;    // run first, by the host
   Block body;       // run by every task
-  Block finish;     // run once, after them
+  Block finish;     // run once, after every task
 };
 
+// A plan, with a blueprint for each of its kernels and a block for each of its Compute steps.
 struct LoweredPlan {
   Plan plan;
   std::vector<Blueprint> kernels;
@@ -96,10 +105,13 @@ struct LoweredPlan {
 // Visits each statement, a loop before its body.
 void each_statement(const Block& block, const std::function<void(const Statement&)>& visit);
 
-// Replaces the nodes that the block names, all at once. It must have no Let yet.
+// The nodes that the block's statements compute or use.
+Nodes nodes_of(const Block& block);
+
+// Replaces those nodes, all at once, by what `pass` makes of them. The block must have no Let yet.
 void transform(Block& block, const std::function<Nodes(const Nodes&)>& pass);
 
-// The operations that a block computes. In a loop counts those inside loops only.
+// How many Let statements a block has. With `in_a_loop`, only those inside a loop count.
 std::size_t count_operations(const Block& block, bool in_a_loop);
 
 // The leaves that the runtime supplies to any block of the plan: Param, Extent, Stride, Seed and

@@ -5,10 +5,10 @@ namespace catenc::codegen {
 
 struct Target {
   int vector_bits = 128;
-  int registers = 16;
-  bool has_fma = false;  // without it, each lane of an fma is a call
-  bool converts_f16 = false;
-  bool permutes = false;  // any lanes of two registers, in one instruction
+  int registers = 16;         // vector registers
+  bool has_fma = false;       // without it, each lane of an fma is a call
+  bool converts_f16 = false;  // between f16 and f32, in one instruction
+  bool permutes = false;      // one instruction can pick any lanes of two registers
 };
 
 // A GPU's threads are scalar, so its vectors mean nothing.

@@ -17,6 +17,21 @@ std::ptrdiff_t count_operations(const aasm::Program& program) {
                                [&](aasm::NodeId id) { return is_elementwise(graph.op(id)); });
 }
 
+// A line for each different reason. That the counter is stored goes without saying.
+std::string print_reasons(const codegen::Plan& plan, const codegen::Kernel& kernel) {
+  std::string text;
+  for (const auto* stores : {&kernel.nest.stores, &kernel.finish}) {
+    for (const codegen::Store& store : *stores) {
+      if (plan.buffers[store.buffer].role == codegen::Role::Counter) continue;
+      const auto [reason, cause] = store.reason;
+      const std::string line =
+          fmt::format("  stores because {}{}{}\n", reason, cause.empty() ? "" : ", since ", cause);
+      if (text.find(line) == std::string::npos) text += line;
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string print_blueprints(const codegen::LoweredPlan& lowered, bool reasons) {
@@ -25,9 +40,7 @@ std::string print_blueprints(const codegen::LoweredPlan& lowered, bool reasons) 
   for (std::size_t k = 0; k < lowered.kernels.size(); ++k) {
     const codegen::Blueprint& kernel = lowered.kernels[k];
     text += fmt::format("* ({}/{}) {}\n", k + 1, lowered.kernels.size(), kernel.name);
-    for (const std::string& reason : lowered.plan.kernels[k].reasons) {
-      if (reasons) text += fmt::format("  stores because {}\n", reason);
-    }
+    if (reasons) text += print_reasons(lowered.plan, lowered.plan.kernels[k]);
     text +=
         "=====> Lowering to blueprint\n" + print_c_kernel(lowered, kernel, definitions).definition;
   }

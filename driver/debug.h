@@ -1,7 +1,7 @@
 // What the JIT_DEBUG levels print, on stderr.
 #pragma once
 
-#include <span>
+#include <string>
 
 #include "aasm/fold/fold.h"
 #include "codegen/blueprint.h"

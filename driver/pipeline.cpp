@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "aasm/graph/expansion.h"
 #include "aasm/graph/print.h"
 #include "aasm/graph/verify.h"
@@ -16,7 +19,7 @@
 #include "driver/debug.h"
 #include "driver/native.h"
 #include "driver/offload.h"
-#include "runtime/cuda/gpu.h"
+#include "driver/plan_text.h"
 #include "runtime/jit/c_backend.h"
 #include "runtime/jit/orc.h"
 #include "runtime/system/large_stack.h"
@@ -24,54 +27,96 @@
 namespace catenc::driver {
 namespace {
 
-// The passes that every stage and back end share, and what they have to say.
-class Passes {
- public:
-  Passes(const aasm::Program& source, const PipelineOptions& options)
-      : source_(source), options_(options), log_{.keep_rewrites = options.debug >= 4} {
-    aasm::verify(source);
-    expanded_ = aasm::expand_calls(source);
-    folded_ = options.fold ? aasm::fold(expanded_, options.float_shifts, log_) : expanded_;
-    if (options.debug >= 4) {
-      print_debug("=====> Graph\n" + aasm::print_graph(source));
-      print_debug("=====> Folded graph\n" + aasm::print_graph(folded_));
-    }
-  }
-
-  const aasm::Program& folded() {
-    report(nullptr);
-    return folded_;
-  }
-
-  codegen::LoweredPlan lowered(const codegen::Target& target) {
-    // Whether a shift was meant is decided once, on the whole graph, for every back end alike.
-    aasm::FoldLog late{.keep_rewrites = log_.keep_rewrites};
-    codegen::LoweredPlan plan =
-        lower(codegen::schedule(folded_), target, [&](const aasm::Nodes& roots) {
-          return options_.fold ? aasm::fold(*source_.graph, roots, aasm::FloatShifts::Exact, late)
-                               : roots;
-        });
-    for (const auto& [rule, count] : late.fired) log_.fired[rule] += count;
-    log_.rewrites.insert(log_.rewrites.end(), late.rewrites.begin(), late.rewrites.end());
-    report(&plan);
-    if (options_.debug >= 2) print_debug(print_blueprints(plan, options_.debug >= 3));
-    return plan;
-  }
-
- private:
-  void report(const codegen::LoweredPlan* plan) const {
-    if (options_.debug >= 3) print_debug(print_fold_log(expanded_, folded_, plan, log_));
-    if (!options_.remark) return;
-    for (const std::string& remark : source_.remarks) options_.remark(remark);
-    for (const std::string& remark : log_.remarks) options_.remark(remark);
-  }
-
-  const aasm::Program& source_;
-  const PipelineOptions& options_;
-  aasm::FoldLog log_;
-  aasm::Program expanded_;
-  aasm::Program folded_;
+// A program after the passes on its tensor graph, with what the user may be told of them.
+struct FoldedProgram {
+  aasm::Program expanded;  // what the folder was given
+  aasm::Program program;
+  aasm::FoldLog log;
 };
+
+// Gives the remarks, and the folder's debug output. It is called once, after the last fold.
+void report(const FoldedProgram& folded, const codegen::LoweredPlan* lowered,
+            const PipelineOptions& options) {
+  if (options.debug >= 3) {
+    print_debug(print_fold_log(folded.expanded, folded.program, lowered, folded.log));
+  }
+  if (!options.remark) return;
+  for (const std::string& remark : folded.expanded.remarks) options.remark(remark);
+  for (const std::string& remark : folded.log.remarks) options.remark(remark);
+}
+
+// The first half of the pipeline, which every stage and back end shares: from a traced program to
+// a folded one.
+FoldedProgram fold_graph(const aasm::Program& source, const PipelineOptions& options) {
+  aasm::FoldLog log{.keep_rewrites = options.debug >= 4};
+
+  aasm::verify(source);
+  aasm::Program expanded = aasm::expand_calls(source);
+  aasm::Program folded = options.fold ? aasm::fold(expanded, options.float_shifts, log) : expanded;
+
+  if (options.debug >= 4) {
+    print_debug("=====> Graph\n" + aasm::print_graph(source));
+    print_debug("=====> Folded graph\n" + aasm::print_graph(folded));
+  }
+  return {std::move(expanded), std::move(folded), std::move(log)};
+}
+
+// The second half: from a folded program to the loops of its kernels.
+codegen::LoweredPlan to_kernels(FoldedProgram folded, const codegen::Target& target,
+                                const PipelineOptions& options) {
+  // Whether a shift of a float was meant is decided once, on the tensor graph, for every back end
+  // alike. So the kernels are folded exactly, and make no remarks.
+  aasm::FoldLog log{.keep_rewrites = folded.log.keep_rewrites};
+  const auto fold_kernel = [&](const aasm::Nodes& roots) {
+    return options.fold ? aasm::fold(*folded.program.graph, roots, aasm::FloatShifts::Exact, log)
+                        : roots;
+  };
+
+  codegen::Plan plan = codegen::schedule(folded.program);
+  codegen::LoweredPlan lowered = codegen::lower(std::move(plan), target, fold_kernel);
+
+  for (const auto& [rule, count] : log.fired) folded.log.fired[rule] += count;
+  std::ranges::move(log.rewrites, std::back_inserter(folded.log.rewrites));
+  report(folded, &lowered, options);
+  if (options.debug >= 2) print_debug(print_blueprints(lowered, options.debug >= 3));
+  return lowered;
+}
+
+// Ends the pipeline after its first half.
+aasm::Program to_graph(FoldedProgram folded, const PipelineOptions& options) {
+  report(folded, nullptr, options);
+  return std::move(folded.program);
+}
+
+// The C compiler does not tell how much stack its code takes. A main thread has room for this.
+constexpr std::size_t kFrameOfC = 4 << 20;
+
+runtime::Processor runnable_processor(const PipelineOptions& options) {
+  runtime::Processor processor = runtime::find_processor(options.cpu);
+  if (processor.missing.empty()) return processor;
+  throw Error(fmt::format(
+      "this machine cannot run code for {}, since it lacks {}; `catenc emit asm` can print it",
+      processor.name, processor.missing));
+}
+
+// The whole pipeline. Each back end prints the kernels in its own language, compiles that, and
+// links the code to the plan's steps.
+Executable build(const aasm::Program& source, const PipelineOptions& options) {
+  const FoldedProgram folded = fold_graph(source, options);
+  switch (options.backend) {
+    case Backend::Interpreter:
+      return offloaded([program = to_graph(folded, options)](const aasm::Call& call) {
+        return interpret(program, call);
+      });
+    case Backend::C:
+      return with_room_for(kFrameOfC, runtime::compile_with_c(to_kernels(folded, {}, options)));
+    case Backend::Cuda:
+      return compile_for_gpu(to_kernels(folded, codegen::kGpuTarget, options), options);
+    case Backend::Llvm: break;
+  }
+  const runtime::Processor processor = runnable_processor(options);
+  return compile_native(to_kernels(folded, processor.target, options), processor, options);
+}
 
 std::string export_stablehlo(const aasm::Program& folded, const PipelineOptions& options,
                              std::span<const aasm::Argument> arguments) {
@@ -85,43 +130,27 @@ std::string export_stablehlo(const aasm::Program& folded, const PipelineOptions&
   return text;
 }
 
-// The C compiler does not tell how much stack its code takes. A main thread has room for this.
-constexpr std::size_t kFrameOfC = 4 << 20;
-
-Executable build(const aasm::Program& program, const PipelineOptions& options) {
-  Passes passes(program, options);
-  switch (options.backend) {
-    case Backend::Interpreter:
-      return offloaded(
-          [folded = passes.folded()](const aasm::Call& call) { return interpret(folded, call); });
-    case Backend::C: return with_room_for(kFrameOfC, runtime::compile_with_c(passes.lowered({})));
-    case Backend::Cuda: return compile_for_gpu(passes.lowered(codegen::kGpuTarget), options);
-    case Backend::Llvm: break;
-  }
-  const runtime::Processor processor = runtime::find_processor(options.cpu);
-  if (!processor.missing.empty()) {
-    throw Error(fmt::format(
-        "this machine cannot run code for {}, since it lacks {}; `catenc emit asm` can print it",
-        processor.name, processor.missing));
-  }
-  return compile_native(passes.lowered(processor.target), processor, options);
-}
-
-std::string print_stage(Stage stage, const aasm::Program& program, const PipelineOptions& options,
+// The pipeline as far as one stage.
+std::string print_stage(Stage stage, const aasm::Program& source, const PipelineOptions& options,
                         std::span<const aasm::Argument> arguments) {
-  Passes passes(program, options);
+  const FoldedProgram folded = fold_graph(source, options);
   const runtime::Processor processor = runtime::find_processor(options.cpu);
-  const auto ir = [&] { return print_llvm(passes.lowered(processor.target), processor.target).ir; };
+  const auto graph = [&] { return to_graph(folded, options); };
+  const auto kernels = [&](const codegen::Target& target) {
+    return to_kernels(folded, target, options);
+  };
+  const auto ir = [&] { return print_llvm(kernels(processor.target), processor.target).ir; };
   switch (stage) {
-    case Stage::Graph: return aasm::print_graph(program);
-    case Stage::Folded: return aasm::print_graph(passes.folded());
-    case Stage::Dot: return aasm::print_dot(passes.folded());
-    case Stage::Blueprint: return print_blueprints(passes.lowered({}), false);
-    case Stage::C: return print_c_source(passes.lowered({}), options.entry);
-    case Stage::Header: return print_c_header(codegen::schedule(passes.folded()), options.entry);
+    case Stage::Graph: return aasm::print_graph(source);
+    case Stage::Folded: return aasm::print_graph(graph());
+    case Stage::Dot: return aasm::print_dot(graph());
+    case Stage::Plan: return print_plan(kernels({}));
+    case Stage::Blueprint: return print_blueprints(kernels({}), false);
+    case Stage::C: return print_c_source(kernels({}), options.entry);
+    case Stage::Header: return print_c_header(codegen::schedule(graph()), options.entry);
     case Stage::Llvm: return ir();
-    case Stage::StableHlo: return export_stablehlo(passes.folded(), options, arguments);
-    case Stage::Ptx: return print_ptx(passes.lowered(codegen::kGpuTarget));
+    case Stage::StableHlo: return export_stablehlo(graph(), options, arguments);
+    case Stage::Ptx: return print_ptx(kernels(codegen::kGpuTarget));
     case Stage::Asm: break;
   }
   return print_assembly(ir(), processor);
@@ -148,9 +177,8 @@ Executable compile(const aasm::Program& program, const PipelineOptions& options)
 }
 
 aasm::Program folded(const aasm::Program& program, const PipelineOptions& options) {
-  return run_passes(options, [&](const PipelineOptions& own) {
-    return aasm::Program(Passes(program, own).folded());
-  });
+  return run_passes(
+      options, [&](const PipelineOptions& own) { return to_graph(fold_graph(program, own), own); });
 }
 
 std::string emit(Stage stage, const aasm::Program& program, const PipelineOptions& options,
@@ -158,21 +186,6 @@ std::string emit(Stage stage, const aasm::Program& program, const PipelineOption
   return run_passes(options, [&](const PipelineOptions& own) {
     return print_stage(stage, program, own, arguments);
   });
-}
-
-std::string describe_gpu(const PipelineOptions& options) {
-  try {
-    const runtime::cuda::Gpu& gpu = runtime::cuda::Gpu::of(options.gpu);
-    return fmt::format("{}, {} multiprocessors", gpu.name(), gpu.multiprocessors());
-  } catch (const Error& error) {
-    return fmt::format("none; {}", error.what());
-  }
-}
-
-std::string describe_target(const PipelineOptions& options) {
-  const runtime::Processor processor = runtime::find_processor(options.cpu);
-  return fmt::format("LLVM {}, {}, {}, {}-bit vectors", runtime::llvm_version(), processor.triple,
-                     processor.name, processor.target.vector_bits);
 }
 
 }  // namespace catenc::driver

@@ -1,5 +1,13 @@
-// The way from a traced program to something that runs, or to the text of any stage between.
-// Each of these works on a large stack, and runs the options' callbacks on the calling thread.
+// The compiler's pipeline, from a traced program to something that runs:
+//
+//   verify         aasm/graph/verify.h             checks the tensor graph
+//   expand_calls   aasm/graph/expansion.h          turns maths functions into arithmetic
+//   fold           aasm/fold/fold.h                simplifies
+//   schedule       codegen/schedule/schedule.h     cuts the graph into kernels: a plan
+//   lower          codegen/lower/lower.h           turns each kernel into loops: a blueprint
+//   print, link    driver/native.h                 LLVM IR, machine code, and what launches it
+//
+// Each function here works on a large stack, and runs the options' callbacks on the calling thread.
 #pragma once
 
 #include <functional>
@@ -17,9 +25,10 @@ enum class Stage : std::uint8_t {
   Graph,
   Folded,
   Dot,
+  Plan,
   Blueprint,
   C,
-  Header,
+  Header,  // of the emitted C
   Llvm,
   Asm,
   Ptx,
@@ -36,8 +45,8 @@ struct PipelineOptions {
   int debug = 0;    // the JIT_DEBUG level; its output goes to stderr
   std::string entry = "catenc_run";                     // the entry function of emitted C
   std::function<void(const std::string& text)> remark;  // if set, is given each remark once
-  std::function<void()>
-      poll;  // if set, is run during a long compilation, and may stop it by throwing
+  // If set, is run during a long compilation, and may stop it by throwing.
+  std::function<void()> poll;
 };
 
 // Runs a call and returns the generator's new counter, or throws. Threads may share one.
@@ -48,14 +57,8 @@ Executable compile(const aasm::Program& program, const PipelineOptions& options)
 // The program as every back end takes it. Its remarks are given, as by `compile`.
 aasm::Program folded(const aasm::Program& program, const PipelineOptions& options);
 
-// Only StableHLO, which has fixed sizes, depends on the arguments.
+// The text of one stage. Only StableHLO, which has fixed sizes, depends on the arguments.
 std::string emit(Stage stage, const aasm::Program& program, const PipelineOptions& options,
                  std::span<const aasm::Argument> arguments = {});
-
-// "LLVM 19.1.4, x86_64-pc-linux-gnu, znver3, 256-bit vectors"
-std::string describe_target(const PipelineOptions& options);
-
-// "NVIDIA H100, 132 multiprocessors", or why there is none.
-std::string describe_gpu(const PipelineOptions& options);
 
 }  // namespace catenc::driver

@@ -48,8 +48,9 @@ class Leader final : public cli::Caller {
   Leader(const World& world, const cli::Request& request) : world_(world), request_(request) {}
 
   // Every rank compiles at once, and any that cannot says so before the work begins.
-  const driver::ResultTypes& prepare(const cli::Job& job, Generator& generator) override {
-    call_ = std::make_unique<driver::ShardedCall>(*job.program, generator, job.arguments,
+  const driver::ResultTypes& prepare(const cli::LoadedProgram& loaded,
+                                     Generator& generator) override {
+    call_ = std::make_unique<driver::ShardedCall>(*loaded.program, generator, loaded.arguments,
                                                   world_.size());
     share(generator);
     give(Order::Prepare, static_cast<char>(request_.syntax) + request_.text.value_or(""));
@@ -67,7 +68,7 @@ class Leader final : public cli::Caller {
     return call_->results();
   }
 
-  Results call(const cli::Job& /*job*/, Generator& generator) override {
+  Results call(const cli::LoadedProgram& /*loaded*/, Generator& generator) override {
     give(Order::Run);
     Results results = call_->combine(world_.gather(run_shard(world_, *call_)));
     // The answers also show that no rank has died since it finished, before anything is saved.
@@ -113,10 +114,10 @@ class Follower {
  private:
   std::string prepare(const std::string& program) try {
     const cli::Request request = parse(world_, arguments_);
-    job_.program = driver::read_text(request.file, program.substr(1),
-                                     static_cast<Syntax>(program[0]), request.options);
-    job_.arguments = cli::read_arguments(request, *job_.program);
-    call_ = std::make_unique<driver::ShardedCall>(*job_.program, generator_, job_.arguments,
+    loaded_.program = driver::read_text(request.file, program.substr(1),
+                                        static_cast<Syntax>(program[0]), request.options);
+    loaded_.arguments = cli::read_arguments(request, *loaded_.program);
+    call_ = std::make_unique<driver::ShardedCall>(*loaded_.program, generator_, loaded_.arguments,
                                                   world_.size());
     call_->compile();
     return "";
@@ -127,7 +128,7 @@ class Follower {
   const World& world_;
   const std::vector<std::string>& arguments_;
   Generator generator_{0};
-  cli::Job job_;
+  cli::LoadedProgram loaded_;
   std::unique_ptr<driver::ShardedCall> call_;
 };
 

@@ -141,7 +141,7 @@ class Lowerer {
  public:
   Lowerer(Plan& plan, const Target& target, const FoldPass& fold)
       : plan_(plan), graph_(*plan.program.graph), facts_(graph_), target_(target), fold_(fold) {
-    for (const auto& [step, cell] : plan.host_steps) {
+    for (const auto& [step, cell] : plan.step_cells) {
       host_steps_ = bind(host_steps_, step, load_cell(cell));
     }
   }

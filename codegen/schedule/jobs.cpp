@@ -57,11 +57,11 @@ class Cutter {
     add_late_checks(late_tests);
     for (const Update& update : program_.updates) {
       overwrite(update.input, domain_of(graph_, update.shape), update.offset, update.value,
-                "it fills an argument");
+                {"it fills an argument"});
     }
     if (graph_.op(program_.counter) != Op::Counter) {
       overwrite(plan_.add_buffer(Role::Counter, DType::U64), {}, std::nullopt, program_.counter,
-                "");
+                {"the next call draws from there"});
     }
     for (std::size_t k = 0; k < jobs_.size(); ++k) {
       if (scopes_[k]) jobs_[k].loop = loop_jobs_.at(*scopes_[k]);
@@ -103,9 +103,8 @@ class Cutter {
   }
 
   // The job that fills a row-major buffer.
-  Job& fill(Scope scope, BufferId buffer, const Nodes& domain, NodeId with,
-            std::string_view reason) {
-    Job job{.nest = {domain, {{buffer, offset_in(domain), with}}}, .reason = std::string(reason)};
+  Job& fill(Scope scope, BufferId buffer, const Nodes& domain, NodeId with, Reason reason) {
+    Job job{.nest = {domain, {{buffer, offset_in(domain), with, reason}}}};
     if (plan_.buffers[buffer].role == Role::Temporary)
       job.allocations = {{buffer, extents_of(domain)}};
     scopes_.push_back(scope);
@@ -131,16 +130,16 @@ class Cutter {
     const NodeId rebuilt = rewrite_.rebuilt(id).id;
     if (storage_.split.contains(id)) return split(scope_of(id), rebuilt);
     const auto stored = storage_.stored.find(id);
-    return stored == storage_.stored.end() ? rebuilt : store(id, rebuilt, stored->second);
+    return stored == storage_.stored.end() ? rebuilt : store(id, rebuilt, {stored->second});
   }
 
-  NodeId store(NodeId id, NodeId rebuilt, std::string_view reason) {
+  NodeId store(NodeId id, NodeId rebuilt, Reason reason) {
     const Nodes domain = rewrite_(graph_.axes(id));
     const auto home = homes_.find(id);
     const BufferId buffer =
         home != homes_.end() ? home->second : new_buffer(graph_.type(id), domain);
     if (graph_.op(id) == Op::Scatter) {
-      fill(scope_of(id), buffer, domain, graph_.operand(rebuilt, 2), "a scatter starts from it");
+      fill(scope_of(id), buffer, domain, graph_.operand(rebuilt, 2), {"a scatter starts from it"});
       Job& job = fill(scope_of(id), buffer, {}, rebuilt, reason);
       job.kind = Job::Kind::Alone;
       job.allocations.clear();
@@ -179,7 +178,7 @@ class Cutter {
 
   Value on_host(Scope scope, Value scalar) {
     const BufferId cell = new_buffer(scalar.type(), {});
-    fill(scope, cell, {}, scalar.id, "").kind = Job::Kind::Host;
+    fill(scope, cell, {}, scalar.id, {}).kind = Job::Kind::Host;
     return value(load(cell, {}));
   }
 
@@ -194,6 +193,7 @@ class Cutter {
     const Value length =
         power_of_two_above(min(last / kChunk / max(wanted, 1), 1LL << 49)) * kChunk;
     const Value pieces = on_host(scope, last / length + 1);
+    plan_.piece_counts.emplace(graph_.imm(pieces.id), size.id);
     const Value span = on_host(scope, length / kChunk) * kChunk;
 
     const Value piece = axis(kPiecePosition, pieces);
@@ -210,7 +210,7 @@ class Cutter {
     for (const Value state :
          reduce(within, elements, reducer, ReduceNode(graph_, reduction).order())) {
       const BufferId buffer = new_buffer(state.type(), domain);
-      fill(scope, buffer, domain, state.id, "threads share a reduction");
+      fill(scope, buffer, domain, state.id, {"threads share a reduction"});
       states.push_back(value(load(buffer, domain)));
     }
     return reduce(piece, states, reducer, Order::Tree)[0].operand(0).id;
@@ -221,10 +221,9 @@ class Cutter {
     const std::vector<LoopCarry> carries = carries_of(graph_, loop);
     Job job{.kind = Job::Kind::Repeat,
             .repeat = {new_buffer(DType::I64, {}), new_buffer(DType::I64, {}),
-                       carried_.at(carries[0].carried)}};
-    plan_.host_steps.emplace_back(rewrite_(step), job.repeat.step);
-    const std::string reason =
-        "a loop runs from the host, since " + std::string(storage_.host_loops.at(step));
+                       carried_.at(carries[0].carried), storage_.host_loops.at(step)}};
+    plan_.step_cells.emplace(rewrite_(step), job.repeat.step);
+    const Reason reason{"a loop runs from the host", job.repeat.reason};
     const auto prepare = [&](BufferId buffer, const Nodes& domain, NodeId init) {
       job.after.push_back(jobs_.size());
       fill(scope_of(loop), buffer, domain, rewrite_(init), reason);
@@ -252,7 +251,7 @@ class Cutter {
 
   // Computes the slice apart, and copies it into place once the step has read all that it needs.
   void write_slice(NodeId step, const LoopCarry& carry, const std::vector<Pin>& pins,
-                   const std::string& reason) {
+                   Reason reason) {
     const Nodes whole = rewrite_(graph_.axes(carry.carried));
     Values index = values(graph_, whole);
     Nodes domain = whole;
@@ -285,14 +284,14 @@ class Cutter {
       const BufferId buffer = program_.inputs.size() + k;
       const Nodes domain = domain_of(graph_, output.shape);
       if (rewrite_(output.value) == load(buffer, domain)) continue;
-      fill({}, buffer, domain, rewrite_(output.value), "it is an output");
+      fill({}, buffer, domain, rewrite_(output.value), {"it is an output"});
     }
   }
 
   void add_late_checks(std::vector<Test>& tests) {
     const auto cell = [&](NodeId scalar) {
       const BufferId buffer = new_buffer(graph_.type(scalar), {});
-      fill({}, buffer, {}, rewrite_(scalar), "a check needs it");
+      fill({}, buffer, {}, rewrite_(scalar), {"a check needs it"});
       return buffer;
     };
     for (std::size_t k = 0; k < program_.checks.size(); ++k) {
@@ -323,12 +322,12 @@ class Cutter {
   }
 
   void overwrite(BufferId buffer, const Nodes& domain, std::optional<NodeId> offset, NodeId with,
-                 std::string_view reason) {
+                 Reason reason) {
     const NodeId place = offset ? rewrite_(*offset) : offset_in(domain);
     with = rewrite_(with);
     if (has_hazard(with, buffer, place)) {
       const BufferId staged = new_buffer(graph_.type(with), domain);
-      fill({}, staged, domain, with, "it reads elements that are being overwritten");
+      fill({}, staged, domain, with, {"it reads elements that are being overwritten"});
       with = load(staged, domain);
     }
     Job& job = fill({}, buffer, domain, with, reason);

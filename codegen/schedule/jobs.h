@@ -19,7 +19,6 @@ struct Job {
   Kind kind = Kind::Nest;
   std::optional<std::size_t> loop;  // the job of the innermost Repeat that it lies in
   Nest nest;
-  std::string reason;
   std::vector<std::pair<BufferId, Nodes>> allocations;  // temporaries, with their extents
   std::vector<std::size_t> after;  // the jobs that it follows for other reasons than its loads
   bool overwrites = false;         // a buffer that is in use, so it follows every reader

@@ -148,7 +148,7 @@ class Scheduler {
         continue;
       }
       if (first.kind == Job::Kind::Repeat) {
-        Repeat repeat{first.repeat.step, first.repeat.count, first.repeat.go, {}};
+        Repeat repeat{first.repeat.step, first.repeat.count, first.repeat.go, first.repeat.reason};
         add_steps(group[0], repeat.body);
         repeat.body.insert(repeat.body.end(), first.repeat.body.begin(), first.repeat.body.end());
         latest = steps.size();
@@ -182,9 +182,6 @@ class Scheduler {
 
   static void add_to_kernel(const Job& job, Kernel& kernel) {
     (is_scalar(job) ? kernel.finish : kernel.nest.stores).push_back(job.nest.stores[0]);
-    if (!job.reason.empty() && std::ranges::count(kernel.reasons, job.reason) == 0) {
-      kernel.reasons.push_back(job.reason);
-    }
   }
 
   // Frees each temporary after the last outermost step that touches it.

@@ -26,8 +26,8 @@ std::size_t ciphers(const std::string& text) {
 
 bool stores_because(const std::string& text, const std::string& reason) {
   return std::ranges::any_of(test::plan_of(text).plan.kernels, [&](const Kernel& kernel) {
-    return std::ranges::any_of(kernel.reasons, [&](const std::string& own) {
-      return own.find(reason) != std::string::npos;
+    return std::ranges::any_of(kernel.nest.stores, [&](const Store& store) {
+      return store.reason.text.find(reason) != std::string::npos;
     });
   });
 }
@@ -37,7 +37,8 @@ bool has_constant_memory(const std::string& text) {
   const Plan plan = test::plan_of(text).plan;
   return std::ranges::all_of(plan.kernels, [&](const Kernel& kernel) {
     return kernel.nest.stores.empty() ||
-           (kernel.nest.domain.size() == 1 && kernel.reasons[0] == "threads share a reduction");
+           (kernel.nest.domain.size() == 1 &&
+            kernel.nest.stores[0].reason.text == "threads share a reduction");
   });
 }
 

@@ -16,7 +16,7 @@ Request with_text(Request request) {
   return request;
 }
 
-Job read_job(const Request& request, std::function<void(double)> progress) {
+LoadedProgram load_program(const Request& request, std::function<void(double)> progress) {
   Options options = request.options;
   options.remark = [](const std::string& text) { report("catenc: remark: " + text); };
   options.progress = std::move(progress);
@@ -26,20 +26,20 @@ Job read_job(const Request& request, std::function<void(double)> progress) {
       if (shown) shown(done);
     };
   }
-  Job job;
+  LoadedProgram loaded;
   Request read = with_text(request);
-  job.program = driver::read_text(read.file.empty() ? "<text>" : read.file,
-                                  std::move(read.text).value_or(""), read.syntax, options);
-  if (request.action != Action::Emit) job.program->discard_arguments();
-  job.arguments = read_arguments(request, *job.program);
-  return job;
+  loaded.program = driver::read_text(read.file.empty() ? "<text>" : read.file,
+                                     std::move(read.text).value_or(""), read.syntax, options);
+  if (request.action != Action::Emit) loaded.program->discard_arguments();
+  loaded.arguments = read_arguments(request, *loaded.program);
+  return loaded;
 }
 
-const driver::ResultTypes& Caller::prepare(const Job& job, Generator& generator) {
+const driver::ResultTypes& Caller::prepare(const LoadedProgram& loaded, Generator& generator) {
   // A signal must wait until the C compiler's temporary folder is removed.
   std::optional<DeferredSignals> deferred;
-  if (job.program->options().backend == Backend::C) deferred.emplace();
-  return job.program->prepare(generator, job.arguments);
+  if (loaded.program->options().backend == Backend::C) deferred.emplace();
+  return loaded.program->prepare(generator, loaded.arguments);
 }
 
 std::vector<Argument> read_arguments(const Request& request, const driver::Callable& program) {
