@@ -1,13 +1,14 @@
 #include "codegen/lower/builder.h"
 
 #include "aasm/graph/structure.h"
+#include "aasm/graph/walk.h"
 
 namespace catenc::codegen {
 
 using aasm::Op;
 
 Builder::Builder(aasm::Graph& graph, std::vector<Local>& locals)
-    : graph_(&graph), locals_(&locals), current_(&scopes_.emplace_back(Scope{0, false})) {}
+    : graph_(&graph), locals_(&locals), current_(&blocks_.emplace_back(OpenBlock{0, false})) {}
 
 Memory Builder::local(DType type, std::int64_t size) {
   locals_->push_back({type, size, in_lanes()});
@@ -31,8 +32,8 @@ void Builder::write(Memory to, Value index, Value value) {
 }
 
 Values Builder::add_loop(For loop, Value count, const Values& state, const CarryingBody& body) {
-  Scope* const outer = current_;
-  current_ = &scopes_.emplace_back(Scope{outer->depth + 1, outer->in_lanes || loop.lanes});
+  OpenBlock* const outer = current_;
+  current_ = &blocks_.emplace_back(OpenBlock{outer->depth + 1, outer->in_lanes || loop.lanes});
   const Value step = aasm::new_step(count);
   homes_[loop.step = step.id] = current_;
   Values vars;
@@ -69,34 +70,24 @@ void Builder::lanes(Value count, const Body& body, std::optional<std::size_t> sh
            });
 }
 
-Builder::Scope* Builder::scope_of(NodeId id) {
-  Nodes pending{id};
-  while (!pending.empty()) {
-    const NodeId top = pending.back();
-    const std::size_t before = pending.size();
-    if (!homes_.contains(top)) {
-      Scope* deepest = &scopes_.front();
-      for (const NodeId operand : graph_->operands(top)) {
-        const auto home = homes_.find(operand);
-        if (home == homes_.end()) {
-          pending.push_back(operand);
-        } else if (home->second->depth > deepest->depth) {
-          deepest = home->second;
-        }
-      }
-      if (pending.size() != before) continue;
-      homes_[top] = deepest;
+Builder::OpenBlock* Builder::home_of(NodeId id) {
+  const auto is_new = [&](NodeId own) { return !homes_.contains(own); };
+  for (const NodeId fresh : reachable_while(*graph_, {&id, 1}, is_new)) {
+    OpenBlock* deepest = &blocks_.front();
+    for (const NodeId operand : graph_->operands(fresh)) {
+      OpenBlock* const home = homes_.at(operand);
+      if (home->depth > deepest->depth) deepest = home;
     }
-    pending.pop_back();
+    homes_[fresh] = deepest;
   }
   return homes_[id];
 }
 
 Values Builder::hoisted(const Values& needed, const std::function<Values()>& build) {
-  Scope* const inner = current_;
-  current_ = &scopes_.front();
+  OpenBlock* const inner = current_;
+  current_ = &blocks_.front();
   for (const Value value : needed) {
-    Scope* const home = scope_of(value.id);
+    OpenBlock* const home = home_of(value.id);
     if (home->depth > current_->depth) current_ = home;
   }
   Values built = build();

@@ -1,4 +1,10 @@
-// Writes a block of a blueprint, statement by statement, into a tree of open scopes.
+// Writes the statements of a blueprint, as an IR builder does. A loop's body is a callback:
+//
+//   out.lanes(n, [&](Value i) {                   for i < n, as lanes:
+//     out.write(y, i, out.read(x, F32, i) * 2);     v = x[i]
+//   });                                             y[i] = v * 2
+//
+// Expressions are plain nodes, and have no place among the statements until hoist.h gives them one.
 #pragma once
 
 #include <deque>
@@ -29,18 +35,22 @@ class Builder {
   using Body = std::function<void(Value step)>;
   using CarryingBody = std::function<Values(Value step, const Values& state)>;
 
-  // Each returns the final state. With `has_go`, the loop ends once state[0] is false.
+  // A loop that carries a state, and returns the last. With `has_go` it ends once state[0] is
+  // false.
   Values carrying(Value count, const Values& state, bool has_go, const CarryingBody& body);
+  // Loops with no state. `shared` is their For::shared. Inside a lanes loop, both are serial.
   void serial(Value count, const Body& body, std::optional<std::size_t> shared = {});
   void lanes(Value count, const Body& body, std::optional<std::size_t> shared = {});
 
-  // Runs `build` in the outermost open scope where all the values exist.
+  // Runs `build` in the outermost block that has all the needed values. So a reduction that does
+  // not vary with a loop is written ahead of that loop.
   Values hoisted(const Values& needed, const std::function<Values()>& build);
 
-  Block take() { return std::move(scopes_.front().block); }
+  Block take() { return std::move(blocks_.front().block); }
 
  private:
-  struct Scope {
+  // The outermost block, or the body of a loop that is being written.
+  struct OpenBlock {
     int depth;
     bool in_lanes;
     Block block;
@@ -48,13 +58,13 @@ class Builder {
 
   Values add_loop(For loop, Value count, const Values& state, const CarryingBody& body);
   Value new_var(DType type);
-  Scope* scope_of(NodeId id);
+  OpenBlock* home_of(NodeId id);
 
   aasm::Graph* graph_;
   std::vector<Local>* locals_;
-  std::deque<Scope> scopes_;
-  Scope* current_;
-  std::unordered_map<NodeId, Scope*> homes_;
+  std::deque<OpenBlock> blocks_;
+  OpenBlock* current_;
+  std::unordered_map<NodeId, OpenBlock*> homes_;  // the outermost block where each node can be
 };
 
 // One local array for each member of a tuple.

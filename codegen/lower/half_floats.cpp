@@ -9,7 +9,8 @@ using enum DType;
 // The difference between the exponent biases of f32 and f16, in an f32's exponent field.
 constexpr std::uint32_t kRebias = (127U - 15U) << 23;
 
-// Makes a value that was rounded to nearest into the one rounded to odd.
+// Makes a value that was rounded to nearest into the one rounded to odd. `overshot` is whether
+// the rounding went away from zero.
 Value to_odd(Value nearest, Value inexact, Value overshot) {
   const DType type = unsigned_like(nearest.type());
   const Value odd = (bitcast(nearest, type) - cast(overshot, type)) | 1;
@@ -33,7 +34,7 @@ Value bf16_bits(Value x) {
 
 }  // namespace
 
-Value widen_half(Value x, const Target& target) {
+Value widen_half_float(Value x, const Target& target) {
   if (x.type() == F16 && target.converts_f16) return cast(x, F32);
   const Value bits = cast(bitcast(x, U16), U32);
   if (x.type() == BF16) return bitcast(bits << 16, F32);
@@ -44,7 +45,7 @@ Value widen_half(Value x, const Target& target) {
   return bitcast(select(magnitude < 0x400, subnormal, normal) | (bits & 0x8000) << 16, F32);
 }
 
-Value narrow_to_half(Value x, DType type, const Target& target) {
+Value narrow_to_half_float(Value x, DType type, const Target& target) {
   if (x.type() == F64) {
     const Value nearest = cast(x, F32);
     const Value overshot = abs(cast(nearest, F64)) > abs(x);

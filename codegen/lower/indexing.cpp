@@ -1,6 +1,7 @@
 #include "codegen/lower/indexing.h"
 
 #include <bit>
+#include <optional>
 
 namespace catenc::codegen {
 namespace {
@@ -9,27 +10,42 @@ using namespace aasm;
 
 bool is_zero(Value x) { return x.constant_value() == Bits{0}; }
 
-// Whether x joins rows whose length is a constant multiple of 2^bits. Its low bits are then its
-// column's, so the cipher block of `x[:, 0]` and `x[:, 1]` is one node.
-bool has_aligned_rows(Value x, Bits bits) {
-  if (x.op() != Op::Join) return false;
-  const Bits n = x.operand(1).constant_value().value_or(0);
-  return n != 0 && bits <= static_cast<Bits>(std::countr_zero(n));
+// The parts of row * n + column.
+struct JoinParts {
+  Value row;
+  Value n;
+  Value column;
+};
+
+std::optional<JoinParts> as_join(Value x) {
+  if (x.op() != Op::Join) return std::nullopt;
+  return JoinParts{x.operand(0), x.operand(1), x.operand(2)};
+}
+
+// If x is Row(flat, n) or Col(flat, n), as `op` says, that flat index.
+std::optional<Value> flat_index_of(Op op, Value x, Value n) {
+  return x.op() == op && x.operand(1).id == n.id ? std::optional(x.operand(0)) : std::nullopt;
 }
 
 std::optional<Value> cancel(Op op, const Values& in) {
   const Value x = in[0];
+  const std::optional<JoinParts> joined = as_join(x);
   if (op == Op::Row || op == Op::Col) {
     if (is_zero(x)) return x;
-    if (x.op() == Op::Join && x.operand(1).id == in[1].id) return x.operand(op == Op::Row ? 0 : 2);
+    if (joined && joined->n.id == in[1].id) return op == Op::Row ? joined->row : joined->column;
   }
   const std::optional<Bits> c = in.size() == 2 ? in[1].constant_value() : std::nullopt;
-  if (op == Op::Shr && c && has_aligned_rows(x, *c)) {
-    return join(x.operand(0), like(x, *x.operand(1).constant_value() >> *c),
-                make_indexed(op, x.type(), {x.operand(2), in[1]}, 0));
+  const Bits n = joined ? joined->n.constant_value().value_or(0) : 0;
+  if (!joined || !c || n == 0) return std::nullopt;
+  // If n is a multiple of 2^k, the low k bits of the index are those of its column. Cancelling them
+  // shows that rand(m, 2)[:, 0] and [:, 1] come from one block of the cipher.
+  const auto aligned_bits = static_cast<Bits>(std::countr_zero(n));
+  if (op == Op::Shr && *c <= aligned_bits) {
+    return join(joined->row, like(x, n >> *c),
+                make_cancelling(op, x.type(), {joined->column, in[1]}, 0));
   }
-  if (op == Op::And && c && has_aligned_rows(x, std::bit_width(*c))) {
-    return make_indexed(op, x.type(), {x.operand(2), in[1]}, 0);
+  if (op == Op::And && static_cast<Bits>(std::bit_width(*c)) <= aligned_bits) {
+    return make_cancelling(op, x.type(), {joined->column, in[1]}, 0);
   }
   return std::nullopt;
 }
@@ -39,20 +55,20 @@ std::optional<Value> cancel(Op op, const Values& in) {
 Value join(Value row, Value n, Value column) {
   if (is_zero(row)) return column;
   if (n.constant_value() == Bits{1}) return row;
-  if (column.op() == Op::Col && column.operand(1).id == n.id) {
-    const Value flat = column.operand(0);
+  if (const std::optional<Value> flat = flat_index_of(Op::Col, column, n)) {
     const auto is_its_row = [&](Value x) {
-      return x.op() == Op::Row && x.operand(0).id == flat.id && x.operand(1).id == n.id;
+      const std::optional<Value> own = flat_index_of(Op::Row, x, n);
+      return own && own->id == flat->id;
     };
-    if (is_its_row(row)) return flat;
-    if (row.op() == Op::Join && is_its_row(row.operand(2))) {
-      return join(row.operand(0), row.operand(1) * n, flat);
+    if (is_its_row(row)) return *flat;
+    if (const std::optional<JoinParts> outer = as_join(row); outer && is_its_row(outer->column)) {
+      return join(outer->row, outer->n * n, *flat);
     }
   }
   return apply(Op::Join, {row, n, column});
 }
 
-Value make_indexed(Op op, DType type, const Values& operands, std::uint64_t imm) {
+Value make_cancelling(Op op, DType type, const Values& operands, std::uint64_t imm) {
   if (op == Op::Join) return join(operands[0], operands[1], operands[2]);
   if (const std::optional<Value> simpler = cancel(op, operands)) return *simpler;
   Graph* const graph = operands[0].graph;

@@ -1,8 +1,9 @@
 #include "codegen/lower/inliner.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <stdexcept>
 
+#include "aasm/graph/walk.h"
 #include "codegen/lower/indexing.h"
 #include "codegen/lower/reductions.h"
 #include "codegen/schedule/loops.h"
@@ -12,23 +13,19 @@ namespace {
 
 using namespace aasm;
 
-// What a tuple's operands use of the values around it. Inlining these first keeps the recursion as
-// deep as the loops nest, however long a chain of them is.
-Nodes captures(const Graph& graph, NodeId result) {
-  const NodeId variable = graph.operand(graph.operand(result, 0), 0);
+// The values from outside that the body of a reduction or a loop uses. Inlining these first keeps
+// the recursion as deep as the loops nest, however many loops follow one another.
+Nodes captures(const Graph& graph, ResultNode result) {
+  const auto loop = match<LoopNode>(graph, result.tuple());
+  const NodeId variable = loop ? loop->step() : ReduceNode(graph, result.tuple()).axis();
   Nodes found;
-  Nodes pending = sources_of(graph, result);
-  std::unordered_set<NodeId> seen;
-  while (!pending.empty()) {
-    const NodeId id = pending.back();
-    pending.pop_back();
-    if (!seen.insert(id).second) continue;
+  walk(sources_of(graph, result), [&](NodeId id, Worklist& next) {
     if (!graph.varies_with(id, variable)) {
       found.push_back(id);
     } else if (info(graph.op(id)).group != Group::Structure) {
-      pending.insert(pending.end(), graph.operands(id).begin(), graph.operands(id).end());
+      next.add(graph.operands(id));
     }
-  }
+  });
   return found;
 }
 
@@ -41,18 +38,20 @@ Nodes variables_of(const Bindings& bindings) {
 }  // namespace
 
 Bindings bind(Bindings bindings, NodeId variable, Value index) {
-  const auto place = std::ranges::lower_bound(bindings, variable, {}, &Bindings::value_type::first);
-  if (place != bindings.end() && place->first == variable) {
-    place->second = index.id;
+  const auto place = std::ranges::lower_bound(bindings, variable, {}, &VariableBinding::variable);
+  if (place != bindings.end() && place->variable == variable) {
+    place->index = index.id;
   } else {
-    bindings.emplace(place, variable, index.id);
+    bindings.insert(place, {variable, index.id});
   }
   return bindings;
 }
 
-std::size_t Inliner::KeyHash::operator()(const Key& key) const {
-  std::size_t hash = index(key.first);
-  for (const auto& [variable, bound] : key.second) hash = hash * 0x9E3779B1 + index(bound);
+std::size_t Inliner::InstanceHash::operator()(const Instance& instance) const {
+  std::size_t hash = index(instance.id);
+  for (const VariableBinding& binding : instance.bindings) {
+    hash = hash * 0x9E3779B1 + index(binding.index);
+  }
   return hash;
 }
 
@@ -60,37 +59,39 @@ std::int64_t Inliner::most(Value count) const {
   return to_int(DType::I64, facts_->of(count.id).high);
 }
 
-// Keeps only the bindings that `user` varies with, so that equal uses share one instance.
-Inliner::Key Inliner::key_of(NodeId id, NodeId user, const Bindings& bindings) const {
-  Key key{id, {}};
-  for (const auto& binding : bindings) {
-    if (graph().varies_with(user, binding.first)) key.second.push_back(binding);
+// Keeps only the bindings that the node varies with, so that equal uses share one instance.
+Inliner::Instance Inliner::instance_of(NodeId id, const Bindings& bindings) const {
+  Instance instance{id, {}};
+  for (const VariableBinding& binding : bindings) {
+    if (graph().varies_with(id, binding.variable)) instance.bindings.push_back(binding);
   }
-  return key;
+  return instance;
 }
 
 void Inliner::define(NodeId id, const Bindings& bindings, Values members) {
-  known_[key_of(id, id, bindings)] = std::move(members);
+  known_[instance_of(id, bindings)] = std::move(members);
 }
 
-const Values* Inliner::find(const Key& key, std::vector<Key>& missing) const {
-  const auto found = known_.find(key);
-  if (found != known_.end()) return &found->second;
-  missing.push_back(key);
-  return nullptr;
+std::optional<Value> Inliner::find(NodeId id, const Bindings& bindings, Instances& missing) const {
+  Instance instance = instance_of(id, bindings);
+  const auto found = known_.find(instance);
+  if (found != known_.end()) return found->second.front();
+  missing.push_back(std::move(instance));
+  return std::nullopt;
 }
 
+// This is no walk of the graph, since one node may have many instances.
 Value Inliner::value(NodeId id, const Bindings& bindings) {
-  const Key wanted = key_of(id, id, bindings);
-  std::vector<Key> pending{wanted};
+  const Instance wanted = instance_of(id, bindings);
+  Instances pending{wanted};
   while (!pending.empty()) {
-    const Key key = pending.back();
-    if (!known_.contains(key)) {
+    const Instance instance = pending.back();
+    if (!known_.contains(instance)) {
       const auto waiting = std::ssize(pending);
-      const std::optional<Value> built = try_node(key, pending);
+      const std::optional<Value> built = try_node(instance, pending);
       std::reverse(pending.begin() + waiting, pending.end());  // first operands first
       if (!built) continue;
-      known_[key] = {*built};
+      known_[instance] = {*built};
     }
     pending.pop_back();
   }
@@ -103,65 +104,73 @@ Values Inliner::values(NodeSpan nodes, const Bindings& bindings) {
   return built;
 }
 
-// Builds the node, or lists what must be built first.
-std::optional<Value> Inliner::try_node(const Key& key, std::vector<Key>& missing) {
-  const auto& [id, bindings] = key;
+Value Inliner::extent(NodeId axis, const Bindings& bindings) {
+  return value(AxisNode(graph(), axis).extent(), bindings);
+}
+
+std::optional<Value> Inliner::try_node(const Instance& instance, Instances& missing) {
+  const auto& [id, bindings] = instance;
   const Op op = graph().op(id);
   const NodeSpan in = graph().operands(id);
   if (in.empty()) return Value{&graph(), id};
-  if (op == Op::Result) return try_result(key, missing);
+  if (op == Op::Result) return try_result(ResultNode(graph(), id), bindings, missing);
+  if (op == Op::At) return try_view(AtNode(graph(), id), bindings, missing);
   if (op == Op::Axis || op == Op::Step) {
-    const auto bound = std::ranges::find(bindings, id, &Bindings::value_type::first);
-    if (bound != bindings.end()) return Value{&graph(), bound->second};
+    const auto bound = std::ranges::find(bindings, id, &VariableBinding::variable);
+    if (bound != bindings.end()) return Value{&graph(), bound->index};
   }
-  if (info(op).group == Group::Structure && op != Op::At) {
+  if (info(op).group == Group::Structure) {
     throw std::logic_error("cannot inline this " + std::string(name(op)));
   }
 
-  const std::size_t waiting = missing.size();
   Values operands;
-  for (std::size_t k = op == Op::At ? 2 : 0; k < in.size(); k += op == Op::At ? 2 : 1) {
-    if (const Values* found = find(key_of(in[k], in[k], bindings), missing)) {
-      operands.push_back(found->front());
-    }
+  for (const NodeId operand : in) {
+    if (const auto found = find(operand, bindings, missing)) operands.push_back(*found);
   }
-  if (missing.size() != waiting) return std::nullopt;
-  if (op != Op::At) return make_indexed(op, graph().type(id), operands, graph().imm(id));
-
-  Bindings inner = bindings;
-  for (std::size_t k = 0; k < operands.size(); ++k) inner = bind(inner, in[2 * k + 1], operands[k]);
-  const Values* found = find(key_of(in[0], in[0], inner), missing);
-  return found != nullptr ? std::optional(found->front()) : std::nullopt;
+  if (operands.size() != in.size()) return std::nullopt;
+  return make_cancelling(op, graph().type(id), operands, graph().imm(id));
 }
 
-std::optional<Value> Inliner::try_result(const Key& key, std::vector<Key>& missing) {
-  const auto& [id, bindings] = key;
-  const NodeId tuple = graph().operand(id, 0);
-  const Key whole{tuple, bindings};
-  if (!known_.contains(whole)) {
+std::optional<Value> Inliner::try_view(AtNode view, const Bindings& bindings,
+                                       Instances& missing) const {
+  const std::size_t waiting = missing.size();
+  Bindings inner = bindings;
+  for (const auto [axis, index] : view.bindings()) {
+    if (const auto found = find(index, bindings, missing)) {
+      inner = codegen::bind(std::move(inner), axis, *found);
+    }
+  }
+  return missing.size() == waiting ? find(view.value(), inner, missing) : std::nullopt;
+}
+
+std::optional<Value> Inliner::try_result(ResultNode result, const Bindings& bindings,
+                                         Instances& missing) {
+  const Instance tuple{result.tuple(), bindings};
+  if (!known_.contains(tuple)) {
     const std::size_t waiting = missing.size();
     const Nodes variables = variables_of(bindings);
-    for (const NodeId captured : captures(graph(), id)) {
+    for (const NodeId captured : captures(graph(), result)) {
       if (std::ranges::includes(variables, graph().free(captured))) {
-        find(key_of(captured, captured, bindings), missing);
+        find(captured, bindings, missing);
       }
     }
     if (missing.size() != waiting) return std::nullopt;
 
     Values indices;
-    for (const auto& [variable, index] : bindings) indices.push_back({&graph(), index});
+    for (const VariableBinding& binding : bindings) indices.push_back({&graph(), binding.index});
     Values members = builder_->hoisted(indices, [&] {
-      return graph().op(tuple) == Op::Loop ? inline_loop(tuple, whole.second)
-                                           : inline_reduction(*this, tuple, whole.second);
+      const auto loop = match<LoopNode>(graph(), tuple.id);
+      return loop ? inline_loop(*loop, bindings)
+                  : inline_reduction(*this, ReduceNode(graph(), tuple.id), bindings);
     });
-    known_[whole] = std::move(members);
+    known_[tuple] = std::move(members);
   }
-  return known_[whole][graph().imm(id)];
+  return known_[tuple][result.member()];
 }
 
-// Carries only the values that lie within the bound axes. The others stay null.
-Values Inliner::inline_loop(NodeId loop, const Bindings& bindings) {
-  const std::vector<LoopCarry> carries = carries_of(graph(), loop);
+// Carries only the values that lie within the bound axes. The other members stay null.
+Values Inliner::inline_loop(LoopNode loop, const Bindings& bindings) {
+  const auto carries = loop.carries();
   const bool has_go = !is_counted(graph(), loop);
   const Nodes variables = variables_of(bindings);
   std::vector<std::size_t> kept;
@@ -171,11 +180,10 @@ Values Inliner::inline_loop(NodeId loop, const Bindings& bindings) {
     kept.push_back(k);
     inits.push_back(value(carries[k].init, bindings));
   }
-  const NodeId step = graph().operand(loop, 0);
-  const Value count = value(graph().operand(step, 0), bindings);
+  const Value count = value(loop.count(), bindings);
   const Values last =
       builder_->carrying(count, inits, has_go, [&](Value index, const Values& state) {
-        const Bindings inner = bind(bindings, step, index);
+        const Bindings inner = bind(bindings, loop.step(), index);
         for (std::size_t k = 0; k < kept.size(); ++k)
           define(carries[kept[k]].carried, inner, {state[k]});
         Values next;

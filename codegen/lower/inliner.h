@@ -1,17 +1,32 @@
-// Turns tensor nodes into the scalar expressions and statements that give one element, by
-// substituting loop indices for axes. This is where fusion happens.
+// Inlining, which is what fuses operations: turns a tensor node into the scalar code for one of its
+// elements, by substituting loop indices for axes. With the binding {axis: i},
+//
+//   at(x[axis] * 2, axis := axis + 1) + x[axis]          x[i + 1] * 2 + x[i]
+//
+// A view only changes the bindings beneath it, and leaves no code. A reduction or a loop becomes
+// statements, which go to the builder. A node is built once for each set of indices that it is
+// needed at.
 #pragma once
 
-#include <map>
+#include <optional>
+#include <unordered_map>
 
 #include "aasm/fold/facts.h"
+#include "aasm/graph/nodes.h"
 #include "codegen/lower/builder.h"
 
 namespace catenc::codegen {
 
-// The index that each Axis and Step stands for, sorted by that variable.
-using Bindings = std::vector<std::pair<NodeId, NodeId>>;
+// The index that an Axis or a Step node stands for.
+struct VariableBinding {
+  NodeId variable;
+  NodeId index;
 
+  bool operator==(const VariableBinding&) const = default;
+};
+using Bindings = std::vector<VariableBinding>;  // sorted by variable
+
+// The same bindings, with this one added or replaced.
 Bindings bind(Bindings bindings, NodeId variable, Value index);
 
 class Inliner {
@@ -21,30 +36,45 @@ class Inliner {
   [[nodiscard]] Builder& builder() const { return *builder_; }
   [[nodiscard]] aasm::Graph& graph() const { return builder_->graph(); }
 
-  // The greatest value of a count.
+  // The greatest value that a count can have.
   [[nodiscard]] std::int64_t most(Value count) const;
 
+  // The element of a node at the bound indices. Every variable that it varies with must be bound.
   Value value(NodeId id, const Bindings& bindings);
   Values values(aasm::NodeSpan nodes, const Bindings& bindings);
+  Value extent(NodeId axis, const Bindings& bindings);
 
-  // Gives a node's value, or a tuple's members, at these indices.
+  // Supplies a node's value, or a tuple's members, at these indices, so that it is not built.
   void define(NodeId id, const Bindings& bindings, Values members);
 
  private:
-  using Key = std::pair<NodeId, Bindings>;
-  struct KeyHash {
-    std::size_t operator()(const Key& key) const;
-  };
+  // A node at some indices.
+  struct Instance {
+    NodeId id;
+    Bindings bindings;
 
-  [[nodiscard]] Key key_of(NodeId id, NodeId user, const Bindings& bindings) const;
-  const Values* find(const Key& key, std::vector<Key>& missing) const;
-  std::optional<Value> try_node(const Key& key, std::vector<Key>& missing);
-  std::optional<Value> try_result(const Key& key, std::vector<Key>& missing);
-  Values inline_loop(NodeId loop, const Bindings& bindings);
+    bool operator==(const Instance&) const = default;
+  };
+  struct InstanceHash {
+    std::size_t operator()(const Instance& instance) const;
+  };
+  using Instances = std::vector<Instance>;
+
+  [[nodiscard]] Instance instance_of(NodeId id, const Bindings& bindings) const;
+
+  // Each of these gives its result, or else adds to `missing` what must be built first.
+  std::optional<Value> find(NodeId id, const Bindings& bindings, Instances& missing) const;
+  std::optional<Value> try_node(const Instance& instance, Instances& missing);
+  std::optional<Value> try_view(aasm::AtNode view, const Bindings& bindings,
+                                Instances& missing) const;
+  std::optional<Value> try_result(aasm::ResultNode result, const Bindings& bindings,
+                                  Instances& missing);
+
+  Values inline_loop(aasm::LoopNode loop, const Bindings& bindings);
 
   Builder* builder_;
   aasm::Facts* facts_;
-  std::unordered_map<Key, Values, KeyHash> known_;
+  std::unordered_map<Instance, Values, InstanceHash> known_;
 };
 
 }  // namespace catenc::codegen

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "aasm/graph/rewrite.h"
+#include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
 #include "codegen/lower/half_floats.h"
 
@@ -44,12 +45,13 @@ class Legalizer {
     return select(negative, -quotient, quotient);
   }
 
+  // Row and Col.
   static Value split_index(Value x) {
     const Value flat = x.operand(0);
     const Bits n = x.operand(1).constant_value().value_or(0);
     if (std::has_single_bit(n))
       return x.op() == Op::Row ? flat >> std::countr_zero(n) : flat & (n - 1);
-    // A row of a row is one division of the flat index, which is cheap on a ramp.
+    // (i / m) / n becomes i / (m * n): vectors divide consecutive indices cheaply, but not others.
     const Value row =
         flat.op() != Op::Row
             ? apply(Op::Row, {flat, x.operand(1)})
@@ -76,24 +78,25 @@ class Legalizer {
   }
 
   Value convert(Value x, DType to) {
-    if (is_half(x.type())) x = widen_half(x, target_);
+    if (is_half(x.type())) x = widen_half_float(x, target_);
     if (!is_half(to)) return cast(x, to);
     if (!is_float(x.type())) {
       const Fact fact = facts_.of(x.id);
       const double reach = std::max(-to_double(x.type(), fact.low), to_double(x.type(), fact.high));
       x = reach <= 0x1p24 ? cast(x, DType::F32) : integer_to_odd(x);
     }
-    return narrow_to_half(x, to, target_);
+    return narrow_to_half_float(x, to, target_);
   }
 
-  // f32 is more than twice as precise, so rounding a second time gives the same result.
+  // Computes in f32. That has more than twice the digits, so rounding twice does no harm, except to
+  // an fma.
   Value half_operation(Value x) {
-    const auto wide = [&](std::size_t k) { return widen_half(x.operand(k), target_); };
+    const auto wide = [&](std::size_t k) { return widen_half_float(x.operand(k), target_); };
     if (x.op() == Op::Fma)
-      return narrow_to_half(fma_to_odd(wide(0), wide(1), wide(2)), x.type(), target_);
+      return narrow_to_half_float(fma_to_odd(wide(0), wide(1), wide(2)), x.type(), target_);
     const Value result = legal(info(x.op()).arity == 1 ? apply(x.op(), {wide(0)})
                                                        : apply(x.op(), {wide(0), wide(1)}));
-    return is_comparison(x.op()) ? result : narrow_to_half(result, x.type(), target_);
+    return is_comparison(x.op()) ? result : narrow_to_half_float(result, x.type(), target_);
   }
 
   Facts& facts_;
@@ -107,7 +110,9 @@ Nodes legalize(Graph& graph, Facts& facts, const Nodes& roots, const Target& tar
   Rewrite rewrite(graph);
   for (const NodeId id : reachable(graph, roots))
     rewrite.set(id, legalizer.legal(rewrite.rebuilt(id)).id);
-  return rewrite(roots);
+  Nodes legal = rewrite(roots);
+  verify_after("legalising", graph, legal);
+  return legal;
 }
 
 }  // namespace catenc::codegen

@@ -2,15 +2,14 @@
 
 #include <algorithm>
 
-#include "aasm/graph/structure.h"
+#include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
+#include "codegen/lower/cost.h"
 #include "codegen/lower/hoist.h"
-#include "codegen/lower/indexing.h"
 #include "codegen/lower/legalize.h"
 #include "codegen/lower/loop_order.h"
 #include "codegen/lower/naming.h"
-#include "codegen/lower/reorder.h"
-#include "codegen/lower/walk.h"
+#include "codegen/lower/nest.h"
 
 namespace catenc::codegen {
 namespace {
@@ -19,30 +18,6 @@ using namespace aasm;
 
 // A nest that is known to cost fewer scalar operations than this is not shared between threads.
 constexpr double kSmallNest = 1 << 18;
-
-// The steps assumed of a loop whose count is unknown, and of one that stops itself.
-constexpr double kUsualCount = 256;
-constexpr double kUsualAttempts = 2;
-
-double cost_of(const Graph& graph, Facts& facts, const Block& block) {
-  double cost = 0;
-  for (const Statement& statement : block) {
-    const auto* loop = std::get_if<For>(&statement.action);
-    if (loop == nullptr) {
-      cost += 1;
-      continue;
-    }
-    const NodeId count = graph.operand(loop->step, 0);
-    const double most = std::max(to_double(DType::I64, facts.of(count).high), 0.0);
-    const bool is_known = most < 0x1p40;
-    const double steps = loop->shared               ? 1
-                         : loop->has_go && is_known ? std::min(most, kUsualAttempts)
-                         : is_known                 ? most
-                                                    : kUsualCount;
-    cost += steps * cost_of(graph, facts, loop->body);
-  }
-  return cost;
-}
 
 void unshare(Block& block) {
   for (Statement& statement : block) {
@@ -53,90 +28,6 @@ void unshare(Block& block) {
   }
 }
 
-// Writes a nest's loops, with its last `merged` axes as one loop.
-class NestWriter {
- public:
-  NestWriter(Inliner& inliner, const Nest& nest, LoopOrder order, std::size_t merged)
-      : inliner_(inliner), out_(inliner.builder()), nest_(nest), order_(std::move(order)) {
-    if (merged > 1) {
-      order_.outer.assign(nest.domain.begin(),
-                          nest.domain.end() - static_cast<std::ptrdiff_t>(merged));
-      order_.inner.clear();
-      lanes_.assign(nest.domain.end() - static_cast<std::ptrdiff_t>(merged), nest.domain.end());
-    } else if (order_.lanes) {
-      lanes_ = {*order_.lanes};
-    }
-  }
-
-  void write(const Bindings& bindings) { outer_loops(0, bindings); }
-
-  // The count, as a node of the nest, and the grain of each loop that threads could share.
-  std::vector<std::pair<Value, std::int64_t>> shared;
-  std::optional<NodeId> flat;  // the Step of the lanes loop
-
- private:
-  Value extent(NodeId axis, const Bindings& bindings) {
-    return inliner_.value(out_.graph().operand(axis, 0), bindings);
-  }
-
-  // Returns the number of steps over all the axes.
-  Value share(NodeSpan axes, std::int64_t grain, const Bindings& bindings) {
-    Value count = Value{&out_.graph(), axes[0]}.operand(0);
-    for (const NodeId axis : axes.subspan(1)) count = count * Value{count.graph, axis}.operand(0);
-    shared.emplace_back(count, grain);
-    return inliner_.value(count.id, bindings);
-  }
-
-  void outer_loops(std::size_t k, const Bindings& bindings) {
-    if (k < order_.outer.size()) {
-      const Value count = share({&order_.outer[k], 1}, 1, bindings);
-      const auto body = [&](Value step) {
-        outer_loops(k + 1, bind(bindings, order_.outer[k], step));
-      };
-      return out_.serial(count, body, k);
-    }
-    if (lanes_.empty()) return innermost(bindings);
-    Values shape;
-    for (const NodeId axis : lanes_) shape.push_back(extent(axis, bindings));
-    const auto body = [&](Value step) {
-      flat = step.id;
-      const Values index = lanes_.size() == 1 ? Values{step} : unravel(step, shape);
-      Bindings inner = bindings;
-      for (std::size_t j = 0; j < lanes_.size(); ++j) inner = bind(inner, lanes_[j], index[j]);
-      inner_loops(0, inner);
-    };
-    out_.lanes(share(lanes_, kGrain, bindings), body, k);
-  }
-
-  void inner_loops(std::size_t k, const Bindings& bindings) {
-    if (k == order_.inner.size()) return innermost(bindings);
-    out_.serial(extent(order_.inner[k], bindings),
-                [&](Value step) { inner_loops(k + 1, bind(bindings, order_.inner[k], step)); });
-  }
-
-  void innermost(const Bindings& bindings) {
-    const Op op = out_.graph().op(nest_.stores[0].value);
-    if (op == Op::Sort) return lower_sort(inliner_, nest_, bindings);
-    if (op == Op::Scatter) return lower_scatter(inliner_, nest_.stores[0], bindings);
-    Nodes nodes;
-    for (const Store& store : nest_.stores) nodes.insert(nodes.end(), {store.offset, store.value});
-    const auto store_all = [&](Value, const Values& built) {
-      for (std::size_t k = 0; k < nest_.stores.size(); ++k) {
-        out_.write({false, nest_.stores[k].buffer}, built[2 * k], built[2 * k + 1]);
-      }
-    };
-    if (!order_.walked) return store_all({}, inliner_.values(nodes, bindings));
-    const Walk walk(inliner_, *order_.walked, extent(*order_.walked, bindings), nodes, bindings);
-    walk.each_chunk([&](const Walk::Chunk& chunk) { walk.in_any_order(chunk, store_all); });
-  }
-
-  Inliner& inliner_;
-  Builder& out_;
-  const Nest& nest_;
-  LoopOrder order_;
-  Nodes lanes_;
-};
-
 class Lowerer {
  public:
   Lowerer(Plan& plan, const Target& target, const FoldPass& fold)
@@ -146,7 +37,8 @@ class Lowerer {
     }
   }
 
-  // Later stores read the values of earlier ones, not the memory.
+  // A block that stores scalars. One that loads an earlier one is handed its value, since a Load
+  // must not read what its block writes.
   Block scalars(const std::vector<Store>& stores, std::vector<Local>& locals) {
     Builder out(graph_, locals);
     Inliner inliner(out, facts_);
@@ -157,7 +49,7 @@ class Lowerer {
         inliner.define(load_cell(store.buffer).id, {}, {value});
       }
     }
-    return polish(out.take());
+    return optimise(out.take());
   }
 
   Blueprint kernel(const Kernel& kernel, std::size_t number) {
@@ -174,26 +66,29 @@ class Lowerer {
                                  {graph_.constant(DType::I64, 0)}, cell)};
   }
 
-  Block polish(Block block) {
-    transform(block, fold_);
+  // The passes that follow inlining.
+  Block optimise(Block block) {
     transform(block, [&](const Nodes& roots) {
-      const Nodes legal = legalize(graph_, facts_, roots, target_);
-      return legal == roots ? legal : fold_(legal);
+      verify_after("lowering", graph_, roots);
+      const Nodes folded = fold(roots);
+      const Nodes legal = legalize(graph_, facts_, folded, target_);
+      return legal == folded ? legal : fold(legal);
     });
-    return place(graph_, block);
+    return hoist(graph_, block);
   }
 
-  // Whether the block needs an axis that was merged into the loop over `flat`.
-  bool unravels(Block& block, NodeId flat) {
-    bool found = false;
-    transform(block, [&](const Nodes& roots) {
-      for (const NodeId id : reachable(graph_, roots)) {
-        found |=
-            (graph_.op(id) == Op::Row || graph_.op(id) == Op::Col) && graph_.operand(id, 0) == flat;
-      }
-      return roots;
+  Nodes fold(const Nodes& roots) {
+    Nodes folded = fold_(roots);
+    verify_after("folding a blueprint", graph_, folded);
+    return folded;
+  }
+
+  // Whether the block divides the index of a collapsed loop, to get back one of its axes.
+  bool divides(const Block& block, NodeId step) const {
+    return std::ranges::any_of(reachable(graph_, nodes_of(block)), [&](NodeId id) {
+      return (graph_.op(id) == Op::Row || graph_.op(id) == Op::Col) &&
+             graph_.operand(id, 0) == step;
     });
-    return found;
   }
 
   bool is_strided(const Nest& nest) const {
@@ -205,24 +100,24 @@ class Lowerer {
 
   void add_body(const Nest& nest, Blueprint& blueprint) {
     const LoopOrder order = choose_loop_order(plan_, facts_, nest);
-    // Merges as many of the last axes as leaves no division behind. A strided array with no
-    // dense axis is reached lane by lane anyway, and its last axis may be short, so it merges them
-    // all.
-    const bool may_merge = order.lanes && !order.walked && !order.is_dense;
-    for (std::size_t merged = may_merge ? nest.domain.size() : 1;; --merged) {
+    // Collapses as many of the last axes as leaves no division behind. A strided array with no
+    // dense axis is reached lane by lane anyway, and its last axis may be short, so there all are
+    // collapsed.
+    const bool may_collapse = order.lanes && !order.sequential && !order.is_dense;
+    for (std::size_t collapsed = may_collapse ? nest.domain.size() : 1;; --collapsed) {
       blueprint.locals.clear();
       Builder out(graph_, blueprint.locals);
       Inliner inliner(out, facts_);
-      NestWriter writer(inliner, nest, order, merged);
-      writer.write(host_steps_);
+      const WrittenNest written = write_nest(inliner, nest, order, collapsed, host_steps_);
       Block body = out.take();
-      if (merged > 1 && !is_strided(nest) && unravels(body, *writer.flat)) continue;
-      blueprint.body = polish(std::move(body));
-      return share_loops(writer.shared, blueprint);
+      if (collapsed > 1 && !is_strided(nest) && divides(body, *written.lanes_step)) continue;
+      blueprint.body = optimise(std::move(body));
+      return share_loops(written.parallel, blueprint);
     }
   }
 
-  void share_loops(const std::vector<std::pair<Value, std::int64_t>>& loops, Blueprint& blueprint) {
+  // Lets threads share the loops, unless they are too small to gain from it.
+  void share_loops(const std::vector<WrittenNest::ParallelLoop>& loops, Blueprint& blueprint) {
     blueprint.cost = cost_of(graph_, facts_, blueprint.body);
     double total = blueprint.cost;
     for (const auto& [count, grain] : loops)
@@ -242,7 +137,7 @@ class Lowerer {
   Facts facts_;
   const Target& target_;
   const FoldPass& fold_;
-  Bindings host_steps_;
+  Bindings host_steps_;  // the Step of each host loop, bound to a Load of its cell
 };
 
 }  // namespace

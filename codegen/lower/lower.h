@@ -1,4 +1,12 @@
-// Lowers each kernel of a plan to a blueprint: inline, fold, legalise, fold again, place.
+// Lowering: turns each kernel of a plan, whose values are tensors, into a blueprint of scalar
+// loops.
+//
+//   y = x * sqrt(dt), over n            scale = sqrt(dt)
+//                                       for i < n, as lanes, shared by threads:
+//                                         y[i] = x[i] * scale
+//
+// It orders the loops (loop_order.h), writes them (nest.h) with the values inlined (inliner.h),
+// folds, legalises (legalize.h), folds again, and hoists (hoist.h).
 #pragma once
 
 #include "codegen/blueprint.h"

@@ -4,14 +4,14 @@
 
 #include "aasm/graph/nodes.h"
 #include "codegen/lower/indexing.h"
-#include "codegen/lower/walk.h"
+#include "codegen/lower/scan_loop.h"
 
 namespace catenc::codegen {
 namespace {
 
 using namespace aasm;
 
-// A subtree for each bit of a count of chunks.
+// The most subtrees that can be waiting: one for each bit of a count of chunks.
 constexpr std::int64_t kTreeDepth = 52;
 
 Values choose(Value condition, const Values& a, const Values& b) {
@@ -27,44 +27,48 @@ Values with_front(Values front, const Values& rest) {
   return front;
 }
 
-class Reduction {
+class ReductionWriter {
  public:
-  Reduction(Builder& out, const Reducer& reducer, Values empty)
+  ReductionWriter(Builder& out, const Reducer& reducer, Values empty)
       : out_(out), reducer_(reducer), empty_(std::move(empty)) {}
 
   // Steps through every element from the empty state, which gives what a scan ends with.
-  Values prefix(const Walk& walk) {
-    return through_chunks(walk, [&](const Walk::Chunk& chunk, const Values& state) {
-      return walk.in_order(chunk, state, [&](Value, const Values& current, const Values& element) {
+  Values prefix(const ScanLoop& loop) {
+    return through_chunks(loop, [&](const ScanLoop::Chunk& chunk, const Values& state) {
+      return loop.in_order(chunk, state, [&](Value, const Values& current, const Values& element) {
         return reducer_.step(current, element);
       });
     });
   }
 
-  Values sequential(const Walk& walk, Value length) {
-    const Values state = through_chunks(walk, [&](const Walk::Chunk& chunk, const Values& before) {
-      return in_order(walk, chunk, before, chunk.number == 0);
-    });
+  // Order::Sequential: one state for the whole axis.
+  Values sequential(const ScanLoop& loop, Value length) {
+    const Values state =
+        through_chunks(loop, [&](const ScanLoop::Chunk& chunk, const Values& before) {
+          return in_order(loop, chunk, before, chunk.number == 0);
+        });
     return choose(length == 0, empty_, reducer_.finished(state, length));
   }
 
-  Values chunked(const Walk& walk, Value length, Order order) {
+  // Order::Strided and Order::InOrder: a state for each chunk, and a tree over those.
+  Values chunked(const ScanLoop& loop, Value length, Order order) {
     const auto leaf = [&](Value number) {
-      const Walk::Chunk chunk = walk.chunk(number);
+      const ScanLoop::Chunk chunk = loop.chunk(number);
       const Values state =
           order == Order::Strided
-              ? strided(walk, chunk)
-              : in_order(walk, chunk, empty_, constant(out_.graph(), DType::Bool, 1));
+              ? strided(loop, chunk)
+              : in_order(loop, chunk, empty_, constant(out_.graph(), DType::Bool, 1));
       return reducer_.finished(state, chunk.size);
     };
-    if (!walk.fits_one_chunk()) return tree(walk.chunks(), leaf);
+    if (!loop.fits_one_chunk()) return tree(loop.chunks(), leaf);
     if (length.constant_value().value_or(0) > 0) return leaf(out_.index(0));
     return out_.carrying(min(length, 1), empty_, false,
                          [&](Value, const Values&) { return leaf(out_.index(0)); });
   }
 
-  // A stack of finished subtrees. Leaf n completes one for each trailing one bit of n, and the
-  // last leaf completes them all.
+  // Pairwise summation in one pass, with a stack of the subtrees that wait for a right sibling. As
+  // in a binary counter, leaf n is combined with one of them for each trailing one bit of n. The
+  // last leaf is combined with all.
   Values tree(Value count, const std::function<Values(Value number)>& leaf) {
     const TupleArray stack(out_, reducer_.state, kTreeDepth);
     if (!empty_.empty()) stack.write(out_.index(0), empty_);
@@ -88,18 +92,19 @@ class Reduction {
   }
 
  private:
-  Values through_chunks(const Walk& walk,
-                        const std::function<Values(const Walk::Chunk&, const Values&)>& step) {
-    if (walk.fits_one_chunk()) return step(walk.chunk(out_.index(0)), empty_);
-    return out_.carrying(walk.chunks(), empty_, false, [&](Value number, const Values& state) {
-      return step(walk.chunk(number), state);
+  Values through_chunks(const ScanLoop& loop,
+                        const std::function<Values(const ScanLoop::Chunk&, const Values&)>& step) {
+    if (loop.fits_one_chunk()) return step(loop.chunk(out_.index(0)), empty_);
+    return out_.carrying(loop.chunks(), empty_, false, [&](Value number, const Values& state) {
+      return step(loop.chunk(number), state);
     });
   }
 
-  // The members of the start that depend on the first element are taken when `restarts` holds.
-  Values in_order(const Walk& walk, const Walk::Chunk& chunk, const Values& before,
+  // Steps through one chunk from left to right. A reducer's start may depend on the first element,
+  // as a variance's shift does; if `restarts` holds, those members are set at the chunk's first.
+  Values in_order(const ScanLoop& loop, const ScanLoop::Chunk& chunk, const Values& before,
                   Value restarts) {
-    return walk.in_order(chunk, before, [&](Value place, Values state, const Values& element) {
+    return loop.in_order(chunk, before, [&](Value place, Values state, const Values& element) {
       const Values start = reducer_.start(element);
       for (std::size_t k = 0; k < state.size(); ++k) {
         if (start[k].id != empty_[k].id)
@@ -109,19 +114,20 @@ class Reduction {
     });
   }
 
-  Values strided(const Walk& walk, const Walk::Chunk& chunk) {
-    const std::int64_t slots = std::min(walk.tile_size(), kPartials);
+  // One chunk in Order::Strided.
+  Values strided(const ScanLoop& loop, const ScanLoop::Chunk& chunk) {
+    const std::int64_t slots = std::min(loop.tile_size(), kPartials);
     const TupleArray partials(out_, reducer_.state, slots);
     const Value used = min(chunk.size, kPartials);
     if (out_.in_lanes()) {
-      walk.in_any_order(chunk, [&](Value place, const Values& element) {
+      loop.in_any_order(chunk, [&](Value place, const Values& element) {
         const Values start = reducer_.start(element);
         out_.serial(select(place == 0, used, 0), [&](Value slot) { partials.write(slot, start); });
         const Value slot = place & (kPartials - 1);
         partials.write(slot, reducer_.step(partials.read(slot), element));
       });
     } else {
-      stride_through_tile(walk, chunk, partials, used);
+      stride_through_tile(loop, chunk, partials, used);
     }
     const int levels = std::bit_width(static_cast<Bits>(slots - 1));
     out_.serial(out_.index(levels), [&](Value level) {
@@ -134,11 +140,12 @@ class Reduction {
     return partials.read(out_.index(0));
   }
 
-  // The producer runs at whatever width suits it; then each partial is a lane, in a register.
-  void stride_through_tile(const Walk& walk, const Walk::Chunk& chunk, const TupleArray& partials,
-                           Value used) {
-    const TupleArray tile(out_, walk.types(), walk.tile_size());
-    walk.in_any_order(chunk,
+  // The elements are first put in a tile, at whatever vector width suits their computation. Then
+  // each partial is a lane, and stays in a register.
+  void stride_through_tile(const ScanLoop& loop, const ScanLoop::Chunk& chunk,
+                           const TupleArray& partials, Value used) {
+    const TupleArray tile(out_, loop.types(), loop.tile_size());
+    loop.in_any_order(chunk,
                       [&](Value place, const Values& element) { tile.write(place, element); });
     const Values start = reducer_.start(tile.read(out_.index(0)));
     const Value rows = chunk.size / kPartials;
@@ -161,30 +168,30 @@ class Reduction {
 
 }  // namespace
 
-Values inline_reduction(Inliner& inliner, NodeId tuple, const Bindings& bindings) {
-  const Graph& graph = inliner.graph();
-  const NodeId axis = graph.operand(tuple, 0);
-  const NodeSpan elements = graph.operands(tuple).subspan(1);
-  const Value extent = inliner.value(graph.operand(axis, 0), bindings);
-  const Order order = ReduceNode(graph, tuple).order();
-  Reduction reduction(inliner.builder(), ReduceNode(graph, tuple).reducer(),
-                      order == Order::Tree ? Values{} : empty_state(inliner.graph(), tuple));
-  if (graph.op(tuple) == Op::Scan) {
+Values inline_reduction(Inliner& inliner, ReduceNode reduction, const Bindings& bindings) {
+  const NodeId axis = reduction.axis();
+  const NodeSpan elements = reduction.elements();
+  const Order order = reduction.order();
+  const Value extent = inliner.extent(axis, bindings);
+  ReductionWriter writer(inliner.builder(), reduction.reducer(),
+                         order == Order::Tree ? Values{} : empty_state(inliner.graph(), reduction));
+  if (reduction.is_scan()) {
     const Value length = min(inliner.value(axis, bindings) + 1, extent);
-    return reduction.prefix(Walk(inliner, axis, length, elements, bindings));
+    return writer.prefix(ScanLoop(inliner, axis, length, elements, bindings));
   }
   if (order == Order::Tree) {
-    return reduction.tree(extent, [&](Value number) {
+    return writer.tree(extent, [&](Value number) {
       return inliner.values(elements, bind(bindings, axis, number));
     });
   }
-  const Walk walk(inliner, axis, extent, elements, bindings);
-  if (ReduceNode(graph, tuple).reducer().any_order) {
-    if (inliner.builder().in_lanes()) return reduction.sequential(walk, extent);
-    return reduction.chunked(walk, extent, Order::Strided);
+  const ScanLoop loop(inliner, axis, extent, elements, bindings);
+  if (reduction.reducer().any_order) {
+    // Take the fastest order, which is strided unless the lanes are in use already.
+    if (inliner.builder().in_lanes()) return writer.sequential(loop, extent);
+    return writer.chunked(loop, extent, Order::Strided);
   }
-  return order == Order::Sequential ? reduction.sequential(walk, extent)
-                                    : reduction.chunked(walk, extent, order);
+  return order == Order::Sequential ? writer.sequential(loop, extent)
+                                    : writer.chunked(loop, extent, order);
 }
 
 }  // namespace catenc::codegen

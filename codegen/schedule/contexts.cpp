@@ -7,12 +7,14 @@ namespace {
 
 using namespace aasm;
 
-// What a copy of a value costs. A second view in one kernel, as in a stencil, redoes every element
-// for want of a load from the cache; another pass saves a whole array; a fixed index redoes little.
+// What one copy of a value costs, on a scale where storing it costs kStoreWeight. A copy under a
+// view, as in a stencil, is dear: it recomputes elements that a load would find in the cache. A
+// copy in another kernel is cheaper, since it spares a trip to memory. One under a scalar index
+// computes only a slice.
 constexpr int kViewWeight = 12;
-constexpr int kPassWeight = 4;
+constexpr int kKernelWeight = 4;
 constexpr int kSliceWeight = 1;
-constexpr int kMostWeight = 32;
+constexpr int kStoreWeight = 32;
 
 bool contains(NodeSpan nodes, NodeId id) { return std::ranges::find(nodes, id) != nodes.end(); }
 
@@ -25,49 +27,60 @@ void Uses::add(const Uses& other) {
   reuse = std::max(reuse, other.reuse);
 }
 
-ContextId Contexts::intern(Key key, Context context) {
+ContextId Contexts::intern(Context context, Nodes detail) {
+  Key key{context.kind, context.outer, context.bound, std::move(detail)};
   const auto [entry, added] =
       known_.try_emplace(std::move(key), static_cast<ContextId>(all_.size()));
   if (added) all_.push_back(std::move(context));
   return entry->second;
 }
 
-ContextId Contexts::root(const Nodes& domain) {
-  return intern({{}, 0, domain}, {.bound = domain, .weight = kPassWeight});
+ContextId Contexts::kernel(const Nodes& domain) {
+  return intern({.kind = Kind::Kernel, .bound = domain, .weight = kKernelWeight});
 }
 
-ContextId Contexts::walking_root(const Nodes& domain, NodeId axis) {
-  Nodes key = domain;
-  key.push_back(axis);
-  return intern({{}, 1, key}, {.bound = domain, .scan_axis = axis, .weight = kPassWeight});
+ContextId Contexts::scanning_kernel(const Nodes& domain, NodeId axis) {
+  return intern(
+      {.kind = Kind::ScanningKernel, .bound = domain, .scan_axis = axis, .weight = kKernelWeight},
+      {axis});
 }
 
-ContextId Contexts::closed_root(const Nodes& domain) {
-  return intern({{}, 2, domain}, {.bound = domain, .closed = true, .weight = kPassWeight});
+ContextId Contexts::kernel_without_scans(const Nodes& domain) {
+  return intern({.kind = Kind::KernelWithoutScans, .bound = domain, .weight = kKernelWeight});
 }
 
-ContextId Contexts::enter(ContextId outer, NodeId binder) {
-  const NodeSpan in = graph_->operands(binder);
+Contexts::Context Contexts::inside(ContextId outer, Kind kind) const {
   const Context& around = at(outer);
-  Context inner{.outer = outer,
-                .binder = graph_->op(binder),
-                .in_loop = around.in_loop,
-                .nesting = around.nesting,
-                .weight = around.weight};
-  if (inner.binder != Op::At) {
-    inner.bound = {in[0]};
-    inner.in_loop = true;
-    inner.nesting += static_cast<int>(inner.binder == Op::Reduce);
-    return intern({outer, 0, {binder}}, inner);
+  return {.kind = kind,
+          .outer = outer,
+          .is_outermost = around.is_outermost && kind == Kind::View,
+          .reduction_depth = around.reduction_depth + static_cast<int>(kind == Kind::Reduction),
+          .weight = around.weight};
+}
+
+ContextId Contexts::enter(ContextId outer, AtNode view) {
+  Context inner = inside(outer, Kind::View);
+  for (const auto [axis, index] : view.bindings()) {
+    inner.bound.push_back(axis);
+    inner.indices.push_back(index);
+    if (graph_->axes(index).empty()) inner.fixed.push_back(axis);
   }
-  for (std::size_t k = 1; k < in.size(); k += 2) {
-    inner.bound.push_back(in[k]);
-    inner.indices.push_back(in[k + 1]);
-    if (graph_->axes(in[k + 1]).empty()) inner.fixed.push_back(in[k]);
-  }
-  inner.weight = inner.fixed.empty() && around.weight != kSliceWeight ? kViewWeight : kSliceWeight;
-  // Views of different values at the same indices share whatever lies beneath both.
-  return intern({outer, 1, Nodes(in.begin() + 1, in.end())}, inner);
+  const bool is_slice = !inner.fixed.empty() || inner.weight == kSliceWeight;
+  inner.weight = is_slice ? kSliceWeight : kViewWeight;
+  // The key omits the value: views of different values at the same indices share what both need.
+  return intern(inner, inner.indices);
+}
+
+ContextId Contexts::enter(ContextId outer, ReduceNode reduction) {
+  Context inner = inside(outer, Kind::Reduction);
+  inner.bound = {reduction.axis()};
+  return intern(std::move(inner), {reduction.id()});
+}
+
+ContextId Contexts::enter(ContextId outer, LoopNode loop) {
+  Context inner = inside(outer, Kind::Loop);
+  inner.bound = {loop.step()};
+  return intern(std::move(inner), {loop.id()});
 }
 
 Contexts::Hoisted Contexts::hoist(ContextId context, Nodes axes, NodeId operand) const {
@@ -78,23 +91,26 @@ Contexts::Hoisted Contexts::hoist(ContextId context, Nodes axes, NodeId operand)
   }
   const Nodes own = graph_->axes(operand);
   if (own.empty()) return {context, false};
-  // Later axes are inner loops, which the operand is hoisted out of, but a reduction's is
-  // innermost.
-  const bool innermost = at(context).binder == Op::Reduce;
-  const bool repeats = std::ranges::any_of(axes, [&](NodeId axis) {
-    return !needs(axis) && !contains(at(context).fixed, axis) &&
-           (innermost || graph_->imm(axis) > graph_->imm(own.back()));
+  // Loops nest in the order of their axes, so the operand leaves those after its own last axis. A
+  // reduction's loop is innermost whatever its axis, so from there the operand can leave none.
+  const auto surrounds = [&](NodeId axis) {
+    return at(context).kind == Kind::Reduction ||
+           AxisNode(*graph_, axis).position() > AxisNode(*graph_, own.back()).position();
+  };
+  const bool is_repeated = std::ranges::any_of(axes, [&](NodeId axis) {
+    return !needs(axis) && !contains(at(context).fixed, axis) && surrounds(axis);
   });
-  return {context, repeats};
+  return {context, is_repeated};
 }
 
-bool Contexts::admit_scan(ContextId context, NodeId scan) {
+bool Contexts::try_fuse_scan(ContextId context, ReduceNode scan) {
   Context& here = all_[static_cast<std::size_t>(context)];
-  const NodeId axis = graph_->operand(scan, 0);
-  if (here.binder == Op::At) return contains(here.fixed, axis) && graph_->axes(scan).size() > 1;
-  if (here.closed || !contains(here.bound, axis)) return false;
-  if (!here.scan_axis) here.scan_axis = axis;
-  return here.scan_axis == axis;
+  if (here.kind == Kind::View) {
+    return contains(here.fixed, scan.axis()) && graph_->axes(scan.id()).size() > 1;
+  }
+  if (here.kind == Kind::KernelWithoutScans || !contains(here.bound, scan.axis())) return false;
+  if (!here.scan_axis) here.scan_axis = scan.axis();
+  return here.scan_axis == scan.axis();
 }
 
 std::optional<NodeId> Contexts::common_prefix(const std::vector<ContextId>& contexts,
@@ -111,18 +127,18 @@ std::optional<NodeId> Contexts::common_prefix(const std::vector<ContextId>& cont
   }
   // A length that changes from step to step of a loop is no bound.
   const bool is_bound = prefix && graph_->free(*prefix).size() == 1 &&
-                        graph_->operand(*prefix, 0) != graph_->operand(axis, 0);
+                        AxisNode(*graph_, *prefix).extent() != AxisNode(*graph_, axis).extent();
   return is_bound ? prefix : std::nullopt;
 }
 
-bool Contexts::binds_step(ContextId context, NodeId step) const {
-  return at(context).binder == Op::Loop && at(context).bound[0] == step;
+bool Contexts::is_body_of(ContextId context, NodeId step) const {
+  return at(context).kind == Kind::Loop && contains(at(context).bound, step);
 }
 
-bool Contexts::too_many(const std::vector<ContextId>& contexts) const {
+bool Contexts::is_cheaper_to_store(const std::vector<ContextId>& contexts) const {
   int weight = 0;
   for (const ContextId context : contexts) weight += at(context).weight;
-  return weight > kMostWeight;
+  return weight > kStoreWeight;
 }
 
 }  // namespace catenc::codegen

@@ -1,27 +1,43 @@
-// The places where a value that is not stored gets evaluated. A context is a kernel's domain and
-// the views, reductions and loops between it and the value. Each one costs a copy of the value.
+// Counts the copies that inlining would make of a value, so that storage.h can decide whether to
+// store it instead.
+//
+// A value that is not stored is inlined: its code is repeated at every place that needs it. Each
+// such place is a context. It is a kernel, followed by the views, reductions and loops that lie
+// between that kernel's store and the value. With z = randn(n), the program
+//
+//   z + roll(z, 1), sum(z)
+//
+// needs z in three contexts, and so would draw each element three times:
+//
+//   a kernel over i < n                                            z[i]
+//   a kernel over i < n, then the view i := (i - 1) % n            z[(i - 1) % n]
+//   a kernel that stores a scalar, then a reduction over i < n     z[i]
+//
+// Contexts form a tree, whose roots are the kernels. They are interned, so two uses have the same
+// ContextId exactly when they can share one copy, as the two in `z * z` do.
 #pragma once
 
 #include <map>
 #include <optional>
 #include <vector>
 
-#include "aasm/graph/graph.h"
+#include "aasm/graph/nodes.h"
 
 namespace catenc::codegen {
 
 enum class ContextId : std::uint32_t {};
 
-// How often one context evaluates each element.
+// How often one copy of a value computes each of its elements.
 enum class Reuse : std::uint8_t {
   Once,
-  Sometimes,  // a few elements, once for each of a kernel's tasks
+  Sometimes,  // as for x[0], which each thread's task computes anew
   Often,      // under a broadcast or a gather
 };
 
+// All the uses of one value.
 struct Uses {
   std::vector<ContextId> contexts;
-  Reuse reuse = Reuse::Once;
+  Reuse reuse = Reuse::Once;  // the worst among them
 
   void add(const Uses& other);
 };
@@ -30,54 +46,83 @@ class Contexts {
  public:
   explicit Contexts(const aasm::Graph& graph) : graph_(&graph) {}
 
-  // Kernels of one domain share a context, and one scan axis. A walking root has that axis
-  // already, and a closed root admits no scan.
-  ContextId root(const aasm::Nodes& domain);
-  ContextId walking_root(const aasm::Nodes& domain, aasm::NodeId axis);
-  ContextId closed_root(const aasm::Nodes& domain);
+  // A kernel that loops over `domain`, a list of Axis nodes. All kernels over one domain are one
+  // context, since they may be fused.
+  ContextId kernel(const aasm::Nodes& domain);
+  // The same for a kernel that must step along `axis` in order, because it stores a scan.
+  ContextId scanning_kernel(const aasm::Nodes& domain, aasm::NodeId axis);
+  // The same for a sort or a scatter. Its loops are its own, so no scan can be fused into them.
+  ContextId kernel_without_scans(const aasm::Nodes& domain);
 
-  // The context beneath an At, a Reduce or a Loop.
-  ContextId enter(ContextId outer, aasm::NodeId binder);
+  // The context of a view's value, a reduction's elements or a loop's body, when the view, the
+  // reduction or the loop is itself in `outer`.
+  ContextId enter(ContextId outer, aasm::AtNode view);
+  ContextId enter(ContextId outer, aasm::ReduceNode reduction);
+  ContextId enter(ContextId outer, aasm::LoopNode loop);
 
+  // Where `operand` ends up after loop-invariant code motion, if its user is in `context` and
+  // varies with `axes`. In x[i, j] * f(a[i]) * g(b[j]), f leaves the loop over j, but g stays
+  // inside the loop over i, and so is repeated.
   struct Hoisted {
     ContextId context;
-    bool repeats;
+    bool is_repeated;  // by a loop that it does not vary with
   };
-  // Where `operand` is evaluated if its consumer, which varies with `axes`, is in `context`, and
-  // whether a loop that it does not vary with still surrounds it there.
   [[nodiscard]] Hoisted hoist(ContextId context, aasm::Nodes axes, aasm::NodeId operand) const;
 
-  // Whether the scan can run as part of the context's own loop, or up to one fixed index.
-  bool admit_scan(ContextId context, aasm::NodeId scan);
+  // Whether a scan can be computed in this context without being stored. It can if the context
+  // loops along the scan's axis, or reads one place of each row, as cumsum(x, 1)[:, -1] does. Only
+  // one axis of a context can run in order, so the first scan that succeeds reserves it.
+  bool try_fuse_scan(ContextId context, aasm::ReduceNode scan);
 
-  // An Axis of another extent that bounds the index which every context gives to `axis`.
+  // If every context is a view that reads only the first k places along `axis`, as sort(x)[:k]
+  // does, the Axis node that runs over those k.
   [[nodiscard]] std::optional<aasm::NodeId> common_prefix(const std::vector<ContextId>& contexts,
                                                           aasm::NodeId axis) const;
 
-  [[nodiscard]] bool binds_step(ContextId context, aasm::NodeId step) const;
-  [[nodiscard]] int nesting(ContextId context) const { return at(context).nesting; }
-  [[nodiscard]] bool is_outermost(ContextId context) const { return !at(context).in_loop; }
+  // Whether the context is the body of the loop with this Step, with no view in between.
+  [[nodiscard]] bool is_body_of(ContextId context, aasm::NodeId step) const;
+  // How many reductions surround it.
+  [[nodiscard]] int reduction_depth(ContextId context) const { return at(context).reduction_depth; }
+  // Whether no reduction and no loop does.
+  [[nodiscard]] bool is_outermost(ContextId context) const { return at(context).is_outermost; }
 
-  // Whether recomputing in all of these costs more than storing once.
-  [[nodiscard]] bool too_many(const std::vector<ContextId>& contexts) const;
+  // Whether a copy of a value in each of these contexts costs more than storing it once.
+  [[nodiscard]] bool is_cheaper_to_store(const std::vector<ContextId>& contexts) const;
 
  private:
-  struct Context {
-    std::optional<ContextId> outer;
-    aasm::Op binder = aasm::Op::Const;  // Const for a root
-    aasm::Nodes bound;
-    aasm::Nodes indices;  // of an At: one for each bound axis
-    aasm::Nodes fixed;    // the bound axes that are given one index for all elements
-    std::optional<aasm::NodeId> scan_axis;
-    bool closed = false;
-    bool in_loop = false;  // beneath a Reduce or a Loop
-    int nesting = 0;       // how many Reduce nodes it is beneath
-    int weight = 0;
+  enum class Kind : std::uint8_t {
+    Kernel,
+    ScanningKernel,
+    KernelWithoutScans,
+    View,
+    Reduction,
+    Loop,
   };
-  using Key = std::tuple<std::optional<ContextId>, int, aasm::Nodes>;
+
+  struct Context {
+    Kind kind;
+    std::optional<ContextId> outer;         // none for a kernel
+    aasm::Nodes bound;                      // the Axis or Step nodes that it gives values to
+    aasm::Nodes indices;                    // of a view: one for each bound axis
+    aasm::Nodes fixed;                      // of a view: the bound axes whose index is a scalar
+    std::optional<aasm::NodeId> scan_axis;  // the axis that is reserved for scans
+    bool is_outermost = true;
+    int reduction_depth = 0;
+    int weight = 0;  // what a copy of a value costs here
+  };
+
+  struct Key {
+    Kind kind;
+    std::optional<ContextId> outer;
+    aasm::Nodes bound;
+    aasm::Nodes detail;  // a view's indices, a scanned axis, or the Reduce or Loop node
+
+    auto operator<=>(const Key&) const = default;
+  };
 
   [[nodiscard]] const Context& at(ContextId id) const { return all_[static_cast<std::size_t>(id)]; }
-  ContextId intern(Key key, Context context);
+  [[nodiscard]] Context inside(ContextId outer, Kind kind) const;
+  ContextId intern(Context context, aasm::Nodes detail = {});
 
   const aasm::Graph* graph_;
   std::vector<Context> all_;

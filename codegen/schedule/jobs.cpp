@@ -7,22 +7,24 @@
 #include "aasm/graph/nodes.h"
 #include "aasm/graph/rewrite.h"
 #include "aasm/graph/structure.h"
+#include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
-#include "codegen/lower/reorder.h"
 #include "codegen/schedule/loops.h"
+#include "codegen/schedule/sort_scratch.h"
 
 namespace catenc::codegen {
 namespace {
 
 using namespace aasm;
 
-// A reduction is cut into about kPieces, which balance any machine's threads. A piece is also how
-// long a call can go without noticing an interrupt, so huge ones have more, within bounded memory.
+// A reduction that threads share is cut into about kPieces pieces, which is enough to balance any
+// machine's threads. A huge one has more, of about kLongPiece elements each, so that no task takes
+// long; kMostPieces bounds the memory for their states.
 constexpr std::int64_t kPieces = 1024;
 constexpr std::int64_t kLongPiece = 1 << 22;
 constexpr std::int64_t kMostPieces = 1 << 18;
 
-// Beyond the position of any tensor's axis.
+// The position of the axis that runs over the pieces: beyond that of any tensor's axis.
 constexpr std::size_t kPiecePosition = 1000;
 
 // The least power of two above x, for 0 <= x < 2^62.
@@ -31,16 +33,16 @@ Value power_of_two_above(Value x) {
   return x + 1;
 }
 
-class Cutter {
+class JobCutter {
  public:
-  Cutter(Plan& plan, const Storage& storage)
+  JobCutter(Plan& plan, const StorageChoices& storage)
       : plan_(plan),
         program_(plan.program),
         graph_(*program_.graph),
         storage_(storage),
         rewrite_(graph_) {}
 
-  std::vector<Job> run(std::vector<Test>& late_tests) {
+  Jobs run() {
     for (const Input& input : program_.inputs) {
       plan_.add_buffer(Role::Input, input.type, plan_.buffers.size());
     }
@@ -48,13 +50,13 @@ class Cutter {
       const Output& output = program_.outputs[k];
       const BufferId buffer = plan_.add_buffer(Role::Output, graph_.type(output.value), k);
       if (domain_of(graph_, output.shape) == graph_.axes(output.value)) {
-        homes_.try_emplace(output.value, buffer);
+        output_buffers_.try_emplace(output.value, buffer);
       }
     }
     for (const NodeId id : reachable(graph_, roots(program_))) rewrite_.set(id, cut(id));
 
     add_outputs();
-    add_late_checks(late_tests);
+    std::vector<Test> late_tests = add_late_checks();
     for (const Update& update : program_.updates) {
       overwrite(update.input, domain_of(graph_, update.shape), update.offset, update.value,
                 {"it fills an argument"});
@@ -64,29 +66,32 @@ class Cutter {
                 {"the next call draws from there"});
     }
     for (std::size_t k = 0; k < jobs_.size(); ++k) {
-      if (scopes_[k]) jobs_[k].loop = loop_jobs_.at(*scopes_[k]);
+      if (job_loops_[k]) jobs_[k].loop = loop_jobs_.at(*job_loops_[k]);
     }
-    return std::move(jobs_);
+    return {std::move(jobs_), std::move(late_tests)};
   }
 
  private:
-  // The Step of the innermost loop that a job lies in.
-  using Scope = std::optional<NodeId>;
+  // The Step of the innermost loop that a job lies in, if it lies in any.
+  using LoopStep = std::optional<NodeId>;
 
-  Scope scope_of(NodeId id) const {
-    Scope innermost;
+  LoopStep loop_around(NodeId id) const {
+    const auto identity = [&](NodeId step) { return StepNode(graph_, step).identity(); };
+    LoopStep innermost;
     for (const NodeId variable : graph_.free(id)) {
       if (graph_.op(variable) != Op::Step) continue;
-      if (!innermost || graph_.imm(variable) > graph_.imm(*innermost)) innermost = variable;
+      if (!innermost || identity(variable) > identity(*innermost)) innermost = variable;
     }
     return innermost;
   }
 
   Value value(NodeId id) { return {&graph_, id}; }
 
+  Value extent(NodeId axis) { return value(AxisNode(graph_, axis).extent()); }
+
   Nodes extents_of(const Nodes& domain) const {
     Nodes extents;
-    for (const NodeId axis : domain) extents.push_back(graph_.operand(axis, 0));
+    for (const NodeId axis : domain) extents.push_back(AxisNode(graph_, axis).extent());
     return extents;
   }
 
@@ -102,52 +107,55 @@ class Cutter {
     return plan_.add_buffer(domain.empty() ? Role::Cell : Role::Temporary, type);
   }
 
-  // The job that fills a row-major buffer.
-  Job& fill(Scope scope, BufferId buffer, const Nodes& domain, NodeId with, Reason reason) {
+  // Adds a job that fills a row-major buffer.
+  Job& fill(LoopStep loop, BufferId buffer, const Nodes& domain, NodeId with, Reason reason) {
     Job job{.nest = {domain, {{buffer, offset_in(domain), with, reason}}}};
     if (plan_.buffers[buffer].role == Role::Temporary)
       job.allocations = {{buffer, extents_of(domain)}};
-    scopes_.push_back(scope);
+    job_loops_.push_back(loop);
     return jobs_.emplace_back(std::move(job));
   }
 
+  bool is_on_host(NodeId step) const { return storage_.host_loops.contains(step); }
+
+  // The node's replacement: a Load if it is stored, or else itself on its replaced operands.
   NodeId cut(NodeId id) {
-    const Op op = graph_.op(id);
-    if (op == Op::Carried && storage_.host_loops.contains(graph_.operand(id, 0))) {
+    if (const auto carried = match<CarriedNode>(graph_, id);
+        carried && is_on_host(carried->step())) {
       const Nodes domain = rewrite_(graph_.axes(id));
       return load(carried_[id] = new_buffer(graph_.type(id), domain), domain);
     }
-    if (op == Op::Loop && storage_.host_loops.contains(graph_.operand(id, 0))) {
-      add_host_loop(id);
+    if (const auto loop = match<LoopNode>(graph_, id); loop && is_on_host(loop->step())) {
+      add_host_loop(*loop);
       return id;
     }
-    if (op == Op::Result && graph_.op(graph_.operand(id, 0)) == Op::Loop) {
-      const NodeId loop = graph_.operand(id, 0);
-      if (storage_.host_loops.contains(graph_.operand(loop, 0))) {
-        return rewrite_(carries_of(graph_, loop)[graph_.imm(id)].carried);
+    if (const auto result = match<ResultNode>(graph_, id)) {
+      const auto loop = match<LoopNode>(graph_, result->tuple());
+      if (loop && is_on_host(loop->step())) {
+        return rewrite_(loop->carries()[result->member()].carried);
       }
     }
     const NodeId rebuilt = rewrite_.rebuilt(id).id;
-    if (storage_.split.contains(id)) return split(scope_of(id), rebuilt);
+    if (storage_.split.contains(id)) return split(loop_around(id), ReduceNode(graph_, rebuilt));
     const auto stored = storage_.stored.find(id);
     return stored == storage_.stored.end() ? rebuilt : store(id, rebuilt, {stored->second});
   }
 
   NodeId store(NodeId id, NodeId rebuilt, Reason reason) {
     const Nodes domain = rewrite_(graph_.axes(id));
-    const auto home = homes_.find(id);
+    const auto home = output_buffers_.find(id);
     const BufferId buffer =
-        home != homes_.end() ? home->second : new_buffer(graph_.type(id), domain);
-    if (graph_.op(id) == Op::Scatter) {
-      fill(scope_of(id), buffer, domain, graph_.operand(rebuilt, 2), {"a scatter starts from it"});
-      Job& job = fill(scope_of(id), buffer, {}, rebuilt, reason);
+        home != output_buffers_.end() ? home->second : new_buffer(graph_.type(id), domain);
+    if (const auto scatter = match<ScatterNode>(graph_, rebuilt)) {
+      fill(loop_around(id), buffer, domain, scatter->base(), {"a scatter starts from it"});
+      Job& job = fill(loop_around(id), buffer, {}, rebuilt, reason);
       job.kind = Job::Kind::Alone;
       job.allocations.clear();
       plan_.buffers[buffer].is_read = true;
       job.after = {jobs_.size() - 2};
       return load(buffer, domain);
     }
-    Job& job = fill(scope_of(id), buffer, domain, rebuilt, reason);
+    Job& job = fill(loop_around(id), buffer, domain, rebuilt, reason);
     return graph_.op(id) == Op::Sort ? prepare_sort(id, job) : load(buffer, domain);
   }
 
@@ -155,89 +163,91 @@ class Cutter {
   NodeId prepare_sort(NodeId id, Job& job) {
     Nest& nest = job.nest;
     Store& places = nest.stores[0];
+    const SortNode sort(graph_, places.value);
     job.kind = Job::Kind::Alone;
     Nodes extents = extents_of(nest.domain);
     if (const auto prefix = storage_.sorted_prefixes.find(id);
         prefix != storage_.sorted_prefixes.end()) {
-      const auto along = std::ranges::find(nest.domain, graph_.operand(places.value, 0));
+      const auto along = std::ranges::find(nest.domain, sort.axis());
       NodeId& length = extents[static_cast<std::size_t>(along - nest.domain.begin())];
       const Value size = value(length);
       // An empty prefix is still read at index 0.
-      nest.prefix = length = min(max(value(prefix->second).operand(0), 1), size).id;
+      nest.prefix = length = min(max(extent(prefix->second), 1), size).id;
       places.offset = ravel(graph_, values(graph_, nest.domain), values(graph_, extents)).id;
       job.allocations = {{places.buffer, extents}};
       length = room_to_sort(size, value(length)).id;
     }
-    extents.push_back(graph_.constant(DType::I64, 2));
-    for (const DType type : {graph_.type(graph_.operand(id, 1)), DType::I64}) {
+    extents.push_back(graph_.constant(DType::I64, 2));  // keys move between two halves
+    for (const DType type : {graph_.type(sort.key()), DType::I64}) {
       nest.scratch.push_back(plan_.add_buffer(Role::Temporary, type));
-      job.allocations.emplace_back(nest.scratch.back(), extents);
+      job.allocations.push_back({nest.scratch.back(), extents});
     }
     return graph_.make(Op::Load, DType::I64, {places.offset}, places.buffer);
   }
 
-  Value on_host(Scope scope, Value scalar) {
+  Value on_host(LoopStep loop, Value scalar) {
     const BufferId cell = new_buffer(scalar.type(), {});
-    fill(scope, cell, {}, scalar.id, {}).kind = Job::Kind::Host;
+    fill(loop, cell, {}, scalar.id, {}).kind = Job::Kind::Host;
     return value(load(cell, {}));
   }
 
-  // Stores the state of each piece, a whole subtree of chunks, and returns the tree over those.
-  NodeId split(Scope scope, NodeId reduction) {
-    const Value reduced = value(graph_.operand(reduction, 0));
-    const Value size = reduced.operand(0);
-    const Nodes kept = graph_.axes(reduction);
+  // Cuts a reduction into pieces for threads to share. A piece is a power of two of chunks, and so
+  // a whole subtree of the fixed order. Stores each piece's state, and returns the reduction of
+  // those.
+  NodeId split(LoopStep loop, ReduceNode reduction) {
+    const Value reduced = value(reduction.axis());
+    const Value size = extent(reduced.id);
+    const Nodes kept = graph_.axes(reduction.id());
     Value wanted = min(max(size / kLongPiece, kPieces), kMostPieces);
-    for (const NodeId extent : extents_of(kept)) wanted = wanted / max(value(extent), 1);
+    for (const NodeId other : kept) wanted = wanted / max(extent(other), 1);
     const Value last = max(size - 1, 0);
     const Value length =
         power_of_two_above(min(last / kChunk / max(wanted, 1), 1LL << 49)) * kChunk;
-    const Value pieces = on_host(scope, last / length + 1);
+    const Value pieces = on_host(loop, last / length + 1);
     plan_.piece_counts.emplace(graph_.imm(pieces.id), size.id);
-    const Value span = on_host(scope, length / kChunk) * kChunk;
+    const Value span = on_host(loop, length / kChunk) * kChunk;
 
     const Value piece = axis(kPiecePosition, pieces);
-    const Value within = axis(graph_.imm(reduced.id), max(min(size - piece * span, span), 0));
+    const Value within = axis(AxisNode(reduced).position(), max(min(size - piece * span, span), 0));
     const std::array binding{Binding{reduced, apply(Op::Join, {piece, span, within})}};
     Values elements;
-    for (const NodeId element : graph_.operands(reduction).subspan(1)) {
+    for (const NodeId element : reduction.elements()) {
       elements.push_back(at(value(element), binding));
     }
-    const Reducer& reducer = ReduceNode(graph_, reduction).reducer();
+    const Reducer& reducer = reduction.reducer();
     Nodes domain = kept;
     domain.insert(domain.begin(), piece.id);
     Values states;
-    for (const Value state :
-         reduce(within, elements, reducer, ReduceNode(graph_, reduction).order())) {
+    for (const Value state : reduce(within, elements, reducer, reduction.order())) {
       const BufferId buffer = new_buffer(state.type(), domain);
-      fill(scope, buffer, domain, state.id, {"threads share a reduction"});
+      fill(loop, buffer, domain, state.id, {"threads share a reduction"});
       states.push_back(value(load(buffer, domain)));
     }
-    return reduce(piece, states, reducer, Order::Tree)[0].operand(0).id;
+    return ResultNode(reduce(piece, states, reducer, Order::Tree)[0]).tuple();
   }
 
-  void add_host_loop(NodeId loop) {
-    const NodeId step = graph_.operand(loop, 0);
-    const std::vector<LoopCarry> carries = carries_of(graph_, loop);
+  // Each carried value has a buffer. A step writes its next value to a second one, and swaps them.
+  void add_host_loop(LoopNode loop) {
+    const NodeId step = loop.step();
     Job job{.kind = Job::Kind::Repeat,
             .repeat = {new_buffer(DType::I64, {}), new_buffer(DType::I64, {}),
-                       carried_.at(carries[0].carried), storage_.host_loops.at(step)}};
+                       carried_.at(loop.go().carried), storage_.host_loops.at(step)}};
     plan_.step_cells.emplace(rewrite_(step), job.repeat.step);
     const Reason reason{"a loop runs from the host", job.repeat.reason};
     const auto prepare = [&](BufferId buffer, const Nodes& domain, NodeId init) {
       job.after.push_back(jobs_.size());
-      fill(scope_of(loop), buffer, domain, rewrite_(init), reason);
+      fill(loop_around(loop.id()), buffer, domain, rewrite_(init), reason);
     };
-    prepare(job.repeat.count, {}, graph_.operand(step, 0));
-    for (const LoopCarry& carry : carries) {
+    prepare(job.repeat.count, {}, loop.count());
+    for (const LoopCarry carry : loop.carries()) {
       const Nodes domain = rewrite_(graph_.axes(carry.carried));
       const BufferId current = carried_.at(carry.carried);
       prepare(current, domain, carry.init);
       // The loop counts as the writer of what it carries.
       job.nest.stores.push_back(jobs_.back().nest.stores[0]);
       if (carry.next == carry.carried || carry.next == carry.init) continue;
-      if (const std::vector<Pin> pins = written_slice(graph_, loop, carry); !pins.empty()) {
-        write_slice(step, carry, pins, reason);
+      if (const auto slice = written_slice(graph_, loop, carry); !slice.empty()) {
+        write_slice(step, carry, slice, reason);
         continue;
       }
       const BufferId next = new_buffer(graph_.type(carry.carried), domain);
@@ -245,22 +255,22 @@ class Cutter {
       job.repeat.body.push_back({Swap{current, next}});
     }
     loop_jobs_[step] = jobs_.size();
-    scopes_.push_back(scope_of(loop));
+    job_loops_.push_back(loop_around(loop.id()));
     jobs_.push_back(std::move(job));
   }
 
   // Computes the slice apart, and copies it into place once the step has read all that it needs.
-  void write_slice(NodeId step, const LoopCarry& carry, const std::vector<Pin>& pins,
+  void write_slice(NodeId step, const LoopCarry& carry, const std::vector<AxisBinding>& where,
                    Reason reason) {
     const Nodes whole = rewrite_(graph_.axes(carry.carried));
     Values index = values(graph_, whole);
     Nodes domain = whole;
     std::vector<Binding> bindings;
-    for (const Pin& pin : pins) {
-      const Value along = value(rewrite_(pin.axis));
-      Value place = max(min(value(rewrite_(pin.index)), along.operand(0) - 1), 0);
+    for (const AxisBinding written : where) {
+      const Value along = value(rewrite_(written.axis));
+      Value place = max(min(value(rewrite_(written.index)), extent(along.id) - 1), 0);
       if (!known_before_launch(place)) {
-        // It may read what is being overwritten.
+        // The index may read what is being overwritten, so it is computed first too.
         const BufferId cell = new_buffer(DType::I64, {});
         fill(step, cell, {}, place.id, reason);
         place = value(load(cell, {}));
@@ -288,7 +298,8 @@ class Cutter {
     }
   }
 
-  void add_late_checks(std::vector<Test>& tests) {
+  std::vector<Test> add_late_checks() {
+    std::vector<Test> tests;
     const auto cell = [&](NodeId scalar) {
       const BufferId buffer = new_buffer(graph_.type(scalar), {});
       fill({}, buffer, {}, rewrite_(scalar), {"a check needs it"});
@@ -300,9 +311,11 @@ class Cutter {
       Test& test = tests.emplace_back(Test{k, cell(check.failed), {}});
       for (const NodeId scalar : check.values) test.values.push_back(cell(scalar));
     }
+    return tests;
   }
 
-  // Whether the value reads an element that the call overwrites, other than the one at `own`.
+  // Whether storing the value at offset `own` of the buffer has a write-after-read hazard: it reads
+  // an element that the call overwrites, other than that very one.
   bool has_hazard(NodeId root, BufferId buffer, NodeId own) const {
     std::set<NodeId> readers;
     for (const NodeId id : reachable(graph_, {&root, 1})) {
@@ -321,6 +334,7 @@ class Cutter {
     return false;
   }
 
+  // Adds a job that writes an argument or the counter, through a temporary if it has a hazard.
   void overwrite(BufferId buffer, const Nodes& domain, std::optional<NodeId> offset, NodeId with,
                  Reason reason) {
     const NodeId place = offset ? rewrite_(*offset) : offset_in(domain);
@@ -338,19 +352,33 @@ class Cutter {
   Plan& plan_;
   const Program& program_;
   Graph& graph_;
-  const Storage& storage_;
+  const StorageChoices& storage_;
   Rewrite rewrite_;
   std::vector<Job> jobs_;
-  std::vector<Scope> scopes_;  // of each job
-  std::map<NodeId, std::size_t> loop_jobs_;
-  std::map<NodeId, BufferId> carried_;
-  std::map<NodeId, BufferId> homes_;  // the output that holds a value, should it be stored
+  std::vector<LoopStep> job_loops_;            // of each job
+  std::map<NodeId, JobId> loop_jobs_;          // the Repeat of each host loop's Step
+  std::map<NodeId, BufferId> carried_;         // the buffer of each Carried node of a host loop
+  std::map<NodeId, BufferId> output_buffers_;  // the output that holds a value, should it be stored
 };
+
+Nodes roots_of(const std::vector<Job>& jobs) {
+  Nodes roots;
+  for (const Job& job : jobs) {
+    for (const Store& store : job.nest.stores)
+      roots.insert(roots.end(), {store.offset, store.value});
+    for (const Job::Allocation& allocation : job.allocations) {
+      roots.insert(roots.end(), allocation.extents.begin(), allocation.extents.end());
+    }
+  }
+  return roots;
+}
 
 }  // namespace
 
-std::vector<Job> cut_into_jobs(Plan& plan, const Storage& storage, std::vector<Test>& late_tests) {
-  return Cutter(plan, storage).run(late_tests);
+Jobs cut_into_jobs(Plan& plan, const StorageChoices& storage) {
+  Jobs cut = JobCutter(plan, storage).run();
+  verify_after("cutting into jobs", *plan.program.graph, roots_of(cut.jobs));
+  return cut;
 }
 
 }  // namespace catenc::codegen

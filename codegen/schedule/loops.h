@@ -1,35 +1,28 @@
-// Reads the parts of a Loop node, and finds the scans that run along an axis.
+// What the scheduler and lowering ask about a Loop node.
 #pragma once
+
+#include <vector>
 
 #include "aasm/graph/nodes.h"
 
 namespace catenc::codegen {
 
-using aasm::LoopCarry;
+// If each step changes only one slice of a carried value, the axes that pick the slice, each with
+// its index, which may be out of range. Otherwise none. `path[t] = x` is traced as
+//
+//   next = select(axis == t, x, path)      which gives {axis, t}
+std::vector<aasm::AxisBinding> written_slice(const aasm::Graph& graph, aasm::LoopNode loop,
+                                             const aasm::LoopCarry& carry);
 
-std::vector<LoopCarry> carries_of(const aasm::Graph& graph, aasm::NodeId loop);
+// Whether the loop's `go` is always true, so that it takes all of its steps.
+bool is_counted(const aasm::Graph& graph, aasm::LoopNode loop);
 
-// An axis, and the one index along it at which a step changes a carried value. It may be out of
-// range.
-struct Pin {
-  aasm::NodeId axis;
-  aasm::NodeId index;
-};
-
-// The pins of a carry that changes one slice at each step, as `path[t] = x` does. Otherwise none.
-std::vector<Pin> written_slice(const aasm::Graph& graph, aasm::NodeId loop, const LoopCarry& carry);
-
-// Whether the loop's `go` is always true.
-bool is_counted(const aasm::Graph& graph, aasm::NodeId loop);
-
-// Whether every axis of the carried value is among `variables`. A Result needs only such values.
+// Whether every axis of a Carried node is among `variables`. One element of a loop's result can
+// depend only on the carried values that lie within its own axes.
 bool lies_within(const aasm::Graph& graph, aasm::NodeId carried, aasm::NodeSpan variables);
 
-// What a Result is computed from: its tuple's operands, less those of any carried value that lies
-// outside its axes.
-aasm::Nodes sources_of(const aasm::Graph& graph, aasm::NodeId result);
-
-// The Scan nodes along `axis` that the values read at their own index, operands first.
-aasm::Nodes scans_along(const aasm::Graph& graph, aasm::NodeId axis, aasm::NodeSpan values);
+// What a Result is computed from: a reduction's elements, or the inits and nexts of the carried
+// values that lie within the result's axes.
+aasm::Nodes sources_of(const aasm::Graph& graph, aasm::ResultNode result);
 
 }  // namespace catenc::codegen

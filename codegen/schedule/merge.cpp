@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 #include "aasm/graph/nodes.h"
 #include "aasm/graph/reducer.h"
 #include "aasm/graph/rewrite.h"
+#include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
 
 namespace catenc::codegen {
@@ -13,13 +15,14 @@ namespace {
 
 using namespace aasm;
 
-// Each element takes a tile on the kernel's stack.
+// A group takes no more members once it has this many elements, since each needs a local array.
 constexpr std::size_t kMostElements = 32;
 
-struct Part {
+// One of the reductions that were merged, and where it lies in the merged state and element.
+struct MergedPart {
   Reducer reducer;
   std::size_t first_state;
-  std::vector<std::size_t> elements;  // their places in the whole, where equal ones are one
+  std::vector<std::size_t> elements;  // parts that reduce the same node share a place
 
   [[nodiscard]] Values state_of(const Values& all) const {
     const auto own = std::span(all).subspan(first_state, reducer.state.size());
@@ -33,34 +36,39 @@ struct Part {
 };
 
 // The reducer whose state and element are those of the parts, side by side.
-Reducer product(const std::vector<Part>& parts) {
-  Reducer whole{.kind = ReducerKind::Merged, .any_order = true};
-  for (const Part& part : parts) {
+Reducer side_by_side(const std::vector<MergedPart>& parts) {
+  // Matrix products keep their kind, since they are stored by a rule of their own.
+  const bool are_products = std::ranges::all_of(
+      parts, [](const MergedPart& part) { return part.reducer.kind == ReducerKind::Dot; });
+  Reducer whole{.kind = are_products ? ReducerKind::Dot : ReducerKind::Merged, .any_order = true};
+  for (const MergedPart& part : parts) {
     whole.name += "(" + part.reducer.name;
     for (const std::size_t k : part.elements) whole.name += " " + std::to_string(k);
     whole.name += ")";
     whole.state.insert(whole.state.end(), part.reducer.state.begin(), part.reducer.state.end());
     whole.any_order &= part.reducer.any_order;
   }
-  const auto each = [parts](const std::function<Values(const Part&)>& apply) {
+  const auto each = [parts](const std::function<Values(const MergedPart&)>& apply) {
     Values all;
-    for (const Part& part : parts) std::ranges::copy(apply(part), std::back_inserter(all));
+    for (const MergedPart& part : parts) std::ranges::copy(apply(part), std::back_inserter(all));
     return all;
   };
   whole.start = [each](const Values& first) {
-    return each([&](const Part& p) { return p.reducer.start(p.element_of(first)); });
+    return each([&](const MergedPart& p) { return p.reducer.start(p.element_of(first)); });
   };
   whole.step = [each](const Values& state, const Values& x) {
-    return each([&](const Part& p) { return p.reducer.step(p.state_of(state), p.element_of(x)); });
+    return each(
+        [&](const MergedPart& p) { return p.reducer.step(p.state_of(state), p.element_of(x)); });
   };
   whole.merge = [each](const Values& a, const Values& b) {
-    return each([&](const Part& p) { return p.reducer.merge(p.state_of(a), p.state_of(b)); });
+    return each([&](const MergedPart& p) { return p.reducer.merge(p.state_of(a), p.state_of(b)); });
   };
   whole.finish = [each](const Values& state, Value count) {
-    return each([&](const Part& p) { return p.reducer.finished(p.state_of(state), count); });
+    return each([&](const MergedPart& p) { return p.reducer.finished(p.state_of(state), count); });
   };
   whole.combine = [each](const Values& a, const Values& b) {
-    return each([&](const Part& p) { return p.reducer.combined(p.state_of(a), p.state_of(b)); });
+    return each(
+        [&](const MergedPart& p) { return p.reducer.combined(p.state_of(a), p.state_of(b)); });
   };
   return whole;
 }
@@ -76,10 +84,22 @@ std::unordered_map<NodeId, int> reduction_depths(const Graph& graph, const Nodes
   return depths;
 }
 
-Order merged_order(const Graph& graph, NodeId id) {
-  const bool is_free = ReduceNode(graph, id).reducer().any_order && graph.axes(id).empty();
-  return is_free ? Order::Strided : ReduceNode(graph, id).order();
+// A reduction to a scalar that any order suits, such as a maximum, takes the order of sums so that
+// it can join them.
+Order merged_order(const Graph& graph, ReduceNode reduction) {
+  const bool is_free = reduction.reducer().any_order && graph.axes(reduction.id()).empty();
+  return is_free ? Order::Strided : reduction.order();
 }
+
+// Reductions can be merged if these are equal.
+struct MergeKey {
+  int depth;
+  NodeId axis;
+  const NodeId* free;  // identifies the set of variables that the result varies with
+  Order order;
+
+  auto operator<=>(const MergeKey&) const = default;
+};
 
 // For the first reduction of each group, the whole group.
 std::map<NodeId, Nodes> find_groups(const Graph& graph, const Nodes& nodes,
@@ -88,18 +108,46 @@ std::map<NodeId, Nodes> find_groups(const Graph& graph, const Nodes& nodes,
     NodeId first;
     std::size_t elements;
   };
-  std::map<std::tuple<int, NodeId, const NodeId*, Order>, Open> open;
+  std::map<MergeKey, Open> open;
   std::map<NodeId, Nodes> groups;
   for (const NodeId id : nodes) {
     if (graph.op(id) != Op::Reduce) continue;
-    const std::tuple key{depths.at(id), graph.operand(id, 0), graph.free(id).data(),
-                         merged_order(graph, id)};
+    const ReduceNode reduction(graph, id);
+    const MergeKey key{depths.at(id), reduction.axis(), graph.free(id).data(),
+                       merged_order(graph, reduction)};
     Open& group = open.try_emplace(key, Open{id, 0}).first->second;
     if (group.elements >= kMostElements) group = {id, 0};
-    group.elements += graph.operands(id).size() - 1;
+    group.elements += reduction.elements().size();
     groups[group.first].push_back(id);
   }
   return groups;
+}
+
+// Maps each member to the merged reduction, and notes where its state begins in that one's.
+void merge_group(Graph& graph, const Nodes& members, Rewrite& rewrite,
+                 std::unordered_map<NodeId, std::size_t>& first_state) {
+  Nodes elements;
+  std::vector<MergedPart> parts;
+  std::size_t states = 0;
+  for (const NodeId member : members) {
+    const ReduceNode reduction(graph, member);
+    MergedPart& part = parts.emplace_back(MergedPart{reduction.reducer(), states});
+    for (const NodeId element : rewrite(reduction.elements())) {
+      const auto place = std::ranges::find(elements, element);
+      part.elements.push_back(static_cast<std::size_t>(place - elements.begin()));
+      if (place == elements.end()) elements.push_back(element);
+    }
+    first_state[member] = states;
+    states += part.reducer.state.size();
+  }
+  const ReduceNode first(graph, members[0]);
+  // Not `reduce`, which would make Result nodes ahead of their turn, and so reorder their users.
+  Nodes operands{rewrite(first.axis())};
+  operands.insert(operands.end(), elements.begin(), elements.end());
+  const std::uint64_t reducer = graph.add_reducer(side_by_side(parts));
+  const NodeId merged = graph.make(Op::Reduce, DType::Bool, operands,
+                                   ReduceNode::immediate(reducer, merged_order(graph, first)));
+  for (const NodeId member : members) rewrite.set(member, merged);
 }
 
 }  // namespace
@@ -117,33 +165,17 @@ Program merge_reductions(const Program& program) {
   Rewrite rewrite(graph);
   std::unordered_map<NodeId, std::size_t> first_state;
   for (const NodeId id : nodes) {
+    const auto result = match<ResultNode>(graph, id);
     if (const auto group = groups.find(id); group != groups.end()) {
-      Nodes operands{rewrite(graph.operand(id, 0))};
-      std::vector<Part> parts;
-      std::size_t states = 0;
-      for (const NodeId member : group->second) {
-        parts.push_back({ReduceNode(graph, member).reducer(), states});
-        for (const NodeId element : rewrite(graph.operands(member).subspan(1))) {
-          const auto place = std::find(operands.begin() + 1, operands.end(), element);
-          parts.back().elements.push_back(static_cast<std::size_t>(place - operands.begin()) - 1);
-          if (place == operands.end()) operands.push_back(element);
-        }
-        first_state[member] = states;
-        states += parts.back().reducer.state.size();
-      }
-      const auto reducer = graph.add_reducer(product(parts));
-      const NodeId merged = graph.make(Op::Reduce, DType::Bool, operands,
-                                       ReduceNode::immediate(reducer, merged_order(graph, id)));
-      for (const NodeId member : group->second) rewrite.set(member, merged);
-    } else if (graph.op(id) == Op::Result && first_state.contains(graph.operand(id, 0))) {
-      const NodeId member = graph.operand(id, 0);
-      rewrite.set(id, graph.make(Op::Result, graph.type(id), {rewrite(member)},
-                                 first_state[member] + graph.imm(id)));
+      merge_group(graph, group->second, rewrite, first_state);
+    } else if (result && first_state.contains(result->tuple())) {
+      rewrite.set(id, graph.make(Op::Result, graph.type(id), {rewrite(result->tuple())},
+                                 first_state[result->tuple()] + result->member()));
     } else if (graph.op(id) != Op::Reduce) {
       rewrite.set(id, rewrite.rebuilt(id).id);
     }
   }
-  return with_roots(program, rewrite(old_roots));
+  return verified("merging reductions", with_roots(program, rewrite(old_roots)));
 }
 
 }  // namespace catenc::codegen

@@ -6,24 +6,26 @@
 
 #include "aasm/graph/walk.h"
 #include "codegen/schedule/jobs.h"
-#include "codegen/schedule/loops.h"
 #include "codegen/schedule/merge.h"
+#include "codegen/schedule/scans.h"
 
 namespace catenc::codegen {
 namespace {
 
 using namespace aasm;
 
-using JobId = std::size_t;
-using Scope = std::optional<JobId>;
+// The Repeat job whose body a job lies in, or none for the program's outermost steps.
+using EnclosingLoop = std::optional<JobId>;
 
-class Scheduler {
+// Turns jobs into the plan's kernels and steps, by list scheduling. Each job gets a level, which is
+// greater than those of the jobs that it waits for. The jobs of one level are then independent, so
+// those with the same domain share a kernel.
+class JobGrouper {
  public:
-  explicit Scheduler(Plan& plan) : plan_(plan), graph_(*plan.program.graph) {}
+  JobGrouper(Plan& plan, std::vector<Job> jobs)
+      : plan_(plan), graph_(*plan.program.graph), jobs_(std::move(jobs)) {}
 
-  void run() {
-    std::vector<Test> late_tests;
-    jobs_ = cut_into_jobs(plan_, choose_storage(plan_.program), late_tests);
+  void run(const std::vector<Test>& late_tests) {
     find_levels();
     add_prologue();
     add_steps({}, plan_.steps);
@@ -43,7 +45,8 @@ class Scheduler {
     return loads;
   }
 
-  // A job's level is above that of every job in its scope that it, or its body, waits for.
+  // Levels are compared within one loop's body. When a job waits for one outside its loop, it is
+  // the loop's level that rises.
   void find_levels() {
     std::map<BufferId, JobId> writers;
     for (JobId job = 0; job < jobs_.size(); ++job) {
@@ -60,14 +63,14 @@ class Scheduler {
       }
       for (const JobId earlier : waits) {
         awaited[earlier] = true;
-        Scope peer = job;
+        EnclosingLoop peer = job;
         while (peer && jobs_[*peer].loop != jobs_[earlier].loop) peer = jobs_[*peer].loop;
         if (peer && *peer != earlier)
           levels_[*peer] = std::max(levels_[*peer], levels_[earlier] + 1);
       }
     }
     // Results that nothing waits for go last, where those of one shape can share a kernel.
-    std::map<Scope, int> last;
+    std::map<EnclosingLoop, int> last;
     for (JobId job = 0; job < jobs_.size(); ++job) {
       int& level = last[jobs_[job].loop];
       level = std::max(level, levels_[job]);
@@ -96,6 +99,7 @@ class Scheduler {
     plan_.host_scalars[std::get<Compute>(steps.back().action).scalars].push_back(store);
   }
 
+  // The early checks, and then the allocation of the outputs.
   void add_prologue() {
     const Program& program = plan_.program;
     std::vector<HostStep> then;
@@ -112,9 +116,21 @@ class Scheduler {
     plan_.steps.insert(plan_.steps.end(), then.begin(), then.end());
   }
 
-  // Jobs with equal keys, in one level, share a kernel. The keys also order a level.
-  using Key = std::tuple<int, int, Nodes, Nodes, JobId>;
-  Key key_of(JobId id) const {
+  // The order within a level. Scalars follow the nests so that they can be a kernel's finish.
+  enum class Turn : std::uint8_t { Host, Nests, Scalars, Loops };
+
+  // Jobs with equal keys share a kernel, and the groups run in the order of their keys.
+  struct GroupKey {
+    int level;
+    Turn turn;
+    Nodes domain;
+    Nodes scanned;               // the axes of the domain that must run in order
+    std::optional<JobId> alone;  // set for a job that shares with no other
+
+    auto operator<=>(const GroupKey&) const = default;
+  };
+
+  GroupKey key_of(JobId id) const {
     const Job& job = jobs_[id];
     const bool shares = job.kind == Job::Kind::Nest;
     Nodes scanned;
@@ -123,21 +139,21 @@ class Scheduler {
         scanned.push_back(axis);
       }
     }
-    const int rank = job.kind == Job::Kind::Host     ? 0
-                     : job.kind == Job::Kind::Repeat ? 3
-                     : is_scalar(job)                ? 2
-                                                     : 1;
-    return {levels_[id], rank, job.nest.domain, scanned, shares ? 0 : id + 1};
+    const Turn turn = job.kind == Job::Kind::Host     ? Turn::Host
+                      : job.kind == Job::Kind::Repeat ? Turn::Loops
+                      : is_scalar(job)                ? Turn::Scalars
+                                                      : Turn::Nests;
+    return {levels_[id], turn, job.nest.domain, scanned, shares ? std::nullopt : std::optional(id)};
   }
 
   static bool is_scalar(const Job& job) {
     return job.kind == Job::Kind::Nest && job.nest.domain.empty();
   }
 
-  void add_steps(Scope scope, std::vector<HostStep>& steps) {
-    std::map<Key, std::vector<JobId>> groups;
+  void add_steps(EnclosingLoop loop, std::vector<HostStep>& steps) {
+    std::map<GroupKey, std::vector<JobId>> groups;
     for (JobId job = 0; job < jobs_.size(); ++job) {
-      if (jobs_[job].loop == scope) groups[key_of(job)].push_back(job);
+      if (jobs_[job].loop == loop) groups[key_of(job)].push_back(job);
     }
     std::size_t latest = 0;  // the last Launch or Repeat
     bool is_open = false;    // it is a Launch, whose kernel can still take scalars
@@ -189,7 +205,7 @@ class Scheduler {
     std::map<BufferId, std::size_t> last_use;
     for (JobId job = 0; job < jobs_.size(); ++job) {
       JobId outermost = job;
-      while (const Scope loop = jobs_[outermost].loop) outermost = *loop;
+      while (const EnclosingLoop loop = jobs_[outermost].loop) outermost = *loop;
       std::set<BufferId> touched = loads_[job];
       for (const Store& store : jobs_[job].nest.stores) touched.insert(store.buffer);
       touched.insert(jobs_[job].nest.scratch.begin(), jobs_[job].nest.scratch.end());
@@ -211,16 +227,18 @@ class Scheduler {
   Plan& plan_;
   Graph& graph_;
   std::vector<Job> jobs_;
-  std::vector<std::set<BufferId>> loads_;
+  std::vector<std::set<BufferId>> loads_;  // of each job
   std::vector<int> levels_;
-  std::map<JobId, std::size_t> placed_;  // each job's step, within its scope
+  std::map<JobId, std::size_t> placed_;  // each job's step, within its loop's body
 };
 
 }  // namespace
 
 Plan schedule(const Program& program) {
   Plan plan{.program = merge_reductions(program)};
-  Scheduler(plan).run();
+  const StorageChoices storage = choose_storage(plan.program);
+  Jobs cut = cut_into_jobs(plan, storage);
+  JobGrouper(plan, std::move(cut.jobs)).run(cut.late_tests);
   return plan;
 }
 

@@ -1,4 +1,12 @@
-// Fuses a program into as few kernels as its stored values allow, and orders the host's steps.
+// Scheduling, or kernel fusion: puts a program into as few kernels as its stored values allow, and
+// orders the host's steps.
+//
+//   x = randn(n)              allocate the result
+//   x - mean(x)               kernel 1: sum x in pieces, then store the mean
+//                             kernel 2: draw x again and store x - mean, then the counter
+//
+// It merges reductions (merge.h), chooses the values to store (storage.h), cuts the graph at those
+// values (jobs.h), and groups the jobs into kernels.
 #pragma once
 
 #include "codegen/plan.h"

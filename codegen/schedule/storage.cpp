@@ -9,6 +9,7 @@
 #include "aasm/graph/walk.h"
 #include "codegen/schedule/contexts.h"
 #include "codegen/schedule/loops.h"
+#include "codegen/schedule/scans.h"
 
 namespace catenc::codegen {
 namespace {
@@ -17,29 +18,34 @@ using namespace aasm;
 
 // An expression of no more operations than this costs about as much as a load.
 constexpr int kTrivialCost = 8;
+// Costs are counted as if the graph were a tree, so they need a ceiling.
 constexpr int kCostCeiling = 1000;
+// A reduction or a scan that lies inside this many reductions is stored.
 constexpr int kDeepestNesting = 3;
+// So is a scan that is needed in more contexts than this.
 constexpr std::size_t kMostScanCopies = 4;
 
-// One pass from the roots down, which hands each node the contexts that it is evaluated in.
-class Chooser {
+// Visits the nodes from the roots down, so that all the uses of a node are known when it is
+// reached. A node that is inlined hands those uses down to its operands. One that is stored hands
+// down a single use, in a kernel of its own.
+class StorageChooser {
  public:
-  Chooser(const Program& program, const Nodes& nodes, Storage& storage)
+  StorageChooser(const Program& program, const Nodes& nodes, StorageChoices& storage)
       : graph_(*program.graph), facts_(graph_), contexts_(graph_), storage_(storage) {
     for (const NodeId id : nodes) measure(id);
     for (const Output& output : program.outputs) {
       const Nodes domain = domain_of(graph_, output.shape);
       if (domain == graph_.axes(output.value)) whole_outputs_.insert(output.value);
-      use_as_root(output.value, domain);
+      use_in_kernel(output.value, domain);
     }
     for (const Update& update : program.updates) {
-      use_as_root(update.value, domain_of(graph_, update.shape));
+      use_in_kernel(update.value, domain_of(graph_, update.shape));
     }
     for (const Check& check : program.checks) {
-      use_as_root(check.failed, {});
-      for (const NodeId value : check.values) use_as_root(value, {});
+      use_in_kernel(check.failed, {});
+      for (const NodeId value : check.values) use_in_kernel(value, {});
     }
-    use_as_root(program.counter, {});
+    use_in_kernel(program.counter, {});
     for (auto id = nodes.rbegin(); id != nodes.rend(); ++id) {
       if (is_tuple(graph_.op(*id))) {
         visit_tuple(*id);
@@ -56,6 +62,11 @@ class Chooser {
     bool reads_data = false;  // as opposed to following from indices and scalars
   };
 
+  struct UsedResult {
+    NodeId id;
+    Uses uses;
+  };
+
   void measure(NodeId id) {
     const Op op = graph_.op(id);
     Measure found{.reads_data = op == Op::Load || op == Op::Counter || op == Op::Carried};
@@ -65,28 +76,33 @@ class Chooser {
     }
     if (is_elementwise(op)) {
       found.cost = std::min(found.cost + 1, kCostCeiling);
-    } else if (op == Op::Result && is_light_loop(graph_.operand(id, 0))) {
+    } else if (op == Op::Result && is_cheap_loop(tuple_of(id))) {
       found.cost = kCostCeiling;
     } else if (op == Op::At) {
-      found.cost = measures_[graph_.operand(id, 0)].cost;
+      found.cost = measures_[AtNode(graph_, id).value()].cost;
     } else {
       found.cost = op == Op::Axis ? 0 : 1;
     }
     measures_[id] = graph_.axes(id).empty() ? Measure{} : found;
   }
 
-  // A rejection sampler, a rare slow path, or a short loop on scalars: as cheap as an expression.
-  bool is_light_loop(NodeId id) {
-    if (graph_.op(id) != Op::Loop) return false;
-    const auto [entry, added] = light_loops_.try_emplace(id);
-    if (added && graph_.constant_value(graph_.operand(graph_.operand(id, 0), 0))) {
-      entry->second = !graph_.axes(graph_.operand(id, 1)).empty() ||
+  NodeId tuple_of(NodeId result) const { return ResultNode(graph_, result).tuple(); }
+
+  // Whether the node is a loop that is treated as an ordinary expression: one with a constant count
+  // that is a rejection sampler, a rare slow path, or a short loop on scalars.
+  bool is_cheap_loop(NodeId id) {
+    const auto loop = match<LoopNode>(graph_, id);
+    if (!loop) return false;
+    const auto [entry, added] = cheap_loops_.try_emplace(id);
+    if (added && graph_.constant_value(loop->count())) {
+      entry->second = !graph_.axes(loop->go().carried).empty() ||
                       (graph_.axes(id).empty() && known_before_launch({&graph_, id}));
     }
     return entry->second;
   }
 
-  bool in_inline_loop(NodeId id) const {
+  // Whether the node is in the body of a loop that is, so far, inside a kernel.
+  bool in_kernel_loop(NodeId id) const {
     return std::ranges::any_of(graph_.free(id), [&](NodeId variable) {
       return graph_.op(variable) == Op::Step && !storage_.host_loops.contains(variable);
     });
@@ -102,21 +118,23 @@ class Chooser {
   Uses store(NodeId id, std::string_view reason) {
     storage_.stored[id] = reason;
     move_loops_to_host(id, "a value in its body is stored");
-    return {{contexts_.root(graph_.axes(id))}};
+    return {{contexts_.kernel(graph_.axes(id))}};
   }
 
-  void use_as_root(NodeId id, const Nodes& domain) { pass({{contexts_.root(domain)}}, domain, id); }
+  void use_in_kernel(NodeId id, const Nodes& domain) {
+    hand_down({{contexts_.kernel(domain)}}, domain, id);
+  }
 
-  // Hands `operand` the uses of a consumer that varies with `axes`.
-  void pass(const Uses& uses, const Nodes& axes, NodeId operand) {
+  // Hands `operand` the uses of a user that varies with `axes`.
+  void hand_down(const Uses& uses, const Nodes& axes, NodeId operand) {
     if (graph_.operands(operand).empty()) return;
     Uses& into = uses_[operand];
     for (const ContextId context : uses.contexts) {
-      const auto [hoisted, repeats] = contexts_.hoist(context, axes, operand);
+      const auto [hoisted, is_repeated] = contexts_.hoist(context, axes, operand);
       if (std::ranges::find(into.contexts, hoisted) == into.contexts.end()) {
         into.contexts.push_back(hoisted);
       }
-      into.reuse = std::max({into.reuse, uses.reuse, repeats ? Reuse::Often : Reuse::Once});
+      into.reuse = std::max({into.reuse, uses.reuse, is_repeated ? Reuse::Often : Reuse::Once});
     }
   }
 
@@ -125,88 +143,94 @@ class Chooser {
     const Nodes axes = graph_.axes(id);
     if (op == Op::Axis || op == Op::Step) return;
     if (op == Op::Carried) return visit_carried(id, uses);
-    if (op == Op::Sort || op == Op::Scatter) return visit_own_kernel(id, uses);
-    if (op == Op::Result && !is_light_loop(graph_.operand(id, 0))) {
-      results_[graph_.operand(id, 0)].emplace_back(id, uses);
+    if (op == Op::Sort) return visit_sort(SortNode(graph_, id), uses);
+    if (op == Op::Scatter) return visit_scatter(ScatterNode(graph_, id));
+    if (op == Op::Result && !is_cheap_loop(tuple_of(id))) {
+      results_[tuple_of(id)].push_back({id, uses});
       return;
     }
-    if (axes.empty() && !in_inline_loop(id)) {
-      uses = {{contexts_.root({})}, uses.reuse};
+    if (axes.empty() && !in_kernel_loop(id)) {
+      // A scalar is hoisted out of every loop, so all its uses count as one.
+      uses = {{contexts_.kernel({})}, uses.reuse};
     } else if (const std::string_view reason = reason_to_store(id, uses); !reason.empty()) {
       uses = store(id, reason);
     }
 
     if (op == Op::Result) {
-      results_[graph_.operand(id, 0)].emplace_back(id, uses);
+      results_[tuple_of(id)].push_back({id, uses});
     } else if (op == Op::At) {
-      visit_at(id, uses, axes);
+      visit_view(AtNode(graph_, id), uses, axes);
     } else {
-      for (const NodeId operand : graph_.operands(id)) pass(uses, axes, operand);
+      for (const NodeId operand : graph_.operands(id)) hand_down(uses, axes, operand);
     }
   }
 
+  // Empty if there is none.
   std::string_view reason_to_store(NodeId id, const Uses& uses) {
     if (measures_[id].cost <= kTrivialCost) return {};
-    if (contexts_.too_many(uses.contexts)) return "it is read at many indices";
-    if (in_inline_loop(id)) return {};
+    if (contexts_.is_cheaper_to_store(uses.contexts)) return "it is read at many indices";
+    if (in_kernel_loop(id)) return {};
     if (uses.reuse == Reuse::Often) return "each element is read many times";
     if (whole_outputs_.contains(id) && uses.contexts.size() > 1) return "it is an output";
     return {};
   }
 
-  void visit_at(NodeId id, const Uses& uses, const Nodes& axes) {
-    const NodeSpan in = graph_.operands(id);
+  void visit_view(AtNode view, const Uses& uses, const Nodes& axes) {
     Uses inner{{}, axes.empty() ? Reuse::Sometimes : uses.reuse};
-    for (std::size_t k = 2; k < in.size(); k += 2) {
-      pass(uses, axes, in[k]);
-      if (measures_[in[k]].reads_data) inner.reuse = Reuse::Often;
+    for (const AxisBinding binding : view.bindings()) {
+      hand_down(uses, axes, binding.index);
+      if (measures_[binding.index].reads_data) inner.reuse = Reuse::Often;  // a gather
     }
-    for (const ContextId context : uses.contexts)
-      inner.contexts.push_back(contexts_.enter(context, id));
-    pass(inner, graph_.axes(in[0]), in[0]);
+    for (const ContextId context : uses.contexts) {
+      inner.contexts.push_back(contexts_.enter(context, view));
+    }
+    hand_down(inner, graph_.axes(view.value()), view.value());
   }
 
+  // Inside a kernel, an element's loop has only that element's state.
   void visit_carried(NodeId id, const Uses& uses) {
-    const NodeId step = graph_.operand(id, 0);
-    const auto is_own = [&](ContextId context) { return contexts_.binds_step(context, step); };
+    const NodeId step = CarriedNode(graph_, id).step();
+    const auto is_own = [&](ContextId context) { return contexts_.is_body_of(context, step); };
     if (!std::ranges::all_of(uses.contexts, is_own)) {
       move_loops_to_host(id, "its body reads a carried value at other indices");
     }
   }
 
-  void visit_own_kernel(NodeId id, const Uses& uses) {
-    const NodeSpan in = graph_.operands(id);
-    const bool sorts = graph_.op(id) == Op::Sort;
-    store(id, sorts ? "a sort needs whole rows" : "a scatter writes in any order");
-    // These kernels walk an axis of their own choosing, so no scan can share the walk.
-    const auto use = [&](NodeId operand, const Nodes& domain) {
-      pass({{contexts_.closed_root(domain)}}, domain, operand);
-    };
-    if (sorts) {
-      if (const auto prefix = contexts_.common_prefix(uses.contexts, in[0]))
-        storage_.sorted_prefixes[id] = *prefix;
-      return use(in[1], graph_.axes(id));
+  void use_without_scans(NodeId id, const Nodes& domain) {
+    hand_down({{contexts_.kernel_without_scans(domain)}}, domain, id);
+  }
+
+  void visit_sort(SortNode sort, const Uses& uses) {
+    store(sort.id(), "a sort needs whole rows");
+    if (const auto prefix = contexts_.common_prefix(uses.contexts, sort.axis())) {
+      storage_.sorted_prefixes[sort.id()] = *prefix;
     }
-    use_as_root(in[2], {in[0]});
-    use(in[3], {in[1]});
-    use(in[4], {in[1]});
+    use_without_scans(sort.key(), graph_.axes(sort.id()));
+  }
+
+  void visit_scatter(ScatterNode scatter) {
+    store(scatter.id(), "a scatter writes in any order");
+    use_in_kernel(scatter.base(), {scatter.target_axis()});
+    use_without_scans(scatter.index(), {scatter.source_axis()});
+    use_without_scans(scatter.value(), {scatter.source_axis()});
   }
 
   // Inside a kernel, every element would run the whole loop to catch the one step that writes it.
-  void find_slice_writes(NodeId loop) {
-    for (const LoopCarry& carry : carries_of(graph_, loop)) {
+  void find_slice_writes(LoopNode loop) {
+    for (const LoopCarry carry : loop.carries()) {
       if (!written_slice(graph_, loop, carry).empty()) {
         move_loops_to_host(carry.carried, "each step writes one slice of a tensor");
       }
     }
   }
 
-  // Results that vary with the same axes are computed together.
+  // A tuple's results that vary with the same axes are computed together, so they are stored
+  // together or not at all.
   void visit_tuple(NodeId id) {
     const auto results = std::move(results_[id]);
-    const bool is_loop = graph_.op(id) == Op::Loop;
-    if (is_loop) find_slice_writes(id);
-    if (is_loop && storage_.host_loops.contains(graph_.operand(id, 0))) return visit_host_loop(id);
+    const auto loop = match<LoopNode>(graph_, id);
+    if (loop) find_slice_writes(*loop);
+    if (loop && storage_.host_loops.contains(loop->step())) return visit_host_loop(*loop);
 
     std::map<Nodes, Nodes> by_axes;
     for (const auto& [result, uses] : results) by_axes[graph_.axes(result)].push_back(result);
@@ -215,93 +239,108 @@ class Chooser {
       for (const auto& [result, own] : results) {
         if (graph_.axes(result) == axes) uses.add(own);
       }
-      if (const std::string_view reason = reason_to_store_tuple(id, axes, uses); !reason.empty()) {
+      const std::string_view reason = loop ? reason_to_store(*loop, axes, uses)
+                                           : reason_to_store(ReduceNode(graph_, id), axes, uses);
+      if (!reason.empty()) {
         for (const NodeId member : members) uses = store(member, reason);
       }
-      if (is_loop) {
-        enter_loop(id, axes, uses);
+      if (loop) {
+        enter_loop(*loop, axes, uses);
+      } else if (const ReduceNode reduction(graph_, id); reduction.is_scan()) {
+        enter_scan(reduction, uses);
       } else {
-        enter_reduction(id, uses);
+        enter_reduction(reduction, uses.contexts[0]);
       }
     }
   }
 
-  std::string_view reason_to_store_tuple(NodeId id, const Nodes& axes, const Uses& uses) {
-    const bool again = uses.contexts.size() > 1 || uses.reuse != Reuse::Once;
-    if (graph_.op(id) == Op::Loop) {
-      if (is_light_loop(id) || in_inline_loop(id) || (!axes.empty() && !again)) return {};
-      return axes.empty() ? "a loop gives a scalar" : "a loop's result is read more than once";
-    }
-    const auto too_deep = [&](ContextId c) { return contexts_.nesting(c) >= kDeepestNesting; };
-    if (std::ranges::any_of(uses.contexts, too_deep)) return "reductions are nested deeply";
-    if (graph_.op(id) == Op::Scan) {
-      const auto fits = [&](ContextId context) { return contexts_.admit_scan(context, id); };
+  static bool is_read_again(const Uses& uses) {
+    return uses.contexts.size() > 1 || uses.reuse != Reuse::Once;
+  }
+
+  std::string_view reason_to_store(LoopNode loop, const Nodes& axes, const Uses& uses) {
+    if (is_cheap_loop(loop.id()) || in_kernel_loop(loop.id())) return {};
+    if (axes.empty()) return "a loop gives a scalar";
+    return is_read_again(uses) ? "a loop's result is read more than once" : "";
+  }
+
+  std::string_view reason_to_store(ReduceNode reduction, const Nodes& axes, const Uses& uses) {
+    const auto is_too_deep = [&](ContextId context) {
+      return contexts_.reduction_depth(context) >= kDeepestNesting;
+    };
+    if (std::ranges::any_of(uses.contexts, is_too_deep)) return "reductions are nested deeply";
+    if (reduction.is_scan()) {
+      const auto fits = [&](ContextId context) {
+        return contexts_.try_fuse_scan(context, reduction);
+      };
       const bool fuses = uses.reuse == Reuse::Once && uses.contexts.size() <= kMostScanCopies &&
                          std::ranges::all_of(uses.contexts, fits);
       return fuses ? "" : "a scan is read out of order";
     }
     if (axes.empty()) return "a reduction gives a scalar";
-    if (ReduceNode(graph_, id).order() == Order::Sequential &&
-        contexts_.nesting(uses.contexts[0]) > 0 && !in_inline_loop(id)) {
+    if (reduction.reducer().kind == ReducerKind::Dot &&
+        contexts_.reduction_depth(uses.contexts[0]) > 0 && !in_kernel_loop(reduction.id())) {
       return "a matrix product is faster along its own rows";
     }
-    return again ? "a reduction is read more than once" : "";
+    return is_read_again(uses) ? "a reduction is read more than once" : "";
   }
 
-  void enter_reduction(NodeId id, Uses uses) {
-    const NodeId axis = graph_.operand(id, 0);
-    const NodeSpan elements = graph_.operands(id).subspan(1);
-    if (graph_.op(id) == Op::Scan) {
-      // A stored scan claims the axis that its kernel walks, unless another scan has.
-      for (ContextId& context : uses.contexts) {
-        if (contexts_.admit_scan(context, id)) continue;
-        context = contexts_.walking_root(graph_.axes(id), axis);
-      }
-      for (const NodeId element : elements) pass(uses, graph_.axes(id), element);
-      return;
+  void enter_scan(ReduceNode scan, Uses uses) {
+    const Nodes axes = graph_.axes(scan.id());
+    // Only a stored scan can fail here: the kernel over its domain scans another axis already.
+    for (ContextId& context : uses.contexts) {
+      if (contexts_.try_fuse_scan(context, scan)) continue;
+      context = contexts_.scanning_kernel(axes, scan.axis());
     }
-    if (contexts_.is_outermost(uses.contexts[0]) &&
-        ReduceNode(graph_, id).order() != Order::Sequential &&
-        facts_.of(graph_.operand(axis, 0)).high > kChunk &&
-        scans_along(graph_, axis, elements).empty()) {
-      storage_.split.insert(id);
+    for (const NodeId element : scan.elements()) hand_down(uses, axes, element);
+  }
+
+  // A reduction has only one context, since one that had more has been stored.
+  void enter_reduction(ReduceNode reduction, ContextId context) {
+    const NodeId axis = reduction.axis();
+    const bool has_many_chunks = reduction.order() != Order::Sequential &&
+                                 facts_.of(AxisNode(graph_, axis).extent()).high > kChunk;
+    if (contexts_.is_outermost(context) && has_many_chunks &&
+        scans_along(graph_, axis, reduction.elements()).empty()) {
+      storage_.split.insert(reduction.id());
     }
-    Nodes axes = graph_.axes(id);
+    Nodes axes = graph_.axes(reduction.id());
     axes.push_back(axis);
-    const Uses inner{{contexts_.enter(uses.contexts[0], id)}};
-    for (const NodeId element : elements) pass(inner, axes, element);
+    const Uses inner{{contexts_.enter(context, reduction)}};
+    for (const NodeId element : reduction.elements()) hand_down(inner, axes, element);
   }
 
-  void enter_loop(NodeId id, const Nodes& axes, const Uses& uses) {
+  void enter_loop(LoopNode loop, const Nodes& axes, const Uses& uses) {
     Uses body{{}, uses.reuse};
-    for (const ContextId context : uses.contexts)
-      body.contexts.push_back(contexts_.enter(context, id));
-    pass(uses, {}, graph_.operand(graph_.operand(id, 0), 0));
-    for (const LoopCarry& carry : carries_of(graph_, id)) {
+    for (const ContextId context : uses.contexts) {
+      body.contexts.push_back(contexts_.enter(context, loop));
+    }
+    hand_down(uses, {}, loop.count());
+    for (const LoopCarry carry : loop.carries()) {
       if (!lies_within(graph_, carry.carried, axes)) continue;
-      pass(uses, axes, carry.init);
-      pass(body, axes, carry.next);
+      hand_down(uses, axes, carry.init);
+      hand_down(body, axes, carry.next);
     }
   }
 
-  void visit_host_loop(NodeId id) {
-    move_loops_to_host(id, "it holds a loop that runs from the host");
-    use_as_root(graph_.operand(graph_.operand(id, 0), 0), {});
-    for (const LoopCarry& carry : carries_of(graph_, id)) {
-      use_as_root(carry.init, graph_.axes(carry.carried));
-      use_as_root(carry.next, graph_.axes(carry.carried));
+  void visit_host_loop(LoopNode loop) {
+    move_loops_to_host(loop.id(), "it holds a loop that runs from the host");
+    use_in_kernel(loop.count(), {});
+    for (const LoopCarry carry : loop.carries()) {
+      use_in_kernel(carry.init, graph_.axes(carry.carried));
+      use_in_kernel(carry.next, graph_.axes(carry.carried));
     }
   }
 
   Graph& graph_;
   Facts facts_;
   Contexts contexts_;
-  Storage& storage_;
+  StorageChoices& storage_;
   std::unordered_map<NodeId, Measure> measures_;
   std::unordered_map<NodeId, Uses> uses_;
-  std::unordered_map<NodeId, std::vector<std::pair<NodeId, Uses>>> results_;
-  std::unordered_map<NodeId, bool> light_loops_;
-  std::unordered_set<NodeId> whole_outputs_;
+  std::unordered_map<NodeId, std::vector<UsedResult>> results_;  // of each tuple
+  std::unordered_map<NodeId, bool> cheap_loops_;
+  std::unordered_set<NodeId> whole_outputs_;  // those that fill an output without a broadcast
 };
 
 }  // namespace
@@ -312,13 +351,14 @@ Nodes domain_of(Graph& graph, NodeSpan shape) {
   return domain;
 }
 
-Storage choose_storage(const Program& program) {
+StorageChoices choose_storage(const Program& program) {
   const Nodes nodes = reachable(*program.graph, roots(program));
-  // Every loop starts inside its kernel. One that moves to the host changes the other choices.
-  Storage storage;
+  // Every loop starts inside its kernel. One that moves to the host changes the other choices, so
+  // they are made again until no more loops move.
+  StorageChoices storage;
   while (true) {
     const std::size_t host_loops = storage.host_loops.size();
-    const Chooser chooser(program, nodes, storage);
+    const StorageChooser chooser(program, nodes, storage);
     if (storage.host_loops.size() == host_loops) return storage;
     storage.stored.clear();
     storage.split.clear();

@@ -39,7 +39,7 @@ Bulk bulk_of_reduction(const Graph& graph, NodeId id, bool in_part) {
 
 std::vector<Bulk> find_bulks(const Program& program, bool is_part) {
   Graph& graph = *program.graph;
-  const Storage storage = choose_storage(program);
+  const StorageChoices storage = choose_storage(program);
   std::vector<Bulk> bulks;
   for (const NodeId id : reachable(graph, roots(program))) {
     const Op op = graph.op(id);

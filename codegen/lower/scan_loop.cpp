@@ -1,8 +1,8 @@
-#include "codegen/lower/walk.h"
+#include "codegen/lower/scan_loop.h"
 
 #include "aasm/graph/nodes.h"
 #include "codegen/lower/indexing.h"
-#include "codegen/schedule/loops.h"
+#include "codegen/schedule/scans.h"
 
 namespace catenc::codegen {
 namespace {
@@ -17,15 +17,15 @@ std::vector<DType> types_of(const Graph& graph, NodeSpan nodes) {
 
 }  // namespace
 
-Values empty_state(Graph& graph, NodeId tuple) {
+Values empty_state(Graph& graph, ReduceNode reduction) {
   Values zeros;
-  for (const NodeId element : graph.operands(tuple).subspan(1)) {
+  for (const NodeId element : reduction.elements()) {
     zeros.push_back(constant(graph, graph.type(element), 0));
   }
-  return ReduceNode(graph, tuple).reducer().start(zeros);
+  return reduction.reducer().start(zeros);
 }
 
-Walk::Walk(Inliner& inliner, NodeId axis, Value length, NodeSpan nodes, Bindings bindings)
+ScanLoop::ScanLoop(Inliner& inliner, NodeId axis, Value length, NodeSpan nodes, Bindings bindings)
     : inliner_(&inliner),
       axis_(axis),
       length_(length),
@@ -36,41 +36,42 @@ Walk::Walk(Inliner& inliner, NodeId axis, Value length, NodeSpan nodes, Bindings
   Builder& out = inliner.builder();
   for (const NodeId scan : scans_) {
     running_.emplace_back(out, ReduceNode(out.graph(), scan).reducer().state, 1)
-        .write(out.index(0), empty_state(out.graph(), scan));
+        .write(out.index(0), empty_state(out.graph(), ReduceNode(out.graph(), scan)));
   }
 }
 
-Value Walk::chunks() const { return (length_ - 1) / kChunk + 1; }
+Value ScanLoop::chunks() const { return (length_ - 1) / kChunk + 1; }
 
-std::vector<DType> Walk::types() const { return types_of(inliner_->graph(), nodes_); }
+std::vector<DType> ScanLoop::types() const { return types_of(inliner_->graph(), nodes_); }
 
-Walk::Chunk Walk::chunk(Value number) const {
+ScanLoop::Chunk ScanLoop::chunk(Value number) const {
   return {number, fits_one_chunk() ? length_ : min(length_ - number * kChunk, kChunk)};
 }
 
-void Walk::each_chunk(const std::function<void(const Chunk&)>& visit) const {
+void ScanLoop::each_chunk(const std::function<void(const Chunk&)>& visit) const {
   if (fits_one_chunk()) return visit(chunk(like(length_, 0)));
   inliner_->builder().serial(chunks(), [&](Value number) { visit(chunk(number)); });
 }
 
-Bindings Walk::bindings_at(const Chunk& chunk, Value place) const {
+Bindings ScanLoop::bindings_at(const Chunk& chunk, Value place) const {
   return bind(bindings_, axis_, join(chunk.number, like(place, kChunk), place));
 }
 
-Values Walk::advance_in_lane(const Chunk& chunk, Value place) const {
+// Steps every scan by one element, and returns the nodes' values there.
+Values ScanLoop::advance_in_lane(const Chunk& chunk, Value place) const {
   const Graph& graph = inliner_->graph();
   const Bindings here = bindings_at(chunk, place);
   for (std::size_t k = 0; k < scans_.size(); ++k) {
-    const Values element = inliner_->values(graph.operands(scans_[k]).subspan(1), here);
-    const Values state =
-        ReduceNode(graph, scans_[k]).reducer().step(running_[k].read(like(place, 0)), element);
+    const ReduceNode scan(graph, scans_[k]);
+    const Values element = inliner_->values(scan.elements(), here);
+    const Values state = scan.reducer().step(running_[k].read(like(place, 0)), element);
     running_[k].write(like(place, 0), state);
     inliner_->define(scans_[k], here, state);
   }
   return inliner_->values(nodes_, here);
 }
 
-void Walk::in_any_order(const Chunk& chunk, const Take& take) const {
+void ScanLoop::in_any_order(const Chunk& chunk, const Take& take) const {
   Builder& out = inliner_->builder();
   if (out.in_lanes()) {
     return out.serial(chunk.size, [&](Value place) { take(place, advance_in_lane(chunk, place)); });
@@ -86,8 +87,9 @@ void Walk::in_any_order(const Chunk& chunk, const Take& take) const {
     });
   };
   for (std::size_t k = 0; k < scans_.size(); ++k) {
-    const Reducer& reducer = ReduceNode(out.graph(), scans_[k]).reducer();
-    const NodeSpan elements = out.graph().operands(scans_[k]).subspan(1);
+    const ReduceNode scan(out.graph(), scans_[k]);
+    const Reducer& reducer = scan.reducer();
+    const NodeSpan elements = scan.elements();
     const TupleArray before(out, types_of(out.graph(), elements), tile_size());
     const TupleArray after(out, reducer.state, tile_size());
     produce(elements, [&](Value place, const Values& element) { before.write(place, element); });
@@ -103,7 +105,7 @@ void Walk::in_any_order(const Chunk& chunk, const Take& take) const {
   produce(nodes_, take);
 }
 
-Values Walk::in_order(const Chunk& chunk, const Values& state, const Step& step) const {
+Values ScanLoop::in_order(const Chunk& chunk, const Values& state, const Fold& step) const {
   Builder& out = inliner_->builder();
   if (out.in_lanes()) {
     return out.carrying(chunk.size, state, false, [&](Value place, const Values& current) {

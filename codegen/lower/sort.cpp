@@ -1,8 +1,8 @@
-#include "codegen/lower/reorder.h"
+#include "codegen/lower/sort.h"
 
-#include "aasm/graph/structure.h"
+#include "aasm/graph/nodes.h"
 #include "codegen/lower/indexing.h"
-#include "codegen/lower/walk.h"
+#include "codegen/schedule/sort_scratch.h"
 
 namespace catenc::codegen {
 
@@ -10,14 +10,15 @@ using namespace aasm;
 
 namespace {
 
-// A prefix is sought in tiles of keys, which are seen as rows of this many columns.
-constexpr std::int64_t kKeyTile = 1024;
+// A partial sort sees each tile of keys as a matrix with this many columns. Vectors find each
+// column's least key, and a column whose least key is too great is skipped whole.
 constexpr std::int64_t kKeyColumns = 64;
 
 // Up to this length, comparing every pair of keys is faster than a radix sort.
 constexpr std::int64_t kShortRow = 256;
 
-// Sorts keys and their places in one row of the scratch buffers, which has two halves.
+// Sorts keys, and the places that they came from, in one row of the scratch buffers. The row has
+// two halves, between which they move. They begin and end in the first.
 class RowSorter {
  public:
   RowSorter(Inliner& inliner, const Nest& nest, const Bindings& bindings)
@@ -25,8 +26,8 @@ class RowSorter {
         out_(inliner.builder()),
         bindings_(bindings),
         store_(nest.stores[0]),
-        axis_(out_.graph().operand(store_.value, 0)),
-        key_(out_.graph().operand(store_.value, 1)),
+        axis_(SortNode(out_.graph(), store_.value).axis()),
+        key_(SortNode(out_.graph(), store_.value).key()),
         type_(out_.graph().type(key_)),
         keys_{false, nest.scratch[0]},
         places_{false, nest.scratch[1]},
@@ -44,8 +45,9 @@ class RowSorter {
     deliver(size_);
   }
 
-  // Keeps the keys that are below the last of the best so far, and sorts them when they have piled
-  // up. A later key that ties with that one would sort after it.
+  // A partial sort. It collects keys, and whenever it has twice as many as are wanted, sorts them
+  // and drops the rest. The last one that it kept is then a bound, and only lesser keys are
+  // collected: an equal one comes later in the row, so it would sort after.
   void sort_prefix(Value wanted) {
     const Memory tile = out_.local(type_, kKeyTile);
     const Value tiles = (size_ - 1) / kKeyTile + 1;
@@ -58,7 +60,8 @@ class RowSorter {
       const auto place = [&](Value k) { return join(number, out_.index(kKeyTile), k); };
       out_.lanes(length, [&](Value k) { out_.write(tile, k, key_at(place(k))); });
       const Memory least = least_of_columns(tile, length);
-      // The first tile has a key in each column that is no greater than the greatest of these.
+      // Before the first sort there is no bound. But each column has a key that is at most the
+      // greatest of the columns' least keys, so that is one if few enough keys are wanted.
       const Value is_enough = (number == 0) & (wanted <= kKeyColumns);
       const Value ceiling =
           out_.carrying(select(is_enough, out_.index(kKeyColumns), 0), {like(bound, 0)}, false,
@@ -83,8 +86,10 @@ class RowSorter {
   }
 
  private:
-  Value extent(NodeId axis) { return inliner_.value(out_.graph().operand(axis, 0), bindings_); }
+  Value extent(NodeId axis) { return inliner_.extent(axis, bindings_); }
   Value key_at(Value k) { return inliner_.value(key_, bind(bindings_, axis_, k)); }
+
+  // The offset of place k in the half that this pass of a sort reads.
   [[nodiscard]] Value slot(Value pass, Value k) const {
     return join(row_ * 2 + (pass & 1), room_, k);
   }
@@ -96,7 +101,7 @@ class RowSorter {
 
   [[nodiscard]] Value greatest() const { return constant(out_.graph(), type_, all_ones(type_)); }
 
-  // Fills up the tile's last row first.
+  // The least key of each column. The tile's last row is first padded with the greatest key.
   Memory least_of_columns(Memory tile, Value length) {
     const Value columns = out_.index(kKeyColumns);
     const Value rows = (length - 1) / kKeyColumns + 1;
@@ -135,6 +140,7 @@ class RowSorter {
     })[0];
   }
 
+  // Both sorts are written out, and the one that does not suit the size takes no steps.
   void sort_first(Value size) {
     const Value is_short = size <= kShortRow;
     rank_sort(select(is_short, min(size, kShortRow), 0));
@@ -198,6 +204,7 @@ class RowSorter {
     });
   }
 
+  // Stores the first `size` places as the result.
   void deliver(Value size) {
     out_.lanes(size, [&](Value k) {
       const Value offset = inliner_.value(store_.offset, bind(bindings_, axis_, k));
@@ -222,36 +229,10 @@ class RowSorter {
 
 }  // namespace
 
-// Fewer than twice `wanted` are left from earlier tiles, and a key is written before it is judged.
-Value room_to_sort(Value size, Value wanted) {
-  return min(min(wanted, 1LL << 61) * 2 + kKeyTile, min(size, 1LL << 62) + 1);
-}
-
 void lower_sort(Inliner& inliner, const Nest& nest, const Bindings& bindings) {
   RowSorter sorter(inliner, nest, bindings);
   if (!nest.prefix) return sorter.sort_all();
   sorter.sort_prefix(inliner.value(*nest.prefix, bindings));
-}
-
-void lower_scatter(Inliner& inliner, const Store& store, const Bindings& bindings) {
-  Builder& out = inliner.builder();
-  const Graph& graph = out.graph();
-  const NodeSpan in = graph.operands(store.value);
-  const bool adds = static_cast<ScatterMode>(graph.imm(store.value)) == ScatterMode::Add;
-  const Memory target{false, store.buffer};
-  const Value size = inliner.value(graph.operand(in[0], 0), bindings);
-  const Walk walk(inliner, in[1], inliner.value(graph.operand(in[1], 0), bindings), in.subspan(3),
-                  bindings);
-  walk.each_chunk([&](const Walk::Chunk& chunk) {
-    walk.in_order(chunk, {}, [&](Value, const Values& none, const Values& element) {
-      // An update that is out of range rewrites element 0 with itself.
-      const Value fits = cast(element[0], DType::U64) < cast(size, DType::U64);
-      const Value place = select(fits, element[0], 0);
-      const Value old = out.read(target, element[1].type(), place);
-      out.write(target, place, select(fits, adds ? old + element[1] : element[1], old));
-      return none;
-    });
-  });
 }
 
 }  // namespace catenc::codegen

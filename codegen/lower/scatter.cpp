@@ -1,0 +1,33 @@
+#include "codegen/lower/scatter.h"
+
+#include "aasm/graph/nodes.h"
+#include "codegen/lower/scan_loop.h"
+
+namespace catenc::codegen {
+
+using namespace aasm;
+
+void lower_scatter(Inliner& inliner, const Store& store, const Bindings& bindings) {
+  Builder& out = inliner.builder();
+  const ScatterNode scatter(out.graph(), store.value);
+  const bool adds = scatter.mode() == ScatterMode::Add;
+  const Memory target{false, store.buffer};
+  const Value size = inliner.extent(scatter.target_axis(), bindings);
+  const NodeId source = scatter.source_axis();
+  const ScanLoop loop(inliner, source, inliner.extent(source, bindings),
+                      Nodes{scatter.index(), scatter.value()}, bindings);
+  loop.each_chunk([&](const ScanLoop::Chunk& chunk) {
+    loop.in_order(chunk, {}, [&](Value, const Values& none, const Values& update) {
+      const Value index = update[0];
+      const Value value = update[1];
+      // An update that is out of range rewrites element 0 with itself.
+      const Value fits = cast(index, DType::U64) < cast(size, DType::U64);
+      const Value place = select(fits, index, 0);
+      const Value old = out.read(target, value.type(), place);
+      out.write(target, place, select(fits, adds ? old + value : value, old));
+      return none;
+    });
+  });
+}
+
+}  // namespace catenc::codegen
