@@ -26,7 +26,7 @@ class Caller {
  public:
   virtual ~Caller() = default;
 
-  // Comes first. Each call is then given the same generator.
+  // Compiles the program, before any call. Every call is then given this same generator.
   virtual const driver::ResultTypes& prepare(const LoadedProgram& loaded, Generator& generator);
   virtual Results call(const LoadedProgram& loaded, Generator& generator) {
     return loaded.program->call(generator, loaded.arguments);

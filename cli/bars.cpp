@@ -17,12 +17,12 @@ constexpr std::size_t kBarWidth = 48;
 
 long double read_decimal(const std::string& text) { return std::strtold(text.c_str(), nullptr); }
 
-// 1, 2 or 5 times a power of ten.
+// A bar's width: 1, 2 or 5 times a power of ten.
 struct Width {
   int multiple;
   int exponent;
 
-  // The whole number `count` of them, rounded once.
+  // A whole number of widths. It goes through decimal text, so that it is rounded only once.
   [[nodiscard]] long double times(long double count) const {
     return read_decimal(fmt::format("{:.0f}e{}", count * multiple, exponent));
   }
@@ -36,7 +36,7 @@ Width width_of_at_least(long double least) {
   return {1, exponent + 1};
 }
 
-// With more than 14 digits only if it has them.
+// A bar's label. It has more than 14 digits only if the edge needs them.
 std::string edge_text(long double edge) {
   std::string text;
   for (int digits = 14; text.empty() || read_decimal(text) != edge; ++digits) {

@@ -22,7 +22,7 @@ LoadedProgram load_program(const Request& request, std::function<void(double)> p
   options.progress = std::move(progress);
   if (options.backend == Backend::C) {
     options.progress = [shown = std::move(options.progress)](double done) {
-      DeferredSignals::check();  // for Caller::prepare
+      DeferredSignals::check();  // lets through a signal that Caller::prepare held back
       if (shown) shown(done);
     };
   }
@@ -43,7 +43,8 @@ const driver::ResultTypes& Caller::prepare(const LoadedProgram& loaded, Generato
 }
 
 std::vector<Argument> read_arguments(const Request& request, const driver::Callable& program) {
-  // Whoever calls the code that is printed passes an f32 array for a list of floats.
+  // A list of floats usually keeps its f64 digits. Emitted C and StableHLO have other callers, who
+  // pass a plain f32 array.
   std::vector<front::Parameter> parameters = program.parameters();
   const bool exports =
       request.action == Action::Emit &&

@@ -11,7 +11,7 @@
 
 namespace catenc::cli {
 
-// Exit status 2, where an Error is 1.
+// A mistake in the command line. It gives exit status 2, whereas an Error gives 1.
 struct UsageError : std::runtime_error {
   using runtime_error::runtime_error;
 };

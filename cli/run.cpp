@@ -18,7 +18,7 @@
 namespace catenc::cli {
 namespace {
 
-// Whatever can be found wrong with the files before a long run, is.
+// Finds what is wrong with the files now, and not after a long run.
 void check_files(const Request& request) {
   for (const std::string& path : request.outputs) {
     if (!runtime::has_extension(path, ".npy") && !runtime::has_extension(path, ".csv")) {

@@ -21,7 +21,7 @@ front::DataLiteral read_literal(std::string name, std::string_view text) {
       std::make_shared<aasm::Source>(aasm::Source{std::move(name), std::string(text)}));
 }
 
-// Floats round, and nothing else may change.
+// Whether a number fits a type. A float type may round it; any other must hold it exactly.
 bool holds(DType type, DType given, aasm::Bits bits) {
   const aasm::Bits converted = aasm::convert(type, given, bits);
   return aasm::is_float(type) || (aasm::convert(given, type, converted) == bits &&
@@ -49,7 +49,7 @@ Array to_array(const front::DataLiteral& literal, const std::string& name, DType
   return array;
 }
 
-// "2024.csv" and "data/x" do, while "2.5f" and "1/3" look like mistaken numbers.
+// "2024.csv" and "data/x" look like files, while "2.5f" and "1/3" look like mistaken numbers.
 bool looks_like_file(const std::string& value) {
   if (value.find_first_of("[(") == 0) return false;
   const std::string ending = std::filesystem::path(value).extension();
