@@ -21,7 +21,7 @@ NodeSpan sources(const Graph& graph, NodeId id) {
   return operands.first(follows_first ? 1 : 0);
 }
 
-Bounds table_entries(const ConstantTable& table, const Bounds& offset) {
+StagedFact table_entries(const ConstantTable& table, const StagedFact& offset) {
   const auto size = static_cast<std::int64_t>(table.bytes.size() / size_of(table.type));
   const std::int64_t first = std::max<std::int64_t>(to_int(offset.low.type, offset.low.bits), 0);
   const std::int64_t last = std::min(to_int(offset.high.type, offset.high.bits), size - 1);
@@ -29,18 +29,20 @@ Bounds table_entries(const ConstantTable& table, const Bounds& offset) {
   const auto entry = [&](std::int64_t k) {
     return exactly({table.type, read_element(table.type, table.bytes.data(), k)});
   };
-  Bounds all = entry(first);
+  StagedFact all = entry(first);
   for (std::int64_t k = first + 1; k <= last; ++k) all = either(all, entry(k));
   return all;
 }
 
-Bounds at_least(const Bounds& a, std::int64_t least) {
+StagedFact at_least(const StagedFact& a, std::int64_t least) {
   return transfer(Op::Max, a, exactly(integer(a.low.type, least)));
 }
 
-Bounds inverted(const Bounds& a) { return transfer(Op::Xor, a, exactly(integer(a.low.type, -1))); }
+StagedFact inverted(const StagedFact& a) {
+  return transfer(Op::Xor, a, exactly(integer(a.low.type, -1)));
+}
 
-Bounds index_below(const Word& extent) {
+StagedFact index_below(const Staged& extent) {
   return tighten(between({extent.type}, max(extent, 1) - 1));
 }
 
@@ -70,7 +72,7 @@ Fact Facts::derive(NodeId id) const {
   const DType type = graph_->type(id);
   const NodeSpan from = sources(*graph_, id);
   const auto source = [&](std::size_t k) {
-    return to_bounds(graph_->type(from[k]), known_.at(from[k]));
+    return to_staged(graph_->type(from[k]), known_.at(from[k]));
   };
   const auto bounds = [&] {
     if (op == Op::Const && !is_float(type)) return exactly({type, graph_->imm(id)});

@@ -1,4 +1,10 @@
-// What is known about the value of every integer and bool node.
+// Range and known-bits analysis. What is known about an integer or bool node is its *fact*:
+//
+//   i = axis of 100       0 <= i <= 99
+//   j = i * 4             0 <= j <= 396, and its two low bits are clear
+//
+// The folder's rules ask for facts in their guards, so `j & 3` becomes 0 and `min(j, 400)` becomes
+// j.
 #pragma once
 
 #include <unordered_map>

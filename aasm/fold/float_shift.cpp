@@ -11,15 +11,15 @@ namespace {
 
 // A value that the facts allow and on which the two differ. The float rounds up where a run of
 // ones is longer than its precision.
-std::string counterexample(const Rule& rule, Bindings bindings) {
-  Word& x = bindings.values[terms::s.root().code];
-  const Bounds fact = bindings.fact(x);
+std::string counterexample(const Rule& rule, Substitution substitution) {
+  Staged& x = substitution.values[terms::s.root().code];
+  const StagedFact fact = substitution.fact(x);
   for (int dropped = 0; dropped < width(x.type); ++dropped) {
-    const Word run{x.type, all_ones(x.type) >> dropped};
-    for (const Word& top : {fact.low, fact.high - run - 1}) {
+    const Staged run{x.type, all_ones(x.type) >> dropped};
+    for (const Staged& top : {fact.low, fact.high - run - 1}) {
       x = ((top | run) & ~fact.zeros) | fact.ones;
-      const Word as_float = instantiate(rule.pattern.root(), bindings);
-      const Word as_shift = rule.replace(bindings);
+      const Staged as_float = instantiate(rule.pattern.root(), substitution);
+      const Staged as_shift = rule.replace(substitution);
       if (holds(fact, x).is(1) && as_float.bits != as_shift.bits) {
         return fmt::format(" (x = 0x{:X} gives {}, and the shift {})", x.bits, as_float.bits,
                            as_shift.bits);
@@ -31,7 +31,7 @@ std::string counterexample(const Rule& rule, Bindings bindings) {
 
 }  // namespace
 
-void remark_on_float_shift(const Rule& rule, const Bindings& matched, FloatShifts mode,
+void remark_on_float_shift(const Rule& rule, const Substitution& matched, FloatShifts mode,
                            FoldLog& log) {
   const std::string_view advice =
       mode == FloatShifts::Intent
@@ -41,7 +41,7 @@ void remark_on_float_shift(const Rule& rule, const Bindings& matched, FloatShift
   const auto said = [&](const std::string& remark) { return remark.ends_with(advice); };
   if (std::ranges::any_of(log.remarks, said)) return;
 
-  const Word count = instantiate(terms::shift(terms::S, terms::m).root(), matched);
+  const Staged count = instantiate(terms::shift(terms::S, terms::m).root(), matched);
   const DType real = matched.typing[TypeName::U];
   log.remarks.push_back(
       fmt::format("{0}({1}(x) * 2**-{2}) is not x >> {2}, as {1} holds {3} bits{4}. {5}",

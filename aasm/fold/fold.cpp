@@ -27,14 +27,16 @@ std::string node_text(const Graph& graph, NodeId id) {
 }
 
 // "x * c -> x << log2(c), with x = %9, c = 8192"
-std::string explain(Graph& graph, const Rule& rule, const Bindings& bindings) {
+std::string explain(Graph& graph, const Rule& rule, const Substitution& substitution) {
   std::string text = to_text(rule.pattern.root()) + " -> " + to_text(rule.replacement.root());
   std::string_view separator = ", with ";
   for (std::size_t k = 0; k < kVariables.size(); ++k) {
-    const auto is_it = [&](const Symbol& s) { return s.form == Form::Variable && s.code == k; };
+    const auto is_it = [&](const Symbol& s) {
+      return s.kind == SymbolKind::Variable && s.code == k;
+    };
     if (std::ranges::none_of(rule.pattern.symbols(), is_it)) continue;
     text += fmt::format("{}{} = {}", separator, kVariables.at(k).name,
-                        node_text(graph, to_node(graph, bindings.values.at(k))));
+                        node_text(graph, to_node(graph, substitution.values.at(k))));
     separator = ", ";
   }
   return text;
@@ -124,7 +126,7 @@ class Folder {
       return logged("evaluate", id, graph_.constant(graph_.type(id), *bits));
     }
     if (const Rule* rule = matcher_.find(id); rule != nullptr && permitted(*rule)) {
-      return logged(rule->name, id, to_node(graph_, rule->replace(matcher_.bindings())), rule);
+      return logged(rule->name, id, to_node(graph_, rule->replace(matcher_.substitution())), rule);
     }
     if (is_float(graph_.type(id))) return id;
     const Fact fact = facts_.of(id);
@@ -143,7 +145,7 @@ class Folder {
 
   bool permitted(const Rule& rule) {
     if (rule.proof != Proof::Refuted) return true;
-    remark_on_float_shift(rule, matcher_.bindings(), float_shifts_, log_);
+    remark_on_float_shift(rule, matcher_.substitution(), float_shifts_, log_);
     return float_shifts_ == FloatShifts::Intent;
   }
 
@@ -151,9 +153,9 @@ class Folder {
     if (to == from) return to;
     ++log_.fired[std::string(name)];
     if (log_.keep_rewrites) {
-      log_.rewrites.push_back(
-          fmt::format("{} -> {} by {}{}", node_text(graph_, from), node_text(graph_, to), name,
-                      rule != nullptr ? ": " + explain(graph_, *rule, matcher_.bindings()) : ""));
+      log_.rewrites.push_back(fmt::format(
+          "{} -> {} by {}{}", node_text(graph_, from), node_text(graph_, to), name,
+          rule != nullptr ? ": " + explain(graph_, *rule, matcher_.substitution()) : ""));
     }
     return to;
   }

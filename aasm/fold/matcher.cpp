@@ -9,7 +9,7 @@ constexpr unsigned bit(auto place) { return 1U << static_cast<unsigned>(place); 
 
 const std::vector<const Rule*>& rules_for(Op op) {
   static const auto by_op = [] {
-    std::array<std::vector<const Rule*>, static_cast<std::size_t>(Op::Result) + 1> lists;
+    std::array<std::vector<const Rule*>, static_cast<std::size_t>(Op::Call) + 1> lists;
     for (const Rule& rule : rules()) lists.at(rule.pattern.root().code).push_back(&rule);
     return lists;
   }();
@@ -19,8 +19,8 @@ const std::vector<const Rule*>& rules_for(Op op) {
 }  // namespace
 
 Matcher::Matcher(Graph& graph, Facts& facts) : graph_(&graph) {
-  bindings_.fact = [&graph, &facts](const Word& value) {
-    return to_bounds(value.type, facts.of(to_node(graph, value)));
+  substitution_.fact = [&graph, &facts](const Staged& value) {
+    return to_staged(value.type, facts.of(to_node(graph, value)));
   };
 }
 
@@ -37,31 +37,31 @@ const Rule* Matcher::find(NodeId id) {
 bool Matcher::matches(const Rule& rule, std::size_t place, Named named) {
   const std::span<const Symbol> pattern = rule.pattern.symbols();
   if (place == pattern.size()) {
-    return !rule.has_guard() || instantiate(rule.guard.root(), bindings_).is(1);
+    return !rule.has_guard() || instantiate(rule.guard.root(), substitution_).is(1);
   }
   const Symbol& symbol = pattern[place];
   const NodeId id = subjects_[place];
   const Op op = graph_->op(id);
-  if (symbol.form == Form::Operation && op != symbol.op()) return false;
+  if (symbol.kind == SymbolKind::Operation && op != symbol.op()) return false;
 
   const DType type = graph_->type(id);
   const auto slot = static_cast<std::size_t>(symbol.type);
   if ((named.types & bit(slot)) == 0) {
     if (!rule.types[slot].contains(type)) return false;
-    bindings_.typing.types[slot] = type;
+    substitution_.typing.types[slot] = type;
     named.types |= bit(slot);
-  } else if (bindings_.typing[symbol.type] != type) {
+  } else if (substitution_.typing[symbol.type] != type) {
     return false;
   }
 
-  if (symbol.form == Form::Literal) {
+  if (symbol.kind == SymbolKind::Literal) {
     return op == Op::Const && graph_->imm(id) == literal_bits(symbol, type) &&
            matches(rule, place + 1, named);
   }
-  if (symbol.form == Form::Variable) {
+  if (symbol.kind == SymbolKind::Variable) {
     if (kVariables[symbol.code].constant && op != Op::Const) return false;
-    const Word found = to_word(*graph_, id);
-    Word& value = bindings_.values[symbol.code];
+    const Staged found = to_staged(*graph_, id);
+    Staged& value = substitution_.values[symbol.code];
     if ((named.variables & bit(symbol.code)) == 0) value = found;
     named.variables |= bit(symbol.code);
     return value.bits == found.bits && value.graph == found.graph &&

@@ -1,4 +1,4 @@
-// Finds the first rule whose pattern and guard a node meets.
+// Pattern matching: finds the first rule whose pattern and guard a node meets.
 #pragma once
 
 #include "aasm/fold/facts.h"
@@ -14,7 +14,7 @@ class Matcher {
   const Rule* find(NodeId id);
 
   // What the names of the rule last found stand for.
-  [[nodiscard]] const Bindings& bindings() const { return bindings_; }
+  [[nodiscard]] const Substitution& substitution() const { return substitution_; }
 
  private:
   // The names that have a meaning so far: a bit for each TypeName, and one for each variable.
@@ -26,7 +26,7 @@ class Matcher {
   bool matches(const Rule& rule, std::size_t place, Named named);
 
   Graph* graph_;
-  Bindings bindings_;
+  Substitution substitution_;
   std::array<NodeId, Term::kCapacity> subjects_{};  // the node that each symbol has to match
 };
 

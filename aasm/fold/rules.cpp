@@ -90,7 +90,8 @@ constexpr Rule kRules[] = {
     {"add-negated", {ints}, x + (0 - y), x - y},
     {"sub-negated", {ints}, x - (0 - y), x + y},
 
-    // Constants meet. None is moved outwards alone: that would keep `key + 1` inside a loop.
+    // Two constants combine. One alone is never moved outwards, as from x + (key + 1) to
+    // (x + key) + 1, since `key + 1` could then no longer be hoisted out of a loop.
     {"sub-constant", {ints}, x - c, x + (0 - c)},
     {"add-add", {ints}, (x + c) + d, x + (c + d)},
     {"add-to-difference", {ints}, (c - x) + d, (c + d) - x},
@@ -225,8 +226,8 @@ namespace catenc::aasm {
 
 std::span<const Rule> rules() { return terms::kRules; }
 
-Word Rule::replace(const Bindings& bindings) const {
-  return instantiate(replacement.meeting(pattern.type()).root(), bindings);
+Staged Rule::replace(const Substitution& substitution) const {
+  return instantiate(replacement.meeting(pattern.type()).root(), substitution);
 }
 
 std::vector<Typing> typings(const Rule& rule) {

@@ -30,10 +30,10 @@ struct Rule {
   Term guard = 1;
   Proof proof = Proof::Full;  // a refuted rule applies only under FloatShifts::Intent
 
-  [[nodiscard]] bool has_guard() const { return guard.root().form != Form::Literal; }
+  [[nodiscard]] bool has_guard() const { return guard.root().kind != SymbolKind::Literal; }
 
   // What the pattern is replaced by.
-  [[nodiscard]] Word replace(const Bindings& bindings) const;
+  [[nodiscard]] Staged replace(const Substitution& substitution) const;
 };
 
 // The first rule that matches is applied.

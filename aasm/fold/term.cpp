@@ -5,27 +5,27 @@
 namespace catenc::aasm {
 namespace {
 
-using Arg = const Word&;
+using Arg = const Staged&;
 
-Word truth(bool value) { return {DType::Bool, static_cast<Bits>(value)}; }
-Word bits_of(Arg x) { return bitcast(x, unsigned_like(x.type)); }
+Staged truth(bool value) { return {DType::Bool, static_cast<Bits>(value)}; }
+Staged bits_of(Arg x) { return bitcast(x, unsigned_like(x.type)); }
 
-Word is_pow2(Arg x, Arg /*unused*/) {
+Staged is_pow2(Arg x, Arg /*unused*/) {
   if (!is_float(x.type)) return (x > 0) & ((x & (x - 1)) == 0);
   const int fraction = info(x.type).fraction;
-  const Word field = bits_of(x) >> fraction;
-  const Word infinite = Word{field.type, sign_bit(x.type) - 1} >> fraction;
+  const Staged field = bits_of(x) >> fraction;
+  const Staged infinite = Staged{field.type, sign_bit(x.type) - 1} >> fraction;
   return ((field << fraction) == bits_of(x)) & (field > 0) & (field < infinite);
 }
 
 // Bit j of the logarithm says whether the one set bit is at a place that has bit j set.
-Word log2(Arg x, Arg /*unused*/) {
+Staged log2(Arg x, Arg /*unused*/) {
   constexpr std::array<Bits, 6> kPlaces{0xAAAAAAAAAAAAAAAA, 0xCCCCCCCCCCCCCCCC, 0xF0F0F0F0F0F0F0F0,
                                         0xFF00FF00FF00FF00, 0xFFFF0000FFFF0000, 0xFFFFFFFF00000000};
-  Word sum{x.type};
+  Staged sum{x.type};
   std::int64_t weight = 1;
   for (const Bits places : kPlaces) {
-    const Word there = (x & static_cast<std::int64_t>(places)) != 0;
+    const Staged there = (x & static_cast<std::int64_t>(places)) != 0;
     sum = sum | select(there, integer(x.type, weight), {x.type});
     weight *= 2;
   }
@@ -33,12 +33,12 @@ Word log2(Arg x, Arg /*unused*/) {
 }
 
 // How far the exponent is below that of 1, as an unsigned integer.
-Word halvings(Arg x) {
+Staged halvings(Arg x) {
   const int fraction = info(x.type).fraction;
   return (bits_of({x.type, from_int(x.type, 1)}) >> fraction) - (bits_of(x) >> fraction);
 }
 
-constexpr auto kFunctions = std::to_array<FunctionInfo>({
+constexpr auto kQueries = std::to_array<QueryInfo>({
     {"low", "x", "the least value that x can have", nullptr},
     {"high", "x", "the greatest", nullptr},
     {"zeros", "x", "the bits that are known to be 0 in x", nullptr},
@@ -62,31 +62,31 @@ constexpr auto kFunctions = std::to_array<FunctionInfo>({
     {"shift", "S, m", "that n", [](Arg s, Arg m) { return cast(halvings(m), s.type); }},
 });
 
-static_assert(kFunctions.size() == static_cast<std::size_t>(Function::Shift) + 1);
+static_assert(kQueries.size() == static_cast<std::size_t>(Query::Shift) + 1);
 
-Word call(Function function, Arg a, Arg b, const Bindings& bindings) {
-  if (function == Function::Low) return bindings.fact(a).low;
-  if (function == Function::High) return bindings.fact(a).high;
-  if (function == Function::Zeros) return bindings.fact(a).zeros;
-  if (function == Function::Ones) return bindings.fact(a).ones;
-  return kFunctions[static_cast<std::size_t>(function)].define(a, b);
+Staged call(Query query, Arg a, Arg b, const Substitution& substitution) {
+  if (query == Query::Low) return substitution.fact(a).low;
+  if (query == Query::High) return substitution.fact(a).high;
+  if (query == Query::Zeros) return substitution.fact(a).zeros;
+  if (query == Query::Ones) return substitution.fact(a).ones;
+  return kQueries[static_cast<std::size_t>(query)].define(a, b);
 }
 
-Word both(const Symbol& first, const Bindings& bindings) {
-  const Word a = instantiate(first, bindings);
+Staged both(const Symbol& first, const Substitution& substitution) {
+  const Staged a = instantiate(first, substitution);
   if (a.is(0)) return a;
-  const Word b = instantiate(*(&first + first.size), bindings);
+  const Staged b = instantiate(*(&first + first.size), substitution);
   return b.is(0) ? b : a & b;
 }
 
 bool is_complement(const Symbol& symbol) {
-  if (symbol.form != Form::Operation || symbol.op() != Op::Xor) return false;
+  if (symbol.kind != SymbolKind::Operation || symbol.op() != Op::Xor) return false;
   const Symbol& second = *(&symbol + 1 + (&symbol + 1)->size);
-  return second.form == Form::Literal && second.literal == -1;
+  return second.kind == SymbolKind::Literal && second.literal == -1;
 }
 
 bool is_infix(const Symbol& symbol) {
-  return symbol.form == Form::Operation && !info(symbol.op()).infix.empty() &&
+  return symbol.kind == SymbolKind::Operation && !info(symbol.op()).infix.empty() &&
          !is_complement(symbol);
 }
 
@@ -115,29 +115,30 @@ std::string operation_text(const Symbol& symbol) {
 
 }  // namespace
 
-std::span<const FunctionInfo> functions() { return kFunctions; }
+std::span<const QueryInfo> queries() { return kQueries; }
 
 Bits literal_bits(const Symbol& literal, DType type) {
   if (is_float(type)) return from_double(type, literal.literal);
   return integer(type, static_cast<std::int64_t>(literal.literal)).bits;
 }
 
-Word instantiate(const Symbol& root, const Bindings& bindings) {
-  const DType type = bindings.typing[root.type];
-  switch (root.form) {
-    case Form::Literal: return {type, literal_bits(root, type)};
-    case Form::Variable: return bindings.values[root.code];
-    case Form::Type: return {type};
-    case Form::Both: return both(*(&root + 1), bindings);
-    case Form::Operation:
-    case Form::Function: break;
+Staged instantiate(const Symbol& root, const Substitution& substitution) {
+  const DType type = substitution.typing[root.type];
+  switch (root.kind) {
+    case SymbolKind::Literal: return {type, literal_bits(root, type)};
+    case SymbolKind::Variable: return substitution.values[root.code];
+    case SymbolKind::Type: return {type};
+    case SymbolKind::Both: return both(*(&root + 1), substitution);
+    case SymbolKind::Operation:
+    case SymbolKind::Query: break;
   }
-  std::array<Word, 3> operands;
+  std::array<Staged, 3> operands;
   std::size_t count = 0;
-  each_operand(
-      root, [&](const Symbol& operand) { operands.at(count++) = instantiate(operand, bindings); });
-  if (root.form == Form::Function) {
-    return call(static_cast<Function>(root.code), operands[0], operands[1], bindings);
+  each_operand(root, [&](const Symbol& operand) {
+    operands.at(count++) = instantiate(operand, substitution);
+  });
+  if (root.kind == SymbolKind::Query) {
+    return call(static_cast<Query>(root.code), operands[0], operands[1], substitution);
   }
   if (root.op() == Op::Cast) return cast(operands[0], type);
   return compute(root.op(), type, {operands.data(), count});
@@ -149,15 +150,15 @@ std::string_view name(TypeName type) {
 }
 
 std::string to_text(const Symbol& root) {
-  switch (root.form) {
-    case Form::Literal: return fmt::format("{}", root.literal);
-    case Form::Variable: return {kVariables[root.code].name};
-    case Form::Type: return std::string(name(root.type));
-    case Form::Both: return joined(root, " and ", to_text);
-    case Form::Operation: return operation_text(root);
-    case Form::Function: break;
+  switch (root.kind) {
+    case SymbolKind::Literal: return fmt::format("{}", root.literal);
+    case SymbolKind::Variable: return {kVariables[root.code].name};
+    case SymbolKind::Type: return std::string(name(root.type));
+    case SymbolKind::Both: return joined(root, " and ", to_text);
+    case SymbolKind::Operation: return operation_text(root);
+    case SymbolKind::Query: break;
   }
-  return fmt::format("{}({})", kFunctions[root.code].name, joined(root, ", ", to_text));
+  return fmt::format("{}({})", kQueries[root.code].name, joined(root, ", ", to_text));
 }
 
 }  // namespace catenc::aasm

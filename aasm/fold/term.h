@@ -1,4 +1,5 @@
-// The language that rules are written in: expressions over typed variables, built at compile time.
+// The language that rules are written in. A *term* is an expression over typed variables, such as
+// `(x | y) ^ (x & y)`. It is built at compile time, as an array of symbols in prefix order.
 #pragma once
 
 #include <array>
@@ -40,8 +41,8 @@ inline constexpr auto kVariables = std::to_array<Variable>({
     {'p', TypeName::Bool},
 });
 
-// What a guard or a replacement can work out while folding. `functions()` says what each means.
-enum class Function : std::uint8_t {
+// What a guard or a replacement can work out while folding. `queries()` says what each means.
+enum class Query : std::uint8_t {
   Low,
   High,
   Zeros,
@@ -59,22 +60,30 @@ enum class Function : std::uint8_t {
   Shift,
 };
 
-struct FunctionInfo {
+struct QueryInfo {
   std::string_view name;
   std::string_view parameters;
   std::string_view meaning;
-  Word (*define)(const Word& a, const Word& b);  // null for a part of a fact; a type is passed as 0
+  Staged (*define)(const Staged& a,
+                   const Staged& b);  // null for a part of a fact; a type is passed as 0
 };
 
-// In the order of Function.
-std::span<const FunctionInfo> functions();
+// In the order of Query.
+std::span<const QueryInfo> queries();
 
-enum class Form : std::uint8_t { Literal, Variable, Type, Operation, Function, Both };
+enum class SymbolKind : std::uint8_t {
+  Literal,
+  Variable,
+  Type,
+  Operation,
+  Query,
+  Both
+};  // Both: &&
 
-// One node of a term. Its operands follow it, each with all of its own.
+// One node of a term. Its operands follow it in the array, each one whole before the next.
 struct Symbol {
-  Form form = Form::Literal;
-  std::uint8_t code = 0;  // the place in kVariables, the Op or the Function
+  SymbolKind kind = SymbolKind::Literal;
+  std::uint8_t code = 0;  // the place in kVariables, the Op or the Query
   TypeName type = TypeName::T;
   std::uint8_t size = 1;  // with its operands
   float literal = 0;
@@ -90,8 +99,8 @@ class Term {
   constexpr Term(double literal) { symbols_[0].literal = static_cast<float>(literal); }
 
   template <class... Operands>
-  constexpr Term(Form form, auto code, TypeName type, const Operands&... operands) {
-    symbols_[0] = {form, static_cast<std::uint8_t>(code), type};
+  constexpr Term(SymbolKind kind, auto code, TypeName type, const Operands&... operands) {
+    symbols_[0] = {kind, static_cast<std::uint8_t>(code), type};
     (append(operands), ...);
   }
 
@@ -101,15 +110,17 @@ class Term {
   [[nodiscard]] constexpr const Symbol& root() const { return symbols_[0]; }
   [[nodiscard]] constexpr TypeName type() const { return root().type; }
 
-  // This term, which if it is a literal has taken the type.
+  // This term beside one of that type. A literal takes the type, and any other term is unchanged.
   [[nodiscard]] constexpr Term meeting(TypeName type) const {
     Term typed = *this;
-    if (root().form == Form::Literal) typed.symbols_[0].type = type;
+    if (root().kind == SymbolKind::Literal) typed.symbols_[0].type = type;
     return typed;
   }
 
   // A type, called, is a cast.
-  constexpr Term operator()(const Term& x) const { return {Form::Operation, Op::Cast, type(), x}; }
+  constexpr Term operator()(const Term& x) const {
+    return {SymbolKind::Operation, Op::Cast, type(), x};
+  }
 
  private:
   constexpr void append(const Term& operand) {
@@ -128,16 +139,16 @@ void each_operand(const Symbol& symbol, Visit visit) {
 }
 
 // What the names in a term stand for.
-struct Bindings {
+struct Substitution {
   Typing typing;
-  std::array<Word, kVariables.size()> values;
-  std::function<Bounds(const Word& value)> fact;
+  std::array<Staged, kVariables.size()> values;
+  std::function<StagedFact(const Staged& value)> fact;
 };
 
 Bits literal_bits(const Symbol& literal, DType type);
 
-// The term's value. What is not known is built in the graph of the variables.
-Word instantiate(const Symbol& root, const Bindings& bindings);
+// The term's value under the substitution. What is not known becomes nodes in the variables' graph.
+Staged instantiate(const Symbol& root, const Substitution& substitution);
 
 std::string_view name(TypeName type);
 std::string to_text(const Symbol& root);

@@ -5,12 +5,12 @@
 
 namespace catenc::aasm::terms {
 
-constexpr Term type_named(TypeName name) { return {Form::Type, 0, name}; }
+constexpr Term type_named(TypeName name) { return {SymbolKind::Type, 0, name}; }
 
 constexpr Term variable(char name) {
   std::size_t place = 0;
   while (kVariables.at(place).name != name) ++place;
-  return {Form::Variable, place, kVariables.at(place).type};
+  return {SymbolKind::Variable, place, kVariables.at(place).type};
 }
 
 inline constexpr Term T = type_named(TypeName::T);
@@ -27,7 +27,7 @@ inline constexpr Term p = variable('p');
 
 constexpr Term binary(Op op, const Term& a, const Term& b) {
   const TypeName type = a.meeting(b.type()).type();
-  return {Form::Operation, op, is_comparison(op) ? TypeName::Bool : type, a.meeting(type),
+  return {SymbolKind::Operation, op, is_comparison(op) ? TypeName::Bool : type, a.meeting(type),
           b.meeting(type)};
 }
 
@@ -50,52 +50,48 @@ constexpr Term max(const Term& a, const Term& b) { return binary(Op::Max, a, b);
 constexpr Term rotl(const Term& a, const Term& b) { return binary(Op::Rotl, a, b); }
 constexpr Term mulhi(const Term& a, const Term& b) { return binary(Op::MulHi, a, b); }
 constexpr Term operator~(const Term& a) { return a ^ -1; }
-constexpr Term operator-(const Term& a) { return {Form::Operation, Op::Neg, a.type(), a}; }
-constexpr Term abs(const Term& a) { return {Form::Operation, Op::Abs, a.type(), a}; }
+constexpr Term operator-(const Term& a) { return {SymbolKind::Operation, Op::Neg, a.type(), a}; }
+constexpr Term abs(const Term& a) { return {SymbolKind::Operation, Op::Abs, a.type(), a}; }
 
 constexpr Term bitcast(const Term& a, const Term& type) {
-  return {Form::Operation, Op::Bitcast, type.type(), a};
+  return {SymbolKind::Operation, Op::Bitcast, type.type(), a};
 }
 
 constexpr Term select(const Term& condition, const Term& a, const Term& b) {
   const TypeName type = a.meeting(b.type()).type();
-  return {Form::Operation, Op::Select,     type, condition.meeting(TypeName::Bool),
-          a.meeting(type), b.meeting(type)};
+  return {SymbolKind::Operation, Op::Select,     type, condition.meeting(TypeName::Bool),
+          a.meeting(type),       b.meeting(type)};
 }
 
 // In a guard; the second is not looked at if the first fails.
 constexpr Term operator&&(const Term& a, const Term& b) {
-  return {Form::Both, 0, TypeName::Bool, a, b};
+  return {SymbolKind::Both, 0, TypeName::Bool, a, b};
 }
 
 template <class... Arguments>
-constexpr Term call(Function function, const Term& result, const Arguments&... arguments) {
-  return {Form::Function, function, result.type(), arguments...};
+constexpr Term call(Query query, const Term& result, const Arguments&... arguments) {
+  return {SymbolKind::Query, query, result.type(), arguments...};
 }
 
-constexpr Term low(const Term& a) { return call(Function::Low, a, a); }
-constexpr Term high(const Term& a) { return call(Function::High, a, a); }
-constexpr Term zeros(const Term& a) { return call(Function::Zeros, a, a); }
-constexpr Term ones(const Term& a) { return call(Function::Ones, a, a); }
-constexpr Term width(const Term& type) { return call(Function::Width, type, type); }
-constexpr Term highest(const Term& type) { return call(Function::Highest, type, type); }
-constexpr Term precision(const Term& type) { return call(Function::Precision, i32, type); }
-constexpr Term in_width(const Term& a) { return call(Function::InWidth, boolean, a); }
-constexpr Term trailing_ones(const Term& a) { return call(Function::TrailingOnes, a, a); }
-constexpr Term is_pow2(const Term& a) { return call(Function::IsPow2, boolean, a); }
-constexpr Term log2(const Term& a) { return call(Function::Log2, a, a); }
+constexpr Term low(const Term& a) { return call(Query::Low, a, a); }
+constexpr Term high(const Term& a) { return call(Query::High, a, a); }
+constexpr Term zeros(const Term& a) { return call(Query::Zeros, a, a); }
+constexpr Term ones(const Term& a) { return call(Query::Ones, a, a); }
+constexpr Term width(const Term& type) { return call(Query::Width, type, type); }
+constexpr Term highest(const Term& type) { return call(Query::Highest, type, type); }
+constexpr Term precision(const Term& type) { return call(Query::Precision, i32, type); }
+constexpr Term in_width(const Term& a) { return call(Query::InWidth, boolean, a); }
+constexpr Term trailing_ones(const Term& a) { return call(Query::TrailingOnes, a, a); }
+constexpr Term is_pow2(const Term& a) { return call(Query::IsPow2, boolean, a); }
+constexpr Term log2(const Term& a) { return call(Query::Log2, a, a); }
 
 constexpr Term narrower(const Term& type, const Term& other) {
-  return call(Function::Narrower, boolean, type, other);
+  return call(Query::Narrower, boolean, type, other);
 }
-constexpr Term fits(const Term& type, const Term& a) {
-  return call(Function::Fits, boolean, type, a);
-}
+constexpr Term fits(const Term& type, const Term& a) { return call(Query::Fits, boolean, type, a); }
 constexpr Term is_shift(const Term& type, const Term& a) {
-  return call(Function::IsShift, boolean, type, a);
+  return call(Query::IsShift, boolean, type, a);
 }
-constexpr Term shift(const Term& type, const Term& a) {
-  return call(Function::Shift, type, type, a);
-}
+constexpr Term shift(const Term& type, const Term& a) { return call(Query::Shift, type, type, a); }
 
 }  // namespace catenc::aasm::terms

@@ -1,37 +1,38 @@
-// How the facts about an operation's operands give the fact about its result.
+// Transfer functions: how the facts about an operation's operands give the fact about its result.
+// For Add, [0, 9] and [1, 1] give [1, 10]. Z3 proves each one.
 #pragma once
 
 #include <span>
 
 #include "aasm/fold/facts.h"
-#include "aasm/fold/word.h"
+#include "aasm/fold/staged.h"
 
 namespace catenc::aasm {
 
-// A Fact whose parts are words, and so may be unknowns in a proof.
-struct Bounds {
-  Word low;
-  Word high;
-  Word zeros;
-  Word ones;
+// A Fact whose parts are staged values, and so may be unknowns in a proof.
+struct StagedFact {
+  Staged low;
+  Staged high;
+  Staged zeros;
+  Staged ones;
 };
 
-inline Bounds to_bounds(DType type, const Fact& fact) {
+inline StagedFact to_staged(DType type, const Fact& fact) {
   return {{type, fact.low}, {type, fact.high}, {type, fact.zeros}, {type, fact.ones}};
 }
 
-Bounds anything(DType type);
-Bounds exactly(const Word& value);
-Bounds between(const Word& low, const Word& high);
+StagedFact anything(DType type);
+StagedFact exactly(const Staged& value);
+StagedFact between(const Staged& low, const Staged& high);
 
 // Holds for every value that one of the two holds for.
-Bounds either(const Bounds& a, const Bounds& b);
+StagedFact either(const StagedFact& a, const StagedFact& b);
 
 // Narrows the range by the known bits, and then the bits by the range.
-Bounds tighten(const Bounds& a);
+StagedFact tighten(const StagedFact& a);
 
-// What a fact means.
-Word holds(const Bounds& a, const Word& value);
+// Whether the fact is true of the value. This is the definition of a fact.
+Staged holds(const StagedFact& a, const Staged& value);
 
 // How far Z3 takes a claim.
 enum class Proof : std::uint8_t {
@@ -45,13 +46,13 @@ enum class Proof : std::uint8_t {
 // anything() of the result's type.
 struct Transfer {
   Op op;
-  Bounds (*function)(const Bounds& a, const Bounds& b);
+  StagedFact (*function)(const StagedFact& a, const StagedFact& b);
   Proof proof = Proof::Full;
 };
 
 std::span<const Transfer> transfers();
 
 // The tightened result of the operation's transfer function, or anything() if it has none.
-Bounds transfer(Op op, const Bounds& a, const Bounds& b);
+StagedFact transfer(Op op, const StagedFact& a, const StagedFact& b);
 
 }  // namespace catenc::aasm

@@ -1,4 +1,5 @@
-// One call of a program, in the form that the interpreter and every back end take.
+// One call of a whole program, in the form that the interpreter and every back end take. For the
+// call of a maths function inside a graph, see function.h.
 #pragma once
 
 #include <cstddef>

@@ -26,7 +26,7 @@ std::size_t hash_of(Op op, DType type, NodeSpan operands, std::uint64_t imm) {
 
 }  // namespace
 
-struct Graph::Storage {
+struct Graph::Pools {
   std::pmr::monotonic_buffer_resource operands;
   std::set<Nodes> free_sets;
   std::deque<ConstantTable> tables;
@@ -35,7 +35,7 @@ struct Graph::Storage {
   std::vector<const MathsFunction*> functions;
 };
 
-Graph::Graph() : slots_(256), storage_(std::make_unique<Storage>()) {}
+Graph::Graph() : slots_(256), pools_(std::make_unique<Pools>()) {}
 Graph::~Graph() = default;
 
 NodeId Graph::make(Op op, DType type, NodeSpan operands, std::uint64_t imm) {
@@ -57,8 +57,8 @@ NodeId Graph::make(Op op, DType type, NodeSpan operands, std::uint64_t imm) {
       return NodeId{slots_[slot] - 1};
     }
   }
-  auto* kept = static_cast<NodeId*>(storage_->operands.allocate(
-      std::max<std::size_t>(operands.size_bytes(), 1), alignof(NodeId)));
+  auto* kept = static_cast<NodeId*>(
+      pools_->operands.allocate(std::max<std::size_t>(operands.size_bytes(), 1), alignof(NodeId)));
   std::ranges::copy(operands, kept);
   const NodeId id{static_cast<std::uint32_t>(nodes_.size())};
   nodes_.push_back({op, type, imm, {kept, operands.size()}, {}});
@@ -122,7 +122,7 @@ NodeSpan Graph::find_free(NodeId id) {
   if (found.empty()) return {};
   std::ranges::sort(found);
   found.erase(std::unique(found.begin(), found.end()), found.end());
-  return *storage_->free_sets.insert(std::move(found)).first;
+  return *pools_->free_sets.insert(std::move(found)).first;
 }
 
 bool Graph::varies_with(NodeId id, NodeId variable) const {
@@ -141,16 +141,16 @@ Nodes Graph::axes(NodeId id) const {
 }
 
 std::uint64_t Graph::add_table(ConstantTable table) {
-  const ConstantTable& kept = storage_->tables.emplace_back(std::move(table));
+  const ConstantTable& kept = pools_->tables.emplace_back(std::move(table));
   const std::string_view bytes(reinterpret_cast<const char*>(kept.bytes.data()), kept.bytes.size());
   const auto [entry, added] =
-      storage_->table_numbers.try_emplace({kept.type, bytes}, storage_->tables.size() - 1);
-  if (!added) storage_->tables.pop_back();
+      pools_->table_numbers.try_emplace({kept.type, bytes}, pools_->tables.size() - 1);
+  if (!added) pools_->tables.pop_back();
   return entry->second;
 }
 
 std::uint64_t Graph::add_reducer(const Reducer& reducer) {
-  std::deque<Reducer>& known = storage_->reducers;
+  std::deque<Reducer>& known = pools_->reducers;
   const auto found = std::ranges::find(known, reducer.name, &Reducer::name);
   if (found != known.end()) return static_cast<std::uint64_t>(found - known.begin());
   known.push_back(reducer);
@@ -158,20 +158,20 @@ std::uint64_t Graph::add_reducer(const Reducer& reducer) {
 }
 
 std::uint64_t Graph::add_function(const MathsFunction& function) {
-  std::vector<const MathsFunction*>& known = storage_->functions;
+  std::vector<const MathsFunction*>& known = pools_->functions;
   const auto found = std::ranges::find(known, &function);
   if (found != known.end()) return static_cast<std::uint64_t>(found - known.begin());
   known.push_back(&function);
   return known.size() - 1;
 }
 
-const ConstantTable& Graph::table(std::uint64_t number) const { return storage_->tables[number]; }
-const Reducer& Graph::reducer(std::uint64_t number) const { return storage_->reducers[number]; }
+const ConstantTable& Graph::table(std::uint64_t number) const { return pools_->tables[number]; }
+const Reducer& Graph::reducer(std::uint64_t number) const { return pools_->reducers[number]; }
 
 const MathsFunction& Graph::function(std::uint64_t number) const {
-  return *storage_->functions[number];
+  return *pools_->functions[number];
 }
 
-bool Graph::has_calls() const { return !storage_->functions.empty(); }
+bool Graph::has_calls() const { return !pools_->functions.empty(); }
 
 }  // namespace catenc::aasm

@@ -1,5 +1,6 @@
-// The arena of immutable, interned nodes. Building a node twice gives the same id, which is
-// common-subexpression elimination. A pass adds nodes and returns new roots; nothing is changed.
+// The graph: an arena of immutable nodes. They are interned, or hash-consed: building a node twice
+// gives the same id, which is common-subexpression elimination. A pass adds nodes and returns new
+// roots; nothing is changed.
 #pragma once
 
 #include <cstdint>
@@ -83,14 +84,14 @@ class Graph {
     NodeSpan operands;
     NodeSpan free;
   };
-  struct Storage;
+  struct Pools;
 
   NodeSpan find_free(NodeId id);
   void grow_slots();
 
   std::vector<Node> nodes_;
   std::vector<std::uint32_t> slots_;  // open addressing: a node's id plus one, or 0
-  std::unique_ptr<Storage> storage_;
+  std::unique_ptr<Pools> pools_;
   std::uint64_t identities_ = 0;
 };
 

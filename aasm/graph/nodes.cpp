@@ -7,7 +7,7 @@
 namespace catenc::aasm {
 
 void refuse_view(Op found, Op wanted) {
-  throw std::logic_error(fmt::format("a {} node was read as a {}", name(found), name(wanted)));
+  throw std::logic_error(fmt::format("{} was read as {}", name(found), name(wanted)));
 }
 
 }  // namespace catenc::aasm

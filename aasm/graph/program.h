@@ -60,7 +60,9 @@ struct Check {
   std::string message;  // each "{}" stands for the next of `values`
   Nodes values;         // scalars
   Position position;
-  bool stays_late = false;  // so that folding cannot change which of two failures is reported
+  // It is tested late even if folding has made it known before launch, so that folding cannot
+  // change which of two failures is reported.
+  bool stays_late = false;
 };
 
 enum class ResultForm : std::uint8_t { Single, Tuple, Dict };
@@ -77,7 +79,7 @@ struct Program {
   std::vector<std::string> remarks;  // what the reader has to tell the user
 };
 
-// Every node that the program names, and the same program naming others, in that order.
+// The roots are the nodes that the program itself names. with_roots replaces them, in that order.
 Nodes roots(const Program& program);
 Program with_roots(Program program, NodeSpan replacements);
 

@@ -17,7 +17,8 @@ namespace catenc::aasm {
 // that is never negative, and for which known_before_launch holds.
 Value axis(std::size_t position, Value extent);
 
-// The index along each axis of a shape: its Axis, or 0 where the extent is the constant 1.
+// A tensor of a shape is an expression "over indices(shape)". These are the index along each axis
+// of the shape: its Axis, or 0 where the extent is the constant 1.
 Values indices(const Values& shape);
 
 // The row-major offset of an index in a shape, and back. Neither needs an extent of constant 1.
@@ -32,10 +33,11 @@ struct Binding {
 // `x` with the axes replaced, all at once, by the indices. Every view and gather is one of these.
 Value at(Value x, std::span<const Binding> bindings);
 
-// The final state, which does not vary with the axis.
+// The reducer's final state, after it has taken the elements along the axis.
 Values reduce(Value axis, const Values& elements, const Reducer& reducer, Order order);
 
-// At each index, start(zeros) stepped by the elements up to and including that one.
+// A prefix reduction, as cumsum: at each index, the state after the elements up to and including
+// that one. The state begins as the reducer's start(zeros).
 Values scan(Value axis, const Values& elements, const Reducer& reducer);
 
 // At each index, the i64 place along the axis that a stable ascending sort takes that element
@@ -48,9 +50,14 @@ Value sort_order(Value axis, Value key);
 Value scatter(Value target, Value source, Value base, Value index, Value value, ScatterMode mode);
 
 // A loop runs its steps 0, 1, ... while the step is below the i64 count and its first carried
-// value, the bool `go`, is true. That gives three kinds. In a counted loop `go` stays the constant
-// true. In a while loop it is a scalar. If it has axes, each element stops on its own, every
-// carried value has those same axes, and the body is elementwise in them.
+// value, the bool `go`, is true. That gives three kinds of loop:
+//
+//   counted        `go` stays the constant true, as in `for t in range(n)`
+//   while          `go` is a scalar, so all elements stop together
+//   per element    `go` has axes, so each element stops on its own, as in rejection sampling. Every
+//                  carried value has those same axes, and the body is elementwise in them
+//
+// To build one, make its step and its carried values, build the body from them, and close it.
 Value new_step(Value count);
 
 // A carried value as the body sees it. Its init and next vary with no axes but these.

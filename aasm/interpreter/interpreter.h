@@ -1,4 +1,5 @@
-// The reference interpreter: the oracle that every back end must equal bit for bit.
+// The reference interpreter, which every back end must equal bit for bit. It evaluates the graph a
+// whole array at a time, as NumPy would, and shares no code with codegen/.
 #pragma once
 
 #include "aasm/graph/call.h"

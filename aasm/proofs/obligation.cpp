@@ -21,24 +21,25 @@ constexpr std::string_view kByStructure = "smt";
 // Unknowns, what is assumed of them, and questions about them.
 class Problem {
  public:
-  Word unknown(DType type, const std::string& name) {
+  Staged unknown(DType type, const std::string& name) {
     const NodeId id = graph_.make(Op::Var, type, {}, names_.size());
     names_.push_back(name);
-    return to_word(graph_, id);
+    return to_staged(graph_, id);
   }
 
   // Any fact at all that holds for the unknown.
-  Bounds fact(const Word& value) {
+  StagedFact fact(const Staged& value) {
     if (const auto found = facts_.find(value.bits); found != facts_.end()) return found->second;
     const std::string name = text(static_cast<NodeId>(value.bits));
-    const Bounds bounds{unknown(value.type, name + ".low"), unknown(value.type, name + ".high"),
-                        unknown(value.type, name + ".zeros"), unknown(value.type, name + ".ones")};
+    const StagedFact bounds{unknown(value.type, name + ".low"), unknown(value.type, name + ".high"),
+                            unknown(value.type, name + ".zeros"),
+                            unknown(value.type, name + ".ones")};
     assumed_.push_back(to_node(graph_, holds(bounds, value)));
     return facts_[value.bits] = bounds;
   }
 
   // Asks whether the condition can be true, given what is assumed.
-  std::string query(const std::string& title, const Word& condition, bool satisfiable) {
+  std::string query(const std::string& title, const Staged& condition, bool satisfiable) {
     Nodes asserted = assumed_;
     asserted.push_back(to_node(graph_, condition));
     std::string script =
@@ -71,7 +72,7 @@ class Problem {
 
   Graph graph_;
   std::vector<std::string> names_;
-  std::map<Bits, Bounds> facts_;
+  std::map<Bits, StagedFact> facts_;
   Nodes assumed_;
 };
 
@@ -84,31 +85,31 @@ bool is_included(Proof proof, Cases cases, std::span<const DType> types) {
 }
 
 // Where the guard holds and the rule is wrong. In SMT-LIB every NaN has the same bits.
-Word fails(const Rule& rule, const Bindings& bindings) {
-  const Word before = instantiate(rule.pattern.root(), bindings);
-  const Word after = rule.replace(bindings);
+Staged fails(const Rule& rule, const Substitution& substitution) {
+  const Staged before = instantiate(rule.pattern.root(), substitution);
+  const Staged after = rule.replace(substitution);
   const DType bits = unsigned_like(before.type);
-  const Word differs =
+  const Staged differs =
       is_float(before.type) ? bitcast(before, bits) != bitcast(after, bits) : before != after;
-  return rule.has_guard() ? instantiate(rule.guard.root(), bindings) & differs : differs;
+  return rule.has_guard() ? instantiate(rule.guard.root(), substitution) & differs : differs;
 }
 
 // The same, asked of each power of two in turn if that is the guard. Z3 cannot divide by an
 // unknown in reasonable time.
-Word fails_in_some_case(const Rule& rule, Bindings bindings) {
+Staged fails_in_some_case(const Rule& rule, Substitution substitution) {
   const std::span<const Symbol> guard = rule.guard.symbols();
-  if (guard[0].form != Form::Function || static_cast<Function>(guard[0].code) != Function::IsPow2 ||
-      guard[1].form != Form::Variable) {
-    return fails(rule, bindings);
+  if (guard[0].kind != SymbolKind::Query || static_cast<Query>(guard[0].code) != Query::IsPow2 ||
+      guard[1].kind != SymbolKind::Variable) {
+    return fails(rule, substitution);
   }
-  Word& constant = bindings.values.at(guard[1].code);
-  const Word unknown = constant;
-  Word is_missed = instantiate(guard[0], bindings);
-  Word any_fails{DType::Bool, 0};
+  Staged& constant = substitution.values.at(guard[1].code);
+  const Staged unknown = constant;
+  Staged is_missed = instantiate(guard[0], substitution);
+  Staged any_fails{DType::Bool, 0};
   for (int exponent = 0; exponent < width(unknown.type); ++exponent) {
     constant = {unknown.type, Bits{1} << exponent};
     is_missed = is_missed & (unknown != constant);
-    any_fails = any_fails | fails(rule, bindings);
+    any_fails = any_fails | fails(rule, substitution);
   }
   return is_missed | any_fails;
 }
@@ -124,13 +125,13 @@ std::string typing_text(const Rule& rule, const Typing& typing) {
 std::string transfer_query(const Transfer& transfer, DType operand, DType cast_to) {
   const Op op = transfer.op;
   Problem problem;
-  const Word x = problem.unknown(operand, "x");
-  const Word y = problem.unknown(operand, "y");
-  const Word result = op == Op::Cast     ? cast(x, cast_to)
-                      : op == Op::Select ? select(problem.unknown(DType::Bool, "p"), x, y)
-                                         : compute(op, x, y);
-  const Bounds first = problem.fact(x);
-  const Bounds bounds =
+  const Staged x = problem.unknown(operand, "x");
+  const Staged y = problem.unknown(operand, "y");
+  const Staged result = op == Op::Cast     ? cast(x, cast_to)
+                        : op == Op::Select ? select(problem.unknown(DType::Bool, "p"), x, y)
+                                           : compute(op, x, y);
+  const StagedFact first = problem.fact(x);
+  const StagedFact bounds =
       transfer.function(first, op == Op::Cast ? anything(cast_to) : problem.fact(y));
   return problem.query(
       fmt::format("the fact of {} from {} to {} fails", name(op), name(operand), name(result.type)),
@@ -144,16 +145,16 @@ std::string obligations(const Rule& rule, Cases cases) {
   for (const Typing& typing : typings(rule)) {
     if (!is_included(rule.proof, cases, std::span(typing.types).first(rule.types.size()))) continue;
     Problem problem;
-    Bindings bindings{typing, {}, [&](const Word& value) { return problem.fact(value); }};
+    Substitution substitution{typing, {}, [&](const Staged& value) { return problem.fact(value); }};
     for (std::size_t k = 0; k < kVariables.size(); ++k) {
-      bindings.values.at(k) =
+      substitution.values.at(k) =
           problem.unknown(typing[kVariables.at(k).type], {kVariables.at(k).name});
     }
-    const Word guard = instantiate(rule.guard.meeting(TypeName::Bool).root(), bindings);
+    const Staged guard = instantiate(rule.guard.meeting(TypeName::Bool).root(), substitution);
     if (guard.is(0)) continue;
     const std::string title = std::string(rule.name) + typing_text(rule, typing);
     if (script.empty() && rule.has_guard()) script = problem.query(title + " applies", guard, true);
-    const Word wrong = fails_in_some_case(rule, bindings);
+    const Staged wrong = fails_in_some_case(rule, substitution);
     script += problem.query(title + " changes a value", wrong, rule.proof == Proof::Refuted);
     if (rule.proof == Proof::Refuted) break;
   }
@@ -178,8 +179,8 @@ std::string obligations_of_tighten() {
   for (const TypeInfo& row : kTypes) {
     if (is_float(row.type)) continue;
     Problem problem;
-    const Word x = problem.unknown(row.type, "x");
-    const Word kept = holds(tighten(problem.fact(x)), x);
+    const Staged x = problem.unknown(row.type, "x");
+    const Staged kept = holds(tighten(problem.fact(x)), x);
     script += problem.query(fmt::format("tightening a fact of {} fails", row.name), ~kept, false);
   }
   return script;

@@ -53,9 +53,9 @@ std::string list_rules() {
       fmt::format("{} rules. Integer / and % floor; T(x) is a cast.\n\n", rules().size());
   for (const Rule& rule : rules()) text += rule_text(rule);
   text += "\nNames in the rules\n\n" + variables_text();
-  for (const FunctionInfo& function : functions()) {
-    text += fmt::format("{:<25} {}\n", fmt::format("{}({})", function.name, function.parameters),
-                        function.meaning);
+  for (const QueryInfo& query : queries()) {
+    text += fmt::format("{:<25} {}\n", fmt::format("{}({})", query.name, query.parameters),
+                        query.meaning);
   }
   text += "\nTransfer functions, which give low, high, zeros and ones for each operation\n\n";
   for (const Transfer& transfer : transfers()) {

@@ -86,7 +86,7 @@ TEST_CASE("the facts of differences, products and quotients hold at every width"
     const Value a = operand(0);
     const Value b = operand(1);
     const Value result = op == Op::Join ? apply(op, {a, b, a % max(b, 1)}) : apply(op, {a, b});
-    const Bounds fact = to_bounds(type, fact_of(result));
+    const StagedFact fact = to_staged(type, fact_of(result));
     bool all_hold = true;
     for (const Bits bits : test::elements_of(result, Values(2, constant(graph, DType::I64, 3)))) {
       all_hold &= holds(fact, {type, bits}).is(1);

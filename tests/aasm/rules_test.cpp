@@ -25,11 +25,11 @@ struct Size {
 // With `as_replacement`, what depends on constants alone is one constant.
 Size size_of_term(const Symbol& symbol, const Typing& typing, bool as_replacement) {
   Size size;
-  if (symbol.form == Form::Variable && !kVariables.at(symbol.code).constant) {
+  if (symbol.kind == SymbolKind::Variable && !kVariables.at(symbol.code).constant) {
     size.uses.at(symbol.code) = 1;
     size.is_constant = false;
   }
-  if (symbol.form != Form::Operation) return size;
+  if (symbol.kind != SymbolKind::Operation) return size;
   DType last{};
   each_operand(symbol, [&](const Symbol& operand) {
     const Size part = size_of_term(operand, typing, as_replacement);
@@ -90,18 +90,18 @@ std::vector<Bits> canonical_elements(Value value) {
 bool fires_on_an_example(const Rule& rule, const Typing& typing, Examples& examples) {
   Graph graph;
   Facts facts(graph);
-  Bindings bindings{
-      typing, {}, [&](const Word& x) { return to_bounds(x.type, facts.of(to_node(graph, x))); }};
+  Substitution substitution{
+      typing, {}, [&](const Staged& x) { return to_staged(x.type, facts.of(to_node(graph, x))); }};
   for (const Symbol& symbol : rule.pattern.symbols()) {
-    if (symbol.form != Form::Variable) continue;
+    if (symbol.kind != SymbolKind::Variable) continue;
     const DType type = typing[symbol.type];
-    bindings.values.at(symbol.code) =
+    substitution.values.at(symbol.code) =
         kVariables.at(symbol.code).constant
-            ? Word{type, examples.constant(type)}
-            : to_word(graph, test::listed(graph, type, examples.entries(type)).id);
+            ? Staged{type, examples.constant(type)}
+            : to_staged(graph, test::listed(graph, type, examples.entries(type)).id);
   }
-  if (rule.has_guard() && !instantiate(rule.guard.root(), bindings).is(1)) return false;
-  const NodeId before = to_node(graph, instantiate(rule.pattern.root(), bindings));
+  if (rule.has_guard() && !instantiate(rule.guard.root(), substitution).is(1)) return false;
+  const NodeId before = to_node(graph, instantiate(rule.pattern.root(), substitution));
   const bool is_intent = rule.proof == Proof::Refuted;
   FoldLog log;
   const NodeId after =

@@ -105,7 +105,7 @@ TEST_CASE("the proofs catch a guard that never holds") {
 }
 
 TEST_CASE("the proofs catch a transfer function that forgets wrapping") {
-  const auto careless = [](const Bounds& a, const Bounds& b) {
+  const auto careless = [](const StagedFact& a, const StagedFact& b) {
     return between(a.low + b.low, a.high + b.high);
   };
   CHECK(failures({obligations({Op::Add, careless}, Cases::All)}).size() == 8);
