@@ -175,7 +175,7 @@ TEST_CASE_METHOD(Folding, "an extent that folds to 1 leaves no axis in the outpu
 
 TEST_CASE_METHOD(Folding, "a check that cannot fail is dropped, and one that can is kept") {
   Program program = test::program_of(number(0));
-  const Value n = unknown(I64);
+  const Value n = cast(Value{&graph, graph.make(Op::Seed, U64, {})}, I64);
   program.checks = {
       {(max(n, 0) < 0).id, "never"}, {(n < 0).id, "sometimes"}, {(n == n).id, "always"}};
   const std::vector<Check> checks = fold(program, FloatShifts::Exact, log).checks;

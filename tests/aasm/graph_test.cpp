@@ -1,4 +1,5 @@
 #include "aasm/graph/structure.h"
+#include "aasm/graph/walk.h"
 #include "support/catch.h"
 
 using namespace catenc;
@@ -20,4 +21,38 @@ TEST_CASE("a view varies with the axes of its indices, not with those it binds")
   const Value view = at(i * i, std::vector<Binding>{{i, j * 2}});
   CHECK(graph.axes(view.id) == Nodes{j.id});
   CHECK(graph.axes((view + i).id) == Nodes{j.id, i.id});
+}
+
+TEST_CASE("a view names the parts that a loop was built from, and refuses another node") {
+  Graph graph;
+  const Value count = constant(graph, DType::I64, 5);
+  const Value step = new_step(count);
+  const Value go = carried(step, 0, DType::Bool, {});
+  const Value total = carried(step, 1, DType::I64, {});
+  const std::vector<Carry> carries{{go, like(go, 1), go}, {total, like(total, 7), total + step}};
+  const ResultNode result(close_loop(step, carries)[1]);
+  CHECK(result.member() == 1);
+
+  const LoopNode loop(graph, result.tuple());
+  CHECK(loop.count() == count.id);
+  CHECK(loop.go().carried == go.id);
+  CHECK(loop.carries().size() == 2);
+  CHECK(loop.carries()[1].init == like(total, 7).id);
+  CHECK(loop.carries()[1].next == (total + step).id);
+
+  CHECK(!match<AtNode>(graph, loop.id()));
+  CHECK_THROWS_WITH(AtNode(graph, loop.id()), "loop was read as at");
+}
+
+TEST_CASE("a walk meets each node once, at any depth, and goes only where it is sent") {
+  Graph graph;
+  Values chain{{&graph, graph.make(Op::Seed, DType::U64, {})}};
+  while (chain.size() < 200'000) chain.push_back(chain.back() * chain.back());
+  const Nodes all = ids(chain);
+  const NodeSpan top = NodeSpan(all).last(1);
+  CHECK(std::ranges::equal(reachable(graph, top), all));
+
+  const NodeId barrier = all[all.size() - 4];
+  const Nodes above = reachable_while(graph, top, [&](NodeId id) { return id != barrier; });
+  CHECK(std::ranges::equal(above, NodeSpan(all).last(3)));
 }

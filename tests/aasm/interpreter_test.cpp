@@ -28,21 +28,23 @@ Value view(Value x, Value axis, Value index) { return at(x, std::vector<Binding>
 
 Reducer sum() {
   const auto add = [](const Values& a, const Values& b) { return Values{a[0] + b[0]}; };
-  return {"sum i64", {DType::I64},
-          true,      [](const Values& first) { return Values{like(first[0], 0)}; },
-          add,       add};
+  return {.name = "sum i64",
+          .state = {DType::I64},
+          .any_order = true,
+          .start = [](const Values& first) { return Values{like(first[0], 0)}; },
+          .step = add,
+          .merge = add};
 }
 
 // Nothing here commutes or associates, so the result spells out the order.
 Reducer witness() {
-  return {"witness",
-          {DType::I64},
-          false,
-          [](const Values& first) { return Values{first[0] + 11}; },
-          [](const Values& a, const Values& b) { return Values{a[0] * 3 + b[0]}; },
-          [](const Values& a, const Values& b) { return Values{a[0] * 5 + b[0]}; },
-          [](const Values& a, Value count) { return Values{a[0] * 13 + count}; },
-          [](const Values& a, const Values& b) { return Values{a[0] * 7 + b[0]}; }};
+  return {.name = "witness",
+          .state = {DType::I64},
+          .start = [](const Values& first) { return Values{first[0] + 11}; },
+          .step = [](const Values& a, const Values& b) { return Values{a[0] * 3 + b[0]}; },
+          .merge = [](const Values& a, const Values& b) { return Values{a[0] * 5 + b[0]}; },
+          .finish = [](const Values& a, Value count) { return Values{a[0] * 13 + count}; },
+          .combine = [](const Values& a, const Values& b) { return Values{a[0] * 7 + b[0]}; }};
 }
 
 }  // namespace

@@ -1,11 +1,15 @@
 #include "aasm/maths/maths.h"
 
+#include <fmt/core.h>
+
 #include <bit>
 #include <limits>
+#include <map>
 
 #include "aasm/graph/walk.h"
 #include "support/catch.h"
 #include "support/maths_program.h"
+#include "support/paths.h"
 
 using namespace catenc;
 using namespace catenc::aasm;
@@ -31,6 +35,10 @@ void check_within(double bound, DType type, const Column& found, const Column& x
   INFO(name(type) << " at " << to_text(type, x[where]) << ", " << to_text(type, y[where])
                   << " gave " << to_text(type, found[where]));
   CHECK(worst <= bound);
+}
+
+const MathsCase& case_named(std::string_view name) {
+  return *std::ranges::find(kMathsCases, name, &MathsCase::name);
 }
 
 void check_case(const MathsCase& function, DType type, const Column& x, double bound) {
@@ -90,8 +98,8 @@ TEST_CASE("exp and expm1 overflow exactly where they should") {
     const double greatest = to_double(type, from_double(type, kInf) - 1);
     const Bits edge = from_double(type, std::log(greatest));
     const Column x{edge - 2, edge - 1, edge, edge + 1, edge + 2};
-    check_case(kMathsCases[0], type, x, 2);
-    check_case(kMathsCases[1], type, x, 2);
+    check_case(case_named("exp"), type, x, 2);
+    check_case(case_named("expm1"), type, x, 2);
   }
 }
 
@@ -103,8 +111,8 @@ TEST_CASE("sin and cos are right in every binade and next to multiples of a righ
       x.push_back(from_double(type, std::ldexp(std::numbers::pi / 2, exponent)));
       x.push_back(from_double(type, exponent * std::numbers::pi / 2));
     }
-    check_case(kMathsCases[4], type, x, 2);
-    check_case(kMathsCases[5], type, x, 2);
+    check_case(case_named("sin"), type, x, 2);
+    check_case(case_named("cos"), type, x, 2);
   }
 }
 
@@ -252,18 +260,26 @@ TEST_CASE("the f32 normal quantile takes under 30 operations, and exp under 17")
   CHECK(operations(aasm::exp, DType::F32) < 17);
 }
 
-TEST_CASE("the maths functions keep the bits that they were released with") {
-  for (const auto& [type, released] :
-       {std::pair<DType, Bits>{DType::F32, 0xB77B8E6CE9A5DD91}, {DType::F64, 0x5DA4D3344B99D589}}) {
+// A hash in tests/data/maths.tsv never changes; a new function adds a row.
+TEST_CASE("each maths function gives the bits that it always has") {
+  std::map<std::string, std::string> rows;
+  for (const DType type : kWideFloats) {
     const auto [x, y] = argument_pairs(type);
-    Bits hash = 0;
-    const Outcome outcome = run(maths_program(type), as_vectors({x, y}));
-    for (const Data& output : outcome.outputs) {
-      for (const Bits bits : with_one_nan(type, output.bits)) {
+    const Program program = maths_program(type);
+    const Outcome outcome = run(program, as_vectors({x, y}));
+    for (std::size_t k = 0; k < outcome.outputs.size(); ++k) {
+      Bits hash = 0;
+      for (const Bits bits : with_one_nan(type, outcome.outputs[k].bits)) {
         hash = std::rotl((hash ^ bits) * 0x9E3779B97F4A7C15, 29);
       }
+      rows[program.outputs[k].name] += fmt::format("\t{:016x}", hash);
     }
-    CHECK(hash == released);
+  }
+  CHECK(rows.size() > kMathsCases.size());
+  const std::string recorded = read_file(source_path("tests/data/maths.tsv"));
+  for (const auto& [name, hashes] : rows) {
+    if (recorded.find("\n" + name + hashes + "\n") != std::string::npos) continue;
+    FAIL_CHECK("tests/data/maths.tsv lacks this row:\n" << name << hashes);
   }
 }
 

@@ -3,10 +3,12 @@
 #include "aasm/graph/print.h"
 #include "aasm/graph/structure.h"
 #include "support/catch.h"
+#include "support/matchers.h"
 #include "support/run.h"
 
 using namespace catenc;
 using namespace catenc::aasm;
+using test::has;
 using test::program_of;
 
 namespace {
@@ -95,4 +97,10 @@ TEST_CASE_METHOD(Sample, "a drawing has an edge for each use, and escapes names"
   const std::string dot = print_dot(program);
   CHECK(dot.find("n0 -> n1;") != std::string::npos);
   CHECK(dot.find(R"(n3 [label="output a\"b\\: i64[4] = %1"];)") != std::string::npos);
+}
+
+TEST_CASE_METHOD(Sample, "in the tests, a pass that breaks the graph is named") {
+  const Value wrong = raw(Op::Lt, DType::I64, {i, i});
+  CHECK_THROWS_WITH(verified("a bad pass", program_of(wrong, {four})), has("after a bad pass"));
+  CHECK_THROWS_WITH(verify_after("a bad pass", graph, {&wrong.id, 1}), has("after a bad pass"));
 }

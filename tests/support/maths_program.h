@@ -48,18 +48,23 @@ inline std::pair<Column, Column> argument_pairs(DType type) {
 // It takes two vectors of f32 or f64, and has an output for each function.
 inline aasm::Program maths_program(DType type) {
   using namespace aasm;
-  Values results;
+  std::vector<std::pair<std::string, Value>> results;
   aasm::Program program = elementwise_program(
       [&](const Values& v) {
         const Value word = bitcast(select(v[0] == v[0], v[0], 0), unsigned_like(type));
-        results = {pow(v[0], v[1]), floor_divide(v[0], v[1]), remainder(v[0], v[1]),
-                   next_after(v[0], v[1]), copysign(v[0], v[1])};
-        for (const MathsCase& function : kMathsCases) results.push_back(function.build(v[0]));
+        results = {{"pow", pow(v[0], v[1])},
+                   {"floor_divide", floor_divide(v[0], v[1])},
+                   {"remainder", remainder(v[0], v[1])},
+                   {"next_after", next_after(v[0], v[1])},
+                   {"copysign", copysign(v[0], v[1])}};
+        for (const MathsCase& function : kMathsCases)
+          results.emplace_back(function.name, function.build(v[0]));
         return normal_quantile(word);
       },
       type, 2);
-  for (const Value result : results) {
-    program.outputs.push_back({"", result.id, program.outputs[0].shape});
+  program.outputs[0].name = "normal_quantile";
+  for (const auto& [name, result] : results) {
+    program.outputs.push_back({name, result.id, program.outputs[0].shape});
   }
   return program;
 }
