@@ -4,7 +4,7 @@ project(catenc VERSION 0.1.0 LANGUAGES C CXX)
 option(CATENC_BUILD_TESTS "Build the tests and the benchmark runner" ${PROJECT_IS_TOP_LEVEL})
 option(CATENC_INSTALL "Install the library, its headers and the command" ${PROJECT_IS_TOP_LEVEL})
 option(CATENC_PYTHON "Build the Python package, for a Python that has nanobind" OFF)
-option(CATENC_BATCHES "Compile several sources at a time, which makes a full build faster" ON)
+option(CATENC_BATCHES "Compile each folder's sources together, which makes a full build faster" ON)
 option(CATENC_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
