@@ -64,6 +64,8 @@ function(catenc_layer folder)
   add_library(catenc_${folder} STATIC ${sources})
   set_target_properties(catenc_${folder} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(catenc_${folder} PUBLIC catenc_settings ${ARGN})
+  # So that a `default:` cannot hide that a switch lacks a new operation.
+  target_compile_options(catenc_${folder} PRIVATE -Wswitch-enum)
   catenc_expose(catenc_${folder} ${folder})
   catenc_batch(catenc_${folder} ${sources})
 endfunction()
