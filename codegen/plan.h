@@ -115,8 +115,8 @@ struct Plan {
   std::vector<Kernel> kernels;
   std::vector<std::vector<Store>> host_scalars;  // cells that the host computes itself
   std::map<NodeId, BufferId> step_cells;         // for each host loop's Step node, its Repeat::step
-  // For each cell that counts the pieces of a reduction that threads share, the reduced extent.
-  std::map<BufferId, NodeId> piece_counts;
+  // For each cell that counts the subtrees of a reduction that threads share, the reduced extent.
+  std::map<BufferId, NodeId> subtree_counts;
   std::vector<HostStep> steps;
 
   BufferId add_buffer(Role role, DType type, std::size_t number = 0) {

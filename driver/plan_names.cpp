@@ -50,8 +50,8 @@ std::string PlanNames::contents(BufferId cell) const {
 }
 
 PlanNames::Formula PlanNames::spell_cell(BufferId cell) const {
-  if (const auto cut = plan_->piece_counts.find(cell); cut != plan_->piece_counts.end()) {
-    return {fmt::format("pieces({})", formula(cut->second))};
+  if (const auto cut = plan_->subtree_counts.find(cell); cut != plan_->subtree_counts.end()) {
+    return {fmt::format("subtrees({})", formula(cut->second))};
   }
   const auto stored = host_stored_.find(cell);
   return stored == host_stored_.end() ? Formula{buffer(cell)} : spell(stored->second);

@@ -33,11 +33,11 @@ enum class Order : std::uint8_t {
 // What a reducer computes, for a pass that treats some specially. The functions below define it.
 enum class ReducerKind : std::uint8_t {
   Operator,   // one associative operation, as in sum, max and all
-  Dot,        // a sum of products
+  Dot,        // a sum of products, or several such sums in one pass
   Moments,    // the count, the mean and the squared deviations
   Extreme,    // the least or greatest element, and its index
   FirstTrue,  // the values at the first element whose condition holds
-  Merged,     // several reducers side by side, in one pass
+  Merged,     // any other reducers side by side, in one pass
   Custom,     // a formula of the program's own
 };
 

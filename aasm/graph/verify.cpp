@@ -53,7 +53,7 @@ class Verifier {
 
   void require_extent(NodeId id) const {
     require(type(id) == DType::I64, "an extent must be i64");
-    // In a plan it may lie in a buffer, and differ between the pieces of a reduction.
+    // In a plan it may lie in a buffer, and differ between the subtrees of a reduction.
     if (program_ == nullptr) return;
     require(is_scalar(id), "an extent must be a scalar");
     require(known_before_launch({graph_, id}), "an extent must be known before launch");

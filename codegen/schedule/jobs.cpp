@@ -17,15 +17,15 @@ namespace {
 
 using namespace aasm;
 
-// A reduction that threads share is cut into about kPieces pieces, which is enough to balance any
-// machine's threads. A huge one has more, of about kLongPiece elements each, so that no task takes
-// long; kMostPieces bounds the memory for their states.
-constexpr std::int64_t kPieces = 1024;
-constexpr std::int64_t kLongPiece = 1 << 22;
-constexpr std::int64_t kMostPieces = 1 << 18;
+// A reduction that threads share is cut into about kSubtrees subtrees, which is enough to balance
+// any machine's threads. A huge one has more, of about kLongSubtree elements each, so that no task
+// takes long; kMostSubtrees bounds the memory for their states.
+constexpr std::int64_t kSubtrees = 1024;
+constexpr std::int64_t kLongSubtree = 1 << 22;
+constexpr std::int64_t kMostSubtrees = 1 << 18;
 
-// The position of the axis that runs over the pieces: beyond that of any tensor's axis.
-constexpr std::size_t kPiecePosition = 1000;
+// The position of the axis that runs over the subtrees: beyond that of any tensor's axis.
+constexpr std::size_t kSubtreePosition = 1000;
 
 // The least power of two above x, for 0 <= x < 2^62.
 Value power_of_two_above(Value x) {
@@ -191,39 +191,39 @@ class JobCutter {
     return value(load(cell, {}));
   }
 
-  // Cuts a reduction into pieces for threads to share. A piece is a power of two of chunks, and so
-  // a whole subtree of the fixed order. Stores each piece's state, and returns the reduction of
-  // those.
+  // Cuts a reduction into subtrees of its fixed order, each a power of two of chunks, for threads
+  // to share. Stores each subtree's state, and returns the reduction of those.
   NodeId split(LoopStep loop, ReduceNode reduction) {
     const Value reduced = value(reduction.axis());
     const Value size = extent(reduced.id);
     const Nodes kept = graph_.axes(reduction.id());
-    Value wanted = min(max(size / kLongPiece, kPieces), kMostPieces);
+    Value wanted = min(max(size / kLongSubtree, kSubtrees), kMostSubtrees);
     for (const NodeId other : kept) wanted = wanted / max(extent(other), 1);
     const Value last = max(size - 1, 0);
     const Value length =
         power_of_two_above(min(last / kChunk / max(wanted, 1), 1LL << 49)) * kChunk;
-    const Value pieces = on_host(loop, last / length + 1);
-    plan_.piece_counts.emplace(graph_.imm(pieces.id), size.id);
+    const Value subtrees = on_host(loop, last / length + 1);
+    plan_.subtree_counts.emplace(graph_.imm(subtrees.id), size.id);
     const Value span = on_host(loop, length / kChunk) * kChunk;
 
-    const Value piece = axis(kPiecePosition, pieces);
-    const Value within = axis(AxisNode(reduced).position(), max(min(size - piece * span, span), 0));
-    const std::array binding{Binding{reduced, apply(Op::Join, {piece, span, within})}};
+    const Value subtree = axis(kSubtreePosition, subtrees);
+    const Value within =
+        axis(AxisNode(reduced).position(), max(min(size - subtree * span, span), 0));
+    const std::array binding{Binding{reduced, apply(Op::Join, {subtree, span, within})}};
     Values elements;
     for (const NodeId element : reduction.elements()) {
       elements.push_back(at(value(element), binding));
     }
     const Reducer& reducer = reduction.reducer();
     Nodes domain = kept;
-    domain.insert(domain.begin(), piece.id);
+    domain.insert(domain.begin(), subtree.id);
     Values states;
     for (const Value state : reduce(within, elements, reducer, reduction.order())) {
       const BufferId buffer = new_buffer(state.type(), domain);
       fill(loop, buffer, domain, state.id, {"threads share a reduction"});
       states.push_back(value(load(buffer, domain)));
     }
-    return ResultNode(reduce(piece, states, reducer, Order::Tree)[0]).tuple();
+    return ResultNode(reduce(subtree, states, reducer, Order::Tree)[0]).tuple();
   }
 
   // Each carried value has a buffer. A step writes its next value to a second one, and swaps them.

@@ -1,10 +1,10 @@
-// Cuts the graph at its stored values. Each piece is a job, which reads buffers and writes one.
+// Cuts the graph at its stored values. Each part is a job, which reads buffers and writes one.
 //
 //   a = randn(n, n)               job 1:  tmp[i, j] = randn...
 //   a @ a                         job 2:  out[i, j] = sum over k of tmp[i, k] * tmp[k, j]
 //
 // What needs several steps is spelled out here too: a reduction that threads share becomes a job
-// for its pieces and one that combines them, and a host loop a job for each carried value.
+// for its subtrees and one that combines them, and a host loop a job for each carried value.
 #pragma once
 
 #include <optional>

@@ -2,7 +2,7 @@
 // orders the host's steps.
 //
 //   x = randn(n)              allocate the result
-//   x - mean(x)               kernel 1: sum x in pieces, then store the total
+//   x - mean(x)               kernel 1: sum x in subtrees, then store the total
 //                             kernel 2: draw x again and store x - total / n, then the counter
 //
 // It merges reductions (merge.h), chooses the values to store (storage.h), cuts the graph at those

@@ -10,7 +10,7 @@
 namespace catenc::runtime {
 
 // The most axes of a buffer, and the most shared loops of a kernel. It is above any tensor's rank,
-// with room for the axis of a reduction's pieces.
+// with room for the axis of a reduction's subtrees.
 inline constexpr std::size_t kMostLoops = 72;
 
 // Threads may share one.

@@ -58,7 +58,7 @@ TEST_CASE("a plan gives sizes in the parameters' names, and a temporary's life")
                              "writes result, because it is an output", "release tmp"}));
   CHECK_THAT(plan_text("-e 'zeros((a + b) * c)' a=1 b=2 c=3"),
              has("[(a + b) * c]") || has("[c * (a + b)]"));
-  CHECK_THAT(plan_text("-e 'sum(rand(n))' n=5"), has("over   [pieces(n)]"));
+  CHECK_THAT(plan_text("-e 'sum(rand(n))' n=5"), has("over   [subtrees(n)]"));
 }
 
 TEST_CASE("a plan indents the body of a host loop, and says why the host runs it") {

@@ -41,7 +41,7 @@ TEST_CASE("every back end draws the interpreter's bits, whatever the rows' parit
                  {{0, 3}, {3, 0}, {1, 1}, {5, 131}, {301, 255}, {70001, 1}});
 }
 
-TEST_CASE("every back end sums in the same order, across chunks and pieces") {
+TEST_CASE("every back end sums in the same order, across chunks and subtrees") {
   check_backends("x = f64(rand(n, m)) / 3\n  return sum(x), var(x), sum(x, axis=0), sum(x, axis=1)",
                  {{0, 2}, {2, 0}, {1, 1}, {7, 33}, {3, 3 * 4096 + 1}, {5 * 4096 - 1, 2}});
 }

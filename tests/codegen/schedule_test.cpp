@@ -32,7 +32,7 @@ bool stores_because(const std::string& text, const std::string& reason) {
   });
 }
 
-// Whether every temporary holds the pieces of a reduction to a scalar, of which there are few.
+// Whether every temporary holds the subtrees of a reduction to a scalar, of which there are few.
 bool has_constant_memory(const std::string& text) {
   const Plan plan = test::plan_of(text).plan;
   return std::ranges::all_of(plan.kernels, [&](const Kernel& kernel) {
