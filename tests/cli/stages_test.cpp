@@ -27,7 +27,8 @@ TEST_CASE("a kernel is named for the cipher that it draws from, whatever else it
 
 TEST_CASE("a program whose maths functions would expand past the limit is refused") {
   const Finished run = Shell()(
-      "(echo 'x = rand()'; yes 'x = sin(x)' | head -9000; echo x) > long.ctn; catenc long.ctn");
+      "(echo 'x = rand()'; yes 'x = sin(x)' | head -20000; echo x) > long.ctn;"
+      "catenc emit folded long.ctn");
   CHECK(run.status == 1);
   CHECK_THAT(run.err, has("its maths functions take over 1000000 nodes"));
 }
