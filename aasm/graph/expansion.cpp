@@ -32,8 +32,12 @@ class Expander {
  private:
   NodeId expansion_of(CallNode call) {
     const MathsFunction& function = call.function();
+    const Values arguments = values(graph_, expanded_(call.arguments()));
+    const NodeId shared = aasm::call(function, graph_.type(call.id()), arguments).id;
+    if (shared != call.id()) return expand({&shared, 1})[0];
+
     const std::size_t before = graph_.size();
-    const Value body = function.expansion(values(graph_, expanded_(call.arguments())));
+    const Value body = function.expansion(arguments);
     if (body.type() != graph_.type(call.id())) {
       throw std::logic_error(fmt::format("the expansion of {} has another type", function.name));
     }

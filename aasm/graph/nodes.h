@@ -184,8 +184,16 @@ struct ResultNode : NodeView<Op::Result> {
 // A maths function that has yet to be expanded.
 struct CallNode : NodeView<Op::Call> {
   using NodeView::NodeView;
-  [[nodiscard]] const MathsFunction& function() const { return graph().function(imm()); }
+  [[nodiscard]] const MathsFunction& function() const {
+    return graph().function(static_cast<std::uint32_t>(imm()));
+  }
   [[nodiscard]] NodeSpan arguments() const { return operands(); }
+
+  // Calls that differ only in their occurrence are different nodes until expansion merges them. It
+  // is 0 unless a reader must tell equal calls apart.
+  [[nodiscard]] std::uint64_t immediate_for(std::uint64_t occurrence) const {
+    return occurrence << 32 | static_cast<std::uint32_t>(imm());
+  }
 };
 
 }  // namespace catenc::aasm

@@ -75,7 +75,7 @@ enum class Op : std::uint8_t {
   Result,   // (tuple); imm: which member
 
   // A maths function, until aasm/graph/expansion.h replaces it by elementwise operations.
-  Call,  // (arguments...); imm: one of the graph's functions
+  Call,  // (arguments...); imm: one of the graph's functions, and an occurrence
 };
 
 // A switch over operations has no `default`, so that the compiler names each one that a new

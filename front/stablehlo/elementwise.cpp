@@ -1,6 +1,7 @@
 // Arithmetic, logic, comparison and the maths functions.
 #include <cmath>
 
+#include "aasm/graph/nodes.h"
 #include "aasm/maths/maths.h"
 #include "front/stablehlo/float_bits.h"
 #include "front/stablehlo/translator.h"
@@ -20,6 +21,16 @@ constexpr Domain kFloats{aasm::is_float, "floats"};
 
 Value as_unsigned(Value x) { return cast(x, aasm::unsigned_like(x.type())); }
 
+// A call that is equal to no other until expansion. In sum((sin(x) - mean(sin(x)))^2) the two sines
+// must not be taken for one tensor: that would make the sum a one-pass variance (reductions.cpp),
+// whose last bit differs from the released one. This holds of each function that contains a loop.
+Value apart(Value result) {
+  aasm::Graph& graph = *result.graph;
+  const aasm::CallNode call(result);
+  return {&graph, graph.make(aasm::Op::Call, result.type(), call.arguments(),
+                             call.immediate_for(graph.size()))};
+}
+
 Value add(Value x, Value y) { return x.type() == DType::Bool ? x | y : x + y; }
 Value multiply(Value x, Value y) { return x.type() == DType::Bool ? x & y : x * y; }
 Value maximum(Value x, Value y) { return x.type() == DType::Bool ? x | y : max(x, y); }
@@ -34,7 +45,7 @@ Value divide(Value x, Value y) {
 }
 
 Value remainder(Value x, Value y) {
-  if (aasm::is_float(x.type())) return aasm::fmod(x, y);
+  if (aasm::is_float(x.type())) return apart(aasm::fmod(x, y));
   const Value rest = cast(as_unsigned(abs(x)) % as_unsigned(abs(y)), x.type());
   return aasm::is_signed(x.type()) ? select(x < 0, -rest, rest) : rest;
 }
@@ -204,9 +215,10 @@ void add_maths(Translations& table) {
   table["stablehlo.log"] = unary(kFloats, aasm::log);
   table["stablehlo.log_plus_one"] = unary(kFloats, aasm::log1p);
   table["stablehlo.logistic"] = unary(kFloats, aasm::logistic);
-  table["stablehlo.sine"] = unary(kFloats, aasm::sin);
-  table["stablehlo.cosine"] = unary(kFloats, aasm::cos);
-  table["stablehlo.tan"] = table["chlo.tan"] = unary(kFloats, aasm::tan);
+  table["stablehlo.sine"] = unary(kFloats, [](Value x) { return apart(aasm::sin(x)); });
+  table["stablehlo.cosine"] = unary(kFloats, [](Value x) { return apart(aasm::cos(x)); });
+  table["stablehlo.tan"] = table["chlo.tan"] =
+      unary(kFloats, [](Value x) { return apart(aasm::tan(x)); });
   table["stablehlo.tanh"] = unary(kFloats, aasm::tanh);
   table["chlo.sinh"] = unary(kFloats, aasm::sinh);
   table["chlo.cosh"] = unary(kFloats, aasm::cosh);
@@ -220,7 +232,7 @@ void add_maths(Translations& table) {
   table["chlo.erf"] = unary(kFloats, aasm::erf);
   table["chlo.erfc"] = unary(kFloats, aasm::erfc);
   table["chlo.erf_inv"] = unary(kFloats, aasm::erfinv);
-  table["chlo.lgamma"] = unary(kFloats, aasm::lgamma);
+  table["chlo.lgamma"] = unary(kFloats, [](Value x) { return apart(aasm::lgamma(x)); });
 }
 
 }  // namespace

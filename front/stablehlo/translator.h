@@ -60,7 +60,12 @@ class Site {
   [[nodiscard]] Translator& translator() const { return *translator_; }
   [[nodiscard]] aasm::Graph& graph() const { return *translator_->program->graph; }
   [[nodiscard]] Simplifier& simplifier() const { return translator_->simplifier; }
-  [[nodiscard]] Value simplified(Value x) const { return simplifier().simplified(x); }
+  // The constant that `x` is, or else `x` as the module wrote it. Which tensors are equal decides
+  // how a variance is summed, so to drop an identity such as i + 0 could change a last bit.
+  [[nodiscard]] Value simplified(Value x) const {
+    const Value simplest = simplifier().simplified(x);
+    return simplest.constant_value() || x.op() == aasm::Op::Select ? simplest : x;
+  }
   [[nodiscard]] const Operation& operation() const { return *operation_; }
   [[nodiscard]] const Tensors& operands() const { return operands_; }
   [[nodiscard]] const Tensor& operand(std::size_t k) const;

@@ -180,6 +180,27 @@ TEST_CASE("squared deviations are about the mean as it was rounded, however far 
         Numbers{5});
 }
 
+TEST_CASE("deviations from the mean of a tensor that is written twice keep their released bits") {
+  // The values are those of the release. A one-pass variance gives the next f32 down.
+  const auto deviations = [](const std::string& a, const std::string& x_and_y) {
+    return result_of("f32", let("a", a, "4xf32") + let("zero", "0.0", "f32") +
+                                let("n", "4.0", "f32") + x_and_y + R"(
+      %sum = .reduce(%y init: %zero) applies stablehlo.add across dimensions = [0] : (<4xf32>, <f32>) -> <f32>
+      %mean = .divide %sum, %n : <f32>
+      %wide = .broadcast %mean, sizes = [4] : (<f32>) -> <4xf32>
+      %d = .subtract %x, %wide : <4xf32>
+      %square = chlo.square %d : <4xf32>
+      %r = .reduce(%square init: %zero) applies stablehlo.add across dimensions = [0] : (<4xf32>, <f32>) -> <f32>)");
+  };
+  CHECK(deviations("[1.0, 2.0, 3.0, 4.0]", "%x = .sine %a : <4xf32>\n%y = .sine %a : <4xf32>") ==
+        Numbers{1.8054552F});
+  CHECK(deviations("[15736.8, -29873.6, -3276.8, 13292.4]", let("none", "0", "4xi32") + R"(
+      %i = .convert %a : (<4xf32>) -> <4xi32>
+      %j = .add %i, %none : <4xi32>
+      %x = .convert %j : (<4xi32>) -> <4xf32>
+      %y = .convert %i : (<4xi32>) -> <4xf32>)") == Numbers{1.3231817e+09F});
+}
+
 TEST_CASE("windows may be prefixes, suffixes or anything else") {
   const auto windows = [](const std::string& type, const std::string& attributes) {
     return result_of(type, kGrid + "%r = \"stablehlo.reduce_window\"(%x, %zero) " + kAdd + "{" +
