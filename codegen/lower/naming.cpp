@@ -1,35 +1,41 @@
 #include "codegen/lower/naming.h"
-#include "aasm/graph/walk.h"
-#include "aasm/random/streams.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
+
+#include "aasm/graph/walk.h"
+#include "aasm/random/streams.h"
 
 namespace catenc::codegen {
 
 namespace {
 
+// Only draws read the seed, but it may have been compiled in. A draw also cuts the counter into
+// words for its cipher, whereas moving the counter on keeps it whole.
+bool draws(const aasm::Graph& graph, const Nodes& nodes) {
+  std::set<NodeId> from_counter;
+  for (const NodeId id : nodes) {
+    const bool follows = std::ranges::any_of(
+        graph.operands(id), [&](NodeId operand) { return from_counter.contains(operand); });
+    if (graph.op(id) == aasm::Op::Seed || (follows && graph.type(id) == DType::U32)) return true;
+    if (follows || graph.op(id) == aasm::Op::Counter) from_counter.insert(id);
+  }
+  return false;
+}
+
 std::string kind_of(const Plan& plan, const Kernel& kernel) {
   using aasm::Op;
   const aasm::Graph& graph = *plan.program.graph;
-  const auto operations = [&](const Nodes& roots) {
-    std::set<Op> found;
-    for (const NodeId id : reachable(graph, roots)) found.insert(graph.op(id));
-    return found;
-  };
-  // A u64 scalar may be the counter itself, moved on for the next call or step.
-  Nodes all;
-  Nodes data;
-  for (const Store& store : kernel.nest.stores) data.push_back(store.value);
-  for (const Store& store : kernel.finish) {
-    (graph.type(store.value) == DType::U64 ? all : data).push_back(store.value);
-  }
-  all.insert(all.end(), data.begin(), data.end());
+  Nodes stored;
+  for (const Store& store : kernel.nest.stores) stored.push_back(store.value);
+  for (const Store& store : kernel.finish) stored.push_back(store.value);
+  const Nodes nodes = reachable(graph, stored);
+  std::set<Op> ops;
+  for (const NodeId id : nodes) ops.insert(graph.op(id));
 
-  // Only draws read the seed, but it may have been compiled in.
-  const std::set<Op> ops = operations(all);
-  if (ops.contains(Op::Seed) || operations(data).contains(Op::Counter)) {
+  if (draws(graph, nodes)) {
     return fmt::format("{}_RANDOM", aasm::info(plan.program.cipher).kernel_tag);
   }
   if (ops.contains(Op::Sort)) return "SORT";
