@@ -24,6 +24,12 @@ PlanNames::PlanNames(const codegen::Plan& plan) : plan_(&plan), graph_(plan.prog
   for (const codegen::Kernel& kernel : plan.kernels) {
     for (const codegen::Store& store : kernel.finish) stored_.emplace(store.buffer, store.value);
   }
+  for (const aasm::Check& check : plan.program.checks) {
+    const aasm::NodeSpan sides = graph_->operands(check.failed);
+    if (graph_->op(check.failed) == Op::Lt && graph_->constant_value(sides[1]) == aasm::Bits{0}) {
+      never_negative_.insert(sides[0]);
+    }
+  }
 }
 
 std::string PlanNames::buffer(BufferId id) const {
@@ -49,25 +55,25 @@ std::string PlanNames::contents(BufferId cell) const {
   return stored == stored_.end() ? spell_cell(cell).text : formula(stored->second);
 }
 
-PlanNames::Formula PlanNames::spell_cell(BufferId cell) const {
+PlanNames::Spelling PlanNames::spell_cell(BufferId cell) const {
   if (const auto cut = plan_->subtree_counts.find(cell); cut != plan_->subtree_counts.end()) {
     return {fmt::format("subtrees({})", formula(cut->second))};
   }
   const auto stored = host_stored_.find(cell);
-  return stored == host_stored_.end() ? Formula{buffer(cell)} : spell(stored->second);
+  return stored == host_stored_.end() ? Spelling{buffer(cell)} : spell(stored->second);
 }
 
-PlanNames::Formula PlanNames::spell(NodeId scalar) const {
-  Formulas formulas;
+PlanNames::Spelling PlanNames::spell(NodeId scalar) const {
+  Spellings formulas;
   for (const NodeId id : reachable(*graph_, {&scalar, 1})) {
-    const Formula formula = spell_node(id, formulas);
+    const Spelling formula = spell_node(id, formulas);
     const bool is_long = is_elementwise(graph_->op(id)) && formula.text.size() > kLongestFormula;
-    formulas[id] = is_long ? Formula{kUnknownFormula} : formula;
+    formulas[id] = is_long ? Spelling{kUnknownFormula} : formula;
   }
   return formulas[scalar];
 }
 
-PlanNames::Formula PlanNames::spell_node(NodeId id, const Formulas& operands) const {
+PlanNames::Spelling PlanNames::spell_node(NodeId id, const Spellings& operands) const {
   const std::uint64_t imm = graph_->imm(id);
   const Op op = graph_->op(id);
   if (is_elementwise(op)) return spell_operation(id, operands);
@@ -81,7 +87,7 @@ PlanNames::Formula PlanNames::spell_node(NodeId id, const Formulas& operands) co
   return {kUnknownFormula};
 }
 
-PlanNames::Formula PlanNames::spell_operation(NodeId id, const Formulas& operands) const {
+PlanNames::Spelling PlanNames::spell_operation(NodeId id, const Spellings& operands) const {
   Op op = graph_->op(id);
   const aasm::NodeSpan in = graph_->operands(id);
   const auto is_unknown = [&](NodeId own) { return operands.at(own).text == kUnknownFormula; };
@@ -89,7 +95,11 @@ PlanNames::Formula PlanNames::spell_operation(NodeId id, const Formulas& operand
 
   const std::optional<aasm::Bits> constant = graph_->constant_value(in.back());
   const bool is_integer = !aasm::is_float(graph_->type(id));
-  const bool is_clamp = op == Op::Max && is_integer && constant == aasm::Bits{0};
+  const bool is_clamp =
+      op == Op::Max && constant == aasm::Bits{0} && never_negative_.contains(in[0]);
+  if (op == Op::Cast && is_integer && aasm::is_float(graph_->type(in[0]))) {
+    return {fmt::format("{}({})", aasm::name(graph_->type(id)), operands.at(in[0]).text)};
+  }
   if (op == Op::Cast || is_clamp) return operands.at(in[0]);
 
   // The folder turns products and quotients by powers of two into shifts.
@@ -107,13 +117,13 @@ PlanNames::Formula PlanNames::spell_operation(NodeId id, const Formulas& operand
                                 : op == Op::Add || op == Op::Sub ? Precedence::Sum
                                 : is_comparison(op)              ? Precedence::Comparison
                                                                  : Precedence::Bitwise;
-  const Formula& left = operands.at(in[0]);
-  Formula right = is_scaling ? Formula{std::to_string(1ULL << *constant)} : operands.at(in[1]);
+  const Spelling& left = operands.at(in[0]);
+  Spelling right = is_scaling ? Spelling{std::to_string(1ULL << *constant)} : operands.at(in[1]);
   if (op == Op::Add && constant && right.text.starts_with('-')) {
     infix = "-";
     right.text.erase(0, 1);
   }
-  const auto bracketed = [](const Formula& formula, bool needs_brackets) {
+  const auto bracketed = [](const Spelling& formula, bool needs_brackets) {
     return needs_brackets ? "(" + formula.text + ")" : formula.text;
   };
   const bool chains = left.precedence == precedence && precedence >= Precedence::Sum;

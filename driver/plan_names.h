@@ -3,6 +3,7 @@
 
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "codegen/plan.h"
 
@@ -16,7 +17,8 @@ class PlanNames {
   [[nodiscard]] std::string buffer(codegen::BufferId id) const;
 
   // A scalar as a formula in the parameters' names, such as "2 * n + x.shape[0]". It leaves out
-  // conversions and the clamps that keep a size in range, and is "?" if it would be long.
+  // clamps that a check makes needless and conversions other than from a float to an integer, and
+  // is "?" if it would be long.
   [[nodiscard]] std::string formula(aasm::NodeId scalar) const;
 
   // The same for what the plan stores in a cell.
@@ -24,21 +26,22 @@ class PlanNames {
 
  private:
   enum class Precedence : std::uint8_t { Comparison, Bitwise, Sum, Product, Atom };
-  struct Formula {
+  struct Spelling {
     std::string text;
     Precedence precedence = Precedence::Atom;
   };
-  using Formulas = std::unordered_map<aasm::NodeId, Formula>;
+  using Spellings = std::unordered_map<aasm::NodeId, Spelling>;
 
-  [[nodiscard]] Formula spell(aasm::NodeId scalar) const;
-  [[nodiscard]] Formula spell_node(aasm::NodeId id, const Formulas& operands) const;
-  [[nodiscard]] Formula spell_operation(aasm::NodeId id, const Formulas& operands) const;
-  [[nodiscard]] Formula spell_cell(codegen::BufferId cell) const;
+  [[nodiscard]] Spelling spell(aasm::NodeId scalar) const;
+  [[nodiscard]] Spelling spell_node(aasm::NodeId id, const Spellings& operands) const;
+  [[nodiscard]] Spelling spell_operation(aasm::NodeId id, const Spellings& operands) const;
+  [[nodiscard]] Spelling spell_cell(codegen::BufferId cell) const;
 
   const codegen::Plan* plan_;
   const aasm::Graph* graph_;
   std::unordered_map<codegen::BufferId, aasm::NodeId> stored_;  // the first value of each cell
   std::unordered_map<codegen::BufferId, aasm::NodeId> host_stored_;
+  std::unordered_set<aasm::NodeId> never_negative_;  // or else a check fails the call
 };
 
 }  // namespace catenc::driver

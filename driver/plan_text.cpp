@@ -26,7 +26,7 @@ class StepLines {
 
   [[nodiscard]] std::string text() const {
     std::string text;
-    for (const Line& line : lines_) {
+    for (const Sentence& line : lines_) {
       std::string after = line.after;
       if (constexpr std::string_view kOne = ", because it ";
           line.subjects.size() > 1 && after.starts_with(kOne)) {
@@ -38,12 +38,12 @@ class StepLines {
   }
 
  private:
-  struct Line {
+  struct Sentence {
     std::string before;
     std::vector<std::string> subjects;
     std::string after;
   };
-  std::vector<Line> lines_;
+  std::vector<Sentence> lines_;
 };
 
 class PlanPrinter {
@@ -62,14 +62,14 @@ class PlanPrinter {
  private:
   using BufferId = codegen::BufferId;
 
-  struct Accesses {
+  struct KernelTraffic {
     std::set<BufferId> reads;
     std::set<BufferId> writes;
     bool draws = false;
   };
 
   void note_accesses(const codegen::Kernel& kernel) {
-    Accesses& own = accesses_.emplace_back();
+    KernelTraffic& own = accesses_.emplace_back();
     aasm::Nodes values;
     for (const auto* stores : {&kernel.nest.stores, &kernel.finish}) {
       for (const codegen::Store& store : *stores) {
@@ -167,7 +167,7 @@ class PlanPrinter {
 
   void add(const codegen::Launch& launch, const std::string& indent) {
     const codegen::Kernel& kernel = plan_.kernels[launch.kernel];
-    const Accesses& accesses = accesses_[launch.kernel];
+    const KernelTraffic& accesses = accesses_[launch.kernel];
     lines_.add(fmt::format("{}kernel {}: {}", indent, launch.kernel + 1,
                            lowered_.kernels[launch.kernel].name));
     if (!kernel.nest.stores.empty()) lines_.add(indent + "  over   ", domain_text(kernel.nest));
@@ -213,11 +213,11 @@ class PlanPrinter {
   const codegen::Plan& plan_;
   const aasm::Graph& graph_;
   PlanNames names_;
-  std::vector<Accesses> accesses_;  // of each kernel
-  std::set<BufferId> written_;      // by any kernel
-  std::set<BufferId> awaited_;      // read by the host, or by a kernel that does not write them
-  std::set<BufferId> not_true_;     // those that may hold anything but the constant true
-  std::set<std::string> checks_;    // the lines of those that have been shown
+  std::vector<KernelTraffic> accesses_;  // of each kernel
+  std::set<BufferId> written_;           // by any kernel
+  std::set<BufferId> awaited_;    // read by the host, or by a kernel that does not write them
+  std::set<BufferId> not_true_;   // those that may hold anything but the constant true
+  std::set<std::string> checks_;  // the lines of those that have been shown
   StepLines lines_;
 };
 

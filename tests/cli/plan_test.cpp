@@ -58,6 +58,8 @@ TEST_CASE("a plan gives sizes in the parameters' names, and a temporary's life")
                              "writes result, because it is an output", "release tmp"}));
   CHECK_THAT(plan_text("-e 'zeros((a + b) * c)' a=1 b=2 c=3"),
              has("[(a + b) * c]") || has("[c * (a + b)]"));
+  CHECK_THAT(plan_text("-e 'zeros(i64(p) * 3)' p=3.5"), has("[i64(p) * 3]"));
+  CHECK_THAT(plan_text("-e 'zeros(maximum(a - b, 0) + 9)' a=1 b=3"), has("max(a - b, 0) + 9"));
   CHECK_THAT(plan_text("-e 'sum(rand(n))' n=5"), has("over   [subtrees(n)]"));
 }
 
@@ -65,7 +67,7 @@ TEST_CASE("a plan indents the body of a host loop, and says why the host runs it
   const std::string counted =
       plan_text("-e 'x = rand(n)\nfor t in range(steps): x += roll(x, 1)\nx' n=4 steps=3");
   INFO(counted);
-  CHECK(come_in_order(counted, {"\nrepeat steps times, from the host because its body reads a "
+  CHECK(come_in_order(counted, {"\nrepeat max(steps, 0) times, from the host because its body reads a "
                                 "carried value at other indices\n",
                                 "\n    kernel 2", "\n    swap tmp", "\nkernel 3"}));
   CHECK_THAT(plan_text("-e 'x = rand(n)\nwhile sum(x) > 1: x *= roll(x, 1)\nx' n=4"),
