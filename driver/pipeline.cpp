@@ -133,7 +133,8 @@ std::string export_stablehlo(const aasm::Program& folded, const PipelineOptions&
 // The pipeline as far as one stage.
 std::string print_stage(Stage stage, const aasm::Program& source, const PipelineOptions& options,
                         std::span<const aasm::Argument> arguments) {
-  const FoldedProgram folded = fold_graph(source, options);
+  const FoldedProgram folded =
+      stage == Stage::Graph ? FoldedProgram{} : fold_graph(source, options);
   const runtime::Processor processor = runtime::find_processor(options.cpu);
   const auto graph = [&] { return to_graph(folded, options); };
   const auto kernels = [&](const codegen::Target& target) {

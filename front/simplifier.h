@@ -10,9 +10,9 @@
 // has already, so it leaves the last line as it is, and takes time linear in the size of the graph.
 #pragma once
 
-#include "aasm/graph/value.h"
-
 #include <optional>
+
+#include "aasm/graph/value.h"
 
 namespace catenc::front {
 

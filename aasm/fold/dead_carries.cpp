@@ -30,6 +30,12 @@ Carries* numbered_by(const Graph& graph, NodeId id, CarriesByStep& by_step) {
   return found == by_step.end() ? nullptr : &found->second;
 }
 
+// Which of its loop's carries a Carried or a Result stands for.
+std::size_t carry_number(const Graph& graph, NodeId id) {
+  const auto carried = match<CarriedNode>(graph, id);
+  return carried ? carried->number() : ResultNode(graph, id).member();
+}
+
 // Marks the carries that are used, and returns the nodes that are, in ascending order.
 Nodes find_used(const Graph& graph, NodeSpan roots, CarriesByStep& by_step) {
   Nodes wanted(roots.begin(), roots.end());
@@ -49,7 +55,8 @@ Nodes find_used(const Graph& graph, NodeSpan roots, CarriesByStep& by_step) {
   Nodes used;
   walk(wanted, [&](NodeId id, Worklist& next) {
     used.push_back(id);
-    if (Carries* carries = numbered_by(graph, id, by_step)) use(*carries, graph.imm(id), next);
+    if (Carries* carries = numbered_by(graph, id, by_step))
+      use(*carries, carry_number(graph, id), next);
     if (const auto loop = match<LoopNode>(graph, id)) {
       next.add(loop->go().carried);  // the only carry that a loop needs for its own sake
     } else {
@@ -92,7 +99,7 @@ Nodes drop_unused_carries(Graph& graph, NodeSpan roots) {
       rewrite.set(id, pruned(graph, *loop, by_step.at(loop->step()).used, rewrite));
     } else if (const Carries* carries = numbered_by(graph, id, by_step)) {
       rewrite.set(id, graph.make(graph.op(id), graph.type(id), rewrite(graph.operands(id)),
-                                 carries->new_number.at(graph.imm(id))));
+                                 carries->new_number.at(carry_number(graph, id))));
     } else {
       rewrite.set(id, rewrite.rebuilt(id).id);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "aasm/fold/transfer.h"
+#include "aasm/graph/nodes.h"
 
 namespace catenc::aasm {
 namespace {
@@ -16,9 +17,12 @@ NodeSpan sources(const Graph& graph, NodeId id) {
   const NodeSpan operands = graph.operands(id);
   if (is_float(graph.type(id))) return {};
   if (is_elementwise(op)) return is_float(graph.type(operands.back())) ? NodeSpan() : operands;
-  const bool follows_first =
-      op == Op::Axis || op == Op::Step || op == Op::Sort || op == Op::At || op == Op::Table;
-  return operands.first(follows_first ? 1 : 0);
+  const auto only = [&](NodeId part) { return NodeSpan(std::ranges::find(operands, part), 1); };
+  if (const auto axis = match<AxisNode>(graph, id)) return only(axis->extent());
+  if (const auto step = match<StepNode>(graph, id)) return only(step->count());
+  if (const auto sort = match<SortNode>(graph, id)) return only(sort->axis());
+  if (const auto view = match<AtNode>(graph, id)) return only(view->value());
+  return op == Op::Table ? operands : NodeSpan();
 }
 
 StagedFact table_entries(const ConstantTable& table, const StagedFact& offset) {

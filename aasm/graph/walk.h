@@ -1,4 +1,4 @@
-// The one traversal of a graph. It keeps its own stack, so a graph may be of any depth.
+// The traversal that the passes share. It keeps its own stack, so a graph may be of any depth.
 #pragma once
 
 #include <algorithm>

@@ -5,6 +5,7 @@
 #include <new>
 #include <stdexcept>
 
+#include "aasm/graph/nodes.h"
 #include "aasm/interpreter/evaluator.h"
 
 namespace catenc::aasm {
@@ -55,7 +56,7 @@ Domain domain_of(const Graph& graph, const Store& store) {
   }
   for (const NodeId id : {store.value, store.offset.value_or(store.value)}) {
     for (const NodeId axis : graph.axes(id)) {
-      domain.at(domain.size() - 1 - graph.imm(axis)).axis = axis;
+      domain.at(domain.size() - 1 - AxisNode(graph, axis).position()).axis = axis;
     }
   }
   return domain;

@@ -277,8 +277,6 @@ PieceWriter write_elementwise(const SelectionContext& c, const VectorNode& node)
 // The table.
 
 struct InstructionPattern {
-  std::string_view name;
-
   bool (*matches)(const SelectionContext&, const VectorNode&);
 
   // The later nodes that are written along with this one, by the same `writes`, so that their own
@@ -296,14 +294,14 @@ Nodes covers_no_other(const SelectionContext&, const VectorNode&) { return {}; }
 
 // The first row that matches is taken.
 constexpr auto kInstructionPatterns = std::to_array<InstructionPattern>({
-    {"load", is_load, covers_no_other, write_load},
-    {"interleave", is_interleave, covers_no_other, write_interleave},
-    {"narrow comparison", is_narrow_comparison, covers_no_other, write_narrow_comparison},
-    {"row of a ramp", is_row_of_ramp, covers_no_other, write_row_of_ramp},
-    {"scalar division", is_scalar_division, covers_no_other, write_scalar_division},
-    {"high word of a ramp", is_high_word, covers_no_other, write_high_word},
-    {"wide multiply", is_wide_multiply, covers_other_word, write_wide_multiply},
-    {"elementwise", is_anything, covers_no_other, write_elementwise},
+    {is_load, covers_no_other, write_load},
+    {is_interleave, covers_no_other, write_interleave},
+    {is_narrow_comparison, covers_no_other, write_narrow_comparison},
+    {is_row_of_ramp, covers_no_other, write_row_of_ramp},
+    {is_scalar_division, covers_no_other, write_scalar_division},
+    {is_high_word, covers_no_other, write_high_word},
+    {is_wide_multiply, covers_other_word, write_wide_multiply},
+    {is_anything, covers_no_other, write_elementwise},
 });
 
 }  // namespace

@@ -1,8 +1,9 @@
 #include "front/stablehlo/formula.h"
-#include "aasm/graph/expansion.h"
-#include "aasm/graph/walk.h"
 
 #include <algorithm>
+
+#include "aasm/graph/expansion.h"
+#include "aasm/graph/walk.h"
 
 namespace catenc::front::stablehlo {
 

@@ -12,9 +12,9 @@ using aasm::Op;
 
 // Rebuilds a small expression with some of its nodes replaced. The budget bounds the time, the
 // growth and the recursion. It stops at a Call, since to copy one would repeat costly work.
-class Substitution {
+class Substituter {
  public:
-  Substitution(Simplifier& simplifier, std::span<const Binding> bindings, std::optional<Value> step)
+  Substituter(Simplifier& simplifier, std::span<const Binding> bindings, std::optional<Value> step)
       : simplifier_(&simplifier), bindings_(bindings), step_(step) {}
 
   std::optional<Value> of(Value x) {
@@ -57,7 +57,7 @@ class Substitution {
 
 std::optional<Value> substitute(Simplifier& simplifier, Value x, std::span<const Binding> bindings,
                                 std::optional<Value> step) {
-  return Substitution(simplifier, bindings, step).of(x);
+  return Substituter(simplifier, bindings, step).of(x);
 }
 
 }  // namespace catenc::front::stablehlo
