@@ -1,4 +1,4 @@
-// Cuts the values of a vectorised loop into pieces that fit the processor's registers.
+// Cuts the values of a vectorised loop into pieces of about one register each.
 //
 // A lanes loop is one whose steps are independent. The CPU runs `width` of them at once, each in
 // one lane of a vector. A vector is usually wider than a register, so each value is held as several
@@ -10,14 +10,14 @@
 //                              b0 = a0 * s;      b1 = a1 * s
 //                              y[i : i+8] = b0;  y[i+8 : i+16] = b1
 //
-// A value is kept in the least form that its lane shape (codegen/llvm/lanes.h) allows. Above, s is
-// one scalar, and so is i, since the other lanes follow from the first. A value whose lanes are
-// equal in pairs keeps one of each pair, in half as many pieces. VectorStep::piece expands any of
-// these to the piece that an instruction needs.
+// A value is kept in the most compact form that its lane shape (codegen/llvm/lanes.h) allows.
+// Above, s is one scalar, and so is i, since the other lanes follow from the first. A value whose
+// lanes are equal in pairs keeps one of each pair, in half as many pieces. VectorStep::piece
+// expands any of these to the piece that an instruction needs.
 //
-// A lane whose step is outside the loop's range, as in the last vector when n is 20, is idle; the
-// others are active. Idle lanes compute garbage, which codegen/cpu/vector_memory.h keeps out of the
-// program's arrays.
+// A lane whose step is outside the loop's range is idle; the others are active. The last vector has
+// idle lanes when n is 20, and the first has some if the loop is skewed (codegen/llvm/skew.h). Idle
+// lanes compute garbage, which codegen/cpu/vector_memory.h keeps out of the program's arrays.
 #pragma once
 
 #include <algorithm>
@@ -33,14 +33,15 @@
 namespace catenc::codegen {
 
 // A piece has as many lanes as a register has 32-bit values, whatever its type: LLVM puts a piece
-// of f64 in two registers.
+// of f64 in two registers. An Ir is the name and type of one LLVM value.
 using Pieces = std::vector<Ir>;
 
 // A value in all the lanes.
 struct LaneValue {
   DType type;
   LaneShape shape;
-  // A Vector has its pieces, a Uniform its scalar, a Ramp its lane 0, and a Pattern nothing.
+  // A Vector has its pieces, a Uniform its scalar, a Ramp its lane 0. A Pattern has none, since
+  // `shape` holds its constants.
   Pieces pieces;
 
   [[nodiscard]] const Ir& scalar() const { return pieces[0]; }
@@ -59,14 +60,14 @@ struct SplatKey {
 };
 using Splats = std::map<SplatKey, std::string>;
 
-// The lanes from `first` up to `last`, which are known only at run time.
+// The lanes with first <= lane < last. Both are known only at run time.
 struct ActiveLanes {
   Ir first;
   Ir last;
   std::optional<Ir> any_idle;  // a bool; none if every vector of the loop is full
 };
 
-// One step of the vectorised loop, which runs `width` steps of the lanes loop.
+// Writes the code for one vector, which stands for `width` steps of the lanes loop.
 //
 // Below, `repeat` is how many equal neighbouring lanes each element of a piece stands for, `k` is
 // the number of a piece, and a `place` is the position of an element within its piece.
@@ -84,11 +85,13 @@ class VectorStep {
   }
 
   // The first of the lanes that an element stands for, and the place of a lane's element. Where
-  // lanes repeat, the elements are not in order.
+  // lanes repeat, a piece holds its elements in the order that is cheapest to expand, such as
+  // 0 1 4 5 2 3 6 7; vectors.cpp shows why. There place 2 has element 4, for lanes 8 and 9.
   [[nodiscard]] int lane_at(int repeat, int k, int place) const;
   [[nodiscard]] int place_of(int repeat, int lane) const;
 
-  // Piece k of a value, expanded to a repeat that is no greater than its own.
+  // Piece k of a value, with elements copied so that each stands for only `repeat` lanes: `a b`
+  // with a repeat of 2 is `a a b b` with a repeat of 1. `repeat` is at most the value's own.
   Ir piece(const LaneValue& value, int repeat, int k);
 
   Ir splat(const Ir& scalar, int lanes);

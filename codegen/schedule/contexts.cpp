@@ -24,7 +24,7 @@ void Uses::add(const Uses& other) {
   for (const ContextId context : other.contexts) {
     if (std::ranges::find(contexts, context) == contexts.end()) contexts.push_back(context);
   }
-  reuse = std::max(reuse, other.reuse);
+  recomputation = std::max(recomputation, other.recomputation);
 }
 
 ContextId Contexts::intern(Context context, Nodes detail) {

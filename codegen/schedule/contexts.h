@@ -13,7 +13,7 @@
 //   a kernel over i < n, then the view i := (i - 1) % n            z[(i - 1) % n]
 //   a kernel that stores a scalar, then a reduction over i < n     z[i]
 //
-// Contexts form a tree, whose roots are the kernels. They are interned, so two uses have the same
+// Each kernel is the root of a tree of contexts. They are interned, so two uses have the same
 // ContextId exactly when they can share one copy, as the two in `z * z` do.
 #pragma once
 
@@ -28,16 +28,16 @@ namespace catenc::codegen {
 enum class ContextId : std::uint32_t {};
 
 // How often one copy of a value computes each of its elements.
-enum class Reuse : std::uint8_t {
+enum class Recomputation : std::uint8_t {
   Once,
-  Sometimes,  // as for x[0], which each thread's task computes anew
+  Sometimes,  // as for x[0], which a thread computes anew for each range that it takes
   Often,      // under a broadcast or a gather
 };
 
 // All the uses of one value.
 struct Uses {
   std::vector<ContextId> contexts;
-  Reuse reuse = Reuse::Once;  // the worst among them
+  Recomputation recomputation = Recomputation::Once;  // the worst among them
 
   void add(const Uses& other);
 };
@@ -54,15 +54,20 @@ class Contexts {
   // The same for a sort or a scatter. Its loops are its own, so no scan can be fused into them.
   ContextId kernel_without_scans(const aasm::Nodes& domain);
 
-  // The context of a view's value, a reduction's elements or a loop's body, when the view, the
-  // reduction or the loop is itself in `outer`.
+  // The context of x in the view x[i + 1], of a reduction's elements or of a loop's body, when the
+  // view, the reduction or the loop is itself in `outer`.
   ContextId enter(ContextId outer, aasm::AtNode view);
   ContextId enter(ContextId outer, aasm::ReduceNode reduction);
   ContextId enter(ContextId outer, aasm::LoopNode loop);
 
   // Where `operand` ends up after loop-invariant code motion, if its user is in `context` and
-  // varies with `axes`. In x[i, j] * f(a[i]) * g(b[j]), f leaves the loop over j, but g stays
-  // inside the loop over i, and so is repeated.
+  // varies with `axes`. It leaves each view, reduction and loop that it does not depend on. Among
+  // a kernel's own loops it can leave only the inner ones:
+  //
+  //   for i:
+  //     f(a[i])              once for each element of a
+  //     for j:
+  //       g(b[j])            repeated for every i
   struct Hoisted {
     ContextId context;
     bool is_repeated;  // by a loop that it does not vary with
@@ -71,7 +76,8 @@ class Contexts {
 
   // Whether a scan can be computed in this context without being stored. It can if the context
   // loops along the scan's axis, or reads one place of each row, as cumsum(x, 1)[:, -1] does. Only
-  // one axis of a context can run in order, so the first scan that succeeds reserves it.
+  // one axis of a context can run in order: once a scan is fused, later ones must have its axis.
+  // ReduceNode is the view of a Scan too.
   bool try_fuse_scan(ContextId context, aasm::ReduceNode scan);
 
   // If every context is a view that reads only the first k places along `axis`, as sort(x)[:k]
@@ -79,14 +85,15 @@ class Contexts {
   [[nodiscard]] std::optional<aasm::NodeId> common_prefix(const std::vector<ContextId>& contexts,
                                                           aasm::NodeId axis) const;
 
-  // Whether the context is the body of the loop with this Step, with no view in between.
+  // Whether the context is the body of the loop whose index is `step`, with no view in between.
   [[nodiscard]] bool is_body_of(ContextId context, aasm::NodeId step) const;
   // How many reductions surround it.
   [[nodiscard]] int reduction_depth(ContextId context) const { return at(context).reduction_depth; }
-  // Whether no reduction and no loop does.
+  // Whether it is outside every reduction and loop.
   [[nodiscard]] bool is_outermost(ContextId context) const { return at(context).is_outermost; }
 
-  // Whether a copy of a value in each of these contexts costs more than storing it once.
+  // Whether a copy in each of these contexts costs more than storing the value once. Only the
+  // contexts count: the caller has ruled out values too cheap ever to store.
   [[nodiscard]] bool is_cheaper_to_store(const std::vector<ContextId>& contexts) const;
 
  private:
@@ -102,13 +109,13 @@ class Contexts {
   struct Context {
     Kind kind;
     std::optional<ContextId> outer;         // none for a kernel
-    aasm::Nodes bound;                      // the Axis or Step nodes that it gives values to
+    aasm::Nodes bound;                      // the axes or the loop index that it gives values to
     aasm::Nodes indices;                    // of a view: one for each bound axis
     aasm::Nodes fixed;                      // of a view: the bound axes whose index is a scalar
     std::optional<aasm::NodeId> scan_axis;  // the axis that is reserved for scans
     bool is_outermost = true;
     int reduction_depth = 0;
-    int weight = 0;  // what a copy of a value costs here
+    int weight = 0;  // the cost of a copy here, where a store costs kStoreWeight
   };
 
   struct Key {

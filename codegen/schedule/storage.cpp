@@ -134,7 +134,8 @@ class StorageChooser {
       if (std::ranges::find(into.contexts, hoisted) == into.contexts.end()) {
         into.contexts.push_back(hoisted);
       }
-      into.reuse = std::max({into.reuse, uses.reuse, is_repeated ? Reuse::Often : Reuse::Once});
+      into.recomputation = std::max({into.recomputation, uses.recomputation,
+                                     is_repeated ? Recomputation::Often : Recomputation::Once});
     }
   }
 
@@ -151,7 +152,7 @@ class StorageChooser {
     }
     if (axes.empty() && !in_kernel_loop(id)) {
       // A scalar is hoisted out of every loop, so all its uses count as one.
-      uses = {{contexts_.kernel({})}, uses.reuse};
+      uses = {{contexts_.kernel({})}, uses.recomputation};
     } else if (const std::string_view reason = reason_to_store(id, uses); !reason.empty()) {
       uses = store(id, reason);
     }
@@ -170,16 +171,17 @@ class StorageChooser {
     if (measures_[id].cost <= kTrivialCost) return {};
     if (contexts_.is_cheaper_to_store(uses.contexts)) return "it is read at many indices";
     if (in_kernel_loop(id)) return {};
-    if (uses.reuse == Reuse::Often) return "each element is read many times";
+    if (uses.recomputation == Recomputation::Often) return "each element is read many times";
     if (whole_outputs_.contains(id) && uses.contexts.size() > 1) return "it is an output";
     return {};
   }
 
   void visit_view(AtNode view, const Uses& uses, const Nodes& axes) {
-    Uses inner{{}, axes.empty() ? Reuse::Sometimes : uses.reuse};
+    Uses inner{{}, axes.empty() ? Recomputation::Sometimes : uses.recomputation};
     for (const AxisBinding binding : view.bindings()) {
       hand_down(uses, axes, binding.index);
-      if (measures_[binding.index].reads_data) inner.reuse = Reuse::Often;  // a gather
+      if (measures_[binding.index].reads_data)
+        inner.recomputation = Recomputation::Often;  // a gather
     }
     for (const ContextId context : uses.contexts) {
       inner.contexts.push_back(contexts_.enter(context, view));
@@ -255,7 +257,7 @@ class StorageChooser {
   }
 
   static bool is_read_again(const Uses& uses) {
-    return uses.contexts.size() > 1 || uses.reuse != Reuse::Once;
+    return uses.contexts.size() > 1 || uses.recomputation != Recomputation::Once;
   }
 
   std::string_view reason_to_store(LoopNode loop, const Nodes& axes, const Uses& uses) {
@@ -273,7 +275,8 @@ class StorageChooser {
       const auto fits = [&](ContextId context) {
         return contexts_.try_fuse_scan(context, reduction);
       };
-      const bool fuses = uses.reuse == Reuse::Once && uses.contexts.size() <= kMostScanCopies &&
+      const bool fuses = uses.recomputation == Recomputation::Once &&
+                         uses.contexts.size() <= kMostScanCopies &&
                          std::ranges::all_of(uses.contexts, fits);
       return fuses ? "" : "a scan is read out of order";
     }
@@ -311,7 +314,7 @@ class StorageChooser {
   }
 
   void enter_loop(LoopNode loop, const Nodes& axes, const Uses& uses) {
-    Uses body{{}, uses.reuse};
+    Uses body{{}, uses.recomputation};
     for (const ContextId context : uses.contexts) {
       body.contexts.push_back(contexts_.enter(context, loop));
     }

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Fills in the expected results of tests/data/numpy_cases.txt by running each program in NumPy.
 
-To add a case, append a program and a line that holds only "=>", then run this script.
+To add a case, append a program and a line that holds only "=>", then run this script with a Python
+that has NumPy. Other results stay, since NumPy's last bits depend on the processor.
 """
 
 import ast
@@ -90,14 +91,13 @@ def completed(text: str) -> str:
     lines: list[str] = []
     program = ""
     for line in text.splitlines():
-        if line.startswith("=>"):
+        if line.strip() == "=>":
             result = run(program)
             results = result if isinstance(result, tuple) else (result,)
             lines.append("=> " + " | ".join(describe(each) for each in results))
-            program = ""
         else:
             lines.append(line)
-            program += line + "\n"
+        program = "" if line.startswith("=>") else program + line + "\n"
     return "\n".join(lines) + "\n"
 
 

@@ -64,7 +64,7 @@ TEST_CASE("each maths function is within its bound of libm") {
     for (const DType type : kWideFloats) {
       Column x = special_values(type);
       MathsArguments arguments(type);
-      while (x.size() < 4000) x.push_back(arguments.next(function.reach));
+      while (x.size() < 4000) x.push_back(arguments.next(function.range));
       check_case(function, type, x, function.bound);
     }
   }

@@ -121,7 +121,7 @@ Worst sample(const Elementwise& function, DType type, Draw draw, Error error) {
 Worst sample_case(const MathsCase& function, DType type) {
   MathsArguments arguments(type);
   return sample([&](const Values& v) { return function.build(v[0]); }, type,
-                [&] { return std::pair(arguments.next(function.reach), 0); },
+                [&] { return std::pair(arguments.next(function.range), 0); },
                 [&](Bits x, Bits, Bits found) {
                   return ulps(type, to_double(type, found), function.exact(to_double(type, x)));
                 });

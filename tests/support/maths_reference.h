@@ -61,30 +61,37 @@ struct MathsCase {
   aasm::Value (*build)(aasm::Value);
   Exact (*exact)(Exact);
   double bound;  // in ulp
-  double reach;  // beyond this size, arguments hold few surprises
+  double range;  // beyond this size, arguments hold few surprises
 };
 
+// clang-format off
 inline const std::vector<MathsCase> kMathsCases{
-    {"exp", aasm::exp, expl, 2, 750},    {"expm1", aasm::expm1, expm1l, 2, 750},
-    {"log", aasm::log, logl, 2, 8},      {"log1p", aasm::log1p, log1pl, 2, 8},
-    {"sin", aasm::sin, sinl, 2, 0x1p34}, {"cos", aasm::cos, cosl, 2, 0x1p34},
-    {"tanh", aasm::tanh, tanhl, 2, 24},  {"erf", aasm::erf, erfl, 2, 8},
-    {"erfc", aasm::erfc, erfcl, 2, 28},  {"erfinv", aasm::erfinv, exact_erfinv, 4, 1},
+    {"exp", aasm::exp, expl, 2, 750},
+    {"expm1", aasm::expm1, expm1l, 2, 750},
+    {"log", aasm::log, logl, 2, 8},
+    {"log1p", aasm::log1p, log1pl, 2, 8},
+    {"sin", aasm::sin, sinl, 2, 0x1p34},
+    {"cos", aasm::cos, cosl, 2, 0x1p34},
+    {"tanh", aasm::tanh, tanhl, 2, 24},
+    {"erf", aasm::erf, erfl, 2, 8},
+    {"erfc", aasm::erfc, erfcl, 2, 28},
+    {"erfinv", aasm::erfinv, exact_erfinv, 4, 1},
 };
+// clang-format on
 
 // Seeded arguments, the same with any standard library.
 class MathsArguments {
  public:
   explicit MathsArguments(DType type) : type_(type) {}
 
-  // In turn: any bit pattern; uniform within the reach; uniform within a random power-of-two
+  // In turn: any bit pattern; uniform within the range; uniform within a random power-of-two
   // share of it; uniform in (-2, 2); and close to 1 or -1.
-  aasm::Bits next(double reach) {
+  aasm::Bits next(double range) {
     double x = 0;
     switch (count_++ % 5) {
       case 0: x = aasm::to_double(type_, word() & aasm::all_ones(type_)); break;
-      case 1: x = uniform() * reach; break;
-      case 2: x = shrunk(std::ilogb(reach) + 8) * reach; break;
+      case 1: x = uniform() * range; break;
+      case 2: x = shrunk(std::ilogb(range) + 8) * range; break;
       case 3: x = uniform() * 2; break;
       default: x = uniform(); x = std::copysign(1 + shrunk(aasm::info(type_).fraction), x);
     }
