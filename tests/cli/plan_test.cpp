@@ -67,9 +67,10 @@ TEST_CASE("a plan indents the body of a host loop, and says why the host runs it
   const std::string counted =
       plan_text("-e 'x = rand(n)\nfor t in range(steps): x += roll(x, 1)\nx' n=4 steps=3");
   INFO(counted);
-  CHECK(come_in_order(counted, {"\nrepeat max(steps, 0) times, from the host because its body reads a "
-                                "carried value at other indices\n",
-                                "\n    kernel 2", "\n    swap tmp", "\nkernel 3"}));
+  CHECK(come_in_order(counted,
+                      {"\nrepeat max(steps, 0) times, from the host because its body reads a "
+                       "carried value at other indices\n",
+                       "\n    kernel 2", "\n    swap tmp", "\nkernel 3"}));
   CHECK_THAT(plan_text("-e 'x = rand(n)\nwhile sum(x) > 1: x *= roll(x, 1)\nx' n=4"),
              has("\nrepeat while cell"));
 }
