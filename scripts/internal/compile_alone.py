@@ -9,8 +9,10 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -19,19 +21,29 @@ ROOT = Path(__file__).resolve().parents[2]
 # headers, as a user's program does, and the driver's tests see every layer.
 FLAGS_FROM = {"include": "aasm", "tests/support": "tests/driver"}
 
+# Most of the time goes to library headers, so those that these headers include are precompiled. A
+# file is given the last set that it includes anyway, so no missing include is hidden.
+COMMON_HEADERS = ["aasm/graph/graph.h", "aasm/graph/reducer.h", "front/trace/trace.h"]
+
 
 @dataclass(frozen=True)
 class Compiler:
     command: list[str]  # without an input or an output
     directory: str
 
-    def errors_in(self, file: Path) -> str:
+    def precompile(self, names: frozenset[str], header: Path) -> None:
+        header.write_text("".join(f"#include <{name}>\n" for name in sorted(names)))
+        subprocess.run([*self.command, "-xc++-header", header], cwd=self.directory, check=True)
+
+    def errors_in(self, file: Path, precompiled: dict[Path, frozenset[str]]) -> str:
+        fitting = [path for path, names in precompiled.items() if names <= library_headers(file)]
+        ahead = ["-include", str(fitting[-1])] if fitting else []
         # A header is included, since GCC warns of `#pragma once` in a main file.
         parsed = (
             ["-xc++", "-include", str(file), os.devnull] if file.suffix == ".h" else [str(file)]
         )
         result = subprocess.run(
-            [*self.command, "-fsyntax-only", "-Werror", *parsed],
+            [*self.command, "-fsyntax-only", "-Werror", *ahead, *parsed],
             cwd=self.directory,
             capture_output=True,
             text=True,
@@ -41,6 +53,16 @@ class Compiler:
 
 def includes_of(file: Path) -> list[str]:
     return re.findall(r'^#include ["<](.+?)[">]', file.read_text(), re.M)
+
+
+@cache
+def library_headers(file: Path) -> frozenset[str]:
+    """Those that a file includes, itself or through the project's headers."""
+    found: set[str] = set()
+    for name in includes_of(file):
+        own = [path for path in (ROOT / name, ROOT / "include" / name) if path.is_file()]
+        found |= library_headers(own[0]) if own else {name}
+    return frozenset(found)
 
 
 def read_build(build: Path) -> tuple[dict[Path, Compiler], set[Path]]:
@@ -89,8 +111,14 @@ def main() -> int:
             sys.exit(f"the build compiles nothing at {path}")
         files += [file for file in within if path.is_file() or not is_covered(file, alone)]
     status = 0
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        for errors in pool.map(lambda file: compilers[file].errors_in(file), files):
+    cores = len(os.sched_getaffinity(0))
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(cores) as pool:
+        precompiled = {}
+        for header in (ROOT / name for name in COMMON_HEADERS):
+            path = Path(folder, header.name)
+            precompiled[path] = library_headers(header)
+            compilers[header].precompile(precompiled[path], path)
+        for errors in pool.map(lambda file: compilers[file].errors_in(file, precompiled), files):
             if errors:
                 print(errors, file=sys.stderr)
                 status = 1
