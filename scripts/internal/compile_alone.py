@@ -115,9 +115,12 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(cores) as pool:
         precompiled = {}
         for header in (ROOT / name for name in COMMON_HEADERS):
-            path = Path(folder, header.name)
-            precompiled[path] = library_headers(header)
-            compilers[header].precompile(precompiled[path], path)
+            names = library_headers(header)
+            users = [file for file in files if names <= library_headers(file)]
+            if len(users) > 1:
+                path = Path(folder, header.name)
+                compilers[users[0]].precompile(names, path)
+                precompiled[path] = names
         for errors in pool.map(lambda file: compilers[file].errors_in(file, precompiled), files):
             if errors:
                 print(errors, file=sys.stderr)
