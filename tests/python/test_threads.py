@@ -70,17 +70,16 @@ def test_a_handler_can_save_the_generator_of_the_call_that_it_interrupts() -> No
     assert python(LONG_CALL + script).startswith("0\na signal handler")
 
 
-# Runs `call` until a SIGINT, which comes once `is_under_way()` holds, stops it.
+# Runs `call` until a SIGINT, which comes once `wait()` returns, stops it.
 INTERRUPTED = """
         import os, signal, threading, time
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        def interrupted(call, is_under_way=lambda: True):
+        def interrupted(call, wait=lambda: time.sleep(0.2)):
             def interrupt():
-                while not is_under_way(): time.sleep(0.01)
-                time.sleep(0.2)
+                wait()
                 os.kill(os.getpid(), signal.SIGINT)
-            threading.Thread(target=interrupt).start()
             try:
+                threading.Thread(target=interrupt, daemon=True).start()
                 call()
             except KeyboardInterrupt:
                 return "stopped"
@@ -122,12 +121,22 @@ def test_ctrl_c_stops_a_wait_for_the_turn_of_a_generator() -> None:
 
 
 def test_a_process_forks_compiles_and_exits_after_ctrl_c_has_stopped_llvm() -> None:
+    # A joined thread may still be listed for a moment, so a count of the threads would mislead.
     script = """
-        def is_in_llvm():  # the main thread, the interrupter, the passes' and LLVM's
-            return len(os.listdir("/proc/self/task")) >= threads + 3
-        sums = ct.compile(", ".join(f"sum(f64(arange(n)) + {k})" for k in range(300)))
-        threads = len(os.listdir("/proc/self/task"))
-        print(interrupted(lambda: sums(3), is_in_llvm), flush=True)
+        def threads():
+            return set(os.listdir("/proc/self/task"))
+        def wait_for_llvm():  # until this thread, the passes' and LLVM's are all there, and stay
+            lasting = set()
+            while len(lasting) < 3:
+                new = threads() - old
+                time.sleep(0.02)
+                lasting = new & threads()
+        def sums(count):
+            return ct.compile(", ".join(f"sum(f64(arange(n)) + {k})" for k in range(count)))
+        sums(2)(3)  # so that the fork cannot catch LLVM setting itself up
+        slow_to_compile = sums(300)
+        old = threads()
+        print(interrupted(lambda: slow_to_compile(3), wait_for_llvm), flush=True)
         if os.fork() == 0:
             os._exit(int(ct.compile("sum(arange(n))")(4)))
         print(os.waitstatus_to_exitcode(os.wait()[1]), ct.compile("sum(arange(n))")(5))
