@@ -62,12 +62,16 @@ struct Carry {
   NodeId result;  // its Var after the loop
 };
 
+// A task's part of a lanes loop begins at a multiple of this. No vector has more lanes.
+inline constexpr std::int64_t kGrain = 256;
+
 // A loop, which runs the Step node `step` from 0 up to that node's count.
 struct For {
   NodeId step;
   bool lanes = false;                 // the steps are independent, and run as the lanes of vectors
   bool has_go = false;                // the first carry is a bool that must be true to go on
   std::optional<std::size_t> shared;  // in Blueprint::shared: each task runs part of the steps
+  std::int64_t most_lanes = kGrain;   // a wider vector would often have idle lanes
   std::vector<Carry> carries;
   Block body;
 };
@@ -75,9 +79,6 @@ struct For {
 struct Statement {
   std::variant<Let, Read, Write, For> action;
 };
-
-// A task's part of a lanes loop begins at a multiple of this. No vector has more lanes.
-inline constexpr std::int64_t kGrain = 256;
 
 // A parallel loop. Its steps are cut into ranges, called tasks, which threads take in turn.
 struct SharedLoop {

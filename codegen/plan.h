@@ -42,8 +42,7 @@ struct Buffer {
 
 // Why a value is stored, in words for the user.
 struct Reason {
-  std::string_view text;   // follows "because"
-  std::string_view cause;  // if that text blames a host loop, the loop's own Repeat::reason
+  std::string_view text;  // follows "because"
 };
 
 // buffer[offset] = value
@@ -54,20 +53,83 @@ struct Store {
   Reason reason;  // of a kernel's store
 };
 
-// A loop nest: stores that are made at every point of a domain. A Sort or a Scatter is alone in its
-// nest.
+// How well an axis fills vectors: a Short one fits a register, and a Long one fills many.
+enum class Length : std::uint8_t { Short, Medium, Long };
+inline constexpr std::int64_t kLongestShort = 16;
+inline constexpr std::int64_t kLongestMedium = 128;
+
+// How a nest goes through its domain. Its loops are in the domain's order, so the axes after that
+// of the lanes are loops inside them.
+struct Traversal {
+  std::optional<NodeId> lanes;    // if absent, a reduction or a sort has lanes of its own
+  Length length = Length::Long;   // of the lanes' axis
+  bool flattens = false;          // all axes become one loop, even if indices must then be divided
+  std::optional<NodeId> blocked;  // in a matrix product, the axis whose rows are taken in blocks
+
+  auto operator<=>(const Traversal&) const = default;
+};
+
+// If lanes run along the paths, a tile has a multiple of this many.
+inline constexpr std::int64_t kTileGrain = 128;
+
+// The part of one axis that a nest covers in one step of a loop over tiles.
+struct Window {
+  // Part `number` of those that are `span` long.
+  struct Part {
+    NodeId number;
+    NodeId span;
+  };
+
+  NodeId axis;
+  std::vector<Part> parts;  // each lies within the one before
+  NodeId length;
+};
+
+// A loop nest: stores that are made at every point of a domain. A Sort, a Scatter or a blocked
+// product is alone in its nest.
 struct Nest {
   Nodes domain;  // Axis nodes, outermost first
   std::vector<Store> stores;
-  std::vector<BufferId>
-      scratch;                   // where a Sort keeps its keys, and the indices that they came from
-  std::optional<NodeId> prefix;  // if set, only so many of a Sort's first places are ever read
+  Traversal traversal;
+  std::optional<Window> window;
+
+  // Of a Sort: where it keeps its keys and the indices that they came from, and which row of those.
+  std::vector<BufferId> scratch;
+  NodeId scratch_row{};
+  std::optional<NodeId> prefix;  // if set, only so many of its first places are ever read
+};
+
+// Exchanges two buffers, so that what one step of a loop wrote is what the next reads.
+struct Swap {
+  BufferId first;
+  BufferId second;
+};
+
+// A loop like the host's, which one thread runs inside a kernel because its steps are too brief to
+// launch. It runs while its Step is below the cell `count`, and the cell `go` is true.
+struct SerialLoop {
+  struct Part;
+
+  NodeId step;
+  BufferId count;
+  BufferId go;
+  std::string_view reason;  // why its elements cannot each run it alone
+  std::vector<Part> body;
+  std::vector<Swap> swaps;  // of cells, after each step
+};
+struct SerialLoop::Part {
+  std::variant<Nest, SerialLoop> action;
 };
 
 struct Kernel {
   Nest nest;
+  std::optional<SerialLoop> loop;  // instead of a nest
   std::vector<Store> finish;  // scalars, stored in order once the whole nest has run
 };
+
+// Every store, in order.
+std::vector<Store> stores_of(const SerialLoop& loop);
+std::vector<Store> stores_of(const Kernel& kernel);
 
 struct HostStep;
 
@@ -91,11 +153,6 @@ struct Release {
 struct Launch {
   std::size_t kernel;
 };
-// Exchanges two buffers, so that what one step of a host loop wrote is what the next reads.
-struct Swap {
-  BufferId first;
-  BufferId second;
-};
 // A host loop: runs the body while step < count and go, which are cells.
 struct Repeat {
   BufferId step;
@@ -103,6 +160,10 @@ struct Repeat {
   BufferId go;
   std::string_view reason;  // why the loop is not inside a kernel
   std::vector<HostStep> body;
+  // Its steps are tiles, which threads may take at once, each with cells and temporaries of its
+  // own. There is at least one, and all leave the same values in the cells that are read later.
+  bool is_parallel = false;
+  std::optional<NodeId> paths;  // if its steps are tiles or batches, the extent that they divide
 };
 
 struct HostStep {
@@ -117,7 +178,10 @@ struct Plan {
   std::map<NodeId, BufferId> step_cells;         // for each host loop's Step node, its Repeat::step
   // For each cell that counts the subtrees of a reduction that threads share, the reduced extent.
   std::map<BufferId, NodeId> subtree_counts;
+  // For the length of each tile or batch, which of the two it is.
+  std::map<NodeId, std::string_view> part_lengths;
   std::vector<HostStep> steps;
+  std::vector<std::string> remarks;  // on what will be slow
 
   BufferId add_buffer(Role role, DType type, std::size_t number = 0) {
     buffers.push_back({role, type, number});

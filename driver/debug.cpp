@@ -20,14 +20,10 @@ std::ptrdiff_t count_operations(const aasm::Program& program) {
 // A line for each different reason. That the counter is stored goes without saying.
 std::string print_reasons(const codegen::Plan& plan, const codegen::Kernel& kernel) {
   std::string text;
-  for (const auto* stores : {&kernel.nest.stores, &kernel.finish}) {
-    for (const codegen::Store& store : *stores) {
-      if (plan.buffers[store.buffer].role == codegen::Role::Counter) continue;
-      const auto [reason, cause] = store.reason;
-      const std::string line =
-          fmt::format("  stores because {}{}{}\n", reason, cause.empty() ? "" : ", since ", cause);
-      if (text.find(line) == std::string::npos) text += line;
-    }
+  for (const codegen::Store& store : stores_of(kernel)) {
+    if (plan.buffers[store.buffer].role == codegen::Role::Counter) continue;
+    const std::string line = fmt::format("  stores because {}\n", store.reason.text);
+    if (text.find(line) == std::string::npos) text += line;
   }
   return text;
 }

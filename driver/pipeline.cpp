@@ -20,6 +20,8 @@
 #include "driver/native.h"
 #include "driver/offload.h"
 #include "driver/plan_text.h"
+#include "driver/variants.h"
+#include "runtime/cpu/pool.h"
 #include "runtime/jit/c_backend.h"
 #include "runtime/jit/orc.h"
 #include "runtime/system/large_stack.h"
@@ -43,6 +45,8 @@ void report(const FoldedProgram& folded, const codegen::LoweredPlan* lowered,
   if (!options.remark) return;
   for (const std::string& remark : folded.expanded.remarks) options.remark(remark);
   for (const std::string& remark : folded.log.remarks) options.remark(remark);
+  if (lowered == nullptr) return;
+  for (const std::string& remark : lowered->plan.remarks) options.remark(remark);
 }
 
 // The first half of the pipeline, which every stage and back end shares: from a traced program to
@@ -62,7 +66,7 @@ FoldedProgram fold_graph(const aasm::Program& source, const PipelineOptions& opt
 }
 
 // The second half: from a folded program to the loops of its kernels.
-codegen::LoweredPlan to_kernels(FoldedProgram folded, const codegen::Target& target,
+codegen::LoweredPlan to_kernels(FoldedProgram folded, codegen::SizeHints& sizes, const codegen::Machine& machine, const codegen::Target& target,
                                 const PipelineOptions& options) {
   // Whether a shift of a float was meant is decided once, on the tensor graph, for every back end
   // alike. So the kernels are folded exactly, and make no remarks.
@@ -72,7 +76,7 @@ codegen::LoweredPlan to_kernels(FoldedProgram folded, const codegen::Target& tar
                         : roots;
   };
 
-  codegen::Plan plan = codegen::schedule(folded.program);
+  codegen::Plan plan = codegen::schedule(folded.program, sizes, machine);
   codegen::LoweredPlan lowered = codegen::lower(std::move(plan), target, fold_kernel);
 
   for (const auto& [rule, count] : log.fired) folded.log.fired[rule] += count;
@@ -99,23 +103,30 @@ runtime::Processor runnable_processor(const PipelineOptions& options) {
       processor.name, processor.missing));
 }
 
-// The whole pipeline. Each back end prints the kernels in its own language, compiles that, and
-// links the code to the plan's steps.
-Executable build(const aasm::Program& source, const PipelineOptions& options) {
-  const FoldedProgram folded = fold_graph(source, options);
-  switch (options.backend) {
-    case Backend::Interpreter:
-      return offloaded([program = to_graph(folded, options)](const aasm::Call& call) {
-        return interpret(program, call);
-      });
-    case Backend::C:
-      return with_room_for(kFrameOfC, runtime::compile_with_c(to_kernels(folded, {}, options)));
-    case Backend::Cuda:
-      return compile_for_gpu(to_kernels(folded, codegen::kGpuTarget, options), options);
-    case Backend::Llvm: break;
+codegen::Machine machine_of(const PipelineOptions& options) {
+  return codegen::cpu_machine(options.threads > 0 ? options.threads : runtime::default_threads());
+}
+
+// The second half of the pipeline, for one class of sizes. Each back end prints the kernels in its
+// own language, compiles that, and links the code to the plan's steps.
+SizedExecutable build(FoldedProgram folded, const PipelineOptions& options, CallArguments arguments) {
+  // Threads may be running another variant, which reads its graph.
+  const std::shared_ptr<aasm::Graph> graph = folded.program.graph->clone();
+  folded.expanded.graph = folded.program.graph = graph;
+  codegen::SizeHints sizes(*graph, arguments);
+  const auto kernels = [&](const codegen::Machine& machine, const codegen::Target& target) {
+    return to_kernels(folded, sizes, machine, target, options);
+  };
+  Executable run;
+  if (options.backend == Backend::C) {
+    run = with_room_for(kFrameOfC, runtime::compile_with_c(kernels({}, {})));
+  } else if (options.backend == Backend::Cuda) {
+    run = compile_for_gpu(kernels(codegen::kGpuMachine, codegen::kGpuTarget), options);
+  } else {
+    const runtime::Processor processor = runnable_processor(options);
+    run = compile_native(kernels(machine_of(options), processor.target), processor, options);
   }
-  const runtime::Processor processor = runnable_processor(options);
-  return compile_native(to_kernels(folded, processor.target, options), processor, options);
+  return {std::move(run), sizes.assumptions(), graph};
 }
 
 std::string export_stablehlo(const aasm::Program& folded, const PipelineOptions& options,
@@ -137,8 +148,12 @@ std::string print_stage(Stage stage, const aasm::Program& source, const Pipeline
       stage == Stage::Graph ? FoldedProgram{} : fold_graph(source, options);
   const runtime::Processor processor = runtime::find_processor(options.cpu);
   const auto graph = [&] { return to_graph(folded, options); };
+  using Growth = codegen::SizeHints::Growth;
+  const bool is_c = stage == Stage::C || stage == Stage::Header;
+  const codegen::Machine machine = is_c ? codegen::Machine{} : stage == Stage::Ptx ? codegen::kGpuMachine : machine_of(options);
+  codegen::SizeHints sizes(*source.graph, arguments, is_c ? Growth::Unguarded : Growth::Guarded);
   const auto kernels = [&](const codegen::Target& target) {
-    return to_kernels(folded, target, options);
+    return to_kernels(folded, sizes, machine, target, options);
   };
   const auto ir = [&] { return print_llvm(kernels(processor.target), processor.target).ir; };
   switch (stage) {
@@ -148,7 +163,7 @@ std::string print_stage(Stage stage, const aasm::Program& source, const Pipeline
     case Stage::Plan: return print_plan(kernels({}));
     case Stage::Blueprint: return print_blueprints(kernels({}), false);
     case Stage::C: return print_c_source(kernels({}), options.entry);
-    case Stage::Header: return print_c_header(codegen::schedule(graph()), options.entry);
+    case Stage::Header: return print_c_header(codegen::schedule(graph(), sizes, machine), options.entry);
     case Stage::Llvm: return ir();
     case Stage::StableHlo: return export_stablehlo(graph(), options, arguments);
     case Stage::Ptx: return print_ptx(kernels(codegen::kGpuTarget));
@@ -173,8 +188,20 @@ auto run_passes(const PipelineOptions& options, const Work& work) {
 
 }  // namespace
 
-Executable compile(const aasm::Program& program, const PipelineOptions& options) {
-  return run_passes(options, [&](const PipelineOptions& own) { return build(program, own); });
+Executable compile(const aasm::Program& program, const PipelineOptions& options,
+                   std::optional<CallArguments> arguments) {
+  if (options.backend == Backend::Interpreter) {
+    return offloaded([graph = folded(program, options)](const aasm::Call& call) { return interpret(graph, call); });
+  }
+  FoldedProgram graph;
+  std::optional<SizedExecutable> first = run_passes(options, [&](const PipelineOptions& own) {
+    graph = fold_graph(program, own);
+    return arguments ? std::optional(build(graph, own, *arguments)) : std::nullopt;
+  });
+  const auto for_sizes = [graph, options](CallArguments later) {
+    return run_passes(options, [&](const PipelineOptions& own) { return build(graph, own, later); });
+  };
+  return by_sizes(std::move(first), for_sizes, options.poll);
 }
 
 aasm::Program folded(const aasm::Program& program, const PipelineOptions& options) {

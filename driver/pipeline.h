@@ -12,6 +12,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "aasm/fold/fold.h"
@@ -52,12 +53,17 @@ struct PipelineOptions {
 // Runs a call and returns the generator's new counter, or throws. Threads may share one.
 using Executable = std::function<std::uint64_t(const aasm::Call& call)>;
 
-Executable compile(const aasm::Program& program, const PipelineOptions& options);
+// It compiles for the sizes of these arguments, or of the first call if there are none, and again
+// when a later call's sizes need another schedule (driver/variants.h).
+using CallArguments = std::span<const aasm::Argument>;
+Executable compile(const aasm::Program& program, const PipelineOptions& options,
+                   std::optional<CallArguments> arguments = {});
 
 // The program as every back end takes it. Its remarks are given, as by `compile`.
 aasm::Program folded(const aasm::Program& program, const PipelineOptions& options);
 
-// The text of one stage. Only StableHLO, which has fixed sizes, depends on the arguments.
+// The text of one stage. StableHLO has the sizes of the arguments. The plan and the code suit those
+// sizes best, and are right for any.
 std::string emit(Stage stage, const aasm::Program& program, const PipelineOptions& options,
                  std::span<const aasm::Argument> arguments = {});
 

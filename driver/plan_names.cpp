@@ -76,6 +76,8 @@ PlanNames::Spelling PlanNames::spell(NodeId scalar) const {
 PlanNames::Spelling PlanNames::spell_node(NodeId id, const Spellings& operands) const {
   const std::uint64_t imm = graph_->imm(id);
   const Op op = graph_->op(id);
+  if (const auto part = plan_->part_lengths.find(id); part != plan_->part_lengths.end())
+    return {std::string(part->second)};
   if (is_elementwise(op)) return spell_operation(id, operands);
   if (op == Op::Const) return {aasm::to_text(graph_->type(id), imm)};
   if (op == Op::Param) return {buffer(imm)};

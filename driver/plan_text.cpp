@@ -71,13 +71,11 @@ class PlanPrinter {
   void note_accesses(const codegen::Kernel& kernel) {
     KernelTraffic& own = accesses_.emplace_back();
     aasm::Nodes values;
-    for (const auto* stores : {&kernel.nest.stores, &kernel.finish}) {
-      for (const codegen::Store& store : *stores) {
+    for (const codegen::Store& store : stores_of(kernel)) {
         if (plan_.buffers[store.buffer].role != codegen::Role::Counter)
           values.push_back(store.value);
         own.writes.insert(store.buffer);
         if (graph_.constant_value(store.value) != aasm::Bits{1}) not_true_.insert(store.buffer);
-      }
     }
     // The sizes of the domain and of the host's loops are shown elsewhere.
     const auto is_data = [&](aasm::NodeId id) {
@@ -155,6 +153,11 @@ class PlanPrinter {
   }
 
   void add(const codegen::Repeat& loop, const std::string& indent) {
+    if (loop.paths) {
+      lines_.add(fmt::format("{}for each {} of {}{}", indent, loop.reason, names_.formula(*loop.paths),
+                             loop.is_parallel ? ", in parallel" : ""));
+      return add_steps(loop.body, indent + "    ");
+    }
     const std::string count = names_.contents(loop.count);
     std::string length = count + " times";
     if (not_true_.contains(loop.go)) {
@@ -171,6 +174,9 @@ class PlanPrinter {
     lines_.add(fmt::format("{}kernel {}: {}", indent, launch.kernel + 1,
                            lowered_.kernels[launch.kernel].name));
     if (!kernel.nest.stores.empty()) lines_.add(indent + "  over   ", domain_text(kernel.nest));
+    if (kernel.loop) {
+      lines_.add(fmt::format("{}  runs   a loop of brief steps, in which {}", indent, kernel.loop->reason));
+    }
     for (const BufferId buffer : accesses.reads) {
       if (!is_shown(buffer) || is_own_result(launch.kernel, buffer)) continue;
       lines_.add(indent + "  reads  ", names_.buffer(buffer));
@@ -190,8 +196,8 @@ class PlanPrinter {
                    fmt::format(", because {}", store.reason.text));
       }
     };
-    add_stores(kernel.nest.stores, "  writes ");
-    add_stores(kernel.finish, kernel.nest.stores.empty() ? "  writes " : "  then   ");
+    add_stores(kernel.loop ? stores_of(*kernel.loop) : kernel.nest.stores, "  writes ");
+    add_stores(kernel.finish, kernel.nest.stores.empty() && !kernel.loop ? "  writes " : "  then   ");
   }
 
   // Whether the kernel reads the buffer only after it has filled it.
@@ -204,9 +210,13 @@ class PlanPrinter {
     const auto scatter = aasm::match<aasm::ScatterNode>(graph_, nest.stores[0].value);
     std::vector<std::string> extents;
     for (const aasm::NodeId axis : scatter ? aasm::Nodes{scatter->source_axis()} : nest.domain) {
-      extents.push_back(names_.formula(aasm::AxisNode(graph_, axis).extent()));
+      const bool is_tiled = nest.window && nest.window->axis == axis;
+      extents.push_back(names_.formula(is_tiled ? nest.window->parts.back().span : aasm::AxisNode(graph_, axis).extent()));
     }
-    return fmt::format("[{}]", fmt::join(extents, ", "));
+    const auto lanes = std::ranges::find(nest.domain, nest.traversal.lanes);
+    const bool is_last = lanes == nest.domain.end() || lanes + 1 == nest.domain.end();
+    return fmt::format("[{}]{}", fmt::join(extents, ", "),
+                       is_last ? "" : ", with lanes along " + extents[static_cast<std::size_t>(lanes - nest.domain.begin())]);
   }
 
   const codegen::LoweredPlan& lowered_;

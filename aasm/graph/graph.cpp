@@ -38,6 +38,16 @@ struct Graph::Pools {
 Graph::Graph() : slots_(256), pools_(std::make_unique<Pools>()) {}
 Graph::~Graph() = default;
 
+std::shared_ptr<Graph> Graph::clone() const {
+  auto copy = std::make_shared<Graph>();
+  for (const ConstantTable& table : pools_->tables) copy->add_table(table);
+  copy->pools_->reducers = pools_->reducers;
+  copy->pools_->functions = pools_->functions;
+  copy->identities_ = identities_;
+  for (const Node& node : nodes_) copy->make(node.op, node.type, node.operands, node.imm);
+  return copy;
+}
+
 NodeId Graph::make(Op op, DType type, NodeSpan operands, std::uint64_t imm) {
   stop_if_cancelled();
   std::array<NodeId, 2> swapped{};

@@ -37,6 +37,9 @@ class Graph {
   Graph& operator=(const Graph&) = delete;
   ~Graph();
 
+  // A graph with the same nodes under the same ids, which can grow while threads read this one.
+  [[nodiscard]] std::shared_ptr<Graph> clone() const;
+
   // Interns a node without simplifying it. Commutative operands are ordered by id, constants last.
   // A tuple's type is Bool, and means nothing.
   NodeId make(Op op, DType type, NodeSpan operands, std::uint64_t imm = 0);

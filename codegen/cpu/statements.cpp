@@ -250,6 +250,7 @@ class StatementWriter {
     lanes_ = analyse_lanes(graph_, facts_, loop);
     const std::int64_t most_steps = to_int(DType::I64, facts_.of(count_of(loop)).high);
     width_ = choose_width(summarise_body(graph_, loop, lanes_), most_steps, entries_, target_);
+    width_ = std::min(width_, static_cast<int>(loop.most_lanes));
     deferred_ = index_only_nodes(graph_, lanes_, loop);
     const Splats splats = hoist_splats(loop);
 

@@ -1,5 +1,7 @@
 #include "codegen/lower/builder.h"
 
+#include <utility>
+
 #include "aasm/graph/structure.h"
 #include "aasm/graph/walk.h"
 
@@ -8,7 +10,7 @@ namespace catenc::codegen {
 using aasm::Op;
 
 Builder::Builder(aasm::Graph& graph, std::vector<Local>& locals)
-    : graph_(&graph), locals_(&locals), current_(&blocks_.emplace_back(OpenBlock{0, false})) {}
+    : graph_(&graph), locals_(&locals), current_(&blocks_.emplace_back(OpenBlock{0, false})), floor_(current_) {}
 
 Memory Builder::local(DType type, std::int64_t size) {
   locals_->push_back({type, size, in_lanes()});
@@ -62,8 +64,8 @@ void Builder::serial(Value count, const Body& body, std::optional<std::size_t> s
   });
 }
 
-void Builder::lanes(Value count, const Body& body, std::optional<std::size_t> shared) {
-  add_loop({.lanes = !in_lanes(), .shared = shared}, count, {},
+void Builder::lanes(Value count, const Body& body, std::optional<std::size_t> shared, std::int64_t most_lanes) {
+  add_loop({.lanes = !in_lanes(), .shared = shared, .most_lanes = most_lanes}, count, {},
            [&](Value step, const Values& none) {
              body(step);
              return none;
@@ -85,7 +87,7 @@ Builder::OpenBlock* Builder::home_of(NodeId id) {
 
 Values Builder::hoisted(const Values& needed, const std::function<Values()>& build) {
   OpenBlock* const inner = current_;
-  current_ = &blocks_.front();
+  current_ = floor_;
   for (const Value value : needed) {
     OpenBlock* const home = home_of(value.id);
     if (home->depth > current_->depth) current_ = home;
@@ -93,6 +95,12 @@ Values Builder::hoisted(const Values& needed, const std::function<Values()>& bui
   Values built = build();
   current_ = inner;
   return built;
+}
+
+void Builder::keeping_order(const std::function<void()>& build) {
+  OpenBlock* const outer = std::exchange(floor_, current_);
+  build();
+  floor_ = outer;
 }
 
 TupleArray::TupleArray(Builder& builder, std::vector<DType> types, std::int64_t size)

@@ -40,11 +40,20 @@ class Builder {
   Values carrying(Value count, const Values& state, bool has_go, const CarryingBody& body);
   // Loops with no state. `shared` is their For::shared. Inside a lanes loop, both are serial.
   void serial(Value count, const Body& body, std::optional<std::size_t> shared = {});
-  void lanes(Value count, const Body& body, std::optional<std::size_t> shared = {});
+  void lanes(Value count, const Body& body, std::optional<std::size_t> shared = {},
+             std::int64_t most_lanes = kGrain);
+  // A loop of one step or none.
+  void when(Value condition, const std::function<void()>& body) {
+    serial(cast(condition, DType::I64), [&](Value) { body(); });
+  }
 
   // Runs `build` in the outermost block that has all the needed values. So a reduction that does
   // not vary with a loop is written ahead of that loop.
   Values hoisted(const Values& needed, const std::function<Values()>& build);
+
+  // Runs `build`, during which nothing is hoisted out of the current block, since its memory changes
+  // from step to step.
+  void keeping_order(const std::function<void()>& build);
 
   Block take() { return std::move(blocks_.front().block); }
 
@@ -64,6 +73,7 @@ class Builder {
   std::vector<Local>* locals_;
   std::deque<OpenBlock> blocks_;
   OpenBlock* current_;
+  OpenBlock* floor_;  // the outermost block that anything may be hoisted to
   std::unordered_map<NodeId, OpenBlock*> homes_;  // the outermost block where each node can be
 };
 

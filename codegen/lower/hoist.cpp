@@ -59,7 +59,7 @@ class Hoister {
 
   void add(const For& loop) {
     if (!live_.needs(loop.step)) return;
-    For kept{loop.step, loop.lanes, loop.has_go, loop.shared};
+    For kept{loop.step, loop.lanes, loop.has_go, loop.shared, loop.most_lanes};
     demand(StepNode(graph_, loop.step).count());
     for (const Carry& carry : loop.carries) {
       if (!live_.needs(carry)) continue;

@@ -4,9 +4,9 @@
 #include <stdexcept>
 
 #include "aasm/graph/walk.h"
-#include "codegen/lower/indexing.h"
+#include "codegen/analysis/indexing.h"
 #include "codegen/lower/reductions.h"
-#include "codegen/schedule/loops.h"
+#include "codegen/analysis/loops.h"
 
 namespace catenc::codegen {
 namespace {
@@ -128,7 +128,16 @@ std::optional<Value> Inliner::try_node(const Instance& instance, Instances& miss
     if (const auto found = find(operand, bindings, missing)) operands.push_back(*found);
   }
   if (operands.size() != in.size()) return std::nullopt;
+  if (op == Op::Load && written_ != nullptr) return load(id, operands[0]);
   return make_cancelling(op, graph().type(id), operands, graph().imm(id));
+}
+
+Value Inliner::load(NodeId id, Value offset) {
+  const BufferId buffer = graph().imm(id);
+  const DType type = graph().type(id);
+  if (const auto cell = written_->cells.find(buffer); cell != written_->cells.end()) return cell->second;
+  if (!written_->changing.contains(buffer)) return make_cancelling(Op::Load, type, {offset}, buffer);
+  return builder_->hoisted({offset}, [&] { return Values{builder_->read({false, buffer}, type, offset)}; })[0];
 }
 
 std::optional<Value> Inliner::try_view(AtNode view, const Bindings& bindings,

@@ -8,7 +8,9 @@
 // needed at.
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <unordered_map>
 
 #include "aasm/fold/facts.h"
@@ -29,10 +31,18 @@ using Bindings = std::vector<VariableBinding>;  // sorted by variable
 // The same bindings, with this one added or replaced.
 Bindings bind(Bindings bindings, NodeId variable, Value index);
 
+// The buffers that the block being written both reads and writes, which a Load must not read.
+struct WrittenMemory {
+  std::map<BufferId, Value> cells;  // what each holds now
+  std::set<BufferId> changing;      // arrays
+};
+
 class Inliner {
  public:
-  Inliner(Builder& builder, aasm::Facts& facts) : builder_(&builder), facts_(&facts) {}
+  Inliner(Builder& builder, aasm::Facts& facts, const WrittenMemory* written = nullptr)
+      : builder_(&builder), facts_(&facts), written_(written) {}
 
+  [[nodiscard]] aasm::Facts& facts() const { return *facts_; }
   [[nodiscard]] Builder& builder() const { return *builder_; }
   [[nodiscard]] aasm::Graph& graph() const { return builder_->graph(); }
 
@@ -70,10 +80,12 @@ class Inliner {
   std::optional<Value> try_result(aasm::ResultNode result, const Bindings& bindings,
                                   Instances& missing);
 
+  Value load(NodeId id, Value offset);
   Values inline_loop(aasm::LoopNode loop, const Bindings& bindings);
 
   Builder* builder_;
   aasm::Facts* facts_;
+  const WrittenMemory* written_;
   std::unordered_map<Instance, Values, InstanceHash> known_;
 };
 

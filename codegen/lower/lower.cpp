@@ -3,13 +3,12 @@
 #include <algorithm>
 
 #include "aasm/graph/verify.h"
-#include "aasm/graph/walk.h"
 #include "codegen/lower/cost.h"
 #include "codegen/lower/hoist.h"
 #include "codegen/lower/legalize.h"
-#include "codegen/lower/loop_order.h"
 #include "codegen/lower/naming.h"
 #include "codegen/lower/nest.h"
+#include "codegen/lower/serial.h"
 
 namespace catenc::codegen {
 namespace {
@@ -37,25 +36,17 @@ class Lowerer {
     }
   }
 
-  // A block that stores scalars. One that loads an earlier one is handed its value, since a Load
-  // must not read what its block writes.
-  Block scalars(const std::vector<Store>& stores, std::vector<Local>& locals) {
+  Block scalars(const std::vector<Store>& stores, std::vector<Local>& locals,
+                const std::optional<SerialLoop>& loop = {}) {
     Builder out(graph_, locals);
-    Inliner inliner(out, facts_);
-    for (const Store& store : stores) {
-      const Value value = inliner.value(store.value, host_steps_);
-      out.write({false, store.buffer}, inliner.value(store.offset, host_steps_), value);
-      if (plan_.buffers[store.buffer].role != Role::Input) {
-        inliner.define(load_cell(store.buffer).id, {}, {value});
-      }
-    }
+    write_serial(out, facts_, plan_, loop, stores, host_steps_);
     return optimise(out.take());
   }
 
   Blueprint kernel(const Kernel& kernel, std::size_t number) {
     Blueprint blueprint;
     if (!kernel.nest.stores.empty()) add_body(kernel.nest, blueprint);
-    blueprint.finish = scalars(kernel.finish, blueprint.locals);
+    blueprint.finish = scalars(kernel.finish, blueprint.locals, kernel.loop);
     blueprint.name = name_kernel(plan_, number, blueprint);
     return blueprint;
   }
@@ -83,41 +74,16 @@ class Lowerer {
     return folded;
   }
 
-  // Whether the block divides the index of a collapsed loop, to get back one of its axes.
-  bool divides(const Block& block, NodeId step) const {
-    return std::ranges::any_of(reachable(graph_, nodes_of(block)), [&](NodeId id) {
-      return (graph_.op(id) == Op::Row || graph_.op(id) == Op::Col) &&
-             graph_.operand(id, 0) == step;
-    });
-  }
-
-  bool is_strided(const Nest& nest) const {
-    Nodes offsets;
-    for (const Store& store : nest.stores) offsets.push_back(store.offset);
-    return std::ranges::any_of(reachable(graph_, offsets),
-                               [&](NodeId id) { return graph_.op(id) == Op::Stride; });
-  }
-
   void add_body(const Nest& nest, Blueprint& blueprint) {
-    const LoopOrder order = choose_loop_order(plan_, facts_, nest);
-    // Collapses as many of the last axes as leaves no division behind. A strided array with no
-    // dense axis is reached lane by lane anyway, and its last axis may be short, so there all are
-    // collapsed.
-    const bool may_collapse = order.lanes && !order.sequential && !order.is_dense;
-    for (std::size_t collapsed = may_collapse ? nest.domain.size() : 1;; --collapsed) {
-      blueprint.locals.clear();
-      Builder out(graph_, blueprint.locals);
-      Inliner inliner(out, facts_);
-      const WrittenNest written = write_nest(inliner, nest, order, collapsed, host_steps_);
-      Block body = out.take();
-      if (collapsed > 1 && !is_strided(nest) && divides(body, *written.lanes_step)) continue;
-      blueprint.body = optimise(std::move(body));
-      return share_loops(written.parallel, blueprint);
-    }
+    Builder out(graph_, blueprint.locals);
+    Inliner inliner(out, facts_);
+    const std::vector<ParallelLoop> parallel = write_nest(inliner, nest, host_steps_, Sharing::Threads);
+    blueprint.body = optimise(out.take());
+    share_loops(parallel, blueprint);
   }
 
   // Lets threads share the loops, unless they are too small to gain from it.
-  void share_loops(const std::vector<WrittenNest::ParallelLoop>& loops, Blueprint& blueprint) {
+  void share_loops(const std::vector<ParallelLoop>& loops, Blueprint& blueprint) {
     blueprint.cost = cost_of(graph_, facts_, blueprint.body);
     double total = blueprint.cost;
     for (const auto& [count, grain] : loops)

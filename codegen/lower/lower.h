@@ -5,7 +5,7 @@
 //                                       for i < n, as lanes, shared by threads:
 //                                         y[i] = x[i] * scale
 //
-// It orders the loops (loop_order.h), writes them (nest.h) with the values inlined (inliner.h),
+// It writes the loops (nest.h, serial.h) with the values inlined (inliner.h),
 // folds, legalises (legalize.h), folds again, and hoists (hoist.h).
 #pragma once
 

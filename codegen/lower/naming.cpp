@@ -29,8 +29,7 @@ std::string kind_of(const Plan& plan, const Kernel& kernel) {
   using aasm::Op;
   const aasm::Graph& graph = *plan.program.graph;
   Nodes stored;
-  for (const Store& store : kernel.nest.stores) stored.push_back(store.value);
-  for (const Store& store : kernel.finish) stored.push_back(store.value);
+  for (const Store& store : stores_of(kernel)) stored.push_back(store.value);
   const Nodes nodes = reachable(graph, stored);
   std::set<Op> ops;
   for (const NodeId id : nodes) ops.insert(graph.op(id));

@@ -1,6 +1,12 @@
 #include "codegen/lower/nest.h"
 
+#include <algorithm>
+
 #include "aasm/graph/structure.h"
+#include "aasm/graph/walk.h"
+#include "codegen/analysis/scans.h"
+#include "codegen/lower/domain.h"
+#include "codegen/lower/product.h"
 #include "codegen/lower/scan_loop.h"
 #include "codegen/lower/scatter.h"
 #include "codegen/lower/sort.h"
@@ -10,61 +16,76 @@ namespace {
 
 using namespace aasm;
 
+struct LoopOrder {
+  Nodes outer;                       // serial loops, outermost first, which threads share
+  Nodes lanes;                       // one loop. If empty, the body has lanes loops of its own
+  Nodes inner;                       // serial loops inside the lanes
+  std::optional<NodeId> sequential;  // innermost: the axis of the nest's scans, or of its sort
+};
+
+LoopOrder order_of(const Graph& graph, const Nest& nest) {
+  Nodes values;
+  for (const Store& store : nest.stores) values.push_back(store.value);
+  LoopOrder order{.outer = nest.domain};
+  for (const NodeId axis : nest.domain) {
+    if (!scans_along(graph, axis, values).empty()) order.sequential = axis;
+  }
+  if (const auto sort = match<SortNode>(graph, values[0])) order.sequential = sort->axis();
+  if (order.sequential) std::erase(order.outer, *order.sequential);
+  const auto lanes = std::ranges::find(order.outer, nest.traversal.lanes);
+  if (lanes == order.outer.end()) return order;
+  order.lanes = {*lanes};
+  order.inner.assign(lanes + 1, order.outer.end());
+  order.outer.erase(lanes, order.outer.end());
+  return order;
+}
+
 class NestWriter {
  public:
-  NestWriter(Inliner& inliner, const Nest& nest, LoopOrder order, std::size_t collapsed)
-      : inliner_(inliner), out_(inliner.builder()), nest_(nest), order_(std::move(order)) {
-    if (collapsed > 1) {
-      order_.outer.assign(nest.domain.begin(),
-                          nest.domain.end() - static_cast<std::ptrdiff_t>(collapsed));
-      order_.inner.clear();
-      lanes_.assign(nest.domain.end() - static_cast<std::ptrdiff_t>(collapsed), nest.domain.end());
-    } else if (order_.lanes) {
-      lanes_ = {*order_.lanes};
-    }
+  NestWriter(Inliner& inliner, const Nest& nest, LoopOrder order, Sharing sharing)
+      : inliner_(inliner),
+        out_(inliner.builder()),
+        nest_(nest),
+        order_(std::move(order)),
+        loops_(inliner, nest, sharing) {}
+
+  std::vector<ParallelLoop> write(const Bindings& bindings) {
+    loops_.over(order_.outer, bindings, [&](const Bindings& outer) {
+      order_.lanes.empty() ? innermost(outer) : lanes_loop(outer);
+    });
+    return loops_.parallel();
   }
 
-  WrittenNest write(const Bindings& bindings) {
-    outer_loops(0, bindings);
-    return written_;
+  // Whether the block divides the index of the collapsed loop, to get back one of its axes.
+  [[nodiscard]] bool divides(const Block& block) const {
+    const Graph& graph = out_.graph();
+    return std::ranges::any_of(reachable(graph, nodes_of(block)), [&](NodeId id) {
+      return (graph.op(id) == Op::Row || graph.op(id) == Op::Col) &&
+             graph.operand(id, 0) == lanes_step_;
+    });
   }
 
  private:
-  // Notes a parallel loop over all these axes, and returns its count.
-  Value share(NodeSpan axes, std::int64_t grain, const Bindings& bindings) {
-    Graph& graph = out_.graph();
-    const auto extent = [&](NodeId axis) { return Value{&graph, AxisNode(graph, axis).extent()}; };
-    Value count = extent(axes[0]);
-    for (const NodeId axis : axes.subspan(1)) count = count * extent(axis);
-    written_.parallel.push_back({count, grain});
-    return inliner_.value(count.id, bindings);
-  }
-
-  void outer_loops(std::size_t k, const Bindings& bindings) {
-    if (k < order_.outer.size()) {
-      const Value count = share({&order_.outer[k], 1}, 1, bindings);
-      const auto body = [&](Value step) {
-        outer_loops(k + 1, bind(bindings, order_.outer[k], step));
-      };
-      return out_.serial(count, body, k);
-    }
-    if (lanes_.empty()) return innermost(bindings);
+  void lanes_loop(const Bindings& bindings) {
+    const Nodes& axes = order_.lanes;
     Values shape;
-    for (const NodeId axis : lanes_) shape.push_back(inliner_.extent(axis, bindings));
-    const auto body = [&](Value step) {
-      written_.lanes_step = step.id;
-      const Values index = lanes_.size() == 1 ? Values{step} : unravel(step, shape);
+    for (const NodeId axis : axes) shape.push_back(loops_.length(axis, bindings));
+    Value count = loops_.length(axes[0]);
+    for (const NodeId axis : std::span(axes).subspan(1)) count = count * loops_.length(axis);
+    loops_.lanes(count, bindings, axes.size() == 1 ? loops_.most_lanes() : kGrain, [&](Value step) {
+      lanes_step_ = step.id;
+      const Values index = axes.size() == 1 ? Values{step} : unravel(step, shape);
       Bindings inner = bindings;
-      for (std::size_t j = 0; j < lanes_.size(); ++j) inner = bind(inner, lanes_[j], index[j]);
-      inner_loops(0, inner);
-    };
-    out_.lanes(share(lanes_, kGrain, bindings), body, k);
+      for (std::size_t j = 0; j < axes.size(); ++j) inner = loops_.at(axes[j], index[j], inner);
+      inner_loops(order_.inner, inner);
+    });
   }
 
-  void inner_loops(std::size_t k, const Bindings& bindings) {
-    if (k == order_.inner.size()) return innermost(bindings);
-    out_.serial(inliner_.extent(order_.inner[k], bindings),
-                [&](Value step) { inner_loops(k + 1, bind(bindings, order_.inner[k], step)); });
+  void inner_loops(NodeSpan axes, const Bindings& bindings) {
+    if (axes.empty()) return innermost(bindings);
+    out_.serial(loops_.length(axes[0], bindings), [&](Value step) {
+      inner_loops(axes.subspan(1), loops_.at(axes[0], step, bindings));
+    });
   }
 
   void innermost(const Bindings& bindings) {
@@ -88,15 +109,35 @@ class NestWriter {
   Builder& out_;
   const Nest& nest_;
   LoopOrder order_;
-  Nodes lanes_;  // the axes of the lanes loop
-  WrittenNest written_;
+  DomainLoops loops_;
+  NodeId lanes_step_{};
 };
+
+// The order with so many more axes in its lanes loop.
+LoopOrder collapsed(LoopOrder order, std::size_t more) {
+  const auto first = order.outer.end() - static_cast<std::ptrdiff_t>(more);
+  order.lanes.insert(order.lanes.begin(), first, order.outer.end());
+  order.outer.erase(first, order.outer.end());
+  return order;
+}
 
 }  // namespace
 
-WrittenNest write_nest(Inliner& inliner, const Nest& nest, const LoopOrder& order,
-                       std::size_t collapsed, const Bindings& bindings) {
-  return NestWriter(inliner, nest, order, collapsed).write(bindings);
+std::vector<ParallelLoop> write_nest(Inliner& inliner, const Nest& nest, const Bindings& bindings,
+                                     Sharing sharing) {
+  if (nest.traversal.blocked) return lower_product(inliner, nest, bindings, sharing);
+  const LoopOrder order = order_of(inliner.graph(), nest);
+  const bool may_collapse = !order.lanes.empty() && order.inner.empty() && !order.sequential;
+  std::size_t more = may_collapse ? order.outer.size() : 0;
+  for (; more > 0 && !nest.traversal.flattens; --more) {
+    std::vector<Local> locals;
+    Builder out(inliner.graph(), locals);
+    Inliner trial(out, inliner.facts());
+    NestWriter writer(trial, nest, collapsed(order, more), sharing);
+    writer.write(bindings);
+    if (!writer.divides(out.take())) break;
+  }
+  return NestWriter(inliner, nest, collapsed(order, more), sharing).write(bindings);
 }
 
 }  // namespace catenc::codegen

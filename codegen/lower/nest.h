@@ -1,6 +1,7 @@
-// Writes the loops of a kernel's nest, in the chosen order, with its stores inlined in them.
+// Writes the loops of a nest, as its traversal says, with its stores inlined in them.
 //
-// It can also collapse the last axes into one loop, so that short rows still fill the vectors:
+// It also collapses the last axes into one loop, so that short rows still fill the vectors. It takes
+// as many as leave no division behind, unless the traversal asks for all.
 //
 //   for i < m:                      for k < m * n, as lanes:
 //     for j < n, as lanes:            y[k] = f(k)
@@ -8,22 +9,19 @@
 #pragma once
 
 #include "codegen/lower/inliner.h"
-#include "codegen/lower/loop_order.h"
 
 namespace catenc::codegen {
 
-struct WrittenNest {
-  struct ParallelLoop {
-    Value count;         // a tensor node, not yet inlined
-    std::int64_t grain;  // as in SharedLoop
-  };
-
-  std::vector<ParallelLoop> parallel;  // those that threads could share, outermost first
-  std::optional<NodeId> lanes_step;    // the Step of the nest's own lanes loop
+// A loop that threads could share.
+struct ParallelLoop {
+  Value count;         // a tensor node, not yet inlined
+  std::int64_t grain;  // as in SharedLoop
 };
 
-// If `collapsed` is above 1, that many of the last axes become the lanes loop.
-WrittenNest write_nest(Inliner& inliner, const Nest& nest, const LoopOrder& order,
-                       std::size_t collapsed, const Bindings& bindings);
+enum class Sharing : std::uint8_t { None, Threads };
+
+// Returns the parallel loops, outermost first.
+std::vector<ParallelLoop> write_nest(Inliner& inliner, const Nest& nest, const Bindings& bindings,
+                                     Sharing sharing);
 
 }  // namespace catenc::codegen

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "aasm/graph/nodes.h"
-#include "codegen/lower/indexing.h"
+#include "codegen/analysis/indexing.h"
 #include "codegen/lower/scan_loop.h"
 
 namespace catenc::codegen {

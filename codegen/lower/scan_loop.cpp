@@ -1,8 +1,8 @@
 #include "codegen/lower/scan_loop.h"
 
 #include "aasm/graph/nodes.h"
-#include "codegen/lower/indexing.h"
-#include "codegen/schedule/scans.h"
+#include "codegen/analysis/indexing.h"
+#include "codegen/analysis/scans.h"
 
 namespace catenc::codegen {
 namespace {

@@ -13,6 +13,7 @@ void lower_scatter(Inliner& inliner, const Store& store, const Bindings& binding
   const bool adds = scatter.mode() == ScatterMode::Add;
   const Memory target{false, store.buffer};
   const Value size = inliner.extent(scatter.target_axis(), bindings);
+  const Value first = inliner.value(store.offset, bindings);
   const NodeId source = scatter.source_axis();
   const ScanLoop loop(inliner, source, inliner.extent(source, bindings),
                       Nodes{scatter.index(), scatter.value()}, bindings);
@@ -20,11 +21,10 @@ void lower_scatter(Inliner& inliner, const Store& store, const Bindings& binding
     loop.in_order(chunk, {}, [&](Value, const Values& none, const Values& update) {
       const Value index = update[0];
       const Value value = update[1];
-      // An update that is out of range rewrites element 0 with itself.
-      const Value fits = cast(index, DType::U64) < cast(size, DType::U64);
-      const Value place = select(fits, index, 0);
-      const Value old = out.read(target, value.type(), place);
-      out.write(target, place, select(fits, adds ? old + value : value, old));
+      out.when(cast(index, DType::U64) < cast(size, DType::U64), [&] {
+        const Value place = first + index;
+        out.write(target, place, adds ? out.read(target, value.type(), place) + value : value);
+      });
       return none;
     });
   });

@@ -9,7 +9,7 @@
 
 namespace catenc::codegen {
 
-// The store's buffer must hold the base already.
+// The store's buffer must hold the base already, from the store's offset on.
 void lower_scatter(Inliner& inliner, const Store& store, const Bindings& bindings);
 
 }  // namespace catenc::codegen

@@ -1,8 +1,8 @@
 #include "codegen/lower/sort.h"
 
 #include "aasm/graph/nodes.h"
-#include "codegen/lower/indexing.h"
-#include "codegen/schedule/sort_scratch.h"
+#include "codegen/analysis/indexing.h"
+#include "codegen/analysis/sort_scratch.h"
 
 namespace catenc::codegen {
 
@@ -33,11 +33,7 @@ class RowSorter {
         places_{false, nest.scratch[1]},
         size_(extent(axis_)),
         room_(nest.prefix ? room_to_sort(size_, inliner.value(*nest.prefix, bindings)) : size_),
-        row_(out_.index(0)) {
-    for (const NodeId other : nest.domain) {
-      if (other != axis_) row_ = join(row_, extent(other), inliner.value(other, bindings));
-    }
-  }
+        row_(inliner.value(nest.scratch_row, bindings)) {}
 
   void sort_all() {
     out_.lanes(size_, [&](Value k) { put(k, key_at(k), k); });

@@ -1,18 +1,19 @@
-// Scheduling, or kernel fusion: puts a program into as few kernels as its stored values allow, and
-// orders the host's steps.
+// Scheduling: decides what is stored, in which layout and for how many paths at once, puts the rest
+// into as few kernels as that allows, and orders the host's steps.
 //
 //   x = randn(n)              allocate the result
 //   x - mean(x)               kernel 1: sum x in subtrees, then store the total
 //                             kernel 2: draw x again and store x - total / n, then the counter
 //
-// It merges reductions (merge.h), chooses the values to store (storage.h), cuts the graph at those
-// values (jobs.h), and groups the jobs into kernels.
+// schedule.cpp lists the passes.
 #pragma once
 
+#include "codegen/analysis/size_hints.h"
 #include "codegen/plan.h"
+#include "codegen/schedule/machine.h"
 
 namespace catenc::codegen {
 
-Plan schedule(const aasm::Program& program);
+Plan schedule(const aasm::Program& program, SizeHints& sizes, const Machine& machine);
 
 }  // namespace catenc::codegen

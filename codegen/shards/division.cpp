@@ -14,7 +14,7 @@
 #include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
 #include "codegen/shards/obstacles.h"
-#include "codegen/shards/slice.h"
+#include "codegen/rewrite/slice.h"
 
 namespace catenc::codegen {
 namespace {

@@ -7,7 +7,8 @@
 #include "aasm/graph/nodes.h"
 #include "aasm/graph/reducer.h"
 #include "aasm/graph/walk.h"
-#include "codegen/schedule/storage.h"
+#include "codegen/rewrite/patches.h"
+#include "codegen/storage/storage.h"
 
 namespace catenc::codegen {
 namespace {
@@ -37,9 +38,12 @@ Bulk bulk_of_reduction(const Graph& graph, NodeId id, bool in_part) {
   return {5, axes, "it reduces along a shorter axis, and keeps a value for each path"};
 }
 
-std::vector<Bulk> find_bulks(const Program& program, bool is_part) {
+std::vector<Bulk> find_bulks(const Program& source, bool is_part) {
+  const Program program = normalise_patches(source);
   Graph& graph = *program.graph;
-  const StorageChoices storage = choose_storage(program);
+  // Only what has to be stored counts, and not what is small or can be stored a tile at a time.
+  SizeHints hints(graph, {}, SizeHints::Growth::Unguarded);
+  const StorageChoices storage = choose_storage(program, hints, [](NodeId) { return false; });
   std::vector<Bulk> bulks;
   for (const NodeId id : reachable(graph, roots(program))) {
     const Op op = graph.op(id);
@@ -62,7 +66,7 @@ std::vector<Bulk> find_bulks(const Program& program, bool is_part) {
     } else if (storage.stored.contains(id)) {
       bulks.push_back({6, graph.axes(id),
                        fmt::format("every shard would store a value for all the paths, since {}",
-                                   storage.stored.at(id))});
+                                   storage.stored.at(id).reason)});
     }
   }
   for (const Output& output : is_part ? std::vector<Output>() : program.outputs) {

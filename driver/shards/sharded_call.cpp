@@ -184,8 +184,14 @@ std::vector<aasm::Argument> ShardedCall::arguments() const {
 
 void ShardedCall::compile() {
   const runtime::DefaultFloatMode mode;
-  while (parts_.size() < division_.parts.size())
-    parts_.push_back(driver::compile(division_.parts[parts_.size()].program, options_));
+  while (parts_.size() < division_.parts.size()) {
+    const codegen::Part& part = division_.parts[parts_.size()];
+    const std::vector<Subtree> last = Subtrees(part.paths, shards_).of(shards_ - 1);
+    std::vector<aasm::Argument> values = arguments();
+    values.push_back({0});
+    values.push_back({last.empty() ? 1 : static_cast<Bits>(last[0].span)});
+    parts_.push_back(driver::compile(part.program, options_, values));
+  }
 }
 
 std::string ShardedCall::run(std::int64_t shard) {

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <exception>
+#include <utility>
 
 #include "runtime/array/memory.h"
 #include "runtime/cpu/pool.h"
@@ -13,6 +14,11 @@
 #include "runtime/cpu/workspace.h"
 
 namespace catenc::runtime {
+namespace {
+
+thread_local bool is_in_task = false;  // of Cpu::share
+
+}  // namespace
 
 // One launch of a kernel, as the threads that run it share it. Only the caller may report progress,
 // so only it can learn that the call must stop; the others hear of that when they next poll.
@@ -117,9 +123,19 @@ void Cpu::launch(std::size_t number, const codegen::Blueprint& kernel, aasm::Bit
                  const Progress& progress) const {
   const Code& code = code_[number];
   RunningKernel running(frame, progress);
+  const int threads = threads_ == 1 || is_in_task ? 1 : threads_;
   if (code.body.address != nullptr)
-    running.run_body(code.body, Tasks(kernel, frame, threads_ == 1 && !progress), threads_);
+    running.run_body(code.body, Tasks(kernel, frame, threads == 1 && !progress), threads);
   if (code.finish.address != nullptr) running.run_finish(code.finish);
+}
+
+void Cpu::share(std::int64_t count, const Task& task, const Task& poll) const {
+  const auto alone = [&](std::int64_t number) {
+    const bool was_in_task = std::exchange(is_in_task, true);
+    task(number);
+    is_in_task = was_in_task;
+  };
+  run_tasks(count, threads_, std::cref(alone), poll);
 }
 
 }  // namespace catenc::runtime

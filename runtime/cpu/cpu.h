@@ -16,6 +16,8 @@ class Cpu final : public Device {
                                                bool is_sparse) const override;
   void launch(std::size_t number, const codegen::Blueprint& kernel, aasm::Bits* frame,
               const Progress& progress) const override;
+  [[nodiscard]] int threads() const override { return threads_; }
+  void share(std::int64_t count, const Task& task, const Task& poll) const override;
 
  private:
   struct EntryPoint {

@@ -36,6 +36,14 @@ class Device {
   virtual void launch(std::size_t number, const codegen::Blueprint& kernel, aasm::Bits* frame,
                       const Progress& progress) const = 0;
 
+  // For a loop over tiles, which several of the host's threads take if this is above 1. `share` is
+  // then as run_tasks in runtime/cpu/pool.h, and a kernel that a task launches has that one thread.
+  using Task = std::function<void(std::int64_t)>;
+  [[nodiscard]] virtual int threads() const { return 1; }
+  virtual void share(std::int64_t count, const Task& task, const Task& /*poll*/) const {
+    for (std::int64_t number = 0; number < count; ++number) task(number);
+  }
+
   // Until every kernel has ended.
   virtual void wait() const {}
 };

@@ -4,6 +4,8 @@
 #include <array>
 #include <chrono>
 
+#include "runtime/launch/tile_runner.h"
+
 namespace catenc::runtime {
 namespace {
 
@@ -19,17 +21,19 @@ bool is_empty(Shape shape) { return std::ranges::find(shape, 0) != shape.end(); 
 // The state of one call.
 class Launcher::Execution {
  public:
-  Execution(const Launcher& launcher, const Call& call, double* seconds)
+  Execution(const Launcher& launcher, const Call& call, double* seconds, const Bits* initial,
+            const Device::Progress& progress)
       : launcher_(launcher),
         device_(*launcher.device_),
         plan_(launcher.lowered_.plan),
         call_(call),
+        progress_(progress),
         seconds_(seconds) {
-    const std::vector<Bits>& initial = launcher.initial_frame_;
-    if (initial.size() > small_frame_.size()) large_frame_.resize(initial.size());
+    const std::size_t slots = launcher.initial_frame_.size();
+    if (slots > small_frame_.size()) large_frame_.resize(slots);
     frame_ = large_frame_.empty() ? small_frame_.data() : large_frame_.data();
-    std::copy(initial.begin(), initial.end(), frame_);  // GCC makes a slow loop of ranges::copy
-    if (call.progress) poll_ = [this] { call_.progress(std::min(done_, 1.0)); };
+    std::copy_n(initial, slots, frame_);
+    if (progress) poll_ = [this] { progress_(std::min(done_, 1.0)); };
   }
 
   std::uint64_t run() {
@@ -39,7 +43,7 @@ class Launcher::Execution {
     }
     Bits* slot = frame_ + plan_.buffers.size();
     for (const NodeId id : launcher_.arguments_) *slot++ = argument(id);
-    perform_all();
+    perform_all(plan_.steps);
     return launcher_.counter_ ? frame_[*launcher_.counter_] : call_.counter;
   }
 
@@ -96,7 +100,7 @@ class Launcher::Execution {
 
   // Kernels and loops share the current part of the progress bar equally.
   void share_among(const std::vector<HostStep>& steps) {
-    if (!call_.progress) return;
+    if (!progress_) return;
     const auto is_long = [](const HostStep& step) {
       return std::holds_alternative<Launch>(step.action) ||
              std::holds_alternative<Repeat>(step.action);
@@ -106,10 +110,10 @@ class Launcher::Execution {
   }
 
   // Does not recurse, since loops may nest more deeply than the caller's stack allows.
-  void perform_all() {
-    share_among(plan_.steps);
-    const HostStep* const last = plan_.steps.data() + plan_.steps.size();
-    for (const HostStep* step = plan_.steps.data(); !loops_.empty() || step != last;) {
+  void perform_all(const std::vector<HostStep>& steps) {
+    share_among(steps);
+    const HostStep* const last = steps.data() + steps.size();
+    for (const HostStep* step = steps.data(); !loops_.empty() || step != last;) {
       if (!loops_.empty() && step == end_of_body(loops_.back())) {
         step = next_iteration();
         continue;
@@ -131,6 +135,10 @@ class Launcher::Execution {
   // Each of these two returns the step that comes next.
   const HostStep* open_loop(const HostStep* step, const Repeat& repeat) {
     const auto count = static_cast<std::int64_t>(frame_[repeat.count]);
+    if (repeat.is_parallel && count > 1 && device_.threads() > 1) {
+      share_tiles(repeat, count);
+      return step + 1;
+    }
     loops_.push_back({step, count, 0, share_, done_ + share_});
     share_ /= static_cast<double>(std::max<std::int64_t>(count, 1));
     share_among(repeat.body);
@@ -150,6 +158,34 @@ class Launcher::Execution {
     const HostStep* const after = loop.step + 1;
     loops_.pop_back();
     return after;
+  }
+
+  // Each thread runs its tiles in a copy of this frame, with temporaries of its own.
+  void share_tiles(const Repeat& repeat, std::int64_t count) {
+    struct Worker {
+      std::vector<double> seconds;
+      std::optional<Execution> execution;
+    };
+    Device::Progress tell;
+    if (progress_) tell = [&](double done) { progress_(std::min(done_ + share_ * done, 1.0)); };
+    TileRunner runner(device_, tell);
+    std::vector<Worker> workers(static_cast<std::size_t>(std::min<std::int64_t>(count, device_.threads())));
+    runner.run(count, [&](std::size_t seat, std::int64_t tile) {
+      auto& [seconds, execution] = workers[seat];
+      if (!execution) {
+        if (seconds_ != nullptr) seconds.resize(plan_.kernels.size());
+        execution.emplace(launcher_, call_, seconds_ != nullptr ? seconds.data() : nullptr, frame_, runner.poll());
+      }
+      execution->frame_[repeat.step] = static_cast<Bits>(tile);
+      execution->perform_all(repeat.body);
+    });
+    for (BufferId buffer = 0; buffer < plan_.buffers.size(); ++buffer) {
+      if (plan_.buffers[buffer].role == Role::Cell) frame_[buffer] = workers[0].execution.value().frame_[buffer];
+    }
+    for (const Worker& worker : workers) {
+      for (std::size_t k = 0; k < worker.seconds.size(); ++k) seconds_[k] += worker.seconds[k];
+    }
+    done_ += share_;
   }
 
   void perform(const Compute& step) { launcher_.scalars_[step.scalars].run(frame_, poll_); }
@@ -189,20 +225,21 @@ class Launcher::Execution {
     using Clock = std::chrono::steady_clock;
     const Clock::time_point start = seconds_ != nullptr ? Clock::now() : Clock::time_point();
     Device::Progress progress;
-    if (call_.progress) progress = [this](double done) { call_.progress(done_ + share_ * done); };
+    if (progress_) progress = [this](double done) { progress_(done_ + share_ * done); };
     launcher_.prepares_[step.kernel].run(frame_, poll_);
     device_.launch(step.kernel, launcher_.lowered_.kernels[step.kernel], frame_, progress);
     if (seconds_ != nullptr) {
       device_.wait();
       seconds_[step.kernel] += std::chrono::duration<double>(Clock::now() - start).count();
     }
-    if (call_.progress) call_.progress(std::min(done_ += share_, 1.0));
+    if (progress_) progress_(std::min(done_ += share_, 1.0));
   }
 
   const Launcher& launcher_;
   const Device& device_;
   const Plan& plan_;
   const Call& call_;
+  const Device::Progress& progress_;
   double* seconds_;
   std::array<Bits, 256> small_frame_;
   std::vector<Bits> large_frame_;
@@ -234,7 +271,7 @@ Launcher::Launcher(LoweredPlan lowered, std::unique_ptr<const Device> device)
 }
 
 std::uint64_t Launcher::run(const Call& call, double* seconds) const {
-  return Execution(*this, call, seconds).run();
+  return Execution(*this, call, seconds, initial_frame_.data(), call.progress).run();
 }
 
 }  // namespace catenc::runtime

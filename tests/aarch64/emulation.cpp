@@ -137,8 +137,9 @@ bool can_emulate() { return Shell()("which qemu-aarch64 aarch64-linux-gnu-gcc").
 std::uint64_t emulate(const aasm::Program& program, const Call& call) {
   const runtime::Processor arm = runtime::find_processor("neoverse-n1");
   FoldLog log;
+  SizeHints sizes(*program.graph, call.arguments);
   LoweredPlan lowered = lower(
-      schedule(fold(expand_calls(program), FloatShifts::Exact, log)), arm.target,
+      schedule(fold(expand_calls(program), FloatShifts::Exact, log), sizes, {}), arm.target,
       [&](const Nodes& roots) { return fold(*program.graph, roots, FloatShifts::Exact, log); });
 
   const LlvmModule module = print_llvm(lowered, arm.target);

@@ -24,7 +24,8 @@ inline codegen::LoweredPlan plan_of(const std::string& text, Cipher cipher = Cip
   aasm::FoldLog log;
   const aasm::Program program =
       fold(expand_calls(module->trace(inputs, {cipher})), aasm::FloatShifts::Exact, log);
-  return lower(codegen::schedule(program), target, [&](const aasm::Nodes& roots) {
+  codegen::SizeHints sizes(*program.graph, {}, codegen::SizeHints::Growth::Unguarded);
+  return lower(codegen::schedule(program, sizes, {}), target, [&](const aasm::Nodes& roots) {
     return fold(*program.graph, roots, aasm::FloatShifts::Exact, log);
   });
 }

@@ -82,7 +82,7 @@ TEST_CASE("a value that would be recomputed many times is stored, and the plan s
   CHECK(stores_because("randn(n, m) @ randn(m, n)", "read many times"));
   CHECK(stores_because("z = randn(n); z + roll(z, 1) + roll(z, 2) + roll(z, 3)", "many indices"));
   CHECK(stores_because("flip(cumsum(randn(n)))", "out of order"));
-  CHECK(stores_because(example("ising"), "runs from the host"));
+  CHECK(stores_because(example("ising"), "a loop carries it"));
 }
 
 TEST_CASE("a chain of stencils grows the code in proportion to its length") {

@@ -1,4 +1,4 @@
-#include "codegen/shards/slice.h"
+#include "codegen/rewrite/slice.h"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "codegen/lower/indexing.h"
+#include "codegen/analysis/indexing.h"
 
 #include <bit>
 #include <optional>
@@ -25,6 +25,15 @@ std::optional<JoinParts> as_join(Value x) {
 // If x is Row(flat, n) or Col(flat, n), as `op` says, that flat index.
 std::optional<Value> flat_index_of(Op op, Value x, Value n) {
   return x.op() == op && x.operand(1).id == n.id ? std::optional(x.operand(0)) : std::nullopt;
+}
+
+// row * n + flat % n without a division, if the row is flat / n or is joined from that.
+std::optional<Value> rejoin(Value row, Value n, Value flat) {
+  if (const std::optional<Value> own = flat_index_of(Op::Row, row, n); own && own->id == flat.id)
+    return flat;
+  const std::optional<JoinParts> outer = as_join(row);
+  const std::optional<Value> inner = outer ? rejoin(outer->column, n, flat) : std::nullopt;
+  return inner ? std::optional(join(outer->row, outer->n * n, *inner)) : std::nullopt;
 }
 
 std::optional<Value> cancel(Op op, const Values& in) {
@@ -56,14 +65,7 @@ Value join(Value row, Value n, Value column) {
   if (is_zero(row)) return column;
   if (n.constant_value() == Bits{1}) return row;
   if (const std::optional<Value> flat = flat_index_of(Op::Col, column, n)) {
-    const auto is_its_row = [&](Value x) {
-      const std::optional<Value> own = flat_index_of(Op::Row, x, n);
-      return own && own->id == flat->id;
-    };
-    if (is_its_row(row)) return *flat;
-    if (const std::optional<JoinParts> outer = as_join(row); outer && is_its_row(outer->column)) {
-      return join(outer->row, outer->n * n, *flat);
-    }
+    if (const std::optional<Value> whole = rejoin(row, n, *flat)) return *whole;
   }
   return apply(Op::Join, {row, n, column});
 }

@@ -1,4 +1,4 @@
-#include "codegen/schedule/merge.h"
+#include "codegen/rewrite/merge.h"
 
 #include <algorithm>
 #include <map>
@@ -37,10 +37,7 @@ struct MergedPart {
 
 // The reducer whose state and element are those of the parts, side by side.
 Reducer side_by_side(const std::vector<MergedPart>& parts) {
-  // Matrix products keep their kind, since they are stored by a rule of their own.
-  const bool are_products = std::ranges::all_of(
-      parts, [](const MergedPart& part) { return part.reducer.kind == ReducerKind::Dot; });
-  Reducer whole{.kind = are_products ? ReducerKind::Dot : ReducerKind::Merged, .any_order = true};
+  Reducer whole{.kind = ReducerKind::Merged, .any_order = true};
   for (const MergedPart& part : parts) {
     whole.name += "(" + part.reducer.name;
     for (const std::size_t k : part.elements) whole.name += " " + std::to_string(k);
@@ -113,6 +110,9 @@ std::map<NodeId, Nodes> find_groups(const Graph& graph, const Nodes& nodes,
   for (const NodeId id : nodes) {
     if (graph.op(id) != Op::Reduce) continue;
     const ReduceNode reduction(graph, id);
+    // A product of matrices has blocked loops of its own.
+    const bool is_product = reduction.reducer().kind == ReducerKind::Dot && graph.axes(id).size() > 1;
+    if (is_product) continue;
     const MergeKey key{depths.at(id), reduction.axis(), graph.free(id).data(),
                        merged_order(graph, reduction)};
     Open& group = open.try_emplace(key, Open{id, 0}).first->second;
@@ -171,7 +171,7 @@ Program merge_reductions(const Program& program) {
     } else if (result && first_state.contains(result->tuple())) {
       rewrite.set(id, graph.make(Op::Result, graph.type(id), {rewrite(result->tuple())},
                                  first_state[result->tuple()] + result->member()));
-    } else if (graph.op(id) != Op::Reduce) {
+    } else if (!first_state.contains(id)) {
       rewrite.set(id, rewrite.rebuilt(id).id);
     }
   }

@@ -1,10 +1,10 @@
-#include "codegen/schedule/scans.h"
+#include "codegen/analysis/scans.h"
 
 #include <algorithm>
 
 #include "aasm/graph/nodes.h"
 #include "aasm/graph/walk.h"
-#include "codegen/schedule/loops.h"
+#include "codegen/analysis/loops.h"
 
 namespace catenc::codegen {
 

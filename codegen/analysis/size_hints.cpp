@@ -1,0 +1,106 @@
+#include "codegen/analysis/size_hints.h"
+
+#include <algorithm>
+#include <array>
+
+#include "aasm/graph/constants.h"
+#include "aasm/graph/nodes.h"
+#include "aasm/graph/reducer.h"
+#include "aasm/graph/walk.h"
+
+namespace catenc::codegen {
+
+using namespace aasm;
+
+namespace {
+
+// What is taken for a loop's result, and for an argument that is not given.
+constexpr Bits kUnknownSize = 1000;
+
+bool is_formula(Op op) { return is_elementwise(op) || op == Op::Table || op == Op::Step; }
+
+}  // namespace
+
+Bits Assumptions::evaluate(const Term& term, std::span<const Bits> values,
+                           std::span<const Argument> arguments) const {
+  const Op op = graph_->op(term.id);
+  const std::uint64_t imm = graph_->imm(term.id);
+  if (op == Op::Const) return imm;
+  if (op == Op::Param && imm < arguments.size()) return arguments[imm].value;
+  if (op == Op::Extent && field_input(imm) < arguments.size())
+    return static_cast<Bits>(arguments[field_input(imm)].extents[field_axis(imm)]);
+  if (!is_formula(op)) return kUnknownSize & all_ones(graph_->type(term.id));
+  // An extent that changes from step to step is taken at the middle one.
+  if (op == Op::Step) return values[term.operands[0]] / 2;
+  std::array<Bits, kMostElementwiseOperands> in{};
+  for (std::size_t k = 0; k < term.operands.size(); ++k) in.at(k) = values[term.operands[k]];
+  return aasm::evaluate(*graph_, term.id, std::span(in).first(term.operands.size())).value_or(0);
+}
+
+bool Assumptions::hold_for(std::span<const Argument> arguments) const {
+  std::vector<Bits> values;
+  values.reserve(terms_.size());
+  for (const Term& term : terms_) values.push_back(evaluate(term, values, arguments));
+  return std::ranges::all_of(answers_, [&](const Answer& answer) {
+    double points = 1;
+    for (const std::size_t factor : answer.factors) points *= to_double(DType::I64, values[factor]);
+    return (points > answer.limit) == answer.exceeds;
+  });
+}
+
+SizeHints::SizeHints(const Graph& graph, std::span<const Argument> arguments, Growth growth)
+    : graph_(graph), facts_(graph), arguments_(arguments), growth_(growth) {
+  assumptions_.graph_ = &graph;
+}
+
+std::size_t SizeHints::term_of(NodeId extent) {
+  Nodes fresh;
+  walk({&extent, 1}, [&](NodeId id, Worklist& next) {
+    if (terms_.contains(id)) return;
+    fresh.push_back(id);
+    if (is_formula(graph_.op(id))) next.add(graph_.operands(id));
+  });
+  std::ranges::sort(fresh);
+  for (const NodeId id : fresh) {
+    Assumptions::Term term{id};
+    for (const NodeId operand : is_formula(graph_.op(id)) ? graph_.operands(id) : NodeSpan())
+      term.operands.push_back(terms_.at(operand));
+    terms_[id] = values_.size();
+    values_.push_back(assumptions_.evaluate(term, values_, arguments_));
+    assumptions_.terms_.push_back(std::move(term));
+  }
+  return terms_.at(extent);
+}
+
+bool SizeHints::exceeds(NodeSpan axes, double limit) {
+  Nodes extents;
+  double least = 1;
+  double most = 1;
+  for (const NodeId axis : axes) {
+    extents.push_back(AxisNode(graph_, axis).extent());
+    const Fact fact = facts_.of(extents.back());
+    least *= std::max(to_double(DType::I64, fact.low), 0.0);
+    most *= to_double(DType::I64, fact.high);
+  }
+  if (least > limit || most <= limit) return least > limit;
+  if (growth_ == Growth::Unguarded && limit >= kChunk) return true;
+
+  std::ranges::sort(extents);
+  const auto [entry, added] = answered_.try_emplace({extents, limit});
+  if (!added) return entry->second;
+  Assumptions::Answer answer{.limit = limit};
+  double points = 1;
+  for (const NodeId extent : extents) {
+    answer.factors.push_back(term_of(extent));
+    points *= to_double(DType::I64, values_[answer.factors.back()]);
+  }
+  entry->second = answer.exceeds = points > limit;
+  assumptions_.answers_.push_back(std::move(answer));
+  return entry->second;
+}
+
+Length SizeHints::length(NodeId axis) {
+  return is_long(axis) ? Length::Long : is_short(axis) ? Length::Short : Length::Medium;
+}
+
+}  // namespace catenc::codegen

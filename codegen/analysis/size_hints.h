@@ -1,0 +1,79 @@
+// Answers the scheduler's questions about sizes from one call's arguments, and notes each answer.
+//
+// A plan is right for every size, and fast for those that give the same answers. So the answers are
+// its guards: a later call that would get another one is scheduled anew. The questions are coarse,
+// such as "is this axis longer than 128?", and are asked only where the answer matters, which keeps
+// the variants few. A program on vectors alone is seldom asked any.
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "aasm/fold/facts.h"
+#include "aasm/graph/call.h"
+#include "codegen/plan.h"
+
+namespace catenc::codegen {
+
+// The answers that a plan was made for.
+class Assumptions {
+ public:
+  [[nodiscard]] bool always_hold() const { return answers_.empty(); }
+  [[nodiscard]] bool hold_for(std::span<const aasm::Argument> arguments) const;
+
+ private:
+  friend class SizeHints;
+
+  // One node of an extent's formula, with its operands' places among the terms.
+  struct Term {
+    NodeId id;
+    std::vector<std::size_t> operands;
+  };
+  struct Answer {
+    std::vector<std::size_t> factors;  // terms
+    double limit;
+    bool exceeds;
+  };
+
+  [[nodiscard]] aasm::Bits evaluate(const Term& term, std::span<const aasm::Bits> values,
+                                    std::span<const aasm::Argument> arguments) const;
+
+  const aasm::Graph* graph_ = nullptr;
+  std::vector<Term> terms_;
+  std::vector<Answer> answers_;
+};
+
+class SizeHints {
+ public:
+  // Whether the code may be compiled again for larger sizes. Emitted C cannot be, so it is
+  // scheduled as if whatever could outgrow the memory did.
+  enum class Growth : std::uint8_t { Guarded, Unguarded };
+
+  SizeHints(const aasm::Graph& graph, std::span<const aasm::Argument> arguments,
+            Growth growth = Growth::Guarded);
+
+  // Whether the product of the axes' extents is above the limit.
+  bool exceeds(aasm::NodeSpan axes, double limit);
+  bool exceeds(NodeId axis, double limit) { return exceeds({&axis, 1}, limit); }
+
+  Length length(NodeId axis);
+  bool is_long(NodeId axis) { return exceeds(axis, kLongestMedium); }
+  bool is_short(NodeId axis) { return !exceeds(axis, kLongestShort); }
+
+  // They point to the graph.
+  [[nodiscard]] const Assumptions& assumptions() const { return assumptions_; }
+
+ private:
+  std::size_t term_of(NodeId extent);
+
+  const aasm::Graph& graph_;
+  aasm::Facts facts_;
+  std::span<const aasm::Argument> arguments_;
+  Growth growth_;
+  Assumptions assumptions_;
+  std::map<NodeId, std::size_t> terms_;
+  std::vector<aasm::Bits> values_;  // of the terms
+  std::map<std::pair<Nodes, double>, bool> answered_;
+};
+
+}  // namespace catenc::codegen

@@ -1,0 +1,162 @@
+#include "codegen/schedule/split.h"
+
+#include <algorithm>
+
+namespace catenc::codegen {
+namespace {
+
+using namespace aasm;
+
+// A reduction that threads share is cut into about kSubtrees subtrees, which is enough to balance
+// any machine's threads. A huge one has more, of about kLongSubtree elements each, so that no task
+// takes long; kMostSubtrees bounds the memory for their states.
+constexpr std::int64_t kSubtrees = 1024;
+constexpr std::int64_t kLongSubtree = 1 << 22;
+constexpr std::int64_t kMostSubtrees = 1 << 18;
+
+// A part of a count makes at least so many updates for each of its bins, and all parts together
+// have at most so many bins.
+constexpr std::int64_t kUpdatesPerBin = 4;
+constexpr std::int64_t kMostBins = 1 << 22;
+constexpr std::int64_t kPartsPerThread = 8;
+
+// The position of the axis that runs over the parts: beyond that of any tensor's axis.
+constexpr std::size_t kPartPosition = 1000;
+
+NodeId gathered_axis(const Graph& graph, const Job& job) {
+  const auto scatter = match<ScatterNode>(graph, job.nest.stores[0].value);
+  return scatter ? scatter->source_axis() : reduction_of(graph, job).value().axis();
+}
+
+// Narrows the job to one of `count` parts, and returns the Axis that picks it.
+Value cut_into_parts(Jobs& jobs, Job& job, Value count, Value span) {
+  const Value size = jobs.extent(gathered_axis(jobs.graph, job));
+  const Value part = axis(kPartPosition, count);
+  narrow_gathering(jobs, job, part, span, max(min(size - part * span, span), 0));
+  return part;
+}
+
+void split_reduction(Jobs& jobs, JobId number) {
+  Job& job = jobs.list[number];
+  const Value size = jobs.extent(gathered_axis(jobs.graph, job));
+  Value wanted = min(max(size / kLongSubtree, kSubtrees), kMostSubtrees);
+  for (const NodeId kept : job.nest.domain) wanted = wanted / max(jobs.extent(kept), 1);
+  const Value last = max(size - 1, 0);
+  const Value length = power_of_two_above(min(last / kChunk / max(wanted, 1), 1LL << 49)) * kChunk;
+  const Value subtrees = jobs.on_host(job.loop, last / length + 1, job.after);
+  jobs.plan.subtree_counts.emplace(jobs.graph.imm(subtrees.id), size.id);
+  const Value span = jobs.on_host(job.loop, length / kChunk, job.after) * kChunk;
+  const Value subtree = cut_into_parts(jobs, job, subtrees, span);
+  reduce_in_parts(jobs, number, subtree.id, {"threads share a reduction"});
+}
+
+void split_count(Jobs& jobs, JobId number, const Machine& machine) {
+  Job& job = jobs.list[number];
+  const Store totals = job.nest.stores[0];
+  const ScatterNode scatter(jobs.graph, totals.value);
+  const NodeId bin = scatter.target_axis();
+  const Value size = jobs.extent(scatter.source_axis());
+  const Value bins = max(jobs.extent(bin), kChunk);
+  const Value wanted = min(min(size / kUpdatesPerBin, kMostBins) / bins,
+                           machine.counting_threads * kPartsPerThread);
+  const Value span =
+      jobs.on_host(job.loop, max(size - 1, 0) / max(wanted, 1) / kChunk + 1, job.after) * kChunk;
+  const Value count = jobs.on_host(job.loop, max(size - 1, 0) / span + 1, job.after);
+  const Value part = cut_into_parts(jobs, job, count, span);
+
+  const Reason reason{"threads share a count"};
+  const Value zero = like(jobs.value(totals.value), 0);
+  const BufferId own = jobs.new_buffer(zero.type(), {part.id, bin});
+  const JobId cleared = jobs.fill(job.loop, own, {part.id, bin}, zero.id, reason);
+  jobs.list[cleared].after = job.after;
+  jobs.plan.buffers[own].is_read = true;
+  Job counting = job;
+  counting.after.push_back(cleared);
+  counting.nest.domain = {part.id};
+  const std::array first_bin{Binding{jobs.value(bin), like(part, 0)}};
+  counting.nest.stores[0] = {own, jobs.offset(own, first_bin), job.nest.stores[0].value, reason};
+
+  const auto add = [](const Values& a, const Values& b) { return Values{a[0] + b[0]}; };
+  const Reducer sum{.kind = ReducerKind::Operator,
+                    .name = "count_" + std::string(name(zero.type())),
+                    .state = {zero.type()},
+                    .any_order = true,
+                    .start = [](const Values& first) { return Values{like(first[0], 0)}; },
+                    .step = add,
+                    .merge = add};
+  const Value total =
+      jobs.load(totals.buffer) + reduce(part, {jobs.load(own)}, sum, Order::Sequential)[0];
+  job.after.push_back(jobs.add(std::move(counting)));
+  job.nest = {{bin}, {{totals.buffer, jobs.offset(totals.buffer), total.id, totals.reason}}, {bin}};
+}
+
+}  // namespace
+
+Value power_of_two_above(Value x) {
+  for (int shift = 1; shift < 64; shift *= 2) x = x | x >> shift;
+  return x + 1;
+}
+
+void replace_elements(Jobs& jobs, Job& job, std::optional<Value> axis,
+                      const std::function<Value(Value)>& replacement) {
+  Graph& graph = jobs.graph;
+  const Value along = axis.value_or(jobs.value(gathered_axis(graph, job)));
+  if (const auto old = match<ScatterNode>(graph, job.nest.stores[0].value)) {
+    const Value index = replacement(jobs.value(old->index()));
+    job.nest.stores[0].value = scatter(jobs.value(old->target_axis()), along, jobs.value(old->base()),
+                                       index, replacement(jobs.value(old->value())), old->mode()).id;
+    return;
+  }
+  const ReduceNode old = reduction_of(graph, job).value();
+  Values elements;
+  for (const NodeId element : old.elements()) elements.push_back(replacement(jobs.value(element)));
+  const Values state = reduce(along, elements, old.reducer(), old.order());
+  for (Store& store : job.nest.stores) store.value = state[ResultNode(graph, store.value).member()].id;
+}
+
+void narrow_gathering(Jobs& jobs, Job& job, Value number, Value span, Value length) {
+  const Value whole = jobs.value(gathered_axis(jobs.graph, job));
+  const Value within = axis(AxisNode(whole).position(), length);
+  const std::array binding{Binding{whole, apply(Op::Join, {number, span, within})}};
+  replace_elements(jobs, job, within, [&](Value element) { return at(element, binding); });
+}
+
+JobId reduce_in_parts(Jobs& jobs, JobId number, NodeId parts, Reason reason) {
+  Graph& graph = jobs.graph;
+  Job& job = jobs.list[number];
+  const ReduceNode reduction = reduction_of(graph, job).value();
+  Job partial{.loop = job.loop, .nest = job.nest, .after = job.after, .is_long = job.is_long};
+  partial.nest.domain.insert(partial.nest.domain.begin(), parts);
+  partial.nest.stores.clear();
+  Nodes layout = partial.nest.domain;
+  if (const std::optional<NodeId> lanes = job.nest.traversal.lanes) {
+    std::erase(layout, *lanes);
+    layout.push_back(*lanes);
+  }
+  Values states;
+  for (const DType type : reduction.reducer().state) {
+    const BufferId buffer = jobs.new_buffer(type, layout);
+    const NodeId member = graph.make(Op::Result, type, {reduction.id()}, states.size());
+    partial.nest.stores.push_back({buffer, jobs.offset(buffer), member, reason});
+    states.push_back(jobs.load(buffer));
+  }
+  const Values totals = reduce(jobs.value(parts), states, reduction.reducer(), Order::Tree);
+  for (Store& store : job.nest.stores) store.value = totals[ResultNode(graph, store.value).member()].id;
+  if (!job.nest.domain.empty()) job.nest.traversal.lanes = layout.back();
+  job.is_long = false;
+  job.after.push_back(jobs.add(std::move(partial)));
+  return job.after.back();
+}
+
+void split_long_jobs(Jobs& jobs, const Machine& machine) {
+  for (JobId job = 0, count = jobs.list.size(); job < count; ++job) {
+    if (!jobs.list[job].is_long) continue;
+    if (reduction_of(jobs.graph, jobs.list[job])) {
+      split_reduction(jobs, job);
+    } else if (machine.counting_threads > 1) {
+      split_count(jobs, job, machine);
+    }
+  }
+}
+
+}  // namespace catenc::codegen

@@ -1,0 +1,35 @@
+// Splits long reductions and counts into parts that threads share.
+//
+// A reduction is cut into subtrees of its fixed order, each a power of two of chunks. Integers add
+// up in any order, so a histogram is cut anywhere, and each part has bins of its own.
+//
+//   sum(x)                    state[s] = the sum of subtree s;  then the tree of the states
+//   bins[index[i]] += 1       own[s, index[i]] += 1 for the i of part s;  bins += sum(own, axis=0)
+#pragma once
+
+#include "codegen/schedule/jobs.h"
+#include "codegen/schedule/machine.h"
+
+namespace catenc::codegen {
+
+void split_long_jobs(Jobs& jobs, const Machine& machine);
+
+// The rest are the steps of that, which batches (tiles.h) take too. Each takes a job that stores a
+// Reduce or a Scatter.
+
+// The least power of two above x, for 0 <= x < 2^62.
+aasm::Value power_of_two_above(aasm::Value x);
+
+// Replaces the reduction's elements, or the scatter's index and value, and perhaps their axis.
+void replace_elements(Jobs& jobs, Job& job, std::optional<aasm::Value> axis,
+                      const std::function<aasm::Value(aasm::Value)>& replacement);
+
+// Makes the job take only `length` elements, from number * span on.
+void narrow_gathering(Jobs& jobs, Job& job, aasm::Value number, aasm::Value span,
+                      aasm::Value length);
+
+// Adds a job that stores the reduction's state at each index of `parts`, which it returns, and makes
+// the old job combine those.
+JobId reduce_in_parts(Jobs& jobs, JobId number, NodeId parts, Reason reason);
+
+}  // namespace catenc::codegen

@@ -1,0 +1,283 @@
+#include "codegen/schedule/tiles.h"
+
+#include <algorithm>
+
+#include "aasm/graph/walk.h"
+#include "codegen/schedule/path_reads.h"
+#include "codegen/schedule/regions.h"
+#include "codegen/schedule/split.h"
+
+namespace catenc::codegen {
+namespace {
+
+using namespace aasm;
+
+// So that threads end at about the same time.
+constexpr std::int64_t kTilesPerThread = 8;
+
+// The position of the axis that runs over the batches: beyond that of any tensor's axis.
+constexpr std::size_t kBatchPosition = 1001;
+
+class Tiler {
+ public:
+  Tiler(Jobs& jobs, JobScope scope, Region region, SizeHints& sizes, const Machine& machine)
+      : jobs_(jobs),
+        graph_(jobs.graph),
+        scope_(scope),
+        region_(std::move(region)),
+        sizes_(sizes),
+        machine_(machine),
+        length_(jobs.value(region_.paths)) {}
+
+  // Returns the outermost loop that it adds, if any.
+  JobScope run() {
+    for (const JobId job : region_.tiled) {
+      const std::vector<JobId>& after = jobs_.list[job].after;
+      ready_.insert(ready_.end(), after.begin(), after.end());
+    }
+    for (const JobId job : region_.gathering) compute_elements_in_tiles(job);
+    export_carried();
+    const JobScope outer = scope_;
+    const bool has_batches = std::ranges::any_of(region_.gathered, [&](BufferId buffer) {
+      const auto array = jobs_.arrays.find(buffer);
+      return array != jobs_.arrays.end() &&
+             (array->second.needs_tiles ||
+              sizes_.exceeds(array->second.axes, static_cast<double>(machine_.batch_bytes) / 4));
+    });
+    if (has_batches) add_batches();
+    const bool has_tiles =
+        std::ranges::any_of(region_.own, [&](BufferId buffer) { return path_axis(buffer).has_value(); });
+    if (has_tiles) add_tiles();
+    if (scope_ == outer) return std::nullopt;
+    for (const JobId job : region_.tiled) jobs_.list[job].loop = scope_;
+    for (const JobId job : region_.inner) add_window(jobs_.list[job]);
+    return jobs_.lifted(scope_.value(), outer);
+  }
+
+ private:
+  [[nodiscard]] std::optional<NodeId> path_axis(BufferId buffer) const {
+    const auto array = jobs_.arrays.find(buffer);
+    if (array == jobs_.arrays.end()) return std::nullopt;
+    return axis_with(graph_, array->second.axes, region_.paths);
+  }
+
+  JobId add_tiled(BufferId buffer, const Nodes& domain, NodeId with, Reason reason,
+                  std::vector<JobId> after) {
+    const JobId job = jobs_.fill(scope_, buffer, domain, with, reason);
+    jobs_.list[job].after = std::move(after);
+    region_.tiled.push_back(job);
+    region_.inner.push_back(job);
+    return job;
+  }
+
+  // A reduction that reads rows of an array would keep that for a whole batch. So the tiles store
+  // its elements, which are one for each path.
+  void compute_elements_in_tiles(JobId number) {
+    Job& job = jobs_.list[number];
+    const auto is_wide = [&](BufferId buffer) {
+      return region_.gathered.contains(buffer) && path_axis(buffer) &&
+             jobs_.arrays.at(buffer).axes.size() > 1;
+    };
+    if (!job.nest.domain.empty() || std::ranges::none_of(jobs_.loads_of(job), is_wide)) return;
+    std::vector<JobId> inputs = job.after;
+    std::erase_if(inputs, [&](JobId other) {
+      return Jobs::writes_of(jobs_.list[other]).contains(job.nest.stores[0].buffer);
+    });
+    replace_elements(jobs_, job, std::nullopt, [&](Value element) {
+      const Nodes axes = graph_.axes(element.id);
+      if (axes.empty() || element.op() == Op::Axis) return element;
+      const BufferId buffer = jobs_.new_buffer(element.type(), axes);
+      job.after.push_back(add_tiled(buffer, axes, element.id, {"a tile hands it to a reduction"}, inputs));
+      region_.gathered.insert(buffer);
+      region_.has_lanes_on_paths |=
+          region_.has_lanes_on_paths || find_path_reads(jobs_, {&element.id, 1}, axes[0], region_.paths).has_inner_loop;
+      return jobs_.load(buffer);
+    });
+    std::set<BufferId> still_read;
+    for (const JobId other : region_.gathering) still_read.merge(jobs_.loads_of(jobs_.list[other]));
+    std::erase_if(region_.gathered, [&](BufferId buffer) {
+      return !still_read.contains(buffer) && region_.own.insert(buffer).second;
+    });
+  }
+
+  // A loop swaps its buffers, so they must be a tile's own. Other readers get a copy.
+  void export_carried() {
+    std::vector<JobId> others;
+    for (JobId job = 0; job < jobs_.list.size(); ++job) {
+      if (std::ranges::find(region_.inner, job) == region_.inner.end()) others.push_back(job);
+    }
+    for (const JobId loop : std::vector(region_.tiled)) {
+      for (const Job::Carried& carried : jobs_.list[loop].carried) {
+        const BufferId own = carried.current;
+        if (!path_axis(own) || !region_.own.insert(own).second) continue;
+        const Nodes layout = jobs_.arrays.at(own).axes;
+        const BufferId copy = jobs_.new_buffer(jobs_.plan.buffers[own].type, layout);
+        if (region_.gathered.erase(own) > 0) region_.gathered.insert(copy);
+        const JobId writer = add_tiled(copy, graph_.axes(jobs_.load(own).id), jobs_.load(own).id,
+                                       {"it is read after the tiles"}, {loop});
+        jobs_.list[writer].nest.traversal.lanes = layout.back();
+        for (const JobId job : others) {
+          std::vector<JobId>& after = jobs_.list[job].after;
+          if (std::ranges::find(after, loop) != after.end()) after.push_back(writer);
+        }
+        jobs_.replace_loads(
+            [&](NodeId load) -> std::optional<NodeId> {
+              if (graph_.imm(load) != own) return std::nullopt;
+              return graph_.make(Op::Load, graph_.type(load), graph_.operands(load), copy);
+            },
+            others);
+      }
+    }
+  }
+
+  // How many paths of these arrays fit so many bytes.
+  Value paths_in(std::int64_t bytes, const std::set<BufferId>& buffers) {
+    Value each = constant(graph_, DType::F64, 1);
+    for (const BufferId buffer : buffers) {
+      const std::optional<NodeId> axis = path_axis(buffer);
+      if (!axis) continue;
+      const ArrayLayout& layout = jobs_.arrays.at(buffer);
+      Value own = like(each, size_of(jobs_.plan.buffers[buffer].type));
+      for (std::size_t k = 0; k < layout.extents.size(); ++k) {
+        const NodeId extent = layout.extents[k];
+        const bool is_path = k < layout.axes.size() && layout.axes[k] == axis;
+        if (!is_path && graph_.free(extent).empty()) own = own * cast(jobs_.value(extent), DType::F64);
+      }
+      each = each + own;
+    }
+    return cast(static_cast<double>(bytes) / each, DType::I64);
+  }
+
+  // Adds a loop over the parts of the current length, and enters it.
+  void open_loop(Value span, std::string_view reason) {
+    const Value count = jobs_.on_host(scope_, max(length_ - 1, 0) / span + 1, ready_);
+    const Value go = jobs_.on_host(scope_, constant(graph_, DType::Bool, 1), ready_);
+    const Value step = new_step(count);
+    const BufferId cell = jobs_.plan.step_cells[step.id] = jobs_.new_buffer(DType::I64, {});
+    scope_ = jobs_.add({.kind = Job::Kind::Repeat,
+                        .loop = scope_,
+                        .after = outside(ready_),
+                        .repeat = {cell, graph_.imm(count.id), graph_.imm(go.id), reason},
+                        .step = step.id});
+    jobs_.list[*scope_].repeat.paths = region_.paths;
+    jobs_.plan.part_lengths[span.id] = reason;
+    parts_.push_back({step.id, span.id});
+    length_ = max(min(length_ - step * span, span), 0);
+  }
+
+  [[nodiscard]] std::vector<JobId> outside(std::vector<JobId> jobs) const {
+    std::erase_if(jobs, [&](JobId job) { return jobs_.list[job].kind != Job::Kind::Host; });
+    return jobs;
+  }
+
+  // Makes the arrays hold only the part of the paths that the innermost loop is at.
+  void narrow(const std::set<BufferId>& buffers) {
+    std::map<NodeId, NodeId> loads;
+    for (const BufferId buffer : buffers) {
+      const std::optional<NodeId> axis = path_axis(buffer);
+      if (!axis) continue;
+      const NodeId whole = jobs_.load(buffer).id;
+      ArrayLayout& layout = jobs_.arrays.at(buffer);
+      const auto k = static_cast<std::size_t>(std::ranges::find(layout.axes, axis) - layout.axes.begin());
+      for (const Window::Part& part : parts_)
+        layout.index[k] = apply(Op::Col, {jobs_.value(layout.index[k]), jobs_.value(part.span)}).id;
+      layout.extents[k] = parts_.back().span;
+      layout.needs_tiles.reset();
+      loads[whole] = jobs_.load(buffer).id;
+    }
+    std::vector<JobId> readers = region_.inner;
+    readers.insert(readers.end(), region_.gathering.begin(), region_.gathering.end());
+    jobs_.replace_loads(
+        [&](NodeId load) {
+          const auto found = loads.find(load);
+          return found == loads.end() ? std::nullopt : std::optional(found->second);
+        },
+        readers);
+  }
+
+  void add_batches() {
+    const Value chunks = paths_in(machine_.batch_bytes, region_.gathered) / kChunk;
+    const Value needed = power_of_two_above(max(length_ - 1, 0) / kChunk);
+    const Value span =
+        jobs_.on_host(scope_, min(power_of_two_above(chunks / 2), needed), ready_) * kChunk;
+    const JobScope outer = scope_;
+    open_loop(span, "batch");
+    narrow(region_.gathered);
+    const Value step = jobs_.value(parts_.back().number);
+    const Value batch = axis(kBatchPosition, jobs_.value(StepNode(step).count()));
+    for (const JobId number : region_.gathering) {
+      narrow_gathering(jobs_, jobs_.list[number], step, span, length_);
+      if (reduction_of(graph_, jobs_.list[number])) {
+        const JobId states = reduce_in_parts(jobs_, number, batch.id, {"each batch has a state"});
+        Job& job = jobs_.list[states];
+        job.loop = scope_;
+        job.nest.domain.erase(job.nest.domain.begin());
+        job.slice = {{batch, step}};
+        for (Store& store : job.nest.stores) store.offset = jobs_.offset(store.buffer, job.slice);
+        jobs_.list[number].loop = outer;
+      } else {
+        jobs_.list[number].loop = scope_;
+      }
+    }
+    region_.gathering.clear();
+  }
+
+  void add_tiles() {
+    const std::int64_t grain = region_.has_lanes_on_paths ? kTileGrain : 1;
+    const std::int64_t tiles = machine_.threads == 1 ? 1 : machine_.threads * kTilesPerThread;
+    const Value all = parts_.empty() ? length_ : jobs_.value(parts_.back().span);
+    const Value fitting = paths_in(machine_.tile_bytes, region_.own) / grain;
+    // An odd number of vectors keeps the rows of an array out of each other's sets in the cache.
+    const Value grains = min(fitting, max(all - 1, 0) / (tiles * grain) + 1) | 1;
+    const Value cell = jobs_.on_host(scope_, grains, ready_);
+    open_loop(grain == 1 ? cell : cell * grain, "tile");
+    jobs_.list[scope_.value()].repeat.is_parallel = true;
+    narrow(region_.own);
+    for (const BufferId buffer : region_.own) {
+      if (jobs_.arrays.contains(buffer)) jobs_.arrays.at(buffer).private_to = scope_;
+    }
+  }
+
+  void add_window(Job& job) {
+    Nest& nest = job.nest;
+    const std::optional<NodeId> axis = axis_with(graph_, nest.domain, region_.paths);
+    if (!axis) return;
+    nest.window = {*axis, parts_, length_.id};
+    job.is_long = false;
+    for (Store& store : nest.stores) store.offset = jobs_.offset(store.buffer, job.slice);
+    if (!nest.scratch.empty()) nest.scratch_row = jobs_.offset(nest.scratch[0]);
+  }
+
+  Jobs& jobs_;
+  Graph& graph_;
+  JobScope scope_;  // the innermost loop, so far
+  Region region_;
+  SizeHints& sizes_;
+  const Machine& machine_;
+  Value length_;  // the paths in one step of that loop
+  std::vector<Window::Part> parts_;
+  std::vector<JobId> ready_;  // the jobs that the region waits for, and those that find its sizes
+};
+
+void tile_scope(Jobs& jobs, JobScope scope, SizeHints& sizes, const Machine& machine) {
+  std::set<JobId> tiles;
+  for (std::size_t known = 0;; known = tiles.size()) {
+    for (Region& region : find_regions(jobs, scope, tiles, sizes, machine.least_tiled)) {
+      if (const JobScope loop = Tiler(jobs, scope, std::move(region), sizes, machine).run())
+        tiles.insert(*loop);
+    }
+    if (tiles.size() == known) break;
+  }
+  for (JobId job = 0; job < jobs.list.size(); ++job) {
+    if (jobs.list[job].kind == Job::Kind::Repeat && jobs.list[job].loop == scope && !tiles.contains(job))
+      tile_scope(jobs, job, sizes, machine);
+  }
+}
+
+}  // namespace
+
+void tile_regions(Jobs& jobs, SizeHints& sizes, const Machine& machine) {
+  tile_scope(jobs, {}, sizes, machine);
+}
+
+}  // namespace catenc::codegen

@@ -1,0 +1,54 @@
+// What the scheduler knows of a value before it decides anything: what one element costs, and what
+// kind of work that is.
+//
+// Only the work at the value's own rank counts. In `exp(a)[:, None] * b`, the product costs one
+// operation, since exp(a) has fewer elements and is decided on its own.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "aasm/graph/nodes.h"
+
+namespace catenc::codegen {
+
+struct Measure {
+  std::size_t rank = 0;
+  int cost = 0;             // operations, counted as if the graph were a tree, up to kCostCeiling
+  bool reads_data = false;  // as opposed to following from indices and scalars
+  bool is_light = true;     // it needs no reduction or scan
+  bool is_plain = true;     // nor any view or broadcast, so it is a function of the flat index
+  bool draws = false;       // neighbours along its last axis share the blocks of a cipher
+  bool is_carried = false;  // it reads what a loop carries, at its own index
+  bool is_patched = false;  // it is a carried value with a few slices written
+  std::optional<aasm::NodeId> scan;  // one that it reads at its own index
+};
+
+inline constexpr int kCostCeiling = 1000;
+
+class Measures {
+ public:
+  // `nodes` is in ascending order. `is_on_host` is asked of a loop's Step.
+  Measures(aasm::Graph& graph, const aasm::Nodes& nodes,
+           const std::function<bool(aasm::NodeId step)>& is_on_host);
+
+  [[nodiscard]] const Measure& of(aasm::NodeId id) const { return measures_.at(id); }
+
+  // Whether a Loop is treated as an ordinary expression: one with a constant count that is a
+  // rejection sampler, a rare slow path, or a short loop on scalars. It never runs from the host.
+  [[nodiscard]] bool is_cheap_loop(aasm::NodeId id) const { return cheap_.contains(id); }
+  [[nodiscard]] bool is_in_cheap_loop(aasm::NodeId id) const;
+
+ private:
+  [[nodiscard]] Measure combined(aasm::NodeId id, aasm::NodeSpan operands) const;
+  [[nodiscard]] Measure of_operation(aasm::NodeId id) const;
+  [[nodiscard]] Measure of_view(aasm::AtNode view) const;
+  [[nodiscard]] Measure of_result(aasm::ResultNode result, bool is_on_host) const;
+
+  aasm::Graph& graph_;
+  std::unordered_map<aasm::NodeId, Measure> measures_;
+  std::unordered_set<aasm::NodeId> cheap_;  // Loop nodes, and their Steps
+};
+
+}  // namespace catenc::codegen

@@ -1,0 +1,166 @@
+#include "codegen/storage/reasons.h"
+
+#include <algorithm>
+
+namespace catenc::codegen {
+namespace {
+
+using namespace aasm;
+
+// An expression of no more operations than this costs about as much as a load, and one of more
+// than kSharedCost is dearer than a store to the cache and a load from it.
+constexpr int kTrivialCost = 8;
+constexpr int kSharedCost = 24;
+// A reduction or a scan that lies inside this many reductions is stored.
+constexpr int kDeepestNesting = 3;
+// So is a scan that is needed in more contexts than this.
+constexpr std::size_t kMostScanCopies = 4;
+
+// The most elements that are stored whole to save a small factor, and to save a large one.
+constexpr double kCachedElements = 1 << 19;
+constexpr double kManyElements = 1 << 24;
+// The longest row that a tile can hold for each of its lanes.
+constexpr double kLongestTileRow = 2048;
+
+constexpr std::string_view kRepeated = "each element is read many times";
+constexpr std::string_view kScanned = "a scan is read out of order";
+constexpr std::string_view kInOrder = "draws are made in order, and read in another";
+
+bool is_read_once(const Demand& demand) {
+  return demand.copies == 1 && demand.repetition == Repetition::None && demand.is_exact;
+}
+
+}  // namespace
+
+Demand demand_of(const Contexts& contexts, const Uses& uses, NodeId id) {
+  Demand demand{.copies = uses.size()};
+  std::optional<Repetition> busiest;
+  for (const ContextId context : uses) {
+    const Evaluation own = contexts.evaluate(context, id);
+    demand.repetition = std::max(demand.repetition, own.repetition);
+    demand.is_exact &= own.is_exact;
+    demand.sweeps += static_cast<std::size_t>(own.is_swept);
+    if (own.lanes && (!busiest || own.repetition > *busiest)) {
+      busiest = own.repetition;
+      demand.lanes = own.lanes;
+      demand.has_idle_lanes = own.has_idle_lanes;
+    }
+  }
+  return demand;
+}
+
+bool StorageRules::in_kernel_loop(NodeId id) const {
+  return std::ranges::any_of(program.graph->free(id), [&](NodeId variable) {
+    return program.graph->op(variable) == Op::Step && !choices.host_loops.contains(variable);
+  });
+}
+
+bool StorageRules::wastes_words(NodeId id, std::optional<NodeId> lanes) const {
+  const Measure& measure = measures.of(id);
+  // A loop hoists its broadcasts out of its steps, so they do not hinder a flat traversal.
+  const bool can_be_flat =
+      measure.is_plain || (measure.is_light && program.graph->op(id) == Op::Result);
+  return measure.draws && can_be_flat && !measure.is_carried && lanes &&
+         lanes != program.graph->axes(id).back();
+}
+
+Verdict StorageRules::if_it_fits(NodeId id, std::string_view reason, double most) const {
+  if (!sizes.exceeds(program.graph->axes(id), most)) return {reason};
+  return may_tile(id) ? Verdict{reason, true} : Verdict{};
+}
+
+// Whether lanes would gather an argument's elements, again and again.
+bool StorageRules::is_read_across(NodeId load, const Demand& demand) const {
+  const Graph& graph = *program.graph;
+  if (graph.op(load) != Op::Load || !demand.lanes || demand.sweeps == 0 ||
+      demand.repetition != Repetition::InKernel || measures.of(load).rank < 2) {
+    return false;
+  }
+  const Input& input = program.inputs[graph.imm(load)];
+  if (input.contiguous) return demand.lanes != graph.axes(load).back();
+  return input.dense_axis != AxisNode(graph, *demand.lanes).position();
+}
+
+bool StorageRules::fuses(ReduceNode scan, const Uses& uses) const {
+  return uses.size() <= kMostScanCopies && std::ranges::all_of(uses, [&](ContextId context) {
+           return contexts.can_fuse_scan(contexts.hoist(context, scan.id()), scan);
+         });
+}
+
+// The stores that change no count by more than a constant.
+Verdict StorageRules::to_gain_speed(NodeId id, const Demand& demand) const {
+  const Graph& graph = *program.graph;
+  const Measure& measure = measures.of(id);
+  if (in_kernel_loop(id) || demand.sweeps == 0) return {};
+  if (wastes_words(id, demand.lanes)) {
+    Nodes row = graph.axes(id);
+    std::erase(row, *demand.lanes);
+    if (!sizes.exceeds(row, kLongestTileRow)) return if_it_fits(id, kInOrder, kCachedElements);
+  }
+  if (measure.cost <= kTrivialCost) return {};
+  if (demand.has_idle_lanes && measure.rank > 1 && !sizes.is_short(traversals.longest(graph.axes(id))))
+    return if_it_fits(id, "its reader has few lanes", kManyElements);
+  const bool is_in_loop = graph.free(id).size() > measure.rank;
+  if (demand.sweeps > 1 && measure.cost > kSharedCost && (measure.rank > 1 || is_in_loop))
+    return if_it_fits(id, "it is read more than once", kCachedElements);
+  return {};
+}
+
+Verdict StorageRules::of_value(NodeId id, const Uses& uses) const {
+  const Graph& graph = *program.graph;
+  const Measure& measure = measures.of(id);
+  // To store a patched tensor would cost a pass over all of it, for the sake of a few slices.
+  if (measure.rank == 0 || measure.is_patched || measures.is_in_cheap_loop(id)) return {};
+  const Demand demand = demand_of(contexts, uses, id);
+  // What is made of a scan is no larger than the scan, and often narrower.
+  if (measure.scan && measure.cost > kTrivialCost && graph.op(id) != Op::At &&
+      std::ranges::equal(graph.free(id), graph.free(*measure.scan)) &&
+      !fuses(ReduceNode(graph, *measure.scan), uses)) {
+    return {kScanned};
+  }
+  if (is_read_across(id, demand))
+    return if_it_fits(id, "it is read many times, across its rows", kManyElements);
+  if (measure.cost <= kTrivialCost) return {};
+  if (contexts.is_cheaper_to_store(uses)) return {"it is read at many indices"};
+  if (demand.repetition == Repetition::InKernel) return {kRepeated};
+  if (demand.repetition == Repetition::ByHostLoop)
+    return if_it_fits(id, "each step of a loop reads it", kManyElements);
+  return to_gain_speed(id, demand);
+}
+
+Verdict StorageRules::of_loop(NodeId result, const Uses& uses) const {
+  const NodeId loop = ResultNode(*program.graph, result).tuple();
+  if (measures.is_cheap_loop(loop) || measures.is_in_cheap_loop(loop)) return {};
+  const Demand demand = demand_of(contexts, uses, result);
+  if (demand.repetition == Repetition::InKernel) return {kRepeated};
+  if (in_kernel_loop(loop)) return {};
+  if (measures.of(result).rank == 0) return {"a loop gives a scalar"};
+  if (!is_read_once(demand)) return {"a loop's result is read more than once"};
+  if (demand.has_idle_lanes && measures.of(result).rank > 1)
+    return if_it_fits(result, "its reader has few lanes", kManyElements);
+  return to_gain_speed(result, demand);
+}
+
+Verdict StorageRules::of_reduction(ReduceNode reduction, const Uses& uses) const {
+  const auto is_too_deep = [&](ContextId context) {
+    return contexts.reduction_depth(context) >= kDeepestNesting;
+  };
+  if (measures.is_in_cheap_loop(reduction.id())) return {};
+  if (std::ranges::any_of(uses, is_too_deep)) return {"reductions are nested deeply"};
+  if (reduction.is_scan()) return {fuses(reduction, uses) ? "" : kScanned};
+  if (measures.of(reduction.id()).rank == 0) return {"a reduction gives a scalar"};
+  const Demand demand = demand_of(contexts, uses, reduction.id());
+  if (!is_read_once(demand)) return {"a reduction is read more than once"};
+  if (traversals.is_blocked(reduction)) return {"a matrix product is computed in blocks"};
+  if (traversals.has_own_lanes(reduction)) return {"a reduction is faster along its own rows"};
+  if (reduction.order() != Order::Sequential && sizes.exceeds(reduction.axis(), kChunk) &&
+      !measures.of(reduction.elements()[0]).scan) {
+    return {"a reduction is long"};
+  }
+  const bool has_better_lanes =
+      (demand.has_idle_lanes || !demand.lanes) &&
+      !sizes.is_short(traversals.longest(program.graph->axes(reduction.id())));
+  return {has_better_lanes ? "its reader has few lanes" : ""};
+}
+
+}  // namespace catenc::codegen

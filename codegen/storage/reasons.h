@@ -1,0 +1,56 @@
+// The rules that say whether a value is stored, given all its uses. Each gives its reason in words
+// for the user, which `catenc emit plan` prints after "because".
+#pragma once
+
+#include <string_view>
+
+#include "codegen/storage/contexts.h"
+#include "codegen/storage/storage.h"
+#include "codegen/storage/traversal.h"
+
+namespace catenc::codegen {
+
+// How a value's uses evaluate it, taken together.
+struct Demand {
+  Repetition repetition = Repetition::None;  // the worst
+  bool is_exact = true;
+  std::size_t copies = 0;
+  std::size_t sweeps = 0;       // the copies that are no mere slices
+  std::optional<NodeId> lanes;  // its axis that the busiest sweep has lanes along
+  bool has_idle_lanes = false;  // in that one
+};
+
+Demand demand_of(const Contexts& contexts, const Uses& uses, NodeId id);
+
+struct Verdict {
+  std::string_view reason;  // empty if it is not stored
+  bool needs_tiles = false;
+};
+
+struct StorageRules {
+  const aasm::Program& program;
+  const Measures& measures;
+  const Contexts& contexts;
+  const Traversals& traversals;
+  SizeHints& sizes;
+  const StorageChoices& choices;
+  const MayTile& may_tile;
+
+  // Whether the node is in the body of a loop that is, so far, inside a kernel.
+  [[nodiscard]] bool in_kernel_loop(NodeId id) const;
+  // Whether it draws, and lanes along this axis would waste words of the cipher.
+  [[nodiscard]] bool wastes_words(NodeId id, std::optional<NodeId> lanes) const;
+
+  [[nodiscard]] Verdict of_value(NodeId id, const Uses& uses) const;
+  // `result` is one of the members that are stored together.
+  [[nodiscard]] Verdict of_loop(NodeId result, const Uses& uses) const;
+  [[nodiscard]] Verdict of_reduction(aasm::ReduceNode reduction, const Uses& uses) const;
+
+ private:
+  [[nodiscard]] Verdict if_it_fits(NodeId id, std::string_view reason, double most) const;
+  [[nodiscard]] Verdict to_gain_speed(NodeId id, const Demand& demand) const;
+  [[nodiscard]] bool is_read_across(NodeId load, const Demand& demand) const;
+  [[nodiscard]] bool fuses(aasm::ReduceNode scan, const Uses& uses) const;
+};
+
+}  // namespace catenc::codegen

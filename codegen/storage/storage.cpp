@@ -1,0 +1,381 @@
+#include "codegen/storage/storage.h"
+
+#include <algorithm>
+#include <map>
+
+#include "aasm/graph/nodes.h"
+#include "aasm/graph/structure.h"
+#include "aasm/graph/walk.h"
+#include "codegen/analysis/loops.h"
+#include "codegen/rewrite/patches.h"
+#include "codegen/storage/long_bodies.h"
+#include "codegen/storage/reasons.h"
+
+namespace catenc::codegen {
+namespace {
+
+using namespace aasm;
+
+void add_use(Uses& uses, ContextId context) {
+  if (std::ranges::find(uses, context) == uses.end()) uses.push_back(context);
+}
+
+// Visits the nodes from the roots down, so that all the uses of a node are known when it is
+// reached. A node that is inlined hands those uses down to its operands. One that is stored hands
+// down a single use, in a kernel of its own.
+class StorageChooser {
+ public:
+  StorageChooser(const Program& program, const Nodes& nodes, SizeHints& sizes,
+                 const MayTile& may_tile, StorageChoices& storage)
+      : graph_(*program.graph),
+        storage_(storage),
+        measures_(graph_, nodes, [&](NodeId step) { return storage.host_loops.contains(step); }),
+        contexts_(graph_, measures_),
+        traversals_(graph_, measures_, sizes),
+        rules_{program, measures_, contexts_, traversals_, sizes, storage, may_tile},
+        cuts_(find_cuts(graph_, roots(program), measures_)) {
+    use_roots(program);
+    for (auto id = nodes.rbegin(); id != nodes.rend(); ++id) {
+      if (is_tuple(graph_.op(*id))) {
+        visit_tuple(*id);
+      } else if (auto used = uses_.extract(*id)) {
+        visit(*id, std::move(used.mapped()));
+      }
+    }
+  }
+
+ private:
+  struct UsedResult {
+    NodeId id;
+    Uses uses;
+  };
+
+  void use_roots(const Program& program) {
+    for (const Output& output : program.outputs) {
+      const Nodes domain = domain_of(graph_, output.shape);
+      if (domain == graph_.axes(output.value)) whole_outputs_.insert(output.value);
+      fill_from(output.value, {.domain = domain}, domain);
+    }
+    for (const Update& update : program.updates) {
+      const Nodes domain = domain_of(graph_, update.shape);
+      const Input& input = program.inputs[update.input];
+      if (input.contiguous || domain.empty()) {
+        fill_from(update.value, {.domain = domain}, domain);
+        continue;
+      }
+      // Lanes follow a strided array's memory, even if that wastes words of the cipher. One with no
+      // dense axis is reached lane by lane anyway.
+      Traversal traversal{.lanes = domain.back(), .flattens = true};
+      for (const NodeId axis : domain) {
+        if (AxisNode(graph_, axis).position() == input.dense_axis) traversal = {axis};
+      }
+      fill_from(update.value, {.domain = domain, .traversal = traversal});
+    }
+    for (const Check& check : program.checks) {
+      if (is_early(program, check)) continue;
+      fill_from(check.failed, {});
+      for (const NodeId value : check.values) fill_from(value, {});
+    }
+    fill_from(program.counter, {});
+  }
+
+  // Notes that a kernel copies the value into a buffer of this layout.
+  void fill_from(NodeId value, KernelLoops loops, const Nodes& layout = {}) {
+    if (!layout.empty()) loops.traversal = traversals_.of_value(value, loops.domain, layout.back());
+    storage_.traversals.try_emplace({loops.domain, value}, loops.traversal);
+    hand_down({contexts_.kernel(loops)}, value);
+  }
+
+  void hand_down(const Uses& uses, NodeId operand) {
+    if (graph_.operands(operand).empty()) return;
+    for (const ContextId context : uses) add_use(uses_[operand], contexts_.hoist(context, operand));
+  }
+
+  [[nodiscard]] Nodes steps_of(NodeId id) const {
+    Nodes steps(graph_.free(id).begin(), graph_.free(id).end());
+    std::erase_if(steps, [&](NodeId variable) { return graph_.op(variable) != Op::Step; });
+    return steps;
+  }
+
+  void move_loops_to_host(NodeId id, std::string_view reason) {
+    for (const NodeId step : steps_of(id)) storage_.host_loops.try_emplace(step, reason);
+  }
+
+  // The loops of a kernel of its own for this node.
+  [[nodiscard]] KernelLoops loops_for(NodeId id, const Uses& uses) const {
+    return {.steps = steps_of(id),
+            .domain = graph_.axes(id),
+            .generation = contexts_.generation(uses) + 1};
+  }
+
+  // Lays a value out for its readers, and chooses the lanes that fill it.
+  [[nodiscard]] StoredValue arrange(NodeId id, Verdict verdict, const Uses& uses) const {
+    const Nodes axes = graph_.axes(id);
+    StoredValue stored{verdict.reason, axes, {}, {}, verdict.needs_tiles};
+    if (axes.empty()) return stored;
+    const Demand demand = demand_of(contexts_, uses, id);
+    std::optional<NodeId> fastest = whole_outputs_.contains(id) ? axes.back() : demand.lanes;
+    const auto result = match<ResultNode>(graph_, id);
+    if (result && graph_.op(result->tuple()) == Op::Reduce) {
+      stored.traversal = traversals_.of_reduction(ReduceNode(graph_, result->tuple()), fastest);
+      if (!fastest) fastest = stored.traversal.lanes;
+      stored.layout = with_fastest(axes, fastest.value_or(axes.back()));
+      return stored;
+    }
+    if (rules_.wastes_words(id, fastest)) {
+      if (demand.repetition != Repetition::None || demand.copies > 1)
+        stored.transposing = traversals_.along(*fastest);
+      fastest = axes.back();
+    }
+    if (!fastest) fastest = measures_.of(id).is_light ? axes.back() : traversals_.longest(axes);
+    stored.layout = with_fastest(axes, *fastest);
+    stored.traversal = traversals_.of_value(id, axes, *fastest);
+    return stored;
+  }
+
+  // Marks the nodes stored, and returns the loops of their kernel.
+  KernelLoops store(NodeSpan members, Verdict verdict, const Uses& uses) {
+    const auto output = std::ranges::find_if(members, [&](NodeId id) { return whole_outputs_.contains(id); });
+    const NodeId first = output != members.end() ? *output : members[0];
+    const StoredValue stored = arrange(first, verdict, uses);
+    for (const NodeId member : members) storage_.stored[member] = stored;
+    move_loops_to_host(first, "a value in its body is stored");
+    KernelLoops loops = loops_for(first, uses);
+    loops.traversal = stored.traversal;
+    return loops;
+  }
+
+  [[nodiscard]] Verdict verdict_on(NodeId id, const Uses& uses) const {
+    if (cuts_.contains(id)) return {"a very long computation is cut there"};
+    const Measure& measure = measures_.of(id);
+    const Verdict verdict = rules_.of_value(id, uses);
+    if (!verdict.reason.empty() || uses.size() == 1 || measure.is_patched ||
+        measures_.is_in_cheap_loop(id)) {
+      return verdict;
+    }
+    // Or else each of the kernels would go back to the start of the computation.
+    if (!cuts_.empty() && measure.cost == kCostCeiling) return {"it is read more than once"};
+    return {whole_outputs_.contains(id) && measure.cost > 1 ? "it is an output" : ""};
+  }
+
+  void visit(NodeId id, Uses uses) {
+    const Op op = graph_.op(id);
+    if (op == Op::Axis) return hand_down(uses, AxisNode(graph_, id).extent());
+    if (op == Op::Step) return;
+    if (op == Op::Carried) return visit_carried(id, uses);
+    if (op == Op::Sort) return visit_sort(SortNode(graph_, id), uses);
+    if (op == Op::Scatter) return visit_scatter(ScatterNode(graph_, id), uses);
+    const auto result = match<ResultNode>(graph_, id);
+    if (result && !measures_.is_cheap_loop(result->tuple()))
+      return results_[result->tuple()].push_back({id, uses});
+
+    if (const Verdict verdict = verdict_on(id, uses); !verdict.reason.empty()) {
+      uses = {contexts_.kernel(store({&id, 1}, verdict, uses))};
+    } else if (measures_.of(id).rank == 0 && !rules_.in_kernel_loop(id)) {
+      // A scalar is hoisted out of every loop, so all its uses count as one.
+      uses = {contexts_.scalars(contexts_.generation(uses))};
+    }
+    if (result) {
+      results_[result->tuple()].push_back({id, uses});
+    } else if (op == Op::At) {
+      visit_view(AtNode(graph_, id), uses);
+    } else {
+      for (const NodeId operand : graph_.operands(id)) hand_down(uses, operand);
+    }
+  }
+
+  void visit_view(AtNode view, const Uses& uses) {
+    for (const AxisBinding binding : view.bindings()) hand_down(uses, binding.index);
+    Uses inner;
+    for (const ContextId context : uses) inner.push_back(contexts_.enter(context, view));
+    hand_down(inner, view.value());
+  }
+
+  // Inside a kernel, an element's loop has only that element's state.
+  void visit_carried(NodeId id, const Uses& uses) {
+    const NodeId step = CarriedNode(graph_, id).step();
+    const auto is_own = [&](ContextId context) { return contexts_.is_body_of(context, step); };
+    if (!std::ranges::all_of(uses, is_own))
+      move_loops_to_host(id, "its body reads a carried value at other indices");
+  }
+
+  // A sort or a scatter is always stored, in the order of its axes.
+  KernelLoops store_in_order(NodeId id, std::string_view reason, const Uses& uses) {
+    storage_.stored[id] = {reason, graph_.axes(id)};
+    move_loops_to_host(id, "a value in its body is stored");
+    return loops_for(id, uses);
+  }
+
+  void visit_sort(SortNode sort, const Uses& uses) {
+    KernelLoops loops = store_in_order(sort.id(), "a sort needs whole rows", uses);
+    if (const auto prefix = contexts_.common_prefix(uses, sort.axis()))
+      storage_.sorted_prefixes[sort.id()] = *prefix;
+    loops.domain = with_fastest(loops.domain, sort.axis());
+    loops.traversal = {sort.axis()};
+    loops.admits_scans = false;
+    hand_down({contexts_.kernel(loops)}, sort.key());
+  }
+
+  void visit_scatter(ScatterNode scatter, const Uses& uses) {
+    KernelLoops loops = store_in_order(scatter.id(), "a scatter writes in any order", uses);
+    fill_from(scatter.base(), loops, loops.domain);
+    loops.domain = {scatter.source_axis()};
+    loops.traversal = {scatter.source_axis()};
+    loops.admits_scans = false;
+    for (const NodeId operand : {scatter.index(), scatter.value()})
+      hand_down({contexts_.kernel(loops)}, operand);
+  }
+
+  // A tuple's results that vary with the same axes are computed together, so they are stored
+  // together or not at all.
+  void visit_tuple(NodeId id) {
+    const auto results = std::move(results_[id]);
+    if (results.empty()) return;
+    const auto loop = match<LoopNode>(graph_, id);
+    if (loop) find_patches(*loop);
+    std::map<Nodes, std::pair<Nodes, Uses>> by_axes;
+    Uses all;
+    for (const auto& [result, uses] : results) {
+      auto& [members, together] = by_axes[graph_.axes(result)];
+      members.push_back(result);
+      for (const ContextId context : uses) add_use(together, context);
+      all.insert(all.end(), uses.begin(), uses.end());
+    }
+    if (loop && storage_.host_loops.contains(loop->step())) return visit_host_loop(*loop, all);
+
+    for (auto& [axes, group] : by_axes) {
+      auto& [members, uses] = group;
+      const Verdict verdict = loop ? rules_.of_loop(members[0], uses)
+                                   : rules_.of_reduction(ReduceNode(graph_, id), uses);
+      if (!verdict.reason.empty()) {
+        KernelLoops loops = store(members, verdict, uses);
+        if (graph_.op(id) == Op::Scan) loops.scan_axis = ReduceNode(graph_, id).axis();
+        uses = {contexts_.kernel(loops)};
+      }
+      if (loop) {
+        enter_loop(*loop, axes, uses);
+      } else {
+        enter_reduction(ReduceNode(graph_, id), uses);
+      }
+    }
+  }
+
+  void enter_reduction(ReduceNode reduction, Uses uses) {
+    for (ContextId& context : uses) {
+      if (reduction.is_scan()) {
+        contexts_.fuse_scan(context, reduction);
+      } else {
+        context = contexts_.enter(context, reduction);
+      }
+    }
+    for (const NodeId element : reduction.elements()) hand_down(uses, element);
+  }
+
+  void enter_loop(LoopNode loop, const Nodes& axes, const Uses& uses) {
+    Uses body;
+    for (const ContextId context : uses) body.push_back(contexts_.enter(context, loop));
+    hand_down(uses, loop.count());
+    for (const LoopCarry carry : loop.carries()) {
+      if (!lies_within(graph_, carry.carried, axes)) continue;
+      hand_down(uses, carry.init);
+      hand_down(body, carry.next);
+    }
+  }
+
+  // Inside a kernel, every element would run the whole loop to catch the one step that writes it.
+  void find_patches(LoopNode loop) {
+    for (const LoopCarry carry : loop.carries()) {
+      if (as_patch(graph_, carry.next))
+        move_loops_to_host(carry.carried, "each step writes a few slices of a tensor");
+    }
+  }
+
+  // A carried tensor that an inner loop goes on with keeps its layout there, so that it need not be
+  // copied. Otherwise its fastest axis is the longest of those that its slices run along.
+  [[nodiscard]] Nodes carried_layout(const LoopCarry& carry) const {
+    const Nodes axes = graph_.axes(carry.carried);
+    const std::optional<Patch> first = as_patch(graph_, carry.init);
+    const auto outer = storage_.stored.find(first ? first->base : carry.init);
+    if (outer != storage_.stored.end() && graph_.axes(outer->first) == axes)
+      return outer->second.layout;
+    Nodes whole = axes;
+    if (const std::optional<Patch> patch = as_patch(graph_, carry.next)) {
+      for (const AxisBinding binding : patch->writes[0].slice) std::erase(whole, binding.axis);
+    }
+    // A scatter sees its tensor flattened.
+    const auto view = match<AtNode>(graph_, carry.next);
+    if (whole.empty() || (view && graph_.op(view->value()) == Op::Scatter)) return axes;
+    return with_fastest(axes, traversals_.longest(whole));
+  }
+
+  void fill_carried(NodeId value, const KernelLoops& loops, const Nodes& layout) {
+    const auto fill = [&](NodeId with, const Nodes& domain, const Nodes& order) {
+      KernelLoops own = loops;
+      own.domain = domain;
+      if (domain.size() > 1) own.traversal = traversals_.along(order.back());
+      const bool follows_layout = domain.size() > 1 && own.traversal.length != Length::Short;
+      fill_from(with, own, follows_layout ? Nodes{} : order);
+    };
+    const std::optional<Patch> patch = as_patch(graph_, value);
+    fill(patch ? patch->base : value, loops.domain, layout);
+    for (const Patch::Write& write : patch ? patch->writes : std::vector<Patch::Write>()) {
+      Nodes domain = loops.domain;
+      Nodes order = layout;
+      for (const auto [axis, index] : write.slice) {
+        std::erase(domain, axis);
+        std::erase(order, axis);
+        fill_from(index, {.steps = loops.steps, .generation = loops.generation});
+      }
+      fill(write.value, domain, order);
+    }
+  }
+
+  void visit_host_loop(LoopNode loop, const Uses& uses) {
+    move_loops_to_host(loop.id(), "it holds a loop that runs from the host");
+    KernelLoops before{.steps = steps_of(loop.id()), .generation = contexts_.generation(uses) + 1};
+    fill_from(loop.count(), before);
+    for (const LoopCarry carry : loop.carries()) {
+      const Nodes layout = carried_layout(carry);
+      storage_.stored[carry.carried] = {"a loop carries it", layout};
+      before.domain = graph_.axes(carry.carried);
+      KernelLoops inside = before;
+      inside.steps.push_back(loop.step());
+      fill_carried(carry.init, before, layout);
+      if (carry.next != carry.init) fill_carried(carry.next, inside, layout);
+    }
+  }
+
+  Graph& graph_;
+  StorageChoices& storage_;
+  Measures measures_;
+  Contexts contexts_;
+  Traversals traversals_;
+  StorageRules rules_;
+  std::unordered_set<NodeId> cuts_;
+  std::unordered_map<NodeId, Uses> uses_;
+  std::unordered_map<NodeId, std::vector<UsedResult>> results_;  // of each tuple
+  std::unordered_set<NodeId> whole_outputs_;  // those that fill an output without a broadcast
+};
+
+}  // namespace
+
+Nodes domain_of(Graph& graph, NodeSpan shape) {
+  Nodes domain = ids(indices(values(graph, shape)));
+  std::erase_if(domain, [&](NodeId id) { return graph.op(id) != Op::Axis; });
+  return domain;
+}
+
+StorageChoices choose_storage(const Program& program, SizeHints& sizes, const MayTile& may_tile) {
+  const Nodes nodes = reachable(*program.graph, roots(program));
+  // Every loop starts inside its kernel. One that moves to the host changes the other choices, so
+  // they are made again until no more loops move.
+  StorageChoices storage;
+  while (true) {
+    const std::size_t host_loops = storage.host_loops.size();
+    const StorageChooser chooser(program, nodes, sizes, may_tile, storage);
+    if (storage.host_loops.size() == host_loops) return storage;
+    storage = {.host_loops = std::move(storage.host_loops)};
+  }
+}
+
+}  // namespace catenc::codegen

@@ -1,0 +1,94 @@
+#include "codegen/storage/traversal.h"
+
+#include <algorithm>
+
+namespace catenc::codegen {
+
+using namespace aasm;
+
+Nodes with_fastest(Nodes axes, NodeId fastest) {
+  std::erase(axes, fastest);
+  axes.push_back(fastest);
+  return axes;
+}
+
+NodeId Traversals::longest(const Nodes& axes) const {
+  if (axes.size() == 1) return axes[0];
+  auto found = std::find_if(axes.rbegin(), axes.rend(), [&](NodeId a) { return sizes_.is_long(a); });
+  if (found == axes.rend())
+    found = std::find_if(axes.rbegin(), axes.rend(), [&](NodeId a) { return !sizes_.is_short(a); });
+  return found == axes.rend() ? axes.back() : *found;
+}
+
+Traversal Traversals::of_value(NodeId value, const Nodes& domain, NodeId fastest) const {
+  if (domain.size() == 1) return {fastest};
+  const Measure& measure = measures_.of(value);
+  const bool is_row_major = fastest == domain.back();
+  if (measure.is_plain && (measure.rank == domain.size() || measure.rank == 0) && is_row_major &&
+      !measure.is_carried) {
+    return {fastest};  // its loops collapse into one
+  }
+  Nodes candidates = domain;
+  if (measure.scan) {
+    // Each lane scans a row of its own, unless the rows are long and lie in order.
+    const NodeId scanned = ReduceNode(graph_, *measure.scan).axis();
+    std::erase(candidates, scanned);
+    if (scanned == fastest && (sizes_.is_long(scanned) || sizes_.is_short(longest(candidates))))
+      return {fastest};
+    if (scanned == fastest) return along(longest(candidates));
+  }
+  if (measure.is_light && is_row_major && !measure.is_carried && sizes_.is_short(fastest))
+    return {.lanes = fastest, .flattens = true};
+  // A store across the lanes costs little beside a reduction in each of them.
+  const bool suffices = measure.is_light || !is_row_major ? !sizes_.is_short(fastest)
+                                                          : sizes_.is_long(fastest);
+  return along(suffices ? fastest : longest(candidates));
+}
+
+bool Traversals::has_own_lanes(ReduceNode reduction) const {
+  const Nodes kept = graph_.axes(reduction.id());
+  if (kept.empty()) return true;
+  const NodeId axis = reduction.axis();
+  const auto position = [&](NodeId id) { return AxisNode(graph_, id).position(); };
+  const bool is_last = position(axis) < position(kept.back());
+  const bool scans = std::ranges::any_of(reduction.elements(), [&](NodeId element) {
+    const std::optional<NodeId> scan = measures_.of(element).scan;
+    return scan && ReduceNode(graph_, *scan).axis() == axis;
+  });
+  // Lanes along the kept axis suit any order, as long as that axis fills them.
+  if (scans || (reduction.order() != Order::Strided && !reduction.reducer().any_order))
+    return scans && sizes_.is_short(longest(kept)) && sizes_.is_long(axis);
+  return (is_last && sizes_.is_long(axis)) || sizes_.length(axis) > sizes_.length(longest(kept));
+}
+
+Nodes Traversals::private_axes(ReduceNode product, std::size_t factor) const {
+  Nodes axes = graph_.axes(product.id());
+  std::erase_if(axes,
+                [&](NodeId axis) { return graph_.varies_with(product.elements()[1 - factor], axis); });
+  return axes;
+}
+
+bool Traversals::is_blocked(ReduceNode reduction) const {
+  return reduction.reducer().kind == ReducerKind::Dot && reduction.elements().size() == 2 &&
+         !private_axes(reduction, 0).empty() && !private_axes(reduction, 1).empty() &&
+         !sizes_.is_short(reduction.axis());
+}
+
+Traversal Traversals::of_reduction(ReduceNode reduction, std::optional<NodeId> fastest) const {
+  if (has_own_lanes(reduction)) return {};
+  const bool is_product = is_blocked(reduction);
+  Nodes candidates = graph_.axes(reduction.id());
+  const NodeId row = is_product ? private_axes(reduction, 0).back() : NodeId{};
+  const NodeId column = is_product ? private_axes(reduction, 1).back() : NodeId{};
+  if (is_product)
+    std::erase_if(candidates, [&](NodeId axis) { return axis != row && axis != column; });
+  const bool suffices =
+      fastest && std::ranges::count(candidates, *fastest) > 0 &&
+      (*fastest == candidates.back() && !is_product ? sizes_.is_long(*fastest)
+                                                    : !sizes_.is_short(*fastest));
+  Traversal traversal = along(suffices ? *fastest : longest(candidates));
+  if (is_product) traversal.blocked = traversal.lanes == row ? column : row;
+  return traversal;
+}
+
+}  // namespace catenc::codegen
