@@ -38,7 +38,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     add = parser.add_argument
     add("count", metavar="COUNT", nargs="?", type=natural, help="of random programs (500)")
     add("first_seed", metavar="FIRST_SEED", nargs="?", type=natural, default=0, help="theirs (0)")
-    add("--workloads", metavar="FOLDER", type=folder, help="in place of ../shared/workloads")
+    add("--workloads", metavar="FOLDER", type=folder, help="in place of examples/workloads")
     add("--only", choices=("examples", "workloads", "random"), help="leave out the other two")
     add(
         "--record",
@@ -56,15 +56,12 @@ def parse(words: list[str]) -> argparse.Namespace:
 
 def compare(options: argparse.Namespace, release: Runner, today: Runner) -> bool:
     check = Comparison(release, today, today.build / "release-differences").check
-    workloads = options.workloads or SOURCE.parent / "shared/workloads"
+    workloads = options.workloads or SOURCE / "examples/workloads"
     passed = True
     if options.only in (None, "examples"):
         passed &= check("examples", folder_cases(SOURCE / "examples"))
     if options.only in (None, "workloads"):
-        if workloads.is_dir():
-            passed &= check("workloads", folder_cases(workloads))
-        else:
-            print(f"workloads: SKIPPED, since there is no {workloads}", flush=True)
+        passed &= check("workloads", folder_cases(workloads))
     if options.only in (None, "random") and options.count > 0:
         cases = random_cases(today.build, options.first_seed)
         passed &= check("random programs", cases, options.count)
