@@ -14,18 +14,19 @@ from bench.compare import chart, report, startup
 from bench.compare.jobs import JOBS
 from bench.compare.peers import PEERS
 from bench.compare.turns import Row, Setting, Worker, WorkerError, take_turns
+from bench.compare.workloads import ALL_JOBS, WORKLOADS
 
 DOCS = Path(__file__).parents[2] / "docs"
-PARTS = ("jobs", "sizes", "threads", "startup")
+PARTS = ("jobs", "workloads", "sizes", "threads", "startup")
 SIZED = {"uniform": (9, 10**3, 10**5, 10**7, 10**8), "european": (9, 10**4, 10**7, 10**8)}
 THREADED = {"normal": 4_000_000, "european": 4_000_000, "asian": 32_768, "heston": 32_768}
 
 
 def read_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("scripts/bench", description="Times catenc beside its peers.")
-    add = parser.add_argument
+    add, jobs = parser.add_argument, list(ALL_JOBS)
     add("--build", type=Path, required=True, help=argparse.SUPPRESS)
-    add("--jobs", nargs="+", choices=JOBS, default=list(JOBS), metavar="JOB", help=", ".join(JOBS))
+    add("--jobs", nargs="+", choices=jobs, default=jobs, metavar="JOB", help=", ".join(jobs))
     add("--peers", default="", metavar="REGEX", help="only these, of: " + ", ".join(PEERS))
     add("--parts", nargs="+", choices=PARTS, default=PARTS, help="all by default")
     add("--rounds", type=int, default=7, help="turns for each peer; the median counts")
@@ -87,13 +88,15 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> Row:
 
     def run(part: str, workers: list[Worker], job: str, size: int) -> None:
         if job in arguments.jobs and part in arguments.parts:
-            say(f"{part}: {JOBS[job].title}, {size:,} {JOBS[job].unit}")
+            say(f"{part}: {ALL_JOBS[job].title}, {size:,} {ALL_JOBS[job].unit}")
             results.setdefault(part, []).extend(take_turns(workers, job, size, arguments.rounds))
 
     workers = start_workers(arguments.peers, one, results)
     try:
         for job in JOBS:
             run("jobs", workers, job, JOBS[job].size)
+        for job in WORKLOADS:
+            run("workloads", workers, job, WORKLOADS[job].size)
         for job, sizes in SIZED.items():
             for size in sizes:
                 run("sizes", workers, job, size)

@@ -1,14 +1,16 @@
 """The results as Markdown, for the terminal and for docs/performance.md."""
 
 import itertools
+import statistics
 from collections.abc import Callable, Iterable, Iterator
 
 from bench.compare.jobs import JOBS
 from bench.compare.peers import PEERS
 from bench.compare.turns import Row
+from bench.compare.workloads import ALL_JOBS, EXAMPLES, SCIENCES
 
 MARK = "<!-- scripts/bench --publish writes the rest of this page. -->"
-TIMED = ("jobs", "sizes", "threads")
+TIMED = ("jobs", "workloads", "sizes", "threads")
 
 Contest = dict[str, Row]  # one job at one size and number of threads, by peer
 
@@ -56,7 +58,7 @@ def table(head: list[str], rows: Iterable[list[str]]) -> str:
 
 def label(contest: Contest) -> str:
     row = contest["catenc"]
-    return f"{JOBS[row['job']].title}, {row['size']:,} {JOBS[row['job']].unit}"
+    return f"{ALL_JOBS[row['job']].title}, {row['size']:,} {ALL_JOBS[row['job']].unit}"
 
 
 def by_peer(all_: list[Contest], peers: list[str], cell: Callable[[Contest, str], str]) -> str:
@@ -108,6 +110,25 @@ def losses(results: Row) -> Iterator[str]:
                 for times, contest, peer in sorted(lost, key=lambda loss: loss[0])
             ),
         )
+
+
+def workloads(all_: list[Contest]) -> Iterator[str]:
+    yield "## Whole programs"
+    for caption, names in (
+        ("The examples' workloads, on one core.", EXAMPLES),
+        ("The programs from the sciences, on one core.", SCIENCES),
+    ):
+        if not (group := [contest for contest in all_ if contest["catenc"]["job"] in names]):
+            continue
+        yield caption
+        yield from speed_tables(group)
+        ratios = [ratio(each, peer) for each in group if (peer := fastest(each, "framework"))]
+        if ratios:
+            mean, least = figure(statistics.geometric_mean(ratios)), figure(min(ratios))
+            yield (
+                "catenc's speed, as a multiple of the fastest peer's in each row, has a geometric "
+                f"mean of {mean}, and is {least} at worst."
+            )
 
 
 def sizes(all_: list[Contest]) -> Iterator[str]:
@@ -167,26 +188,28 @@ def setup(results: Row) -> Iterator[str]:
 
 
 def sections(results: Row) -> Iterator[str]:
-    jobs, sized, shared = (contests(results.get(part, [])) for part in TIMED)
+    jobs, whole, sized, shared = (contests(results.get(part, [])) for part in TIMED)
     compilers = ["catenc", "JAX", "PyTorch compiled", "Numba", "Dr.Jit"]
     yield from setup(results)
     if jobs:
         yield "## One core"
         yield "catenc's time for a call, and each other's as a multiple of it. Losses are in bold."
         yield from speed_tables(jobs)
+    if whole:
+        yield from workloads(whole)
     yield from losses(results)
     if sized:
         yield from sizes(sized)
     if shared:
         yield from threads(shared)
-    if jobs:
+    if jobs or whole:
         yield "## The first call"
         yield "Compiling and running once, with an empty cache."
-        yield by_peer(jobs, compilers, lambda contest, peer: duration(contest[peer]["first"]))
+        yield by_peer(jobs + whole, compilers, lambda each, peer: duration(each[peer]["first"]))
         yield "## Peak memory"
         yield "Megabytes that a call needs beyond its inputs and any array that it is given."
         yield by_peer(
-            jobs + [contest for contest in sized if contest["catenc"]["size"] >= 10**8],
+            jobs + whole + [each for each in sized if each["catenc"]["size"] >= 10**8],
             ["catenc", *of_kinds("framework")],
             lambda contest, peer: f"{contest[peer]['memory'] / 1e6:.1f}",
         )

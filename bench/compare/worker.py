@@ -13,6 +13,7 @@ from typing import Any
 
 from bench.compare.jobs import JOBS
 from bench.compare.peers import PEERS, BasePeer, Call
+from bench.compare.workloads import ALL_JOBS, WORKLOADS
 
 
 def resident_bytes(field: str) -> int:
@@ -28,18 +29,21 @@ class Session:
         module = importlib.import_module(f"bench.compare.peers.{entry.module}")
         self.peer = module.Peer(entry.generator, threads)
         gc.freeze()
-        return {
-            "about": self.peer.describe(),
-            "jobs": [job for job in JOBS if hasattr(self.peer, job)],
-        }
+        jobs = [job for job in JOBS if hasattr(self.peer, job)]
+        jobs += [job for job, workload in WORKLOADS.items() if self.peer.has(workload)]
+        return {"about": self.peer.describe(), "jobs": jobs}
 
     def prepare(self, job: str, size: int) -> Any:
         """Makes the job's call and checks two results. The second call shows the memory needed."""
-        self.call = getattr(self.peer, job)(size)
+        if job in WORKLOADS:
+            self.call = self.peer.workload(WORKLOADS[job])
+        else:
+            self.call = getattr(self.peer, job)(size)
+        check = ALL_JOBS[job].check
         start = time.perf_counter()
         result = self.call()
         first = time.perf_counter() - start
-        digest = JOBS[job].check(size, result)
+        digest = check(size, result)
         del result
 
         self.trim()
@@ -47,8 +51,10 @@ class Session:
         before = resident_bytes("VmRSS")
         result = self.call()
         memory = max(resident_bytes("VmHWM") - before, 0)
-        if JOBS[job].check(size, result) == digest:
-            raise ValueError("two calls gave the same draws")
+        # A result that is a count can repeat by chance, but hardly five times.
+        further = (check(size, self.call()) for _ in range(4))
+        if check(size, result) == digest and all(each == digest for each in further):
+            raise ValueError("every call gave the same draws")
         return {"first": first, "memory": memory}
 
     def time(self, count: int) -> float:

@@ -2,11 +2,14 @@
 
 A module here has a class `Peer`, made from a generator's name and a number of threads. It has a
 method for each job that the peer can do, which takes the size and gives the call to be timed.
-jobs.py says what that call must return.
+jobs.py says what that call must return. The method `workload` does the same for the whole programs
+of workloads/, which are written as a user first would.
 """
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
+
+from bench.compare.workloads import Workload
 
 Call = Callable[[], Any]
 
@@ -40,6 +43,12 @@ class BasePeer:
 
     def describe(self) -> str:
         return self.about
+
+    def has(self, workload: Workload) -> bool:
+        return False
+
+    def workload(self, workload: Workload) -> Call:
+        raise NotImplementedError(workload.title)
 
     def release(self) -> None:
         """Gives back the memory that the library keeps between calls."""

@@ -8,6 +8,7 @@ import numpy as np
 import catenc as ct
 from bench.compare import jobs as j
 from bench.compare.peers import BasePeer, Call
+from bench.compare.workloads import Workload
 
 PRICE = f"return {j.DISCOUNT} * mean(maximum(final - {j.STRIKE}, 0))"
 
@@ -74,9 +75,15 @@ class Peer(BasePeer):
         self.cipher: Any = generator.lower()
         self.threads = threads
 
-    def call(self, text: str, *arguments: Any, **out: Any) -> Call:
+    def call(self, text: str, *arguments: Any, **named: Any) -> Call:
         program = ct.compile(text, threads=self.threads)
-        return partial(program, *arguments, generator=ct.Generator(0, self.cipher), **out)
+        return partial(program, *arguments, generator=ct.Generator(0, self.cipher), **named)
+
+    def has(self, workload: Workload) -> bool:
+        return True
+
+    def workload(self, workload: Workload) -> Call:
+        return self.call(workload.text(), **workload.arguments())
 
     def uniform(self, n: int) -> Call:
         return self.call("rand(n)", n, out=j.empty(n))

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import jax
@@ -11,6 +12,7 @@ from jax import lax, random
 
 from bench.compare import jobs as j
 from bench.compare.peers import BasePeer, Call
+from bench.compare.workloads import Workload, examples_in_jax
 
 F32 = jnp.float32
 
@@ -40,6 +42,20 @@ class Peer(BasePeer):
             nonlocal out
             out = jitted(out, next(keys), *placed).block_until_ready()
             return out
+
+        return call
+
+    def has(self, workload: Workload) -> bool:
+        return hasattr(examples_in_jax, workload.program)
+
+    def workload(self, workload: Workload) -> Call:
+        version = getattr(examples_in_jax, workload.program)
+        jitted = jax.jit(partial(version, **{workload.unit: workload.size}))
+        placed = jax.device_put(workload.arrays)
+
+        def call() -> Any:
+            with jax.enable_x64(workload.program in examples_in_jax.NEED_F64):
+                return jax.block_until_ready(jitted(next(self.keys), **placed))
 
         return call
 

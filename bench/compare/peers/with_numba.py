@@ -1,6 +1,7 @@
 """Numba: a scalar loop for each job, with fast maths, on NumPy's fastest generator."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numba
@@ -9,6 +10,7 @@ import numpy as np
 from bench.compare import jobs as j
 from bench.compare.peers import Call
 from bench.compare.peers.sharing import SharingPeer
+from bench.compare.workloads import Workload, examples_in_numba
 
 F32 = np.float32
 jit = numba.njit(nogil=True, fastmath=True, error_model="numpy")
@@ -125,6 +127,13 @@ def top_k(generator: Any, out: Any, logits: Any) -> Any:
 
 class Peer(SharingPeer):
     about = f"Numba {numba.__version__}"
+
+    def has(self, workload: Workload) -> bool:
+        return hasattr(examples_in_numba, workload.program)
+
+    def workload(self, workload: Workload) -> Call:
+        kernel = jit(getattr(examples_in_numba, workload.program))
+        return partial(kernel, self.generators[0], **workload.arguments())
 
     def uniform(self, n: int) -> Call:
         return self.fill(jit(uniform), j.empty(n))

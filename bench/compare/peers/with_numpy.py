@@ -1,5 +1,6 @@
 """NumPy with its fastest generator, in place and in pieces that stay in the cache."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,11 @@ from numpy.random import Generator
 from bench.compare import jobs as j
 from bench.compare.peers import Call
 from bench.compare.peers.sharing import SharingPeer
+from bench.compare.workloads import Workload, examples_in_numpy, sciences_in_numpy
 
 F32 = np.float32
 PIECE = 32_768
+VERSIONS = vars(examples_in_numpy) | vars(sciences_in_numpy)
 
 
 def payoffs(final: Any) -> float:
@@ -102,6 +105,12 @@ def top_k(generator: Generator, out: Any, logits: Any) -> Any:
 
 class Peer(SharingPeer):
     about = f"NumPy {np.__version__}"
+
+    def has(self, workload: Workload) -> bool:
+        return workload.program in VERSIONS
+
+    def workload(self, workload: Workload) -> Call:
+        return partial(VERSIONS[workload.program], self.generators[0], **workload.arguments())
 
     def uniform(self, n: int) -> Call:
         return self.fill(lambda g, out: g.random(dtype=F32, out=out), j.empty(n))

@@ -1,0 +1,104 @@
+"""Whole programs as their users first write them: their arguments, and the check of their results.
+
+The modules here have the peers' versions. A version is a function with its program's name. It takes
+a generator or a key, and by name the workload's size and arrays. It gives the program's first
+result, or a tuple that starts with it.
+"""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bench.compare.jobs import JOBS, Floats, Job
+from bench.compare.workloads.inputs import (
+    FEATURES,
+    GROUPS,
+    LOADINGS,
+    OUTCOMES,
+    factor,
+    mixture,
+    observations,
+)
+
+FOLDERS = Path(__file__).parents[3] / "examples/workloads", Path(__file__).parent / "sciences"
+
+
+@dataclass(frozen=True)
+class Workload:
+    title: str
+    program: str
+    size: int
+    unit: str  # what the size counts, and the name of its parameter
+    mean: float  # of a call's first result, at this size
+    deviation: float
+    arrays: dict[str, Floats] = field(default_factory=dict)
+
+    def text(self) -> str:
+        (path,) = (path for folder in FOLDERS for path in folder.glob(f"{self.program}.ctn"))
+        return path.read_text()
+
+    def arguments(self) -> dict[str, Any]:
+        return {self.unit: self.size, **self.arrays}
+
+    def check(self, size: int, result: Any) -> float:
+        """Raises ValueError unless the first result could be right, and gives it."""
+        if size != self.size:
+            raise ValueError(f"the result is known for {self.size} {self.unit}, not {size}")
+        first = float(np.asarray(result[0] if isinstance(result, tuple) else result))
+        if not abs(first - self.mean) <= 6 * self.deviation:
+            raise ValueError(f"result {first}, not {self.mean}")
+        return first
+
+
+# The means of american, strikes, burn_in, tail and local_vol are exact or published. The other
+# means, and all the deviations, are those of 32 calls of the NumPy or Numba version.
+EXAMPLES = {
+    "basket_5": Workload("basket of 5", "basket", 5_000, "paths", 8.817, 0.17, {"L": factor(5)}),
+    "basket_50": Workload("basket of 50", "basket", 2_000, "paths", 5.652, 0.13, {"L": factor(50)}),
+    "worst_of": Workload("worst of 3", "worst_of", 10_000, "paths", 7.376, 0.11, {"L": factor(3)}),
+    "american": Workload("American put", "american", 100_000, "paths", 4.478, 0.0085),
+    "strikes": Workload("strikes in a loop", "strikes", 100_000, "paths", 10.4506, 0.052),
+    "exposure": Workload("exposure", "exposure", 50_000, "paths", 16.48, 0.11),
+    "credit": Workload("credit", "credit", 20_000, "paths", 176.7, 6.7, {"loadings": LOADINGS}),
+    "value_at_risk": Workload(
+        "value at risk", "value_at_risk", 2_000_000, "paths", 0.11906, 0.00011, {"L": factor(5)}
+    ),
+    "hmc": Workload("HMC", "hmc", 64, "paths", 1.1838, 0.0016, {"X": FEATURES, "y": OUTCOMES}),
+    "burn_in": Workload("burn-in", "burn_in", 1000, "paths", 1, 0.0026),
+    "single_spin": Workload("single spin", "single_spin", 100_000, "flips", 0.9287, 0.0045),
+    "permutation_test": Workload(
+        "permutation test", "permutation_test", 5_000, "paths", 0.0109, 0.0015, {"data": GROUPS}
+    ),
+    "bootstrap_median": Workload(
+        "bootstrap median", "bootstrap_median", 5_000, "paths", 0.03609, 0.00042, {"data": GROUPS}
+    ),
+    "tail": Workload("tail quantiles", "tail", 10_000_000, "paths", 10.2405, 0.012),
+    "entropy": Workload("entropy", "entropy", 64, "paths", 7.7942, 0.0032),
+    "local_vol": Workload("local volatility", "local_vol", 50_000, "paths", 7.9689, 0.053),
+}
+SCIENCES = {
+    "lorenz": Workload("Lorenz ensemble", "lorenz", 5_000, "paths", 25.254, 0.094),
+    "lennard_jones": Workload("Lennard-Jones", "lennard_jones", 200, "steps", -4.569, 0.048),
+    "forest_fire": Workload("forest fire", "forest_fire", 300, "steps", 0.3863, 0.0014),
+    "particle_filter": Workload(
+        "particle filter",
+        "particle_filter",
+        10_000,
+        "particles",
+        -258.19,
+        0.18,
+        {"y": observations()},
+    ),
+    "gillespie": Workload("Gillespie", "gillespie", 2_000, "cells", 41.73, 0.33),
+    "call_centre": Workload("call centre", "call_centre", 2_000, "days", 0.1786, 0.0024),
+    "gibbs_mixture": Workload(
+        "Gibbs mixture", "gibbs_mixture", 200, "sweeps", 4.0057, 0.0042, {"data": mixture()}
+    ),
+    "spearman": Workload("Spearman", "spearman", 20_000, "trials", 0.2820, 0.0012),
+    "wright_fisher": Workload("Wright-Fisher", "wright_fisher", 5_000, "loci", 0.2558, 0.0027),
+    "photons": Workload("photon transport", "photons", 50_000, "photons", 0.4080, 0.0016),
+}
+WORKLOADS = EXAMPLES | SCIENCES
+ALL_JOBS: dict[str, Job | Workload] = {**JOBS, **WORKLOADS}
