@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace catenc::fuzz {
 namespace {
@@ -10,13 +11,6 @@ namespace {
 using fmt::format;
 
 constexpr std::size_t kMaxRank = 4;
-
-// Empty axes count as 1, so that the others stay small.
-std::int64_t bulk(const Shape& shape) {
-  std::int64_t product = 1;
-  for (const Extent& extent : shape) product *= std::max<std::int64_t>(extent.value, 1);
-  return product;
-}
 
 }  // namespace
 
@@ -26,6 +20,19 @@ std::string Draft::define(DType type, const Shape& shape, const std::string& val
   return variables.back().name;
 }
 
+void Draft::block(const std::string& header, std::int64_t steps,
+                  const std::function<void()>& body) {
+  line(header);
+  const std::size_t outer = variables.size();
+  const std::int64_t outer_repeats =
+      std::exchange(repeats, repeats * std::max<std::int64_t>(steps, 1));
+  indent += "    ";
+  body();
+  indent.resize(indent.size() - 4);
+  repeats = outer_repeats;
+  variables.resize(outer);
+}
+
 DType ExpressionWriter::type() {
   return choices_.one_in(2) ? choices_.pick(aasm::kTypes).type
                             : choices_.pick({DType::F32, DType::U32, DType::I32, DType::F32});
@@ -33,16 +40,15 @@ DType ExpressionWriter::type() {
 
 Extent ExpressionWriter::extent_beside(const Shape& others) {
   // Past one and two chunks of a reduction.
-  if (choices_.one_in(40) && bulk(others) <= 3) {
+  if (choices_.one_in(40) && bulk(others) * draft_.repeats <= 3) {
     const Extent length{choices_.pick({4097, 4096, 8192, 12289})};
     return choices_.one_in(2) ? length + draft_.parameters[0] : length;
   }
   const Extent extent =
       choices_.one_in(2) ? choices_.pick(draft_.parameters)
                          : Extent{choices_.pick({2, 1, 3, 3, 4, 5, 7, 8, 16, 31, 33, 64, 67, 0})};
-  return bulk(others) * extent.value <= draft_.usual_size
-             ? extent
-             : Extent{bulk(others) > draft_.usual_size ? 1 : 2};
+  const std::int64_t room = draft_.usual_size / draft_.repeats;
+  return bulk(others) * extent.value <= room ? extent : Extent{bulk(others) > room ? 1 : 2};
 }
 
 Shape ExpressionWriter::shape() {

@@ -1,6 +1,7 @@
 // Writes a random expression of a given type and shape, in the language's text.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -23,10 +24,13 @@ struct Draft {
   Shape parameters;                 // the sizes among them
   std::vector<Variable> variables;  // those in scope
   std::int64_t usual_size = 400;    // that few tensors exceed
+  std::int64_t repeats = 1;         // how often a line of the current `block` runs
   int names = 0;
 
   void line(const std::string& statement) { text += indent + statement + "\n"; }
   std::string define(DType type, const Shape& shape, const std::string& value);
+  // The header, and below it what `body` writes, which runs up to `steps` times.
+  void block(const std::string& header, std::int64_t steps, const std::function<void()>& body);
 };
 
 class ExpressionWriter {

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "expressions.h"
+#include "idioms.h"
+#include "slice_writes.h"
 
 namespace catenc::fuzz {
 namespace {
@@ -20,21 +22,32 @@ class ProgramWriter {
 
   std::string run(Size size) && {
     signature(size);
-    choices_.part([&] { return new_variable(); });
+    choices_.part([&] { return choices_.one_in(2) ? set_piece() : new_variable(); });
     statements(0);
     std::string results = draft_.variables.back().name;
+    for (const std::string& name : shown_) {
+      if (name != draft_.variables.back().name) results += ", " + name;
+    }
     while (choices_.one_in(2)) results += ", " + choices_.pick(draft_.variables).name;
     draft_.line("return " + results);
     return std::move(draft_.text);
   }
 
  private:
-  void signature(Size size) {
-    if (size == Size::Large) draft_.usual_size = 150'000;
+  std::pair<int, int> sizes(Size size) {
+    if (size == Size::Large && choices_.one_in(2)) {
+      return choices_.pick<std::pair<int, int>>(
+          {{5003, 20}, {12'001, 20}, {4099, 50}, {2051, 150}, {1031, 300}});
+    }
     const int n = size == Size::Large
                       ? choices_.pick({5003, 8192, 12'001, 70'001})
                       : choices_.pick({2, 1, 3, 5, 8, 9, 17, 32, 33, 65, 130, 257, 0});
-    const int m = choices_.pick({2, 1, 3, 4, 7, 12});
+    return {n, choices_.pick({2, 1, 3, 4, 7, 12})};
+  }
+
+  void signature(Size size) {
+    if (size == Size::Large) draft_.usual_size = 150'000;
+    const auto [n, m] = sizes(size);
     const int i = choices_.pick({0, 1, 2, 3, -1, 7, 100});
     const char* a = choices_.pick({"0.5", "0.0", "-0.0", "-3.25", "0.1", "1e30"});
     draft_.parameters = {{n, "n"}, {m, "m"}};
@@ -67,11 +80,20 @@ class ProgramWriter {
   bool statement(int nesting) {
     const std::size_t kind = choices_.below(16);
     if (kind < 4 + 2 * static_cast<std::size_t>(nesting)) return false;
+    if (kind == 8 && nesting == 0) return set_piece();
     if (kind < 9) return new_variable();
     if (kind < 10) return assignment();
     if (kind < 13) return mutation();
     if (nesting == kMaxNesting) return assignment();
     return control(nesting);
+  }
+
+  // Several lines that belong together.
+  bool set_piece() {
+    const auto names =
+        choices_.one_in(3) ? write_slices_in_loop(choices_, draft_) : write_idiom(choices_, draft_);
+    shown_.insert(shown_.end(), names.begin(), names.end());
+    return true;
   }
 
   bool new_variable() {
@@ -152,14 +174,19 @@ class ProgramWriter {
                   choices_.pick({"> 0", "% 2 == 0", "< m"}));
   }
 
+  // A body may hold the largest tensors, so it takes few steps.
+  const char* range() {
+    if (draft_.parameters[1].value > 12) return choices_.pick({"2", "m % 3", "1, m, m // 2"});
+    return choices_.pick({"2", "m", "3", "0", "1", "1, m, 2", "m, 0, -3"});
+  }
+
   bool control(int nesting) {
     const std::string step = format("t{}", draft_.names++);
     switch (choices_.below(7)) {
       case 0:
       case 1:
       case 2:
-        draft_.line(format("for {} in range({}):", step,
-                           choices_.pick({"2", "m", "3", "0", "1", "1, m, 2", "m, 0, -3"})));
+        draft_.line(format("for {} in range({}):", step, range()));
         loop_body(step, nesting);
         break;
       case 3: {
@@ -212,6 +239,7 @@ class ProgramWriter {
   Draft draft_;
   ExpressionWriter write_;
   std::vector<std::string> steps_;  // of the loops around the statement
+  std::vector<std::string> shown_;  // variables that must be among the results
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "shapes.h"
 
+#include <algorithm>
+
 namespace catenc::fuzz {
 namespace {
 
@@ -26,6 +28,12 @@ Extent halved(const Extent& extent) { return combined(extent.value / 2, extent, 
 Extent size(const Shape& shape) {
   Extent product = shape.empty() ? Extent{1} : shape[0];
   for (std::size_t axis = 1; axis < shape.size(); ++axis) product = product * shape[axis];
+  return product;
+}
+
+std::int64_t bulk(const Shape& shape) {
+  std::int64_t product = 1;
+  for (const Extent& extent : shape) product *= std::max<std::int64_t>(extent.value, 1);
   return product;
 }
 

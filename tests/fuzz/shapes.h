@@ -23,6 +23,7 @@ Extent operator*(const Extent& a, const Extent& b);
 Extent halved(const Extent& extent);
 
 Extent size(const Shape& shape);
+std::int64_t bulk(const Shape& shape);  // empty axes count as 1, so that the others stay small
 std::string text(const Shape& shape);
 
 Shape with_extent(Shape shape, std::size_t axis, const Extent& extent);
