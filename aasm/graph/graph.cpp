@@ -14,6 +14,9 @@
 namespace catenc::aasm {
 namespace {
 
+// The longest loop that the host evaluates itself.
+constexpr Bits kHostSteps = 4096;
+
 std::size_t hash_of(Op op, DType type, NodeSpan operands, std::uint64_t imm) {
   const auto mix = [](std::uint64_t hash, std::uint64_t word) {
     hash = (hash ^ word) * 0x9E3779B97F4A7C15;
@@ -28,7 +31,7 @@ std::size_t hash_of(Op op, DType type, NodeSpan operands, std::uint64_t imm) {
 
 struct Graph::Pools {
   std::pmr::monotonic_buffer_resource operands;
-  std::set<Nodes> free_sets;
+  std::set<Nodes> sets;
   std::deque<ConstantTable> tables;
   std::map<std::pair<DType, std::string_view>, std::uint64_t> table_numbers;
   std::deque<Reducer> reducers;
@@ -61,8 +64,10 @@ NodeId Graph::make(Op op, DType type, NodeSpan operands, std::uint64_t imm) {
       pools_->operands.allocate(std::max<std::size_t>(operands.size_bytes(), 1), alignof(NodeId)));
   std::ranges::copy(operands, kept);
   const NodeId id{static_cast<std::uint32_t>(nodes_.size())};
-  nodes_.push_back({op, type, imm, {kept, operands.size()}, {}});
+  nodes_.push_back({.op = op, .type = type, .imm = imm, .operands = {kept, operands.size()}});
   nodes_.back().free = find_free(id);
+  nodes_.back().needs_kernel = find_needs_kernel(id);
+  if (!nodes_.back().needs_kernel) nodes_.back().carriers = find_carriers(id);
   slots_[slot] = static_cast<std::uint32_t>(nodes_.size());
   if (nodes_.size() * 2 > slots_.size()) grow_slots();
   return id;
@@ -119,10 +124,37 @@ NodeSpan Graph::find_free(NodeId id) {
     if (op(id) == Op::Reduce) std::erase(found, ReduceNode(*this, id).axis());
     if (op(id) == Op::Loop) std::erase(found, LoopNode(*this, id).step());
   }
-  if (found.empty()) return {};
-  std::ranges::sort(found);
-  found.erase(std::unique(found.begin(), found.end()), found.end());
-  return *pools_->free_sets.insert(std::move(found)).first;
+  return intern_set(std::move(found));
+}
+
+bool Graph::find_needs_kernel(NodeId id) const {
+  const auto needs_kernel = [&](NodeId operand) { return nodes_[index(operand)].needs_kernel; };
+  if (std::ranges::any_of(operands(id), needs_kernel)) return true;
+  if (const auto loop = match<LoopNode>(*this, id)) {
+    return op(loop->step()) != Op::Step ||
+           constant_value(loop->count()).value_or(kHostSteps + 1) > kHostSteps;
+  }
+  constexpr std::array kOnHost{Op::Call,  Op::Const, Op::Param,  Op::Extent, Op::Stride,
+                               Op::Table, Op::Step,  Op::Result, Op::Carried};
+  return !is_elementwise(op(id)) && std::ranges::find(kOnHost, op(id)) == kOnHost.end();
+}
+
+NodeSpan Graph::find_carriers(NodeId id) {
+  Nodes found;
+  for (const NodeId operand : operands(id)) {
+    const NodeSpan carriers = nodes_[index(operand)].carriers;
+    found.insert(found.end(), carriers.begin(), carriers.end());
+  }
+  if (const auto carried = match<CarriedNode>(*this, id)) found.push_back(carried->step());
+  if (const auto loop = match<LoopNode>(*this, id)) std::erase(found, loop->step());
+  return intern_set(std::move(found));
+}
+
+NodeSpan Graph::intern_set(Nodes members) {
+  if (members.empty()) return {};
+  std::ranges::sort(members);
+  members.erase(std::unique(members.begin(), members.end()), members.end());
+  return *pools_->sets.insert(std::move(members)).first;
 }
 
 bool Graph::varies_with(NodeId id, NodeId variable) const {

@@ -60,6 +60,12 @@ class Graph {
   [[nodiscard]] NodeSpan free(NodeId id) const { return nodes_[index(id)].free; }
   [[nodiscard]] bool varies_with(NodeId id, NodeId variable) const;
 
+  // Whether a scalar follows from the scalar arguments, the extents and the steps of enclosing
+  // loops alone, in a bounded time: no array element, no draw and no value being carried.
+  [[nodiscard]] bool known_before_launch(NodeId id) const {
+    return !nodes_[index(id)].needs_kernel && nodes_[index(id)].carriers.empty();
+  }
+
   // The Axis nodes among free(id), first axis first.
   [[nodiscard]] Nodes axes(NodeId id) const;
 
@@ -80,13 +86,18 @@ class Graph {
   struct Node {
     Op op;
     DType type;
+    bool needs_kernel;  // it depends on an operation that the host does not evaluate
     std::uint64_t imm;
     NodeSpan operands;
     NodeSpan free;
+    NodeSpan carriers;  // the free steps whose carried values it depends on, unless needs_kernel
   };
   struct Pools;
 
   NodeSpan find_free(NodeId id);
+  [[nodiscard]] bool find_needs_kernel(NodeId id) const;
+  NodeSpan find_carriers(NodeId id);
+  NodeSpan intern_set(Nodes members);
   void grow_slots();
 
   std::vector<Node> nodes_;

@@ -2,13 +2,8 @@
 
 #include <algorithm>
 
-#include "aasm/graph/walk.h"
-
 namespace catenc::aasm {
 namespace {
-
-// The longest loop that the host evaluates itself.
-constexpr Bits kHostSteps = 4096;
 
 bool is_unit(Value extent) { return extent.constant_value() == Bits{1}; }
 
@@ -160,20 +155,6 @@ Values rarely(Value condition, const Values& inputs, const Values& otherwise,
     return next;
   });
   return {last.begin() + results, last.end()};
-}
-
-bool known_before_launch(Value x) {
-  const Graph& graph = *x.graph;
-  return std::ranges::all_of(reachable(graph, {&x.id, 1}), [&](NodeId id) {
-    const Op op = graph.op(id);
-    if (op == Op::Carried) return !graph.varies_with(x.id, CarriedNode(graph, id).step());
-    if (const auto loop = match<LoopNode>(graph, id)) {
-      return graph.constant_value(loop->count()).value_or(kHostSteps + 1) <= kHostSteps;
-    }
-    return is_elementwise(op) || op == Op::Call || op == Op::Const || op == Op::Param ||
-           op == Op::Extent || op == Op::Stride || op == Op::Table || op == Op::Step ||
-           op == Op::Result;
-  });
 }
 
 }  // namespace catenc::aasm

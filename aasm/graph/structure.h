@@ -82,8 +82,6 @@ Values loop_per_element(std::int64_t limit, const Values& state, const LoopBody&
 Values rarely(Value condition, const Values& inputs, const Values& otherwise,
               const std::function<Values(const Values& inputs)>& slow);
 
-// Whether a scalar follows from the scalar arguments, the extents and the steps of enclosing
-// loops alone, in a bounded time: no array element, no draw and no value being carried.
-bool known_before_launch(Value x);
+inline bool known_before_launch(Value x) { return x.graph->known_before_launch(x.id); }
 
 }  // namespace catenc::aasm

@@ -56,3 +56,34 @@ TEST_CASE("a walk meets each node once, at any depth, and goes only where it is 
   const Nodes above = reachable_while(graph, top, [&](NodeId id) { return id != barrier; });
   CHECK(std::ranges::equal(above, NodeSpan(all).last(3)));
 }
+
+TEST_CASE(
+    "a scalar is known before launch unless it needs a draw, a carried value or a long loop") {
+  Graph graph;
+  const Value n{&graph, graph.make(Op::Param, DType::I64, {}, 0)};
+  const Value seed{&graph, graph.make(Op::Seed, DType::U64, {})};
+  CHECK(known_before_launch(n * n + new_step(n)));
+  CHECK(!known_before_launch(n + cast(seed, DType::I64)));
+  CHECK(!known_before_launch(n + axis(0, n)));
+
+  const auto total_of = [&](Value step, Value term) {
+    const Value go = carried(step, 0, DType::Bool, {});
+    const Value total = carried(step, 1, DType::I64, {});
+    CHECK(!known_before_launch(total + 1));
+    const std::vector<Carry> carries{{go, like(go, 1), go}, {total, n, total + term}};
+    return close_loop(step, carries)[1];
+  };
+  const Value outer = new_step(like(n, 3));
+  CHECK(known_before_launch(total_of(new_step(like(n, 5)), outer)));
+  CHECK(!known_before_launch(total_of(new_step(like(n, 5)), carried(outer, 1, DType::I64, {}))));
+  CHECK(!known_before_launch(total_of(new_step(like(n, 5000)), n)));
+  CHECK(!known_before_launch(total_of(new_step(n), n)));
+}
+
+// A walk for each question would visit 10^11 nodes.
+TEST_CASE("every size in a long chain can be asked whether it is known before launch") {
+  Graph graph;
+  Values sizes{{&graph, graph.make(Op::Param, DType::I64, {}, 0)}};
+  while (sizes.size() < 300'000) sizes.push_back(max(sizes.back() - 1, 0));
+  CHECK(std::ranges::all_of(sizes, known_before_launch));
+}
