@@ -2,6 +2,8 @@
 // and writes in place; what is left is to pass it the variables that a statement rebinds.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "front/builtins/conversion.h"
 #include "front/language/evaluator.h"
 #include "front/language/leaves.h"
@@ -27,6 +29,35 @@ Snapshot save(const Scope& scope, const NameSet& names) {
 void restore(Scope& scope, const NameSet& names, const Snapshot& values) {
   auto value = values.begin();
   for (const std::string_view name : names) scope.bind(name, *value++);
+}
+
+// After an `if`, given the variables as its false and its true side left them.
+void bind_merged(Scope& scope, const Tensor& condition, const NameSet& names,
+                 const std::array<Snapshot, 2>& after) {
+  std::vector<Sides> variables;
+  std::size_t k = 0;
+  for (const std::string_view name : names) {
+    const std::optional<Object>& if_true = after[1][k];
+    const std::optional<Object>& if_false = after[0][k++];
+    if (if_true && if_false) variables.push_back({name, *if_true, *if_false});
+  }
+  const Objects values = merged(condition, variables);
+  for (k = 0; k < values.size(); ++k) scope.bind(variables[k].name, values[k]);
+}
+
+bool always_returns(const Block& block);
+
+bool always_returns(std::span<const syntax::Arm> arms) {
+  return !arms.empty() && !arms.back().condition &&
+         std::ranges::all_of(arms, [](const syntax::Arm& arm) { return always_returns(arm.body); });
+}
+
+bool always_returns(const Block& block) {
+  return std::ranges::any_of(block, [](const Statement& statement) {
+    const auto* choice = std::get_if<syntax::If>(&statement.form);
+    return choice ? always_returns(choice->arms)
+                  : std::holds_alternative<syntax::Return>(statement.form);
+  });
 }
 
 // The variables of a loop, as the list of tensors that it carries from step to step.
@@ -103,50 +134,55 @@ class LoopVariables {
 
 }  // namespace
 
-Object Evaluator::run_to_end(const Rest* rest) {
-  for (; rest; rest = rest->outer) {
-    if (std::optional<Object> result = run(rest->statements, rest->outer)) return *result;
+Ending Evaluator::run_to_end(Ending so_far, const Rest* rest) {
+  for (; rest && !so_far.is_complete(); rest = rest->outer) {
+    Ending next;
+    const auto go_on = [&] { next = run(rest->statements, rest->outer); };
+    trace_if(make_tensor(so_far.goes_on()), go_on, [] {});
+    so_far.append(std::move(next));
   }
-  return None{};
+  return so_far;
 }
 
-std::optional<Object> Evaluator::run_if(const Statement& statement,
-                                        std::span<const syntax::Arm> arms, const Rest& rest) {
-  if (arms.empty()) return std::nullopt;
+Ending Evaluator::run_if(const Statement& statement, std::span<const syntax::Arm> arms,
+                         const Rest& rest) {
+  if (arms.empty()) return {};
   const DepthGuard guard(*this, statement.offset);
   const Tensor condition = arms[0].condition ? truth_of(*arms[0].condition) : Tensor(true);
-  const auto side = [&](bool taken) {
-    return taken ? run(arms[0].body, &rest) : run_if(statement, arms.subspan(1), rest);
+  const auto side = [&](bool taken, const Rest& then) {
+    return taken ? run(arms[0].body, &then) : run_if(statement, arms.subspan(1), then);
   };
-  if (const std::optional<Scalar> known = constant_of(condition)) return side(known->bits != 0);
+  if (const auto known = constant_of(condition)) return side(known->bits != 0, rest);
 
-  // Where a side may return, each side runs on to the end of the function, and the results merge.
+  // Paths that are kept apart each run on through the rest. If only one side goes on,
+  // that costs nothing, and its writes need no merging.
   const NameUses& uses = usage_.uses(statement);
-  const NameSet changed = changed_by(uses.returns ? *scope_->body : uses);
   const NameSet& outliving = usage_.outliving(statement);
+  const bool keeps_apart =
+      uses.returns && paths_ == Paths::JoinedIfAlike &&
+      (!outliving.empty() || always_returns(arms[0].body) || always_returns(arms.subspan(1)));
+  has_kept_paths_apart_ |= keeps_apart;
+
+  const NameSet changed = changed_by(keeps_apart ? *scope_->body : uses);
   const Snapshot before = save(*scope_, changed);
   std::array<Snapshot, 2> after;
-  std::array<Object, 2> results;
+  std::array<Ending, 2> endings;
   const auto trace_side = [&](bool taken) {
-    const std::optional<Object> returned = side(taken);
-    if (uses.returns) results[taken] = returned ? *returned : run_to_end(&rest);
+    endings[taken] = keeps_apart ? run_to_end(side(taken, rest), &rest) : side(taken, {});
     after[taken] = save(*scope_, outliving);
     restore(*scope_, changed, before);
   };
   point_at(statement.offset);
   trace_if(condition, [&] { trace_side(true); }, [&] { trace_side(false); });
-  if (uses.returns) return merged(condition, {{"result", results[1], results[0]}})[0];
 
-  std::vector<Sides> variables;
-  std::size_t k = 0;
-  for (const std::string_view name : outliving) {
-    const std::optional<Object>& if_true = after[1][k];
-    const std::optional<Object>& if_false = after[0][k++];
-    if (if_true && if_false) variables.push_back({name, *if_true, *if_false});
+  if (endings[0].always_returns() != endings[1].always_returns()) {
+    restore(*scope_, outliving, after[endings[0].always_returns()]);
+  } else if (!keeps_apart && !endings[0].always_returns()) {
+    bind_merged(*scope_, condition, outliving, after);
   }
-  const Objects values = merged(condition, variables);
-  for (k = 0; k < values.size(); ++k) scope_->bind(variables[k].name, values[k]);
-  return std::nullopt;
+  Ending ending(condition, std::move(endings[1]), std::move(endings[0]));
+  if (keeps_apart) ending.complete();
+  return ending;
 }
 
 void Evaluator::run_for(const Statement& statement, const syntax::For& loop) {

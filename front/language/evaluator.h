@@ -2,6 +2,7 @@
 // Functions are inlined. Its parts are in expressions.cpp, statements.cpp and control_flow.cpp.
 #pragma once
 
+#include "front/language/ending.h"
 #include "front/language/scope.h"
 
 namespace catenc::front::language {
@@ -9,10 +10,19 @@ namespace catenc::front::language {
 // Expressions, blocks and calls that are under way at once.
 inline constexpr std::size_t kMaxDepth = 600;
 
+// What becomes of the paths through an `if` that may return. Tracing the rest of the function once
+// for each path lets a variable differ between them in type or shape, or be a constant on each, but
+// takes exponential time. Joining them merges the variables, as after any other `if`.
+enum class Paths : std::uint8_t {
+  JoinedIfAlike,  // only where no variable could tell them apart
+  Joined,
+};
+
 class Evaluator {
  public:
   // `bindable` are the free names that the caller could have given a value.
-  Evaluator(const Tree& tree, const Usage& usage, std::span<const std::string_view> bindable);
+  Evaluator(const Tree& tree, const Usage& usage, std::span<const std::string_view> bindable,
+            Paths paths);
 
   [[nodiscard]] Scope& scope() const { return *scope_; }
 
@@ -25,6 +35,9 @@ class Evaluator {
   // got further.
   [[nodiscard]] std::size_t steps_left() const { return steps_left_; }
 
+  // After an error: whether it came from a limit on size that joining every path might keep to.
+  [[nodiscard]] bool should_join_paths() const;
+
   // Runs the top level, and gives what it returns.
   Object run_program();
 
@@ -35,7 +48,7 @@ class Evaluator {
   using Statements = std::span<const Statement>;
 
   // The continuation of a statement: what is left of the enclosing blocks, out to the end of the
-  // function.
+  // function, or to that of an `if` whose paths are joined.
   struct Rest {
     Statements statements;
     const Rest* outer;
@@ -67,11 +80,10 @@ class Evaluator {
   Object follow(const Object& object, const syntax::Trailer& trailer);
   Actuals actuals(const syntax::Trailer& trailer, Objects first = {});
 
-  // These give a value if the function has returned.
-  std::optional<Object> run(Statements statements, const Rest* outer);
-  std::optional<Object> run_if(const Statement& statement, std::span<const syntax::Arm> arms,
-                               const Rest& rest);
-  Object run_to_end(const Rest* rest);
+  Ending run(Statements statements, const Rest* outer);
+  Ending run_statement(const Statement& statement, const Rest& rest);
+  Ending run_if(const Statement& statement, std::span<const syntax::Arm> arms, const Rest& rest);
+  Ending run_to_end(Ending so_far, const Rest* rest);
 
   void discard(const Expression& expression);
   void assign(const Expression& target, const Object& value);
@@ -90,6 +102,9 @@ class Evaluator {
   bool has_passed_a_list_ = false;
   std::size_t depth_ = 0;
   std::size_t steps_left_;
+  Paths paths_;
+  bool has_kept_paths_apart_ = false;
+  bool has_met_a_limit_ = false;
 };
 
 }  // namespace catenc::front::language

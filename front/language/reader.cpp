@@ -85,30 +85,42 @@ class LanguageModule final : public Module {
     return result;
   }
 
-  // A default that is a list is first traced as an array, as if it had been passed. If that fails,
-  // as zeros(shape + [1]) does, the program is traced again with Python's lists.
   [[nodiscard]] aasm::Program trace(std::span<const aasm::Input> inputs,
                                     const TraceOptions& options) const override {
-    Trace trace(inputs, options);
-    Evaluator evaluator(tree_, usage_, bindable_);
-    if (main_) evaluator.pass_defaults(main());
     try {
-      return run(trace, evaluator, inputs);
-    } catch (const Error& error) {
-      if (!evaluator.has_passed_a_list()) throw;
-      return trace_with_lists(inputs, options, error, evaluator.steps_left());
+      return trace_with_arrays(inputs, options, Paths::JoinedIfAlike);
+    } catch (const TooManyPaths&) {
+      return trace_with_arrays(inputs, options, Paths::Joined);
     }
   }
 
  private:
+  struct TooManyPaths : std::exception {};
+
+  // A default that is a list is first traced as an array, as if it had been passed. If that fails,
+  // as zeros(shape + [1]) does, the program is traced again with Python's lists.
+  [[nodiscard]] aasm::Program trace_with_arrays(std::span<const aasm::Input> inputs,
+                                                const TraceOptions& options, Paths paths) const {
+    Trace trace(inputs, options);
+    Evaluator evaluator(tree_, usage_, bindable_, paths);
+    if (main_) evaluator.pass_defaults(main());
+    try {
+      return run(trace, evaluator, inputs);
+    } catch (const Error& error) {
+      if (evaluator.should_join_paths()) throw TooManyPaths();
+      if (!evaluator.has_passed_a_list()) throw;
+      return trace_with_lists(inputs, options, paths, error, evaluator.steps_left());
+    }
+  }
+
   // The second attempt, with the defaults as Python's lists. If it fails too, the attempt that got
   // further gives the error, since the other was probably stopped by the kind of list.
   [[nodiscard]] aasm::Program trace_with_lists(std::span<const aasm::Input> inputs,
-                                               const TraceOptions& options,
+                                               const TraceOptions& options, Paths paths,
                                                const Error& with_arrays,
                                                std::size_t steps_left) const {
     Trace trace(inputs, options);
-    Evaluator evaluator(tree_, usage_, bindable_);
+    Evaluator evaluator(tree_, usage_, bindable_, paths);
     evaluator.point_at(main_->offset);
     remark(
         fmt::format("the default lists here stay Python's lists, which + joins, because line {} "
@@ -118,6 +130,7 @@ class LanguageModule final : public Module {
     try {
       return run(trace, evaluator, inputs);
     } catch (const Error&) {
+      if (evaluator.should_join_paths()) throw TooManyPaths();
       if (evaluator.steps_left() < steps_left) throw;
       throw with_arrays;
     }

@@ -7,8 +7,10 @@
 #include "front/builtins/digits.h"
 #include "front/builtins/operators.h"
 #include "front/builtins/signature.h"
+#include "front/control/control.h"
 #include "front/language/evaluator.h"
 #include "front/limits.h"
+#include "front/trace/elements.h"
 #include "front/trace/trace.h"
 
 namespace catenc::front::language {
@@ -21,16 +23,18 @@ constexpr std::size_t kStepsPerExpression = 4;
 }  // namespace
 
 Evaluator::Evaluator(const Tree& tree, const Usage& usage,
-                     std::span<const std::string_view> bindable)
+                     std::span<const std::string_view> bindable, Paths paths)
     : tree_(tree),
       usage_(usage),
       bindable_(bindable),
       scope_(std::make_shared<Scope>(Scope{nullptr, &usage.uses(tree.body)})),
-      steps_left_(kMaxInlined + kStepsPerExpression * tree.expressions.size()) {}
+      steps_left_(kMaxInlined + kStepsPerExpression * tree.expressions.size()),
+      paths_(paths) {}
 
 Evaluator::DepthGuard::DepthGuard(Evaluator& evaluator, Offset offset) : depth_(evaluator.depth_) {
   evaluator.point_at(offset);
   if (depth_ == kMaxDepth) {
+    evaluator.has_met_a_limit_ = true;
     fail(fmt::format("calls, blocks and expressions are nested more than {} deep here", kMaxDepth));
   }
   evaluator.spend(1);
@@ -39,6 +43,7 @@ Evaluator::DepthGuard::DepthGuard(Evaluator& evaluator, Offset offset) : depth_(
 
 void Evaluator::spend(std::size_t steps) {
   if (steps > steps_left_) {
+    has_met_a_limit_ = true;
     fail(
         fmt::format("inlining makes this program more than {} expressions longer; repeat work "
                     "with a 'for' loop, which is compiled once",
@@ -51,39 +56,58 @@ void Evaluator::point_at(Offset offset) const {
   Trace::current().set_position({tree_.source, offset});
 }
 
-Object Evaluator::run_program() { return run(tree_.body, nullptr).value_or(None{}); }
+bool Evaluator::should_join_paths() const {
+  return has_kept_paths_apart_ && (has_met_a_limit_ || Trace::current().graph().size() > kMaxNodes);
+}
 
-std::optional<Object> Evaluator::run(Statements statements, const Rest* outer) {
-  for (std::size_t k = 0; k < statements.size(); ++k) {
-    const Statement& statement = statements[k];
-    const DepthGuard guard(*this, statement.offset);
-    std::optional<Object> returned;
-    std::visit(
-        Overloaded{[&](const syntax::Evaluate& lone) { discard(*lone.value); },
-                   [&](const syntax::Assign& assignment) {
-                     const Object value = evaluate(*assignment.value);
-                     for (const Expression* target : assignment.targets) assign(*target, value);
-                   },
-                   [&](const syntax::Augment& update) { augment(update); },
-                   [&](const syntax::Return& exit) {
-                     returned = exit.value ? evaluate(*exit.value) : None{};
-                   },
-                   [&](const syntax::Assert& assertion) {
-                     const auto holds = as<Tensor>({evaluate(*assertion.condition), "a condition"});
-                     point_at(statement.offset);
-                     check(holds,
-                           assertion.message.empty() ? "this assertion failed" : assertion.message);
-                   },
-                   [&](const syntax::If& choice) {
-                     returned = run_if(statement, choice.arms, {statements.subspan(k + 1), outer});
-                   },
-                   [&](const syntax::While& loop) { run_while(statement, loop); },
-                   [&](const syntax::For& loop) { run_for(statement, loop); },
-                   [&](const syntax::Def& def) { define(def); }},
-        statement.form);
-    if (returned) return returned;
+Object Evaluator::run_program() { return run(tree_.body, nullptr).result(None{}); }
+
+Ending Evaluator::run(Statements statements, const Rest* outer) {
+  Ending ending;
+  while (!statements.empty() && !ending.is_complete()) {
+    // Each stretch up to a statement that may return is a branch of its own, so none nests.
+    Ending next;
+    const auto stretch = [&] {
+      while (!statements.empty() && !next.may_return() && !next.is_complete()) {
+        next = run_statement(statements[0], {statements.subspan(1), outer});
+        statements = statements.subspan(1);
+      }
+    };
+    if (ending.may_return()) {
+      trace_if(make_tensor(ending.goes_on()), stretch, [&] {});
+    } else {
+      stretch();
+    }
+    ending.append(std::move(next));
   }
-  return std::nullopt;
+  return ending;
+}
+
+Ending Evaluator::run_statement(const Statement& statement, const Rest& rest) {
+  const DepthGuard guard(*this, statement.offset);
+  Ending ending;
+  std::visit(
+      Overloaded{[&](const syntax::Evaluate& lone) { discard(*lone.value); },
+                 [&](const syntax::Assign& assignment) {
+                   const Object value = evaluate(*assignment.value);
+                   for (const Expression* target : assignment.targets) assign(*target, value);
+                 },
+                 [&](const syntax::Augment& update) { augment(update); },
+                 [&](const syntax::Return& exit) {
+                   ending = Ending(exit.value ? evaluate(*exit.value) : None{});
+                 },
+                 [&](const syntax::Assert& assertion) {
+                   const auto holds = as<Tensor>({evaluate(*assertion.condition), "a condition"});
+                   point_at(statement.offset);
+                   check(holds,
+                         assertion.message.empty() ? "this assertion failed" : assertion.message);
+                 },
+                 [&](const syntax::If& choice) { ending = run_if(statement, choice.arms, rest); },
+                 [&](const syntax::While& loop) { run_while(statement, loop); },
+                 [&](const syntax::For& loop) { run_for(statement, loop); },
+                 [&](const syntax::Def& def) { define(def); }},
+      statement.form);
+  return ending;
 }
 
 void Evaluator::discard(const Expression& expression) {
@@ -178,7 +202,7 @@ Object Evaluator::inline_call(const syntax::Def& def, std::shared_ptr<Scope> sco
   }
   calls_.push_back(&def);
   scope_.swap(scope);
-  Object result = run(def.body, nullptr).value_or(None{});
+  Object result = run(def.body, nullptr).result(None{});
   scope_.swap(scope);
   calls_.pop_back();
   return result;
