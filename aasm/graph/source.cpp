@@ -20,7 +20,7 @@ Error at_place(const Position& position, std::string_view kind, const std::strin
   const std::string_view text = position.source->text;
   std::string_view before = text.substr(0, position.offset);
   std::string_view after = text.substr(before.size());
-  int line = 1;
+  int line = position.source->first_line;
   for (std::size_t k = 0; k < before.size(); ++k) {
     if (before[k] == '\n' || (before[k] == '\r' && !text.substr(k).starts_with("\r\n"))) ++line;
   }

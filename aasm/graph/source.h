@@ -11,6 +11,7 @@ namespace catenc::aasm {
 struct Source {
   std::string name;
   std::string text;
+  int first_line = 1;  // greater if the text is only a part of its file
 };
 
 struct Position {

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from catenc import _arrays, _bodies, _core
-from catenc._positions import point_at_caller
+from catenc._positions import inside_body, point_at_caller
 from catenc._tensor import operand, wrap
 
 if TYPE_CHECKING:
@@ -35,6 +35,14 @@ def _body(function: Callable[..., Any]) -> Callable[..., Sequence[Any]]:
     return lambda *tensors: listed(function(*wrap(tensors)))
 
 
+def _repeated(function: Callable[..., Any]) -> Callable[..., Any]:
+    def run(*arguments: Any) -> Any:
+        with inside_body():
+            return function(*arguments)
+
+    return run
+
+
 def loop(count: _Operand, body: Callable[..., Any], *carried: _Operand) -> Any:
     """`for step in range(count): carried = body(step, *carried)`, compiled once.
 
@@ -44,7 +52,8 @@ def loop(count: _Operand, body: Callable[..., Any], *carried: _Operand) -> Any:
     """
     point_at_caller()
     steps, start = operand(count), listed(carried)
-    return _unlisted(_bodies.loop(lambda step: _core.loop(steps, step, start), _body(body), steps))
+    traced = _body(_repeated(body))
+    return _unlisted(_bodies.loop(lambda step: _core.loop(steps, step, start), traced, steps))
 
 
 def while_loop(
@@ -56,12 +65,12 @@ def while_loop(
     outcomes: list[_Operand] = []
 
     def test(*tensors: _core.Tensor) -> Sequence[Any]:
-        outcomes.append(condition(*wrap(tensors)))
+        outcomes.append(_repeated(condition)(*wrap(tensors)))
         return listed((outcomes[-1],))
 
     results = _bodies.loop(
         lambda step: _core.while_loop(test, step, start),
-        _body(body),
+        _body(_repeated(body)),
         never_ends=lambda: _arrays.number(outcomes[-1]) is True,
     )
     return _unlisted(results)

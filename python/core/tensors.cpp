@@ -77,12 +77,12 @@ std::string describe(const Tensor& x) {
 }
 
 // Errors and checks point at this byte of this line from now on. Line 0 is nowhere.
-void point_at(const nb::bytes& file, std::size_t line, const nb::bytes& text, std::size_t byte) {
+void point_at(const nb::bytes& file, int line, const nb::bytes& text, std::size_t byte) {
   aasm::Position position;
   if (line > 0) {
-    position.source = std::make_shared<aasm::Source>(
-        aasm::Source{file.c_str(), std::string(line - 1, '\n') + text.c_str()});
-    position.offset = std::min(line - 1 + byte, position.source->text.size());
+    position.source =
+        std::make_shared<aasm::Source>(aasm::Source{file.c_str(), text.c_str(), line});
+    position.offset = std::min(byte, position.source->text.size());
   }
   front::Trace::current().set_position(std::move(position));
 }
@@ -173,6 +173,7 @@ void bind_tensors(nb::module_& module) {
   module.def("table", table);
   module.def("point_at", point_at);
   module.def("fail", front::fail);
+  module.def("remark", front::remark);
   module.def("capture", Captures::tensor);
   define(module, "unary", unary);
   define(module, "binary", binary);
