@@ -13,6 +13,11 @@ set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
 add_library(catenc_test_scratch OBJECT support/scratch.cpp)
 target_link_libraries(catenc_test_scratch PRIVATE catenc_test_main)
 
+# Counts the operations of a program: see support/work.h.
+add_library(catenc_test_work STATIC support/counted_c.cpp support/work.cpp)
+target_link_libraries(catenc_test_work PUBLIC catenc_test_main catenc_driver)
+add_dependencies(catenc_test_work catenc)
+
 # A program that links this finds it when it asks for the CUDA driver.
 file(GLOB simulator_sources CONFIGURE_DEPENDS simulator/*.cpp)
 add_library(catenc_simulator SHARED ${simulator_sources})
@@ -52,7 +57,7 @@ if(CATENC_INSTALL)
 endif()
 catenc_tests(language catenc_driver)
 catenc_tests(examples catenc_driver catenc_simulator)
-catenc_tests(fuzz catenc_driver catenc_simulator)
+catenc_tests(fuzz catenc_driver catenc_simulator catenc_test_work)
 catenc_tests(cuda catenc_driver catenc_simulator)
 add_dependencies(test_cuda catenc)
 catenc_tests(aarch64 catenc_driver)

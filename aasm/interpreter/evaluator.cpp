@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 #include <utility>
 
@@ -69,7 +70,7 @@ void Evaluator::evaluate(NodeSpan roots, bool report) {
 
 void Evaluator::run(const AgendaItem& item) {
   keep(item.node, compute(item.node));
-  count_work(kWorkPerNode + grid(item.node).elements.size());
+  count_work(grid(item.node).elements.size() + inner_work(item.node), kWorkPerNode);
   for (const NodeId id : item.last_uses) keep(id, {});
 }
 
@@ -80,8 +81,18 @@ void Evaluator::keep(NodeId id, Grids grids) {
   for (const Grid& fresh : slot) held_ += fresh.elements.size();
 }
 
-void Evaluator::count_work(std::size_t elements) {
-  unreported_ += elements;
+// What a sort or a scatter does besides making its elements. Reductions and loops count as they go.
+std::size_t Evaluator::inner_work(NodeId id) const {
+  if (const auto node = match<SortNode>(*graph_, id)) {
+    return grid(id).elements.size() * std::bit_width(dimension(node->axis()).extent);
+  }
+  const auto node = match<ScatterNode>(*graph_, id);
+  return node ? dimension(node->source_axis()).extent : 0;
+}
+
+void Evaluator::count_work(std::size_t elements, std::size_t overhead) {
+  operations_ += elements;
+  unreported_ += elements + overhead;
   if (unreported_ < kWorkPerReport) return;
   unreported_ = 0;
   if (call_->progress) call_->progress(done_);
@@ -303,7 +314,7 @@ Evaluator::Grids Evaluator::loop(LoopNode node) {
       after.push_back(tabulate(before.domain, [&](std::size_t point) {
         return go[point] != 0 ? stepped[point] : before.elements[point];
       }));
-      count_work(kWorkPerNode + before.elements.size());
+      count_work(before.elements.size(), kWorkPerNode);
     }
     for (std::size_t k = 0; k < carried.size(); ++k) keep(carried[k], single(std::move(after[k])));
   }

@@ -24,12 +24,16 @@ class Evaluator {
   [[nodiscard]] const Grid& grid(NodeId id) const { return values_.at(id)[0]; }
   [[nodiscard]] Bits scalar(NodeId id) const { return grid(id).elements.at(0); }
 
+  // So far: see count_operations in interpreter.h.
+  [[nodiscard]] std::uint64_t operations() const { return operations_; }
+
  private:
   using Grids = std::vector<Grid>;  // one, unless the node is a tuple
 
   void run(const AgendaItem& item);
   void keep(NodeId id, Grids grids);
-  void count_work(std::size_t elements);
+  void count_work(std::size_t elements, std::size_t overhead = 0);
+  [[nodiscard]] std::size_t inner_work(NodeId id) const;
 
   [[nodiscard]] Dimension dimension(NodeId axis) const;
   [[nodiscard]] Domain domain_of(NodeId id) const;
@@ -52,6 +56,7 @@ class Evaluator {
   std::size_t held_ = 0;                       // elements in values_
   std::size_t unreported_ = 0;                 // work since progress was last called
   double done_ = 0;
+  std::uint64_t operations_ = 0;
 };
 
 }  // namespace catenc::aasm::interpreter

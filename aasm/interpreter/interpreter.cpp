@@ -1,6 +1,7 @@
 #include "aasm/interpreter/interpreter.h"
 
 #include <algorithm>
+#include <iterator>
 #include <limits>
 #include <new>
 #include <stdexcept>
@@ -30,8 +31,28 @@ void enforce(const Graph& graph, const Evaluator& evaluator, const Check& check)
   throw failure(graph, check, values);
 }
 
-Shape evaluate_shape(Evaluator& evaluator, const Nodes& extents) {
-  evaluator.evaluate(extents);
+// All are evaluated at once, since each may build on those before it.
+void enforce_early_checks(const Program& program, Evaluator& evaluator) {
+  Nodes wanted;
+  for (const Check& check : program.checks) {
+    if (is_early(program, check)) std::ranges::copy(roots_of(check), std::back_inserter(wanted));
+  }
+  evaluator.evaluate(wanted);
+  for (const Check& check : program.checks) {
+    if (is_early(program, check)) enforce(*program.graph, evaluator, check);
+  }
+}
+
+Nodes extents_of_stores(const Program& program) {
+  Nodes all;
+  for (const Output& output : program.outputs)
+    std::ranges::copy(output.shape, std::back_inserter(all));
+  for (const Update& update : program.updates)
+    std::ranges::copy(update.shape, std::back_inserter(all));
+  return all;
+}
+
+Shape shape_of(const Evaluator& evaluator, const Nodes& extents) {
   Shape shape;
   for (const NodeId id : extents) shape.push_back(static_cast<std::int64_t>(evaluator.scalar(id)));
   return shape;
@@ -73,41 +94,46 @@ void write(const Graph& graph, const Evaluator& evaluator, const Store& store) {
   }
 }
 
-std::uint64_t run(const Program& program, const Call& call) {
+struct Outcome {
+  std::uint64_t counter;
+  std::uint64_t operations;
+};
+
+Outcome run(const Program& program, const Call& call) {
   const Graph& graph = *program.graph;
   Evaluator evaluator(graph, call);
-  Nodes wanted{program.counter};
-  for (const Check& check : program.checks) {
-    const Nodes nodes = roots_of(check);
-    wanted.insert(wanted.end(), nodes.begin(), nodes.end());
-    if (!is_early(program, check)) continue;
-    evaluator.evaluate(nodes);
-    enforce(graph, evaluator, check);
-  }
+  enforce_early_checks(program, evaluator);
 
+  evaluator.evaluate(extents_of_stores(program));
   std::vector<Store> stores;
   for (const Output& output : program.outputs) {
-    const Shape shape = evaluate_shape(evaluator, output.shape);
+    const Shape shape = shape_of(evaluator, output.shape);
     stores.push_back({call.allocate(stores.size(), shape), shape, output.value, std::nullopt});
   }
   for (const Update& update : program.updates) {
-    stores.push_back({call.arguments[update.input].data, evaluate_shape(evaluator, update.shape),
+    stores.push_back({call.arguments[update.input].data, shape_of(evaluator, update.shape),
                       update.value, update.offset});
   }
   std::erase_if(stores, [](const Store& store) { return store.empty(); });
+
+  Nodes wanted{program.counter};
+  for (const Check& check : program.checks)
+    std::ranges::copy(roots_of(check), std::back_inserter(wanted));
   for (const Store& store : stores) {
     wanted.insert(wanted.end(), {store.value, store.offset.value_or(store.value)});
   }
 
   evaluator.evaluate(wanted, /*report=*/true);
   for (const Check& check : program.checks) enforce(graph, evaluator, check);
-  for (const Store& store : stores) write(graph, evaluator, store);
-  return evaluator.scalar(program.counter);
+  Outcome outcome{evaluator.scalar(program.counter), evaluator.operations()};
+  for (const Store& store : stores) {
+    write(graph, evaluator, store);
+    outcome.operations += point_count(domain_of(graph, store));
+  }
+  return outcome;
 }
 
-}  // namespace
-
-std::uint64_t interpret(const Program& program, const Call& call) {
+Outcome run_within_memory(const Program& program, const Call& call) {
   try {
     return run(program, call);
   } catch (const std::bad_alloc&) {
@@ -115,6 +141,16 @@ std::uint64_t interpret(const Program& program, const Call& call) {
   } catch (const std::length_error&) {
     interpreter::out_of_memory();
   }
+}
+
+}  // namespace
+
+std::uint64_t interpret(const Program& program, const Call& call) {
+  return run_within_memory(program, call).counter;
+}
+
+std::uint64_t count_operations(const Program& program, const Call& call) {
+  return run_within_memory(program, call).operations;
 }
 
 }  // namespace catenc::aasm

@@ -35,6 +35,7 @@ class ProgramWriter {
 
  private:
   std::pair<int, int> sizes(Size size) {
+    if (size == Size::Scalable) return {kScalableN, kScalableM};
     if (size == Size::Large && choices_.one_in(2)) {
       return choices_.pick<std::pair<int, int>>(
           {{5003, 20}, {12'001, 20}, {4099, 50}, {2051, 150}, {1031, 300}});
@@ -47,11 +48,12 @@ class ProgramWriter {
 
   void signature(Size size) {
     if (size == Size::Large) draft_.usual_size = 150'000;
+    if (size == Size::Scalable) draft_.usual_size = 40'000;
     const auto [n, m] = sizes(size);
     const int i = choices_.pick({0, 1, 2, 3, -1, 7, 100});
     const char* a = choices_.pick({"0.5", "0.0", "-0.0", "-3.25", "0.1", "1e30"});
     draft_.parameters = {{n, "n"}, {m, "m"}};
-    const char* array = choices_.one_in(4) ? array_parameter() : "";
+    const char* array = size != Size::Scalable && choices_.one_in(4) ? array_parameter() : "";
     draft_.text += format("def main({}n={}, m={}, i={}, a={}):\n", array, n, m, i, a);
   }
 

@@ -7,8 +7,12 @@
 
 namespace catenc::fuzz {
 
-// Only a large program has enough work to be shared among threads.
-enum class Size : std::uint8_t { Small, Large };
+// Only a large program has enough work to be shared among threads. A scalable one takes no
+// array, and suits its default sizes n and m as well as a tenth of them.
+enum class Size : std::uint8_t { Small, Large, Scalable };
+
+inline constexpr int kScalableN = 600;
+inline constexpr int kScalableM = 60;
 
 // If it takes an array, its first line is a comment that holds the argument, as NAME=VALUE.
 std::string random_program(Choices& choices, Size size = Size::Small);

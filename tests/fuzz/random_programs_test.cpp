@@ -1,10 +1,9 @@
 // scripts/random-programs makes the runs longer, through the variables that `campaign` reads.
 #include <fmt/core.h>
 
-#include <cstdlib>
-
 #include "comparison.h"
 #include "programs.h"
+#include "settings.h"
 #include "support/catch.h"
 
 namespace catenc::fuzz {
@@ -18,11 +17,6 @@ struct Trial {
 };
 
 constexpr int kMaxFailures = 5;
-
-std::uint64_t setting(const char* variable, std::uint64_t otherwise) {
-  const char* text = std::getenv(variable);
-  return text ? std::stoull(text) : otherwise;
-}
 
 std::string shrunk_report(const Choices& failing, const Trial& trial) {
   Choices smallest(shrink(failing, [&](Choices& choices) {
