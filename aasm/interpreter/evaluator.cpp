@@ -280,6 +280,7 @@ Evaluator::Grids Evaluator::reduce(ReduceNode node) {
       append(state);
     }
   }
+  operations_ += reduction.operations();
   return results;
 }
 

@@ -12,8 +12,9 @@ namespace catenc::aasm {
 std::uint64_t interpret(const Program& program, const Call& call);
 
 // Makes the same call, and returns how many scalar operations that took: one for each element of
-// each node, of each reduction's input and of each result, and log2(n) more for each of n keys that
-// are sorted. No node is evaluated twice, so a back end that needs many more is repeating work.
+// each node and of each result, the reducer's for each element that is reduced, and log2(n) for
+// each of n keys that are sorted. No node is evaluated twice, so a back end that needs many more is
+// repeating work.
 std::uint64_t count_operations(const Program& program, const Call& call);
 
 }  // namespace catenc::aasm

@@ -36,6 +36,7 @@ void ScalarFunction::apply(Tuple& first, const Tuple& second) {
     if (!value) throw std::logic_error("a reducer uses " + std::string(name(graph_.op(id))));
     values_[k] = *value;
   }
+  operations_ += values_.size() - first.size() - second.size();
   first.clear();
   for (const NodeId result : results_) first.push_back(values_[index(result)]);
 }
@@ -61,6 +62,11 @@ Tuple Reduction::reduce(const Row& row, std::size_t extent, Order order) {
   return tree(0, (extent + size - 1) / size, [&](std::size_t k) {
     return chunk(row, k * size, std::min(size, extent - k * size), partials);
   });
+}
+
+std::uint64_t Reduction::operations() const {
+  return start_.operations() + step_.operations() + merge_.operations() + finish_.operations() +
+         combine_.operations();
 }
 
 Tuple Reduction::start(Tuple first) {

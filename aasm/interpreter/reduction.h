@@ -19,6 +19,9 @@ class ScalarFunction {
   // Replaces `first` with the results.
   void apply(Tuple& first, const Tuple& second);
 
+  // The nodes that it has evaluated so far.
+  [[nodiscard]] std::uint64_t operations() const { return operations_; }
+
  private:
   void build();
 
@@ -28,6 +31,7 @@ class ScalarFunction {
   Graph graph_;  // its first nodes are the arguments
   Nodes results_;
   Tuple values_;  // by node
+  std::uint64_t operations_ = 0;
 };
 
 class Reduction {
@@ -41,6 +45,8 @@ class Reduction {
 
   Tuple start_from_zeros() { return start(Tuple(element_size_)); }
   void step(Tuple& state, const Tuple& element) { step_.apply(state, element); }
+
+  [[nodiscard]] std::uint64_t operations() const;  // of all its functions, so far
 
  private:
   Tuple start(Tuple first);

@@ -15,8 +15,7 @@ namespace {
 using test::Sizes;
 using test::Work;
 
-// Besides repeats, this pays for what the interpreter does not count: indices, loops and the
-// several operations in a reducer's step.
+// Besides repeats, this pays for what the interpreter does not count: indices, loops and loads.
 constexpr std::uint64_t kMostPerOperation = 12;
 
 // For what does not grow with the sizes, such as checks and the tree of a reduction.
