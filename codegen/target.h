@@ -9,6 +9,7 @@ struct Target {
   bool has_fma = false;       // without it, each lane of an fma is a call
   bool converts_f16 = false;  // between f16 and f32, in one instruction
   bool permutes = false;      // one instruction can pick any lanes of two registers
+  bool has_masks = false;     // loads and stores can skip lanes, at no cost
 };
 
 // A GPU's threads are scalar, so its vectors mean nothing.

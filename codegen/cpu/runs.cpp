@@ -120,6 +120,10 @@ Nodes piecewise_affine_nodes(const Graph& graph, const Lanes& lanes, NodeId inde
   return nodes;
 }
 
+bool is_affine(const Graph& graph, const Nodes& nodes) {
+  return std::ranges::none_of(nodes, [&](NodeId id) { return decides(graph, id) || graph.op(id) == Op::Div; });
+}
+
 std::unordered_set<NodeId> index_only_nodes(const Graph& graph, const Lanes& lanes,
                                             const For& loop) {
   std::unordered_set<NodeId> nodes;

@@ -30,6 +30,9 @@ struct ContiguousRun {
 // operands first. Empty for any other index, and for one that is itself a ramp or uniform.
 Nodes piecewise_affine_nodes(const aasm::Graph& graph, const Lanes& lanes, NodeId index);
 
+// Whether those nodes make no decision, so that the lanes are evenly spaced.
+bool is_affine(const aasm::Graph& graph, const Nodes& nodes);
+
 // Those of the loop's that serve only such indices. Their vectors are needed only for a broken run.
 std::unordered_set<NodeId> index_only_nodes(const aasm::Graph& graph, const Lanes& lanes,
                                             const For& loop);

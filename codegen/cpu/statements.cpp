@@ -79,7 +79,7 @@ class StatementWriter {
     }
     const VectorMemory::PendingStore store = begin_store(write.to, type, write.index);
     batch_.add(step_->pieces(1), false,
-               [&](int k) { memory_->store_whole(store.address, values_.of(write.value), k); });
+               [&](int k) { memory_->store_whole(store.address, values_.of(write.value), k, store.is_masked); });
     batch_.flush();
     store.complete();
   }
@@ -125,6 +125,7 @@ class StatementWriter {
       return graph_.op(id) == Op::Row || graph_.op(id) == Op::Div;
     };
     if (std::ranges::none_of(nodes, divides)) found.run_of = run_of;
+    found.is_affine = is_affine(graph_, nodes);
     return found;
   }
 
@@ -257,7 +258,7 @@ class StatementWriter {
     const auto body = [&](const Ir& index, const IrWriter::State& none) {
       step_.emplace(out_, width_, register_lanes(target_), active_lanes(loop, range, index),
                     splats);
-      memory_.emplace(out_, frame_, *step_);
+      memory_.emplace(out_, frame_, *step_, target_.has_masks && (loop.most_lanes < kTileGrain || most_steps <= kGrain));
       selector_.emplace(SelectionContext{graph_, facts_, target_, lanes_, out_, frame_, values_,
                                          batch_, *step_, *memory_},
                         loop);

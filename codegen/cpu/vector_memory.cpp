@@ -9,6 +9,12 @@ using Kind = LaneShape::Kind;
 // gather instruction, which security microcode can make slower still.
 constexpr int kUnrolledMoves = 8;
 
+VectorMemory::VectorMemory(IrWriter& out, CpuFrame& frame, VectorStep& step, bool uses_masks)
+    : out_(&out), frame_(&frame), step_(&step) {
+  for (int k = 0; uses_masks && step.active().any_idle && k < step.pieces(1); ++k)
+    masks_.push_back(step.active_mask(k));
+}
+
 std::string VectorMemory::new_spill_area(DType type) {
   return frame_->allocate(step_->width() * static_cast<std::int64_t>(size_of(type)));
 }
@@ -21,10 +27,11 @@ PieceWriter VectorMemory::load_whole(const std::string& address, DType type) {
   };
 }
 
-void VectorMemory::store_whole(const std::string& address, const LaneValue& value, int k) {
+void VectorMemory::store_whole(const std::string& address, const LaneValue& value, int k, bool is_masked) {
   const Ir part = step_->piece(value, 1, k);
-  out_->store(out_->address(address, value.type, ir_index(std::int64_t{k} * step_->piece_size(1))),
-              part);
+  const std::string to = out_->address(address, value.type, ir_index(std::int64_t{k} * step_->piece_size(1)));
+  if (is_masked) return out_->masked_store(to, part, masks_[static_cast<std::size_t>(k)]);
+  out_->store(to, part);
 }
 
 // A uniform value or a 64-bit ramp is computed in each lane. Other operands are spilled beforehand.
@@ -141,6 +148,33 @@ void VectorMemory::transfer_pieces(Direction direction, const std::string& spill
       });
 }
 
+// The offsets within one unrolled step are multiples of the stride, which LLVM keeps in registers.
+void VectorMemory::transfer_strided(Direction direction, const std::string& spill,
+                                    const std::string& base, DType type, const LaneIndex& index) {
+  IrWriter& out = *out_;
+  const ActiveLanes& active = step_->active();
+  const Ir start = index.run.value().start;
+  const Ir stride = out.binary("sub", index.run_of(ir_index(1), 1).start, start);
+  std::vector<Ir> offsets;
+  for (int j = 0; j < kUnrolledMoves; ++j) offsets.push_back(out.binary("mul", stride, ir_index(j)));
+  const auto run = [&](const Ir& begin, const Ir& end, int together) {
+    out.loop(begin, together, {}, [&](const Ir& lane, const auto&) { return out.compare("slt", lane, end); },
+        [&](const Ir& lane, const IrWriter::State& none) {
+          const std::string in_spill = out.address(spill, type, lane);
+          const std::string in_array = out.address(base, type, out.binary("add", start, out.binary("mul", lane, stride)));
+          for (int j = 0; j < together; ++j) {
+            move(direction, out.address(in_spill, type, ir_index(j)),
+                 out.address(in_array, type, offsets[static_cast<std::size_t>(j)]), type, 0);
+          }
+          return none;
+        });
+  };
+  const Ir rest = out.binary("sub", active.last,
+      out.binary("and", out.binary("sub", active.last, active.first), ir_index(kUnrolledMoves - 1)));
+  run(active.first, rest, kUnrolledMoves);
+  run(rest, active.last, 1);
+}
+
 // Copies the active lanes between a spill area and their elements of an array.
 void VectorMemory::transfer(Direction direction, const std::string& spill, const std::string& base,
                             DType type, const LaneIndex& index) {
@@ -149,6 +183,7 @@ void VectorMemory::transfer(Direction direction, const std::string& spill, const
     const std::string run = out_->address(base, type, index.run->start);
     return copy_active(to_spill ? spill : run, to_spill ? run : spill, type);
   }
+  if (index.is_affine) return transfer_strided(direction, spill, base, type, index);
   if (index.run_of) return transfer_pieces(direction, spill, base, type, index);
   for_active_lanes({index.lanes()}, kUnrolledMoves, [&](const Ir& lane, const std::vector<Ir>& in) {
     const std::string in_spill = out_->address(spill, type, lane);
@@ -161,6 +196,12 @@ PieceWriter VectorMemory::load(const std::string& base, DType type, const LaneIn
   const std::string direct = index.run ? out_->address(base, type, index.run->start) : "";
   const std::optional<Ir> spills = index.run ? needs_spill(*index.run) : std::nullopt;
   if (index.run && (!spills || (is_padded && index.is_contiguous))) return load_whole(direct, type);
+  if (index.is_contiguous && !masks_.empty()) {
+    return [this, direct, type](int k) {
+      const Ir first = ir_index(std::int64_t{k} * step_->piece_size(1));
+      return out_->masked_load(out_->address(direct, type, first), type, masks_[static_cast<std::size_t>(k)]);
+    };
+  }
   const std::string spill = new_spill_area(type);
   const auto gather = [&] { transfer(Direction::ToSpill, spill, base, type, index); };
   if (!spills) {
@@ -176,6 +217,7 @@ VectorMemory::PendingStore VectorMemory::begin_store(const std::string& base, DT
   const std::string direct = index.run ? out_->address(base, type, index.run->start) : "";
   const std::optional<Ir> spills = index.run ? needs_spill(*index.run) : std::nullopt;
   if (index.run && !spills) return {direct, [] {}};
+  if (index.is_contiguous && !masks_.empty()) return {direct, [] {}, true};
   const std::string spill = new_spill_area(type);
   const auto scatter = [this, base, type, index, spill] {
     transfer(Direction::FromSpill, spill, base, type, index);

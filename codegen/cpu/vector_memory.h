@@ -1,5 +1,5 @@
-// Vector loads and stores that touch only the elements of the active lanes, with no masked
-// instruction and no second copy of the loop's body.
+// Vector loads and stores that touch only the elements of the active lanes, with no second
+// copy of the loop's body.
 //
 // The body always loads or stores a whole vector at one address. If all the lanes are active and
 // their elements are adjacent, that address is in the array. Otherwise it is that of a spill area,
@@ -10,7 +10,8 @@
 //                     copy the active lanes of x[i : i+16] to spill;  from = spill
 //                   v = from[0 : 16]
 //
-// A gather or a scatter always takes the second way, one lane at a time.
+// A gather or a scatter always takes the second way, one lane at a time. In a short loop, where
+// lanes are often idle, a processor that has masked loads and stores uses those instead.
 #pragma once
 
 #include <functional>
@@ -29,6 +30,7 @@ namespace catenc::codegen {
 struct LaneIndex {
   std::optional<ContiguousRun> run;  // if the lanes' elements are adjacent, or may turn out to be
   bool is_contiguous = false;        // they always are
+  bool is_affine = false;            // they are evenly spaced, by a stride that is not constant
   std::function<LaneValue()> lanes;  // otherwise: the index of every lane
   // The run of just some of the lanes. It is set only if that takes little scalar code.
   std::function<ContiguousRun(const Ir& first_lane, int count)> run_of;
@@ -36,8 +38,8 @@ struct LaneIndex {
 
 class VectorMemory {
  public:
-  VectorMemory(IrWriter& out, CpuFrame& frame, VectorStep& step)
-      : out_(&out), frame_(&frame), step_(&step) {}
+  // It must be made at the start of the vector's code.
+  VectorMemory(IrWriter& out, CpuFrame& frame, VectorStep& step, bool uses_masks);
 
   // base[index]. If the array `is_padded`, its idle lanes may be read too.
   PieceWriter load(const std::string& base, DType type, const LaneIndex& index, bool is_padded);
@@ -46,12 +48,13 @@ class VectorMemory {
   struct PendingStore {
     std::string address;
     std::function<void()> complete;
+    bool is_masked = false;
   };
   PendingStore begin_store(const std::string& base, DType type, const LaneIndex& index);
 
   // All the lanes, idle or not, side by side in memory.
   PieceWriter load_whole(const std::string& address, DType type);
-  void store_whole(const std::string& address, const LaneValue& value, int k);
+  void store_whole(const std::string& address, const LaneValue& value, int k, bool is_masked = false);
 
   std::string new_spill_area(DType type);
 
@@ -72,11 +75,14 @@ class VectorMemory {
                 const LaneIndex& index);
   void transfer_pieces(Direction direction, const std::string& spill, const std::string& base,
                        DType type, const LaneIndex& index);
+  void transfer_strided(Direction direction, const std::string& spill, const std::string& base,
+                        DType type, const LaneIndex& index);
   void copy_active(const std::string& to, const std::string& from, DType type);
 
   IrWriter* out_;
   CpuFrame* frame_;
   VectorStep* step_;
+  Pieces masks_;  // of the active lanes, if they are used
 };
 
 }  // namespace catenc::codegen

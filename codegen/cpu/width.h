@@ -9,6 +9,8 @@
 //   8           the same, if much of it has repeating lanes, and so fills fewer registers
 //   8 or 16     twice those, where the target has 32 registers and the body leaves them free
 //   1, 2 or 4   where more would not repay its code: just enough that repeating lanes fill one
+//
+// It is halved while the sums of an inner loop, such as a matrix product's, overflow the registers.
 #pragma once
 
 #include "codegen/llvm/lanes.h"

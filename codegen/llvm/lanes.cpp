@@ -237,6 +237,19 @@ class LaneAnalysis {
   bool found_repeat_ = false;
 };
 
+int accumulators_of(const Graph& graph, const For& loop, const Lanes& lanes) {
+  int carried = 0;
+  for (const Carry& carry : loop.carries) {
+    if (lanes.of(carry.var).kind == Kind::Vector) carried += width(graph.type(carry.var)) == 64 ? 2 : 1;
+  }
+  std::size_t operations = 0;
+  each_statement(loop.body, [&](const Statement& statement) {
+    const auto* let = std::get_if<Let>(&statement.action);
+    operations += static_cast<std::size_t>(let != nullptr && lanes.of(let->node).kind == Kind::Vector);
+  });
+  return operations <= 3 * loop.carries.size() ? carried : 0;
+}
+
 }  // namespace
 
 const LaneShape& Lanes::of(NodeId id) const {
@@ -261,6 +274,7 @@ BodySummary summarise_body(const Graph& graph, const For& loop, const Lanes& lan
     if (const auto* inner = std::get_if<For>(&statement.action)) {
       body.has_loop = true;
       body.diverges |= lanes.diverges(*inner);
+      body.accumulators = std::max(body.accumulators, accumulators_of(graph, *inner, lanes));
     }
     const auto* let = std::get_if<Let>(&statement.action);
     if (let == nullptr || lanes.of(let->node).kind != Kind::Vector) return;

@@ -223,6 +223,22 @@ void IrWriter::store(const std::string& address, const Ir& value) {
                    size_of(value.type)));
 }
 
+Ir IrWriter::masked_load(const std::string& address, DType type, const Ir& mask) {
+  const Ir zeros = ir_constant(stored_type(type), 0, mask.lanes);
+  const std::string callee = fmt::format("{} @llvm.masked.load.{}.p0", zeros.type_name(), suffix(zeros));
+  declarations_->insert(fmt::format("declare {}(ptr, i32, {}, {})\n", callee, mask.type_name(), zeros.type_name()));
+  const Ir value = define(zeros.type, mask.lanes,
+                          fmt::format("call {}(ptr {}, i32 1, {}, {})", callee, address, mask.typed(), zeros.typed()));
+  return type == DType::Bool ? compare("ne", value, zeros) : value;
+}
+
+void IrWriter::masked_store(const std::string& address, const Ir& value, const Ir& mask) {
+  const Ir stored = convert("zext", value, stored_type(value.type));
+  const std::string callee = fmt::format("void @llvm.masked.store.{}.p0", suffix(stored));
+  declarations_->insert(fmt::format("declare {}({}, ptr, i32, {})\n", callee, stored.type_name(), mask.type_name()));
+  line(fmt::format("call {}({}, ptr {}, i32 1, {})", callee, stored.typed(), address, mask.typed()));
+}
+
 void IrWriter::copy(const std::string& to, const std::string& from, const Ir& bytes) {
   declarations_->insert("declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)\n");
   line(fmt::format("call void @llvm.memcpy.p0.p0.i64(ptr {}, ptr {}, {}, i1 false)", to, from,

@@ -102,6 +102,9 @@ class IrWriter {
   std::string address(const std::string& base, DType type, const Ir& index);
   Ir load(const std::string& address, DType type, int lanes);
   void store(const std::string& address, const Ir& value);
+  // Only the lanes whose mask is true touch memory.
+  Ir masked_load(const std::string& address, DType type, const Ir& mask);
+  void masked_store(const std::string& address, const Ir& value, const Ir& mask);
   void copy(const std::string& to, const std::string& from, const Ir& bytes);
 
  private:

@@ -29,8 +29,8 @@ Values with_front(Values front, const Values& rest) {
 
 class ReductionWriter {
  public:
-  ReductionWriter(Builder& out, const Reducer& reducer, Values empty)
-      : out_(out), reducer_(reducer), empty_(std::move(empty)) {}
+  ReductionWriter(Builder& out, const Reducer& reducer, Values empty, bool is_of_rows)
+      : out_(out), reducer_(reducer), empty_(std::move(empty)), is_of_rows_(is_of_rows) {}
 
   // Steps through every element from the empty state, which gives what a scan ends with.
   Values prefix(const ScanLoop& loop) {
@@ -127,9 +127,10 @@ class ReductionWriter {
         partials.write(slot, reducer_.step(partials.read(slot), element));
       });
     } else {
-      stride_through_tile(loop, chunk, partials, used);
+      stride_in_lanes(loop, chunk, partials, slots);
     }
     const int levels = std::bit_width(static_cast<Bits>(slots - 1));
+    if (is_of_rows_ && !out_.in_lanes() && slots == kPartials) return merge_unrolled(partials, used);
     out_.serial(out_.index(levels), [&](Value level) {
       const Value gap = out_.index((1 << levels) / 2) >> level;
       out_.serial(min(used - gap, gap), [&](Value slot) {
@@ -140,41 +141,69 @@ class ReductionWriter {
     return partials.read(out_.index(0));
   }
 
-  // The elements are first put in a tile, at whatever vector width suits their computation. Then
-  // each partial is a lane, and stays in a register.
-  void stride_through_tile(const ScanLoop& loop, const ScanLoop::Chunk& chunk,
-                           const TupleArray& partials, Value used) {
-    const TupleArray tile(out_, loop.types(), loop.tile_size());
-    loop.in_any_order(chunk,
-                      [&](Value place, const Values& element) { tile.write(place, element); });
-    const Values start = reducer_.start(tile.read(out_.index(0)));
+  // Each partial is a lane, and stays in a register. Costly elements are first put in a tile, at
+  // whatever vector width suits their computation.
+  void stride_in_lanes(const ScanLoop& loop, const ScanLoop::Chunk& chunk,
+                       const TupleArray& partials, std::int64_t slots) {
+    std::function<Values(Value)> element_at = [&](Value place) { return loop.at(chunk, place); };
+    if (!loop.is_cheap()) {
+      const TupleArray tile(out_, loop.types(), loop.tile_size());
+      loop.in_any_order(chunk, [&](Value place, const Values& element) { tile.write(place, element); });
+      element_at = [tile](Value place) { return tile.read(place); };
+    }
+    const Values start = reducer_.start(element_at(out_.index(0)));
     const Value rows = chunk.size / kPartials;
     const Value stride = out_.index(kPartials);
-    out_.lanes(used, [&](Value slot) {
+    out_.lanes(out_.index(slots), [&](Value slot) {
       partials.write(slot, out_.carrying(rows, start, false, [&](Value row, const Values& state) {
-        return reducer_.step(state, tile.read(join(row, stride, slot)));
+        return reducer_.step(state, element_at(join(row, stride, slot)));
       }));
     });
     out_.lanes(chunk.size % kPartials, [&](Value slot) {
       const Values state = partials.read(slot);
-      partials.write(slot, reducer_.step(state, tile.read(join(rows, stride, slot))));
+      partials.write(slot, reducer_.step(state, element_at(join(rows, stride, slot))));
     });
+  }
+
+  // The merges of one short row can take longer than its elements. So the wide levels are vectors,
+  // and the rest have no loop.
+  Values merge_unrolled(const TupleArray& partials, Value used) {
+    constexpr std::int64_t kNarrowest = 8;
+    const auto merged = [&](const Values& left, const Values& right, Value right_slot) {
+      return choose(cast(right_slot, DType::I32) < cast(used, DType::I32), reducer_.merge(left, right), left);
+    };
+    for (std::int64_t gap = kPartials / 2; gap >= kNarrowest; gap /= 2) {
+      out_.lanes(out_.index(gap), [&](Value slot) {
+        const Values left = partials.read(slot);
+        partials.write(slot, merged(left, partials.read(slot + gap), slot + gap));
+      });
+    }
+    std::vector<Values> states;
+    for (std::int64_t slot = 0; slot < kNarrowest; ++slot) states.push_back(partials.read(out_.index(slot)));
+    for (std::size_t gap = states.size() / 2; gap > 0; gap /= 2) {
+      for (std::size_t slot = 0; slot < gap; ++slot)
+        states[slot] = merged(states[slot], states[slot + gap], like(used, slot + gap));
+    }
+    return states[0];
   }
 
   Builder& out_;
   const Reducer& reducer_;
   Values empty_;  // none for a Tree, which always has a leaf
+  bool is_of_rows_;  // it is run for many rows, as opposed to the long subtrees of one
 };
 
 }  // namespace
 
 Values inline_reduction(Inliner& inliner, ReduceNode reduction, const Bindings& bindings) {
+  const Graph& graph = inliner.graph();
   const NodeId axis = reduction.axis();
   const NodeSpan elements = reduction.elements();
   const Order order = reduction.order();
   const Value extent = inliner.extent(axis, bindings);
   ReductionWriter writer(inliner.builder(), reduction.reducer(),
-                         order == Order::Tree ? Values{} : empty_state(inliner.graph(), reduction));
+                         order == Order::Tree ? Values{} : empty_state(inliner.graph(), reduction),
+ !graph.axes(reduction.id()).empty() && graph.axes(axis).size() == 1);
   if (reduction.is_scan()) {
     const Value length = min(inliner.value(axis, bindings) + 1, extent);
     return writer.prefix(ScanLoop(inliner, axis, length, elements, bindings));

@@ -1,6 +1,7 @@
 #include "codegen/lower/scan_loop.h"
 
 #include "aasm/graph/nodes.h"
+#include "aasm/graph/walk.h"
 #include "codegen/analysis/indexing.h"
 #include "codegen/analysis/scans.h"
 
@@ -51,6 +52,22 @@ ScanLoop::Chunk ScanLoop::chunk(Value number) const {
 void ScanLoop::each_chunk(const std::function<void(const Chunk&)>& visit) const {
   if (fits_one_chunk()) return visit(chunk(like(length_, 0)));
   inliner_->builder().serial(chunks(), [&](Value number) { visit(chunk(number)); });
+}
+
+bool ScanLoop::is_cheap() const {
+  constexpr std::size_t kOperationsPerNode = 6;
+  const Graph& graph = inliner_->graph();
+  std::size_t operations = 0;
+  bool is_direct = true;
+  walk(nodes_, [&](NodeId id, Worklist& next) {
+    const Op op = graph.op(id);
+    if (graph.axes(id).empty() || op == Op::Axis) return;
+    const auto view = match<AtNode>(graph, id);
+    is_direct &= op != Op::Result && op != Op::Row && op != Op::Select;
+    operations += static_cast<std::size_t>(!view && op != Op::Join && op != Op::Col);
+    if (is_direct) next.add(graph.operands(id));
+  });
+  return is_direct && operations <= kOperationsPerNode * nodes_.size();
 }
 
 Bindings ScanLoop::bindings_at(const Chunk& chunk, Value place) const {

@@ -39,6 +39,12 @@ class ScanLoop {
   [[nodiscard]] Chunk chunk(Value number) const;
   void each_chunk(const std::function<void(const Chunk&)>& visit) const;
 
+  // Whether the nodes are little more than loads. If so, `at` gives their values at any place.
+  [[nodiscard]] bool is_cheap() const;
+  [[nodiscard]] Values at(const Chunk& chunk, Value place) const {
+    return inliner_->values(nodes_, bindings_at(chunk, place));
+  }
+
   // Gives `take` each place in the chunk and the nodes' values there: as lanes, in any order.
   using Take = std::function<void(Value place, const Values& elements)>;
   void in_any_order(const Chunk& chunk, const Take& take) const;

@@ -17,6 +17,10 @@ constexpr std::int64_t kKeyColumns = 64;
 // Up to this length, comparing every pair of keys is faster than a radix sort.
 constexpr std::int64_t kShortRow = 256;
 
+constexpr int kDigitBits = 8;
+constexpr int kSpareBits = 4;  // beyond those that could just tell a row's keys apart
+constexpr std::int64_t kMostMovesPerKey = 8;
+
 // Sorts keys, and the places that they came from, in one row of the scratch buffers. The row has
 // two halves, between which they move. They begin and end in the first.
 class RowSorter {
@@ -171,33 +175,86 @@ class RowSorter {
     });
   }
 
-  // From the least significant digit, back and forth between the halves an even number of times.
+  // Few keys tie in their highest bits. So only those bits are sorted by radix, and an insertion sort
+  // then puts the rest right. If that takes too many moves it is given up, and all bits are sorted.
   void radix_sort(Value size) {
-    const Value bits = out_.index(width(type_) == 8 ? 4 : 8);
-    const Value digits = 1 << bits;
-    const Memory counts = out_.local(DType::I64, 256);
-    out_.serial(width(type_) / bits, [&](Value pass) {
-      // Counts the key's digit, and gives the count before.
-      const auto count = [&](Value of) {
-        const Value digit = cast(of >> cast(pass * bits, type_), DType::I64) & (digits - 1);
+    const Value bits = varying_bits(size);
+    // The exponent of a float tells little, and its key is chosen by a Select.
+    const int spare = out_.graph().op(key_) == Op::Select ? kSpareBits + kDigitBits : kSpareBits;
+    const Value all = (bits + (kDigitBits - 1)) / kDigitBits;
+    const Value few = min((bit_length(size) + (spare + kDigitBits - 1)) / kDigitBits, all);
+    const Value yes = constant(out_.graph(), DType::Bool, 1);
+    out_.carrying(out_.index(2), {yes}, true, [&](Value attempt, const Values&) {
+      const Value passes = select(attempt == 0, few, all);
+      sort_digits(size, max(bits - passes * kDigitBits, 0), passes);
+      return Values{~insert_all(select(passes == all, 0, size))};
+    });
+  }
+
+  // At least the number of bits of x.
+  static Value bit_length(Value x) {
+    const Value exponent = cast(bitcast(cast(x, DType::F64), DType::U64) >> 52, DType::I64);
+    return min(max(exponent - 1022, 0), width(x.type()));
+  }
+
+  // How many of the low bits are not the same in all keys.
+  Value varying_bits(Value size) {
+    const Value first = out_.read(keys_, type_, slot(out_.index(0), out_.index(0)));
+    return bit_length(out_.carrying(size, {like(first, 0)}, false, [&](Value k, const Values& seen) {
+      return Values{seen[0] | (first ^ out_.read(keys_, type_, slot(out_.index(0), k)))};
+    })[0]);
+  }
+
+  void move(Value from, Value to) {
+    const Value place = out_.read(places_, DType::I64, from);
+    out_.write(keys_, to, out_.read(keys_, type_, from));
+    out_.write(places_, to, place);
+  }
+
+  // From the least significant digit, which begins at bit `lowest`, back and forth between halves.
+  void sort_digits(Value size, Value lowest, Value passes) {
+    const Value digits = out_.index(1 << kDigitBits);
+    const Memory counts = out_.local(DType::I64, 1 << kDigitBits);
+    out_.serial(passes, [&](Value pass) {
+      // Counts the digit of key k, and gives the count before.
+      const auto count = [&](Value k) {
+        const Value key = out_.read(keys_, type_, slot(pass, k));
+        const Value shift = (lowest + pass * kDigitBits) & (width(type_) - 1);
+        const Value digit = cast(key >> cast(shift, type_), DType::I64) & (digits - 1);
         const Value before = out_.read(counts, DType::I64, digit);
         out_.write(counts, digit, before + 1);
         return before;
       };
-      out_.serial(digits, [&](Value digit) { out_.write(counts, digit, out_.index(0)); });
-      out_.serial(size, [&](Value k) { count(out_.read(keys_, type_, slot(pass, k))); });
+      out_.lanes(digits, [&](Value digit) { out_.write(counts, digit, out_.index(0)); });
+      out_.serial(size, [&](Value k) { count(k); });
       out_.carrying(digits, {out_.index(0)}, false, [&](Value digit, const Values& total) {
         const Value own = out_.read(counts, DType::I64, digit);
         out_.write(counts, digit, total[0]);
         return Values{total[0] + own};
       });
-      out_.serial(size, [&](Value k) {
-        const Value moved = out_.read(keys_, type_, slot(pass, k));
-        const Value to = slot(pass + 1, count(moved));
-        out_.write(keys_, to, moved);
-        out_.write(places_, to, out_.read(places_, DType::I64, slot(pass, k)));
-      });
+      out_.serial(size, [&](Value k) { move(slot(pass, k), slot(pass + 1, count(k))); });
     });
+    out_.lanes((passes & 1) * size, [&](Value k) { move(slot(out_.index(1), k), slot(out_.index(0), k)); });
+  }
+
+  // A stable insertion sort, which stops once it has made too many moves. Returns whether it ended.
+  Value insert_all(Value size) {
+    const Value half = out_.index(0);
+    const auto key_in = [&](Value k) { return out_.read(keys_, type_, slot(half, k)); };
+    const Value yes = constant(out_.graph(), DType::Bool, 1);
+    const auto insert = [&](Value before, const Values& state) {
+      const Value key = key_in(before + 1);
+      const auto swap = [&](Value moves, const Values& own) {
+        const Value k = before - moves;
+        const Value place = out_.read(places_, DType::I64, slot(half, k + 1));
+        move(slot(half, k), slot(half, k + 1));
+        put(k, key, place);
+        return Values{key < key_in(max(k - 1, 0)), own[1] - 1};
+      };
+      const Value left = out_.carrying(before + 1, {key < key_in(before), state[1]}, true, swap)[1];
+      return Values{left >= 0, left};
+    };
+    return out_.carrying(size - 1, {yes, size * kMostMovesPerKey}, true, insert)[0];
   }
 
   // Stores the first `size` places as the result.

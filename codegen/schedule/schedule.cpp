@@ -3,6 +3,8 @@
 #include "aasm/graph/verify.h"
 #include "codegen/rewrite/merge.h"
 #include "codegen/rewrite/patches.h"
+#include "codegen/rewrite/selection.h"
+#include "codegen/rewrite/short_sorts.h"
 #include "codegen/schedule/coalesce.h"
 #include "codegen/schedule/cut.h"
 #include "codegen/schedule/split.h"
@@ -26,7 +28,7 @@ Nodes values_of(const Jobs& jobs) {
 }  // namespace
 
 Plan schedule(const aasm::Program& source, SizeHints& sizes, const Machine& machine) {
-  const aasm::Program program = normalise_patches(merge_reductions(source));
+  const aasm::Program program = normalise_patches(merge_reductions(count_short_sorts(select_statistics(source, sizes), sizes)));
 
   // A value that is only worth storing in tiles may turn out to lie in no region.
   std::set<NodeId> untiled;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "aasm/graph/operator_reducer.h"
+
 namespace catenc::codegen {
 namespace {
 
@@ -18,7 +20,7 @@ constexpr std::int64_t kMostSubtrees = 1 << 18;
 // have at most so many bins.
 constexpr std::int64_t kUpdatesPerBin = 4;
 constexpr std::int64_t kMostBins = 1 << 22;
-constexpr std::int64_t kPartsPerThread = 8;
+constexpr std::int64_t kPartsPerThread = 2;
 
 // The position of the axis that runs over the parts: beyond that of any tensor's axis.
 constexpr std::size_t kPartPosition = 1000;
@@ -76,14 +78,7 @@ void split_count(Jobs& jobs, JobId number, const Machine& machine) {
   const std::array first_bin{Binding{jobs.value(bin), like(part, 0)}};
   counting.nest.stores[0] = {own, jobs.offset(own, first_bin), job.nest.stores[0].value, reason};
 
-  const auto add = [](const Values& a, const Values& b) { return Values{a[0] + b[0]}; };
-  const Reducer sum{.kind = ReducerKind::Operator,
-                    .name = "count_" + std::string(name(zero.type())),
-                    .state = {zero.type()},
-                    .any_order = true,
-                    .start = [](const Values& first) { return Values{like(first[0], 0)}; },
-                    .step = add,
-                    .merge = add};
+  const Reducer sum = operator_reducer(Op::Add, zero.type(), zero.type());
   const Value total =
       jobs.load(totals.buffer) + reduce(part, {jobs.load(own)}, sum, Order::Sequential)[0];
   job.after.push_back(jobs.add(std::move(counting)));

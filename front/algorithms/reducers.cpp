@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 namespace catenc::front {
 namespace {
 
@@ -12,14 +10,6 @@ using aasm::Reducer;
 using aasm::Value;
 using aasm::Values;
 
-aasm::Bits identity(Op op, DType type) {
-  const bool is_float = aasm::is_float(type);
-  if (op == Op::Mul) return aasm::from_int(type, 1);
-  if (op == Op::Min) return is_float ? aasm::from_double(type, INFINITY) : aasm::highest(type);
-  if (op == Op::Max) return is_float ? aasm::from_double(type, -INFINITY) : aasm::lowest(type);
-  return op == Op::And ? aasm::all_ones(type) : 0;
-}
-
 Values select_each(Value condition, const Values& a, const Values& b) {
   Values chosen;
   for (std::size_t k = 0; k < a.size(); ++k) chosen.push_back(select(condition, a[k], b[k]));
@@ -27,23 +17,6 @@ Values select_each(Value condition, const Values& a, const Values& b) {
 }
 
 }  // namespace
-
-Reducer operator_reducer(Op op, DType element, DType state) {
-  const auto step = [=](const Values& left, const Values& right) {
-    return Values{apply(op, {left[0], cast(right[0], state)})};
-  };
-  return {.kind = aasm::ReducerKind::Operator,
-          .name = fmt::format("{}_{}_{}", name(op), aasm::name(element), aasm::name(state)),
-          .state = {state},
-          .any_order = !aasm::is_float(state) || op == Op::Min || op == Op::Max,
-          .start =
-              [=](const Values& first) {
-                aasm::Graph* graph = first[0].graph;
-                return Values{{graph, graph->constant(state, identity(op, state))}};
-              },
-          .step = step,
-          .merge = step};
-}
 
 // Within a chunk the state is its first element and the sums of d and d * d about that, which
 // cancel little however far the data are from zero. Chunks combine by Chan's formula.

@@ -6,12 +6,11 @@
 #include <limits>
 #include <vector>
 
-#include "aasm/graph/reducer.h"
+#include "aasm/graph/operator_reducer.h"
 
 namespace catenc::front {
 
-// One state, which Add, Mul, Min, Max, And, Or or Xor folds, starting from its identity.
-aasm::Reducer operator_reducer(aasm::Op op, DType element, DType state);
+using aasm::operator_reducer;
 
 // Ends as three f64: the count, the mean and the sum of squared deviations from it.
 aasm::Reducer moments_reducer(DType element);

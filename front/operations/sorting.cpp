@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "front/algorithms/bisect.h"
-#include "front/algorithms/sort_key.h"
+#include "aasm/graph/sort_key.h"
 #include "front/operations/interpolation.h"
 #include "front/trace/checks.h"
 #include "front/trace/draw_order.h"

@@ -1,7 +1,7 @@
 // sort and top_k. The graph sorts by keys, so a comparator is first taken apart into its keys.
 #include <ranges>
 
-#include "front/algorithms/sort_key.h"
+#include "aasm/graph/sort_key.h"
 #include "front/stablehlo/float_bits.h"
 #include "front/stablehlo/formula.h"
 

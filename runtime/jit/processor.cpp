@@ -36,7 +36,8 @@ codegen::Target target_of(const std::string& triple, const Features& features) {
           .registers = bits == 512 ? 32 : 16,
           .has_fma = has("fma"),
           .converts_f16 = has("f16c"),
-          .permutes = bits == 512};
+          .permutes = bits == 512,
+          .has_masks = bits == 512};
 }
 
 const Features& host_features() {

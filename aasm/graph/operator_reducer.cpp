@@ -1,0 +1,36 @@
+#include "aasm/graph/operator_reducer.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace catenc::aasm {
+namespace {
+
+Bits identity(Op op, DType type) {
+  if (op == Op::Mul) return from_int(type, 1);
+  if (op == Op::Min) return is_float(type) ? from_double(type, INFINITY) : highest(type);
+  if (op == Op::Max) return is_float(type) ? from_double(type, -INFINITY) : lowest(type);
+  return op == Op::And ? all_ones(type) : 0;
+}
+
+}  // namespace
+
+Reducer operator_reducer(Op op, DType element, DType state) {
+  const auto step = [=](const Values& left, const Values& right) {
+    return Values{apply(op, {left[0], cast(right[0], state)})};
+  };
+  return {.kind = ReducerKind::Operator,
+          .name = fmt::format("{}_{}_{}", name(op), name(element), name(state)),
+          .state = {state},
+          .any_order = !is_float(state) || op == Op::Min || op == Op::Max,
+          .start =
+              [=](const Values& first) {
+                Graph* graph = first[0].graph;
+                return Values{{graph, graph->constant(state, identity(op, state))}};
+              },
+          .step = step,
+          .merge = step};
+}
+
+}  // namespace catenc::aasm

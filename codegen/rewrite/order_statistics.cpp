@@ -1,0 +1,287 @@
+#include "codegen/rewrite/order_statistics.h"
+
+#include <array>
+
+#include "aasm/graph/operator_reducer.h"
+#include "aasm/graph/sort_key.h"
+#include "codegen/rewrite/slice.h"
+
+namespace catenc::codegen {
+namespace {
+
+using namespace aasm;
+
+constexpr int kDigitBits = 11;
+constexpr std::int64_t kDigits = 1 << kDigitBits;
+constexpr std::int64_t kBatchKeys = 1 << 20;
+
+// Beyond those of any tensor's axes.
+constexpr std::size_t kRankPosition = 900;
+
+// Unlike a sort's key, it tells the zeros apart, and so gives the value back. They are neighbours.
+Value exact_key(Value x) {
+  if (!is_float(x.type())) return sort_key(x);
+  const DType type = unsigned_like(x.type());
+  const Value bits = bitcast(x, type);
+  const Value sign = cast(bitcast(x, signed_like(type)) >> (width(type) - 1), type);
+  return select(x == x, bits ^ (sign | sign_bit(type)), all_ones(type));
+}
+
+Value from_key(Value key, DType type) {
+  const Bits top = sign_bit(key.type());
+  if (!is_float(type)) return cast(is_signed(type) ? key ^ top : key, type);
+  return bitcast(select(key >= top, key ^ top, ~key), type);
+}
+
+Value count_along(Value axis, Value condition, DType type) {
+  return reduce(axis, {cast(condition, type)}, operator_reducer(Op::Add, type, type), Order::Strided)[0];
+}
+
+// A counted loop. The body is given the step and the carried values, whose axes are as listed.
+Values counted_loop(Value count, const Values& first, const std::vector<Values>& axes,
+                    const LoopBody& body) {
+  const Value step = new_step(count);
+  const Value yes = constant(*count.graph, DType::Bool, 1);
+  std::vector<Carry> carries{{carried(step, 0, DType::Bool, {}), yes, yes}};
+  Values state;
+  for (std::size_t k = 0; k < first.size(); ++k)
+    state.push_back(carried(step, k + 1, first[k].type(), axes[k]));
+  const Values next = body(step, state);
+  for (std::size_t k = 0; k < first.size(); ++k) carries.push_back({state[k], first[k], next[k]});
+  const Values last = close_loop(step, carries);
+  return {last.begin() + 1, last.end()};
+}
+
+Values axes_of(Value x) { return values(*x.graph, x.graph->axes(x.id)); }
+
+// A stable sort leaves the zeros in the order in which they came, whatever their signs.
+class Zeros {
+ public:
+  Zeros(Value keys, Value axis)
+      : keys_(keys), axis_(axis), negative_(like(keys, sign_bit(keys.type()) - 1)) {}
+
+  [[nodiscard]] Value is_zero(Value key) const { return key - negative_ < 2; }
+  [[nodiscard]] Value keys_below(DType type) const { return count_along(axis_, keys_ < negative_, type); }
+  [[nodiscard]] Value count(DType type) const { return count_along(axis_, is_zero(keys_), type); }
+  [[nodiscard]] Value negatives(DType type) const { return count_along(axis_, keys_ == negative_, type); }
+
+  // The key of the zero that has `earlier` before it, where that is needed.
+  [[nodiscard]] Value key_after(Value earlier, Value is_needed, Value otherwise) const {
+    const DType type = keys_.type();
+    const Reducer find{
+        .name = "nth_zero_" + std::string(name(type)),
+        .state = {DType::I64, type},
+        .start = [](const Values& first) { return Values{like(first[1], 0), like(first[0], 0)}; },
+        .step = [](const Values& state, const Values& in) {
+          const Value is_zero = in[0] - (sign_bit(in[0].type()) - 1) < 2;
+          return Values{state[0] + cast(is_zero, DType::I64),
+                        select(is_zero & (state[0] == in[1]), in[0], state[1])};
+        }};
+    return rarely(is_needed, {cast(earlier, DType::I64)}, {otherwise}, [&](const Values& in) {
+      return Values{reduce(axis_, {keys_, in[0]}, find, Order::Sequential)[1]};
+    })[0];
+  }
+
+ private:
+  Value keys_;
+  Value axis_;
+  Value negative_;
+};
+
+// All the ranks along one axis, and the place there of each.
+struct RankList {
+  Value axis;
+  Value ranks;
+  Values places;
+};
+
+RankList list_of(const Values& ranks) {
+  Graph& graph = *ranks[0].graph;
+  Values firsts{like(ranks[0], 0)};
+  std::vector<Values> shapes;
+  for (const Value rank : ranks) {
+    Value count = like(rank, 1);
+    Values& shape = shapes.emplace_back();
+    for (const Value own : axes_of(rank)) {
+      shape.push_back({&graph, AxisNode(own).extent()});
+      count = count * max(shape.back(), 1);
+    }
+    firsts.push_back(firsts.back() + count);
+  }
+  RankList list{axis(kRankPosition, firsts.back()), firsts[0]};
+  for (std::size_t k = 0; k < ranks.size(); ++k) {
+    const Values axes = axes_of(ranks[k]);
+    const Value within = max(min(list.axis, firsts[k + 1] - 1) - firsts[k], 0);
+    const Values index = unravel(within, shapes[k]);
+    std::vector<Binding> bindings;
+    for (std::size_t j = 0; j < axes.size(); ++j) bindings.push_back({axes[j], index[j]});
+    list.ranks = select(list.axis >= firsts[k], at(ranks[k], bindings), list.ranks);
+    list.places.push_back(firsts[k] + ravel(graph, axes, shapes[k]));
+  }
+  return list;
+}
+
+class RadixSelector {
+ public:
+  RadixSelector(Value x, Value axis, const RankList& list, bool is_stored)
+      : graph_(*x.graph),
+        keys_(exact_key(x)),
+        axis_(axis),
+        rank_(list.axis),
+        ranks_(list.ranks),
+        size_{&graph_, AxisNode(axis).extent()},
+        is_stored_(is_stored),
+        has_zeros_(is_float(x.type())) {}
+
+  // The key of each rank.
+  Value run() {
+    const int bits = width(keys_.type());
+    const Value none = like(keys_, 0);
+    // The bits that are known, the rank among the keys that have them, the keys below zero, the
+    // zero that each rank would be, and the keys themselves.
+    Values first{none, ranks_, like(size_, 0), none};
+    std::vector<Values> axes{{rank_}, {rank_}, {}, {rank_}};
+    if (is_stored_) {
+      first.push_back(keys_);
+      axes.push_back({axis_});
+    }
+    const Value passes = like(size_, (bits - 1) / kDigitBits + 1);
+    const Values last = counted_loop(passes, first, axes, [&](Value pass, Values state) {
+      const Value unknown = bits - pass * kDigitBits;
+      const Value shift = cast(max(unknown - kDigitBits, 0), keys_.type());
+      const Value mask = like(keys_, all_ones(keys_.type())) << cast(unknown, keys_.type());
+      const Survey found = survey(is_stored_ ? state[4] : keys_, state[0], mask, shift,
+                                  select(pass == 1, ranks_ - state[2], -1), state[3]);
+      const auto [digit, lesser] = digit_of(found.counts, slot_of(state[0], state[0], mask), state[1]);
+      state[0] = state[0] | cast(digit, keys_.type()) << shift;
+      state[1] = state[1] - lesser;
+      state[2] = found.below_zero;
+      state[3] = found.zero;
+      return state;
+    });
+    return has_zeros_ ? select(Zeros(keys_, axis_).is_zero(last[0]), last[3], last[0]) : last[0];
+  }
+
+ private:
+  // What one pass over the keys finds.
+  struct Survey {
+    Value counts;  // for each slot, of each digit
+    Value below_zero;
+    Value zero;
+  };
+
+  [[nodiscard]] Value rank_count() const { return {&graph_, AxisNode(rank_).extent()}; }
+
+  // The first of the ranks whose known bits are a key's. Any other key gets a slot after them.
+  [[nodiscard]] Value slot_of(Value key, Value known, Value mask) const {
+    const Value other = axis(kRankPosition + 1, rank_count());
+    const std::array binding{Binding{rank_, other}};
+    const Value slots = select((key & mask) == at(known, binding), cast(other, DType::I32),
+                               cast(rank_count(), DType::I32));
+    const Reducer least = operator_reducer(Op::Min, DType::I32, DType::I32);
+    return cast(reduce(other, {slots}, least, Order::Sequential)[0], DType::I64);
+  }
+
+  [[nodiscard]] Value bin_axis() const { return axis(0, (rank_count() + 1) * kDigits); }
+
+  // `earlier` is how many zeros come before each rank, or is out of their range.
+  Survey survey(Value keys, Value known, Value mask, Value shift, Value earlier, Value zero) {
+    const Value none = like(size_, 0);
+    const auto take_batch = [&](Value batch, Values state) {
+      const PathRange range{size_.id, batch, like(batch, kBatchKeys),
+                            max(min(size_ - batch * kBatchKeys, kBatchKeys), 0)};
+      const Value along = range.narrowed(axis_.id);
+      const std::array binding{Binding{axis_, range.index(axis_.id)}};
+      const Value own = is_stored_ ? at(keys, binding) : Value{&graph_, slice({&keys.id, 1}, range)[0]};
+      const Value digit = cast(own >> shift, DType::I64) & (kDigits - 1);
+      state[0] = scatter(bin_axis(), along, state[0], slot_of(own, known, mask) * kDigits + digit,
+                         like(batch, 1), ScatterMode::Add);
+      if (!has_zeros_) return state;
+      const Zeros zeros(own, along);
+      const Value count = cast(zeros.count(DType::I32), DType::I64);
+      const Value place = earlier - state[2];
+      const Value is_here = (place >= 0) & (place < count);
+      const Value has_signs = zeros.negatives(DType::I32) > 0;
+      state[1] = state[1] + cast(zeros.keys_below(DType::I32), DType::I64);
+      state[2] = state[2] + count;
+      state[3] = zeros.key_after(place, is_here & has_signs,
+                                 select(is_here, like(own, sign_bit(own.type())), state[3]));
+      return state;
+    };
+    const Values last = counted_loop(max(size_ - 1, 0) / kBatchKeys + 1, {none, none, none, zero},
+                                     {{bin_axis()}, {}, {}, {rank_}}, take_batch);
+    return {last[0], last[1], last[3]};
+  }
+
+  // The digit of each rank's key, and how many of the keys in its slot have lesser ones.
+  [[nodiscard]] std::array<Value, 2> digit_of(Value counts, Value slot, Value rank) const {
+    const Value digit = axis(0, like(size_, kDigits));
+    const Value own = min(max(slot, 0), rank_count());
+    const std::array binding{Binding{bin_axis(), own * kDigits + digit}};
+    const Reducer find{.name = "digit_of_rank",
+                       .state = {DType::I64, DType::I64, DType::I64},
+                       .start = [](const Values& first) { return Values(3, like(first[0], 0)); },
+                       .step = [](const Values& state, const Values& in) {
+                         const Value total = state[2] + in[0];
+                         const Value is_lesser = total <= in[1];
+                         return Values{state[0] + cast(is_lesser, DType::I64),
+                                       select(is_lesser, total, state[1]), total};
+                       }};
+    const Values found = reduce(digit, {at(counts, binding), rank}, find, Order::Sequential);
+    return {found[0] & (kDigits - 1), found[1]};
+  }
+
+  Graph& graph_;
+  Value keys_;
+  Value axis_;
+  Value rank_;  // the Axis of the list
+  Value ranks_;
+  Value size_;
+  bool is_stored_;
+  bool has_zeros_;
+};
+
+}  // namespace
+
+Values select_by_bisection(Value x, Value axis, const Values& ranks, DType count_type) {
+  // A loop that carries the keys stores them.
+  const Value keys = exact_key(x);
+  Values first;
+  std::vector<Values> axes;
+  for (const Value rank : ranks) {
+    first.push_back(like(keys, 0));
+    axes.push_back(axes_of(cast(count_along(axis, keys < like(keys, 1), count_type), DType::I64) + rank));
+  }
+  first.push_back(keys);
+  axes.push_back(axes_of(keys));
+  const int bits = width(keys.type());
+  Values found = counted_loop(like(axis, bits), first, axes, [&](Value step, Values state) {
+    const Value bit = like(keys, 1) << cast(bits - 1 - step, keys.type());
+    for (std::size_t k = 0; k < ranks.size(); ++k) {
+      const Value guess = state[k] | bit;
+      const Value lesser = count_along(axis, state.back() < guess, count_type);
+      state[k] = select(cast(lesser, DType::I64) <= ranks[k], guess, state[k]);
+    }
+    return state;
+  });
+  const Zeros zeros(found.back(), axis);
+  found.pop_back();
+  for (std::size_t k = 0; k < ranks.size(); ++k) {
+    if (is_float(x.type())) {
+      found[k] = zeros.key_after(ranks[k] - cast(zeros.keys_below(count_type), DType::I64),
+                                 zeros.is_zero(found[k]) & (zeros.negatives(count_type) > 0), found[k]);
+    }
+    found[k] = from_key(found[k], x.type());
+  }
+  return found;
+}
+
+Values select_by_radix(Value x, Value axis, const Values& ranks, bool is_stored) {
+  const RankList list = list_of(ranks);
+  const Value found = from_key(RadixSelector(x, axis, list, is_stored).run(), x.type());
+  Values statistics;
+  for (const Value place : list.places) statistics.push_back(at(found, {{{list.axis, place}}}));
+  return statistics;
+}
+
+}  // namespace catenc::codegen

@@ -1,0 +1,19 @@
+// The two selection algorithms of selection.h, as loops of the graph.
+#pragma once
+
+#include "aasm/graph/structure.h"
+
+namespace catenc::codegen {
+
+// Each gives, for each of the ranks, the element of x that a stable sort along the axis puts there.
+// A rank is an i64 below the axis's extent, and has none of x's axes.
+
+// `count_type` is an integer type that holds the extent.
+aasm::Values select_by_bisection(aasm::Value x, aasm::Value axis, const aasm::Values& ranks,
+                                 DType count_type);
+
+// x has no other axis. If it is not to be stored, it must lie in no loop.
+aasm::Values select_by_radix(aasm::Value x, aasm::Value axis, const aasm::Values& ranks,
+                             bool is_stored);
+
+}  // namespace catenc::codegen

@@ -1,0 +1,57 @@
+#include "codegen/rewrite/short_sorts.h"
+
+#include <algorithm>
+
+#include "aasm/graph/operator_reducer.h"
+#include "aasm/graph/rewrite.h"
+#include "aasm/graph/structure.h"
+#include "aasm/graph/verify.h"
+#include "aasm/graph/walk.h"
+
+namespace catenc::codegen {
+namespace {
+
+using namespace aasm;
+
+constexpr double kLongestCountedRow = 64;
+
+// Of the axis along which a key meets the others: beyond that of any tensor's axis.
+constexpr std::size_t kOtherKeyPosition = 700;
+
+Value counted_order(Value along, Value key) {
+  const Value size{along.graph, AxisNode(along).extent()};
+  const Value other = axis(kOtherKeyPosition, size);
+  const auto sum = [&](Value terms) {
+    return reduce(other, {terms}, operator_reducer(Op::Add, DType::I32, DType::I32), Order::Sequential)[0];
+  };
+  // An equal key comes before if it is earlier in the row.
+  const Value theirs = at(key, {{{along, other}}});
+  const Value rank = sum(cast((theirs < key) | ((theirs == key) & (other < along)), DType::I32));
+  const Value place =
+      sum(select(at(rank, {{{along, other}}}) == cast(along, DType::I32), cast(other, DType::I32), 0));
+  // The facts of a Sort say that it is in range, and those of a sum do not.
+  return cast(min(cast(place, DType::U64), cast(max(size - 1, 0), DType::U64)), DType::I64);
+}
+
+}  // namespace
+
+Program count_short_sorts(const Program& program, SizeHints& sizes) {
+  Graph& graph = *program.graph;
+  const Nodes old_roots = roots(program);
+  Rewrite rewrite(graph);
+  for (const NodeId id : reachable(graph, old_roots)) {
+    Value rebuilt = rewrite.rebuilt(id);
+    if (const auto sort = match<SortNode>(graph, rebuilt.id)) {
+      Nodes rows = graph.axes(rebuilt.id);
+      std::erase(rows, sort->axis());
+      if (std::ranges::any_of(rows, [&](NodeId row) { return sizes.is_long(row); }) &&
+          !sizes.exceeds(sort->axis(), kLongestCountedRow)) {
+        rebuilt = counted_order({&graph, sort->axis()}, {&graph, sort->key()});
+      }
+    }
+    rewrite.set(id, rebuilt.id);
+  }
+  return verified("counting short sorts", with_roots(program, rewrite(old_roots)));
+}
+
+}  // namespace catenc::codegen
