@@ -6,6 +6,7 @@
 
 #include "aasm/graph/nodes.h"
 #include "codegen/cpu/polls.h"
+#include "codegen/cpu/row_walks.h"
 #include "codegen/cpu/select.h"
 #include "codegen/cpu/width.h"
 #include "codegen/llvm/operations.h"
@@ -85,10 +86,15 @@ class StatementWriter {
   }
 
   void load(const std::string& from, NodeId id, NodeId index, bool is_padded) {
-    if (lanes_.of(id).kind != Kind::Uniform)
-      return selector_->write({id, LoadSource{from, lane_index(index), is_padded}});
     const DType type = graph_.type(id);
-    define(id, {out_.load(out_.address(from, type, scalar(index)), type, 0)});
+    if (lanes_.of(id).kind == Kind::Uniform)
+      return define(id, {out_.load(out_.address(from, type, scalar(index)), type, 0)});
+    const LaneIndex lanes = lane_index(index);
+    const auto walk = row_walks_.find(id);
+    if (walk == row_walks_.end() || !lanes.spacing)
+      return selector_->write({id, LoadSource{from, lanes, is_padded}});
+    const For& loop = *walk->second;
+    selector_->queue(id, memory_->load_along_rows(from, type, lanes, scalar(loop.step), scalar(count_of(loop))));
   }
 
   VectorMemory::PendingStore begin_store(Memory to, DType type, NodeId index) {
@@ -114,6 +120,8 @@ class StatementWriter {
       }
       return finished(index);
     }};
+    if (const LaneShape& shape = lanes_.of(index); shape.kind == Kind::Ramp && shape.repeat == 1)
+      found.spacing = {scalar(index), ir_constant(DType::I64, shape.stride)};
     if (nodes.empty()) return found;
     const auto run_of = [this, nodes](const Ir& first_lane, int count) {
       return find_run(
@@ -125,7 +133,10 @@ class StatementWriter {
       return graph_.op(id) == Op::Row || graph_.op(id) == Op::Div;
     };
     if (std::ranges::none_of(nodes, divides)) found.run_of = run_of;
-    found.is_affine = is_affine(graph_, nodes);
+    if (is_affine(graph_, nodes)) {
+      const Ir& start = found.run->start;
+      found.spacing = {start, out_.binary("sub", run_of(ir_index(1), 1).start, start)};
+    }
     return found;
   }
 
@@ -161,12 +172,25 @@ class StatementWriter {
 
   void write(const For& loop) { loop.lanes ? write_lanes(loop) : write_sequential(loop); }
 
+  // A loop of one step or none.
+  void write_branch(const For& loop) {
+    out_.when(out_.compare("sgt", scalar(count_of(loop)), ir_index(0)), [&] {
+      define(loop.step, {ir_index(0)});
+      write(loop.body);
+      batch_.flush();
+    });
+  }
+
   // If the lanes diverge, the loop goes on while any active one does, and each lane that has
   // stopped keeps its values. The state then begins with the pieces of `go`, which are the mask for
   // that.
   void write_sequential(const For& loop) {
     batch_.flush();
     const CpuFrame::StepRange range = range_of(loop);
+    const double most_steps = to_double(DType::I64, facts_.of(count_of(loop)).high);
+    if (most_steps <= 1 && loop.carries.empty() && !loop.shared) return write_branch(loop);
+    for (const NodeId load : step_ ? row_walks_of(graph_, loop) : std::unordered_set<NodeId>())
+      row_walks_[load] = &loop;
     const int masks = lanes_.diverges(loop) ? step_->pieces(1) : 0;
     IrWriter::State init;
     for (const Carry& carry : loop.carries)
@@ -197,7 +221,6 @@ class StatementWriter {
       }
       return next;
     };
-    const double most_steps = to_double(DType::I64, facts_.of(count_of(loop)).high);
     const double outer_entries = std::exchange(entries_, entries_ * most_steps);
     define_carries(loop, &Carry::result,
                    loops_.write(loop, range.begin, range.end, 1, init, goes_on, body));
@@ -272,6 +295,7 @@ class StatementWriter {
     memory_.reset();
     step_.reset();
     deferred_.clear();
+    row_walks_.clear();
     width_ = 0;
     lanes_ = {};
   }
@@ -290,6 +314,7 @@ class StatementWriter {
   Lanes lanes_;
   int width_ = 0;
   std::unordered_set<NodeId> deferred_;  // vectors that are written only where a run is broken
+  std::unordered_map<NodeId, const For*> row_walks_;  // the loop that each such Load walks in
   std::optional<VectorStep> step_;
   std::optional<VectorMemory> memory_;
   std::optional<InstructionSelector> selector_;

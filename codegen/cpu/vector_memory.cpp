@@ -1,5 +1,7 @@
 #include "codegen/cpu/vector_memory.h"
 
+#include "codegen/cpu/row_walks.h"
+
 namespace catenc::codegen {
 
 using namespace aasm;
@@ -153,8 +155,8 @@ void VectorMemory::transfer_strided(Direction direction, const std::string& spil
                                     const std::string& base, DType type, const LaneIndex& index) {
   IrWriter& out = *out_;
   const ActiveLanes& active = step_->active();
-  const Ir start = index.run.value().start;
-  const Ir stride = out.binary("sub", index.run_of(ir_index(1), 1).start, start);
+  const Ir start = index.spacing.value().first;
+  const Ir stride = index.spacing.value().second;
   std::vector<Ir> offsets;
   for (int j = 0; j < kUnrolledMoves; ++j) offsets.push_back(out.binary("mul", stride, ir_index(j)));
   const auto run = [&](const Ir& begin, const Ir& end, int together) {
@@ -183,7 +185,7 @@ void VectorMemory::transfer(Direction direction, const std::string& spill, const
     const std::string run = out_->address(base, type, index.run->start);
     return copy_active(to_spill ? spill : run, to_spill ? run : spill, type);
   }
-  if (index.is_affine) return transfer_strided(direction, spill, base, type, index);
+  if (index.spacing) return transfer_strided(direction, spill, base, type, index);
   if (index.run_of) return transfer_pieces(direction, spill, base, type, index);
   for_active_lanes({index.lanes()}, kUnrolledMoves, [&](const Ir& lane, const std::vector<Ir>& in) {
     const std::string in_spill = out_->address(spill, type, lane);
@@ -210,6 +212,27 @@ PieceWriter VectorMemory::load(const std::string& base, DType type, const LaneIn
   }
   out_->when(*spills, gather, index.is_contiguous);
   return load_whole(out_->select_address(*spills, spill, direct), type);
+}
+
+// The last columns overlap those before them, so that nothing past a row's end is read. Rows that are
+// too short, and vectors with idle lanes, are gathered.
+PieceWriter VectorMemory::load_along_rows(const std::string& base, DType type, const LaneIndex& index,
+                                          const Ir& step, const Ir& count) {
+  IrWriter& out = *out_;
+  const std::int64_t width = step_->width();
+  const std::string area = frame_->allocate(kRowColumns * width * static_cast<std::int64_t>(size_of(type)));
+  Ir gathers = out.compare("slt", count, ir_index(kRowColumns));
+  if (const std::optional<Ir>& any_idle = step_->active().any_idle) gathers = out.binary("or", gathers, *any_idle);
+  const Ir aligned = out.binary("and", step, ir_index(-kRowColumns));
+  const Ir first = out.intrinsic("smin", {aligned, out.binary("sub", count, ir_index(kRowColumns))});
+  const Ir column = out.select(gathers, ir_index(0), out.binary("sub", step, first));
+  out.when(gathers, [&] { transfer(Direction::ToSpill, area, base, type, index); });
+  out.when(out.select(gathers, ir_constant(DType::Bool, 0), out.compare("eq", step, aligned)), [&] {
+    const auto& [start, stride] = index.spacing.value();
+    transpose_rows(out, area, out.address(base, type, out.binary("sub", start, column)), stride, type,
+                   step_->width(), step_->piece_size(1));
+  });
+  return load_whole(out.address(area, type, out.binary("mul", column, ir_index(width))), type);
 }
 
 VectorMemory::PendingStore VectorMemory::begin_store(const std::string& base, DType type,

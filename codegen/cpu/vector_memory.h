@@ -30,7 +30,8 @@ namespace catenc::codegen {
 struct LaneIndex {
   std::optional<ContiguousRun> run;  // if the lanes' elements are adjacent, or may turn out to be
   bool is_contiguous = false;        // they always are
-  bool is_affine = false;            // they are evenly spaced, by a stride that is not constant
+  // If they are evenly spaced but may not be adjacent: the index in lane 0, and the stride.
+  std::optional<std::pair<Ir, Ir>> spacing;
   std::function<LaneValue()> lanes;  // otherwise: the index of every lane
   // The run of just some of the lanes. It is set only if that takes little scalar code.
   std::function<ContiguousRun(const Ir& first_lane, int count)> run_of;
@@ -43,6 +44,11 @@ class VectorMemory {
 
   // base[index]. If the array `is_padded`, its idle lanes may be read too.
   PieceWriter load(const std::string& base, DType type, const LaneIndex& index, bool is_padded);
+
+  // The same for one of the row_walks_of() a loop, which is at `step` of `count`. The index has a
+  // spacing.
+  PieceWriter load_along_rows(const std::string& base, DType type, const LaneIndex& index,
+                              const Ir& step, const Ir& count);
 
   // The caller stores the whole vector at `address`, and then calls `complete`.
   struct PendingStore {

@@ -6,6 +6,7 @@
 #include "codegen/lower/cost.h"
 #include "codegen/lower/hoist.h"
 #include "codegen/lower/legalize.h"
+#include "codegen/lower/lookahead.h"
 #include "codegen/lower/naming.h"
 #include "codegen/lower/nest.h"
 #include "codegen/lower/serial.h"
@@ -36,17 +37,22 @@ class Lowerer {
     }
   }
 
-  Block scalars(const std::vector<Store>& stores, std::vector<Local>& locals,
-                const std::optional<SerialLoop>& loop = {}) {
-    Builder out(graph_, locals);
-    write_serial(out, facts_, plan_, loop, stores, host_steps_);
+  // A block of scalars for the host, which has no local arrays.
+  Block scalars(const std::vector<Store>& stores) {
+    std::vector<Local> none;
+    Builder out(graph_, none);
+    write_serial(out, facts_, plan_, {}, stores, host_steps_);
     return optimise(out.take());
   }
 
   Blueprint kernel(const Kernel& kernel, std::size_t number) {
     Blueprint blueprint;
     if (!kernel.nest.stores.empty()) add_body(kernel.nest, blueprint);
-    blueprint.finish = scalars(kernel.finish, blueprint.locals, kernel.loop);
+    Builder out(graph_, blueprint.locals);
+    write_serial(out, facts_, plan_, kernel.loop, kernel.finish, host_steps_);
+    Block finish = out.take();
+    compute_ahead(graph_, finish, blueprint.locals);
+    blueprint.finish = optimise(std::move(finish));
     blueprint.name = name_kernel(plan_, number, blueprint);
     return blueprint;
   }
@@ -95,7 +101,7 @@ class Lowerer {
       blueprint.shared.push_back({cell, grain});
       counts.push_back({cell, like(count, 0).id, count.id});
     }
-    blueprint.prepare = scalars(counts, blueprint.locals);
+    blueprint.prepare = scalars(counts);
   }
 
   Plan& plan_;
@@ -112,8 +118,7 @@ LoweredPlan lower(Plan plan, const Target& target, const FoldPass& fold) {
   LoweredPlan lowered{std::move(plan)};
   Lowerer lowerer(lowered.plan, target, fold);
   for (const std::vector<Store>& stores : lowered.plan.host_scalars) {
-    std::vector<Local> none;
-    lowered.host_scalars.push_back(lowerer.scalars(stores, none));
+    lowered.host_scalars.push_back(lowerer.scalars(stores));
   }
   for (const Kernel& kernel : lowered.plan.kernels) {
     lowered.kernels.push_back(lowerer.kernel(kernel, lowered.kernels.size()));

@@ -47,7 +47,7 @@ class ReductionWriter {
         through_chunks(loop, [&](const ScanLoop::Chunk& chunk, const Values& before) {
           return in_order(loop, chunk, before, chunk.number == 0);
         });
-    return choose(length == 0, empty_, reducer_.finished(state, length));
+    return reducer_.finish ? choose(length == 0, empty_, reducer_.finish(state, length)) : state;
   }
 
   // Order::Strided and Order::InOrder: a state for each chunk, and a tree over those.
@@ -94,7 +94,8 @@ class ReductionWriter {
  private:
   Values through_chunks(const ScanLoop& loop,
                         const std::function<Values(const ScanLoop::Chunk&, const Values&)>& step) {
-    if (loop.fits_one_chunk()) return step(loop.chunk(out_.index(0)), empty_);
+    // Inside a lanes loop nothing is put in a tile, so there is no need of chunks.
+    if (loop.fits_one_chunk() || out_.in_lanes()) return step(loop.whole(), empty_);
     return out_.carrying(loop.chunks(), empty_, false, [&](Value number, const Values& state) {
       return step(loop.chunk(number), state);
     });
@@ -120,12 +121,7 @@ class ReductionWriter {
     const TupleArray partials(out_, reducer_.state, slots);
     const Value used = min(chunk.size, kPartials);
     if (out_.in_lanes()) {
-      loop.in_any_order(chunk, [&](Value place, const Values& element) {
-        const Values start = reducer_.start(element);
-        out_.serial(select(place == 0, used, 0), [&](Value slot) { partials.write(slot, start); });
-        const Value slot = place & (kPartials - 1);
-        partials.write(slot, reducer_.step(partials.read(slot), element));
-      });
+      stride_within_lane(loop, chunk, partials, used);
     } else {
       stride_in_lanes(loop, chunk, partials, slots);
     }
@@ -139,6 +135,22 @@ class ReductionWriter {
       });
     });
     return partials.read(out_.index(0));
+  }
+
+  // Each lane has a row of its own, and so all the partials.
+  void stride_within_lane(const ScanLoop& loop, const ScanLoop::Chunk& chunk,
+                          const TupleArray& partials, Value used) {
+    loop.in_any_order(chunk, [&](Value place, const Values& element) {
+      const Values start = reducer_.start(element);
+      const Value slot = place & (kPartials - 1);
+      const auto step = [&](const Values& state) { partials.write(slot, reducer_.step(state, element)); };
+      if (ids(start) == ids(empty_)) {
+        out_.when(place < kPartials, [&] { step(start); });
+        return out_.when(place >= kPartials, [&] { step(partials.read(slot)); });
+      }
+      out_.serial(select(place == 0, used, 0), [&](Value own) { partials.write(own, start); });
+      step(partials.read(slot));
+    });
   }
 
   // Each partial is a lane, and stays in a register. Costly elements are first put in a tile, at

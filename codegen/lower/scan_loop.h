@@ -37,6 +37,7 @@ class ScanLoop {
   }
   [[nodiscard]] std::vector<DType> types() const;  // of the nodes
   [[nodiscard]] Chunk chunk(Value number) const;
+  [[nodiscard]] Chunk whole() const { return {like(length_, 0), length_}; }
   void each_chunk(const std::function<void(const Chunk&)>& visit) const;
 
   // Whether the nodes are little more than loads. If so, `at` gives their values at any place.

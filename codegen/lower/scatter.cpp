@@ -15,12 +15,13 @@ void lower_scatter(Inliner& inliner, const Store& store, const Bindings& binding
   const Value size = inliner.extent(scatter.target_axis(), bindings);
   const Value first = inliner.value(store.offset, bindings);
   const NodeId source = scatter.source_axis();
-  const ScanLoop loop(inliner, source, inliner.extent(source, bindings),
-                      Nodes{scatter.index(), scatter.value()}, bindings);
+  Nodes parts{scatter.index()};  // a count's 1 needs no tile
+  if (out.graph().varies_with(scatter.value(), source)) parts.push_back(scatter.value());
+  const ScanLoop loop(inliner, source, inliner.extent(source, bindings), parts, bindings);
   loop.each_chunk([&](const ScanLoop::Chunk& chunk) {
     loop.in_order(chunk, {}, [&](Value, const Values& none, const Values& update) {
       const Value index = update[0];
-      const Value value = update[1];
+      const Value value = update.size() > 1 ? update[1] : inliner.value(scatter.value(), bindings);
       out.when(cast(index, DType::U64) < cast(size, DType::U64), [&] {
         const Value place = first + index;
         out.write(target, place, adds ? out.read(target, value.type(), place) + value : value);

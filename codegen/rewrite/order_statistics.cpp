@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "aasm/graph/constants.h"
 #include "aasm/graph/operator_reducer.h"
 #include "aasm/graph/sort_key.h"
 #include "codegen/rewrite/slice.h"
@@ -88,6 +89,11 @@ class Zeros {
   Value negative_;
 };
 
+Value evaluated(Value x) {
+  const std::optional<Bits> bits = evaluate_expression(x);
+  return bits ? like(x, *bits) : x;
+}
+
 // All the ranks along one axis, and the place there of each.
 struct RankList {
   Value axis;
@@ -106,7 +112,7 @@ RankList list_of(const Values& ranks) {
       shape.push_back({&graph, AxisNode(own).extent()});
       count = count * max(shape.back(), 1);
     }
-    firsts.push_back(firsts.back() + count);
+    firsts.push_back(evaluated(firsts.back() + count));
   }
   RankList list{axis(kRankPosition, firsts.back()), firsts[0]};
   for (std::size_t k = 0; k < ranks.size(); ++k) {
@@ -179,10 +185,10 @@ class RadixSelector {
     const Value slots = select((key & mask) == at(known, binding), cast(other, DType::I32),
                                cast(rank_count(), DType::I32));
     const Reducer least = operator_reducer(Op::Min, DType::I32, DType::I32);
-    return cast(reduce(other, {slots}, least, Order::Sequential)[0], DType::I64);
+    return reduce(other, {slots}, least, Order::Sequential)[0];
   }
 
-  [[nodiscard]] Value bin_axis() const { return axis(0, (rank_count() + 1) * kDigits); }
+  [[nodiscard]] Value bin_axis() const { return axis(0, evaluated((rank_count() + 1) * kDigits)); }
 
   // `earlier` is how many zeros come before each rank, or is out of their range.
   Survey survey(Value keys, Value known, Value mask, Value shift, Value earlier, Value zero) {
@@ -193,8 +199,9 @@ class RadixSelector {
       const Value along = range.narrowed(axis_.id);
       const std::array binding{Binding{axis_, range.index(axis_.id)}};
       const Value own = is_stored_ ? at(keys, binding) : Value{&graph_, slice({&keys.id, 1}, range)[0]};
-      const Value digit = cast(own >> shift, DType::I64) & (kDigits - 1);
-      state[0] = scatter(bin_axis(), along, state[0], slot_of(own, known, mask) * kDigits + digit,
+      const Value digit = cast(own >> shift, DType::I32) & (kDigits - 1);
+      const Value bin = cast(slot_of(own, known, mask) << kDigitBits | digit, DType::I64);
+      state[0] = scatter(bin_axis(), along, state[0], bin,
                          like(batch, 1), ScatterMode::Add);
       if (!has_zeros_) return state;
       const Zeros zeros(own, along);
@@ -216,7 +223,7 @@ class RadixSelector {
   // The digit of each rank's key, and how many of the keys in its slot have lesser ones.
   [[nodiscard]] std::array<Value, 2> digit_of(Value counts, Value slot, Value rank) const {
     const Value digit = axis(0, like(size_, kDigits));
-    const Value own = min(max(slot, 0), rank_count());
+    const Value own = min(max(cast(slot, DType::I64), 0), rank_count());
     const std::array binding{Binding{bin_axis(), own * kDigits + digit}};
     const Reducer find{.name = "digit_of_rank",
                        .state = {DType::I64, DType::I64, DType::I64},
@@ -243,29 +250,45 @@ class RadixSelector {
 
 }  // namespace
 
-Values select_by_bisection(Value x, Value axis, const Values& ranks, DType count_type) {
-  // A loop that carries the keys stores them.
-  const Value keys = exact_key(x);
+Values select_by_bisection(Value x, Value axis, const Values& ranks, const std::vector<RankHint>& hints, DType count_type) {
+  const DType type = exact_key(x).type();
+  std::vector<std::size_t> bisected;
   Values first;
   std::vector<Values> axes;
-  for (const Value rank : ranks) {
-    first.push_back(like(keys, 0));
-    axes.push_back(axes_of(cast(count_along(axis, keys < like(keys, 1), count_type), DType::I64) + rank));
+  for (std::size_t k = 0; k < ranks.size(); ++k) {
+    if (hints[k].is_last || hints[k].follows) continue;
+    bisected.push_back(k);
+    first.push_back(constant(*x.graph, type, 0));
+    axes.push_back(axes_of(count_along(axis, x == x, DType::I64) + ranks[k]));
   }
-  first.push_back(keys);
-  axes.push_back(axes_of(keys));
-  const int bits = width(keys.type());
-  Values found = counted_loop(like(axis, bits), first, axes, [&](Value step, Values state) {
-    const Value bit = like(keys, 1) << cast(bits - 1 - step, keys.type());
-    for (std::size_t k = 0; k < ranks.size(); ++k) {
+  // A loop that carries the keys stores them.
+  first.push_back(exact_key(x));
+  axes.push_back(axes_of(x));
+  const Values last = counted_loop(like(axis, width(type)), first, axes, [&](Value step, Values state) {
+    const Value bit = like(first[0], 1) << cast(width(type) - 1 - step, type);
+    for (std::size_t k = 0; k < bisected.size(); ++k) {
       const Value guess = state[k] | bit;
       const Value lesser = count_along(axis, state.back() < guess, count_type);
-      state[k] = select(cast(lesser, DType::I64) <= ranks[k], guess, state[k]);
+      state[k] = select(cast(lesser, DType::I64) <= ranks[bisected[k]], guess, state[k]);
     }
     return state;
   });
-  const Zeros zeros(found.back(), axis);
-  found.pop_back();
+
+  const Value keys = last.back();
+  const auto extreme = [&](Op op, Value of) {
+    return reduce(axis, {of}, operator_reducer(op, type, type), Order::Strided)[0];
+  };
+  Values exact(ranks.size(), extreme(Op::Max, keys));
+  for (std::size_t k = 0; k < bisected.size(); ++k) exact[bisected[k]] = last[k];
+  Values found = exact;
+  for (std::size_t k = 0; k < ranks.size(); ++k) {
+    if (!hints[k].follows) continue;
+    const Value before = exact[hints[k].follows.value()];
+    const Value is_tied = cast(count_along(axis, keys <= before, count_type), DType::I64) > ranks[k];
+    // The keys up to that one wrap round to the greatest.
+    found[k] = select(is_tied, before, extreme(Op::Min, keys - (before + 1)) + (before + 1));
+  }
+  const Zeros zeros(keys, axis);
   for (std::size_t k = 0; k < ranks.size(); ++k) {
     if (is_float(x.type())) {
       found[k] = zeros.key_after(ranks[k] - cast(zeros.keys_below(count_type), DType::I64),

@@ -8,9 +8,15 @@ namespace catenc::codegen {
 // Each gives, for each of the ranks, the element of x that a stable sort along the axis puts there.
 // A rank is an i64 below the axis's extent, and has none of x's axes.
 
+// What is known of a rank that saves bisecting for it.
+struct RankHint {
+  bool is_last = false;
+  std::optional<std::size_t> follows;  // it is that rank, or the next. That one follows none
+};
+
 // `count_type` is an integer type that holds the extent.
 aasm::Values select_by_bisection(aasm::Value x, aasm::Value axis, const aasm::Values& ranks,
-                                 DType count_type);
+                                 const std::vector<RankHint>& hints, DType count_type);
 
 // x has no other axis. If it is not to be stored, it must lie in no loop.
 aasm::Values select_by_radix(aasm::Value x, aasm::Value axis, const aasm::Values& ranks,

@@ -52,6 +52,39 @@ bool is_key_of(NodeId key, Value x) {
   return own == key || fold(*x.graph, {&own, 1}, FloatShifts::Exact, log)[0] == key;
 }
 
+// What an index was before it was clamped to its axis.
+NodeId unclamped(const Graph& graph, NodeId index) {
+  if (graph.op(index) != Op::Cast || graph.op(graph.operand(index, 0)) != Op::Min) return index;
+  const NodeSpan sides = graph.operands(graph.operand(index, 0));
+  const auto is_bound = [&](NodeId side) {
+    return graph.op(side) == Op::Const || (graph.op(side) == Op::Cast && graph.op(graph.operand(side, 0)) == Op::Max);
+  };
+  const NodeId own = sides[is_bound(sides[0]) ? 1 : 0];
+  return graph.op(own) == Op::Cast ? graph.operand(own, 0) : index;
+}
+
+// A quantile reads two neighbours, to interpolate between them, and the last place, for a NaN.
+std::vector<RankHint> hints_for(Graph& graph, const Nodes& ranks, NodeId extent) {
+  const auto clamped = [&](NodeId index) {
+    const Value last = cast(max(Value{&graph, extent} + -1, 0), DType::U64);
+    const NodeId own = cast(min(cast(Value{&graph, index}, DType::U64), last), DType::I64).id;
+    FoldLog log;
+    return fold(graph, {&own, 1}, FloatShifts::Exact, log)[0];
+  };
+  std::vector<RankHint> hints(ranks.size());
+  for (std::size_t k = 0; k < ranks.size(); ++k) hints[k].is_last = ranks[k] == clamped((Value{&graph, extent} + -1).id);
+  std::vector<bool> is_followed(ranks.size());
+  for (std::size_t k = 0; k < ranks.size(); ++k) {
+    for (std::size_t j = 0; j < ranks.size() && !hints[k].is_last && !is_followed[k]; ++j) {
+      const Value before{&graph, unclamped(graph, ranks[j])};
+      if (j == k || hints[j].follows || ranks[j] != clamped(before.id) || ranks[k] != clamped((before + 1).id)) continue;
+      hints[k].follows = j;
+      is_followed[j] = true;
+    }
+  }
+  return hints;
+}
+
 class Selector {
  public:
   Selector(const Program& program, SizeHints& sizes)
@@ -143,12 +176,14 @@ class Selector {
     const Value along = at({&graph_, sort.axis()}, forth);
 
     Values ranks;
+    Nodes given;
     std::vector<std::vector<Binding>> backs;
     for (const NodeId old : statistics.reads) {
       const AtNode read(rewrite_.rebuilt(old));
       std::vector<Binding>& back = backs.emplace_back();
       for (const auto [row, renamed] : forth) back.push_back({renamed, {&graph_, read.index_of(row.id).value_or(row.id)}});
       const NodeId rank = read.index_of(sort.axis()).value();
+      given.push_back(rank);
       std::vector<Binding> own;
       for (const NodeId axis : graph_.axes(rank)) {
         own.push_back({{&graph_, axis}, moved(axis, kFirstRankPosition + AxisNode(graph_, axis).position())});
@@ -160,7 +195,7 @@ class Selector {
     const Values found =
         is_single_long_row(sort)
             ? select_by_radix(x, along, ranks, is_in_loop || !sizes_.exceeds(sort.axis(), kLongestStored))
-            : select_by_bisection(x, along, ranks, sizes_.exceeds(sort.axis(), kLongestNarrowCount) ? DType::I64 : DType::I32);
+            : select_by_bisection(x, along, ranks, hints_for(graph_, given, AxisNode(along).extent()), sizes_.exceeds(sort.axis(), kLongestNarrowCount) ? DType::I64 : DType::I32);
     for (std::size_t k = 0; k < found.size(); ++k) rewrite_.set(statistics.reads[k], at(found[k], backs[k]).id);
   }
 

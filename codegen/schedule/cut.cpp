@@ -225,7 +225,7 @@ class JobCutter {
     if (const auto prefix = storage_.sorted_prefixes.find(id);
         prefix != storage_.sorted_prefixes.end()) {
       // An empty prefix is still read at index 0.
-      const Value length = min(max(jobs_.extent(rewrite_(prefix->second)), 1), size);
+      const Value length = min(max(jobs_.extent(prefix->second), 1), size);
       ArrayLayout& layout = jobs_.arrays.at(places.buffer);
       const auto along = std::ranges::find(layout.axes, sort.axis()) - layout.axes.begin();
       nest.prefix = layout.extents[static_cast<std::size_t>(along)] = length.id;

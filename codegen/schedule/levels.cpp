@@ -50,11 +50,20 @@ std::vector<int> find_levels(const Jobs& jobs) {
     int& level = last[jobs.list[job].loop];
     if (!is_move(job)) level = std::max(level, levels[job]);
   }
-  // Results that nothing waits for go last, where those of one shape can share a kernel.
+  // Results that nothing waits for go last, where those of one shape can share a kernel. In a loop,
+  // such a job rather joins the last of its shape, with which it may share its draws.
+  std::map<std::pair<JobScope, Nodes>, int> latest;
   for (JobId job = 0; job < jobs.list.size(); ++job) {
     const Job& own = jobs.list[job];
-    if (!awaited[job] && own.kind == Job::Kind::Nest)
-      levels[job] = last[own.loop] + static_cast<int>(own.is_last);
+    if (!own.loop || own.kind != Job::Kind::Nest || !own.slice.empty()) continue;
+    int& level = latest[{own.loop, own.nest.domain}];
+    level = std::max(level, levels[job]);
+  }
+  for (JobId job = 0; job < jobs.list.size(); ++job) {
+    const Job& own = jobs.list[job];
+    if (awaited[job] || own.kind != Job::Kind::Nest) continue;
+    const bool joins = own.loop && !own.nest.domain.empty() && own.slice.empty();
+    levels[job] = joins ? latest[{own.loop, own.nest.domain}] : last[own.loop] + static_cast<int>(own.is_last);
   }
   return levels;
 }

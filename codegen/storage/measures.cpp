@@ -67,6 +67,7 @@ Measure Measures::combined(NodeId id, NodeSpan operands) const {
     found.reads_data |= own.reads_data;
     if (own.rank == 0) continue;
     found.is_plain &= own.is_plain && own.rank == found.rank;
+    found.broadcasts = std::min(found.broadcasts + (own.rank < found.rank ? 1 : own.broadcasts), kCostCeiling);
     if (own.rank < found.rank) continue;
     found.cost = std::min(found.cost + own.cost, kCostCeiling);
     found.is_light &= own.is_light;
@@ -90,9 +91,10 @@ Measure Measures::of_operation(NodeId id) const {
             .is_carried = is_carried,
             .is_patched = is_carried};
   }
-  found.cost = found.rank == 0 ? 0 : std::min(found.cost + 1, kCostCeiling);
+  found.cost = found.rank == 0 ? 0 : std::min(found.cost + static_cast<int>(op != Op::Join), kCostCeiling);
   if (op == Op::Join && found.rank > 1)
     found.is_plain = of(in[0]).is_plain && appends_last_axis(graph_, id);
+  if (found.is_plain) found.broadcasts = 0;
   if (op == Op::Select && found.rank > 0) {
     found.draws |= picks_word(graph_, id) && of(in[1]).reads_data && !of(in[0]).reads_data;
     found.is_patched = of(in[2]).is_patched && of(in[2]).rank == found.rank &&

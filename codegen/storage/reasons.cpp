@@ -30,6 +30,14 @@ bool is_read_once(const Demand& demand) {
   return demand.copies == 1 && demand.repetition == Repetition::None && demand.is_exact;
 }
 
+// Whether it is a view such as a transpose, whose value is better stored in its own shape, once for
+// all such views.
+bool only_renames(const Graph& graph, NodeId id) {
+  const auto view = match<AtNode>(graph, id);
+  return view && graph.axes(id).size() == graph.axes(view->value()).size() &&
+         std::ranges::all_of(view->bindings(), [&](AxisBinding binding) { return graph.op(binding.index) == Op::Axis; });
+}
+
 }  // namespace
 
 Demand demand_of(const Contexts& contexts, const Uses& uses, NodeId id) {
@@ -38,6 +46,7 @@ Demand demand_of(const Contexts& contexts, const Uses& uses, NodeId id) {
   for (const ContextId context : uses) {
     const Evaluation own = contexts.evaluate(context, id);
     demand.repetition = std::max(demand.repetition, own.repetition);
+    demand.is_repeated_term |= own.repetition == Repetition::InKernel && own.is_swept && contexts.reduction_depth(context) > 0;
     demand.is_exact &= own.is_exact;
     demand.sweeps += static_cast<std::size_t>(own.is_swept);
     if (own.lanes && (!busiest || own.repetition > *busiest)) {
@@ -111,6 +120,7 @@ Verdict StorageRules::of_value(NodeId id, const Uses& uses) const {
   const Measure& measure = measures.of(id);
   // To store a patched tensor would cost a pass over all of it, for the sake of a few slices.
   if (measure.rank == 0 || measure.is_patched || measures.is_in_cheap_loop(id)) return {};
+  if (only_renames(graph, id)) return {};
   const Demand demand = demand_of(contexts, uses, id);
   // What is made of a scan is no larger than the scan, and often narrower.
   if (measure.scan && measure.cost > kTrivialCost && graph.op(id) != Op::At &&
@@ -120,7 +130,11 @@ Verdict StorageRules::of_value(NodeId id, const Uses& uses) const {
   }
   if (is_read_across(id, demand))
     return if_it_fits(id, "it is read many times, across its rows", kManyElements);
-  if (measure.cost <= kTrivialCost) return {};
+  if (measure.cost <= kTrivialCost) {
+    // Beside one multiplication in the innermost loop of a product, nothing but a load is trivial.
+    const bool is_factor = demand.is_repeated_term && measure.cost > 1 && measure.reads_data && !in_kernel_loop(id);
+    return is_factor ? if_it_fits(id, kRepeated, kCachedElements) : Verdict{};
+  }
   if (contexts.is_cheaper_to_store(uses)) return {"it is read at many indices"};
   if (demand.repetition == Repetition::InKernel) return {kRepeated};
   if (demand.repetition == Repetition::ByHostLoop)

@@ -13,6 +13,7 @@ namespace catenc::codegen {
 // How a value's uses evaluate it, taken together.
 struct Demand {
   Repetition repetition = Repetition::None;  // the worst
+  bool is_repeated_term = false;  // within a reduction
   bool is_exact = true;
   std::size_t copies = 0;
   std::size_t sweeps = 0;       // the copies that are no mere slices

@@ -37,7 +37,9 @@ Traversal Traversals::of_value(NodeId value, const Nodes& domain, NodeId fastest
       return {fastest};
     if (scanned == fastest) return along(longest(candidates));
   }
-  if (measure.is_light && is_row_major && !measure.is_carried && sizes_.is_short(fastest))
+  // One flat loop gathers each broadcast, but wastes no word, and does not scatter what it stores.
+  if (measure.is_light && is_row_major && !measure.is_carried &&
+      (measure.draws || measure.broadcasts <= 2) && sizes_.is_short(fastest))
     return {.lanes = fastest, .flattens = true};
   // A store across the lanes costs little beside a reduction in each of them.
   const bool suffices = measure.is_light || !is_row_major ? !sizes_.is_short(fastest)

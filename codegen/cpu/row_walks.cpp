@@ -1,0 +1,78 @@
+#include "codegen/cpu/row_walks.h"
+
+#include <algorithm>
+#include <array>
+
+namespace catenc::codegen {
+
+using namespace aasm;
+
+std::unordered_set<NodeId> row_walks_of(const Graph& graph, const For& loop) {
+  std::unordered_set<NodeId> changing{loop.step};
+  std::unordered_set<NodeId> walking{loop.step};
+  std::unordered_set<NodeId> loads;
+  for (const Carry& carry : loop.carries) changing.insert(carry.var);
+  const auto add_let = [&](const Let& let) {
+    const Op op = graph.op(let.node);
+    const NodeSpan in = graph.operands(let.node);
+    const auto moving = std::ranges::count_if(in, [&](NodeId id) { return changing.contains(id); });
+    changing.insert(let.node);
+    if (moving != 1) return;
+    const bool walks_on = walking.contains(in.back()) || (op == Op::Add && walking.contains(in[0]));
+    if (walks_on && (op == Op::Add || op == Op::Join)) walking.insert(let.node);
+    if (walks_on && op == Op::Load && width(graph.type(let.node)) >= 32) loads.insert(let.node);
+  };
+  for (const Statement& statement : loop.body) {
+    std::visit(Match{add_let, [&](const Read& read) { changing.insert(read.var); }, [](const Write&) {},
+                     [&](const For& inner) {
+                       for (const Carry& carry : inner.carries) changing.insert(carry.result);
+                     }},
+               statement.action);
+  }
+  return loads;
+}
+
+// Register r holds rows r, r + 4, r + 8 and so on, each in 128 bits of its own, so that the usual
+// transposition of 4 by 4 moves nothing from one such part to another.
+void transpose_rows(IrWriter& out, const std::string& area, const std::string& rows,
+                    const Ir& stride, DType type, int width, int piece) {
+  const auto gathered = [&](std::vector<Ir> parts) {
+    for (int lanes = 2 * kRowColumns; parts.size() > 1; lanes *= 2) {
+      for (std::size_t k = 0; k < parts.size() / 2; ++k)
+        parts[k] = out.shuffle(parts[2 * k], parts[2 * k + 1], lanes, [](int lane) { return lane; });
+      parts.resize(parts.size() / 2);
+    }
+    return parts[0];
+  };
+  // Takes runs of `run` elements from a and b in turn, out of one half of each part.
+  const auto unpacked = [&](const Ir& a, const Ir& b, int run, int half) {
+    return out.shuffle(a, b, piece, [&](int lane) {
+      const int within = lane % kRowColumns;
+      const int place = lane - within + 2 * half + (run == 1 ? within / 2 : within % 2);
+      return place + (within / run % 2 == 1 ? piece : 0);
+    });
+  };
+  const auto transpose_piece = [&](const Ir& lane, const IrWriter::State& none) {
+    std::array<std::vector<Ir>, kRowColumns> parts;
+    std::string row = out.address(rows, type, out.binary("mul", lane, stride));
+    for (int k = 0; k < piece; ++k, row = out.address(row, type, stride))
+      parts.at(static_cast<std::size_t>(k % kRowColumns)).push_back(out.load(row, type, kRowColumns));
+    std::vector<Ir> in;
+    for (const std::vector<Ir>& own : parts) in.push_back(gathered(own));
+    for (int half = 0; half < 2; ++half) {
+      const Ir first = unpacked(in[0], in[1], 1, half);
+      const Ir second = unpacked(in[2], in[3], 1, half);
+      for (int k = 0; k < 2; ++k) {
+        const Ir place = out.binary("add", lane, ir_index(std::int64_t{2 * half + k} * width));
+        out.store(out.address(area, type, place), unpacked(first, second, 2, k));
+      }
+    }
+    return none;
+  };
+  const auto is_inside = [&](const Ir& lane, const IrWriter::State&) {
+    return out.compare("slt", lane, ir_index(width));
+  };
+  out.loop(ir_index(0), piece, {}, is_inside, transpose_piece);
+}
+
+}  // namespace catenc::codegen
