@@ -64,6 +64,7 @@ struct Traversal {
   std::optional<NodeId> lanes;    // if absent, a reduction or a sort has lanes of its own
   Length length = Length::Long;   // of the lanes' axis
   bool flattens = false;          // all axes become one loop, even if indices must then be divided
+  bool is_periodic = false;       // and the last is no longer than kLongestMedium
   std::optional<NodeId> blocked;  // in a matrix product, the axis whose rows are taken in blocks
 
   auto operator<=>(const Traversal&) const = default;
@@ -97,6 +98,7 @@ struct Nest {
   std::vector<BufferId> scratch;
   NodeId scratch_row{};
   std::optional<NodeId> prefix;  // if set, only so many of its first places are ever read
+  std::optional<NodeId> part;    // if set, the axis of the domain that picks a range of its keys
 };
 
 // Exchanges two buffers, so that what one step of a loop wrote is what the next reads.

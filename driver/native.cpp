@@ -101,8 +101,8 @@ void remark_on_serial_kernels(const codegen::Plan& plan, const PipelineOptions& 
     const aasm::Op op = plan.program.graph->op(kernel.nest.stores[0].value);
     if (op == aasm::Op::Sort)
       options.remark("on a GPU each row of a sort has one thread, which is slow");
-    if (op == aasm::Op::Scatter) {
-      options.remark("on a GPU a scatter, such as a histogram, has one thread, which is slow");
+    if (op == aasm::Op::Scatter && kernel.nest.domain.empty()) {
+      options.remark("on a GPU a scatter, such as a short histogram, has one thread, which is slow");
     }
   }
 }

@@ -262,7 +262,8 @@ class StatementWriter {
     ActiveLanes active{.first = ir_index(0)};
     if (lanes_.anchor)
       active.first = out_.intrinsic("smax", {out_.binary("sub", range.begin, index), ir_index(0)});
-    active.last = out_.intrinsic("smin", {out_.binary("sub", range.end, index), width});
+    active.left = out_.binary("sub", range.end, index);
+    active.last = out_.intrinsic("smin", {active.left, width});
     const Bits may_be_set = ~facts_.of(count_of(loop)).zeros;
     if (lanes_.anchor || may_be_set % static_cast<Bits>(width_) != 0)
       active.any_idle = out_.compare("ne", out_.binary("sub", active.last, active.first), width);

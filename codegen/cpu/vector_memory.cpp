@@ -214,21 +214,24 @@ PieceWriter VectorMemory::load(const std::string& base, DType type, const LaneIn
   return load_whole(out_->select_address(*spills, spill, direct), type);
 }
 
-// The last columns overlap those before them, so that nothing past a row's end is read. Rows that are
-// too short, and vectors with idle lanes, are gathered.
+// The last columns overlap those before them, so that nothing past a row's end is read. A row of two
+// or three is read on into the next ones, if there are such. The rest are gathered.
 PieceWriter VectorMemory::load_along_rows(const std::string& base, DType type, const LaneIndex& index,
                                           const Ir& step, const Ir& count) {
   IrWriter& out = *out_;
   const std::int64_t width = step_->width();
   const std::string area = frame_->allocate(kRowColumns * width * static_cast<std::int64_t>(size_of(type)));
-  Ir gathers = out.compare("slt", count, ir_index(kRowColumns));
+  const Ir& start = index.spacing.value().first;
+  const Ir& stride = index.spacing.value().second;
+  const Ir is_last = out.compare("slt", step_->active().left, ir_index(width + 2));
+  Ir gathers = out.binary("and", out.compare("slt", count, ir_index(kRowColumns)),
+                          out.binary("or", is_last, out.compare("slt", stride, ir_index(2))));
   if (const std::optional<Ir>& any_idle = step_->active().any_idle) gathers = out.binary("or", gathers, *any_idle);
   const Ir aligned = out.binary("and", step, ir_index(-kRowColumns));
-  const Ir first = out.intrinsic("smin", {aligned, out.binary("sub", count, ir_index(kRowColumns))});
+  const Ir first = out.intrinsic("smin", {aligned, out.intrinsic("smax", {out.binary("sub", count, ir_index(kRowColumns)), ir_index(0)})});
   const Ir column = out.select(gathers, ir_index(0), out.binary("sub", step, first));
   out.when(gathers, [&] { transfer(Direction::ToSpill, area, base, type, index); });
   out.when(out.select(gathers, ir_constant(DType::Bool, 0), out.compare("eq", step, aligned)), [&] {
-    const auto& [start, stride] = index.spacing.value();
     transpose_rows(out, area, out.address(base, type, out.binary("sub", start, column)), stride, type,
                    step_->width(), step_->piece_size(1));
   });

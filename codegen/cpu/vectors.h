@@ -65,6 +65,7 @@ struct ActiveLanes {
   Ir first;
   Ir last;
   std::optional<Ir> any_idle;  // a bool; none if every vector of the loop is full
+  Ir left;                     // the steps from lane 0 to the end of the loop's range
 };
 
 // Writes the code for one vector, which stands for `width` steps of the lanes loop.

@@ -4,6 +4,7 @@
 
 #include "aasm/graph/structure.h"
 #include "aasm/graph/walk.h"
+#include "codegen/analysis/indexing.h"
 #include "codegen/analysis/scans.h"
 #include "codegen/lower/domain.h"
 #include "codegen/lower/product.h"
@@ -15,6 +16,8 @@ namespace catenc::codegen {
 namespace {
 
 using namespace aasm;
+
+constexpr std::int64_t kPeriodicRun = 512;
 
 struct LoopOrder {
   Nodes outer;                       // serial loops, outermost first, which threads share
@@ -51,7 +54,9 @@ class NestWriter {
 
   std::vector<ParallelLoop> write(const Bindings& bindings) {
     loops_.over(order_.outer, bindings, [&](const Bindings& outer) {
-      order_.lanes.empty() ? innermost(outer) : lanes_loop(outer);
+      if (order_.lanes.empty()) return innermost(outer);
+      const Nodes periodic = periodic_values();
+      periodic.empty() ? lanes_loop(outer) : periodic_loop(periodic, outer);
     });
     return loops_.parallel();
   }
@@ -66,18 +71,64 @@ class NestWriter {
   }
 
  private:
-  void lanes_loop(const Bindings& bindings) {
+  [[nodiscard]] Value lanes_count() const {
+    Value count = loops_.length(order_.lanes[0]);
+    for (const NodeId axis : std::span(order_.lanes).subspan(1)) count = count * loops_.length(axis);
+    return count;
+  }
+
+  [[nodiscard]] Bindings at_lane(Value flat, Bindings bindings) const {
     const Nodes& axes = order_.lanes;
     Values shape;
     for (const NodeId axis : axes) shape.push_back(loops_.length(axis, bindings));
-    Value count = loops_.length(axes[0]);
-    for (const NodeId axis : std::span(axes).subspan(1)) count = count * loops_.length(axis);
-    loops_.lanes(count, bindings, axes.size() == 1 ? loops_.most_lanes() : kGrain, [&](Value step) {
+    const Values index = axes.size() == 1 ? Values{flat} : unravel(flat, shape);
+    for (std::size_t j = 0; j < axes.size(); ++j) bindings = loops_.at(axes[j], index[j], bindings);
+    return bindings;
+  }
+
+  void lanes_loop(const Bindings& bindings) {
+    const std::int64_t most = order_.lanes.size() == 1 ? loops_.most_lanes() : kGrain;
+    loops_.lanes(lanes_count(), bindings, most, [&](Value step) {
       lanes_step_ = step.id;
-      const Values index = axes.size() == 1 ? Values{step} : unravel(step, shape);
-      Bindings inner = bindings;
-      for (std::size_t j = 0; j < axes.size(); ++j) inner = loops_.at(axes[j], index[j], inner);
-      inner_loops(order_.inner, inner);
+      inner_loops(order_.inner, at_lane(step, bindings));
+    });
+  }
+
+  // The vectors that the stores broadcast along the last axis of a flat loop.
+  [[nodiscard]] Nodes periodic_values() const {
+    const Graph& graph = out_.graph();
+    const Nodes last{order_.lanes.back()};
+    if (!nest_.traversal.is_periodic || order_.lanes.size() == 1 || (nest_.window && nest_.window->axis == last[0]))
+      return {};
+    Nodes values;
+    for (const Store& store : nest_.stores) values.push_back(store.value);
+    Nodes found;
+    walk(values, [&](NodeId id, Worklist& next) {
+      if (graph.axes(id) != last && is_elementwise(graph.op(id))) next.add(graph.operands(id));
+      if (graph.axes(id) == last && id != last[0]) found.push_back(id);
+    });
+    return found;
+  }
+
+  // Each of those is first repeated in a table, so that a run of lanes loads it and does not gather.
+  void periodic_loop(const Nodes& periodic, const Bindings& bindings) {
+    const NodeId last = order_.lanes.back();
+    const Value period = loops_.length(last, bindings);
+    const Value total = inliner_.value(lanes_count().id, bindings);
+    const auto column = [&](Value flat) { return apply(Op::Col, {flat, period}); };
+    std::vector<DType> types;
+    for (const NodeId id : periodic) types.push_back(out_.graph().type(id));
+    const TupleArray tables(out_, types, kPeriodicRun + kLongestMedium);
+    out_.lanes(min(total, kPeriodicRun + min(period, kLongestMedium)), [&](Value k) {
+      tables.write(k, inliner_.values(periodic, bind(bindings, last, column(k))));
+    });
+    loops_.serial((lanes_count() + (kPeriodicRun - 1)) / kPeriodicRun, bindings, [&](Value run) {
+      out_.lanes(min(total - run * kPeriodicRun, kPeriodicRun), [&](Value k) {
+        const Bindings inner = at_lane(join(run, out_.index(kPeriodicRun), k), bindings);
+        const Values found = tables.read(column(run * kPeriodicRun) + k);
+        for (std::size_t j = 0; j < found.size(); ++j) inliner_.define(periodic[j], inner, {found[j]});
+        innermost(inner);
+      });
     });
   }
 

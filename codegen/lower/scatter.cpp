@@ -15,12 +15,14 @@ void lower_scatter(Inliner& inliner, const Store& store, const Bindings& binding
   const Value size = inliner.extent(scatter.target_axis(), bindings);
   const Value first = inliner.value(store.offset, bindings);
   const NodeId source = scatter.source_axis();
-  Nodes parts{scatter.index()};  // a count's 1 needs no tile
+  // The updates pass through a tile, so an index stays narrow there, and a count's 1 is left out.
+  const bool is_widened = out.graph().op(scatter.index()) == Op::Cast && is_integer(out.graph().type(out.graph().operand(scatter.index(), 0)));
+  Nodes parts{is_widened ? out.graph().operand(scatter.index(), 0) : scatter.index()};
   if (out.graph().varies_with(scatter.value(), source)) parts.push_back(scatter.value());
   const ScanLoop loop(inliner, source, inliner.extent(source, bindings), parts, bindings);
   loop.each_chunk([&](const ScanLoop::Chunk& chunk) {
     loop.in_order(chunk, {}, [&](Value, const Values& none, const Values& update) {
-      const Value index = update[0];
+      const Value index = cast(update[0], DType::I64);
       const Value value = update.size() > 1 ? update[1] : inliner.value(scatter.value(), bindings);
       out.when(cast(index, DType::U64) < cast(size, DType::U64), [&] {
         const Value place = first + index;

@@ -37,12 +37,38 @@ class RowSorter {
         places_{false, nest.scratch[1]},
         size_(extent(axis_)),
         room_(nest.prefix ? room_to_sort(size_, inliner.value(*nest.prefix, bindings)) : size_),
-        row_(inliner.value(nest.scratch_row, bindings)) {}
+        row_(inliner.value(nest.scratch_row, bindings)),
+ first_(out_.index(0)) {}
 
   void sort_all() {
     out_.lanes(size_, [&](Value k) { put(k, key_at(k), k); });
     sort_first(size_);
     deliver(size_);
+  }
+
+  // Sorts the keys of one range, which a sample makes about as full as the others, into their own
+  // stretch of the row.
+  void sort_part(Value part, Value parts) {
+    const Memory sample = out_.local(type_, kKeyTile);
+    const Memory ranks = out_.local(DType::I64, kKeyTile);
+    const Value samples = out_.index(kKeyTile);
+    out_.lanes(samples, [&](Value k) { out_.write(sample, k, key_at(size_ / kKeyTile * k)); });
+    out_.lanes(samples, [&](Value k) {
+      const Value key = out_.read(sample, type_, k);
+      out_.write(ranks, k, count(samples, [&](Value j) { return out_.read(sample, type_, j) < key; }));
+    });
+    const auto bound = [&](Value number) {
+      return out_.carrying(samples, {like(greatest(), 0)}, false, [&](Value k, const Values& most) {
+        const Value is_below = out_.read(ranks, DType::I64, k) * parts < number * kKeyTile;
+        return Values{max(most[0], select(is_below, out_.read(sample, type_, k), 0))};
+      })[0];
+    };
+    const Value low = bound(part);
+    const Value high = bound(part + 1);
+    first_ = count(size_, [&](Value k) { return key_at(k) < low; });
+    const Value size = collect([&](Value key) { return (key >= low) & ((key < high) | (part + 1 == parts)); });
+    sort_first(size);
+    deliver(size);
   }
 
   // A partial sort. It collects keys, and whenever it has twice as many as are wanted, sorts them
@@ -91,7 +117,7 @@ class RowSorter {
 
   // The offset of place k in the half that this pass of a sort reads.
   [[nodiscard]] Value slot(Value pass, Value k) const {
-    return join(row_ * 2 + (pass & 1), room_, k);
+    return join(row_ * 2 + (pass & 1), room_, first_ + k);
   }
 
   void put(Value k, Value key, Value place) {
@@ -100,6 +126,32 @@ class RowSorter {
   }
 
   [[nodiscard]] Value greatest() const { return constant(out_.graph(), type_, all_ones(type_)); }
+
+  Value count(Value steps, const std::function<Value(Value)>& holds) {
+    return out_.carrying(steps, {out_.index(0)}, false, [&](Value k, const Values& total) {
+      return Values{total[0] + cast(holds(k), DType::I64)};
+    })[0];
+  }
+
+  // Puts the keys that pass, and returns how many they are. To need no branch, each key is written
+  // before it is judged, and so to a tile first.
+  Value collect(const std::function<Value(Value key)>& passes) {
+    const TupleArray tile(out_, {type_, DType::I64}, kKeyTile);
+    const Value tiles = (size_ - 1) / kKeyTile + 1;
+    return out_.carrying(tiles, {out_.index(0)}, false, [&](Value number, const Values& before) {
+      const Value length = min(size_ - number * kKeyTile, kKeyTile);
+      const Value kept = out_.carrying(length, {out_.index(0)}, false, [&](Value k, const Values& own) {
+        const Value place = join(number, out_.index(kKeyTile), k);
+        tile.write(own[0], {key_at(place), place});
+        return Values{own[0] + cast(passes(key_at(place)), DType::I64)};
+      })[0];
+      out_.lanes(kept, [&](Value k) {
+        const Values pair = tile.read(k);
+        put(before[0] + k, pair[0], pair[1]);
+      });
+      return Values{before[0] + kept};
+    })[0];
+  }
 
   // The least key of each column. The tile's last row is first padded with the greatest key.
   Memory least_of_columns(Memory tile, Value length) {
@@ -179,8 +231,8 @@ class RowSorter {
   // then puts the rest right. If that takes too many moves it is given up, and all bits are sorted.
   void radix_sort(Value size) {
     const Value bits = varying_bits(size);
-    // The exponent of a float tells little, and its key is chosen by a Select.
-    const int spare = out_.graph().op(key_) == Op::Select ? kSpareBits + kDigitBits : kSpareBits;
+    // A float's exponent tells little. Its key is a Select, and a stored key may be one.
+    const int spare = out_.graph().op(key_) == Op::Select || out_.graph().op(key_) == Op::Load ? kSpareBits + kDigitBits : kSpareBits;
     const Value all = (bits + (kDigitBits - 1)) / kDigitBits;
     const Value few = min((bit_length(size) + (spare + kDigitBits - 1)) / kDigitBits, all);
     const Value yes = constant(out_.graph(), DType::Bool, 1);
@@ -260,7 +312,7 @@ class RowSorter {
   // Stores the first `size` places as the result.
   void deliver(Value size) {
     out_.lanes(size, [&](Value k) {
-      const Value offset = inliner_.value(store_.offset, bind(bindings_, axis_, k));
+      const Value offset = inliner_.value(store_.offset, bind(bindings_, axis_, first_ + k));
       out_.write({false, store_.buffer}, offset,
                  out_.read(places_, DType::I64, slot(out_.index(0), k)));
     });
@@ -278,12 +330,14 @@ class RowSorter {
   Value size_;
   Value room_;  // of each half
   Value row_;
+  Value first_;  // the place in the row at which the keys being sorted begin
 };
 
 }  // namespace
 
 void lower_sort(Inliner& inliner, const Nest& nest, const Bindings& bindings) {
   RowSorter sorter(inliner, nest, bindings);
+  if (nest.part) return sorter.sort_part(inliner.value(*nest.part, bindings), inliner.extent(*nest.part, bindings));
   if (!nest.prefix) return sorter.sort_all();
   sorter.sort_prefix(inliner.value(*nest.prefix, bindings));
 }

@@ -5,7 +5,8 @@
 //                                     for i:  places[i] = from[i]
 //
 // A short row is sorted by counting each key's rank, and a long one by radix. If only the first k
-// places are read, a partial sort keeps just the keys that can still reach them.
+// places are read, a partial sort keeps just the keys that can still reach them. Threads share one
+// long row by each taking a range of the keys.
 #pragma once
 
 #include "codegen/lower/inliner.h"

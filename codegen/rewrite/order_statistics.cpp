@@ -178,14 +178,15 @@ class RadixSelector {
 
   [[nodiscard]] Value rank_count() const { return {&graph_, AxisNode(rank_).extent()}; }
 
-  // The first of the ranks whose known bits are a key's. Any other key gets a slot after them.
+  // 1 more than the last of the ranks whose known bits are a key's, or 0 if there is none.
   [[nodiscard]] Value slot_of(Value key, Value known, Value mask) const {
     const Value other = axis(kRankPosition + 1, rank_count());
-    const std::array binding{Binding{rank_, other}};
-    const Value slots = select((key & mask) == at(known, binding), cast(other, DType::I32),
-                               cast(rank_count(), DType::I32));
-    const Reducer least = operator_reducer(Op::Min, DType::I32, DType::I32);
-    return reduce(other, {slots}, least, Order::Sequential)[0];
+    const Reducer last{.name = "last_true",
+                       .state = {DType::I32},
+                       .start = [](const Values& first) { return Values{like(first[1], 0)}; },
+                       .step = [](const Values& state, const Values& in) { return Values{select(in[0], in[1], state[0])}; }};
+    const Value matches = (key & mask) == at(known, {{{rank_, other}}});
+    return reduce(other, {matches, cast(other + 1, DType::I32)}, last, Order::Sequential)[0];
   }
 
   [[nodiscard]] Value bin_axis() const { return axis(0, evaluated((rank_count() + 1) * kDigits)); }

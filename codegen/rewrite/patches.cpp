@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "aasm/fold/facts.h"
 #include "aasm/graph/rewrite.h"
 #include "aasm/graph/structure.h"
 #include "aasm/graph/verify.h"
@@ -15,23 +16,43 @@ using namespace aasm;
 // Each slice's value passes through every select, so the code grows as the square of this.
 constexpr std::size_t kMostSlices = 32;
 
-using Slice = std::vector<AxisBinding>;
+// The indices along one axis outside which a condition is false: one, or a window of several.
+struct Bound {
+  NodeId axis;
+  NodeId first;
+  std::optional<NodeId> count;  // a u64
 
-// The terms `axis == scalar` of a conjunction, which is false outside that slice.
-Slice slice_of(const Graph& graph, NodeId condition) {
+  auto operator<=>(const Bound&) const = default;
+};
+using Slice = std::vector<Bound>;
+
+// Matches `axis == scalar`, and `u64(axis - first) < count` for a window that moves with a step.
+std::optional<Bound> bound_of(Graph& graph, NodeId term) {
+  const NodeSpan sides = graph.operands(term);
+  for (std::size_t k = 0; k < 2 && graph.op(term) == Op::Eq; ++k) {
+    if (graph.op(sides[k]) == Op::Axis && graph.axes(sides[1 - k]).empty())
+      return Bound{sides[k], sides[1 - k]};
+  }
+  if (graph.op(term) != Op::Lt || graph.op(sides[0]) != Op::Cast || graph.type(sides[0]) != DType::U64)
+    return std::nullopt;
+  const Value offset{&graph, graph.operand(sides[0], 0)};
+  const bool is_window = offset.op() == Op::Sub && offset.operand(0).op() == Op::Axis &&
+                         !graph.free(offset.operand(1).id).empty() && known_before_launch(offset.operand(1)) &&
+                         known_before_launch({&graph, sides[1]}) &&
+                         Facts(graph).of(sides[1]).high <= highest(DType::I64);
+  if (!is_window) return std::nullopt;
+  return Bound{offset.operand(0).id, offset.operand(1).id, sides[1]};
+}
+
+// The bounds among the terms of a conjunction.
+Slice slice_of(Graph& graph, NodeId condition) {
   Slice slice;
   walk({&condition, 1}, [&](NodeId term, Worklist& next) {
     if (graph.op(term) == Op::And) return next.add(graph.operands(term));
-    if (graph.op(term) != Op::Eq) return;
-    for (const std::size_t side : {0, 1}) {
-      const AxisBinding found{graph.operand(term, side), graph.operand(term, 1 - side)};
-      if (graph.op(found.axis) == Op::Axis && graph.axes(found.index).empty() &&
-          std::ranges::count(slice, found.axis, &AxisBinding::axis) == 0) {
-        slice.push_back(found);
-      }
-    }
+    const std::optional<Bound> found = bound_of(graph, term);
+    if (found && std::ranges::count(slice, found->axis, &Bound::axis) == 0) slice.push_back(*found);
   });
-  std::ranges::sort(slice, {}, &AxisBinding::axis);
+  std::ranges::sort(slice);
   return slice;
 }
 
@@ -40,19 +61,13 @@ bool can_be_base(const Graph& graph, NodeId id) {
   return graph.op(id) == Op::Carried || (result && graph.op(result->tuple()) == Op::Loop);
 }
 
-bool is_same_slice(const Slice& a, const Slice& b) {
-  return std::ranges::equal(a, b, [](AxisBinding x, AxisBinding y) {
-    return x.axis == y.axis && x.index == y.index;
-  });
-}
-
 // The only tensor that a value equals outside some slices, and those slices.
 struct Footprint {
   NodeId base;
   std::vector<Slice> slices;
 };
 
-std::optional<Footprint> footprint_of(const Graph& graph, NodeId value) {
+std::optional<Footprint> footprint_of(Graph& graph, NodeId value) {
   Nodes bases;
   std::vector<Slice> slices;
   walk({&value, 1}, [&](NodeId id, Worklist& next) {
@@ -60,8 +75,7 @@ std::optional<Footprint> footprint_of(const Graph& graph, NodeId value) {
     next.add(graph.operand(id, 2));
     const Slice slice = slice_of(graph, graph.operand(id, 0));
     if (slice.empty()) return next.add(graph.operand(id, 1));
-    const auto is_known = [&](const Slice& other) { return is_same_slice(slice, other); };
-    if (slices.size() <= kMostSlices && std::ranges::none_of(slices, is_known))
+    if (slices.size() <= kMostSlices && std::ranges::find(slices, slice) == slices.end())
       slices.push_back(slice);
   });
   if (bases.size() != 1 || !can_be_base(graph, bases[0]) ||
@@ -78,31 +92,46 @@ Value within(Value index, Value axis) {
   return max(min(index, extent - 1), 0);
 }
 
-NodeId normalised(Graph& graph, NodeId value) {
+// Adds a write of the slice to the patch, and returns its select in the normal form.
+Value add_write(Patch& patch, const Slice& slice, Value whole, Value otherwise) {
+  Graph& graph = *whole.graph;
+  std::vector<Binding> forth;
+  std::vector<Binding> back;
+  std::optional<Value> inside;
+  for (const Bound& bound : slice) {
+    const Value along{&graph, bound.axis};
+    Value index = within({&graph, bound.first}, along);
+    Value matches = along == index;
+    if (bound.count) {
+      const Value extent{&graph, AxisNode(along).extent()};
+      const Value length = max(min(cast(Value{&graph, *bound.count}, DType::I64), extent), 0);
+      const Value window = axis(AxisNode(along).position(), length);
+      matches = (along >= index) & (along - index < length);
+      back.push_back({window, within(along - index, window)});
+      index = within(index + window, along);
+    }
+    forth.push_back({along, index});
+    inside = inside ? *inside & matches : matches;
+  }
+  const Value value = at(whole, forth);
+  Patch::Write& write = patch.writes.emplace_back(Patch::Write{{}, value.id});
+  for (const auto [along, index] : forth) write.slice.push_back({along.id, index.id});
+  return select(inside.value(), at(value, back), otherwise);
+}
+
+// The value itself, if it is no patch.
+NodeId normalised(Graph& graph, NodeId value, Patch& patch) {
   const std::optional<Footprint> footprint = footprint_of(graph, value);
   if (!footprint) return value;
-  Value patched{&graph, footprint->base};
-  for (const Slice& slice : footprint->slices) {
-    std::vector<Binding> bindings;
-    std::optional<Value> inside;
-    for (const auto [axis, index] : slice) {
-      const Value along{&graph, axis};
-      bindings.push_back({along, within({&graph, index}, along)});
-      const Value matches = along == bindings.back().index;
-      inside = inside ? *inside & matches : matches;
-    }
-    patched = select(inside.value(), at({&graph, value}, bindings), patched);
-  }
+  patch.base = footprint->base;
+  Value patched{&graph, patch.base};
+  for (const Slice& slice : footprint->slices) patched = add_write(patch, slice, {&graph, value}, patched);
   return patched.id;
 }
 
-// Whether the value is a view of something at just this slice, as the normal form's are.
-bool is_view_at(const Graph& graph, NodeId value, const Slice& slice) {
-  const auto view = match<AtNode>(graph, value);
-  return view && !slice.empty() && view->bindings().size() == slice.size() &&
-         std::ranges::all_of(slice, [&](AxisBinding binding) {
-           return view->index_of(binding.axis) == binding.index;
-         });
+NodeId normalised(Graph& graph, NodeId value) {
+  Patch unused{};
+  return normalised(graph, value, unused);
 }
 
 }  // namespace
@@ -127,26 +156,25 @@ Program normalise_patches(const Program& program) {
   return verified("finding patches", with_roots(program, rewrite(old_roots)));
 }
 
-std::optional<Patch> as_patch(const Graph& graph, NodeId id) {
-  Patch patch{id};
-  std::optional<NodeId> whole;  // what all the values are views of
-  for (; graph.op(patch.base) == Op::Select; patch.base = graph.operand(patch.base, 2)) {
-    const NodeId value = graph.operand(patch.base, 1);
-    Slice slice = slice_of(graph, graph.operand(patch.base, 0));
-    if (!is_view_at(graph, value, slice)) return std::nullopt;
-    if (whole.value_or(AtNode(graph, value).value()) != AtNode(graph, value).value())
-      return std::nullopt;
-    whole = AtNode(graph, value).value();
-    patch.writes.push_back({std::move(slice), value});
+Nodes Patch::Write::within(const Graph& graph, Nodes axes) const {
+  for (const auto [axis, index] : slice) {
+    const Nodes window = graph.axes(index);
+    if (window.empty()) std::erase(axes, axis);
+    if (!window.empty()) std::ranges::replace(axes, axis, window[0]);
   }
-  // A program's own write can look like the normal form, but is then no view of a patch of its base.
-  const std::optional<Footprint> own = whole ? footprint_of(graph, *whole) : std::nullopt;
-  if (!own || own->base != patch.base || own->slices.size() != patch.writes.size())
-    return std::nullopt;
-  return patch;
+  return axes;
 }
 
-bool selects_slice(const Graph& graph, NodeId id) {
+// A node is in the normal form if it is that of the tensor which its values are views of.
+std::optional<Patch> as_patch(Graph& graph, NodeId id) {
+  if (graph.op(id) != Op::Select || graph.op(graph.operand(id, 1)) != Op::At) return std::nullopt;
+  NodeId whole = graph.operand(id, 1);
+  while (const auto view = match<AtNode>(graph, whole)) whole = view->value();
+  Patch patch{};
+  return normalised(graph, whole, patch) == id ? std::optional(patch) : std::nullopt;
+}
+
+bool selects_slice(Graph& graph, NodeId id) {
   return graph.op(id) == Op::Select && !slice_of(graph, graph.operand(id, 0)).empty();
 }
 

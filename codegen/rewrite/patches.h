@@ -24,8 +24,13 @@ namespace catenc::codegen {
 
 struct Patch {
   struct Write {
-    std::vector<aasm::AxisBinding> slice;  // scalar indices, which are in range
-    aasm::NodeId value;                    // it varies with none of the slice's axes
+    // Each index is in range. It is a scalar, or runs along a window, as in x[t : t + k], and then
+    // has one axis, which takes the place of the bound one.
+    std::vector<aasm::AxisBinding> slice;
+    aasm::NodeId value;
+
+    // What is left of these axes, in their order.
+    [[nodiscard]] aasm::Nodes within(const aasm::Graph& graph, aasm::Nodes axes) const;
   };
 
   aasm::NodeId base;  // a carried value, or the result of a loop
@@ -36,9 +41,9 @@ struct Patch {
 aasm::Program normalise_patches(const aasm::Program& program);
 
 // Reads the normal form of an init or a next.
-std::optional<Patch> as_patch(const aasm::Graph& graph, aasm::NodeId id);
+std::optional<Patch> as_patch(aasm::Graph& graph, aasm::NodeId id);
 
 // Whether the node is a select that leaves some of its other operand as it is, as a write does.
-bool selects_slice(const aasm::Graph& graph, aasm::NodeId id);
+bool selects_slice(aasm::Graph& graph, aasm::NodeId id);
 
 }  // namespace catenc::codegen

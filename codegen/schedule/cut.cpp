@@ -7,14 +7,13 @@
 #include "codegen/analysis/scans.h"
 #include "codegen/analysis/sort_scratch.h"
 #include "codegen/rewrite/patches.h"
-#include "codegen/storage/traversal.h"
 
 namespace catenc::codegen {
 namespace {
 
 using namespace aasm;
 
-// With fewer updates than this, a count is not worth sharing between threads.
+// With fewer updates or keys than this, a count or a sort is not worth sharing between threads.
 constexpr double kFewUpdates = 1 << 17;
 
 class JobCutter {
@@ -161,18 +160,11 @@ class JobCutter {
       if (job.nest.traversal.blocked) job.kind = Job::Kind::Alone;
       if (graph_.op(id) == Op::Sort) prepare_sort(id, job);
       if (result) tuple_jobs_[{result->tuple(), domain}] = number;
-      job.is_long = reduction_of(graph_, job) && is_long(ReduceNode(graph_, result->tuple()));
+      job.is_long = reduction_of(graph_, job)
+                        ? is_long(ReduceNode(graph_, result.value().tuple()))
+                        : graph_.op(id) == Op::Sort && domain.size() == 1 && !job.nest.prefix && sizes_.exceeds(graph_.axes(id), kFewUpdates);
     }
-    if (!stored.transposing) return jobs_.load(buffer).id;
-
-    const Traversal traversal = rewritten(*stored.transposing);
-    const BufferId copy =
-        jobs_.new_buffer(graph_.type(id), with_fastest(domain, traversal.lanes.value()));
-    if (stored.needs_tiles) jobs_.arrays.at(copy).needs_tiles = id;
-    const JobId job =
-        fill(loop_around(id), copy, domain, jobs_.load(buffer).id, {"its readers want it transposed"});
-    jobs_.list[job].nest.traversal = traversal;
-    return jobs_.load(copy).id;
+    return jobs_.load(buffer).id;
   }
 
   // Whether a reduction may have many chunks, which can be reduced apart. A program's final sum is
@@ -245,24 +237,25 @@ class JobCutter {
   }
 
   // Each slice is computed apart, and is copied into place once all have been.
-  void fill_carried(LoopStep loop, BufferId buffer, const Nodes& domain, NodeId value,
-                    Reason reason, std::vector<JobId>& writers) {
+  void fill_carried(LoopStep loop, BufferId buffer, const LoopCarry& carry, NodeId value,
+                    std::vector<JobId>& writers) {
+    const Reason reason{"a loop carries it"};
+    const Nodes domain = graph_.axes(carry.carried);
+    const Nodes& layout = storage_.stored.at(carry.carried).layout;
     const std::optional<Patch> patch = as_patch(graph_, value);
     writers.push_back(fill_from(loop, buffer, domain, patch ? patch->base : value, reason));
     if (!patch) return;
     std::vector<JobId> writes;
     for (const Patch::Write& write : patch->writes) {
-      Nodes part = domain;
-      Nodes layout = jobs_.arrays.at(buffer).axes;
       std::vector<Binding> slice;
       for (const auto [axis, index] : write.slice) {
         NodeId place = rewrite_(index);
-        if (!known_before_launch(jobs_.value(place))) place = staged(loop, place, {}, reason);
+        if (graph_.axes(place).empty() && !known_before_launch(jobs_.value(place)))
+          place = staged(loop, place, {}, reason);
         slice.push_back({jobs_.value(rewrite_(axis)), jobs_.value(place)});
-        std::erase(part, axis);
-        std::erase(layout, rewrite_(axis));
       }
-      const BufferId fresh = jobs_.new_buffer(graph_.type(value), layout);
+      const Nodes part = write.within(graph_, domain);
+      const BufferId fresh = jobs_.new_buffer(graph_.type(value), rewrite_(write.within(graph_, layout)));
       const JobId computed = fill_from(loop, fresh, part, write.value, reason);
       writes.push_back(fill(loop, buffer, rewrite_(part), jobs_.load(fresh).id, reason, slice));
       jobs_.list[writes.back()].nest.traversal = jobs_.list[computed].nest.traversal;
@@ -278,19 +271,17 @@ class JobCutter {
             .repeat = {plan_.step_cells.at(rewrite_(step)), jobs_.new_buffer(DType::I64, {}),
                        carried_.at(loop.go().carried), storage_.host_loops.at(step)},
             .step = rewrite_(step)};
-    const Reason reason{"a loop carries it"};
     for (const LoopCarry carry : loop.carries()) {
       Job::Carried& carried = job.carried.emplace_back(Job::Carried{carried_.at(carry.carried)});
       if (carry.next == carry.carried || carry.next == carry.init) continue;
       const Nodes layout = rewrite_(storage_.stored.at(carry.carried).layout);
       carried.next = jobs_.new_buffer(graph_.type(carry.carried), layout);
       std::vector<JobId> writers;
-      fill_carried(step, *carried.next, graph_.axes(carry.carried), carry.next, reason, writers);
+      fill_carried(step, *carried.next, carry, carry.next, writers);
     }
-    fill_carried(outer, job.repeat.count, {}, loop.count(), reason, job.after);
+    job.after.push_back(fill_from(outer, job.repeat.count, {}, loop.count(), {"a loop counts to it"}));
     for (const LoopCarry carry : loop.carries()) {
-      fill_carried(outer, carried_.at(carry.carried), graph_.axes(carry.carried), carry.init,
-                   reason, job.after);
+      fill_carried(outer, carried_.at(carry.carried), carry, carry.init, job.after);
     }
     const JobId number = loop_jobs_[step] = jobs_.add(job);
     if (outer) job_loops_.emplace(number, *outer);

@@ -13,7 +13,7 @@ struct Machine {
   double least_tiled = 1 << 12;          // elements of an array, below which tiles gain nothing
 };
 
-inline constexpr Machine cpu_machine(int threads) { return {threads, threads}; }
+constexpr Machine cpu_machine(int threads) { return {threads, threads}; }
 
 // A GPU runs one tile at a time, and needs a large one to keep it busy.
 inline constexpr Machine kGpuMachine{1, 1024, 512 << 20, 512 << 20, 1 << 24};

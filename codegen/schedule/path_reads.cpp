@@ -14,6 +14,14 @@ std::optional<NodeId> axis_with(const Graph& graph, const Nodes& axes, NodeId ex
   return *std::ranges::find_if(axes, has_it);
 }
 
+// Whether it lies in a loop of one step at most, as a slow path does.
+static bool is_rare(const Graph& graph, NodeId id) {
+  return std::ranges::any_of(graph.free(id), [&](NodeId variable) {
+    const auto step = match<StepNode>(graph, variable);
+    return step && graph.constant_value(step->count()) == Bits{1};
+  });
+}
+
 // This is no walk of the graph, since a node may be reached with different axes for the path.
 PathReads find_path_reads(const Jobs& jobs, NodeSpan values, std::optional<NodeId> axis,
                           NodeId paths) {
@@ -49,7 +57,7 @@ PathReads find_path_reads(const Jobs& jobs, NodeSpan values, std::optional<NodeI
       const auto loop = match<LoopNode>(graph, result->tuple());
       const auto reduction = match<ReduceNode>(graph, result->tuple());
       reads.scans_paths |= reduction && reduction->axis() == path;
-      reads.has_inner_loop |= path.has_value();
+      reads.has_inner_loop |= path && !is_rare(graph, loop ? loop->step() : id);
       add(loop ? loop->count() : reduction.value().axis(), std::nullopt);
       for (const NodeId source : sources_of(graph, *result)) add(source, path);
     } else {

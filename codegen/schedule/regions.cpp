@@ -97,7 +97,7 @@ class RegionFinder {
   [[nodiscard]] Member as_gathering(const Job& job) const {
     const auto scatter = match<ScatterNode>(graph_, job.nest.stores[0].value);
     const std::optional<ReduceNode> reduction = reduction_of(graph_, job);
-    if (!scatter && !job.is_long) return {};
+    if (!scatter && !(reduction && job.is_long)) return {};
     const NodeId axis = scatter ? scatter->source_axis() : reduction.value().axis();
     if (jobs_.extent(axis).id != paths_) return {};
     const Nodes elements = scatter ? Nodes{scatter->index(), scatter->value()}

@@ -1,12 +1,15 @@
 #include "codegen/schedule/schedule.h"
 
 #include "aasm/graph/verify.h"
+#include "codegen/rewrite/equal_sizes.h"
 #include "codegen/rewrite/merge.h"
 #include "codegen/rewrite/patches.h"
+#include "codegen/rewrite/predication.h"
 #include "codegen/rewrite/selection.h"
 #include "codegen/rewrite/short_sorts.h"
 #include "codegen/schedule/coalesce.h"
 #include "codegen/schedule/cut.h"
+#include "codegen/schedule/remarks.h"
 #include "codegen/schedule/split.h"
 #include "codegen/schedule/steps.h"
 #include "codegen/schedule/tiles.h"
@@ -28,7 +31,11 @@ Nodes values_of(const Jobs& jobs) {
 }  // namespace
 
 Plan schedule(const aasm::Program& source, SizeHints& sizes, const Machine& machine) {
-  const aasm::Program program = normalise_patches(merge_reductions(count_short_sorts(select_statistics(source, sizes), sizes)));
+  aasm::Program program = unify_equal_sizes(source);
+  program = select_statistics(program, sizes);
+  program = count_short_sorts(program, sizes);
+  program = merge_reductions(program);
+  program = normalise_patches(predicate_writes(program));
 
   // A value that is only worth storing in tiles may turn out to lie in no region.
   std::set<NodeId> untiled;
@@ -46,6 +53,7 @@ Plan schedule(const aasm::Program& source, SizeHints& sizes, const Machine& mach
 
     split_long_jobs(jobs, machine);
     coalesce_copies(jobs);
+    plan.remarks = remarks_on(jobs, sizes);
     write_steps(jobs, sizes);
     return plan;
   }

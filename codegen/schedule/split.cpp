@@ -22,6 +22,9 @@ constexpr std::int64_t kUpdatesPerBin = 4;
 constexpr std::int64_t kMostBins = 1 << 22;
 constexpr std::int64_t kPartsPerThread = 2;
 
+// Each part of a sort takes a pass over all the keys.
+constexpr std::int64_t kMostSortParts = 32;
+
 // The position of the axis that runs over the parts: beyond that of any tensor's axis.
 constexpr std::size_t kPartPosition = 1000;
 
@@ -83,6 +86,20 @@ void split_count(Jobs& jobs, JobId number, const Machine& machine) {
       jobs.load(totals.buffer) + reduce(part, {jobs.load(own)}, sum, Order::Sequential)[0];
   job.after.push_back(jobs.add(std::move(counting)));
   job.nest = {{bin}, {{totals.buffer, jobs.offset(totals.buffer), total.id, totals.reason}}, {bin}};
+}
+
+// Every part reads all the keys, so they are stored first.
+void split_sort(Jobs& jobs, JobId number, const Machine& machine) {
+  Job& job = jobs.list[number];
+  const SortNode sort(jobs.graph, job.nest.stores[0].value);
+  const BufferId keys = jobs.new_buffer(jobs.graph.type(sort.key()), job.nest.domain);
+  const JobId stored = jobs.fill(job.loop, keys, job.nest.domain, sort.key(), {"threads share a sort"});
+  jobs.list[stored].after = job.after;
+  job.after.push_back(stored);
+  job.nest.stores[0].value = sort_order(jobs.value(sort.axis()), jobs.load(keys)).id;
+  const Value parts = constant(jobs.graph, DType::I64, std::min(machine.counting_threads, kMostSortParts));
+  job.nest.part = axis(kPartPosition, parts).id;
+  job.nest.domain.insert(job.nest.domain.begin(), *job.nest.part);
 }
 
 }  // namespace
@@ -149,7 +166,7 @@ void split_long_jobs(Jobs& jobs, const Machine& machine) {
     if (reduction_of(jobs.graph, jobs.list[job])) {
       split_reduction(jobs, job);
     } else if (machine.counting_threads > 1) {
-      split_count(jobs, job, machine);
+      (jobs.list[job].nest.scratch.empty() ? split_count : split_sort)(jobs, job, machine);
     }
   }
 }

@@ -1,7 +1,8 @@
-// Splits long reductions and counts into parts that threads share.
+// Splits long reductions, counts and sorts into parts that threads share.
 //
 // A reduction is cut into subtrees of its fixed order, each a power of two of chunks. Integers add
-// up in any order, so a histogram is cut anywhere, and each part has bins of its own.
+// up in any order, so a histogram is cut anywhere, and each part has bins of its own. Each
+// part of a sort takes a range of the keys.
 //
 //   sum(x)                    state[s] = the sum of subtree s;  then the tree of the states
 //   bins[index[i]] += 1       own[s, index[i]] += 1 for the i of part s;  bins += sum(own, axis=0)

@@ -73,7 +73,8 @@ ContextId Contexts::kernel(const KernelLoops& loops) {
   const Traversal& traversal = loops.traversal;
   Context root{.kind = Kind::Kernel,
                .bound = loops.domain,
-               .has_idle_lanes = traversal.length == Length::Short,
+               .length = traversal.length,
+ .is_flat = traversal.flattens,
                .admits_scans = loops.admits_scans,
                .scan_axis = loops.scan_axis,
                .generation = loops.generation,
@@ -146,6 +147,7 @@ void Contexts::split_flat_loops(Context& view, const Context& around) const {
       view.reaches[axis] = {whole.depth, part};
       if (is_own) view.own |= part;
       if ((around.lanes & whole.tells) != 0) view.lanes = part;
+      view.is_flat |= view.lanes == part;
     }
   }
 }
@@ -219,7 +221,7 @@ ContextId Contexts::hoist(ContextId context, NodeId operand) const {
 
 Evaluation Contexts::evaluate(ContextId context, NodeId id) const {
   const Context& here = at(context);
-  Evaluation found{.has_idle_lanes = here.has_idle_lanes};
+  Evaluation found;
   Reach all{.depth = 0};  // nothing leaves a host loop
   for (const NodeId variable : graph_->free(id)) {
     const Reach own = here.reach(variable);
@@ -236,7 +238,11 @@ Evaluation Contexts::evaluate(ContextId context, NodeId id) const {
         std::max(found.repetition, depth == 0 ? Repetition::ByHostLoop : Repetition::InKernel);
   }
   found.is_exact = here.is_exact && (untold & here.own) == 0;
-  found.has_idle_lanes &= found.lanes.has_value();
+  if (!found.lanes) return found;
+  found.length = here.length;
+  found.is_flat = here.is_flat;
+  for (const NodeId axis : graph_->axes(id))
+    found.has_inner_axis |= here.reach(axis).depth > here.reach(*found.lanes).depth || (axis == here.scan_axis && axis != found.lanes);
   return found;
 }
 

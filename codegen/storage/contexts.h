@@ -49,7 +49,9 @@ struct Evaluation {
   bool is_exact = true;
   bool is_swept = true;         // loops run along all of its axes, so it is no mere slice
   std::optional<NodeId> lanes;  // its axis along which the lanes run
-  bool has_idle_lanes = false;  // they are too few to fill a vector
+  Length length = Length::Long;  // of that
+  bool is_flat = false;          // the lanes run on from one row into the next
+  bool has_inner_axis = false;   // another of its axes is a loop inside the lanes
 };
 
 // The loops of a kernel.
@@ -129,7 +131,8 @@ class Contexts {
     LoopSet open = 0;         // those that have not been replaced by their rows and columns
     LoopSet own = 0;          // those over the kernel's domain
     LoopSet lanes = 0;
-    bool has_idle_lanes = false;
+    Length length = Length::Long;  // of the lanes
+    bool is_flat = false;
     bool is_exact = true;
     bool admits_scans = true;
     std::optional<NodeId> scan_axis;  // the axis that is reserved for scans

@@ -61,13 +61,14 @@ bool Measures::is_in_cheap_loop(NodeId id) const {
 
 // The work of the operands, without the node's own.
 Measure Measures::combined(NodeId id, NodeSpan operands) const {
-  Measure found{.rank = graph_.axes(id).size()};
+  const Nodes axes = graph_.axes(id);
+  Measure found{.rank = axes.size()};
   for (const NodeId operand : operands) {
     const Measure& own = of(operand);
     found.reads_data |= own.reads_data;
     if (own.rank == 0) continue;
     found.is_plain &= own.is_plain && own.rank == found.rank;
-    found.broadcasts = std::min(found.broadcasts + (own.rank < found.rank ? 1 : own.broadcasts), kCostCeiling);
+    found.is_periodic &= own.rank == found.rank ? own.is_periodic : own.rank == 1 && found.rank > 1 && graph_.varies_with(operand, axes.back());
     if (own.rank < found.rank) continue;
     found.cost = std::min(found.cost + own.cost, kCostCeiling);
     found.is_light &= own.is_light;
@@ -93,10 +94,10 @@ Measure Measures::of_operation(NodeId id) const {
   }
   found.cost = found.rank == 0 ? 0 : std::min(found.cost + static_cast<int>(op != Op::Join), kCostCeiling);
   if (op == Op::Join && found.rank > 1)
-    found.is_plain = of(in[0]).is_plain && appends_last_axis(graph_, id);
-  if (found.is_plain) found.broadcasts = 0;
+    found.is_plain = found.is_periodic = of(in[0]).is_plain && appends_last_axis(graph_, id);
   if (op == Op::Select && found.rank > 0) {
-    found.draws |= picks_word(graph_, id) && of(in[1]).reads_data && !of(in[0]).reads_data;
+    found.is_word = picks_word(graph_, id) && of(in[1]).reads_data && !of(in[0]).reads_data;
+    found.draws |= found.is_word;
     found.is_patched = of(in[2]).is_patched && of(in[2]).rank == found.rank &&
                        (selects_slice(graph_, id) || (of(in[0]).rank == 0 && of(in[1]).is_patched));
   }
@@ -109,7 +110,7 @@ Measure Measures::of_view(AtNode view) const {
                 .cost = seen.cost,
                 .reads_data = seen.reads_data,
                 .is_light = seen.is_light,
-                .is_plain = false};
+                .is_plain = false, .is_periodic = false};
   for (const AxisBinding binding : view.bindings()) {
     const Measure& index = of(binding.index);
     found.reads_data |= index.reads_data;
@@ -136,7 +137,7 @@ Measure Measures::of_result(ResultNode result, bool is_on_host) const {
     return found;
   }
   Measure found{
-      .rank = rank, .cost = 1, .reads_data = reads_data, .is_light = false, .is_plain = false};
+      .rank = rank, .cost = 1, .reads_data = reads_data, .is_light = false, .is_plain = false, .is_periodic = false};
   if (graph_.op(tuple) == Op::Scan) found.scan = tuple;
   return found;
 }

@@ -16,11 +16,12 @@ namespace catenc::codegen {
 struct Measure {
   std::size_t rank = 0;
   int cost = 0;             // operations, counted as if the graph were a tree, up to kCostCeiling
-  int broadcasts = 0;       // operands of a lower rank, counted likewise
   bool reads_data = false;  // as opposed to following from indices and scalars
   bool is_light = true;     // it needs no reduction or scan
   bool is_plain = true;     // nor any view or broadcast, so it is a function of the flat index
+  bool is_periodic = true;  // or would be, but for broadcasts of vectors along its last axis
   bool draws = false;       // neighbours along its last axis share the blocks of a cipher
+  bool is_word = false;     // it is the very choice of one of those blocks' words
   bool is_carried = false;  // it reads what a loop carries, at its own index
   bool is_patched = false;  // it is a carried value with a few slices written
   std::optional<aasm::NodeId> scan;  // one that it reads at its own index

@@ -24,7 +24,7 @@ constexpr double kLongestTileRow = 2048;
 
 constexpr std::string_view kRepeated = "each element is read many times";
 constexpr std::string_view kScanned = "a scan is read out of order";
-constexpr std::string_view kInOrder = "draws are made in order, and read in another";
+constexpr std::string_view kInOrder = "draws are cheaper made in order";
 
 bool is_read_once(const Demand& demand) {
   return demand.copies == 1 && demand.repetition == Repetition::None && demand.is_exact;
@@ -42,17 +42,21 @@ bool only_renames(const Graph& graph, NodeId id) {
 
 Demand demand_of(const Contexts& contexts, const Uses& uses, NodeId id) {
   Demand demand{.copies = uses.size()};
-  std::optional<Repetition> busiest;
+  constexpr int kFlatWeight = 3;
+  int busiest = -1;
   for (const ContextId context : uses) {
     const Evaluation own = contexts.evaluate(context, id);
     demand.repetition = std::max(demand.repetition, own.repetition);
     demand.is_repeated_term |= own.repetition == Repetition::InKernel && own.is_swept && contexts.reduction_depth(context) > 0;
     demand.is_exact &= own.is_exact;
     demand.sweeps += static_cast<std::size_t>(own.is_swept);
-    if (own.lanes && (!busiest || own.repetition > *busiest)) {
-      busiest = own.repetition;
+    // Lanes can read across short rows, but a flat loop cannot read any layout but its own.
+    const int weight = own.is_flat ? kFlatWeight : static_cast<int>(own.repetition);
+    if (own.lanes && weight > busiest) {
+      busiest = weight;
       demand.lanes = own.lanes;
-      demand.has_idle_lanes = own.has_idle_lanes;
+      demand.length = own.length;
+      demand.has_inner_axis = own.has_inner_axis;
     }
   }
   return demand;
@@ -64,13 +68,16 @@ bool StorageRules::in_kernel_loop(NodeId id) const {
   });
 }
 
-bool StorageRules::wastes_words(NodeId id, std::optional<NodeId> lanes) const {
+bool StorageRules::wastes_words(NodeId id, const Demand& demand) const {
   const Measure& measure = measures.of(id);
+  if (!measure.draws || measure.is_carried || measure.rank < 2 || !demand.lanes) return false;
+  const bool is_across = demand.lanes != program.graph->axes(id).back();
   // A loop hoists its broadcasts out of its steps, so they do not hinder a flat traversal.
-  const bool can_be_flat =
-      measure.is_plain || (measure.is_light && program.graph->op(id) == Op::Result);
-  return measure.draws && can_be_flat && !measure.is_carried && lanes &&
-         lanes != program.graph->axes(id).back();
+  if (program.graph->op(id) == Op::Result)
+    return measure.is_light && (is_across || demand.length != Length::Long || demand.has_inner_axis);
+  // Lanes that are full may as well make the values from the words themselves.
+  if (!is_across && demand.length != Length::Long) return measure.is_plain;
+  return measure.is_plain && measure.is_word && (is_across || demand.has_inner_axis);
 }
 
 Verdict StorageRules::if_it_fits(NodeId id, std::string_view reason, double most) const {
@@ -101,13 +108,13 @@ Verdict StorageRules::to_gain_speed(NodeId id, const Demand& demand) const {
   const Graph& graph = *program.graph;
   const Measure& measure = measures.of(id);
   if (in_kernel_loop(id) || demand.sweeps == 0) return {};
-  if (wastes_words(id, demand.lanes)) {
+  if (wastes_words(id, demand)) {
     Nodes row = graph.axes(id);
     std::erase(row, *demand.lanes);
-    if (!sizes.exceeds(row, kLongestTileRow)) return if_it_fits(id, kInOrder, kCachedElements);
+    if (demand.length != Length::Long || !sizes.exceeds(row, kLongestTileRow)) return if_it_fits(id, kInOrder, kCachedElements);
   }
   if (measure.cost <= kTrivialCost) return {};
-  if (demand.has_idle_lanes && measure.rank > 1 && !sizes.is_short(traversals.longest(graph.axes(id))))
+  if (demand.length == Length::Short && measure.rank > 1 && !sizes.is_short(traversals.longest(graph.axes(id))))
     return if_it_fits(id, "its reader has few lanes", kManyElements);
   const bool is_in_loop = graph.free(id).size() > measure.rank;
   if (demand.sweeps > 1 && measure.cost > kSharedCost && (measure.rank > 1 || is_in_loop))
@@ -150,7 +157,7 @@ Verdict StorageRules::of_loop(NodeId result, const Uses& uses) const {
   if (in_kernel_loop(loop)) return {};
   if (measures.of(result).rank == 0) return {"a loop gives a scalar"};
   if (!is_read_once(demand)) return {"a loop's result is read more than once"};
-  if (demand.has_idle_lanes && measures.of(result).rank > 1)
+  if (demand.length == Length::Short && measures.of(result).rank > 1)
     return if_it_fits(result, "its reader has few lanes", kManyElements);
   return to_gain_speed(result, demand);
 }
@@ -172,7 +179,7 @@ Verdict StorageRules::of_reduction(ReduceNode reduction, const Uses& uses) const
     return {"a reduction is long"};
   }
   const bool has_better_lanes =
-      (demand.has_idle_lanes || !demand.lanes) &&
+      (demand.length == Length::Short || !demand.lanes) &&
       !sizes.is_short(traversals.longest(program.graph->axes(reduction.id())));
   return {has_better_lanes ? "its reader has few lanes" : ""};
 }

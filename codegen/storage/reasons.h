@@ -18,7 +18,8 @@ struct Demand {
   std::size_t copies = 0;
   std::size_t sweeps = 0;       // the copies that are no mere slices
   std::optional<NodeId> lanes;  // its axis that the busiest sweep has lanes along
-  bool has_idle_lanes = false;  // in that one
+  Length length = Length::Long;  // of those
+  bool has_inner_axis = false;
 };
 
 Demand demand_of(const Contexts& contexts, const Uses& uses, NodeId id);
@@ -39,8 +40,9 @@ struct StorageRules {
 
   // Whether the node is in the body of a loop that is, so far, inside a kernel.
   [[nodiscard]] bool in_kernel_loop(NodeId id) const;
-  // Whether it draws, and lanes along this axis would waste words of the cipher.
-  [[nodiscard]] bool wastes_words(NodeId id, std::optional<NodeId> lanes) const;
+  // Whether it draws, and its readers would waste words of the cipher: their lanes run across its
+  // rows, or along rows that are short or that each begin at another word of a block.
+  [[nodiscard]] bool wastes_words(NodeId id, const Demand& demand) const;
 
   [[nodiscard]] Verdict of_value(NodeId id, const Uses& uses) const;
   // `result` is one of the members that are stored together.

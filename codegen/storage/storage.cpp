@@ -111,7 +111,7 @@ class StorageChooser {
   // Lays a value out for its readers, and chooses the lanes that fill it.
   [[nodiscard]] StoredValue arrange(NodeId id, Verdict verdict, const Uses& uses) const {
     const Nodes axes = graph_.axes(id);
-    StoredValue stored{verdict.reason, axes, {}, {}, verdict.needs_tiles};
+    StoredValue stored{verdict.reason, axes, {}, verdict.needs_tiles};
     if (axes.empty()) return stored;
     const Demand demand = demand_of(contexts_, uses, id);
     std::optional<NodeId> fastest = whole_outputs_.contains(id) ? axes.back() : demand.lanes;
@@ -122,11 +122,7 @@ class StorageChooser {
       stored.layout = with_fastest(axes, fastest.value_or(axes.back()));
       return stored;
     }
-    if (rules_.wastes_words(id, fastest)) {
-      if (demand.repetition != Repetition::None || demand.copies > 1)
-        stored.transposing = traversals_.along(*fastest);
-      fastest = axes.back();
-    }
+    if (rules_.wastes_words(id, demand)) fastest = axes.back();
     if (!fastest) fastest = measures_.of(id).is_light ? axes.back() : traversals_.longest(axes);
     stored.layout = with_fastest(axes, *fastest);
     stored.traversal = traversals_.of_value(id, axes, *fastest);
@@ -146,7 +142,7 @@ class StorageChooser {
   }
 
   [[nodiscard]] Verdict verdict_on(NodeId id, const Uses& uses) const {
-    if (cuts_.contains(id)) return {"a very long computation is cut there"};
+    if (cuts_.contains(id)) return {kCutReason};
     const Measure& measure = measures_.of(id);
     const Verdict verdict = rules_.of_value(id, uses);
     if (!verdict.reason.empty() || uses.size() == 1 || measure.is_patched ||
@@ -300,7 +296,9 @@ class StorageChooser {
       return outer->second.layout;
     Nodes whole = axes;
     if (const std::optional<Patch> patch = as_patch(graph_, carry.next)) {
-      for (const AxisBinding binding : patch->writes[0].slice) std::erase(whole, binding.axis);
+      for (const AxisBinding binding : patch->writes[0].slice) {
+ if (graph_.axes(binding.index).empty()) std::erase(whole, binding.axis);
+}
     }
     // A scatter sees its tensor flattened.
     const auto view = match<AtNode>(graph_, carry.next);
@@ -319,14 +317,10 @@ class StorageChooser {
     const std::optional<Patch> patch = as_patch(graph_, value);
     fill(patch ? patch->base : value, loops.domain, layout);
     for (const Patch::Write& write : patch ? patch->writes : std::vector<Patch::Write>()) {
-      Nodes domain = loops.domain;
-      Nodes order = layout;
       for (const auto [axis, index] : write.slice) {
-        std::erase(domain, axis);
-        std::erase(order, axis);
-        fill_from(index, {.steps = loops.steps, .generation = loops.generation});
+        if (graph_.axes(index).empty()) fill_from(index, {.steps = loops.steps, .generation = loops.generation});
       }
-      fill(write.value, domain, order);
+      fill(write.value, write.within(graph_, loops.domain), write.within(graph_, layout));
     }
   }
 

@@ -26,9 +26,6 @@ struct StoredValue {
   std::string_view reason;
   Nodes layout;  // its axes, from the slowest in memory to the fastest
   Traversal traversal;
-  // If set, it is then copied to a buffer whose fastest axis is that of these lanes, which its
-  // readers want and its draws do not suit.
-  std::optional<Traversal> transposing;
   bool needs_tiles = false;  // it is too large to be worth storing whole
 };
 

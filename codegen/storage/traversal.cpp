@@ -26,7 +26,7 @@ Traversal Traversals::of_value(NodeId value, const Nodes& domain, NodeId fastest
   const bool is_row_major = fastest == domain.back();
   if (measure.is_plain && (measure.rank == domain.size() || measure.rank == 0) && is_row_major &&
       !measure.is_carried) {
-    return {fastest};  // its loops collapse into one
+    return {.lanes = fastest, .flattens = true};
   }
   Nodes candidates = domain;
   if (measure.scan) {
@@ -37,10 +37,13 @@ Traversal Traversals::of_value(NodeId value, const Nodes& domain, NodeId fastest
       return {fastest};
     if (scanned == fastest) return along(longest(candidates));
   }
-  // One flat loop gathers each broadcast, but wastes no word, and does not scatter what it stores.
-  if (measure.is_light && is_row_major && !measure.is_carried &&
-      (measure.draws || measure.broadcasts <= 2) && sizes_.is_short(fastest))
-    return {.lanes = fastest, .flattens = true};
+  // One flat loop wastes no word, and does not scatter what it stores. It gathers what is broadcast
+  // along a row, which costs little only if that is hoisted out of a loop over steps.
+  const bool runs_loop = graph_.op(value) == Op::Result;
+  if (measure.is_light && is_row_major && !measure.is_carried && (measure.is_periodic || runs_loop) &&
+      !sizes_.is_long(fastest)) {
+    return {.lanes = fastest, .flattens = true, .is_periodic = !runs_loop && !sizes_.exceeds(fastest, kChunk)};
+  }
   // A store across the lanes costs little beside a reduction in each of them.
   const bool suffices = measure.is_light || !is_row_major ? !sizes_.is_short(fastest)
                                                           : sizes_.is_long(fastest);
