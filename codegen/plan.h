@@ -35,6 +35,7 @@ struct Buffer {
   DType type;
   std::size_t number = 0;  // among the inputs or outputs
   bool is_read = false;    // so it needs memory behind index 0 even when it is empty
+  std::int64_t elements = 0;  // of a temporary, if that is a constant
 
   // Whether a kernel is handed the value itself, and not its address.
   [[nodiscard]] bool is_in_frame() const { return role == Role::Cell || role == Role::Counter; }
@@ -172,6 +173,9 @@ struct HostStep {
   std::variant<Compute, Test, Allocate, Release, Launch, Swap, Repeat> action;
 };
 
+// For some extents, the greatest value that they have in any call that a plan is run for.
+using SizeBounds = std::map<NodeId, std::int64_t>;
+
 struct Plan {
   aasm::Program program;  // for its graph, its names and its checks' messages
   std::vector<Buffer> buffers;
@@ -182,6 +186,7 @@ struct Plan {
   std::map<BufferId, NodeId> subtree_counts;
   // For the length of each tile or batch, which of the two it is.
   std::map<NodeId, std::string_view> part_lengths;
+  SizeBounds bounds;
   std::vector<HostStep> steps;
   std::vector<std::string> remarks;  // on what will be slow
 

@@ -76,7 +76,7 @@ codegen::LoweredPlan to_kernels(FoldedProgram folded, codegen::SizeHints& sizes,
                         : roots;
   };
 
-  codegen::Plan plan = codegen::schedule(folded.program, sizes, machine);
+  codegen::Plan plan = codegen::schedule(folded.program, sizes, options.machine.value_or(machine));
   codegen::LoweredPlan lowered = codegen::lower(std::move(plan), target, fold_kernel);
 
   for (const auto& [rule, count] : log.fired) folded.log.fired[rule] += count;

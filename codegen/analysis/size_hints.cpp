@@ -99,6 +99,22 @@ bool SizeHints::exceeds(NodeSpan axes, double limit) {
   return entry->second;
 }
 
+SizeBounds SizeHints::bounds() const {
+  SizeBounds found;
+  const auto is_estimate = [&](NodeId id) {
+    const Op op = graph_.op(id);
+    return op != Op::Const && op != Op::Param && op != Op::Extent && !is_elementwise(op);
+  };
+  for (const auto& [question, is_above] : answered_) {
+    const auto& [extents, limit] = question;
+    if (growth_ == Growth::Guarded && !is_above && extents.size() == 1 &&
+        std::ranges::none_of(reachable(graph_, extents), is_estimate)) {
+      found.try_emplace(extents[0], static_cast<std::int64_t>(limit));  // the least comes first
+    }
+  }
+  return found;
+}
+
 Length SizeHints::length(NodeId axis) {
   return is_long(axis) ? Length::Long : is_short(axis) ? Length::Short : Length::Medium;
 }

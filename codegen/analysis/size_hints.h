@@ -1,7 +1,6 @@
 // Answers the scheduler's questions about sizes from one call's arguments, and notes each answer.
 //
-// A plan is right for every size, and fast for those that give the same answers. So the answers are
-// its guards: a later call that would get another one is scheduled anew. The questions are coarse,
+// The answers are the plan's guards: a later call that would get another one is scheduled anew. The questions are coarse,
 // such as "is this axis longer than 128?", and are asked only where the answer matters, which keeps
 // the variants few. A program on vectors alone is seldom asked any.
 #pragma once
@@ -45,8 +44,8 @@ class Assumptions {
 
 class SizeHints {
  public:
-  // Whether the code may be compiled again for larger sizes. Emitted C cannot be, so it is
-  // scheduled as if whatever could outgrow the memory did.
+  // Whether the code may be compiled again for larger sizes. Emitted C cannot be, so it relies
+  // on no answer, and is scheduled as if whatever could outgrow the memory did.
   enum class Growth : std::uint8_t { Guarded, Unguarded };
 
   SizeHints(const aasm::Graph& graph, std::span<const aasm::Argument> arguments,
@@ -59,6 +58,9 @@ class SizeHints {
   Length length(NodeId axis);
   bool is_long(NodeId axis) { return exceeds(axis, kLongestMedium); }
   bool is_short(NodeId axis) { return !exceeds(axis, kLongestShort); }
+
+  // What the guards make certain.
+  [[nodiscard]] SizeBounds bounds() const;
 
   // They point to the graph.
   [[nodiscard]] const Assumptions& assumptions() const { return assumptions_; }

@@ -27,7 +27,36 @@ std::vector<Ir> operand_pieces(const SelectionContext& c, NodeId id, int k) {
   return pieces;
 }
 
-// Load: any read of memory.
+// Small table: a gather from an array that fits four registers is a permutation of those.
+
+constexpr std::int64_t kTableLanes = 16;
+
+bool is_small_table(const SelectionContext& c, const VectorNode& node) {
+  return node.source && !node.source->index.is_contiguous && c.target.permutes &&
+         node.source->elements > 0 && node.source->elements <= 4 * kTableLanes &&
+         width(c.graph.type(node.id)) == 32 && c.step.piece_size(1) == kTableLanes;
+}
+
+PieceWriter write_small_table(const SelectionContext& c, const VectorNode& node) {
+  const LoadSource& source = node.source.value();
+  std::vector<Ir> parts;
+  for (std::int64_t first = 0; first < source.elements || parts.size() % 2 == 1; first += kTableLanes) {
+    const Ir exists = ir_constants(DType::Bool, kTableLanes, [&](int lane) { return first + lane < source.elements; });
+    parts.push_back(c.out.masked_load(c.out.address(source.base, DType::U32, ir_index(first)), DType::U32, exists));
+  }
+  return [&c, parts, index = source.index.lanes(), type = c.graph.type(node.id)](int k) {
+    IrWriter& out = c.out;
+    const Ir place = out.convert("trunc", c.step.piece(index, 1, k), DType::U32);
+    Ir found = out.permute(parts[0], parts[1], place);
+    if (parts.size() > 2) {
+      const Ir is_first = out.compare("ult", place, ir_constant(DType::U32, 2 * kTableLanes, kTableLanes));
+      found = out.select(is_first, found, out.permute(parts[2], parts[3], place));
+    }
+    return out.convert("bitcast", found, type);
+  };
+}
+
+// Load: any other read of memory.
 
 bool is_load(const SelectionContext&, const VectorNode& node) { return node.source.has_value(); }
 
@@ -294,6 +323,7 @@ Nodes covers_no_other(const SelectionContext&, const VectorNode&) { return {}; }
 
 // The first row that matches is taken.
 constexpr auto kInstructionPatterns = std::to_array<InstructionPattern>({
+    {is_small_table, covers_no_other, write_small_table},
     {is_load, covers_no_other, write_load},
     {is_interleave, covers_no_other, write_interleave},
     {is_narrow_comparison, covers_no_other, write_narrow_comparison},

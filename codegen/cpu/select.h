@@ -40,6 +40,7 @@ struct LoadSource {
   std::string base;
   LaneIndex index;
   bool is_padded;
+  std::int64_t elements = 0;  // of the array, if that is a constant
 };
 
 // What a pattern is matched against: an elementwise node, or a value that is read from memory.

@@ -92,9 +92,16 @@ class StatementWriter {
     const LaneIndex lanes = lane_index(index);
     const auto walk = row_walks_.find(id);
     if (walk == row_walks_.end() || !lanes.spacing)
-      return selector_->write({id, LoadSource{from, lanes, is_padded}});
+      return selector_->write({id, LoadSource{from, lanes, is_padded, elements_of(id)}});
     const For& loop = *walk->second;
     selector_->queue(id, memory_->load_along_rows(from, type, lanes, scalar(loop.step), scalar(count_of(loop))));
+  }
+
+  // Of the array that a node reads, or 0 if that is not a constant.
+  [[nodiscard]] std::int64_t elements_of(NodeId id) const {
+    if (graph_.op(id) == Op::Table)
+      return static_cast<std::int64_t>(graph_.table(graph_.imm(id)).bytes.size() / size_of(graph_.type(id)));
+    return graph_.op(id) == Op::Load ? frame_.elements(graph_.imm(id)) : 0;
   }
 
   VectorMemory::PendingStore begin_store(Memory to, DType type, NodeId index) {

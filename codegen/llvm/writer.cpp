@@ -197,6 +197,12 @@ Ir IrWriter::call(DType type, int lanes, const std::string& name, const std::vec
   return define(type, lanes, fmt::format("call {}({})", callee, values));
 }
 
+Ir IrWriter::permute(const Ir& a, const Ir& b, const Ir& places) {
+  const std::string callee = a.type_name() + " @llvm.x86.avx512.vpermi2var.d.512";
+  declarations_->insert(fmt::format("declare {0}({1}, {1}, {1})\n", callee, a.type_name()));
+  return define(a.type, a.lanes, fmt::format("call {}({}, {}, {})", callee, a.typed(), places.typed(), b.typed()));
+}
+
 Ir IrWriter::intrinsic(std::string_view name, const std::vector<Ir>& operands) {
   return call(operands[0].type, operands[0].lanes, std::string(name), operands);
 }

@@ -95,6 +95,8 @@ class IrWriter {
   Ir splat(const Ir& scalar, int lanes);  // the scalar in every lane
   // Each lane of the result is lane source(lane) of a and b joined.
   Ir shuffle(const Ir& a, const Ir& b, int lanes, const std::function<int(int lane)>& source);
+  // The same by the low bits of `places`, for two AVX-512 registers of 32-bit integers.
+  Ir permute(const Ir& a, const Ir& b, const Ir& places);
   Ir intrinsic(std::string_view name, const std::vector<Ir>& operands);
   Ir reduce(std::string_view operation, const Ir& flags);  // a vector of bools to one
 

@@ -105,7 +105,9 @@ Values Inliner::values(NodeSpan nodes, const Bindings& bindings) {
 }
 
 Value Inliner::extent(NodeId axis, const Bindings& bindings) {
-  return value(AxisNode(graph(), axis).extent(), bindings);
+  const NodeId id = AxisNode(graph(), axis).extent();
+  const auto bound = bounds_->find(id);
+  return bound == bounds_->end() ? value(id, bindings) : min(value(id, bindings), bound->second);
 }
 
 std::optional<Value> Inliner::try_node(const Instance& instance, Instances& missing) {

@@ -39,10 +39,12 @@ struct WrittenMemory {
 
 class Inliner {
  public:
-  Inliner(Builder& builder, aasm::Facts& facts, const WrittenMemory* written = nullptr)
-      : builder_(&builder), facts_(&facts), written_(written) {}
+  Inliner(Builder& builder, aasm::Facts& facts, const SizeBounds& bounds, const WrittenMemory* written = nullptr)
+      : builder_(&builder), facts_(&facts), bounds_(&bounds), written_(written) {}
 
-  [[nodiscard]] aasm::Facts& facts() const { return *facts_; }
+  // One that starts afresh, on another builder.
+  [[nodiscard]] Inliner trial(Builder& builder) const { return {builder, *facts_, *bounds_}; }
+
   [[nodiscard]] Builder& builder() const { return *builder_; }
   [[nodiscard]] aasm::Graph& graph() const { return builder_->graph(); }
 
@@ -52,6 +54,7 @@ class Inliner {
   // The element of a node at the bound indices. Every variable that it varies with must be bound.
   Value value(NodeId id, const Bindings& bindings);
   Values values(aasm::NodeSpan nodes, const Bindings& bindings);
+  // It is clamped to its bound, if it has one, so that a short loop needs no chunks and no polls.
   Value extent(NodeId axis, const Bindings& bindings);
 
   // Supplies a node's value, or a tuple's members, at these indices, so that it is not built.
@@ -85,6 +88,7 @@ class Inliner {
 
   Builder* builder_;
   aasm::Facts* facts_;
+  const SizeBounds* bounds_;
   const WrittenMemory* written_;
   std::unordered_map<Instance, Values, InstanceHash> known_;
 };

@@ -134,7 +134,8 @@ class NestWriter {
 
   void inner_loops(NodeSpan axes, const Bindings& bindings) {
     if (axes.empty()) return innermost(bindings);
-    out_.serial(loops_.length(axes[0], bindings), [&](Value step) {
+    const bool is_tiled = nest_.window && nest_.window->axis == axes[0];
+    out_.serial(is_tiled ? loops_.length(axes[0], bindings) : inliner_.extent(axes[0], bindings), [&](Value step) {
       inner_loops(axes.subspan(1), loops_.at(axes[0], step, bindings));
     });
   }
@@ -180,10 +181,12 @@ std::vector<ParallelLoop> write_nest(Inliner& inliner, const Nest& nest, const B
   const LoopOrder order = order_of(inliner.graph(), nest);
   const bool may_collapse = !order.lanes.empty() && order.inner.empty() && !order.sequential;
   std::size_t more = may_collapse ? order.outer.size() : 0;
-  for (; more > 0 && !nest.traversal.flattens; --more) {
+  // The rows of a tile do not follow one another, unless it is cut from the first axis.
+  const bool flattens = nest.traversal.flattens && (!nest.window || nest.window->axis == nest.domain[0]);
+  for (; more > 0 && !flattens; --more) {
     std::vector<Local> locals;
     Builder out(inliner.graph(), locals);
-    Inliner trial(out, inliner.facts());
+    Inliner trial = inliner.trial(out);
     NestWriter writer(trial, nest, collapsed(order, more), sharing);
     writer.write(bindings);
     if (!writer.divides(out.take())) break;

@@ -145,6 +145,7 @@ class ReductionWriter {
       const Value slot = place & (kPartials - 1);
       const auto step = [&](const Values& state) { partials.write(slot, reducer_.step(state, element)); };
       if (ids(start) == ids(empty_)) {
+        if (loop.tile_size() <= kPartials) return step(start);
         out_.when(place < kPartials, [&] { step(start); });
         return out_.when(place >= kPartials, [&] { step(partials.read(slot)); });
       }

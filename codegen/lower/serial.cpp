@@ -81,7 +81,7 @@ class SerialWriter {
   }
 
   // What has been inlined may have read memory that has changed since.
-  void forget() { inliner_.emplace(out_, facts_, &memory_); }
+  void forget() { inliner_.emplace(out_, facts_, plan_.bounds, &memory_); }
 
   Builder& out_;
   Facts& facts_;

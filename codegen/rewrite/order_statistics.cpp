@@ -14,7 +14,6 @@ using namespace aasm;
 
 constexpr int kDigitBits = 11;
 constexpr std::int64_t kDigits = 1 << kDigitBits;
-constexpr std::int64_t kBatchKeys = 1 << 20;
 
 // Beyond those of any tensor's axes.
 constexpr std::size_t kRankPosition = 900;
@@ -129,13 +128,14 @@ RankList list_of(const Values& ranks) {
 
 class RadixSelector {
  public:
-  RadixSelector(Value x, Value axis, const RankList& list, bool is_stored)
+  RadixSelector(Value x, Value axis, const RankList& list, std::int64_t batch, bool is_stored)
       : graph_(*x.graph),
         keys_(exact_key(x)),
         axis_(axis),
         rank_(list.axis),
         ranks_(list.ranks),
         size_{&graph_, AxisNode(axis).extent()},
+        batch_(batch),
         is_stored_(is_stored),
         has_zeros_(is_float(x.type())) {}
 
@@ -194,14 +194,17 @@ class RadixSelector {
   // `earlier` is how many zeros come before each rank, or is out of their range.
   Survey survey(Value keys, Value known, Value mask, Value shift, Value earlier, Value zero) {
     const Value none = like(size_, 0);
+    // Once two digits are known so few keys match that a branch which skips the rest is predicted.
+    const Value skips = (mask << kDigitBits) != 0;
     const auto take_batch = [&](Value batch, Values state) {
-      const PathRange range{size_.id, batch, like(batch, kBatchKeys),
-                            max(min(size_ - batch * kBatchKeys, kBatchKeys), 0)};
+      const PathRange range{size_.id, batch, like(batch, batch_),
+                            max(min(size_ - batch * batch_, batch_), 0)};
       const Value along = range.narrowed(axis_.id);
       const std::array binding{Binding{axis_, range.index(axis_.id)}};
       const Value own = is_stored_ ? at(keys, binding) : Value{&graph_, slice({&keys.id, 1}, range)[0]};
       const Value digit = cast(own >> shift, DType::I32) & (kDigits - 1);
-      const Value bin = cast(slot_of(own, known, mask) << kDigitBits | digit, DType::I64);
+      const Value slot = slot_of(own, known, mask);
+      const Value bin = cast(select(skips & (slot == 0), -1, slot << kDigitBits | digit), DType::I64);
       state[0] = scatter(bin_axis(), along, state[0], bin,
                          like(batch, 1), ScatterMode::Add);
       if (!has_zeros_) return state;
@@ -216,7 +219,7 @@ class RadixSelector {
                                  select(is_here, like(own, sign_bit(own.type())), state[3]));
       return state;
     };
-    const Values last = counted_loop(max(size_ - 1, 0) / kBatchKeys + 1, {none, none, none, zero},
+    const Values last = counted_loop(max(size_ - 1, 0) / batch_ + 1, {none, none, none, zero},
                                      {{bin_axis()}, {}, {}, {rank_}}, take_batch);
     return {last[0], last[1], last[3]};
   }
@@ -245,6 +248,7 @@ class RadixSelector {
   Value rank_;  // the Axis of the list
   Value ranks_;
   Value size_;
+  std::int64_t batch_;
   bool is_stored_;
   bool has_zeros_;
 };
@@ -300,9 +304,9 @@ Values select_by_bisection(Value x, Value axis, const Values& ranks, const std::
   return found;
 }
 
-Values select_by_radix(Value x, Value axis, const Values& ranks, bool is_stored) {
+Values select_by_radix(Value x, Value axis, const Values& ranks, std::int64_t batch, bool is_stored) {
   const RankList list = list_of(ranks);
-  const Value found = from_key(RadixSelector(x, axis, list, is_stored).run(), x.type());
+  const Value found = from_key(RadixSelector(x, axis, list, batch, is_stored).run(), x.type());
   Values statistics;
   for (const Value place : list.places) statistics.push_back(at(found, {{{list.axis, place}}}));
   return statistics;

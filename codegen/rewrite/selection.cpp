@@ -22,7 +22,6 @@ constexpr double kMostBisectedRanks = 8;  // in one read
 constexpr double kMostRadixRanks = 128;
 
 constexpr double kLongestBisected = 1 << 14;  // of a single row
-constexpr double kLongestStored = 1 << 22;
 constexpr double kLongestNarrowCount = 1 << 30;
 
 // The positions of a rank's own axes: beyond those of any tensor's.
@@ -87,8 +86,8 @@ std::vector<RankHint> hints_for(Graph& graph, const Nodes& ranks, NodeId extent)
 
 class Selector {
  public:
-  Selector(const Program& program, SizeHints& sizes)
-      : program_(program), graph_(*program.graph), sizes_(sizes), rewrite_(graph_) {}
+  Selector(const Program& program, SizeHints& sizes, const Machine& machine)
+      : program_(program), graph_(*program.graph), sizes_(sizes), machine_(machine), rewrite_(graph_) {}
 
   Program run() {
     const Nodes old_roots = roots(program_);
@@ -156,6 +155,14 @@ class Selector {
     return suits ? std::optional(found) : std::nullopt;
   }
 
+  Values by_radix(Value x, Value along, const Values& ranks) {
+    const auto bytes = static_cast<std::int64_t>(size_of(x.type()));
+    const bool is_in_loop = graph_.free(x.id).size() > 1;
+    const std::int64_t most = machine_.key_bytes / bytes;
+    return select_by_radix(x, along, ranks, machine_.batch_bytes / bytes,
+                           is_in_loop || !sizes_.exceeds(along.id, static_cast<double>(most)));
+  }
+
   Value moved(NodeId old, std::size_t position) {
     return axis(position, {&graph_, AxisNode(graph_, old).extent()});
   }
@@ -191,17 +198,16 @@ class Selector {
       }
       ranks.push_back(at({&graph_, rank}, own));
     }
-    const bool is_in_loop = graph_.free(sort.id()).size() > graph_.axes(sort.id()).size();
-    const Values found =
-        is_single_long_row(sort)
-            ? select_by_radix(x, along, ranks, is_in_loop || !sizes_.exceeds(sort.axis(), kLongestStored))
-            : select_by_bisection(x, along, ranks, hints_for(graph_, given, AxisNode(along).extent()), sizes_.exceeds(sort.axis(), kLongestNarrowCount) ? DType::I64 : DType::I32);
+    const std::vector<RankHint> hints = hints_for(graph_, given, AxisNode(along).extent());
+    const Values found = is_single_long_row(sort) ? by_radix(x, along, ranks)
+        : select_by_bisection(x, along, ranks, hints, sizes_.exceeds(along.id, kLongestNarrowCount) ? DType::I64 : DType::I32);
     for (std::size_t k = 0; k < found.size(); ++k) rewrite_.set(statistics.reads[k], at(found[k], backs[k]).id);
   }
 
   const Program& program_;
   Graph& graph_;
   SizeHints& sizes_;
+  const Machine& machine_;
   Rewrite rewrite_;
   std::map<NodeId, Nodes> users_;
   std::map<NodeId, Statistics> selected_;  // by read
@@ -209,8 +215,8 @@ class Selector {
 
 }  // namespace
 
-Program select_statistics(const Program& program, SizeHints& sizes) {
-  return Selector(program, sizes).run();
+Program select_statistics(const Program& program, SizeHints& sizes, const Machine& machine) {
+  return Selector(program, sizes, machine).run();
 }
 
 }  // namespace catenc::codegen

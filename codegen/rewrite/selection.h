@@ -12,9 +12,10 @@
 
 #include "aasm/graph/program.h"
 #include "codegen/analysis/size_hints.h"
+#include "codegen/machine.h"
 
 namespace catenc::codegen {
 
-aasm::Program select_statistics(const aasm::Program& program, SizeHints& sizes);
+aasm::Program select_statistics(const aasm::Program& program, SizeHints& sizes, const Machine& machine);
 
 }  // namespace catenc::codegen

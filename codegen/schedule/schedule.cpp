@@ -32,7 +32,7 @@ Nodes values_of(const Jobs& jobs) {
 
 Plan schedule(const aasm::Program& source, SizeHints& sizes, const Machine& machine) {
   aasm::Program program = unify_equal_sizes(source);
-  program = select_statistics(program, sizes);
+  program = select_statistics(program, sizes, machine);
   program = count_short_sorts(program, sizes);
   program = merge_reductions(program);
   program = normalise_patches(predicate_writes(program));
@@ -55,6 +55,7 @@ Plan schedule(const aasm::Program& source, SizeHints& sizes, const Machine& mach
     coalesce_copies(jobs);
     plan.remarks = remarks_on(jobs, sizes);
     write_steps(jobs, sizes);
+    plan.bounds = sizes.bounds();
     return plan;
   }
 }

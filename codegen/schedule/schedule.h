@@ -10,7 +10,7 @@
 
 #include "codegen/analysis/size_hints.h"
 #include "codegen/plan.h"
-#include "codegen/schedule/machine.h"
+#include "codegen/machine.h"
 
 namespace catenc::codegen {
 

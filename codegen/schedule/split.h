@@ -9,7 +9,7 @@
 #pragma once
 
 #include "codegen/schedule/jobs.h"
-#include "codegen/schedule/machine.h"
+#include "codegen/machine.h"
 
 namespace catenc::codegen {
 

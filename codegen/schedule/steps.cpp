@@ -84,8 +84,12 @@ class StepWriter {
       for (const BufferId buffer : Jobs::writes_of(jobs_.list[job])) {
         if (plan_.buffers[buffer].role != Role::Temporary) continue;
         const JobId first = first_writers_.try_emplace(buffer, job).first->second;
-        if (first == job && home_of(buffer, job) == scope)
-          allocations.push_back({Allocate{buffer, compute(jobs_.arrays.at(buffer).extents, steps)}});
+        if (first != job || home_of(buffer, job) != scope) continue;
+        const Nodes& extents = jobs_.arrays.at(buffer).extents;
+        allocations.push_back({Allocate{buffer, compute(extents, steps)}});
+        Bits elements = 1;
+        for (const NodeId extent : extents) elements *= graph_.constant_value(extent).value_or(0);
+        plan_.buffers[buffer].elements = static_cast<std::int64_t>(elements);
       }
     }
     steps.insert(steps.end(), allocations.begin(), allocations.end());

@@ -14,7 +14,7 @@
 
 #include "codegen/analysis/size_hints.h"
 #include "codegen/schedule/jobs.h"
-#include "codegen/schedule/machine.h"
+#include "codegen/machine.h"
 
 namespace catenc::codegen {
 

@@ -63,7 +63,7 @@ bool Traversals::has_own_lanes(ReduceNode reduction) const {
   // Lanes along the kept axis suit any order, as long as that axis fills them.
   if (scans || (reduction.order() != Order::Strided && !reduction.reducer().any_order))
     return scans && sizes_.is_short(longest(kept)) && sizes_.is_long(axis);
-  return (is_last && sizes_.is_long(axis)) || sizes_.length(axis) > sizes_.length(longest(kept));
+  return (is_last && sizes_.length(axis) == Length::Long) || sizes_.length(axis) > sizes_.length(longest(kept));
 }
 
 Nodes Traversals::private_axes(ReduceNode product, std::size_t factor) const {

@@ -102,9 +102,10 @@ std::string difference(const Traced& traced, const Behaviour& expected, const Be
 
 std::string flags(const driver::PipelineOptions& way) {
   constexpr std::array kNames{"llvm", "c", "interp", "cuda"};
-  return fmt::format("--counter {} --backend {} --threads {}{}{}{}", kCounter,
+  return fmt::format("--counter {} --backend {} --threads {}{}{}{}{}", kCounter,
                      kNames.at(static_cast<std::size_t>(way.backend)), way.threads,
-                     way.fold ? "" : " --no-fold", way.cpu.empty() ? "" : " --cpu ", way.cpu);
+                     way.fold ? "" : " --no-fold", way.cpu.empty() ? "" : " --cpu ", way.cpu,
+ way.machine ? ", on a cramped machine" : "");
 }
 
 // `begin` is told of each of the two runs before it starts.

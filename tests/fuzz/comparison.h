@@ -10,6 +10,10 @@ namespace catenc::fuzz {
 // Just short of 2^32, so that draws carry into the counter's high word.
 inline constexpr std::uint64_t kCounter = 0xFFFFFFF9;
 
+// A machine on which even small programs are cut into tiles and batches.
+inline constexpr codegen::Machine kCramped{.threads = 2, .counting_threads = 3, .tile_bytes = 2 << 10,
+                                           .batch_bytes = 16 << 10, .least_tiled = 8, .key_bytes = 16 << 10};
+
 struct Verdict {
   enum Kind : char {
     Agreed,

@@ -11,11 +11,12 @@ struct Machine {
   std::int64_t tile_bytes = 384 << 10;   // what a tile stores should fit a core's own cache
   std::int64_t batch_bytes = 4 << 20;    // and what a batch stores the shared one
   double least_tiled = 1 << 12;          // elements of an array, below which tiles gain nothing
+  std::int64_t key_bytes = 48 << 20;     // a quantile of more computes its values again in each pass
 };
 
 constexpr Machine cpu_machine(int threads) { return {threads, threads}; }
 
 // A GPU runs one tile at a time, and needs a large one to keep it busy.
-inline constexpr Machine kGpuMachine{1, 1024, 512 << 20, 512 << 20, 1 << 24};
+inline constexpr Machine kGpuMachine{1, 1024, 512 << 20, 512 << 20, 1 << 24, 512 << 20};
 
 }  // namespace catenc::codegen
