@@ -73,6 +73,12 @@ std::size_t SizeHints::term_of(NodeId extent) {
 }
 
 bool SizeHints::exceeds(NodeSpan axes, double limit) {
+  return answer(axes, limit, growth_ != Growth::Guarded);
+}
+
+bool SizeHints::exceeds_now(NodeSpan axes, double limit) { return answer(axes, limit, growth_ == Growth::Vast); }
+
+bool SizeHints::answer(NodeSpan axes, double limit, bool fears_worst) {
   Nodes extents;
   double least = 1;
   double most = 1;
@@ -83,19 +89,19 @@ bool SizeHints::exceeds(NodeSpan axes, double limit) {
     most *= to_double(DType::I64, fact.high);
   }
   if (least > limit || most <= limit) return least > limit;
-  if (growth_ == Growth::Unguarded && limit >= kChunk) return true;
+  if (fears_worst && limit >= kChunk) return true;
 
   std::ranges::sort(extents);
   const auto [entry, added] = answered_.try_emplace({extents, limit});
   if (!added) return entry->second;
-  Assumptions::Answer answer{.limit = limit};
+  Assumptions::Answer found{.limit = limit};
   double points = 1;
   for (const NodeId extent : extents) {
-    answer.factors.push_back(term_of(extent));
-    points *= to_double(DType::I64, values_[answer.factors.back()]);
+    found.factors.push_back(term_of(extent));
+    points *= to_double(DType::I64, values_[found.factors.back()]);
   }
-  entry->second = answer.exceeds = points > limit;
-  assumptions_.answers_.push_back(std::move(answer));
+  entry->second = found.exceeds = points > limit;
+  assumptions_.answers_.push_back(std::move(found));
   return entry->second;
 }
 

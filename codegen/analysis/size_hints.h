@@ -44,9 +44,10 @@ class Assumptions {
 
 class SizeHints {
  public:
-  // Whether the code may be compiled again for larger sizes. Emitted C cannot be, so it relies
-  // on no answer, and is scheduled as if whatever could outgrow the memory did.
-  enum class Growth : std::uint8_t { Guarded, Unguarded };
+  // Whether the code is compiled again for other sizes. If not, as emitted C is not, it relies on no
+  // answer, and is scheduled as if whatever could outgrow the caches did. With Vast, every size that
+  // is no constant is taken to be above any large limit.
+  enum class Growth : std::uint8_t { Guarded, Unguarded, Vast };
 
   SizeHints(const aasm::Graph& graph, std::span<const aasm::Argument> arguments,
             Growth growth = Growth::Guarded);
@@ -54,6 +55,9 @@ class SizeHints {
   // Whether the product of the axes' extents is above the limit.
   bool exceeds(aasm::NodeSpan axes, double limit);
   bool exceeds(NodeId axis, double limit) { return exceeds({&axis, 1}, limit); }
+
+  // The same, but unguarded code too takes the sizes as they are given.
+  bool exceeds_now(aasm::NodeSpan axes, double limit);
 
   Length length(NodeId axis);
   bool is_long(NodeId axis) { return exceeds(axis, kLongestMedium); }
@@ -66,6 +70,7 @@ class SizeHints {
   [[nodiscard]] const Assumptions& assumptions() const { return assumptions_; }
 
  private:
+  bool answer(aasm::NodeSpan axes, double limit, bool fears_worst);
   std::size_t term_of(NodeId extent);
 
   const aasm::Graph& graph_;

@@ -18,8 +18,8 @@ using namespace aasm;
 
 // A sort is faster than selection if it is read at more places than these allow.
 constexpr std::size_t kMostReads = 6;
-constexpr double kMostBisectedRanks = 8;  // in one read
-constexpr double kMostRadixRanks = 128;
+constexpr double kMostBisections = 96;  // passes over a row
+constexpr double kMostRadixRanks = 128;  // in one read
 
 constexpr double kLongestBisected = 1 << 14;  // of a single row
 constexpr double kLongestNarrowCount = 1 << 30;
@@ -139,7 +139,19 @@ class Selector {
     const NodeSpan indices = graph_.operands(read).subspan(1);
     return std::ranges::none_of(graph_.free(*rank), is_foreign_step) &&
            std::ranges::none_of(reachable(graph_, indices), is_sort) &&
-           !sizes_.exceeds(graph_.axes(*rank), is_single_long_row(sort) ? kMostRadixRanks : kMostBisectedRanks);
+           !sizes_.exceeds(graph_.axes(*rank), kMostRadixRanks);
+  }
+
+  [[nodiscard]] bool bisects_quickly(const Statistics& statistics) const {
+    const SortNode sort(graph_, statistics.sort);
+    Nodes ranks;
+    for (const NodeId read : statistics.reads) ranks.push_back(AtNode(graph_, read).index_of(sort.axis()).value());
+    const std::vector<RankHint> hints = hints_for(graph_, ranks, AxisNode(graph_, sort.axis()).extent());
+    const auto bisected = std::ranges::count_if(hints, [](const RankHint& hint) { return !hint.is_last && !hint.follows; });
+    const auto passes = static_cast<double>(bisected * width(graph_.type(sort.key())));
+    return sizes_.is_long(sort.axis()) && passes <= kMostBisections && std::ranges::none_of(ranks, [&](NodeId rank) {
+      return passes > 0 && sizes_.exceeds(graph_.axes(rank), kMostBisections / passes);
+    });
   }
 
   std::optional<Statistics> statistics_of(NodeId id) {
@@ -151,7 +163,7 @@ class Selector {
     const bool suits =
         x && x->type() != DType::Bool && graph_.axes(x->id) == graph_.axes(id) && found.reads.size() <= kMostReads &&
         std::ranges::all_of(found.reads, [&](NodeId read) { return takes_few(read, found); }) &&
-        !sizes_.is_short(sort->axis()) && is_key_of(sort->key(), *x);
+        (is_single_long_row(*sort) || bisects_quickly(found)) && is_key_of(sort->key(), *x);
     return suits ? std::optional(found) : std::nullopt;
   }
 

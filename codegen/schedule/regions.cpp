@@ -51,7 +51,10 @@ class RegionFinder {
       : jobs_(jobs), graph_(jobs.graph), scope_(scope), units_(units), paths_(paths), sizes_(sizes) {
     for (std::size_t k = 0; k < units.size(); ++k) {
       for (const BufferId buffer : units[k].loads) users_[buffer].insert(k);
-      for (const BufferId buffer : units[k].writes) users_[buffer].insert(k);
+      for (const BufferId buffer : units[k].writes) {
+ users_[buffer].insert(k);
+ ++writers_[buffer];
+}
     }
     for (const Unit& unit : units) members_.push_back(tiles.contains(unit.jobs[0]) ? Member{} : classify(unit));
     find_stages();
@@ -133,6 +136,11 @@ class RegionFinder {
         (first.kind == Job::Kind::Alone && first.nest.domain.empty())) {
       return first.kind == Job::Kind::Repeat ? Member{} : as_gathering(first);
     }
+    // A tile of an array that is written in place would be a copy, made at each step of a loop.
+    const auto writes_slice = [&](JobId job) { return !jobs_.list[job].slice.empty(); };
+    const auto has_other_writer = [&](BufferId buffer) { return writers_.at(buffer) > 1; };
+    if (std::ranges::any_of(unit.writes, has_other_writer) || (scope_ && std::ranges::any_of(unit.jobs, writes_slice)))
+      return {};
     Member member{Part::Tiled};
     for (const JobId job : unit.jobs) {
       if (!add_tiled(jobs_.list[job], member)) return {};
@@ -210,6 +218,7 @@ class RegionFinder {
   NodeId paths_;
   SizeHints& sizes_;
   std::map<BufferId, std::set<std::size_t>> users_;  // the units that read or write each
+  std::map<BufferId, int> writers_;                  // how many write it
   std::vector<Member> members_;                      // by unit
 };
 

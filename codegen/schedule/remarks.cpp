@@ -16,14 +16,16 @@ constexpr std::ptrdiff_t kManyCuts = 8;
 
 // Whether a loop copies a large array at every step, only to write a few slices of the copy.
 bool copies_to_patch(const Jobs& jobs, SizeHints& sizes) {
-  std::set<std::pair<JobScope, BufferId>> patched;
+  std::set<BufferId> patched;
   for (const Job& job : jobs.list) {
-    if (job.loop && !job.slice.empty()) patched.emplace(job.loop, job.nest.stores[0].buffer);
+    if (!job.slice.empty()) patched.insert(job.nest.stores[0].buffer);
   }
   return std::ranges::any_of(jobs.list, [&](const Job& job) {
-    return job.kind == Job::Kind::Nest && job.slice.empty() && !jobs.list[job.loop.value_or(0)].repeat.paths &&
-           jobs.graph.op(job.nest.stores[0].value) == Op::Load &&
-           patched.contains({job.loop, job.nest.stores[0].buffer}) && sizes.exceeds(job.nest.domain, kLargeCopy);
+    if (!job.loop || job.kind != Job::Kind::Nest || !job.slice.empty()) return false;
+    const Store& copy = job.nest.stores[0];
+    const std::set<BufferId> carried = Jobs::writes_of(jobs.list[*job.loop]);
+    return jobs.graph.op(copy.value) == Op::Load && carried.contains(jobs.graph.imm(copy.value)) &&
+           patched.contains(copy.buffer) && sizes.exceeds(job.nest.domain, kLargeCopy);
   });
 }
 

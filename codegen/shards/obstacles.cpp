@@ -42,7 +42,7 @@ std::vector<Bulk> find_bulks(const Program& source, bool is_part) {
   const Program program = normalise_patches(source);
   Graph& graph = *program.graph;
   // Only what has to be stored counts, and not what is small or can be stored a tile at a time.
-  SizeHints hints(graph, {}, SizeHints::Growth::Unguarded);
+  SizeHints hints(graph, {}, SizeHints::Growth::Vast);
   const StorageChoices storage = choose_storage(program, hints, [](NodeId) { return false; });
   std::vector<Bulk> bulks;
   for (const NodeId id : reachable(graph, roots(program))) {

@@ -79,7 +79,12 @@ ContextId Contexts::kernel(const KernelLoops& loops) {
                .scan_axis = loops.scan_axis,
                .generation = loops.generation,
                .weight = kKernelWeight};
-  for (const NodeId step : loops.steps) root.reaches[step] = {0, root.add_loop(0)};
+  Nodes steps = loops.steps;
+  std::ranges::sort(steps, {}, [&](NodeId step) { return StepNode(*graph_, step).identity(); });
+  for (const NodeId step : steps) {
+    const LoopSet around = root.open;
+    root.reaches[step] = {0, root.add_loop(0), around};
+  }
   int depth = 1;
   for (const NodeId axis : loops.domain) {
     const LoopSet loop = root.add_loop(depth);
@@ -145,6 +150,7 @@ void Contexts::split_flat_loops(Context& view, const Context& around) const {
     for (const NodeId axis : axes) {
       const LoopSet part = view.add_loop(whole.depth);
       view.reaches[axis] = {whole.depth, part};
+      view.parts |= part;
       if (is_own) view.own |= part;
       if ((around.lanes & whole.tells) != 0) view.lanes = part;
       view.is_flat |= view.lanes == part;
@@ -194,7 +200,11 @@ ContextId Contexts::enter_loop(ContextId outer, Kind kind, NodeId variable, Node
     if (inner.depths[k] > depth) inner.open &= ~(LoopSet{1} << k);
   }
   const LoopSet loop = inner.add_loop(depth + 1);
-  inner.reaches[variable] = {depth + 1, loop};
+  LoopSet steps_around = 0;
+  for (const NodeId other : kind == Kind::Loop ? graph_->free(owner) : NodeSpan()) {
+    if (graph_->op(other) == Op::Step) steps_around |= inner.reach(other).tells | inner.reach(other).steps_around;
+  }
+  inner.reaches[variable] = {depth + 1, loop, steps_around};
   if (kind == Kind::Reduction) {
     ++inner.reduction_depth;
     if (inner.lanes == 0) inner.lanes = loop;
@@ -225,7 +235,7 @@ Evaluation Contexts::evaluate(ContextId context, NodeId id) const {
   Reach all{.depth = 0};  // nothing leaves a host loop
   for (const NodeId variable : graph_->free(id)) {
     const Reach own = here.reach(variable);
-    all = {std::max(all.depth, own.depth), all.tells | own.tells};
+    all = {std::max(all.depth, own.depth), all.tells | own.tells | own.steps_around};
     if (graph_->op(variable) != Op::Axis) continue;
     found.is_swept &= own.tells != 0 && own.depth > 0;
     if ((own.tells & here.lanes) != 0) found.lanes = variable;
@@ -234,8 +244,8 @@ Evaluation Contexts::evaluate(ContextId context, NodeId id) const {
   for (LoopSet rest = untold; rest != 0; rest &= rest - 1) {
     const int depth = here.depths[static_cast<std::size_t>(std::countr_zero(rest))];
     if (depth > all.depth) continue;
-    found.repetition =
-        std::max(found.repetition, depth == 0 ? Repetition::ByHostLoop : Repetition::InKernel);
+    const bool is_part = (rest & -rest & here.parts) != 0;
+    found.repetition = std::max(found.repetition, depth == 0 ? Repetition::ByHostLoop : is_part ? Repetition::AlongFlatRows : Repetition::InKernel);
   }
   found.is_exact = here.is_exact && (untold & here.own) == 0;
   if (!found.lanes) return found;

@@ -39,7 +39,12 @@ namespace catenc::codegen {
 enum class ContextId : std::uint32_t {};
 using Uses = std::vector<ContextId>;  // all those of one value, each once
 
-enum class Repetition : std::uint8_t { None, ByHostLoop, InKernel };
+enum class Repetition : std::uint8_t {
+  None,
+  ByHostLoop,
+  AlongFlatRows,  // it is broadcast in a tensor that is then flattened, as by a sum of everything
+  InKernel,
+};
 
 // How one context evaluates a value.
 struct Evaluation {
@@ -119,6 +124,7 @@ class Contexts {
   struct Reach {
     int depth = -1;  // of the innermost loop that it changes in; the host's have 0
     LoopSet tells = 0;
+    LoopSet steps_around = 0;  // of a loop's step: what varies with it is new in each of these too
   };
 
   struct Context {
@@ -129,6 +135,7 @@ class Contexts {
     std::map<NodeId, Reach> reaches;
     std::vector<int> depths;  // of the loops, by their bits
     LoopSet open = 0;         // those that have not been replaced by their rows and columns
+    LoopSet parts = 0;        // those rows and columns
     LoopSet own = 0;          // those over the kernel's domain
     LoopSet lanes = 0;
     Length length = Length::Long;  // of the lanes

@@ -93,6 +93,8 @@ Measure Measures::of_operation(NodeId id) const {
             .is_patched = is_carried};
   }
   found.cost = found.rank == 0 ? 0 : std::min(found.cost + static_cast<int>(op != Op::Join), kCostCeiling);
+  for (const NodeId operand : found.rank == 0 ? in : NodeSpan())
+    found.chain = std::min(found.chain + of(operand).chain + 1, kCostCeiling);
   if (op == Op::Join && found.rank > 1)
     found.is_plain = found.is_periodic = of(in[0]).is_plain && appends_last_axis(graph_, id);
   if (op == Op::Select && found.rank > 0) {

@@ -16,6 +16,7 @@ namespace catenc::codegen {
 struct Measure {
   std::size_t rank = 0;
   int cost = 0;             // operations, counted as if the graph were a tree, up to kCostCeiling
+  int chain = 0;            // the same for a scalar, whose cost is 0 since it is hoisted
   bool reads_data = false;  // as opposed to following from indices and scalars
   bool is_light = true;     // it needs no reduction or scan
   bool is_plain = true;     // nor any view or broadcast, so it is a function of the flat index

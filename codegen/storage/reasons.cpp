@@ -15,10 +15,13 @@ constexpr int kSharedCost = 24;
 constexpr int kDeepestNesting = 3;
 // So is a scan that is needed in more contexts than this.
 constexpr std::size_t kMostScanCopies = 4;
+constexpr std::size_t kMostScalarCopies = 3;
 
 // The most elements that are stored whole to save a small factor, and to save a large one.
 constexpr double kCachedElements = 1 << 19;
 constexpr double kManyElements = 1 << 24;
+// Each batch leaves a state until all are done, so there must not be too many.
+constexpr double kMostBatchedElements = 0x1p44;
 // The longest row that a tile can hold for each of its lanes.
 constexpr double kLongestTileRow = 2048;
 
@@ -42,7 +45,7 @@ bool only_renames(const Graph& graph, NodeId id) {
 
 Demand demand_of(const Contexts& contexts, const Uses& uses, NodeId id) {
   Demand demand{.copies = uses.size()};
-  constexpr int kFlatWeight = 3;
+  constexpr int kFlatWeight = 4;
   int busiest = -1;
   for (const ContextId context : uses) {
     const Evaluation own = contexts.evaluate(context, id);
@@ -82,7 +85,7 @@ bool StorageRules::wastes_words(NodeId id, const Demand& demand) const {
 
 Verdict StorageRules::if_it_fits(NodeId id, std::string_view reason, double most) const {
   if (!sizes.exceeds(program.graph->axes(id), most)) return {reason};
-  return may_tile(id) ? Verdict{reason, true} : Verdict{};
+  return may_tile(id) && !sizes.exceeds_now(program.graph->axes(id), kMostBatchedElements) ? Verdict{reason, true} : Verdict{};
 }
 
 // Whether lanes would gather an argument's elements, again and again.
@@ -125,6 +128,9 @@ Verdict StorageRules::to_gain_speed(NodeId id, const Demand& demand) const {
 Verdict StorageRules::of_value(NodeId id, const Uses& uses) const {
   const Graph& graph = *program.graph;
   const Measure& measure = measures.of(id);
+  // Each kernel that needs a scalar computes it, and with it all the chain that leads there.
+  if (measure.rank == 0 && uses.size() > kMostScalarCopies && measure.chain == kCostCeiling && measure.reads_data && !in_kernel_loop(id))
+    return {"many kernels read it"};
   // To store a patched tensor would cost a pass over all of it, for the sake of a few slices.
   if (measure.rank == 0 || measure.is_patched || measures.is_in_cheap_loop(id)) return {};
   if (only_renames(graph, id)) return {};
@@ -144,8 +150,12 @@ Verdict StorageRules::of_value(NodeId id, const Uses& uses) const {
   }
   if (contexts.is_cheaper_to_store(uses)) return {"it is read at many indices"};
   if (demand.repetition == Repetition::InKernel) return {kRepeated};
-  if (demand.repetition == Repetition::ByHostLoop)
-    return if_it_fits(id, "each step of a loop reads it", kManyElements);
+  // Tiles seldom bound the memory of these two, so a vast one is rather computed again. That takes a
+  // constant time for each element, since any reduction or loop in it is stored.
+  if (demand.repetition != Repetition::None) {
+    const std::string_view reason = demand.repetition == Repetition::ByHostLoop ? "each step of a loop reads it" : kRepeated;
+    return sizes.exceeds_now(graph.axes(id), kManyElements) ? if_it_fits(id, reason, kManyElements) : Verdict{reason};
+  }
   return to_gain_speed(id, demand);
 }
 
@@ -153,7 +163,7 @@ Verdict StorageRules::of_loop(NodeId result, const Uses& uses) const {
   const NodeId loop = ResultNode(*program.graph, result).tuple();
   if (measures.is_cheap_loop(loop) || measures.is_in_cheap_loop(loop)) return {};
   const Demand demand = demand_of(contexts, uses, result);
-  if (demand.repetition == Repetition::InKernel) return {kRepeated};
+  if (demand.repetition >= Repetition::AlongFlatRows) return {kRepeated};
   if (in_kernel_loop(loop)) return {};
   if (measures.of(result).rank == 0) return {"a loop gives a scalar"};
   if (!is_read_once(demand)) return {"a loop's result is read more than once"};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "aasm/graph/nodes.h"
 #include "aasm/graph/structure.h"
@@ -168,8 +169,9 @@ class StorageChooser {
     if (const Verdict verdict = verdict_on(id, uses); !verdict.reason.empty()) {
       uses = {contexts_.kernel(store({&id, 1}, verdict, uses))};
     } else if (measures_.of(id).rank == 0 && !rules_.in_kernel_loop(id)) {
-      // A scalar is hoisted out of every loop, so all its uses count as one.
-      uses = {contexts_.scalars(contexts_.generation(uses))};
+      // A scalar is hoisted out of every loop, so all its uses in a generation count as one.
+      for (const ContextId context : std::exchange(uses, {}))
+        add_use(uses, contexts_.scalars(contexts_.generation({context})));
     }
     if (result) {
       results_[result->tuple()].push_back({id, uses});

@@ -77,6 +77,8 @@ TEST_CASE("a simulation stores its paths a tile at a time") {
   CHECK(whole_arrays("mean(mean(rand(99)[permutation(99, n)][:, :9], axis=1) > 0.6)") == 0);
   CHECK(whole_arrays("std(quantile(randn(n, 999), 0.5, axis=1))") == 0);
   CHECK(whole_arrays("quantile(mean(randn(n, 5) @ rand(5, 5), axis=1), [0.1, 0.5, 0.9])") == 0);
+  CHECK(whole_arrays("mean(max(randn(n, m), axis=1))") == 0);
+  CHECK(whole_arrays("s = cumsum(randn(n, m), axis=1)\nmean(where(min(s, axis=1) > -3, s[:, -1], 0))") == 0);
   CHECK(whole_arrays("flip(cumsum(rand(n)))") == 1);
 }
 

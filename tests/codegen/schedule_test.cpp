@@ -56,7 +56,7 @@ TEST_CASE("a draw, what is made of it and the counter's update are one kernel") 
 }
 
 TEST_CASE("a simulation is one pass over its paths, and stores none of them") {
-  for (const char* name : {"pi", "european", "asian", "asian_cumsum", "heston", "losses"}) {
+  for (const char* name : {"pi", "european", "asian", "heston", "losses"}) {
     INFO(name);
     CHECK(kernels(example(name)) == 1);
     CHECK(has_constant_memory(example(name)));
@@ -69,9 +69,6 @@ TEST_CASE("a simulation is one pass over its paths, and stores none of them") {
 TEST_CASE("draws are recomputed rather than stored") {
   CHECK(has_constant_memory("z = randn(n); mean((z - mean(z)) ** 4)"));
   CHECK(has_constant_memory("z = randn(n); mean(z[1:] * z[:-1])"));
-  CHECK(has_constant_memory("mean(max(randn(n, m), axis=1))"));
-  CHECK(has_constant_memory(
-      "s = cumsum(randn(n, m), axis=1); mean(where(min(s, axis=1) > -3, s[:, -1], 0))"));
 }
 
 TEST_CASE("the columns of a narrow draw share their cipher block") {

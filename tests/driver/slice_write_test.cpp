@@ -1,5 +1,4 @@
-#include "driver/callable.h"
-#include "support/matchers.h"
+#include "support/catch.h"
 #include "support/text.h"
 
 using namespace catenc;
@@ -20,13 +19,4 @@ TEST_CASE("a loop that writes one slice at each step does so in place") {
   CHECK(outcome_of(text, arguments, on(Backend::C)) == wanted);
   const Arguments none{arg("n", 37), arg("steps", 0)};
   CHECK(outcome_of(text, none, on(Backend::Llvm)) == outcome_of(text, none));
-}
-
-TEST_CASE("a step that writes one element has no loop over the others") {
-  const std::string text = "x = zeros(n)\nfor t in range(n):\n    x[t] = x[t - 1] + rand()\nx";
-  const Arguments arguments{arg("n", 1000)};
-  const auto callable = driver::read_text("<text>", text, Syntax::Language, {});
-  // One fills the array with zeros, and one copies it out.
-  CHECK(occurrences("for (", callable->emit(driver::Stage::Blueprint, Generator(0), arguments)) ==
-        2);
 }

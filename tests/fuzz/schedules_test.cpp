@@ -80,7 +80,7 @@ TEST_CASE("sorts are stable, however their rows are shared out") {
 }
 
 TEST_CASE("threads count into bins of their own") {
-  check_schedules("return histogram(randn(n), 50, (-2, 2))[0], bincount(randint(0, m, n), m)", 140000, 5000);
+  check_schedules("return histogram(randn(n), 50, (-2, 2))[0], bincount(randint(0, m, n), minlength=m)", 140000, 5000);
 }
 
 // Both the tensor and the steps grow ten times, so a loop that rewrote the tensor would do a hundred
@@ -91,7 +91,7 @@ TEST_CASE("a step's writes cost no more than what they write") {
       "x[t, 0] = rand()\n    if rand() < 0.5:\n        x[t - 1, 1] = x[t, 0]\n    else:\n        x[0] = x[t]",
       "for j in range(m):\n        x[t, j] = x[t - 1, j] + rand()",
       "if t % 2 == 0:\n        for j in range(m):\n            x[t, j] += rand()",
-      "x[t : t + 2] += 1", "x[randint(0, n, 3), randint(0, m, 3)] += 1",
+      "x[t : t + 2] += 1", "x[t, 0] = x[t - 1, 0] + rand()", "x[randint(0, n, 3), randint(0, m, 3)] += 1",
       "i = randint(0, n)\n    x[i], x[t] = copy(x[t]), copy(x[i])");
   const std::string text = "x = rand(n, m)\nfor t in range(n):\n    " + body + "\nreturn x";
   check_schedules(text, 50, 3);
