@@ -10,6 +10,7 @@ int choose_width(const BodySummary& body, std::int64_t steps, double entries,
   constexpr int kLongBody = 24;  // in vector operations, as are the next two
   constexpr int kLargeBody = 400;
   constexpr int kHugeBody = 2000;
+  constexpr int kManyStores = 16;
   constexpr double kFewSteps = 1024;
   constexpr int kFewestLanes = 2 * kMostRepeat;
 
@@ -19,7 +20,8 @@ int choose_width(const BodySummary& body, std::int64_t steps, double entries,
                         body.f64_operations < kLongBody && total < kLargeBody;
   const bool is_brief = static_cast<double>(steps) * entries <= kFewSteps && !body.has_loop;
   int registers = 2;
-  if (total >= kHugeBody || (body.has_fma && !target.has_fma) || is_brief) {
+  const bool mostly_stores = body.stores >= kManyStores && !body.has_loop;
+  if (total >= kHugeBody || mostly_stores || (body.has_fma && !target.has_fma) || is_brief) {
     registers = repeat;
   } else if (total >= kLongBody || body.has_loop) {
     registers = std::min(4 * repeat, 8) * (has_room ? 2 : 1);

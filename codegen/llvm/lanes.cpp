@@ -276,6 +276,7 @@ BodySummary summarise_body(const Graph& graph, const For& loop, const Lanes& lan
       body.diverges |= lanes.diverges(*inner);
       body.accumulators = std::max(body.accumulators, accumulators_of(graph, *inner, lanes));
     }
+    body.stores += static_cast<int>(std::holds_alternative<Write>(statement.action));
     const auto* let = std::get_if<Let>(&statement.action);
     if (let == nullptr || lanes.of(let->node).kind != Kind::Vector) return;
     ++body.operations.at(static_cast<std::size_t>(lanes.of(let->node).repeat));

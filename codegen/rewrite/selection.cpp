@@ -121,7 +121,7 @@ class Selector {
   }
 
   [[nodiscard]] bool is_single_long_row(SortNode sort) const {
-    return graph_.axes(sort.id()).size() == 1 && sizes_.exceeds(sort.axis(), kLongestBisected);
+    return graph_.axes(sort.id()).size() == 1 && sizes_.exceeds_now(Nodes{sort.axis()}, kLongestBisected);
   }
 
   // Whether a read takes a few places, the same in every row and at every step of a loop.

@@ -8,6 +8,9 @@ namespace catenc::codegen {
 
 using namespace aasm;
 
+// A vector load comes with a branch for idle lanes.
+constexpr std::size_t kLoadLength = 6;
+
 // Each node is counted once, for the first user that a walk from the roots finds.
 std::unordered_set<NodeId> find_cuts(const Graph& graph, NodeSpan roots, const Measures& measures) {
   std::unordered_map<NodeId, NodeId> users;
@@ -23,11 +26,12 @@ std::unordered_set<NodeId> find_cuts(const Graph& graph, NodeSpan roots, const M
   std::unordered_map<NodeId, std::size_t> lengths;
   for (const NodeId id : nodes) {
     if (graph.operands(id).empty()) continue;
-    const std::size_t length = ++lengths[id];
+    const Op op = graph.op(id);
+    const std::size_t length = lengths[id] += op == Op::Load || op == Op::Result ? kLoadLength : 1;
     const auto user = users.find(id);
     if (user == users.end()) continue;
-    if (length >= kLongestBody && is_elementwise(graph.op(id)) && !measures.is_in_cheap_loop(id) &&
-        !measures.of(id).is_patched) {
+    const bool can_cut = op == Op::Loop ? !measures.is_cheap_loop(id) : is_elementwise(op) && !measures.of(id).is_patched;
+    if (length >= kLongestBody && can_cut && !measures.is_in_cheap_loop(id)) {
       cuts.insert(id);
     } else {
       lengths[user->second] += length;

@@ -16,7 +16,8 @@ inline constexpr std::size_t kLongestBody = 2400;
 
 inline constexpr std::string_view kCutReason = "a very long computation is cut there";
 
-// The nodes to store, so that each has about that many operations since the last ones.
+// The nodes to store, so that each has about that many operations since the last ones. A Loop
+// among them must run from the host, so that its body can be several kernels.
 std::unordered_set<aasm::NodeId> find_cuts(const aasm::Graph& graph, aasm::NodeSpan roots,
                                            const Measures& measures);
 

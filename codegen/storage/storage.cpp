@@ -231,6 +231,7 @@ class StorageChooser {
     if (results.empty()) return;
     const auto loop = match<LoopNode>(graph_, id);
     if (loop) find_patches(*loop);
+    if (loop && cuts_.contains(id)) move_loops_to_host(loop->step(), "its body is very long");
     std::map<Nodes, std::pair<Nodes, Uses>> by_axes;
     Uses all;
     for (const auto& [result, uses] : results) {

@@ -99,9 +99,9 @@ TEST_CASE("many scans, and many deviations, run on a small stack") {
 }
 
 TEST_CASE("a loop whose values spill beyond a small stack runs there") {
-  const std::string text = numbered(2400, "x{0} = f64(arange(n)) + {0}\n") +
-                           "for t in range(steps):\n" + numbered(2400, " x{0} = x{0} * x0\n") +
-                           numbered(2400, "x{0} + ") + "0";
+  const std::string text = numbered(500, "x{0} = f64(arange(n)) + {0}\n") +
+                           "for t in range(steps):\n" + numbered(500, " x{0} = x{0} * x0\n") +
+                           numbered(500, "x{0} + ") + "0";
   check_like_interpreter(text, {arg("n", 2), arg("steps", 2)}, on(Backend::Llvm));
 }
 
