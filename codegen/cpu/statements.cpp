@@ -18,6 +18,8 @@ namespace {
 using namespace aasm;
 using Kind = LaneShape::Kind;
 
+constexpr int kManyAccesses = 24;
+
 class StatementWriter {
  public:
   StatementWriter(IrWriter& out, CpuFrame& frame, const Graph& graph, Facts& facts,
@@ -281,7 +283,10 @@ class StatementWriter {
     const CpuFrame::StepRange range = range_of(loop);
     lanes_ = analyse_lanes(graph_, facts_, loop);
     const std::int64_t most_steps = to_int(DType::I64, facts_.of(count_of(loop)).high);
-    width_ = choose_width(summarise_body(graph_, loop, lanes_), most_steps, entries_, target_);
+    const BodySummary summary = summarise_body(graph_, loop, lanes_);
+    // Masks also spare each access a branch, of which many would make LLVM slow.
+    const bool uses_masks = target_.has_masks && (loop.most_lanes < kTileGrain || most_steps <= kGrain || summary.loads + summary.stores >= kManyAccesses);
+    width_ = choose_width(summary, most_steps, entries_, target_);
     width_ = std::min(width_, static_cast<int>(loop.most_lanes));
     deferred_ = index_only_nodes(graph_, lanes_, loop);
     const Splats splats = hoist_splats(loop);
@@ -289,7 +294,7 @@ class StatementWriter {
     const auto body = [&](const Ir& index, const IrWriter::State& none) {
       step_.emplace(out_, width_, register_lanes(target_), active_lanes(loop, range, index),
                     splats);
-      memory_.emplace(out_, frame_, *step_, target_.has_masks && (loop.most_lanes < kTileGrain || most_steps <= kGrain));
+      memory_.emplace(out_, frame_, *step_, uses_masks);
       selector_.emplace(SelectionContext{graph_, facts_, target_, lanes_, out_, frame_, values_,
                                          batch_, *step_, *memory_},
                         loop);

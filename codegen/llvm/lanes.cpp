@@ -281,6 +281,7 @@ BodySummary summarise_body(const Graph& graph, const For& loop, const Lanes& lan
     if (let == nullptr || lanes.of(let->node).kind != Kind::Vector) return;
     ++body.operations.at(static_cast<std::size_t>(lanes.of(let->node).repeat));
     body.f64_operations += static_cast<int>(graph.type(let->node) == DType::F64);
+    body.loads += static_cast<int>(graph.op(let->node) == Op::Load);
     body.has_fma |= graph.op(let->node) == Op::Fma;
   });
   return body;

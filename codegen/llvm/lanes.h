@@ -70,6 +70,7 @@ struct BodySummary {
   std::array<int, kMostRepeat + 1> operations{};  // how many have the shape Vector, by their repeat
   int f64_operations = 0;                         // among those
   int accumulators = 0;  // 32-bit vectors that a loop carries, and does little else than add to
+  int loads = 0;
   int stores = 0;
   bool has_fma = false;
   bool has_loop = false;

@@ -4,8 +4,6 @@
 #include <bit>
 #include <limits>
 
-#include "aasm/graph/walk.h"
-
 namespace catenc::codegen {
 namespace {
 
@@ -102,42 +100,19 @@ ContextId Contexts::scalars(int generation) {
              {.kind = Kind::Kernel, .is_exact = false, .generation = generation, .weight = 0});
 }
 
-// An index tells a loop's step if it is a different number at each. A clamp or a choice is taken to
-// be so too, as it nearly is in a roll or a slice, but then the count is not exact.
-Contexts::Reach Contexts::reach_of(const Context& around, NodeId index, bool& is_exact) const {
-  const Graph& graph = *graph_;
+Contexts::Reach Contexts::reach_of(const Context& around, NodeId index, bool& is_exact) {
   Reach found;
-  for (const NodeId variable : graph.free(index))
+  for (const NodeId variable : graph_->free(index))
     found.depth = std::max(found.depth, around.reach(variable).depth);
-  const bool has_axes = measures_->of(index).rank > 0;
-  const auto varies = [&](NodeId id) {
-    return has_axes ? measures_->of(id).rank > 0 : !graph.free(id).empty();
-  };
-  bool is_injective = true;
-  walk({&index, 1}, [&](NodeId id, Worklist& next) {
-    const Op op = graph.op(id);
-    const NodeSpan in = graph.operands(id);
-    if (!varies(id) || !is_injective) return;
-    if (op == Op::Axis || op == Op::Step) {
-      found.tells |= around.reach(id).tells;
-    } else if (op == Op::Select || op == Op::Min || op == Op::Max) {
-      is_exact &= !has_axes;
-      next.add(in.last(2));
-    } else if (op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Shl || op == Op::Cast) {
-      is_injective = std::ranges::count_if(in, varies) == 1;
-      next.add(in);
-    } else {
-      is_injective = op == Op::Join;
-      next.add(in);
-    }
-  });
-  if (!is_injective) found.tells = 0;
+  const ToldApart& told = injectivity_.of(index);
+  for (const NodeId variable : told.variables) found.tells |= around.reach(variable).tells;
+  is_exact &= told.is_exact;
   return found;
 }
 
 // A reshape cuts one loop's step into a row and a column, and only both together tell it. So they
 // take its place, as two loops of its depth.
-void Contexts::split_flat_loops(Context& view, const Context& around) const {
+void Contexts::split_flat_loops(Context& view, const Context& around) {
   std::vector<FlatIndex> parts;
   for (std::size_t k = 0; k < view.bound.size(); ++k)
     parts.push_back({view.indices[k], {view.bound[k]}});

@@ -31,6 +31,7 @@
 #include <optional>
 #include <vector>
 
+#include "codegen/analysis/injectivity.h"
 #include "codegen/plan.h"
 #include "codegen/storage/measures.h"
 
@@ -75,7 +76,7 @@ struct KernelLoops {
 class Contexts {
  public:
   Contexts(const aasm::Graph& graph, const Measures& measures)
-      : graph_(&graph), measures_(&measures) {}
+      : graph_(&graph), measures_(&measures), injectivity_(graph) {}
 
   // All kernels with equal loops are one context, since they may be fused.
   ContextId kernel(const KernelLoops& loops);
@@ -162,11 +163,12 @@ class Contexts {
   [[nodiscard]] const Context& at(ContextId id) const { return all_[static_cast<std::size_t>(id)]; }
   ContextId add(Context context);
   ContextId enter_loop(ContextId outer, Kind kind, NodeId variable, NodeId owner);
-  [[nodiscard]] Reach reach_of(const Context& around, NodeId index, bool& is_exact) const;
-  void split_flat_loops(Context& view, const Context& around) const;
+  [[nodiscard]] Reach reach_of(const Context& around, NodeId index, bool& is_exact);
+  void split_flat_loops(Context& view, const Context& around);
 
   const aasm::Graph* graph_;
   const Measures* measures_;
+  Injectivity injectivity_;
   std::vector<Context> all_;
   std::map<KernelLoops, ContextId> kernels_;
   std::map<int, ContextId> scalars_;

@@ -9,7 +9,7 @@ namespace catenc::codegen {
 using namespace aasm;
 
 // A vector load comes with a branch for idle lanes.
-constexpr std::size_t kLoadLength = 6;
+constexpr std::size_t kLoadLength = 16;
 
 // Each node is counted once, for the first user that a walk from the roots finds.
 std::unordered_set<NodeId> find_cuts(const Graph& graph, NodeSpan roots, const Measures& measures) {
@@ -30,7 +30,7 @@ std::unordered_set<NodeId> find_cuts(const Graph& graph, NodeSpan roots, const M
     const std::size_t length = lengths[id] += op == Op::Load || op == Op::Result ? kLoadLength : 1;
     const auto user = users.find(id);
     if (user == users.end()) continue;
-    const bool can_cut = op == Op::Loop ? !measures.is_cheap_loop(id) : is_elementwise(op) && !measures.of(id).is_patched;
+    const bool can_cut = op == Op::Loop ? !measures.is_cheap_loop(id) : (is_elementwise(op) || op == Op::At) && !measures.of(id).is_patched;
     if (length >= kLongestBody && can_cut && !measures.is_in_cheap_loop(id)) {
       cuts.insert(id);
     } else {
