@@ -6,12 +6,12 @@
 namespace catenc::codegen {
 
 struct Machine {
-  std::int64_t threads = 1;              // that take tiles at once
-  std::int64_t counting_threads = 1;     // that can count at once, each in bins of its own
-  std::int64_t tile_bytes = 384 << 10;   // what a tile stores should fit a core's own cache
-  std::int64_t batch_bytes = 4 << 20;    // and what a batch stores the shared one
-  double least_tiled = 1 << 12;          // elements of an array, below which tiles gain nothing
-  std::int64_t key_bytes = 48 << 20;     // a quantile of more computes its values again in each pass
+  std::int64_t threads = 1;             // that take tiles at once
+  std::int64_t counting_threads = 1;    // that can count at once, each in bins of its own
+  std::int64_t tile_bytes = 384 << 10;  // what a tile stores should fit a core's own cache
+  std::int64_t batch_bytes = 4 << 20;   // and what a batch stores the shared one
+  double least_tiled = 1 << 12;         // elements of an array, below which tiles gain nothing
+  std::int64_t key_bytes = 48 << 20;    // a quantile of more computes its values again in each pass
 };
 
 constexpr Machine cpu_machine(int threads) { return {threads, threads}; }

@@ -33,8 +33,8 @@ enum class Role : std::uint8_t {
 struct Buffer {
   Role role;
   DType type;
-  std::size_t number = 0;  // among the inputs or outputs
-  bool is_read = false;    // so it needs memory behind index 0 even when it is empty
+  std::size_t number = 0;     // among the inputs or outputs
+  bool is_read = false;       // so it needs memory behind index 0 even when it is empty
   std::int64_t elements = 0;  // of a temporary, if that is a constant
 
   // Whether a kernel is handed the value itself, and not its address.
@@ -127,7 +127,7 @@ struct SerialLoop::Part {
 struct Kernel {
   Nest nest;
   std::optional<SerialLoop> loop;  // instead of a nest
-  std::vector<Store> finish;  // scalars, stored in order once the whole nest has run
+  std::vector<Store> finish;       // scalars, stored in order once the whole nest has run
 };
 
 // Every store, in order.

@@ -193,7 +193,8 @@ const Callable::Variant& Callable::variant_for(const Binding& binding, const Gen
   variant->gpu = gpu;
   variant->results = result_types(program);
   variant->draws = program.graph->op(program.counter) != aasm::Op::Counter;
-  variant->executable = compile(program, gpu ? on_gpu(pipeline_, *gpu) : pipeline_, binding.values());
+  variant->executable =
+      compile(program, gpu ? on_gpu(pipeline_, *gpu) : pipeline_, binding.values());
   variant->next = variants_;
   variants_ = variant.get();
   return *variant.release();

@@ -102,7 +102,8 @@ void remark_on_serial_kernels(const codegen::Plan& plan, const PipelineOptions& 
     if (op == aasm::Op::Sort)
       options.remark("on a GPU each row of a sort has one thread, which is slow");
     if (op == aasm::Op::Scatter && kernel.nest.domain.empty()) {
-      options.remark("on a GPU a scatter, such as a short histogram, has one thread, which is slow");
+      options.remark(
+          "on a GPU a scatter, such as a short histogram, has one thread, which is slow");
     }
   }
 }

@@ -66,7 +66,8 @@ FoldedProgram fold_graph(const aasm::Program& source, const PipelineOptions& opt
 }
 
 // The second half: from a folded program to the loops of its kernels.
-codegen::LoweredPlan to_kernels(FoldedProgram folded, codegen::SizeHints& sizes, const codegen::Machine& machine, const codegen::Target& target,
+codegen::LoweredPlan to_kernels(FoldedProgram folded, codegen::SizeHints& sizes,
+                                const codegen::Machine& machine, const codegen::Target& target,
                                 const PipelineOptions& options) {
   // Whether a shift of a float was meant is decided once, on the tensor graph, for every back end
   // alike. So the kernels are folded exactly, and make no remarks.
@@ -109,7 +110,8 @@ codegen::Machine machine_of(const PipelineOptions& options) {
 
 // The second half of the pipeline, for one class of sizes. Each back end prints the kernels in its
 // own language, compiles that, and links the code to the plan's steps.
-SizedExecutable build(FoldedProgram folded, const PipelineOptions& options, CallArguments arguments) {
+SizedExecutable build(FoldedProgram folded, const PipelineOptions& options,
+                      CallArguments arguments) {
   // Threads may be running another variant, which reads its graph.
   const std::shared_ptr<aasm::Graph> graph = folded.program.graph->clone();
   folded.expanded.graph = folded.program.graph = graph;
@@ -150,7 +152,9 @@ std::string print_stage(Stage stage, const aasm::Program& source, const Pipeline
   const auto graph = [&] { return to_graph(folded, options); };
   using Growth = codegen::SizeHints::Growth;
   const bool is_c = stage == Stage::C || stage == Stage::Header;
-  const codegen::Machine machine = is_c ? codegen::Machine{} : stage == Stage::Ptx ? codegen::kGpuMachine : machine_of(options);
+  const codegen::Machine machine = is_c                  ? codegen::Machine{}
+                                   : stage == Stage::Ptx ? codegen::kGpuMachine
+                                                         : machine_of(options);
   codegen::SizeHints sizes(*source.graph, arguments, is_c ? Growth::Unguarded : Growth::Guarded);
   const auto kernels = [&](const codegen::Target& target) {
     return to_kernels(folded, sizes, machine, target, options);
@@ -163,7 +167,8 @@ std::string print_stage(Stage stage, const aasm::Program& source, const Pipeline
     case Stage::Plan: return print_plan(kernels({}));
     case Stage::Blueprint: return print_blueprints(kernels({}), false);
     case Stage::C: return print_c_source(kernels({}), options.entry);
-    case Stage::Header: return print_c_header(codegen::schedule(graph(), sizes, machine), options.entry);
+    case Stage::Header:
+      return print_c_header(codegen::schedule(graph(), sizes, machine), options.entry);
     case Stage::Llvm: return ir();
     case Stage::StableHlo: return export_stablehlo(graph(), options, arguments);
     case Stage::Ptx: return print_ptx(kernels(codegen::kGpuTarget));
@@ -191,7 +196,9 @@ auto run_passes(const PipelineOptions& options, const Work& work) {
 Executable compile(const aasm::Program& program, const PipelineOptions& options,
                    std::optional<CallArguments> arguments) {
   if (options.backend == Backend::Interpreter) {
-    return offloaded([graph = folded(program, options)](const aasm::Call& call) { return interpret(graph, call); });
+    return offloaded([graph = folded(program, options)](const aasm::Call& call) {
+      return interpret(graph, call);
+    });
   }
   FoldedProgram graph;
   std::optional<SizedExecutable> first = run_passes(options, [&](const PipelineOptions& own) {
@@ -199,7 +206,8 @@ Executable compile(const aasm::Program& program, const PipelineOptions& options,
     return arguments ? std::optional(build(graph, own, *arguments)) : std::nullopt;
   });
   const auto for_sizes = [graph, options](CallArguments later) {
-    return run_passes(options, [&](const PipelineOptions& own) { return build(graph, own, later); });
+    return run_passes(options,
+                      [&](const PipelineOptions& own) { return build(graph, own, later); });
   };
   return by_sizes(std::move(first), for_sizes, options.poll);
 }

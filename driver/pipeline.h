@@ -45,7 +45,7 @@ struct PipelineOptions {
   std::string cpu;  // an LLVM processor name; empty: the host
   int gpu = 0;      // the CUDA device
   int debug = 0;    // the JIT_DEBUG level; its output goes to stderr
-  std::optional<codegen::Machine> machine;  // if set, in place of the back end's own
+  std::optional<codegen::Machine> machine;              // if set, in place of the back end's own
   std::string entry = "catenc_run";                     // the entry function of emitted C
   std::function<void(const std::string& text)> remark;  // if set, is given each remark once
   // If set, is run during a long compilation, and may stop it by throwing.

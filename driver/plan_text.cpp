@@ -72,10 +72,9 @@ class PlanPrinter {
     KernelTraffic& own = accesses_.emplace_back();
     aasm::Nodes values;
     for (const codegen::Store& store : stores_of(kernel)) {
-        if (plan_.buffers[store.buffer].role != codegen::Role::Counter)
-          values.push_back(store.value);
-        own.writes.insert(store.buffer);
-        if (graph_.constant_value(store.value) != aasm::Bits{1}) not_true_.insert(store.buffer);
+      if (plan_.buffers[store.buffer].role != codegen::Role::Counter) values.push_back(store.value);
+      own.writes.insert(store.buffer);
+      if (graph_.constant_value(store.value) != aasm::Bits{1}) not_true_.insert(store.buffer);
     }
     // The sizes of the domain and of the host's loops are shown elsewhere.
     const auto is_data = [&](aasm::NodeId id) {
@@ -154,8 +153,8 @@ class PlanPrinter {
 
   void add(const codegen::Repeat& loop, const std::string& indent) {
     if (loop.paths) {
-      lines_.add(fmt::format("{}for each {} of {}{}", indent, loop.reason, names_.formula(*loop.paths),
-                             loop.is_parallel ? ", in parallel" : ""));
+      lines_.add(fmt::format("{}for each {} of {}{}", indent, loop.reason,
+                             names_.formula(*loop.paths), loop.is_parallel ? ", in parallel" : ""));
       return add_steps(loop.body, indent + "    ");
     }
     const std::string count = names_.contents(loop.count);
@@ -175,7 +174,8 @@ class PlanPrinter {
                            lowered_.kernels[launch.kernel].name));
     if (!kernel.nest.stores.empty()) lines_.add(indent + "  over   ", domain_text(kernel.nest));
     if (kernel.loop) {
-      lines_.add(fmt::format("{}  runs   a loop of brief steps, in which {}", indent, kernel.loop->reason));
+      lines_.add(fmt::format("{}  runs   a loop of brief steps, in which {}", indent,
+                             kernel.loop->reason));
     }
     for (const BufferId buffer : accesses.reads) {
       if (!is_shown(buffer) || is_own_result(launch.kernel, buffer)) continue;
@@ -197,7 +197,8 @@ class PlanPrinter {
       }
     };
     add_stores(kernel.loop ? stores_of(*kernel.loop) : kernel.nest.stores, "  writes ");
-    add_stores(kernel.finish, kernel.nest.stores.empty() && !kernel.loop ? "  writes " : "  then   ");
+    add_stores(kernel.finish,
+               kernel.nest.stores.empty() && !kernel.loop ? "  writes " : "  then   ");
   }
 
   // Whether the kernel reads the buffer only after it has filled it.
@@ -211,12 +212,16 @@ class PlanPrinter {
     std::vector<std::string> extents;
     for (const aasm::NodeId axis : scatter ? aasm::Nodes{scatter->source_axis()} : nest.domain) {
       const bool is_tiled = nest.window && nest.window->axis == axis;
-      extents.push_back(names_.formula(is_tiled ? nest.window->parts.back().span : aasm::AxisNode(graph_, axis).extent()));
+      extents.push_back(names_.formula(is_tiled ? nest.window->parts.back().span
+                                                : aasm::AxisNode(graph_, axis).extent()));
     }
     const auto lanes = std::ranges::find(nest.domain, nest.traversal.lanes);
     const bool is_last = lanes == nest.domain.end() || lanes + 1 == nest.domain.end();
     return fmt::format("[{}]{}", fmt::join(extents, ", "),
-                       is_last ? "" : ", with lanes along " + extents[static_cast<std::size_t>(lanes - nest.domain.begin())]);
+                       is_last
+                           ? ""
+                           : ", with lanes along " +
+                                 extents[static_cast<std::size_t>(lanes - nest.domain.begin())]);
   }
 
   const codegen::LoweredPlan& lowered_;

@@ -1,5 +1,5 @@
-// Keeps a few compiled variants of one program, each scheduled for a class of sizes, and picks among
-// them at each call. See codegen/analysis/size_hints.h.
+// Keeps a few compiled variants of one program, each scheduled for a class of sizes, and picks
+// among them at each call. See codegen/analysis/size_hints.h.
 #pragma once
 
 #include "codegen/analysis/size_hints.h"

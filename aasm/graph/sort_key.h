@@ -10,8 +10,7 @@ namespace catenc::aasm {
 inline Value sort_key(Value x) {
   const DType type = x.type();
   const DType key = unsigned_like(type);
-  if (!is_float(type))
-    return is_signed(type) ? cast(x, key) ^ sign_bit(key) : cast(x, key);
+  if (!is_float(type)) return is_signed(type) ? cast(x, key) ^ sign_bit(key) : cast(x, key);
   const Value bits = bitcast(x, key);
   const Value ordered = select(x < 0, ~bits, bits | sign_bit(key));
   return select(x == x, ordered, all_ones(key));

@@ -76,7 +76,9 @@ bool SizeHints::exceeds(NodeSpan axes, double limit) {
   return answer(axes, limit, growth_ != Growth::Guarded);
 }
 
-bool SizeHints::exceeds_now(NodeSpan axes, double limit) { return answer(axes, limit, growth_ == Growth::Vast); }
+bool SizeHints::exceeds_now(NodeSpan axes, double limit) {
+  return answer(axes, limit, growth_ == Growth::Vast);
+}
 
 bool SizeHints::answer(NodeSpan axes, double limit, bool fears_worst) {
   Nodes extents;

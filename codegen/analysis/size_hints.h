@@ -1,8 +1,8 @@
 // Answers the scheduler's questions about sizes from one call's arguments, and notes each answer.
 //
-// The answers are the plan's guards: a later call that would get another one is scheduled anew. The questions are coarse,
-// such as "is this axis longer than 128?", and are asked only where the answer matters, which keeps
-// the variants few. A program on vectors alone is seldom asked any.
+// The answers are the plan's guards: a later call that would get another one is scheduled anew. The
+// questions are coarse, such as "is this axis longer than 128?", and are asked only where the
+// answer matters, which keeps the variants few. A program on vectors alone is seldom asked any.
 #pragma once
 
 #include <map>
@@ -44,9 +44,9 @@ class Assumptions {
 
 class SizeHints {
  public:
-  // Whether the code is compiled again for other sizes. If not, as emitted C is not, it relies on no
-  // answer, and is scheduled as if whatever could outgrow the caches did. With Vast, every size that
-  // is no constant is taken to be above any large limit.
+  // Whether the code is compiled again for other sizes. If not, as emitted C is not, it relies on
+  // no answer, and is scheduled as if whatever could outgrow the caches did. With Vast, every size
+  // that is no constant is taken to be above any large limit.
   enum class Growth : std::uint8_t { Guarded, Unguarded, Vast };
 
   SizeHints(const aasm::Graph& graph, std::span<const aasm::Argument> arguments,

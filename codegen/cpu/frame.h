@@ -42,7 +42,9 @@ class CpuFrame {
   // The address of element 0. `width` is that of the lanes loop that a per-lane local belongs to.
   // A local is padded, so that a whole vector may be read wherever one of its lanes may.
   const std::string& base(Memory memory, int width);
-  [[nodiscard]] std::int64_t elements(BufferId buffer) const { return plan_->buffers[buffer].elements; }
+  [[nodiscard]] std::int64_t elements(BufferId buffer) const {
+    return plan_->buffers[buffer].elements;
+  }
   std::string table(std::uint64_t number);
   std::string zeros(std::size_t bytes);
 

@@ -23,11 +23,12 @@ std::unordered_set<NodeId> row_walks_of(const Graph& graph, const For& loop) {
     if (walks_on && op == Op::Load && width(graph.type(let.node)) >= 32) loads.insert(let.node);
   };
   for (const Statement& statement : loop.body) {
-    std::visit(Match{add_let, [&](const Read& read) { changing.insert(read.var); }, [](const Write&) {},
-                     [&](const For& inner) {
-                       for (const Carry& carry : inner.carries) changing.insert(carry.result);
-                     }},
-               statement.action);
+    std::visit(
+        Match{add_let, [&](const Read& read) { changing.insert(read.var); }, [](const Write&) {},
+              [&](const For& inner) {
+                for (const Carry& carry : inner.carries) changing.insert(carry.result);
+              }},
+        statement.action);
   }
   return loads;
 }
@@ -39,7 +40,8 @@ void transpose_rows(IrWriter& out, const std::string& area, const std::string& r
   const auto gathered = [&](std::vector<Ir> parts) {
     for (int lanes = 2 * kRowColumns; parts.size() > 1; lanes *= 2) {
       for (std::size_t k = 0; k < parts.size() / 2; ++k)
-        parts[k] = out.shuffle(parts[2 * k], parts[2 * k + 1], lanes, [](int lane) { return lane; });
+        parts[k] =
+            out.shuffle(parts[2 * k], parts[2 * k + 1], lanes, [](int lane) { return lane; });
       parts.resize(parts.size() / 2);
     }
     return parts[0];
@@ -56,7 +58,8 @@ void transpose_rows(IrWriter& out, const std::string& area, const std::string& r
     std::array<std::vector<Ir>, kRowColumns> parts;
     std::string row = out.address(rows, type, out.binary("mul", lane, stride));
     for (int k = 0; k < piece; ++k, row = out.address(row, type, stride))
-      parts.at(static_cast<std::size_t>(k % kRowColumns)).push_back(out.load(row, type, kRowColumns));
+      parts.at(static_cast<std::size_t>(k % kRowColumns))
+          .push_back(out.load(row, type, kRowColumns));
     std::vector<Ir> in;
     for (const std::vector<Ir>& own : parts) in.push_back(gathered(own));
     for (int half = 0; half < 2; ++half) {

@@ -121,7 +121,8 @@ Nodes piecewise_affine_nodes(const Graph& graph, const Lanes& lanes, NodeId inde
 }
 
 bool is_affine(const Graph& graph, const Nodes& nodes) {
-  return std::ranges::none_of(nodes, [&](NodeId id) { return decides(graph, id) || graph.op(id) == Op::Div; });
+  return std::ranges::none_of(
+      nodes, [&](NodeId id) { return decides(graph, id) || graph.op(id) == Op::Div; });
 }
 
 std::unordered_set<NodeId> index_only_nodes(const Graph& graph, const Lanes& lanes,

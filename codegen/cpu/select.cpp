@@ -40,16 +40,20 @@ bool is_small_table(const SelectionContext& c, const VectorNode& node) {
 PieceWriter write_small_table(const SelectionContext& c, const VectorNode& node) {
   const LoadSource& source = node.source.value();
   std::vector<Ir> parts;
-  for (std::int64_t first = 0; first < source.elements || parts.size() % 2 == 1; first += kTableLanes) {
-    const Ir exists = ir_constants(DType::Bool, kTableLanes, [&](int lane) { return first + lane < source.elements; });
-    parts.push_back(c.out.masked_load(c.out.address(source.base, DType::U32, ir_index(first)), DType::U32, exists));
+  for (std::int64_t first = 0; first < source.elements || parts.size() % 2 == 1;
+       first += kTableLanes) {
+    const Ir exists = ir_constants(DType::Bool, kTableLanes,
+                                   [&](int lane) { return first + lane < source.elements; });
+    parts.push_back(c.out.masked_load(c.out.address(source.base, DType::U32, ir_index(first)),
+                                      DType::U32, exists));
   }
   return [&c, parts, index = source.index.lanes(), type = c.graph.type(node.id)](int k) {
     IrWriter& out = c.out;
     const Ir place = out.convert("trunc", c.step.piece(index, 1, k), DType::U32);
     Ir found = out.permute(parts[0], parts[1], place);
     if (parts.size() > 2) {
-      const Ir is_first = out.compare("ult", place, ir_constant(DType::U32, 2 * kTableLanes, kTableLanes));
+      const Ir is_first =
+          out.compare("ult", place, ir_constant(DType::U32, 2 * kTableLanes, kTableLanes));
       found = out.select(is_first, found, out.permute(parts[2], parts[3], place));
     }
     return out.convert("bitcast", found, type);

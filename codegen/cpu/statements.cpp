@@ -81,8 +81,9 @@ class StatementWriter {
       return out_.store(out_.address(base(write.to), type, index), stored);
     }
     const VectorMemory::PendingStore store = begin_store(write.to, type, write.index);
-    batch_.add(step_->pieces(1), false,
-               [&](int k) { memory_->store_whole(store.address, values_.of(write.value), k, store.is_masked); });
+    batch_.add(step_->pieces(1), false, [&](int k) {
+      memory_->store_whole(store.address, values_.of(write.value), k, store.is_masked);
+    });
     batch_.flush();
     store.complete();
   }
@@ -96,13 +97,15 @@ class StatementWriter {
     if (walk == row_walks_.end() || !lanes.spacing)
       return selector_->write({id, LoadSource{from, lanes, is_padded, elements_of(id)}});
     const For& loop = *walk->second;
-    selector_->queue(id, memory_->load_along_rows(from, type, lanes, scalar(loop.step), scalar(count_of(loop))));
+    selector_->queue(
+        id, memory_->load_along_rows(from, type, lanes, scalar(loop.step), scalar(count_of(loop))));
   }
 
   // Of the array that a node reads, or 0 if that is not a constant.
   [[nodiscard]] std::int64_t elements_of(NodeId id) const {
     if (graph_.op(id) == Op::Table)
-      return static_cast<std::int64_t>(graph_.table(graph_.imm(id)).bytes.size() / size_of(graph_.type(id)));
+      return static_cast<std::int64_t>(graph_.table(graph_.imm(id)).bytes.size() /
+                                       size_of(graph_.type(id)));
     return graph_.op(id) == Op::Load ? frame_.elements(graph_.imm(id)) : 0;
   }
 
@@ -285,7 +288,9 @@ class StatementWriter {
     const std::int64_t most_steps = to_int(DType::I64, facts_.of(count_of(loop)).high);
     const BodySummary summary = summarise_body(graph_, loop, lanes_);
     // Masks also spare each access a branch, of which many would make LLVM slow.
-    const bool uses_masks = target_.has_masks && (loop.most_lanes < kTileGrain || most_steps <= kGrain || summary.loads + summary.stores >= kManyAccesses);
+    const bool uses_masks =
+        target_.has_masks && (loop.most_lanes < kTileGrain || most_steps <= kGrain ||
+                              summary.loads + summary.stores >= kManyAccesses);
     width_ = choose_width(summary, most_steps, entries_, target_);
     width_ = std::min(width_, static_cast<int>(loop.most_lanes));
     deferred_ = index_only_nodes(graph_, lanes_, loop);

@@ -29,9 +29,11 @@ PieceWriter VectorMemory::load_whole(const std::string& address, DType type) {
   };
 }
 
-void VectorMemory::store_whole(const std::string& address, const LaneValue& value, int k, bool is_masked) {
+void VectorMemory::store_whole(const std::string& address, const LaneValue& value, int k,
+                               bool is_masked) {
   const Ir part = step_->piece(value, 1, k);
-  const std::string to = out_->address(address, value.type, ir_index(std::int64_t{k} * step_->piece_size(1)));
+  const std::string to =
+      out_->address(address, value.type, ir_index(std::int64_t{k} * step_->piece_size(1)));
   if (is_masked) return out_->masked_store(to, part, masks_[static_cast<std::size_t>(k)]);
   out_->store(to, part);
 }
@@ -158,12 +160,16 @@ void VectorMemory::transfer_strided(Direction direction, const std::string& spil
   const Ir start = index.spacing.value().first;
   const Ir stride = index.spacing.value().second;
   std::vector<Ir> offsets;
-  for (int j = 0; j < kUnrolledMoves; ++j) offsets.push_back(out.binary("mul", stride, ir_index(j)));
+  for (int j = 0; j < kUnrolledMoves; ++j)
+    offsets.push_back(out.binary("mul", stride, ir_index(j)));
   const auto run = [&](const Ir& begin, const Ir& end, int together) {
-    out.loop(begin, together, {}, [&](const Ir& lane, const auto&) { return out.compare("slt", lane, end); },
+    out.loop(
+        begin, together, {},
+        [&](const Ir& lane, const auto&) { return out.compare("slt", lane, end); },
         [&](const Ir& lane, const IrWriter::State& none) {
           const std::string in_spill = out.address(spill, type, lane);
-          const std::string in_array = out.address(base, type, out.binary("add", start, out.binary("mul", lane, stride)));
+          const std::string in_array =
+              out.address(base, type, out.binary("add", start, out.binary("mul", lane, stride)));
           for (int j = 0; j < together; ++j) {
             move(direction, out.address(in_spill, type, ir_index(j)),
                  out.address(in_array, type, offsets[static_cast<std::size_t>(j)]), type, 0);
@@ -172,7 +178,8 @@ void VectorMemory::transfer_strided(Direction direction, const std::string& spil
         });
   };
   const Ir rest = out.binary("sub", active.last,
-      out.binary("and", out.binary("sub", active.last, active.first), ir_index(kUnrolledMoves - 1)));
+                             out.binary("and", out.binary("sub", active.last, active.first),
+                                        ir_index(kUnrolledMoves - 1)));
   run(active.first, rest, kUnrolledMoves);
   run(rest, active.last, 1);
 }
@@ -201,7 +208,8 @@ PieceWriter VectorMemory::load(const std::string& base, DType type, const LaneIn
   if (index.is_contiguous && !masks_.empty()) {
     return [this, direct, type](int k) {
       const Ir first = ir_index(std::int64_t{k} * step_->piece_size(1));
-      return out_->masked_load(out_->address(direct, type, first), type, masks_[static_cast<std::size_t>(k)]);
+      return out_->masked_load(out_->address(direct, type, first), type,
+                               masks_[static_cast<std::size_t>(k)]);
     };
   }
   const std::string spill = new_spill_area(type);
@@ -214,26 +222,30 @@ PieceWriter VectorMemory::load(const std::string& base, DType type, const LaneIn
   return load_whole(out_->select_address(*spills, spill, direct), type);
 }
 
-// The last columns overlap those before them, so that nothing past a row's end is read. A row of two
-// or three is read on into the next ones, if there are such. The rest are gathered.
-PieceWriter VectorMemory::load_along_rows(const std::string& base, DType type, const LaneIndex& index,
-                                          const Ir& step, const Ir& count) {
+// The last columns overlap those before them, so that nothing past a row's end is read. A row of
+// two or three is read on into the next ones, if there are such. The rest are gathered.
+PieceWriter VectorMemory::load_along_rows(const std::string& base, DType type,
+                                          const LaneIndex& index, const Ir& step, const Ir& count) {
   IrWriter& out = *out_;
   const std::int64_t width = step_->width();
-  const std::string area = frame_->allocate(kRowColumns * width * static_cast<std::int64_t>(size_of(type)));
+  const std::string area =
+      frame_->allocate(kRowColumns * width * static_cast<std::int64_t>(size_of(type)));
   const Ir& start = index.spacing.value().first;
   const Ir& stride = index.spacing.value().second;
   const Ir is_last = out.compare("slt", step_->active().left, ir_index(width + 2));
   Ir gathers = out.binary("and", out.compare("slt", count, ir_index(kRowColumns)),
                           out.binary("or", is_last, out.compare("slt", stride, ir_index(2))));
-  if (const std::optional<Ir>& any_idle = step_->active().any_idle) gathers = out.binary("or", gathers, *any_idle);
+  if (const std::optional<Ir>& any_idle = step_->active().any_idle)
+    gathers = out.binary("or", gathers, *any_idle);
   const Ir aligned = out.binary("and", step, ir_index(-kRowColumns));
-  const Ir first = out.intrinsic("smin", {aligned, out.intrinsic("smax", {out.binary("sub", count, ir_index(kRowColumns)), ir_index(0)})});
+  const Ir first = out.intrinsic(
+      "smin", {aligned, out.intrinsic("smax", {out.binary("sub", count, ir_index(kRowColumns)),
+                                               ir_index(0)})});
   const Ir column = out.select(gathers, ir_index(0), out.binary("sub", step, first));
   out.when(gathers, [&] { transfer(Direction::ToSpill, area, base, type, index); });
   out.when(out.select(gathers, ir_constant(DType::Bool, 0), out.compare("eq", step, aligned)), [&] {
-    transpose_rows(out, area, out.address(base, type, out.binary("sub", start, column)), stride, type,
-                   step_->width(), step_->piece_size(1));
+    transpose_rows(out, area, out.address(base, type, out.binary("sub", start, column)), stride,
+                   type, step_->width(), step_->piece_size(1));
   });
   return load_whole(out.address(area, type, out.binary("mul", column, ir_index(width))), type);
 }

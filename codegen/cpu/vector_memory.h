@@ -60,7 +60,8 @@ class VectorMemory {
 
   // All the lanes, idle or not, side by side in memory.
   PieceWriter load_whole(const std::string& address, DType type);
-  void store_whole(const std::string& address, const LaneValue& value, int k, bool is_masked = false);
+  void store_whole(const std::string& address, const LaneValue& value, int k,
+                   bool is_masked = false);
 
   std::string new_spill_area(DType type);
 

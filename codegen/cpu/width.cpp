@@ -27,7 +27,8 @@ int choose_width(const BodySummary& body, std::int64_t steps, double entries,
     registers = std::min(4 * repeat, 8) * (has_room ? 2 : 1);
   }
   // Sums that spill would double the work of the loop that adds to them.
-  while (registers > repeat && body.accumulators * registers > target.registers * 3 / 4) registers /= 2;
+  while (registers > repeat && body.accumulators * registers > target.registers * 3 / 4)
+    registers /= 2;
   const auto widest = std::min(std::int64_t{register_lanes(target)} * registers, kGrain);
   const auto needed = static_cast<std::uint64_t>(std::clamp<std::int64_t>(steps, 1, widest));
   return std::max(static_cast<int>(std::bit_ceil(needed)), kFewestLanes);

@@ -240,12 +240,14 @@ class LaneAnalysis {
 int accumulators_of(const Graph& graph, const For& loop, const Lanes& lanes) {
   int carried = 0;
   for (const Carry& carry : loop.carries) {
-    if (lanes.of(carry.var).kind == Kind::Vector) carried += width(graph.type(carry.var)) == 64 ? 2 : 1;
+    if (lanes.of(carry.var).kind == Kind::Vector)
+      carried += width(graph.type(carry.var)) == 64 ? 2 : 1;
   }
   std::size_t operations = 0;
   each_statement(loop.body, [&](const Statement& statement) {
     const auto* let = std::get_if<Let>(&statement.action);
-    operations += static_cast<std::size_t>(let != nullptr && lanes.of(let->node).kind == Kind::Vector);
+    operations +=
+        static_cast<std::size_t>(let != nullptr && lanes.of(let->node).kind == Kind::Vector);
   });
   return operations <= 3 * loop.carries.size() ? carried : 0;
 }

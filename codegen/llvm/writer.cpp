@@ -200,7 +200,8 @@ Ir IrWriter::call(DType type, int lanes, const std::string& name, const std::vec
 Ir IrWriter::permute(const Ir& a, const Ir& b, const Ir& places) {
   const std::string callee = a.type_name() + " @llvm.x86.avx512.vpermi2var.d.512";
   declarations_->insert(fmt::format("declare {0}({1}, {1}, {1})\n", callee, a.type_name()));
-  return define(a.type, a.lanes, fmt::format("call {}({}, {}, {})", callee, a.typed(), places.typed(), b.typed()));
+  return define(a.type, a.lanes,
+                fmt::format("call {}({}, {}, {})", callee, a.typed(), places.typed(), b.typed()));
 }
 
 Ir IrWriter::intrinsic(std::string_view name, const std::vector<Ir>& operands) {
@@ -231,18 +232,23 @@ void IrWriter::store(const std::string& address, const Ir& value) {
 
 Ir IrWriter::masked_load(const std::string& address, DType type, const Ir& mask) {
   const Ir zeros = ir_constant(stored_type(type), 0, mask.lanes);
-  const std::string callee = fmt::format("{} @llvm.masked.load.{}.p0", zeros.type_name(), suffix(zeros));
-  declarations_->insert(fmt::format("declare {}(ptr, i32, {}, {})\n", callee, mask.type_name(), zeros.type_name()));
-  const Ir value = define(zeros.type, mask.lanes,
-                          fmt::format("call {}(ptr {}, i32 1, {}, {})", callee, address, mask.typed(), zeros.typed()));
+  const std::string callee =
+      fmt::format("{} @llvm.masked.load.{}.p0", zeros.type_name(), suffix(zeros));
+  declarations_->insert(
+      fmt::format("declare {}(ptr, i32, {}, {})\n", callee, mask.type_name(), zeros.type_name()));
+  const Ir value = define(
+      zeros.type, mask.lanes,
+      fmt::format("call {}(ptr {}, i32 1, {}, {})", callee, address, mask.typed(), zeros.typed()));
   return type == DType::Bool ? compare("ne", value, zeros) : value;
 }
 
 void IrWriter::masked_store(const std::string& address, const Ir& value, const Ir& mask) {
   const Ir stored = convert("zext", value, stored_type(value.type));
   const std::string callee = fmt::format("void @llvm.masked.store.{}.p0", suffix(stored));
-  declarations_->insert(fmt::format("declare {}({}, ptr, i32, {})\n", callee, stored.type_name(), mask.type_name()));
-  line(fmt::format("call {}({}, ptr {}, i32 1, {})", callee, stored.typed(), address, mask.typed()));
+  declarations_->insert(
+      fmt::format("declare {}({}, ptr, i32, {})\n", callee, stored.type_name(), mask.type_name()));
+  line(
+      fmt::format("call {}({}, ptr {}, i32 1, {})", callee, stored.typed(), address, mask.typed()));
 }
 
 void IrWriter::copy(const std::string& to, const std::string& from, const Ir& bytes) {

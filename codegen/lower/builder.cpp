@@ -10,7 +10,10 @@ namespace catenc::codegen {
 using aasm::Op;
 
 Builder::Builder(aasm::Graph& graph, std::vector<Local>& locals)
-    : graph_(&graph), locals_(&locals), current_(&blocks_.emplace_back(OpenBlock{0, false})), floor_(current_) {}
+    : graph_(&graph),
+      locals_(&locals),
+      current_(&blocks_.emplace_back(OpenBlock{0, false})),
+      floor_(current_) {}
 
 Memory Builder::local(DType type, std::int64_t size) {
   locals_->push_back({type, size, in_lanes()});
@@ -64,7 +67,8 @@ void Builder::serial(Value count, const Body& body, std::optional<std::size_t> s
   });
 }
 
-void Builder::lanes(Value count, const Body& body, std::optional<std::size_t> shared, std::int64_t most_lanes) {
+void Builder::lanes(Value count, const Body& body, std::optional<std::size_t> shared,
+                    std::int64_t most_lanes) {
   add_loop({.lanes = !in_lanes(), .shared = shared, .most_lanes = most_lanes}, count, {},
            [&](Value step, const Values& none) {
              body(step);

@@ -51,8 +51,8 @@ class Builder {
   // not vary with a loop is written ahead of that loop.
   Values hoisted(const Values& needed, const std::function<Values()>& build);
 
-  // Runs `build`, during which nothing is hoisted out of the current block, since its memory changes
-  // from step to step.
+  // Runs `build`, during which nothing is hoisted out of the current block, since its memory
+  // changes from step to step.
   void keeping_order(const std::function<void()>& build);
 
   Block take() { return std::move(blocks_.front().block); }

@@ -15,7 +15,8 @@ Value DomainLoops::length(NodeId axis) const {
 Bindings DomainLoops::at(NodeId axis, Value place, const Bindings& bindings) const {
   if (const std::optional<Window>& window = nest_->window; window && window->axis == axis) {
     for (auto part = window->parts.rbegin(); part != window->parts.rend(); ++part) {
-      place = join(inliner_->value(part->number, bindings), inliner_->value(part->span, bindings), place);
+      place = join(inliner_->value(part->number, bindings), inliner_->value(part->span, bindings),
+                   place);
     }
   }
   return bind(bindings, axis, place);
@@ -33,7 +34,8 @@ void DomainLoops::serial(Value count, const Bindings& bindings, const Builder::B
 
 void DomainLoops::lanes(Value count, const Bindings& bindings, std::int64_t most_lanes,
                         const Builder::Body& body) {
-  inliner_->builder().lanes(inliner_->value(count.id, bindings), body, share(count, kGrain), most_lanes);
+  inliner_->builder().lanes(inliner_->value(count.id, bindings), body, share(count, kGrain),
+                            most_lanes);
 }
 
 void DomainLoops::over(NodeSpan axes, const Bindings& bindings,

@@ -1,5 +1,5 @@
-// Opens the loops over a nest's axes. It applies the nest's window, and notes the loops that threads
-// can share.
+// Opens the loops over a nest's axes. It applies the nest's window, and notes the loops that
+// threads can share.
 #pragma once
 
 #include "codegen/lower/nest.h"
@@ -22,7 +22,8 @@ class DomainLoops {
   // Each of these opens a loop that threads may share, so it must lie in no other kind. The count
   // is a tensor node.
   void serial(Value count, const Bindings& bindings, const Builder::Body& body);
-  void lanes(Value count, const Bindings& bindings, std::int64_t most_lanes, const Builder::Body& body);
+  void lanes(Value count, const Bindings& bindings, std::int64_t most_lanes,
+             const Builder::Body& body);
   // A nest of loops, one for each axis.
   void over(aasm::NodeSpan axes, const Bindings& bindings,
             const std::function<void(const Bindings&)>& body);

@@ -5,8 +5,8 @@
 
 #include "aasm/graph/walk.h"
 #include "codegen/analysis/indexing.h"
-#include "codegen/lower/reductions.h"
 #include "codegen/analysis/loops.h"
+#include "codegen/lower/reductions.h"
 
 namespace catenc::codegen {
 namespace {
@@ -137,9 +137,12 @@ std::optional<Value> Inliner::try_node(const Instance& instance, Instances& miss
 Value Inliner::load(NodeId id, Value offset) {
   const BufferId buffer = graph().imm(id);
   const DType type = graph().type(id);
-  if (const auto cell = written_->cells.find(buffer); cell != written_->cells.end()) return cell->second;
-  if (!written_->changing.contains(buffer)) return make_cancelling(Op::Load, type, {offset}, buffer);
-  return builder_->hoisted({offset}, [&] { return Values{builder_->read({false, buffer}, type, offset)}; })[0];
+  if (const auto cell = written_->cells.find(buffer); cell != written_->cells.end())
+    return cell->second;
+  if (!written_->changing.contains(buffer))
+    return make_cancelling(Op::Load, type, {offset}, buffer);
+  return builder_->hoisted(
+      {offset}, [&] { return Values{builder_->read({false, buffer}, type, offset)}; })[0];
 }
 
 std::optional<Value> Inliner::try_view(AtNode view, const Bindings& bindings,

@@ -39,7 +39,8 @@ struct WrittenMemory {
 
 class Inliner {
  public:
-  Inliner(Builder& builder, aasm::Facts& facts, const SizeBounds& bounds, const WrittenMemory* written = nullptr)
+  Inliner(Builder& builder, aasm::Facts& facts, const SizeBounds& bounds,
+          const WrittenMemory* written = nullptr)
       : builder_(&builder), facts_(&facts), bounds_(&bounds), written_(written) {}
 
   // One that starts afresh, on another builder.

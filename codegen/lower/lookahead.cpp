@@ -65,7 +65,8 @@ Nodes values_ahead(const Graph& graph, const For& loop) {
 }
 
 Nodes replaced(Graph& graph, const Nodes& roots, Rewrite rewrite) {
-  for (const NodeId id : reachable_while(graph, roots, [&](NodeId own) { return !rewrite.has(own); }))
+  for (const NodeId id :
+       reachable_while(graph, roots, [&](NodeId own) { return !rewrite.has(own); }))
     rewrite.set(id, rewrite.rebuilt(id).id);
   return rewrite(roots);
 }

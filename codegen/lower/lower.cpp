@@ -83,7 +83,8 @@ class Lowerer {
   void add_body(const Nest& nest, Blueprint& blueprint) {
     Builder out(graph_, blueprint.locals);
     Inliner inliner(out, facts_, plan_.bounds);
-    const std::vector<ParallelLoop> parallel = write_nest(inliner, nest, host_steps_, Sharing::Threads);
+    const std::vector<ParallelLoop> parallel =
+        write_nest(inliner, nest, host_steps_, Sharing::Threads);
     blueprint.body = optimise(out.take());
     share_loops(parallel, blueprint);
   }

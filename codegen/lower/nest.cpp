@@ -73,7 +73,8 @@ class NestWriter {
  private:
   [[nodiscard]] Value lanes_count() const {
     Value count = loops_.length(order_.lanes[0]);
-    for (const NodeId axis : std::span(order_.lanes).subspan(1)) count = count * loops_.length(axis);
+    for (const NodeId axis : std::span(order_.lanes).subspan(1))
+      count = count * loops_.length(axis);
     return count;
   }
 
@@ -98,7 +99,8 @@ class NestWriter {
   [[nodiscard]] Nodes periodic_values() const {
     const Graph& graph = out_.graph();
     const Nodes last{order_.lanes.back()};
-    if (!nest_.traversal.is_periodic || order_.lanes.size() == 1 || (nest_.window && nest_.window->axis == last[0]))
+    if (!nest_.traversal.is_periodic || order_.lanes.size() == 1 ||
+        (nest_.window && nest_.window->axis == last[0]))
       return {};
     Nodes values;
     for (const Store& store : nest_.stores) values.push_back(store.value);
@@ -110,7 +112,8 @@ class NestWriter {
     return found;
   }
 
-  // Each of those is first repeated in a table, so that a run of lanes loads it and does not gather.
+  // Each of those is first repeated in a table, so that a run of lanes loads it and does not
+  // gather.
   void periodic_loop(const Nodes& periodic, const Bindings& bindings) {
     const NodeId last = order_.lanes.back();
     const Value period = loops_.length(last, bindings);
@@ -126,7 +129,8 @@ class NestWriter {
       out_.lanes(min(total - run * kPeriodicRun, kPeriodicRun), [&](Value k) {
         const Bindings inner = at_lane(join(run, out_.index(kPeriodicRun), k), bindings);
         const Values found = tables.read(column(run * kPeriodicRun) + k);
-        for (std::size_t j = 0; j < found.size(); ++j) inliner_.define(periodic[j], inner, {found[j]});
+        for (std::size_t j = 0; j < found.size(); ++j)
+          inliner_.define(periodic[j], inner, {found[j]});
         innermost(inner);
       });
     });
@@ -135,9 +139,9 @@ class NestWriter {
   void inner_loops(NodeSpan axes, const Bindings& bindings) {
     if (axes.empty()) return innermost(bindings);
     const bool is_tiled = nest_.window && nest_.window->axis == axes[0];
-    out_.serial(is_tiled ? loops_.length(axes[0], bindings) : inliner_.extent(axes[0], bindings), [&](Value step) {
-      inner_loops(axes.subspan(1), loops_.at(axes[0], step, bindings));
-    });
+    out_.serial(
+        is_tiled ? loops_.length(axes[0], bindings) : inliner_.extent(axes[0], bindings),
+        [&](Value step) { inner_loops(axes.subspan(1), loops_.at(axes[0], step, bindings)); });
   }
 
   void innermost(const Bindings& bindings) {
@@ -182,7 +186,8 @@ std::vector<ParallelLoop> write_nest(Inliner& inliner, const Nest& nest, const B
   const bool may_collapse = !order.lanes.empty() && order.inner.empty() && !order.sequential;
   std::size_t more = may_collapse ? order.outer.size() : 0;
   // The rows of a tile do not follow one another, unless it is cut from the first axis.
-  const bool flattens = nest.traversal.flattens && (!nest.window || nest.window->axis == nest.domain[0]);
+  const bool flattens =
+      nest.traversal.flattens && (!nest.window || nest.window->axis == nest.domain[0]);
   for (; more > 0 && !flattens; --more) {
     std::vector<Local> locals;
     Builder out(inliner.graph(), locals);

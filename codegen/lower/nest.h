@@ -1,7 +1,7 @@
 // Writes the loops of a nest, as its traversal says, with its stores inlined in them.
 //
-// It also collapses the last axes into one loop, so that short rows still fill the vectors. It takes
-// as many as leave no division behind, unless the traversal asks for all.
+// It also collapses the last axes into one loop, so that short rows still fill the vectors. It
+// takes as many as leave no division behind, unless the traversal asks for all.
 //
 //   for i < m:                      for k < m * n, as lanes:
 //     for j < n, as lanes:            y[k] = f(k)

@@ -51,12 +51,15 @@ class ProductWriter {
     const Value terms = inliner_.extent(product_.axis(), bindings);
     out_.serial(max(terms - 1, 0) / kRunLength + 1, [&](Value run) {
       const Value length = min(terms - run * kRunLength, kRunLength);
-      out_.serial(length, [&](Value k) { out_.write(panel, k, inliner_.value(factor, at_term(run, k, bindings))); });
+      out_.serial(length, [&](Value k) {
+        out_.write(panel, k, inliner_.value(factor, at_term(run, k, bindings)));
+      });
       out_.serial((rows + (kBlockRows - 1)) / kBlockRows, [&](Value block) {
         // A block that passes the last row computes that one again.
         std::vector<Bindings> places;
         for (std::int64_t k = 0; k < kBlockRows; ++k)
-          places.push_back(loops_.at(row_, first + min(block * kBlockRows + k, rows - 1), bindings));
+          places.push_back(
+              loops_.at(row_, first + min(block * kBlockRows + k, rows - 1), bindings));
         write_block(places, panel, run, length);
       });
     });
@@ -71,11 +74,12 @@ class ProductWriter {
     const Value zero = empty_state(inliner_.graph(), product_)[0];
     Values offsets;
     for (const Bindings& place : places) offsets.push_back(inliner_.value(store_.offset, place));
-    const Values before = out_.carrying(min(run, 1), Values(places.size(), zero), false, [&](Value, const Values&) {
-      Values sums;
-      for (const Value offset : offsets) sums.push_back(out_.read(result, zero.type(), offset));
-      return sums;
-    });
+    const Values before =
+        out_.carrying(min(run, 1), Values(places.size(), zero), false, [&](Value, const Values&) {
+          Values sums;
+          for (const Value offset : offsets) sums.push_back(out_.read(result, zero.type(), offset));
+          return sums;
+        });
     const NodeSpan elements = product_.elements();
     const Values after = out_.carrying(length, before, false, [&](Value k, Values sums) {
       Values factors(2, out_.read(panel, inliner_.graph().type(elements[packed_]), k));

@@ -1,5 +1,5 @@
-// Lowers a matrix product to blocked loops. Each element still takes its terms in the order of k, so
-// no bit changes.
+// Lowers a matrix product to blocked loops. Each element still takes its terms in the order of k,
+// so no bit changes.
 //
 //   for each strip of rows:
 //     for j, as lanes:

@@ -126,7 +126,8 @@ class ReductionWriter {
       stride_in_lanes(loop, chunk, partials, slots);
     }
     const int levels = std::bit_width(static_cast<Bits>(slots - 1));
-    if (is_of_rows_ && !out_.in_lanes() && slots == kPartials) return merge_unrolled(partials, used);
+    if (is_of_rows_ && !out_.in_lanes() && slots == kPartials)
+      return merge_unrolled(partials, used);
     out_.serial(out_.index(levels), [&](Value level) {
       const Value gap = out_.index((1 << levels) / 2) >> level;
       out_.serial(min(used - gap, gap), [&](Value slot) {
@@ -143,7 +144,9 @@ class ReductionWriter {
     loop.in_any_order(chunk, [&](Value place, const Values& element) {
       const Values start = reducer_.start(element);
       const Value slot = place & (kPartials - 1);
-      const auto step = [&](const Values& state) { partials.write(slot, reducer_.step(state, element)); };
+      const auto step = [&](const Values& state) {
+        partials.write(slot, reducer_.step(state, element));
+      };
       if (ids(start) == ids(empty_)) {
         if (loop.tile_size() <= kPartials) return step(start);
         out_.when(place < kPartials, [&] { step(start); });
@@ -161,7 +164,8 @@ class ReductionWriter {
     std::function<Values(Value)> element_at = [&](Value place) { return loop.at(chunk, place); };
     if (!loop.is_cheap()) {
       const TupleArray tile(out_, loop.types(), loop.tile_size());
-      loop.in_any_order(chunk, [&](Value place, const Values& element) { tile.write(place, element); });
+      loop.in_any_order(chunk,
+                        [&](Value place, const Values& element) { tile.write(place, element); });
       element_at = [tile](Value place) { return tile.read(place); };
     }
     const Values start = reducer_.start(element_at(out_.index(0)));
@@ -183,7 +187,8 @@ class ReductionWriter {
   Values merge_unrolled(const TupleArray& partials, Value used) {
     constexpr std::int64_t kNarrowest = 8;
     const auto merged = [&](const Values& left, const Values& right, Value right_slot) {
-      return choose(cast(right_slot, DType::I32) < cast(used, DType::I32), reducer_.merge(left, right), left);
+      return choose(cast(right_slot, DType::I32) < cast(used, DType::I32),
+                    reducer_.merge(left, right), left);
     };
     for (std::int64_t gap = kPartials / 2; gap >= kNarrowest; gap /= 2) {
       out_.lanes(out_.index(gap), [&](Value slot) {
@@ -192,7 +197,8 @@ class ReductionWriter {
       });
     }
     std::vector<Values> states;
-    for (std::int64_t slot = 0; slot < kNarrowest; ++slot) states.push_back(partials.read(out_.index(slot)));
+    for (std::int64_t slot = 0; slot < kNarrowest; ++slot)
+      states.push_back(partials.read(out_.index(slot)));
     for (std::size_t gap = states.size() / 2; gap > 0; gap /= 2) {
       for (std::size_t slot = 0; slot < gap; ++slot)
         states[slot] = merged(states[slot], states[slot + gap], like(used, slot + gap));
@@ -202,7 +208,7 @@ class ReductionWriter {
 
   Builder& out_;
   const Reducer& reducer_;
-  Values empty_;  // none for a Tree, which always has a leaf
+  Values empty_;     // none for a Tree, which always has a leaf
   bool is_of_rows_;  // it is run for many rows, as opposed to the long subtrees of one
 };
 
@@ -216,7 +222,7 @@ Values inline_reduction(Inliner& inliner, ReduceNode reduction, const Bindings& 
   const Value extent = inliner.extent(axis, bindings);
   ReductionWriter writer(inliner.builder(), reduction.reducer(),
                          order == Order::Tree ? Values{} : empty_state(inliner.graph(), reduction),
- !graph.axes(reduction.id()).empty() && graph.axes(axis).size() == 1);
+                         !graph.axes(reduction.id()).empty() && graph.axes(axis).size() == 1);
   if (reduction.is_scan()) {
     const Value length = min(inliner.value(axis, bindings) + 1, extent);
     return writer.prefix(ScanLoop(inliner, axis, length, elements, bindings));

@@ -16,7 +16,8 @@ void lower_scatter(Inliner& inliner, const Store& store, const Bindings& binding
   const Value first = inliner.value(store.offset, bindings);
   const NodeId source = scatter.source_axis();
   // The updates pass through a tile, so an index stays narrow there, and a count's 1 is left out.
-  const bool is_widened = out.graph().op(scatter.index()) == Op::Cast && is_integer(out.graph().type(out.graph().operand(scatter.index(), 0)));
+  const bool is_widened = out.graph().op(scatter.index()) == Op::Cast &&
+                          is_integer(out.graph().type(out.graph().operand(scatter.index(), 0)));
   Nodes parts{is_widened ? out.graph().operand(scatter.index(), 0) : scatter.index()};
   if (out.graph().varies_with(scatter.value(), source)) parts.push_back(scatter.value());
   const ScanLoop loop(inliner, source, inliner.extent(source, bindings), parts, bindings);

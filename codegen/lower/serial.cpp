@@ -76,7 +76,8 @@ class SerialWriter {
 
   Value cell(BufferId buffer) {
     Graph& graph = out_.graph();
-    const NodeId load = graph.make(Op::Load, plan_.buffers[buffer].type, {out_.index(0).id}, buffer);
+    const NodeId load =
+        graph.make(Op::Load, plan_.buffers[buffer].type, {out_.index(0).id}, buffer);
     return inliner_->value(load, {});
   }
 

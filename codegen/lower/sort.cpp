@@ -38,7 +38,7 @@ class RowSorter {
         size_(extent(axis_)),
         room_(nest.prefix ? room_to_sort(size_, inliner.value(*nest.prefix, bindings)) : size_),
         row_(inliner.value(nest.scratch_row, bindings)),
- first_(out_.index(0)) {}
+        first_(out_.index(0)) {}
 
   void sort_all() {
     out_.lanes(size_, [&](Value k) { put(k, key_at(k), k); });
@@ -55,7 +55,8 @@ class RowSorter {
     out_.lanes(samples, [&](Value k) { out_.write(sample, k, key_at(size_ / kKeyTile * k)); });
     out_.lanes(samples, [&](Value k) {
       const Value key = out_.read(sample, type_, k);
-      out_.write(ranks, k, count(samples, [&](Value j) { return out_.read(sample, type_, j) < key; }));
+      out_.write(ranks, k,
+                 count(samples, [&](Value j) { return out_.read(sample, type_, j) < key; }));
     });
     const auto bound = [&](Value number) {
       return out_.carrying(samples, {like(greatest(), 0)}, false, [&](Value k, const Values& most) {
@@ -66,7 +67,8 @@ class RowSorter {
     const Value low = bound(part);
     const Value high = bound(part + 1);
     first_ = count(size_, [&](Value k) { return key_at(k) < low; });
-    const Value size = collect([&](Value key) { return (key >= low) & ((key < high) | (part + 1 == parts)); });
+    const Value size =
+        collect([&](Value key) { return (key >= low) & ((key < high) | (part + 1 == parts)); });
     sort_first(size);
     deliver(size);
   }
@@ -140,11 +142,12 @@ class RowSorter {
     const Value tiles = (size_ - 1) / kKeyTile + 1;
     return out_.carrying(tiles, {out_.index(0)}, false, [&](Value number, const Values& before) {
       const Value length = min(size_ - number * kKeyTile, kKeyTile);
-      const Value kept = out_.carrying(length, {out_.index(0)}, false, [&](Value k, const Values& own) {
-        const Value place = join(number, out_.index(kKeyTile), k);
-        tile.write(own[0], {key_at(place), place});
-        return Values{own[0] + cast(passes(key_at(place)), DType::I64)};
-      })[0];
+      const Value kept =
+          out_.carrying(length, {out_.index(0)}, false, [&](Value k, const Values& own) {
+            const Value place = join(number, out_.index(kKeyTile), k);
+            tile.write(own[0], {key_at(place), place});
+            return Values{own[0] + cast(passes(key_at(place)), DType::I64)};
+          })[0];
       out_.lanes(kept, [&](Value k) {
         const Values pair = tile.read(k);
         put(before[0] + k, pair[0], pair[1]);
@@ -227,12 +230,15 @@ class RowSorter {
     });
   }
 
-  // Few keys tie in their highest bits. So only those bits are sorted by radix, and an insertion sort
-  // then puts the rest right. If that takes too many moves it is given up, and all bits are sorted.
+  // Few keys tie in their highest bits. So only those bits are sorted by radix, and an insertion
+  // sort then puts the rest right. If that takes too many moves it is given up, and all bits are
+  // sorted.
   void radix_sort(Value size) {
     const Value bits = varying_bits(size);
     // A float's exponent tells little. Its key is a Select, and a stored key may be one.
-    const int spare = out_.graph().op(key_) == Op::Select || out_.graph().op(key_) == Op::Load ? kSpareBits + kDigitBits : kSpareBits;
+    const int spare = out_.graph().op(key_) == Op::Select || out_.graph().op(key_) == Op::Load
+                          ? kSpareBits + kDigitBits
+                          : kSpareBits;
     const Value all = (bits + (kDigitBits - 1)) / kDigitBits;
     const Value few = min((bit_length(size) + (spare + kDigitBits - 1)) / kDigitBits, all);
     const Value yes = constant(out_.graph(), DType::Bool, 1);
@@ -252,9 +258,10 @@ class RowSorter {
   // How many of the low bits are not the same in all keys.
   Value varying_bits(Value size) {
     const Value first = out_.read(keys_, type_, slot(out_.index(0), out_.index(0)));
-    return bit_length(out_.carrying(size, {like(first, 0)}, false, [&](Value k, const Values& seen) {
-      return Values{seen[0] | (first ^ out_.read(keys_, type_, slot(out_.index(0), k)))};
-    })[0]);
+    return bit_length(
+        out_.carrying(size, {like(first, 0)}, false, [&](Value k, const Values& seen) {
+          return Values{seen[0] | (first ^ out_.read(keys_, type_, slot(out_.index(0), k)))};
+        })[0]);
   }
 
   void move(Value from, Value to) {
@@ -286,7 +293,8 @@ class RowSorter {
       });
       out_.serial(size, [&](Value k) { move(slot(pass, k), slot(pass + 1, count(k))); });
     });
-    out_.lanes((passes & 1) * size, [&](Value k) { move(slot(out_.index(1), k), slot(out_.index(0), k)); });
+    out_.lanes((passes & 1) * size,
+               [&](Value k) { move(slot(out_.index(1), k), slot(out_.index(0), k)); });
   }
 
   // A stable insertion sort, which stops once it has made too many moves. Returns whether it ended.
@@ -337,7 +345,9 @@ class RowSorter {
 
 void lower_sort(Inliner& inliner, const Nest& nest, const Bindings& bindings) {
   RowSorter sorter(inliner, nest, bindings);
-  if (nest.part) return sorter.sort_part(inliner.value(*nest.part, bindings), inliner.extent(*nest.part, bindings));
+  if (nest.part)
+    return sorter.sort_part(inliner.value(*nest.part, bindings),
+                            inliner.extent(*nest.part, bindings));
   if (!nest.prefix) return sorter.sort_all();
   sorter.sort_prefix(inliner.value(*nest.prefix, bindings));
 }

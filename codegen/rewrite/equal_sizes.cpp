@@ -20,7 +20,8 @@ std::map<NodeId, NodeId> equal_sizes(const Program& program) {
   const Graph& graph = *program.graph;
   Facts facts(graph);
   const auto is_size = [&](NodeId id) {
-    return graph.type(id) == DType::I64 && graph.op(id) != Op::Const && to_int(DType::I64, facts.of(id).low) >= 0;
+    return graph.type(id) == DType::I64 && graph.op(id) != Op::Const &&
+           to_int(DType::I64, facts.of(id).low) >= 0;
   };
   std::map<NodeId, NodeId> earlier;
   const auto first_of = [&](NodeId id) {
@@ -29,7 +30,8 @@ std::map<NodeId, NodeId> equal_sizes(const Program& program) {
   };
   for (const Check& check : program.checks) {
     const NodeSpan sides = graph.operands(check.failed);
-    if (graph.op(check.failed) != Op::Ne || !is_early(program, check) || !is_size(sides[0]) || !is_size(sides[1]))
+    if (graph.op(check.failed) != Op::Ne || !is_early(program, check) || !is_size(sides[0]) ||
+        !is_size(sides[1]))
       continue;
     const NodeId a = first_of(sides[0]);
     const NodeId b = first_of(sides[1]);
@@ -50,7 +52,8 @@ Program unify_equal_sizes(const Program& program) {
     Value rebuilt = rewrite.rebuilt(id);
     if (const auto view = match<AtNode>(graph, rebuilt.id); view && rebuilt.id != id) {
       std::vector<Binding> bindings;
-      for (const auto [axis, index] : view->bindings()) bindings.push_back({{&graph, axis}, {&graph, index}});
+      for (const auto [axis, index] : view->bindings())
+        bindings.push_back({{&graph, axis}, {&graph, index}});
       rebuilt = at({&graph, view->value()}, bindings);
     }
     const auto same = earlier.find(id);

@@ -111,7 +111,8 @@ std::map<NodeId, Nodes> find_groups(const Graph& graph, const Nodes& nodes,
     if (graph.op(id) != Op::Reduce) continue;
     const ReduceNode reduction(graph, id);
     // A product of matrices has blocked loops of its own.
-    const bool is_product = reduction.reducer().kind == ReducerKind::Dot && graph.axes(id).size() > 1;
+    const bool is_product =
+        reduction.reducer().kind == ReducerKind::Dot && graph.axes(id).size() > 1;
     if (is_product) continue;
     const MergeKey key{depths.at(id), reduction.axis(), graph.free(id).data(),
                        merged_order(graph, reduction)};

@@ -34,7 +34,8 @@ Value from_key(Value key, DType type) {
 }
 
 Value count_along(Value axis, Value condition, DType type) {
-  return reduce(axis, {cast(condition, type)}, operator_reducer(Op::Add, type, type), Order::Strided)[0];
+  return reduce(axis, {cast(condition, type)}, operator_reducer(Op::Add, type, type),
+                Order::Strided)[0];
 }
 
 // A counted loop. The body is given the step and the carried values, whose axes are as listed.
@@ -61,9 +62,13 @@ class Zeros {
       : keys_(keys), axis_(axis), negative_(like(keys, sign_bit(keys.type()) - 1)) {}
 
   [[nodiscard]] Value is_zero(Value key) const { return key - negative_ < 2; }
-  [[nodiscard]] Value keys_below(DType type) const { return count_along(axis_, keys_ < negative_, type); }
+  [[nodiscard]] Value keys_below(DType type) const {
+    return count_along(axis_, keys_ < negative_, type);
+  }
   [[nodiscard]] Value count(DType type) const { return count_along(axis_, is_zero(keys_), type); }
-  [[nodiscard]] Value negatives(DType type) const { return count_along(axis_, keys_ == negative_, type); }
+  [[nodiscard]] Value negatives(DType type) const {
+    return count_along(axis_, keys_ == negative_, type);
+  }
 
   // The key of the zero that has `earlier` before it, where that is needed.
   [[nodiscard]] Value key_after(Value earlier, Value is_needed, Value otherwise) const {
@@ -72,11 +77,12 @@ class Zeros {
         .name = "nth_zero_" + std::string(name(type)),
         .state = {DType::I64, type},
         .start = [](const Values& first) { return Values{like(first[1], 0), like(first[0], 0)}; },
-        .step = [](const Values& state, const Values& in) {
-          const Value is_zero = in[0] - (sign_bit(in[0].type()) - 1) < 2;
-          return Values{state[0] + cast(is_zero, DType::I64),
-                        select(is_zero & (state[0] == in[1]), in[0], state[1])};
-        }};
+        .step =
+            [](const Values& state, const Values& in) {
+              const Value is_zero = in[0] - (sign_bit(in[0].type()) - 1) < 2;
+              return Values{state[0] + cast(is_zero, DType::I64),
+                            select(is_zero & (state[0] == in[1]), in[0], state[1])};
+            }};
     return rarely(is_needed, {cast(earlier, DType::I64)}, {otherwise}, [&](const Values& in) {
       return Values{reduce(axis_, {keys_, in[0]}, find, Order::Sequential)[1]};
     })[0];
@@ -158,7 +164,8 @@ class RadixSelector {
       const Value mask = like(keys_, all_ones(keys_.type())) << cast(unknown, keys_.type());
       const Survey found = survey(is_stored_ ? state[4] : keys_, state[0], mask, shift,
                                   select(pass == 1, ranks_ - state[2], -1), state[3]);
-      const auto [digit, lesser] = digit_of(found.counts, slot_of(state[0], state[0], mask), state[1]);
+      const auto [digit, lesser] =
+          digit_of(found.counts, slot_of(state[0], state[0], mask), state[1]);
       state[0] = state[0] | cast(digit, keys_.type()) << shift;
       state[1] = state[1] - lesser;
       state[2] = found.below_zero;
@@ -181,10 +188,12 @@ class RadixSelector {
   // 1 more than the last of the ranks whose known bits are a key's, or 0 if there is none.
   [[nodiscard]] Value slot_of(Value key, Value known, Value mask) const {
     const Value other = axis(kRankPosition + 1, rank_count());
-    const Reducer last{.name = "last_true",
-                       .state = {DType::I32},
-                       .start = [](const Values& first) { return Values{like(first[1], 0)}; },
-                       .step = [](const Values& state, const Values& in) { return Values{select(in[0], in[1], state[0])}; }};
+    const Reducer last{
+        .name = "last_true",
+        .state = {DType::I32},
+        .start = [](const Values& first) { return Values{like(first[1], 0)}; },
+        .step = [](const Values& state,
+                   const Values& in) { return Values{select(in[0], in[1], state[0])}; }};
     const Value matches = (key & mask) == at(known, {{{rank_, other}}});
     return reduce(other, {matches, cast(other + 1, DType::I32)}, last, Order::Sequential)[0];
   }
@@ -201,12 +210,13 @@ class RadixSelector {
                             max(min(size_ - batch * batch_, batch_), 0)};
       const Value along = range.narrowed(axis_.id);
       const std::array binding{Binding{axis_, range.index(axis_.id)}};
-      const Value own = is_stored_ ? at(keys, binding) : Value{&graph_, slice({&keys.id, 1}, range)[0]};
+      const Value own =
+          is_stored_ ? at(keys, binding) : Value{&graph_, slice({&keys.id, 1}, range)[0]};
       const Value digit = cast(own >> shift, DType::I32) & (kDigits - 1);
       const Value slot = slot_of(own, known, mask);
-      const Value bin = cast(select(skips & (slot == 0), -1, slot << kDigitBits | digit), DType::I64);
-      state[0] = scatter(bin_axis(), along, state[0], bin,
-                         like(batch, 1), ScatterMode::Add);
+      const Value bin =
+          cast(select(skips & (slot == 0), -1, slot << kDigitBits | digit), DType::I64);
+      state[0] = scatter(bin_axis(), along, state[0], bin, like(batch, 1), ScatterMode::Add);
       if (!has_zeros_) return state;
       const Zeros zeros(own, along);
       const Value count = cast(zeros.count(DType::I32), DType::I64);
@@ -232,12 +242,13 @@ class RadixSelector {
     const Reducer find{.name = "digit_of_rank",
                        .state = {DType::I64, DType::I64, DType::I64},
                        .start = [](const Values& first) { return Values(3, like(first[0], 0)); },
-                       .step = [](const Values& state, const Values& in) {
-                         const Value total = state[2] + in[0];
-                         const Value is_lesser = total <= in[1];
-                         return Values{state[0] + cast(is_lesser, DType::I64),
-                                       select(is_lesser, total, state[1]), total};
-                       }};
+                       .step =
+                           [](const Values& state, const Values& in) {
+                             const Value total = state[2] + in[0];
+                             const Value is_lesser = total <= in[1];
+                             return Values{state[0] + cast(is_lesser, DType::I64),
+                                           select(is_lesser, total, state[1]), total};
+                           }};
     const Values found = reduce(digit, {at(counts, binding), rank}, find, Order::Sequential);
     return {found[0] & (kDigits - 1), found[1]};
   }
@@ -255,7 +266,8 @@ class RadixSelector {
 
 }  // namespace
 
-Values select_by_bisection(Value x, Value axis, const Values& ranks, const std::vector<RankHint>& hints, DType count_type) {
+Values select_by_bisection(Value x, Value axis, const Values& ranks,
+                           const std::vector<RankHint>& hints, DType count_type) {
   const DType type = exact_key(x).type();
   std::vector<std::size_t> bisected;
   Values first;
@@ -269,15 +281,16 @@ Values select_by_bisection(Value x, Value axis, const Values& ranks, const std::
   // A loop that carries the keys stores them.
   first.push_back(exact_key(x));
   axes.push_back(axes_of(x));
-  const Values last = counted_loop(like(axis, width(type)), first, axes, [&](Value step, Values state) {
-    const Value bit = like(first[0], 1) << cast(width(type) - 1 - step, type);
-    for (std::size_t k = 0; k < bisected.size(); ++k) {
-      const Value guess = state[k] | bit;
-      const Value lesser = count_along(axis, state.back() < guess, count_type);
-      state[k] = select(cast(lesser, DType::I64) <= ranks[bisected[k]], guess, state[k]);
-    }
-    return state;
-  });
+  const Values last =
+      counted_loop(like(axis, width(type)), first, axes, [&](Value step, Values state) {
+        const Value bit = like(first[0], 1) << cast(width(type) - 1 - step, type);
+        for (std::size_t k = 0; k < bisected.size(); ++k) {
+          const Value guess = state[k] | bit;
+          const Value lesser = count_along(axis, state.back() < guess, count_type);
+          state[k] = select(cast(lesser, DType::I64) <= ranks[bisected[k]], guess, state[k]);
+        }
+        return state;
+      });
 
   const Value keys = last.back();
   const auto extreme = [&](Op op, Value of) {
@@ -289,22 +302,25 @@ Values select_by_bisection(Value x, Value axis, const Values& ranks, const std::
   for (std::size_t k = 0; k < ranks.size(); ++k) {
     if (!hints[k].follows) continue;
     const Value before = exact[hints[k].follows.value()];
-    const Value is_tied = cast(count_along(axis, keys <= before, count_type), DType::I64) > ranks[k];
+    const Value is_tied =
+        cast(count_along(axis, keys <= before, count_type), DType::I64) > ranks[k];
     // The keys up to that one wrap round to the greatest.
     found[k] = select(is_tied, before, extreme(Op::Min, keys - (before + 1)) + (before + 1));
   }
   const Zeros zeros(keys, axis);
   for (std::size_t k = 0; k < ranks.size(); ++k) {
     if (is_float(x.type())) {
-      found[k] = zeros.key_after(ranks[k] - cast(zeros.keys_below(count_type), DType::I64),
-                                 zeros.is_zero(found[k]) & (zeros.negatives(count_type) > 0), found[k]);
+      found[k] =
+          zeros.key_after(ranks[k] - cast(zeros.keys_below(count_type), DType::I64),
+                          zeros.is_zero(found[k]) & (zeros.negatives(count_type) > 0), found[k]);
     }
     found[k] = from_key(found[k], x.type());
   }
   return found;
 }
 
-Values select_by_radix(Value x, Value axis, const Values& ranks, std::int64_t batch, bool is_stored) {
+Values select_by_radix(Value x, Value axis, const Values& ranks, std::int64_t batch,
+                       bool is_stored) {
   const RankList list = list_of(ranks);
   const Value found = from_key(RadixSelector(x, axis, list, batch, is_stored).run(), x.type());
   Values statistics;

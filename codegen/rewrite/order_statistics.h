@@ -18,7 +18,8 @@ struct RankHint {
 aasm::Values select_by_bisection(aasm::Value x, aasm::Value axis, const aasm::Values& ranks,
                                  const std::vector<RankHint>& hints, DType count_type);
 
-// x has no other axis, and is taken `batch` elements at a time. If it is not to be stored, it must lie in no loop.
+// x has no other axis, and is taken `batch` elements at a time. If it is not to be stored, it must
+// lie in no loop.
 aasm::Values select_by_radix(aasm::Value x, aasm::Value axis, const aasm::Values& ranks,
                              std::int64_t batch, bool is_stored);
 

@@ -33,11 +33,13 @@ std::optional<Bound> bound_of(Graph& graph, NodeId term) {
     if (graph.op(sides[k]) == Op::Axis && graph.axes(sides[1 - k]).empty())
       return Bound{sides[k], sides[1 - k]};
   }
-  if (graph.op(term) != Op::Lt || graph.op(sides[0]) != Op::Cast || graph.type(sides[0]) != DType::U64)
+  if (graph.op(term) != Op::Lt || graph.op(sides[0]) != Op::Cast ||
+      graph.type(sides[0]) != DType::U64)
     return std::nullopt;
   const Value offset{&graph, graph.operand(sides[0], 0)};
   const bool is_window = offset.op() == Op::Sub && offset.operand(0).op() == Op::Axis &&
-                         !graph.free(offset.operand(1).id).empty() && known_before_launch(offset.operand(1)) &&
+                         !graph.free(offset.operand(1).id).empty() &&
+                         known_before_launch(offset.operand(1)) &&
                          known_before_launch({&graph, sides[1]}) &&
                          Facts(graph).of(sides[1]).high <= highest(DType::I64);
   if (!is_window) return std::nullopt;
@@ -125,7 +127,8 @@ NodeId normalised(Graph& graph, NodeId value, Patch& patch) {
   if (!footprint) return value;
   patch.base = footprint->base;
   Value patched{&graph, patch.base};
-  for (const Slice& slice : footprint->slices) patched = add_write(patch, slice, {&graph, value}, patched);
+  for (const Slice& slice : footprint->slices)
+    patched = add_write(patch, slice, {&graph, value}, patched);
   return patched.id;
 }
 

@@ -75,16 +75,19 @@ class Predicator {
 
   // Whether the guarded values may stand still when their condition is false. They may if they
   // share it, and nothing else that the loop carries is made from them.
-  [[nodiscard]] bool can_predicate(LoopNode loop, const std::map<std::size_t, BranchGuard>& guards) const {
+  [[nodiscard]] bool can_predicate(LoopNode loop,
+                                   const std::map<std::size_t, BranchGuard>& guards) const {
     const BranchGuard& first = guards.begin()->second;
     Nodes others;
     for (std::size_t k = 0; k < loop.carries().size(); ++k) {
       if (!guards.contains(k)) others.push_back(loop.carries()[k].next);
     }
-    const Nodes read = reachable_while(graph_, others, [&](NodeId id) { return graph_.varies_with(id, loop.step()); });
+    const Nodes read = reachable_while(
+        graph_, others, [&](NodeId id) { return graph_.varies_with(id, loop.step()); });
     return std::ranges::includes(graph_.free(loop.id()), graph_.free(first.condition)) &&
            std::ranges::all_of(guards, [&](const auto& entry) {
-             return entry.second.condition == first.condition && entry.second.holds == first.holds &&
+             return entry.second.condition == first.condition &&
+                    entry.second.holds == first.holds &&
                     !std::ranges::binary_search(read, loop.carries()[entry.first].carried);
            });
   }
@@ -101,13 +104,15 @@ class Predicator {
     if (!loop) {
       const ScatterNode old(rebuilt);
       return scatter(value(old.target_axis()), value(old.source_axis()), value(old.base()),
-                     select(condition, value(old.index()), -1), value(old.value()), old.mode()).id;
+                     select(condition, value(old.index()), -1), value(old.value()), old.mode())
+          .id;
     }
     std::vector<aasm::Carry> carries;
     for (const auto [carried, init, next] : LoopNode(rebuilt).carries()) {
       const bool is_guarded = found->second.contains(carries.size());
-      carries.push_back({value(carried), value(init),
-                         is_guarded ? select(condition, value(next), value(carried)) : value(next)});
+      carries.push_back(
+          {value(carried), value(init),
+           is_guarded ? select(condition, value(next), value(carried)) : value(next)});
     }
     return ResultNode(close_loop(value(LoopNode(rebuilt).step()), carries)[0]).tuple();
   }
@@ -116,8 +121,9 @@ class Predicator {
   Graph& graph_;
   Rewrite rewrite_;
   std::unordered_map<NodeId, int> uses_;
-  std::map<NodeId, std::map<std::size_t, BranchGuard>> guards_;  // by Loop and member, or by Scatter
-  std::map<NodeId, NodeId> taken_;                         // what takes the place of each select
+  std::map<NodeId, std::map<std::size_t, BranchGuard>>
+      guards_;                      // by Loop and member, or by Scatter
+  std::map<NodeId, NodeId> taken_;  // what takes the place of each select
 };
 
 }  // namespace

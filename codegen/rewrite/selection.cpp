@@ -18,7 +18,7 @@ using namespace aasm;
 
 // A sort is faster than selection if it is read at more places than these allow.
 constexpr std::size_t kMostReads = 6;
-constexpr double kMostBisections = 96;  // passes over a row
+constexpr double kMostBisections = 96;   // passes over a row
 constexpr double kMostRadixRanks = 128;  // in one read
 
 constexpr double kLongestBisected = 1 << 14;  // of a single row
@@ -37,7 +37,8 @@ struct Statistics {
 // x, given the node that reads it in a sort's order.
 std::optional<Value> unsorted(Graph& graph, NodeId sorted, SortNode sort) {
   if (info(graph.op(sorted)).group == Group::Memory) {
-    return Value{&graph, graph.make(graph.op(sorted), graph.type(sorted), {sort.axis()}, graph.imm(sorted))};
+    return Value{
+        &graph, graph.make(graph.op(sorted), graph.type(sorted), {sort.axis()}, graph.imm(sorted))};
   }
   const auto view = match<AtNode>(graph, sorted);
   if (!view || view->bindings().size() != 1 || view->index_of(sort.axis()) != sort.id())
@@ -56,7 +57,8 @@ NodeId unclamped(const Graph& graph, NodeId index) {
   if (graph.op(index) != Op::Cast || graph.op(graph.operand(index, 0)) != Op::Min) return index;
   const NodeSpan sides = graph.operands(graph.operand(index, 0));
   const auto is_bound = [&](NodeId side) {
-    return graph.op(side) == Op::Const || (graph.op(side) == Op::Cast && graph.op(graph.operand(side, 0)) == Op::Max);
+    return graph.op(side) == Op::Const ||
+           (graph.op(side) == Op::Cast && graph.op(graph.operand(side, 0)) == Op::Max);
   };
   const NodeId own = sides[is_bound(sides[0]) ? 1 : 0];
   return graph.op(own) == Op::Cast ? graph.operand(own, 0) : index;
@@ -71,12 +73,15 @@ std::vector<RankHint> hints_for(Graph& graph, const Nodes& ranks, NodeId extent)
     return fold(graph, {&own, 1}, FloatShifts::Exact, log)[0];
   };
   std::vector<RankHint> hints(ranks.size());
-  for (std::size_t k = 0; k < ranks.size(); ++k) hints[k].is_last = ranks[k] == clamped((Value{&graph, extent} + -1).id);
+  for (std::size_t k = 0; k < ranks.size(); ++k)
+    hints[k].is_last = ranks[k] == clamped((Value{&graph, extent} + -1).id);
   std::vector<bool> is_followed(ranks.size());
   for (std::size_t k = 0; k < ranks.size(); ++k) {
     for (std::size_t j = 0; j < ranks.size() && !hints[k].is_last && !is_followed[k]; ++j) {
       const Value before{&graph, unclamped(graph, ranks[j])};
-      if (j == k || hints[j].follows || ranks[j] != clamped(before.id) || ranks[k] != clamped((before + 1).id)) continue;
+      if (j == k || hints[j].follows || ranks[j] != clamped(before.id) ||
+          ranks[k] != clamped((before + 1).id))
+        continue;
       hints[k].follows = j;
       is_followed[j] = true;
     }
@@ -87,12 +92,17 @@ std::vector<RankHint> hints_for(Graph& graph, const Nodes& ranks, NodeId extent)
 class Selector {
  public:
   Selector(const Program& program, SizeHints& sizes, const Machine& machine)
-      : program_(program), graph_(*program.graph), sizes_(sizes), machine_(machine), rewrite_(graph_) {}
+      : program_(program),
+        graph_(*program.graph),
+        sizes_(sizes),
+        machine_(machine),
+        rewrite_(graph_) {}
 
   Program run() {
     const Nodes old_roots = roots(program_);
     const Nodes nodes = reachable(graph_, old_roots);
-    if (std::ranges::none_of(nodes, [&](NodeId id) { return graph_.op(id) == Op::Sort; })) return program_;
+    if (std::ranges::none_of(nodes, [&](NodeId id) { return graph_.op(id) == Op::Sort; }))
+      return program_;
     for (const NodeId id : nodes) {
       for (const NodeId operand : graph_.operands(id)) users_[operand].push_back(id);
     }
@@ -121,7 +131,8 @@ class Selector {
   }
 
   [[nodiscard]] bool is_single_long_row(SortNode sort) const {
-    return graph_.axes(sort.id()).size() == 1 && sizes_.exceeds_now(Nodes{sort.axis()}, kLongestBisected);
+    return graph_.axes(sort.id()).size() == 1 &&
+           sizes_.exceeds_now(Nodes{sort.axis()}, kLongestBisected);
   }
 
   // Whether a read takes a few places, the same in every row and at every step of a loop.
@@ -145,13 +156,17 @@ class Selector {
   [[nodiscard]] bool bisects_quickly(const Statistics& statistics) const {
     const SortNode sort(graph_, statistics.sort);
     Nodes ranks;
-    for (const NodeId read : statistics.reads) ranks.push_back(AtNode(graph_, read).index_of(sort.axis()).value());
-    const std::vector<RankHint> hints = hints_for(graph_, ranks, AxisNode(graph_, sort.axis()).extent());
-    const auto bisected = std::ranges::count_if(hints, [](const RankHint& hint) { return !hint.is_last && !hint.follows; });
+    for (const NodeId read : statistics.reads)
+      ranks.push_back(AtNode(graph_, read).index_of(sort.axis()).value());
+    const std::vector<RankHint> hints =
+        hints_for(graph_, ranks, AxisNode(graph_, sort.axis()).extent());
+    const auto bisected = std::ranges::count_if(
+        hints, [](const RankHint& hint) { return !hint.is_last && !hint.follows; });
     const auto passes = static_cast<double>(bisected * width(graph_.type(sort.key())));
-    return sizes_.is_long(sort.axis()) && passes <= kMostBisections && std::ranges::none_of(ranks, [&](NodeId rank) {
-      return passes > 0 && sizes_.exceeds(graph_.axes(rank), kMostBisections / passes);
-    });
+    return sizes_.is_long(sort.axis()) && passes <= kMostBisections &&
+           std::ranges::none_of(ranks, [&](NodeId rank) {
+             return passes > 0 && sizes_.exceeds(graph_.axes(rank), kMostBisections / passes);
+           });
   }
 
   std::optional<Statistics> statistics_of(NodeId id) {
@@ -161,7 +176,8 @@ class Selector {
     const Statistics found{id, sorted, users_[sorted]};
     const std::optional<Value> x = unsorted(graph_, sorted, *sort);
     const bool suits =
-        x && x->type() != DType::Bool && graph_.axes(x->id) == graph_.axes(id) && found.reads.size() <= kMostReads &&
+        x && x->type() != DType::Bool && graph_.axes(x->id) == graph_.axes(id) &&
+        found.reads.size() <= kMostReads &&
         std::ranges::all_of(found.reads, [&](NodeId read) { return takes_few(read, found); }) &&
         (is_single_long_row(*sort) || bisects_quickly(found)) && is_key_of(sort->key(), *x);
     return suits ? std::optional(found) : std::nullopt;
@@ -185,7 +201,8 @@ class Selector {
     const SortNode sort(graph_, rewrite_(statistics.sort));
     std::vector<Binding> forth;
     for (const NodeId old : graph_.axes(sort.id())) {
-      forth.push_back({{&graph_, old}, moved(old, old == sort.axis() ? 0 : AxisNode(graph_, old).position() + 1)});
+      forth.push_back({{&graph_, old},
+                       moved(old, old == sort.axis() ? 0 : AxisNode(graph_, old).position() + 1)});
     }
     const bool is_last = graph_.axes(sort.id()).back() == sort.axis();
     if (is_last) {
@@ -200,20 +217,27 @@ class Selector {
     for (const NodeId old : statistics.reads) {
       const AtNode read(rewrite_.rebuilt(old));
       std::vector<Binding>& back = backs.emplace_back();
-      for (const auto [row, renamed] : forth) back.push_back({renamed, {&graph_, read.index_of(row.id).value_or(row.id)}});
+      for (const auto [row, renamed] : forth)
+        back.push_back({renamed, {&graph_, read.index_of(row.id).value_or(row.id)}});
       const NodeId rank = read.index_of(sort.axis()).value();
       given.push_back(rank);
       std::vector<Binding> own;
       for (const NodeId axis : graph_.axes(rank)) {
-        own.push_back({{&graph_, axis}, moved(axis, kFirstRankPosition + AxisNode(graph_, axis).position())});
+        own.push_back(
+            {{&graph_, axis}, moved(axis, kFirstRankPosition + AxisNode(graph_, axis).position())});
         back.push_back({own.back().index, own.back().axis});
       }
       ranks.push_back(at({&graph_, rank}, own));
     }
     const std::vector<RankHint> hints = hints_for(graph_, given, AxisNode(along).extent());
-    const Values found = is_single_long_row(sort) ? by_radix(x, along, ranks)
-        : select_by_bisection(x, along, ranks, hints, sizes_.exceeds(along.id, kLongestNarrowCount) ? DType::I64 : DType::I32);
-    for (std::size_t k = 0; k < found.size(); ++k) rewrite_.set(statistics.reads[k], at(found[k], backs[k]).id);
+    const Values found =
+        is_single_long_row(sort)
+            ? by_radix(x, along, ranks)
+            : select_by_bisection(
+                  x, along, ranks, hints,
+                  sizes_.exceeds(along.id, kLongestNarrowCount) ? DType::I64 : DType::I32);
+    for (std::size_t k = 0; k < found.size(); ++k)
+      rewrite_.set(statistics.reads[k], at(found[k], backs[k]).id);
   }
 
   const Program& program_;

@@ -16,6 +16,7 @@
 
 namespace catenc::codegen {
 
-aasm::Program select_statistics(const aasm::Program& program, SizeHints& sizes, const Machine& machine);
+aasm::Program select_statistics(const aasm::Program& program, SizeHints& sizes,
+                                const Machine& machine);
 
 }  // namespace catenc::codegen

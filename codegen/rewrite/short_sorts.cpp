@@ -22,13 +22,14 @@ Value counted_order(Value along, Value key) {
   const Value size{along.graph, AxisNode(along).extent()};
   const Value other = axis(kOtherKeyPosition, size);
   const auto sum = [&](Value terms) {
-    return reduce(other, {terms}, operator_reducer(Op::Add, DType::I32, DType::I32), Order::Sequential)[0];
+    return reduce(other, {terms}, operator_reducer(Op::Add, DType::I32, DType::I32),
+                  Order::Sequential)[0];
   };
   // An equal key comes before if it is earlier in the row.
   const Value theirs = at(key, {{{along, other}}});
   const Value rank = sum(cast((theirs < key) | ((theirs == key) & (other < along)), DType::I32));
-  const Value place =
-      sum(select(at(rank, {{{along, other}}}) == cast(along, DType::I32), cast(other, DType::I32), 0));
+  const Value place = sum(
+      select(at(rank, {{{along, other}}}) == cast(along, DType::I32), cast(other, DType::I32), 0));
   // The facts of a Sort say that it is in range, and those of a sum do not.
   return cast(min(cast(place, DType::U64), cast(max(size - 1, 0), DType::U64)), DType::I64);
 }

@@ -36,13 +36,15 @@ std::multiset<NodeId> factors_of(const Graph& graph, Nodes extents) {
     const NodeId id = extents.back();
     extents.pop_back();
     if (graph.op(id) != Op::Mul) factors.insert(id);
-    if (graph.op(id) == Op::Mul) extents.insert(extents.end(), {graph.operand(id, 0), graph.operand(id, 1)});
+    if (graph.op(id) == Op::Mul)
+      extents.insert(extents.end(), {graph.operand(id, 0), graph.operand(id, 1)});
   }
   return factors;
 }
 
 // Two extents multiply to a constant before they reach the graph.
-std::pair<std::multiset<NodeId>, Bits> size_of_array(const Graph& graph, const ArrayLayout& layout) {
+std::pair<std::multiset<NodeId>, Bits> size_of_array(const Graph& graph,
+                                                     const ArrayLayout& layout) {
   std::multiset<NodeId> factors = factors_of(graph, layout.extents);
   Bits product = 1;
   std::erase_if(factors, [&](NodeId id) {
@@ -54,7 +56,8 @@ std::pair<std::multiset<NodeId>, Bits> size_of_array(const Graph& graph, const A
 
 class Coalescer {
  public:
-  explicit Coalescer(Jobs& jobs) : jobs_(jobs), graph_(jobs.graph), homes_(jobs.plan.buffers.size()) {
+  explicit Coalescer(Jobs& jobs)
+      : jobs_(jobs), graph_(jobs.graph), homes_(jobs.plan.buffers.size()) {
     std::iota(homes_.begin(), homes_.end(), 0);
     for (JobId job = 0; job < jobs.list.size(); ++job) {
       const Job& own = jobs.list[job];
@@ -87,7 +90,8 @@ class Coalescer {
 
   // The temporary that a job copies, whole and to the same offsets.
   std::optional<BufferId> copied_by(const Job& job) {
-    if (job.kind != Job::Kind::Nest || job.nest.stores.size() != 1 || !job.slice.empty() || job.is_last)
+    if (job.kind != Job::Kind::Nest || job.nest.stores.size() != 1 || !job.slice.empty() ||
+        job.is_last)
       return std::nullopt;
     const Store& store = job.nest.stores[0];
     NodeId value = store.value;
@@ -107,9 +111,10 @@ class Coalescer {
       return std::nullopt;
     const ArrayLayout& from = jobs_.arrays.at(source);
     const ArrayLayout& to = jobs_.arrays.at(store.buffer);
-    const bool is_same = substituted(graph_, graph_.operand(value, 0), indices).id == store.offset &&
-                         from.private_to == to.private_to &&
-                         size_of_array(graph_, from) == size_of_array(graph_, to);
+    const bool is_same =
+        substituted(graph_, graph_.operand(value, 0), indices).id == store.offset &&
+        from.private_to == to.private_to &&
+        size_of_array(graph_, from) == size_of_array(graph_, to);
     return is_same ? std::optional(source) : std::nullopt;
   }
 
@@ -189,7 +194,8 @@ class Coalescer {
     std::iota(all.begin(), all.end(), 0);
     jobs_.replace_loads(
         [&](NodeId load) {
-          return graph_.make(Op::Load, graph_.type(load), graph_.operands(load), home(graph_.imm(load)));
+          return graph_.make(Op::Load, graph_.type(load), graph_.operands(load),
+                             home(graph_.imm(load)));
         },
         all);
     for (Job& job : jobs_.list) {

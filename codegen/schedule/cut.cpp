@@ -110,7 +110,8 @@ class JobCutter {
 
   // The node's replacement: a Load if it is stored, or else itself on its replaced operands.
   NodeId cut(NodeId id) {
-    if (const auto carried = match<CarriedNode>(graph_, id); carried && is_on_host(carried->step())) {
+    if (const auto carried = match<CarriedNode>(graph_, id);
+        carried && is_on_host(carried->step())) {
       carried_[id] = jobs_.new_buffer(graph_.type(id), rewrite_(storage_.stored.at(id).layout));
       return jobs_.load(carried_[id]).id;
     }
@@ -148,7 +149,8 @@ class JobCutter {
     const BufferId buffer = buffer_for(id, stored);
     if (graph_.op(id) == Op::Scatter) return add_scatter(id, rebuilt, buffer, reason);
     const auto result = match<ResultNode>(graph_, id);
-    if (const auto shared = result ? tuple_jobs_.find({result->tuple(), domain}) : tuple_jobs_.end();
+    if (const auto shared =
+            result ? tuple_jobs_.find({result->tuple(), domain}) : tuple_jobs_.end();
         shared != tuple_jobs_.end()) {
       jobs_.list[shared->second].nest.stores.push_back(
           {buffer, jobs_.offset(buffer), rebuilt, reason});
@@ -162,7 +164,8 @@ class JobCutter {
       if (result) tuple_jobs_[{result->tuple(), domain}] = number;
       job.is_long = reduction_of(graph_, job)
                         ? is_long(ReduceNode(graph_, result.value().tuple()))
-                        : graph_.op(id) == Op::Sort && domain.size() == 1 && !job.nest.prefix && sizes_.exceeds(graph_.axes(id), kFewUpdates);
+                        : graph_.op(id) == Op::Sort && domain.size() == 1 && !job.nest.prefix &&
+                              sizes_.exceeds(graph_.axes(id), kFewUpdates);
     }
     return jobs_.load(buffer).id;
   }
@@ -171,7 +174,8 @@ class JobCutter {
   // not asked its size, since to split a short one costs little.
   bool is_long(ReduceNode reduction) {
     const NodeId axis = reduction.axis();
-    if (reduction.order() == Order::Sequential || !scans_along(graph_, axis, reduction.elements()).empty())
+    if (reduction.order() == Order::Sequential ||
+        !scans_along(graph_, axis, reduction.elements()).empty())
       return false;
     if (!graph_.free(reduction.id()).empty()) return sizes_.exceeds(axis, kChunk);
     return facts_.of(AxisNode(graph_, axis).extent()).high > kChunk;
@@ -185,10 +189,11 @@ class JobCutter {
     // What the updates read of the base is read first, so that they can be made in its place.
     const std::set<BufferId> base = jobs_.loads_of(jobs_.list[start]);
     const auto ahead = [&](NodeId operand) {
-      const bool reads_base = std::ranges::any_of(reachable(graph_, {&operand, 1}), [&](NodeId own) {
-        return graph_.op(own) == Op::Load && base.contains(graph_.imm(own)) &&
-               plan_.buffers[graph_.imm(own)].role == Role::Temporary;
-      });
+      const bool reads_base =
+          std::ranges::any_of(reachable(graph_, {&operand, 1}), [&](NodeId own) {
+            return graph_.op(own) == Op::Load && base.contains(graph_.imm(own)) &&
+                   plan_.buffers[graph_.imm(own)].role == Role::Temporary;
+          });
       return jobs_.value(reads_base ? staged(loop, operand, graph_.axes(operand),
                                              {"it reads elements that are being overwritten"})
                                     : operand);
@@ -255,7 +260,8 @@ class JobCutter {
         slice.push_back({jobs_.value(rewrite_(axis)), jobs_.value(place)});
       }
       const Nodes part = write.within(graph_, domain);
-      const BufferId fresh = jobs_.new_buffer(graph_.type(value), rewrite_(write.within(graph_, layout)));
+      const BufferId fresh =
+          jobs_.new_buffer(graph_.type(value), rewrite_(write.within(graph_, layout)));
       const JobId computed = fill_from(loop, fresh, part, write.value, reason);
       writes.push_back(fill(loop, buffer, rewrite_(part), jobs_.load(fresh).id, reason, slice));
       jobs_.list[writes.back()].nest.traversal = jobs_.list[computed].nest.traversal;
@@ -279,7 +285,8 @@ class JobCutter {
       std::vector<JobId> writers;
       fill_carried(step, *carried.next, carry, carry.next, writers);
     }
-    job.after.push_back(fill_from(outer, job.repeat.count, {}, loop.count(), {"a loop counts to it"}));
+    job.after.push_back(
+        fill_from(outer, job.repeat.count, {}, loop.count(), {"a loop counts to it"}));
     for (const LoopCarry carry : loop.carries()) {
       fill_carried(outer, carried_.at(carry.carried), carry, carry.init, job.after);
     }
@@ -368,9 +375,9 @@ class JobCutter {
   SizeHints& sizes_;
   Facts facts_;
   Rewrite rewrite_;
-  std::map<BufferId, std::vector<JobId>> writers_;  // the last, so far
-  std::map<JobId, NodeId> job_loops_;               // the Step of the loop around each job
-  std::map<NodeId, JobId> loop_jobs_;               // the Repeat of each host loop's Step
+  std::map<BufferId, std::vector<JobId>> writers_;        // the last, so far
+  std::map<JobId, NodeId> job_loops_;                     // the Step of the loop around each job
+  std::map<NodeId, JobId> loop_jobs_;                     // the Repeat of each host loop's Step
   std::map<std::pair<NodeId, Nodes>, JobId> tuple_jobs_;  // by the tuple and its results' axes
   std::map<NodeId, BufferId> carried_;         // the buffer of each Carried node of a host loop
   std::map<NodeId, BufferId> output_buffers_;  // the output that holds a value, should it be stored

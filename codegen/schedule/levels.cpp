@@ -63,7 +63,8 @@ std::vector<int> find_levels(const Jobs& jobs) {
     const Job& own = jobs.list[job];
     if (awaited[job] || own.kind != Job::Kind::Nest) continue;
     const bool joins = own.loop && !own.nest.domain.empty() && own.slice.empty();
-    levels[job] = joins ? latest[{own.loop, own.nest.domain}] : last[own.loop] + static_cast<int>(own.is_last);
+    levels[job] = joins ? latest[{own.loop, own.nest.domain}]
+                        : last[own.loop] + static_cast<int>(own.is_last);
   }
   return levels;
 }
@@ -79,7 +80,9 @@ GroupKey key_of(const Jobs& jobs, JobId id, int level) {
                     : job.kind == Job::Kind::Repeat ? Turn::Loops
                     : is_scalar(job)                ? Turn::Scalars
                                                     : Turn::Nests;
-  return {level, turn, job.nest.domain, job.nest.traversal, scanned, shares ? std::nullopt : std::optional(id)};
+  return {level,           turn,
+          job.nest.domain, job.nest.traversal,
+          scanned,         shares ? std::nullopt : std::optional(id)};
 }
 
 // Cuts a group into several if its kernel would be too long.
@@ -103,7 +106,8 @@ bool is_scalar(const Job& job) { return job.kind == Job::Kind::Nest && job.nest.
 
 std::size_t length_of(const Jobs& jobs, const JobGroup& group) {
   Nodes values;
-  for (const JobId job : group) std::ranges::copy(values_of(jobs.list[job]), std::back_inserter(values));
+  for (const JobId job : group)
+    std::ranges::copy(values_of(jobs.list[job]), std::back_inserter(values));
   return reachable(jobs.graph, values).size();
 }
 

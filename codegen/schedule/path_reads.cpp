@@ -40,7 +40,8 @@ PathReads find_path_reads(const Jobs& jobs, NodeSpan values, std::optional<NodeI
   while (!pending.empty()) {
     const auto [id, path] = pending.back();
     pending.pop_back();
-    if (const auto array = graph.op(id) == Op::Load ? jobs.arrays.find(graph.imm(id)) : jobs.arrays.end();
+    if (const auto array =
+            graph.op(id) == Op::Load ? jobs.arrays.find(graph.imm(id)) : jobs.arrays.end();
         array != jobs.arrays.end()) {
       const bool is_own = path && id == jobs.load(array->first).id &&
                           axis_with(graph, array->second.axes, paths) == path;

@@ -48,15 +48,21 @@ class RegionFinder {
  public:
   RegionFinder(const Jobs& jobs, JobScope scope, const std::vector<Unit>& units,
                const std::set<JobId>& tiles, NodeId paths, SizeHints& sizes)
-      : jobs_(jobs), graph_(jobs.graph), scope_(scope), units_(units), paths_(paths), sizes_(sizes) {
+      : jobs_(jobs),
+        graph_(jobs.graph),
+        scope_(scope),
+        units_(units),
+        paths_(paths),
+        sizes_(sizes) {
     for (std::size_t k = 0; k < units.size(); ++k) {
       for (const BufferId buffer : units[k].loads) users_[buffer].insert(k);
       for (const BufferId buffer : units[k].writes) {
- users_[buffer].insert(k);
- ++writers_[buffer];
-}
+        users_[buffer].insert(k);
+        ++writers_[buffer];
+      }
     }
-    for (const Unit& unit : units) members_.push_back(tiles.contains(unit.jobs[0]) ? Member{} : classify(unit));
+    for (const Unit& unit : units)
+      members_.push_back(tiles.contains(unit.jobs[0]) ? Member{} : classify(unit));
     find_stages();
   }
 
@@ -103,8 +109,9 @@ class RegionFinder {
     if (!scatter && !(reduction && job.is_long)) return {};
     const NodeId axis = scatter ? scatter->source_axis() : reduction.value().axis();
     if (jobs_.extent(axis).id != paths_) return {};
-    const Nodes elements = scatter ? Nodes{scatter->index(), scatter->value()}
-                                   : Nodes(reduction->elements().begin(), reduction->elements().end());
+    const Nodes elements = scatter
+                               ? Nodes{scatter->index(), scatter->value()}
+                               : Nodes(reduction->elements().begin(), reduction->elements().end());
     PathReads reads = find_path_reads(jobs_, elements, axis, paths_);
     if (reads.scans_paths) return {};
     // A scatter needs the whole of its base first.
@@ -118,7 +125,9 @@ class RegionFinder {
     for (const Store& store : job.nest.stores) values.push_back(store.value);
     if (job.is_last || job.repeat.is_parallel) return false;
     const std::optional<NodeId> axis = axis_with(graph_, job.nest.domain, paths_);
-    const auto fits = [&](const Store& store) { return has_paths(store.buffer) == axis.has_value(); };
+    const auto fits = [&](const Store& store) {
+      return has_paths(store.buffer) == axis.has_value();
+    };
     if (!std::ranges::all_of(job.nest.stores, fits)) return false;
     PathReads reads = find_path_reads(jobs_, values, axis, paths_);
     member.across.merge(reads.across);
@@ -139,7 +148,8 @@ class RegionFinder {
     // A tile of an array that is written in place would be a copy, made at each step of a loop.
     const auto writes_slice = [&](JobId job) { return !jobs_.list[job].slice.empty(); };
     const auto has_other_writer = [&](BufferId buffer) { return writers_.at(buffer) > 1; };
-    if (std::ranges::any_of(unit.writes, has_other_writer) || (scope_ && std::ranges::any_of(unit.jobs, writes_slice)))
+    if (std::ranges::any_of(unit.writes, has_other_writer) ||
+        (scope_ && std::ranges::any_of(unit.jobs, writes_slice)))
       return {};
     Member member{Part::Tiled};
     for (const JobId job : unit.jobs) {
@@ -163,8 +173,9 @@ class RegionFinder {
   // Whether a unit can take what it needs from an earlier one a tile at a time.
   [[nodiscard]] bool flows(std::size_t from, std::size_t to) const {
     return members_[from].part == Part::Tiled && members_[to].part != Part::Outside &&
-           std::ranges::none_of(units_[from].writes,
-                                [&](BufferId buffer) { return members_[to].across.contains(buffer); });
+           std::ranges::none_of(units_[from].writes, [&](BufferId buffer) {
+             return members_[to].across.contains(buffer);
+           });
   }
 
   // Each unit starts as early as it can, and a tiled one then moves up to its first reader.
@@ -258,7 +269,8 @@ std::vector<Region> find_regions(const Jobs& jobs, JobScope scope, const std::se
   Nodes candidates;
   std::set<NodeId> extents;
   for (const Unit& unit : units) {
-    for (const BufferId buffer : tiles.contains(unit.jobs[0]) ? std::set<BufferId>() : unit.writes) {
+    for (const BufferId buffer :
+         tiles.contains(unit.jobs[0]) ? std::set<BufferId>() : unit.writes) {
       if (jobs.plan.buffers[buffer].role != Role::Temporary) continue;
       for (const NodeId axis : jobs.arrays.at(buffer).axes) {
         if (extents.insert(jobs.extent(axis).id).second) candidates.push_back(axis);
@@ -273,7 +285,8 @@ std::vector<Region> find_regions(const Jobs& jobs, JobScope scope, const std::se
   for (const NodeId axis : candidates) {
     std::vector<Region> worthwhile;
     std::size_t merit = 0;
-    for (Region& region : RegionFinder(jobs, scope, units, tiles, jobs.extent(axis).id, sizes).regions()) {
+    for (Region& region :
+         RegionFinder(jobs, scope, units, tiles, jobs.extent(axis).id, sizes).regions()) {
       const std::size_t own = merit_of(jobs, region, sizes, least);
       merit += own;
       if (own > 0) worthwhile.push_back(std::move(region));

@@ -24,8 +24,8 @@ struct Region {
   std::vector<JobId> gathering;
   std::vector<JobId> inner;  // the tiled jobs, and all those in their bodies
   // The temporaries that those write, by who reads them.
-  std::set<BufferId> own;       // only the tiled jobs
-  std::set<BufferId> gathered;  // the gathering jobs too
+  std::set<BufferId> own;           // only the tiled jobs
+  std::set<BufferId> gathered;      // the gathering jobs too
   bool has_lanes_on_paths = false;  // so a tile must be a whole number of vectors
 };
 

@@ -43,7 +43,8 @@ std::vector<std::string> remarks_on(const Jobs& jobs, SizeHints& sizes) {
   };
   if (std::ranges::count_if(jobs.list, is_cut) >= kManyCuts) {
     remarks.emplace_back(
-        "the program is very long, and so slow to compile; if it repeats a step, write that as a loop");
+        "the program is very long, and so slow to compile; if it repeats a step, write that as a "
+        "loop");
   }
   return remarks;
 }

@@ -10,6 +10,7 @@
 #include "codegen/schedule/coalesce.h"
 #include "codegen/schedule/cut.h"
 #include "codegen/schedule/remarks.h"
+#include "codegen/schedule/rematerialise.h"
 #include "codegen/schedule/split.h"
 #include "codegen/schedule/steps.h"
 #include "codegen/schedule/tiles.h"
@@ -18,14 +19,24 @@ namespace catenc::codegen {
 namespace {
 
 // To give up one store may bring on another. After this many tries, none that needs tiles is made.
-constexpr int kMostTries = 4;
+constexpr int kMostTries = 6;
 
 Nodes values_of(const Jobs& jobs) {
   Nodes values;
   for (const Job& job : jobs.list) {
-    for (const Store& store : job.nest.stores) values.insert(values.end(), {store.offset, store.value});
+    for (const Store& store : job.nest.stores)
+      values.insert(values.end(), {store.offset, store.value});
   }
   return values;
+}
+
+// The values that need tiles, and got none.
+std::set<NodeId> left_whole(const Jobs& jobs) {
+  std::set<NodeId> whole;
+  for (const auto& [buffer, layout] : jobs.arrays) {
+    if (layout.needs_tiles) whole.insert(*layout.needs_tiles);
+  }
+  return whole;
 }
 
 }  // namespace
@@ -37,19 +48,20 @@ Plan schedule(const aasm::Program& source, SizeHints& sizes, const Machine& mach
   program = merge_reductions(program);
   program = normalise_patches(predicate_writes(program));
 
-  // A value that is only worth storing in tiles may turn out to lie in no region.
+  // A value that is only worth storing in tiles may turn out to lie in no region. It is then tried
+  // with fewer readers, and at last not stored.
+  std::set<NodeId> shared;
   std::set<NodeId> untiled;
   for (int tries = 1;; ++tries) {
     const auto may_tile = [&](NodeId id) { return tries < kMostTries && !untiled.contains(id); };
     Plan plan{.program = program};
     Jobs jobs = cut_into_jobs(plan, choose_storage(program, sizes, may_tile), sizes);
+    rematerialise(jobs, shared);
     aasm::verify_after("cutting into jobs", jobs.graph, values_of(jobs));
     tile_regions(jobs, sizes, machine);
-    const std::size_t known = untiled.size();
-    for (const auto& [buffer, layout] : jobs.arrays) {
-      if (layout.needs_tiles) untiled.insert(*layout.needs_tiles);
-    }
-    if (untiled.size() != known) continue;
+    const std::set<NodeId> whole = left_whole(jobs);
+    for (const NodeId id : whole) (shared.contains(id) ? untiled : shared).insert(id);
+    if (!whole.empty()) continue;
 
     split_long_jobs(jobs, machine);
     coalesce_copies(jobs);

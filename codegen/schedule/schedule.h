@@ -9,8 +9,8 @@
 #pragma once
 
 #include "codegen/analysis/size_hints.h"
-#include "codegen/plan.h"
 #include "codegen/machine.h"
+#include "codegen/plan.h"
 
 namespace catenc::codegen {
 

@@ -62,8 +62,8 @@ void split_count(Jobs& jobs, JobId number, const Machine& machine) {
   const NodeId bin = scatter.target_axis();
   const Value size = jobs.extent(scatter.source_axis());
   const Value bins = max(jobs.extent(bin), kChunk);
-  const Value wanted = min(min(size / kUpdatesPerBin, kMostBins) / bins,
-                           machine.counting_threads * kPartsPerThread);
+  const Value wanted =
+      min(min(size / kUpdatesPerBin, kMostBins) / bins, machine.counting_threads * kPartsPerThread);
   const Value span =
       jobs.on_host(job.loop, max(size - 1, 0) / max(wanted, 1) / kChunk + 1, job.after) * kChunk;
   const Value count = jobs.on_host(job.loop, max(size - 1, 0) / span + 1, job.after);
@@ -93,11 +93,13 @@ void split_sort(Jobs& jobs, JobId number, const Machine& machine) {
   Job& job = jobs.list[number];
   const SortNode sort(jobs.graph, job.nest.stores[0].value);
   const BufferId keys = jobs.new_buffer(jobs.graph.type(sort.key()), job.nest.domain);
-  const JobId stored = jobs.fill(job.loop, keys, job.nest.domain, sort.key(), {"threads share a sort"});
+  const JobId stored =
+      jobs.fill(job.loop, keys, job.nest.domain, sort.key(), {"threads share a sort"});
   jobs.list[stored].after = job.after;
   job.after.push_back(stored);
   job.nest.stores[0].value = sort_order(jobs.value(sort.axis()), jobs.load(keys)).id;
-  const Value parts = constant(jobs.graph, DType::I64, std::min(machine.counting_threads, kMostSortParts));
+  const Value parts =
+      constant(jobs.graph, DType::I64, std::min(machine.counting_threads, kMostSortParts));
   job.nest.part = axis(kPartPosition, parts).id;
   job.nest.domain.insert(job.nest.domain.begin(), *job.nest.part);
 }
@@ -115,15 +117,18 @@ void replace_elements(Jobs& jobs, Job& job, std::optional<Value> axis,
   const Value along = axis.value_or(jobs.value(gathered_axis(graph, job)));
   if (const auto old = match<ScatterNode>(graph, job.nest.stores[0].value)) {
     const Value index = replacement(jobs.value(old->index()));
-    job.nest.stores[0].value = scatter(jobs.value(old->target_axis()), along, jobs.value(old->base()),
-                                       index, replacement(jobs.value(old->value())), old->mode()).id;
+    job.nest.stores[0].value =
+        scatter(jobs.value(old->target_axis()), along, jobs.value(old->base()), index,
+                replacement(jobs.value(old->value())), old->mode())
+            .id;
     return;
   }
   const ReduceNode old = reduction_of(graph, job).value();
   Values elements;
   for (const NodeId element : old.elements()) elements.push_back(replacement(jobs.value(element)));
   const Values state = reduce(along, elements, old.reducer(), old.order());
-  for (Store& store : job.nest.stores) store.value = state[ResultNode(graph, store.value).member()].id;
+  for (Store& store : job.nest.stores)
+    store.value = state[ResultNode(graph, store.value).member()].id;
 }
 
 void narrow_gathering(Jobs& jobs, Job& job, Value number, Value span, Value length) {
@@ -153,7 +158,8 @@ JobId reduce_in_parts(Jobs& jobs, JobId number, NodeId parts, Reason reason) {
     states.push_back(jobs.load(buffer));
   }
   const Values totals = reduce(jobs.value(parts), states, reduction.reducer(), Order::Tree);
-  for (Store& store : job.nest.stores) store.value = totals[ResultNode(graph, store.value).member()].id;
+  for (Store& store : job.nest.stores)
+    store.value = totals[ResultNode(graph, store.value).member()].id;
   if (!job.nest.domain.empty()) job.nest.traversal.lanes = layout.back();
   job.is_long = false;
   job.after.push_back(jobs.add(std::move(partial)));

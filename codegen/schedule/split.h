@@ -8,8 +8,8 @@
 //   bins[index[i]] += 1       own[s, index[i]] += 1 for the i of part s;  bins += sum(own, axis=0)
 #pragma once
 
-#include "codegen/schedule/jobs.h"
 #include "codegen/machine.h"
+#include "codegen/schedule/jobs.h"
 
 namespace catenc::codegen {
 
@@ -29,8 +29,8 @@ void replace_elements(Jobs& jobs, Job& job, std::optional<aasm::Value> axis,
 void narrow_gathering(Jobs& jobs, Job& job, aasm::Value number, aasm::Value span,
                       aasm::Value length);
 
-// Adds a job that stores the reduction's state at each index of `parts`, which it returns, and makes
-// the old job combine those.
+// Adds a job that stores the reduction's state at each index of `parts`, which it returns, and
+// makes the old job combine those.
 JobId reduce_in_parts(Jobs& jobs, JobId number, NodeId parts, Reason reason);
 
 }  // namespace catenc::codegen

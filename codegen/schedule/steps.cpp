@@ -16,7 +16,11 @@ constexpr double kMostSerialPoints = 1024;
 class StepWriter {
  public:
   StepWriter(Jobs& jobs, SizeHints& sizes)
-      : jobs_(jobs), plan_(jobs.plan), graph_(jobs.graph), sizes_(sizes), groups_(group_by_level(jobs)) {}
+      : jobs_(jobs),
+        plan_(jobs.plan),
+        graph_(jobs.graph),
+        sizes_(sizes),
+        groups_(group_by_level(jobs)) {}
 
   void run() {
     add_prologue();
@@ -145,7 +149,8 @@ class StepWriter {
       const NodeId offset = jobs_.offset(current);
       const NodeId fresh = graph_.make(Op::Load, plan_.buffers[current].type, {offset}, *next);
       plan_.buffers[*next].is_read = true;
-      loop.body.push_back({Nest{axes, {{current, offset, fresh, {"a loop carries it"}}}, {axes.back()}}});
+      loop.body.push_back(
+          {Nest{axes, {{current, offset, fresh, {"a loop carries it"}}}, {axes.back()}}});
     }
     return loop;
   }
@@ -213,7 +218,8 @@ class StepWriter {
   void add_releases() {
     std::vector<std::vector<HostStep>> releases(plan_.steps.size());
     for (const auto& [buffer, step] : last_uses_) {
-      if (plan_.buffers[buffer].role == Role::Temporary) releases[step].push_back({Release{buffer}});
+      if (plan_.buffers[buffer].role == Role::Temporary)
+        releases[step].push_back({Release{buffer}});
     }
     std::vector<HostStep> steps;
     for (std::size_t k = 0; k < releases.size(); ++k) {

@@ -45,8 +45,8 @@ class Tiler {
               sizes_.exceeds(array->second.axes, static_cast<double>(machine_.batch_bytes) / 4));
     });
     if (has_batches) add_batches();
-    const bool has_tiles =
-        std::ranges::any_of(region_.own, [&](BufferId buffer) { return path_axis(buffer).has_value(); });
+    const bool has_tiles = std::ranges::any_of(
+        region_.own, [&](BufferId buffer) { return path_axis(buffer).has_value(); });
     if (has_tiles) add_tiles();
     if (scope_ == outer) return std::nullopt;
     for (const JobId job : region_.tiled) jobs_.list[job].loop = scope_;
@@ -87,10 +87,12 @@ class Tiler {
       const Nodes axes = graph_.axes(element.id);
       if (axes.empty() || element.op() == Op::Axis) return element;
       const BufferId buffer = jobs_.new_buffer(element.type(), axes);
-      job.after.push_back(add_tiled(buffer, axes, element.id, {"a tile hands it to a reduction"}, inputs));
+      job.after.push_back(
+          add_tiled(buffer, axes, element.id, {"a tile hands it to a reduction"}, inputs));
       region_.gathered.insert(buffer);
       region_.has_lanes_on_paths |=
-          region_.has_lanes_on_paths || find_path_reads(jobs_, {&element.id, 1}, axes[0], region_.paths).has_inner_loop;
+          region_.has_lanes_on_paths ||
+          find_path_reads(jobs_, {&element.id, 1}, axes[0], region_.paths).has_inner_loop;
       return jobs_.load(buffer);
     });
     std::set<BufferId> still_read;
@@ -141,7 +143,8 @@ class Tiler {
       for (std::size_t k = 0; k < layout.extents.size(); ++k) {
         const NodeId extent = layout.extents[k];
         const bool is_path = k < layout.axes.size() && layout.axes[k] == axis;
-        if (!is_path && graph_.free(extent).empty()) own = own * cast(jobs_.value(extent), DType::F64);
+        if (!is_path && graph_.free(extent).empty())
+          own = own * cast(jobs_.value(extent), DType::F64);
       }
       each = each + own;
     }
@@ -178,7 +181,8 @@ class Tiler {
       if (!axis) continue;
       const NodeId whole = jobs_.load(buffer).id;
       ArrayLayout& layout = jobs_.arrays.at(buffer);
-      const auto k = static_cast<std::size_t>(std::ranges::find(layout.axes, axis) - layout.axes.begin());
+      const auto k =
+          static_cast<std::size_t>(std::ranges::find(layout.axes, axis) - layout.axes.begin());
       for (const Window::Part& part : parts_)
         layout.index[k] = apply(Op::Col, {jobs_.value(layout.index[k]), jobs_.value(part.span)}).id;
       layout.extents[k] = parts_.back().span;
@@ -269,7 +273,8 @@ void tile_scope(Jobs& jobs, JobScope scope, SizeHints& sizes, const Machine& mac
     if (tiles.size() == known) break;
   }
   for (JobId job = 0; job < jobs.list.size(); ++job) {
-    if (jobs.list[job].kind == Job::Kind::Repeat && jobs.list[job].loop == scope && !tiles.contains(job))
+    if (jobs.list[job].kind == Job::Kind::Repeat && jobs.list[job].loop == scope &&
+        !tiles.contains(job))
       tile_scope(jobs, job, sizes, machine);
   }
 }

@@ -13,8 +13,8 @@
 #pragma once
 
 #include "codegen/analysis/size_hints.h"
-#include "codegen/schedule/jobs.h"
 #include "codegen/machine.h"
+#include "codegen/schedule/jobs.h"
 
 namespace catenc::codegen {
 

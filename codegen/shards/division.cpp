@@ -13,8 +13,8 @@
 #include "aasm/graph/rewrite.h"
 #include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
-#include "codegen/shards/obstacles.h"
 #include "codegen/rewrite/slice.h"
+#include "codegen/shards/obstacles.h"
 
 namespace catenc::codegen {
 namespace {

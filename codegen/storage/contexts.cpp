@@ -72,7 +72,7 @@ ContextId Contexts::kernel(const KernelLoops& loops) {
   Context root{.kind = Kind::Kernel,
                .bound = loops.domain,
                .length = traversal.length,
- .is_flat = traversal.flattens,
+               .is_flat = traversal.flattens,
                .admits_scans = loops.admits_scans,
                .scan_axis = loops.scan_axis,
                .generation = loops.generation,
@@ -96,8 +96,8 @@ ContextId Contexts::kernel(const KernelLoops& loops) {
 
 ContextId Contexts::scalars(int generation) {
   if (const auto known = scalars_.find(generation); known != scalars_.end()) return known->second;
-  return scalars_[generation] = add(
-             {.kind = Kind::Kernel, .is_exact = false, .generation = generation, .weight = 0});
+  return scalars_[generation] =
+             add({.kind = Kind::Kernel, .is_exact = false, .generation = generation, .weight = 0});
 }
 
 Contexts::Reach Contexts::reach_of(const Context& around, NodeId index, bool& is_exact) {
@@ -177,7 +177,8 @@ ContextId Contexts::enter_loop(ContextId outer, Kind kind, NodeId variable, Node
   const LoopSet loop = inner.add_loop(depth + 1);
   LoopSet steps_around = 0;
   for (const NodeId other : kind == Kind::Loop ? graph_->free(owner) : NodeSpan()) {
-    if (graph_->op(other) == Op::Step) steps_around |= inner.reach(other).tells | inner.reach(other).steps_around;
+    if (graph_->op(other) == Op::Step)
+      steps_around |= inner.reach(other).tells | inner.reach(other).steps_around;
   }
   inner.reaches[variable] = {depth + 1, loop, steps_around};
   if (kind == Kind::Reduction) {
@@ -220,14 +221,17 @@ Evaluation Contexts::evaluate(ContextId context, NodeId id) const {
     const int depth = here.depths[static_cast<std::size_t>(std::countr_zero(rest))];
     if (depth > all.depth) continue;
     const bool is_part = (rest & -rest & here.parts) != 0;
-    found.repetition = std::max(found.repetition, depth == 0 ? Repetition::ByHostLoop : is_part ? Repetition::AlongFlatRows : Repetition::InKernel);
+    found.repetition = std::max(found.repetition, depth == 0 ? Repetition::ByHostLoop
+                                                  : is_part  ? Repetition::AlongFlatRows
+                                                             : Repetition::InKernel);
   }
   found.is_exact = here.is_exact && (untold & here.own) == 0;
   if (!found.lanes) return found;
   found.length = here.length;
   found.is_flat = here.is_flat;
   for (const NodeId axis : graph_->axes(id))
-    found.has_inner_axis |= here.reach(axis).depth > here.reach(*found.lanes).depth || (axis == here.scan_axis && axis != found.lanes);
+    found.has_inner_axis |= here.reach(axis).depth > here.reach(*found.lanes).depth ||
+                            (axis == here.scan_axis && axis != found.lanes);
   return found;
 }
 

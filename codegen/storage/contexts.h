@@ -53,8 +53,8 @@ struct Evaluation {
   // It is evaluated exactly where the kernel's own points need it. If not, as in x[0] or in the
   // broadcast of a row's mean, each task evaluates it anew, so only cheap work should be.
   bool is_exact = true;
-  bool is_swept = true;         // loops run along all of its axes, so it is no mere slice
-  std::optional<NodeId> lanes;  // its axis along which the lanes run
+  bool is_swept = true;          // loops run along all of its axes, so it is no mere slice
+  std::optional<NodeId> lanes;   // its axis along which the lanes run
   Length length = Length::Long;  // of that
   bool is_flat = false;          // the lanes run on from one row into the next
   bool has_inner_axis = false;   // another of its axes is a loop inside the lanes

@@ -30,7 +30,9 @@ std::unordered_set<NodeId> find_cuts(const Graph& graph, NodeSpan roots, const M
     const std::size_t length = lengths[id] += op == Op::Load || op == Op::Result ? kLoadLength : 1;
     const auto user = users.find(id);
     if (user == users.end()) continue;
-    const bool can_cut = op == Op::Loop ? !measures.is_cheap_loop(id) : (is_elementwise(op) || op == Op::At) && !measures.of(id).is_patched;
+    const bool can_cut = op == Op::Loop
+                             ? !measures.is_cheap_loop(id)
+                             : (is_elementwise(op) || op == Op::At) && !measures.of(id).is_patched;
     if (length >= kLongestBody && can_cut && !measures.is_in_cheap_loop(id)) {
       cuts.insert(id);
     } else {

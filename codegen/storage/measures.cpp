@@ -40,8 +40,8 @@ Measures::Measures(Graph& graph, const Nodes& nodes,
     const auto loop = match<LoopNode>(graph, id);
     if (loop && graph.constant_value(loop->count()) &&
         (!graph.axes(loop->go().carried).empty() ||
-         (graph.axes(id).empty() &&
-          !combined(id, graph.operands(id)).reads_data && known_before_launch({&graph, id})))) {
+         (graph.axes(id).empty() && !combined(id, graph.operands(id)).reads_data &&
+          known_before_launch({&graph, id})))) {
       cheap_.insert({id, loop->step()});
     }
     if (op == Op::Result) {
@@ -68,7 +68,9 @@ Measure Measures::combined(NodeId id, NodeSpan operands) const {
     found.reads_data |= own.reads_data;
     if (own.rank == 0) continue;
     found.is_plain &= own.is_plain && own.rank == found.rank;
-    found.is_periodic &= own.rank == found.rank ? own.is_periodic : own.rank == 1 && found.rank > 1 && graph_.varies_with(operand, axes.back());
+    found.is_periodic &= own.rank == found.rank ? own.is_periodic
+                                                : own.rank == 1 && found.rank > 1 &&
+                                                      graph_.varies_with(operand, axes.back());
     if (own.rank < found.rank) continue;
     found.cost = std::min(found.cost + own.cost, kCostCeiling);
     found.is_light &= own.is_light;
@@ -92,7 +94,8 @@ Measure Measures::of_operation(NodeId id) const {
             .is_carried = is_carried,
             .is_patched = is_carried};
   }
-  found.cost = found.rank == 0 ? 0 : std::min(found.cost + static_cast<int>(op != Op::Join), kCostCeiling);
+  found.cost =
+      found.rank == 0 ? 0 : std::min(found.cost + static_cast<int>(op != Op::Join), kCostCeiling);
   for (const NodeId operand : found.rank == 0 ? in : NodeSpan())
     found.chain = std::min(found.chain + of(operand).chain + 1, kCostCeiling);
   if (op == Op::Join && found.rank > 1)
@@ -112,7 +115,8 @@ Measure Measures::of_view(AtNode view) const {
                 .cost = seen.cost,
                 .reads_data = seen.reads_data,
                 .is_light = seen.is_light,
-                .is_plain = false, .is_periodic = false};
+                .is_plain = false,
+                .is_periodic = false};
   for (const AxisBinding binding : view.bindings()) {
     const Measure& index = of(binding.index);
     found.reads_data |= index.reads_data;
@@ -138,8 +142,12 @@ Measure Measures::of_result(ResultNode result, bool is_on_host) const {
     if (!is_cheap_loop(tuple)) found.is_carried = false;
     return found;
   }
-  Measure found{
-      .rank = rank, .cost = 1, .reads_data = reads_data, .is_light = false, .is_plain = false, .is_periodic = false};
+  Measure found{.rank = rank,
+                .cost = 1,
+                .reads_data = reads_data,
+                .is_light = false,
+                .is_plain = false,
+                .is_periodic = false};
   if (graph_.op(tuple) == Op::Scan) found.scan = tuple;
   return found;
 }

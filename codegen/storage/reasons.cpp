@@ -38,7 +38,9 @@ bool is_read_once(const Demand& demand) {
 bool only_renames(const Graph& graph, NodeId id) {
   const auto view = match<AtNode>(graph, id);
   return view && graph.axes(id).size() == graph.axes(view->value()).size() &&
-         std::ranges::all_of(view->bindings(), [&](AxisBinding binding) { return graph.op(binding.index) == Op::Axis; });
+         std::ranges::all_of(view->bindings(), [&](AxisBinding binding) {
+           return graph.op(binding.index) == Op::Axis;
+         });
 }
 
 }  // namespace
@@ -50,7 +52,8 @@ Demand demand_of(const Contexts& contexts, const Uses& uses, NodeId id) {
   for (const ContextId context : uses) {
     const Evaluation own = contexts.evaluate(context, id);
     demand.repetition = std::max(demand.repetition, own.repetition);
-    demand.is_repeated_term |= own.repetition == Repetition::InKernel && own.is_swept && contexts.reduction_depth(context) > 0;
+    demand.is_repeated_term |= own.repetition == Repetition::InKernel && own.is_swept &&
+                               contexts.reduction_depth(context) > 0;
     demand.is_exact &= own.is_exact;
     demand.sweeps += static_cast<std::size_t>(own.is_swept);
     // Lanes can read across short rows, but a flat loop cannot read any layout but its own.
@@ -77,7 +80,8 @@ bool StorageRules::wastes_words(NodeId id, const Demand& demand) const {
   const bool is_across = demand.lanes != program.graph->axes(id).back();
   // A loop hoists its broadcasts out of its steps, so they do not hinder a flat traversal.
   if (program.graph->op(id) == Op::Result)
-    return measure.is_light && (is_across || demand.length != Length::Long || demand.has_inner_axis);
+    return measure.is_light &&
+           (is_across || demand.length != Length::Long || demand.has_inner_axis);
   // Lanes that are full may as well make the values from the words themselves.
   if (!is_across && demand.length != Length::Long) return measure.is_plain;
   return measure.is_plain && measure.is_word && (is_across || demand.has_inner_axis);
@@ -85,7 +89,9 @@ bool StorageRules::wastes_words(NodeId id, const Demand& demand) const {
 
 Verdict StorageRules::if_it_fits(NodeId id, std::string_view reason, double most) const {
   if (!sizes.exceeds(program.graph->axes(id), most)) return {reason};
-  return may_tile(id) && !sizes.exceeds_now(program.graph->axes(id), kMostBatchedElements) ? Verdict{reason, true} : Verdict{};
+  return may_tile(id) && !sizes.exceeds_now(program.graph->axes(id), kMostBatchedElements)
+             ? Verdict{reason, true}
+             : Verdict{};
 }
 
 // Whether lanes would gather an argument's elements, again and again.
@@ -114,10 +120,12 @@ Verdict StorageRules::to_gain_speed(NodeId id, const Demand& demand) const {
   if (wastes_words(id, demand)) {
     Nodes row = graph.axes(id);
     std::erase(row, *demand.lanes);
-    if (demand.length != Length::Long || !sizes.exceeds(row, kLongestTileRow)) return if_it_fits(id, kInOrder, kCachedElements);
+    if (demand.length != Length::Long || !sizes.exceeds(row, kLongestTileRow))
+      return if_it_fits(id, kInOrder, kCachedElements);
   }
   if (measure.cost <= kTrivialCost) return {};
-  if (demand.length == Length::Short && measure.rank > 1 && !sizes.is_short(traversals.longest(graph.axes(id))))
+  if (demand.length == Length::Short && measure.rank > 1 &&
+      !sizes.is_short(traversals.longest(graph.axes(id))))
     return if_it_fits(id, "its reader has few lanes", kManyElements);
   const bool is_in_loop = graph.free(id).size() > measure.rank;
   if (demand.sweeps > 1 && measure.cost > kSharedCost && (measure.rank > 1 || is_in_loop))
@@ -129,7 +137,8 @@ Verdict StorageRules::of_value(NodeId id, const Uses& uses) const {
   const Graph& graph = *program.graph;
   const Measure& measure = measures.of(id);
   // Each kernel that needs a scalar computes it, and with it all the chain that leads there.
-  if (measure.rank == 0 && uses.size() > kMostScalarCopies && measure.chain == kCostCeiling && measure.reads_data && !in_kernel_loop(id))
+  if (measure.rank == 0 && uses.size() > kMostScalarCopies && measure.chain == kCostCeiling &&
+      measure.reads_data && !in_kernel_loop(id))
     return {"many kernels read it"};
   // To store a patched tensor would cost a pass over all of it, for the sake of a few slices.
   if (measure.rank == 0 || measure.is_patched || measures.is_in_cheap_loop(id)) return {};
@@ -145,16 +154,19 @@ Verdict StorageRules::of_value(NodeId id, const Uses& uses) const {
     return if_it_fits(id, "it is read many times, across its rows", kManyElements);
   if (measure.cost <= kTrivialCost) {
     // Beside one multiplication in the innermost loop of a product, nothing but a load is trivial.
-    const bool is_factor = demand.is_repeated_term && measure.cost > 1 && measure.reads_data && !in_kernel_loop(id);
+    const bool is_factor =
+        demand.is_repeated_term && measure.cost > 1 && measure.reads_data && !in_kernel_loop(id);
     return is_factor ? if_it_fits(id, kRepeated, kCachedElements) : Verdict{};
   }
   if (contexts.is_cheaper_to_store(uses)) return {"it is read at many indices"};
   if (demand.repetition == Repetition::InKernel) return {kRepeated};
-  // Tiles seldom bound the memory of these two, so a vast one is rather computed again. That takes a
-  // constant time for each element, since any reduction or loop in it is stored.
+  // Tiles seldom bound the memory of these two, so a vast one is rather computed again. That takes
+  // a constant time for each element, since any reduction or loop in it is stored.
   if (demand.repetition != Repetition::None) {
-    const std::string_view reason = demand.repetition == Repetition::ByHostLoop ? "each step of a loop reads it" : kRepeated;
-    return sizes.exceeds_now(graph.axes(id), kManyElements) ? if_it_fits(id, reason, kManyElements) : Verdict{reason};
+    const std::string_view reason =
+        demand.repetition == Repetition::ByHostLoop ? "each step of a loop reads it" : kRepeated;
+    return sizes.exceeds_now(graph.axes(id), kManyElements) ? if_it_fits(id, reason, kManyElements)
+                                                            : Verdict{reason};
   }
   return to_gain_speed(id, demand);
 }

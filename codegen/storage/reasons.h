@@ -13,11 +13,11 @@ namespace catenc::codegen {
 // How a value's uses evaluate it, taken together.
 struct Demand {
   Repetition repetition = Repetition::None;  // the worst
-  bool is_repeated_term = false;  // within a reduction
+  bool is_repeated_term = false;             // within a reduction
   bool is_exact = true;
   std::size_t copies = 0;
-  std::size_t sweeps = 0;       // the copies that are no mere slices
-  std::optional<NodeId> lanes;  // its axis that the busiest sweep has lanes along
+  std::size_t sweeps = 0;        // the copies that are no mere slices
+  std::optional<NodeId> lanes;   // its axis that the busiest sweep has lanes along
   Length length = Length::Long;  // of those
   bool has_inner_axis = false;
 };

@@ -132,7 +132,8 @@ class StorageChooser {
 
   // Marks the nodes stored, and returns the loops of their kernel.
   KernelLoops store(NodeSpan members, Verdict verdict, const Uses& uses) {
-    const auto output = std::ranges::find_if(members, [&](NodeId id) { return whole_outputs_.contains(id); });
+    const auto output =
+        std::ranges::find_if(members, [&](NodeId id) { return whole_outputs_.contains(id); });
     const NodeId first = output != members.end() ? *output : members[0];
     const StoredValue stored = arrange(first, verdict, uses);
     for (const NodeId member : members) storage_.stored[member] = stored;
@@ -300,8 +301,8 @@ class StorageChooser {
     Nodes whole = axes;
     if (const std::optional<Patch> patch = as_patch(graph_, carry.next)) {
       for (const AxisBinding binding : patch->writes[0].slice) {
- if (graph_.axes(binding.index).empty()) std::erase(whole, binding.axis);
-}
+        if (graph_.axes(binding.index).empty()) std::erase(whole, binding.axis);
+      }
     }
     // A scatter sees its tensor flattened.
     const auto view = match<AtNode>(graph_, carry.next);
@@ -321,7 +322,8 @@ class StorageChooser {
     fill(patch ? patch->base : value, loops.domain, layout);
     for (const Patch::Write& write : patch ? patch->writes : std::vector<Patch::Write>()) {
       for (const auto [axis, index] : write.slice) {
-        if (graph_.axes(index).empty()) fill_from(index, {.steps = loops.steps, .generation = loops.generation});
+        if (graph_.axes(index).empty())
+          fill_from(index, {.steps = loops.steps, .generation = loops.generation});
       }
       fill(write.value, write.within(graph_, loops.domain), write.within(graph_, layout));
     }

@@ -14,7 +14,8 @@ Nodes with_fastest(Nodes axes, NodeId fastest) {
 
 NodeId Traversals::longest(const Nodes& axes) const {
   if (axes.size() == 1) return axes[0];
-  auto found = std::find_if(axes.rbegin(), axes.rend(), [&](NodeId a) { return sizes_.is_long(a); });
+  auto found =
+      std::find_if(axes.rbegin(), axes.rend(), [&](NodeId a) { return sizes_.is_long(a); });
   if (found == axes.rend())
     found = std::find_if(axes.rbegin(), axes.rend(), [&](NodeId a) { return !sizes_.is_short(a); });
   return found == axes.rend() ? axes.back() : *found;
@@ -40,13 +41,15 @@ Traversal Traversals::of_value(NodeId value, const Nodes& domain, NodeId fastest
   // One flat loop wastes no word, and does not scatter what it stores. It gathers what is broadcast
   // along a row, which costs little only if that is hoisted out of a loop over steps.
   const bool runs_loop = graph_.op(value) == Op::Result;
-  if (measure.is_light && is_row_major && !measure.is_carried && (measure.is_periodic || runs_loop) &&
-      !sizes_.is_long(fastest)) {
-    return {.lanes = fastest, .flattens = true, .is_periodic = !runs_loop && !sizes_.exceeds(fastest, kChunk)};
+  if (measure.is_light && is_row_major && !measure.is_carried &&
+      (measure.is_periodic || runs_loop) && !sizes_.is_long(fastest)) {
+    return {.lanes = fastest,
+            .flattens = true,
+            .is_periodic = !runs_loop && !sizes_.exceeds(fastest, kChunk)};
   }
   // A store across the lanes costs little beside a reduction in each of them.
-  const bool suffices = measure.is_light || !is_row_major ? !sizes_.is_short(fastest)
-                                                          : sizes_.is_long(fastest);
+  const bool suffices =
+      measure.is_light || !is_row_major ? !sizes_.is_short(fastest) : sizes_.is_long(fastest);
   return along(suffices ? fastest : longest(candidates));
 }
 
@@ -63,13 +66,14 @@ bool Traversals::has_own_lanes(ReduceNode reduction) const {
   // Lanes along the kept axis suit any order, as long as that axis fills them.
   if (scans || (reduction.order() != Order::Strided && !reduction.reducer().any_order))
     return scans && sizes_.is_short(longest(kept)) && sizes_.is_long(axis);
-  return (is_last && sizes_.length(axis) == Length::Long) || sizes_.length(axis) > sizes_.length(longest(kept));
+  return (is_last && sizes_.length(axis) == Length::Long) ||
+         sizes_.length(axis) > sizes_.length(longest(kept));
 }
 
 Nodes Traversals::private_axes(ReduceNode product, std::size_t factor) const {
   Nodes axes = graph_.axes(product.id());
-  std::erase_if(axes,
-                [&](NodeId axis) { return graph_.varies_with(product.elements()[1 - factor], axis); });
+  std::erase_if(
+      axes, [&](NodeId axis) { return graph_.varies_with(product.elements()[1 - factor], axis); });
   return axes;
 }
 
@@ -87,10 +91,9 @@ Traversal Traversals::of_reduction(ReduceNode reduction, std::optional<NodeId> f
   const NodeId column = is_product ? private_axes(reduction, 1).back() : NodeId{};
   if (is_product)
     std::erase_if(candidates, [&](NodeId axis) { return axis != row && axis != column; });
-  const bool suffices =
-      fastest && std::ranges::count(candidates, *fastest) > 0 &&
-      (*fastest == candidates.back() && !is_product ? sizes_.is_long(*fastest)
-                                                    : !sizes_.is_short(*fastest));
+  const bool suffices = fastest && std::ranges::count(candidates, *fastest) > 0 &&
+                        (*fastest == candidates.back() && !is_product ? sizes_.is_long(*fastest)
+                                                                      : !sizes_.is_short(*fastest));
   Traversal traversal = along(suffices ? *fastest : longest(candidates));
   if (is_product) traversal.blocked = traversal.lanes == row ? column : row;
   return traversal;

@@ -1,8 +1,8 @@
 // Sorts, and what reads sorted values: quantiles and searches.
 #include <fmt/core.h>
 
-#include "front/algorithms/bisect.h"
 #include "aasm/graph/sort_key.h"
+#include "front/algorithms/bisect.h"
 #include "front/operations/interpolation.h"
 #include "front/trace/checks.h"
 #include "front/trace/draw_order.h"

@@ -54,14 +54,15 @@ void register_target(const std::string& triple) {
   if (!std::exchange(configured, true)) {
     // Our instructions come in the order we want. The schedulers would undo it, running the
     // independent chains of a cipher one after another to save registers. Strength reduction
-    // takes time, and finds nothing in our loops; so does domain reassignment, whose time is quadratic. Shrink wrapping moves the prologue past the first
-    // branch, where LLVM 19's stack probe on x86 overwrites a live r11.
+    // takes time, and finds nothing in our loops; so does domain reassignment, whose time is
+    // quadratic. Shrink wrapping moves the prologue past the first branch, where LLVM 19's stack
+    // probe on x86 overwrites a live r11.
     const std::array options{"catenc",
                              "-enable-misched=false",
                              "-enable-post-misched=false",
                              "-post-RA-scheduler=false",
                              "-disable-lsr",
-"-disable-x86-domain-reassignment",
+                             "-disable-x86-domain-reassignment",
                              "-enable-shrink-wrap=false"};
     LLVMParseCommandLineOptions(static_cast<int>(options.size()), options.data(), nullptr);
   }

@@ -169,18 +169,21 @@ class Launcher::Execution {
     Device::Progress tell;
     if (progress_) tell = [&](double done) { progress_(std::min(done_ + share_ * done, 1.0)); };
     TileRunner runner(device_, tell);
-    std::vector<Worker> workers(static_cast<std::size_t>(std::min<std::int64_t>(count, device_.threads())));
+    std::vector<Worker> workers(
+        static_cast<std::size_t>(std::min<std::int64_t>(count, device_.threads())));
     runner.run(count, [&](std::size_t seat, std::int64_t tile) {
       auto& [seconds, execution] = workers[seat];
       if (!execution) {
         if (seconds_ != nullptr) seconds.resize(plan_.kernels.size());
-        execution.emplace(launcher_, call_, seconds_ != nullptr ? seconds.data() : nullptr, frame_, runner.poll());
+        execution.emplace(launcher_, call_, seconds_ != nullptr ? seconds.data() : nullptr, frame_,
+                          runner.poll());
       }
       execution->frame_[repeat.step] = static_cast<Bits>(tile);
       execution->perform_all(repeat.body);
     });
     for (BufferId buffer = 0; buffer < plan_.buffers.size(); ++buffer) {
-      if (plan_.buffers[buffer].role == Role::Cell) frame_[buffer] = workers[0].execution.value().frame_[buffer];
+      if (plan_.buffers[buffer].role == Role::Cell)
+        frame_[buffer] = workers[0].execution.value().frame_[buffer];
     }
     for (const Worker& worker : workers) {
       for (std::size_t k = 0; k < worker.seconds.size(); ++k) seconds_[k] += worker.seconds[k];

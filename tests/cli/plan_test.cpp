@@ -49,13 +49,14 @@ TEST_CASE("a plan names the blueprint's kernels and temporaries, and gives each 
 }
 
 TEST_CASE("a plan gives sizes in the parameters' names, and a temporary's life") {
-  const std::string plan = plan_text("-e 'x @ randn(x.shape[1], 2 * m - 1)' 'x=[[1,2],[3,4]]' m=300");
+  const std::string plan =
+      plan_text("-e 'x @ randn(x.shape[1], 2 * m - 1)' 'x=[[1,2],[3,4]]' m=300");
   INFO(plan);
-  CHECK(come_in_order(plan, {"check for \"a size cannot be negative",
-                             "allocate result: f32[x.shape[0], m * 2 - 1]\n", "allocate tmp",
-                             ": f32[x.shape[1], m * 2 - 1]\n", "kernel",
-                             "because each element is read many times", "kernel",
-                             "writes result, because it is an output", "release tmp"}));
+  CHECK(come_in_order(
+      plan, {"check for \"a size cannot be negative",
+             "allocate result: f32[x.shape[0], m * 2 - 1]\n", "allocate tmp",
+             ": f32[x.shape[1], m * 2 - 1]\n", "kernel", "because each element is read many times",
+             "kernel", "writes result, because it is an output", "release tmp"}));
   CHECK_THAT(plan_text("-e 'zeros((a + b) * c)' a=1 b=2 c=3"),
              has("[(a + b) * c]") || has("[c * (a + b)]"));
   CHECK_THAT(plan_text("-e 'zeros(i64(p) * 3)' p=3.5"), has("[i64(p) * 3]"));
@@ -78,8 +79,10 @@ TEST_CASE("a plan indents the body of a host loop, and says why the host runs it
 TEST_CASE("a plan shows the tiles of the paths, and the axis of the lanes") {
   const std::string plan = plan_text("-e 'max(randn(n, d), axis=1)' n=100000 d=5");
   INFO(plan);
-  CHECK(come_in_order(plan, {"\nfor each tile of n, in parallel\n", ": u32[tile, d]\n", "over   [tile]"}));
-  CHECK_THAT(plan_text("-e 'randn(n, d) @ rand(d, d)' n=200 d=5"), has("[n, d], with lanes along n"));
+  CHECK(come_in_order(
+      plan, {"\nfor each tile of n, in parallel\n", ": u32[tile, d]\n", "over   [tile]"}));
+  CHECK_THAT(plan_text("-e 'randn(n, d) @ rand(d, d)' n=200 d=5"),
+             has("[n, d], with lanes along n"));
 }
 
 TEST_CASE("a plan tests an index after the kernel that finds it out of range") {

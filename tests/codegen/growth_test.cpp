@@ -23,7 +23,8 @@ struct CodeSize {
 CodeSize code_size(const std::string& text) {
   CodeSize size;
   for (const Blueprint& kernel : test::plan_of(text).kernels) {
-    const std::size_t own = count_operations(kernel.body, false) + count_operations(kernel.finish, false);
+    const std::size_t own =
+        count_operations(kernel.body, false) + count_operations(kernel.finish, false);
     size = {size.total + own, std::max(size.longest, own)};
   }
   return size;
@@ -42,9 +43,11 @@ std::size_t whole_arrays(const Plan& plan, const std::vector<HostStep>& steps) {
   };
   std::size_t count = 0;
   for (const HostStep& step : steps) {
-    if (const auto* loop = std::get_if<Repeat>(&step.action)) count += whole_arrays(plan, loop->body);
+    if (const auto* loop = std::get_if<Repeat>(&step.action))
+      count += whole_arrays(plan, loop->body);
     const auto* allocate = std::get_if<Allocate>(&step.action);
-    count += static_cast<std::size_t>(allocate != nullptr && plan.buffers[allocate->buffer].role == Role::Temporary &&
+    count += static_cast<std::size_t>(allocate != nullptr &&
+                                      plan.buffers[allocate->buffer].role == Role::Temporary &&
                                       std::ranges::any_of(allocate->extents, is_paths));
   }
   return count;
@@ -55,7 +58,9 @@ std::size_t whole_arrays(const std::string& text) {
   return whole_arrays(plan, plan.steps);
 }
 
-std::vector<std::string> remarks_of(const std::string& text) { return test::plan_of(text).plan.remarks; }
+std::vector<std::string> remarks_of(const std::string& text) {
+  return test::plan_of(text).plan.remarks;
+}
 
 TEST_CASE("the code grows in proportion to the program, in kernels of bounded length") {
   const auto [start, line, count] = GENERATE(table<std::string, std::string, int>({
@@ -73,12 +78,14 @@ TEST_CASE("the code grows in proportion to the program, in kernels of bounded le
 }
 
 TEST_CASE("a simulation stores its paths a tile at a time") {
-  CHECK(whole_arrays("L = rand(5, 5)\nx = zeros((n, 5))\nfor t in range(9): x += randn(n, 5) @ L\nmean(max(x, axis=1))") == 0);
+  CHECK(whole_arrays("L = rand(5, 5)\nx = zeros((n, 5))\nfor t in range(9): x += randn(n, 5) @ "
+                     "L\nmean(max(x, axis=1))") == 0);
   CHECK(whole_arrays("mean(mean(rand(99)[permutation(99, n)][:, :9], axis=1) > 0.6)") == 0);
   CHECK(whole_arrays("std(quantile(randn(n, 999), 0.5, axis=1))") == 0);
   CHECK(whole_arrays("quantile(mean(randn(n, 5) @ rand(5, 5), axis=1), [0.1, 0.5, 0.9])") == 0);
   CHECK(whole_arrays("mean(max(randn(n, m), axis=1))") == 0);
-  CHECK(whole_arrays("s = cumsum(randn(n, m), axis=1)\nmean(where(min(s, axis=1) > -3, s[:, -1], 0))") == 0);
+  CHECK(whole_arrays(
+            "s = cumsum(randn(n, m), axis=1)\nmean(where(min(s, axis=1) > -3, s[:, -1], 0))") == 0);
   CHECK(whole_arrays("flip(cumsum(rand(n)))") == 1);
 }
 

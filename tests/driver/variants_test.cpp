@@ -15,7 +15,8 @@ TEST_CASE("a call compiles again only if its sizes give the scheduler another an
     ++compiled;
     codegen::SizeHints hints(*graph, arguments);
     const auto length = static_cast<std::uint64_t>(hints.length(axis));
-    return SizedExecutable{[length](const aasm::Call&) { return length; }, hints.assumptions(), graph};
+    return SizedExecutable{[length](const aasm::Call&) { return length; }, hints.assumptions(),
+                           graph};
   };
   const Executable run = by_sizes({}, compile_for, {});
   const auto length_for = [&](aasm::Bits n) {

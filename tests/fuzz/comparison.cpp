@@ -105,7 +105,7 @@ std::string flags(const driver::PipelineOptions& way) {
   return fmt::format("--counter {} --backend {} --threads {}{}{}{}{}", kCounter,
                      kNames.at(static_cast<std::size_t>(way.backend)), way.threads,
                      way.fold ? "" : " --no-fold", way.cpu.empty() ? "" : " --cpu ", way.cpu,
- way.machine ? ", on a cramped machine" : "");
+                     way.machine ? ", on a cramped machine" : "");
 }
 
 // `begin` is told of each of the two runs before it starts.

@@ -11,8 +11,12 @@ namespace catenc::fuzz {
 inline constexpr std::uint64_t kCounter = 0xFFFFFFF9;
 
 // A machine on which even small programs are cut into tiles and batches.
-inline constexpr codegen::Machine kCramped{.threads = 2, .counting_threads = 3, .tile_bytes = 2 << 10,
-                                           .batch_bytes = 16 << 10, .least_tiled = 8, .key_bytes = 16 << 10};
+inline constexpr codegen::Machine kCramped{.threads = 2,
+                                           .counting_threads = 3,
+                                           .tile_bytes = 2 << 10,
+                                           .batch_bytes = 16 << 10,
+                                           .least_tiled = 8,
+                                           .key_bytes = 16 << 10};
 
 struct Verdict {
   enum Kind : char {

@@ -73,21 +73,26 @@ TEST_CASE("the JIT gives a random program the interpreter's bits", "[llvm]") {
   campaign(20, [](std::uint64_t seed) {
     const bool is_large = seed % 7 == 0;
     const int threads = is_large ? 2 + static_cast<int>(seed % 3) : 1;
-    return Trial{{.fold = seed % 5 != 1, .threads = threads, .cpu = processor(seed), .machine = machine(seed)},
+    return Trial{{.fold = seed % 5 != 1,
+                  .threads = threads,
+                  .cpu = processor(seed),
+                  .machine = machine(seed)},
                  is_large ? Size::Large : Size::Small};
   });
 }
 
 TEST_CASE("the printed C gives a random program the interpreter's bits", "[c]") {
   campaign(6, [](std::uint64_t seed) {
-    return Trial{{.backend = Backend::C, .fold = seed % 5 != 3, .threads = 1, .machine = machine(seed)}};
+    return Trial{
+        {.backend = Backend::C, .fold = seed % 5 != 3, .threads = 1, .machine = machine(seed)}};
   });
 }
 
 TEST_CASE("the simulated GPU gives a random program the interpreter's bits", "[cuda]") {
   campaign(12, [](std::uint64_t seed) {
-    return Trial{{.backend = Backend::Cuda, .fold = seed % 5 != 2, .threads = 1, .machine = machine(seed)},
-                 seed % 7 == 3 ? Size::Large : Size::Small};
+    return Trial{
+        {.backend = Backend::Cuda, .fold = seed % 5 != 2, .threads = 1, .machine = machine(seed)},
+        seed % 7 == 3 ? Size::Large : Size::Small};
   });
 }
 

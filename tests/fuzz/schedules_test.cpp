@@ -26,7 +26,8 @@ void check_schedules(const std::string& body, int n, int m) {
       {.backend = Backend::Cuda, .threads = 1, .machine = kCramped}};
   const std::string text = with_sizes(body, n, m);
   for (const driver::PipelineOptions& way :
-       {driver::PipelineOptions{.threads = 2, .machine = kCramped}, others[calls++ % others.size()]}) {
+       {driver::PipelineOptions{.threads = 2, .machine = kCramped},
+        others[calls++ % others.size()]}) {
     const Verdict verdict = compare(text, way);
     INFO(text << verdict.detail);
     CHECK(verdict.kind == Verdict::Agreed);
@@ -41,6 +42,7 @@ TEST_CASE("tiles and batches of paths change no bit") {
   check_schedules(steps + "return histogram(sum(x, axis=1), 7, (-5, 5))[0]", 8300, 5);
   check_schedules("return mean(exp(randn(n, m)), axis=0), argmax(rand(n, m), axis=1)", 8193, 3);
   check_schedules("return max(softmax(randn(m, n))), sum(softmax(randn(m, n), 0), axis=0)", 700, 3);
+  check_schedules("x = randn(n, m)\nreturn std(x - mean(x, axis=0))", 200000, 3);
   check_schedules("return randn(n, m) * rand(m) + arange(m)", 1000, 7);
   check_schedules(
       "x = zeros((n, m))\nk = 0\nwhile rand() < 0.8:\n    x = roll(x, 1, 1) + randn(n, m)\n"
@@ -52,15 +54,18 @@ TEST_CASE("a blocked product takes its terms in order, whatever its shape and la
   check_schedules("return randn(n, m) @ randn(m, n + 4)", 133, 97);
   check_schedules("x = rand(n, m, dtype=f64)\nreturn x.T @ x, x @ x.T", 201, 3);
   check_schedules("return randint(-9, 9, (2, m, n)) @ randint(-9, 9, (n, 19))", 40, 6);
-  check_schedules("return bf16(randn(n, m)) @ bf16(randn(m, m)).T, ones((n, 0)) @ ones((0, m))", 130, 20);
+  check_schedules("return bf16(randn(n, m)) @ bf16(randn(m, m)).T, ones((n, 0)) @ ones((0, m))",
+                  130, 20);
 }
 
 TEST_CASE("selection gives the stable sort's bits, with ties, zeros of both signs and NaN") {
   const std::string zeros = "x = round(randn(n, m)) * where(rand(n, m) < 0.5, 0.0, 1.0)\n";
   check_schedules(zeros + "return 1 / quantile(x[:, 0], [0.3, 0.5, 0.51, 0.7, 0, 1])", 20011, 1);
   check_schedules(zeros + "return 1 / quantile(x, [0.4, 0.5, 0.6], axis=1)", 140, 150);
-  check_schedules(zeros + "return 1 / quantile(x, 0.5, axis=0), 1 / sort(-x, axis=0)[n // 2]", 300, 3);
-  check_schedules("x = randn(n, dtype=f64)\nreturn quantile(x, 0.25), quantile(log(x + 4), 0.5)", 17000, 1);
+  check_schedules(zeros + "return 1 / quantile(x, 0.5, axis=0), 1 / sort(-x, axis=0)[n // 2]", 300,
+                  3);
+  check_schedules("x = randn(n, dtype=f64)\nreturn quantile(x, 0.25), quantile(log(x + 4), 0.5)",
+                  17000, 1);
   check_schedules("return quantile(randint(-300, 300, (n, m), i16), [0.1, 0.9])", 9000, 2);
   check_schedules(
       "x = zeros(n)\nq = zeros(m)\nfor t in range(m):\n    x += randn(n)\n"
@@ -72,27 +77,33 @@ TEST_CASE("selection gives the stable sort's bits, with ties, zeros of both sign
 }
 
 TEST_CASE("sorts are stable, however their rows are shared out") {
-  check_schedules("return argsort(randint(0, 3, (n, m)), axis=1), sort(randn(m, n), axis=0)", 300, 9);
+  check_schedules("return argsort(randint(0, 3, (n, m)), axis=1), sort(randn(m, n), axis=0)", 300,
+                  9);
   check_schedules("return permutation(n, m), argsort(randint(0, 700, (m, n)))", 1000, 5);
   // These keys tie in their highest bits, so that an insertion sort must give up.
-  check_schedules("return argsort(where(arange(n) == 0, 1e30, 1 + 1e-9 * rand(n, dtype=f64)))", 3000, 1);
+  check_schedules("return argsort(where(arange(n) == 0, 1e30, 1 + 1e-9 * rand(n, dtype=f64)))",
+                  3000, 1);
   check_schedules("return argsort(floor(20 * randn(n)))", 140000, 1);
 }
 
 TEST_CASE("threads count into bins of their own") {
-  check_schedules("return histogram(randn(n), 50, (-2, 2))[0], bincount(randint(0, m, n), minlength=m)", 140000, 5000);
+  check_schedules(
+      "return histogram(randn(n), 50, (-2, 2))[0], bincount(randint(0, m, n), minlength=m)", 140000,
+      5000);
 }
 
-// Both the tensor and the steps grow ten times, so a loop that rewrote the tensor would do a hundred
-// times the work.
+// Both the tensor and the steps grow ten times, so a loop that rewrote the tensor would do a
+// hundred times the work.
 TEST_CASE("a step's writes cost no more than what they write") {
-  const std::string body = GENERATE(
-      as<std::string>(), "if t >= 2:\n        x[t - 2] = x[t - 1] + rand(m)",
-      "x[t, 0] = rand()\n    if rand() < 0.5:\n        x[t - 1, 1] = x[t, 0]\n    else:\n        x[0] = x[t]",
-      "for j in range(m):\n        x[t, j] = x[t - 1, j] + rand()",
-      "if t % 2 == 0:\n        for j in range(m):\n            x[t, j] += rand()",
-      "x[t : t + 2] += 1", "x[t, 0] = x[t - 1, 0] + rand()", "x[randint(0, n, 3), randint(0, m, 3)] += 1",
-      "i = randint(0, n)\n    x[i], x[t] = copy(x[t]), copy(x[i])");
+  const std::string body =
+      GENERATE(as<std::string>(), "if t >= 2:\n        x[t - 2] = x[t - 1] + rand(m)",
+               "x[t, 0] = rand()\n    if rand() < 0.5:\n        x[t - 1, 1] = x[t, 0]\n    else:\n "
+               "       x[0] = x[t]",
+               "for j in range(m):\n        x[t, j] = x[t - 1, j] + rand()",
+               "if t % 2 == 0:\n        for j in range(m):\n            x[t, j] += rand()",
+               "x[t : t + 2] += 1", "x[t, 0] = x[t - 1, 0] + rand()",
+               "x[randint(0, n, 3), randint(0, m, 3)] += 1",
+               "i = randint(0, n)\n    x[i], x[t] = copy(x[t]), copy(x[i])");
   const std::string text = "x = rand(n, m)\nfor t in range(n):\n    " + body + "\nreturn x";
   check_schedules(text, 50, 3);
   const test::Work work(with_sizes(text, 50, 3));
