@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "codegen/schedule/flattened.h"
 #include "codegen/schedule/path_reads.h"
+#include "codegen/schedule/split.h"
 
 namespace catenc::codegen {
 namespace {
@@ -104,15 +106,23 @@ class RegionFinder {
   }
 
   [[nodiscard]] Member as_gathering(const Job& job) const {
-    const auto scatter = match<ScatterNode>(graph_, job.nest.stores[0].value);
-    const std::optional<ReduceNode> reduction = reduction_of(graph_, job);
-    if (!scatter && !(reduction && job.is_long)) return {};
-    const NodeId axis = scatter ? scatter->source_axis() : reduction.value().axis();
-    if (jobs_.extent(axis).id != paths_) return {};
-    const Nodes elements = scatter
-                               ? Nodes{scatter->index(), scatter->value()}
-                               : Nodes(reduction->elements().begin(), reduction->elements().end());
-    PathReads reads = find_path_reads(jobs_, elements, axis, paths_);
+    const bool scatters = graph_.op(job.nest.stores[0].value) == Op::Scatter;
+    if (!scatters && !(job.is_long && reduction_of(graph_, job))) return {};
+    const NodeId axis = gathered_axis(graph_, job);
+    PathReads reads;
+    if (jobs_.extent(axis).id == paths_) {
+      reads = find_path_reads(jobs_, gathered_elements(graph_, job), axis, paths_);
+    } else if (const std::optional<Flattened> flat = as_flattened(jobs_, job, paths_)) {
+      for (const auto& [tensor, path] : flat->tensors) {
+        // A batch has at least a chunk of paths.
+        if (path && !sizes_.exceeds(*path, kChunk)) return {};
+        PathReads own = find_path_reads(jobs_, {&tensor, 1}, path, paths_);
+        reads.across.merge(own.across);
+        reads.scans_paths |= own.scans_paths;
+      }
+    } else {
+      return {};
+    }
     if (reads.scans_paths) return {};
     // A scatter needs the whole of its base first.
     reads.across.insert(job.nest.stores[0].buffer);

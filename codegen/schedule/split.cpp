@@ -28,11 +28,6 @@ constexpr std::int64_t kMostSortParts = 32;
 // The position of the axis that runs over the parts: beyond that of any tensor's axis.
 constexpr std::size_t kPartPosition = 1000;
 
-NodeId gathered_axis(const Graph& graph, const Job& job) {
-  const auto scatter = match<ScatterNode>(graph, job.nest.stores[0].value);
-  return scatter ? scatter->source_axis() : reduction_of(graph, job).value().axis();
-}
-
 // Narrows the job to one of `count` parts, and returns the Axis that picks it.
 Value cut_into_parts(Jobs& jobs, Job& job, Value count, Value span) {
   const Value size = jobs.extent(gathered_axis(jobs.graph, job));
@@ -109,6 +104,17 @@ void split_sort(Jobs& jobs, JobId number, const Machine& machine) {
 Value power_of_two_above(Value x) {
   for (int shift = 1; shift < 64; shift *= 2) x = x | x >> shift;
   return x + 1;
+}
+
+NodeId gathered_axis(const Graph& graph, const Job& job) {
+  const auto scatter = match<ScatterNode>(graph, job.nest.stores[0].value);
+  return scatter ? scatter->source_axis() : reduction_of(graph, job).value().axis();
+}
+
+Nodes gathered_elements(const Graph& graph, const Job& job) {
+  if (const auto scatter = match<ScatterNode>(graph, job.nest.stores[0].value)) return {scatter->index(), scatter->value()};
+  const NodeSpan elements = reduction_of(graph, job).value().elements();
+  return {elements.begin(), elements.end()};
 }
 
 void replace_elements(Jobs& jobs, Job& job, std::optional<Value> axis,

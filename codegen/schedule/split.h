@@ -21,7 +21,11 @@ void split_long_jobs(Jobs& jobs, const Machine& machine);
 // The least power of two above x, for 0 <= x < 2^62.
 aasm::Value power_of_two_above(aasm::Value x);
 
-// Replaces the reduction's elements, or the scatter's index and value, and perhaps their axis.
+// The reduction's elements, or the scatter's index and value, and the axis that they lie along.
+Nodes gathered_elements(const aasm::Graph& graph, const Job& job);
+NodeId gathered_axis(const aasm::Graph& graph, const Job& job);
+
+// Replaces those elements, and perhaps their axis.
 void replace_elements(Jobs& jobs, Job& job, std::optional<aasm::Value> axis,
                       const std::function<aasm::Value(aasm::Value)>& replacement);
 

@@ -1,8 +1,10 @@
 #include "codegen/schedule/tiles.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "aasm/graph/walk.h"
+#include "codegen/schedule/flattened.h"
 #include "codegen/schedule/path_reads.h"
 #include "codegen/schedule/regions.h"
 #include "codegen/schedule/split.h"
@@ -61,6 +63,10 @@ class Tiler {
     return axis_with(graph_, array->second.axes, region_.paths);
   }
 
+  [[nodiscard]] bool is_flat(const Job& gathering) const {
+    return jobs_.extent(gathered_axis(graph_, gathering)).id != region_.paths;
+  }
+
   JobId add_tiled(BufferId buffer, const Nodes& domain, NodeId with, Reason reason,
                   std::vector<JobId> after) {
     const JobId job = jobs_.fill(scope_, buffer, domain, with, reason);
@@ -78,7 +84,7 @@ class Tiler {
       return region_.gathered.contains(buffer) && path_axis(buffer) &&
              jobs_.arrays.at(buffer).axes.size() > 1;
     };
-    if (!job.nest.domain.empty() || std::ranges::none_of(jobs_.loads_of(job), is_wide)) return;
+    if (!job.nest.domain.empty() || is_flat(job) || std::ranges::none_of(jobs_.loads_of(job), is_wide)) return;
     std::vector<JobId> inputs = job.after;
     std::erase_if(inputs, [&](JobId other) {
       return Jobs::writes_of(jobs_.list[other]).contains(job.nest.stores[0].buffer);
@@ -204,26 +210,42 @@ class Tiler {
     const Value needed = power_of_two_above(max(length_ - 1, 0) / kChunk);
     const Value span =
         jobs_.on_host(scope_, min(power_of_two_above(chunks / 2), needed), ready_) * kChunk;
-    const JobScope outer = scope_;
     open_loop(span, "batch");
     narrow(region_.gathered);
+    for (const JobId job : std::exchange(region_.gathering, {})) gather_in_batches(job, span);
+  }
+
+  // Moves a scatter into the loop over batches. A reduction gets a job there that stores its states.
+  void gather_in_batches(JobId number, Value span) {
+    Job& job = jobs_.list[number];
     const Value step = jobs_.value(parts_.back().number);
-    const Value batch = axis(kBatchPosition, jobs_.value(StepNode(step).count()));
-    for (const JobId number : region_.gathering) {
-      narrow_gathering(jobs_, jobs_.list[number], step, span, length_);
-      if (reduction_of(graph_, jobs_.list[number])) {
-        const JobId states = reduce_in_parts(jobs_, number, batch.id, {"each batch has a state"});
-        Job& job = jobs_.list[states];
-        job.loop = scope_;
-        job.nest.domain.erase(job.nest.domain.begin());
-        job.slice = {{batch, step}};
-        for (Store& store : job.nest.stores) store.offset = jobs_.offset(store.buffer, job.slice);
-        jobs_.list[number].loop = outer;
-      } else {
-        jobs_.list[number].loop = scope_;
-      }
+    const Value size = jobs_.extent(gathered_axis(graph_, job));
+    std::optional<Value> width;
+    if (is_flat(job)) {
+      width = jobs_.value(as_flattened(jobs_, job, region_.paths).value().width);
+      narrow_flattened(jobs_, job, *width, step, span, length_);
+    } else {
+      narrow_gathering(jobs_, job, step, span, length_);
     }
-    region_.gathering.clear();
+    if (!reduction_of(graph_, job)) {
+      job.loop = scope_;
+      return;
+    }
+    const auto subtrees_of = [&](Value elements) { return axis(kBatchPosition, max(elements - 1, 0) / span + 1); };
+    Value place = step;
+    const Value own = subtrees_of(jobs_.extent(gathered_axis(graph_, job)));
+    if (width) {
+      narrow_gathering(jobs_, job, own, span, max(min(length_ * *width - own * span, span), 0));
+      place = step * *width + own;
+    }
+    const Value subtree = subtrees_of(size);
+    Job& states = jobs_.list[reduce_in_parts(jobs_, number, subtree.id, {"each batch has a state"})];
+    states.loop = scope_;
+    states.nest.domain.erase(states.nest.domain.begin());
+    if (width) states.nest.domain = {own.id};
+    states.is_long = !width;
+    states.slice = {{subtree, place}};
+    for (Store& store : states.nest.stores) store.offset = jobs_.offset(store.buffer, states.slice);
   }
 
   void add_tiles() {

@@ -7,7 +7,7 @@
 #include "aasm/graph/nodes.h"
 #include "aasm/graph/reducer.h"
 #include "aasm/graph/walk.h"
-#include "codegen/rewrite/patches.h"
+#include "codegen/storage/long_bodies.h"
 #include "codegen/storage/storage.h"
 
 namespace catenc::codegen {
@@ -38,8 +38,7 @@ Bulk bulk_of_reduction(const Graph& graph, NodeId id, bool in_part) {
   return {5, axes, "it reduces along a shorter axis, and keeps a value for each path"};
 }
 
-std::vector<Bulk> find_bulks(const Program& source, bool is_part) {
-  const Program program = normalise_patches(source);
+std::vector<Bulk> find_bulks(const Program& program, bool is_part) {
   Graph& graph = *program.graph;
   // Only what has to be stored counts, and not what is small or can be stored a tile at a time.
   SizeHints hints(graph, {}, SizeHints::Growth::Vast);
@@ -63,7 +62,7 @@ std::vector<Bulk> find_bulks(const Program& source, bool is_part) {
       bulks.push_back({4, graph.axes(id),
                        fmt::format("a loop needs all the paths at each step, since {}",
                                    storage.host_loops.at(CarriedNode(graph, id).step()))});
-    } else if (storage.stored.contains(id)) {
+    } else if (storage.stored.contains(id) && storage.stored.at(id).reason != kCutReason) {
       bulks.push_back({6, graph.axes(id),
                        fmt::format("every shard would store a value for all the paths, since {}",
                                    storage.stored.at(id).reason)});

@@ -86,6 +86,7 @@ TEST_CASE("a simulation stores its paths a tile at a time") {
   CHECK(whole_arrays("mean(max(randn(n, m), axis=1))") == 0);
   CHECK(whole_arrays(
             "s = cumsum(randn(n, m), axis=1)\nmean(where(min(s, axis=1) > -3, s[:, -1], 0))") == 0);
+  CHECK(whole_arrays("x = randn(n, m)\nstd(x / max(x, axis=1, keepdims=True))") == 0);
   CHECK(whole_arrays("flip(cumsum(rand(n)))") == 1);
 }
 
