@@ -20,7 +20,7 @@ constexpr std::int64_t kMostSubtrees = 1 << 18;
 // have at most so many bins.
 constexpr std::int64_t kUpdatesPerBin = 4;
 constexpr std::int64_t kMostBins = 1 << 22;
-constexpr std::int64_t kPartsPerThread = 2;
+constexpr std::int64_t kPartsPerThread = 3;
 
 // Each part of a sort takes a pass over all the keys.
 constexpr std::int64_t kMostSortParts = 32;

@@ -15,7 +15,7 @@ namespace {
 using namespace aasm;
 
 // So that threads end at about the same time.
-constexpr std::int64_t kTilesPerThread = 8;
+constexpr std::int64_t kTilesPerThread = 4;
 
 // The position of the axis that runs over the batches: beyond that of any tensor's axis.
 constexpr std::size_t kBatchPosition = 1001;

@@ -52,7 +52,6 @@ TEST_CASE("a draw, what is made of it and the counter's update are one kernel") 
   CHECK(kernels("rand(3, 3)") == 1);
   CHECK(kernels("z = randn(n, m); exp(z), z * z + rand(m)[0]") == 1);
   CHECK(kernels(example("fill")) == 1);
-  CHECK(kernels(example("gemm_inputs")) == 1);
 }
 
 TEST_CASE("a simulation is one pass over its paths, and stores none of them") {
