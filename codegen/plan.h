@@ -66,6 +66,7 @@ struct Traversal {
   Length length = Length::Long;   // of the lanes' axis
   bool flattens = false;          // all axes become one loop, even if indices must then be divided
   bool is_periodic = false;       // and the last is no longer than kLongestMedium
+  bool is_innermost = false;      // the lanes are, whatever the domain's order
   std::optional<NodeId> blocked;  // in a matrix product, the axis whose rows are taken in blocks
 
   auto operator<=>(const Traversal&) const = default;

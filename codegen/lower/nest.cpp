@@ -38,8 +38,9 @@ LoopOrder order_of(const Graph& graph, const Nest& nest) {
   const auto lanes = std::ranges::find(order.outer, nest.traversal.lanes);
   if (lanes == order.outer.end()) return order;
   order.lanes = {*lanes};
-  order.inner.assign(lanes + 1, order.outer.end());
-  order.outer.erase(lanes, order.outer.end());
+  const auto inner_end = nest.traversal.is_innermost ? lanes + 1 : order.outer.end();
+  order.inner.assign(lanes + 1, inner_end);
+  order.outer.erase(lanes, inner_end);
   return order;
 }
 

@@ -13,7 +13,8 @@ std::optional<Value> width_of(Value size, NodeId paths) {
   if (size.op() != Op::Mul && size.op() != Op::Shl) return std::nullopt;
   const Value first = size.operand(0);
   const Value second = size.operand(1);
-  if (size.op() == Op::Mul && (first.id == paths || second.id == paths)) return first.id == paths ? second : first;
+  if (size.op() == Op::Mul && (first.id == paths || second.id == paths))
+    return first.id == paths ? second : first;
   const Bits shift = second.constant_value().value_or(64);
   if (size.op() != Op::Shl || first.id != paths || shift >= 62) return std::nullopt;
   return like(size, Bits{1} << shift);
@@ -36,7 +37,8 @@ std::optional<Flattened> as_flattened(const Jobs& jobs, const Job& job, NodeId p
     for (const auto [axis, index] : view->bindings()) {
       const Op op = graph.op(index);
       if ((op != Op::Row && op != Op::Col) || graph.operand(index, 0) != flat ||
-          graph.operand(index, 1) != found.width || (op == Op::Row && (path || jobs.extent(axis).id != paths))) {
+          graph.operand(index, 1) != found.width ||
+          (op == Op::Row && (path || jobs.extent(axis).id != paths))) {
         return std::nullopt;
       }
       if (op == Op::Row) path = axis;
@@ -56,7 +58,8 @@ void narrow_flattened(Jobs& jobs, Job& job, Value width, Value number, Value spa
     if (!view) return element;
     std::vector<Binding> bindings;
     for (const auto [axis, index] : view->bindings()) {
-      bindings.push_back({jobs.value(axis), jobs.graph.op(index) == Op::Row ? row : apply(Op::Col, {within, width})});
+      bindings.push_back({jobs.value(axis),
+                          jobs.graph.op(index) == Op::Row ? row : apply(Op::Col, {within, width})});
     }
     return at(jobs.value(view->value()), bindings);
   });

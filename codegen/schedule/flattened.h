@@ -2,8 +2,8 @@
 //
 //   sum over k of x[k / width, k % width]
 //
-// A batch of B paths is then exactly `width` subtrees of B elements each, so it too can be gathered a
-// batch at a time.
+// A batch of B paths is then exactly `width` subtrees of B elements each, so it too can be gathered
+// a batch at a time.
 #pragma once
 
 #include "codegen/schedule/jobs.h"

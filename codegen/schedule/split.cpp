@@ -112,7 +112,8 @@ NodeId gathered_axis(const Graph& graph, const Job& job) {
 }
 
 Nodes gathered_elements(const Graph& graph, const Job& job) {
-  if (const auto scatter = match<ScatterNode>(graph, job.nest.stores[0].value)) return {scatter->index(), scatter->value()};
+  if (const auto scatter = match<ScatterNode>(graph, job.nest.stores[0].value))
+    return {scatter->index(), scatter->value()};
   const NodeSpan elements = reduction_of(graph, job).value().elements();
   return {elements.begin(), elements.end()};
 }

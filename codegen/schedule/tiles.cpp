@@ -84,7 +84,9 @@ class Tiler {
       return region_.gathered.contains(buffer) && path_axis(buffer) &&
              jobs_.arrays.at(buffer).axes.size() > 1;
     };
-    if (!job.nest.domain.empty() || is_flat(job) || std::ranges::none_of(jobs_.loads_of(job), is_wide)) return;
+    if (!job.nest.domain.empty() || is_flat(job) ||
+        std::ranges::none_of(jobs_.loads_of(job), is_wide))
+      return;
     std::vector<JobId> inputs = job.after;
     std::erase_if(inputs, [&](JobId other) {
       return Jobs::writes_of(jobs_.list[other]).contains(job.nest.stores[0].buffer);
@@ -215,7 +217,8 @@ class Tiler {
     for (const JobId job : std::exchange(region_.gathering, {})) gather_in_batches(job, span);
   }
 
-  // Moves a scatter into the loop over batches. A reduction gets a job there that stores its states.
+  // Moves a scatter into the loop over batches. A reduction gets a job there that stores its
+  // states.
   void gather_in_batches(JobId number, Value span) {
     Job& job = jobs_.list[number];
     const Value step = jobs_.value(parts_.back().number);
@@ -231,7 +234,9 @@ class Tiler {
       job.loop = scope_;
       return;
     }
-    const auto subtrees_of = [&](Value elements) { return axis(kBatchPosition, max(elements - 1, 0) / span + 1); };
+    const auto subtrees_of = [&](Value elements) {
+      return axis(kBatchPosition, max(elements - 1, 0) / span + 1);
+    };
     Value place = step;
     const Value own = subtrees_of(jobs_.extent(gathered_axis(graph_, job)));
     if (width) {
@@ -239,7 +244,8 @@ class Tiler {
       place = step * *width + own;
     }
     const Value subtree = subtrees_of(size);
-    Job& states = jobs_.list[reduce_in_parts(jobs_, number, subtree.id, {"each batch has a state"})];
+    Job& states =
+        jobs_.list[reduce_in_parts(jobs_, number, subtree.id, {"each batch has a state"})];
     states.loop = scope_;
     states.nest.domain.erase(states.nest.domain.begin());
     if (width) states.nest.domain = {own.id};

@@ -4,6 +4,8 @@
 #include <bit>
 #include <limits>
 
+#include "codegen/storage/traversal.h"
+
 namespace catenc::codegen {
 namespace {
 
@@ -84,7 +86,9 @@ ContextId Contexts::kernel(const KernelLoops& loops) {
     root.reaches[step] = {0, root.add_loop(0), around};
   }
   int depth = 1;
-  for (const NodeId axis : loops.domain) {
+  Nodes nest = loops.domain;
+  if (traversal.is_innermost) nest = with_fastest(nest, traversal.lanes.value());
+  for (const NodeId axis : nest) {
     const LoopSet loop = root.add_loop(depth);
     root.reaches[axis] = {depth, loop};
     root.own |= loop;

@@ -47,7 +47,7 @@ bool only_renames(const Graph& graph, NodeId id) {
 
 Demand demand_of(const Contexts& contexts, const Uses& uses, NodeId id) {
   Demand demand{.copies = uses.size()};
-  constexpr int kFlatWeight = 4;
+  constexpr int kFlatWeight = 5;
   int busiest = -1;
   for (const ContextId context : uses) {
     const Evaluation own = contexts.evaluate(context, id);
@@ -57,11 +57,14 @@ Demand demand_of(const Contexts& contexts, const Uses& uses, NodeId id) {
     demand.is_exact &= own.is_exact;
     demand.sweeps += static_cast<std::size_t>(own.is_swept);
     // Lanes can read across short rows, but a flat loop cannot read any layout but its own.
-    const int weight = own.is_flat ? kFlatWeight : static_cast<int>(own.repetition);
+    const int weight = !own.is_swept ? 0
+                       : own.is_flat ? kFlatWeight
+                                     : 1 + static_cast<int>(own.repetition);
     if (own.lanes && weight > busiest) {
       busiest = weight;
       demand.lanes = own.lanes;
       demand.length = own.length;
+      demand.is_swept_again = own.is_swept && own.repetition == Repetition::InKernel;
       demand.has_inner_axis = own.has_inner_axis;
     }
   }
@@ -97,8 +100,8 @@ Verdict StorageRules::if_it_fits(NodeId id, std::string_view reason, double most
 // Whether lanes would gather an argument's elements, again and again.
 bool StorageRules::is_read_across(NodeId load, const Demand& demand) const {
   const Graph& graph = *program.graph;
-  if (graph.op(load) != Op::Load || !demand.lanes || demand.sweeps == 0 ||
-      demand.repetition != Repetition::InKernel || measures.of(load).rank < 2) {
+  if (graph.op(load) != Op::Load || !demand.lanes || !demand.is_swept_again ||
+      measures.of(load).rank < 2) {
     return false;
   }
   const Input& input = program.inputs[graph.imm(load)];

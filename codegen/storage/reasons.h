@@ -20,6 +20,7 @@ struct Demand {
   std::optional<NodeId> lanes;   // its axis that the busiest sweep has lanes along
   Length length = Length::Long;  // of those
   bool has_inner_axis = false;
+  bool is_swept_again = false;  // they go through it many times
 };
 
 Demand demand_of(const Contexts& contexts, const Uses& uses, NodeId id);

@@ -68,7 +68,8 @@ class StorageChooser {
       // dense axis is reached lane by lane anyway.
       Traversal traversal{.lanes = domain.back(), .flattens = true};
       for (const NodeId axis : domain) {
-        if (AxisNode(graph_, axis).position() == input.dense_axis) traversal = {axis};
+        if (AxisNode(graph_, axis).position() == input.dense_axis)
+          traversal = {.lanes = axis, .is_innermost = true};
       }
       fill_from(update.value, {.domain = domain, .traversal = traversal});
     }
