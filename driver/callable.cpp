@@ -141,9 +141,17 @@ PipelineOptions pipeline_options(const Options& options) {
     pipeline.debug = static_cast<int>(std::clamp(std::strtol(level, nullptr, 10), 0L, 5L));
   }
   if (options.remark) {
+    // Two threads may be compiling at once, each for other sizes.
+    struct Said {
+      runtime::Lock lock;
+      std::set<std::string> texts;
+    };
     pipeline.remark = [remark = options.remark,
-                       said = std::make_shared<std::set<std::string>>()](const std::string& text) {
-      if (said->insert(text).second) remark(text);
+                       said = std::make_shared<Said>()](const std::string& text) {
+      std::unique_lock lock(said->lock);
+      const bool is_new = said->texts.insert(text).second;
+      lock.unlock();
+      if (is_new) remark(text);
     };
   }
   if (options.progress) pipeline.poll = [progress = options.progress] { progress(0); };

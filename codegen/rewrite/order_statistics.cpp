@@ -162,7 +162,7 @@ class RadixSelector {
       const Value unknown = bits - pass * kDigitBits;
       const Value shift = cast(max(unknown - kDigitBits, 0), keys_.type());
       const Value mask = like(keys_, all_ones(keys_.type())) << cast(unknown, keys_.type());
-      const Survey found = survey(is_stored_ ? state[4] : keys_, state[0], mask, shift,
+      const Survey found = survey(pass, is_stored_ ? state[4] : keys_, state[0], mask, shift,
                                   select(pass == 1, ranks_ - state[2], -1), state[3]);
       const auto [digit, lesser] =
           digit_of(found.counts, slot_of(state[0], state[0], mask), state[1]);
@@ -201,7 +201,8 @@ class RadixSelector {
   [[nodiscard]] Value bin_axis() const { return axis(0, evaluated((rank_count() + 1) * kDigits)); }
 
   // `earlier` is how many zeros come before each rank, or is out of their range.
-  Survey survey(Value keys, Value known, Value mask, Value shift, Value earlier, Value zero) {
+  Survey survey(Value pass, Value keys, Value known, Value mask, Value shift, Value earlier,
+                Value zero) {
     const Value none = like(size_, 0);
     // Once two digits are known so few keys match that a branch which skips the rest is predicted.
     const Value skips = (mask << kDigitBits) != 0;
@@ -218,7 +219,9 @@ class RadixSelector {
           cast(select(skips & (slot == 0), -1, slot << kDigitBits | digit), DType::I64);
       state[0] = scatter(bin_axis(), along, state[0], bin, like(batch, 1), ScatterMode::Add);
       if (!has_zeros_) return state;
-      const Zeros zeros(own, along);
+      // The zeros are counted in the first two passes only.
+      const Value counted = axis(0, select(pass < 2, range.length, 0));
+      const Zeros zeros(at(own, {{{along, counted}}}), counted);
       const Value count = cast(zeros.count(DType::I32), DType::I64);
       const Value place = earlier - state[2];
       const Value is_here = (place >= 0) & (place < count);

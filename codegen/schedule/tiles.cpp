@@ -264,6 +264,9 @@ class Tiler {
     const Value cell = jobs_.on_host(scope_, grains, ready_);
     open_loop(grain == 1 ? cell : cell * grain, "tile");
     jobs_.list[scope_.value()].repeat.is_parallel = true;
+    // Every launch needs the length, so it is computed once for each tile.
+    length_ = max(jobs_.on_host(scope_, length_, ready_), 0);
+    for (const JobId job : region_.tiled) jobs_.list[job].after.push_back(ready_.back());
     narrow(region_.own);
     for (const BufferId buffer : region_.own) {
       if (jobs_.arrays.contains(buffer)) jobs_.arrays.at(buffer).private_to = scope_;
