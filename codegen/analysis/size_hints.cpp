@@ -41,11 +41,16 @@ bool Assumptions::hold_for(std::span<const Argument> arguments) const {
   std::vector<Bits> values;
   values.reserve(terms_.size());
   for (const Term& term : terms_) values.push_back(evaluate(term, values, arguments));
-  return std::ranges::all_of(answers_, [&](const Answer& answer) {
-    double points = 1;
-    for (const std::size_t factor : answer.factors) points *= to_double(DType::I64, values[factor]);
-    return (points > answer.limit) == answer.exceeds;
-  });
+  return std::ranges::all_of(
+      answers_, [&](const Answer& answer) { return is_above(answer, values) == answer.exceeds; });
+}
+
+bool Assumptions::is_above(const Answer& answer, std::span<const Bits> values) {
+  double points = 1;
+  double limit = answer.limit;
+  for (const std::size_t factor : answer.factors) points *= to_double(DType::I64, values[factor]);
+  for (const std::size_t divisor : answer.divisors) limit *= to_double(DType::I64, values[divisor]);
+  return points > limit;
 }
 
 SizeHints::SizeHints(const Graph& graph, std::span<const Argument> arguments, Growth growth)
@@ -97,14 +102,23 @@ bool SizeHints::answer(NodeSpan axes, double limit, bool fears_worst) {
   const auto [entry, added] = answered_.try_emplace({extents, limit});
   if (!added) return entry->second;
   Assumptions::Answer found{.limit = limit};
-  double points = 1;
-  for (const NodeId extent : extents) {
-    found.factors.push_back(term_of(extent));
-    points *= to_double(DType::I64, values_[found.factors.back()]);
-  }
-  entry->second = found.exceeds = points > limit;
+  for (const NodeId extent : extents) found.factors.push_back(term_of(extent));
+  entry->second = found.exceeds = Assumptions::is_above(found, values_);
   assumptions_.answers_.push_back(std::move(found));
   return entry->second;
+}
+
+bool SizeHints::outnumbers(NodeSpan loops, NodeSpan others) {
+  if (growth_ == Growth::Vast) return false;
+  const auto term = [&](NodeId variable) {
+    const auto step = match<StepNode>(graph_, variable);
+    return term_of(step ? step->count() : AxisNode(graph_, variable).extent());
+  };
+  Assumptions::Answer found{.limit = 1};
+  for (const NodeId variable : loops) found.factors.push_back(term(variable));
+  for (const NodeId variable : others) found.divisors.push_back(term(variable));
+  found.exceeds = Assumptions::is_above(found, values_);
+  return assumptions_.answers_.emplace_back(std::move(found)).exceeds;
 }
 
 SizeBounds SizeHints::bounds() const {

@@ -30,12 +30,15 @@ class Assumptions {
   };
   struct Answer {
     std::vector<std::size_t> factors;  // terms
+    std::vector<std::size_t> divisors;
     double limit;
     bool exceeds;
   };
 
   [[nodiscard]] aasm::Bits evaluate(const Term& term, std::span<const aasm::Bits> values,
                                     std::span<const aasm::Argument> arguments) const;
+
+  [[nodiscard]] static bool is_above(const Answer& answer, std::span<const aasm::Bits> values);
 
   const aasm::Graph* graph_ = nullptr;
   std::vector<Term> terms_;
@@ -58,6 +61,9 @@ class SizeHints {
 
   // The same, but unguarded code too takes the sizes as they are given.
   bool exceeds_now(aasm::NodeSpan axes, double limit);
+
+  // Whether loops over these axes or steps have more points than loops over those.
+  bool outnumbers(aasm::NodeSpan loops, aasm::NodeSpan others);
 
   Length length(NodeId axis);
   bool is_long(NodeId axis) { return exceeds(axis, kLongestMedium); }

@@ -197,10 +197,16 @@ ContiguousRun find_run(IrWriter& out, const Graph& graph, Facts& facts, const La
   if (count == 1) return {first.index};
   const IndexInLane last = evaluate_lane(out.binary("add", first_lane, ir_index(count - 1)));
   // slope * (count - 1) == count - 1 only for a slope of 1, even modulo 2^64, as count - 1 is odd.
-  Ir broken = out.compare("ne", out.binary("sub", last.index, first.index), ir_index(count - 1));
+  Ir differs = ir_constant(DType::Bool, 0);
   for (std::size_t k = 0; k < first.decisions.size(); ++k)
-    broken = out.binary("or", broken, out.compare("ne", first.decisions[k], last.decisions[k]));
-  return {first.index, broken};
+    differs = out.binary("or", differs, out.compare("ne", first.decisions[k], last.decisions[k]));
+  const Ir distance = out.binary("sub", last.index, first.index);
+  ContiguousRun run{first.index,
+                    out.binary("or", differs, out.compare("ne", distance, ir_index(count - 1)))};
+  if (std::ranges::any_of(nodes, [&](NodeId id) { return graph.op(id) == Op::Row; }))
+    run.is_uniform =
+        out.select(differs, ir_constant(DType::Bool, 0), out.compare("eq", distance, ir_index(0)));
+  return run;
 }
 
 }  // namespace catenc::codegen

@@ -213,7 +213,16 @@ PieceWriter VectorMemory::load(const std::string& base, DType type, const LaneIn
     };
   }
   const std::string spill = new_spill_area(type);
-  const auto gather = [&] { transfer(Direction::ToSpill, spill, base, type, index); };
+  const std::optional<Ir> is_uniform = index.run ? index.run->is_uniform : std::nullopt;
+  const auto lane_by_lane = [&] { transfer(Direction::ToSpill, spill, base, type, index); };
+  const auto gather = [&] {
+    if (!is_uniform) return lane_by_lane();
+    out_->when(out_->binary("xor", *is_uniform, ir_constant(DType::Bool, 1)), lane_by_lane);
+    out_->when(*is_uniform, [&] {
+      const LaneValue element{type, {}, {out_->load(direct, type, 0)}};
+      for (int k = 0; k < step_->pieces(1); ++k) store_whole(spill, element, k);
+    });
+  };
   if (!spills) {
     gather();
     return load_whole(spill, type);

@@ -164,7 +164,7 @@ class Coalescer {
     const auto is_inside = [&](JobId other) { return jobs_.lifted(other, job.loop).has_value(); };
     const bool is_fresh = std::ranges::all_of(writers_[source], is_inside) &&
                           std::ranges::all_of(readers_[source], is_inside);
-    if ((!is_carried && !is_fresh) || !can_share(from, to)) return;
+    if ((!is_carried && !is_fresh) || given_up_.contains(source) || !can_share(from, to)) return;
 
     // An output is not written again, so the others may read it when they like.
     const bool may_change = jobs_.plan.buffers[to].role != Role::Output ||
@@ -179,6 +179,7 @@ class Coalescer {
     job.after.insert(job.after.end(), first.begin(), first.end());
     waits_[number].insert(first.begin(), first.end());
     job.kind = Job::Kind::Move;
+    if (!is_carried) given_up_.insert(source);
     job.nest = {};
 
     const auto [kept, dropped] =
@@ -215,6 +216,7 @@ class Coalescer {
   std::map<BufferId, std::vector<JobId>> writers_;
   // By home: for each loop that uses it, the carried value that it serves.
   std::map<BufferId, std::map<JobId, BufferId>> roles_;
+  std::set<BufferId> given_up_;  // those whose memory a copy has taken, and may overwrite
   std::vector<std::set<JobId>> waits_;
 };
 

@@ -50,9 +50,10 @@ std::vector<FlatIndex> rejoined(const Graph& graph, std::vector<FlatIndex> parts
 }  // namespace
 
 // Loops past the last bit are left out of the count.
-Contexts::LoopSet Contexts::Context::add_loop(int depth) {
+Contexts::LoopSet Contexts::Context::add_loop(NodeId variable, int depth) {
   if (depths.size() == std::numeric_limits<LoopSet>::digits) return 0;
   depths.push_back(depth);
+  variables.push_back(variable);
   const LoopSet bit = LoopSet{1} << (depths.size() - 1);
   open |= bit;
   return bit;
@@ -83,13 +84,13 @@ ContextId Contexts::kernel(const KernelLoops& loops) {
   std::ranges::sort(steps, {}, [&](NodeId step) { return StepNode(*graph_, step).identity(); });
   for (const NodeId step : steps) {
     const LoopSet around = root.open;
-    root.reaches[step] = {0, root.add_loop(0), around};
+    root.reaches[step] = {0, root.add_loop(step, 0), around};
   }
   int depth = 1;
   Nodes nest = loops.domain;
   if (traversal.is_innermost) nest = with_fastest(nest, traversal.lanes.value());
   for (const NodeId axis : nest) {
-    const LoopSet loop = root.add_loop(depth);
+    const LoopSet loop = root.add_loop(axis, depth);
     root.reaches[axis] = {depth, loop};
     root.own |= loop;
     if (axis == traversal.lanes) root.lanes = loop;
@@ -127,7 +128,7 @@ void Contexts::split_flat_loops(Context& view, const Context& around) {
     const bool is_own = (view.own & whole.tells) != 0;
     view.open &= ~whole.tells;
     for (const NodeId axis : axes) {
-      const LoopSet part = view.add_loop(whole.depth);
+      const LoopSet part = view.add_loop(axis, whole.depth);
       view.reaches[axis] = {whole.depth, part};
       view.parts |= part;
       if (is_own) view.own |= part;
@@ -178,7 +179,7 @@ ContextId Contexts::enter_loop(ContextId outer, Kind kind, NodeId variable, Node
   for (std::size_t k = 0; k < inner.depths.size(); ++k) {
     if (inner.depths[k] > depth) inner.open &= ~(LoopSet{1} << k);
   }
-  const LoopSet loop = inner.add_loop(depth + 1);
+  const LoopSet loop = inner.add_loop(variable, depth + 1);
   LoopSet steps_around = 0;
   for (const NodeId other : kind == Kind::Loop ? graph_->free(owner) : NodeSpan()) {
     if (graph_->op(other) == Op::Step)
@@ -228,6 +229,10 @@ Evaluation Contexts::evaluate(ContextId context, NodeId id) const {
     found.repetition = std::max(found.repetition, depth == 0 ? Repetition::ByHostLoop
                                                   : is_part  ? Repetition::AlongFlatRows
                                                              : Repetition::InKernel);
+  }
+  for (std::size_t k = 0; k < here.depths.size(); ++k) {
+    if ((here.open >> k & 1) != 0 && here.depths[k] <= all.depth)
+      found.loops.push_back(here.variables[k]);
   }
   found.is_exact = here.is_exact && (untold & here.own) == 0;
   if (!found.lanes) return found;

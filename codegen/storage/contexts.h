@@ -54,6 +54,7 @@ struct Evaluation {
   // broadcast of a row's mean, each task evaluates it anew, so only cheap work should be.
   bool is_exact = true;
   bool is_swept = true;          // loops run along all of its axes, so it is no mere slice
+  Nodes loops;                   // those around it, as Axis and Step nodes
   std::optional<NodeId> lanes;   // its axis along which the lanes run
   Length length = Length::Long;  // of that
   bool is_flat = false;          // the lanes run on from one row into the next
@@ -135,6 +136,7 @@ class Contexts {
     Nodes indices;                   // of a view: one for each bound axis
     std::map<NodeId, Reach> reaches;
     std::vector<int> depths;  // of the loops, by their bits
+    Nodes variables;          // likewise, the Axis or Step that gives each its length
     LoopSet open = 0;         // those that have not been replaced by their rows and columns
     LoopSet parts = 0;        // those rows and columns
     LoopSet own = 0;          // those over the kernel's domain
@@ -148,7 +150,7 @@ class Contexts {
     int reduction_depth = 0;
     int weight = 0;  // the cost of a copy here, where a store costs kStoreWeight
 
-    LoopSet add_loop(int depth);
+    LoopSet add_loop(NodeId variable, int depth);
     [[nodiscard]] Reach reach(NodeId variable) const;
   };
 

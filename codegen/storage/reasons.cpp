@@ -109,6 +109,15 @@ bool StorageRules::is_read_across(NodeId load, const Demand& demand) const {
   return input.dense_axis != AxisNode(graph, *demand.lanes).position();
 }
 
+// Whether each use that could repeat an element is a gather, of no more elements than there are.
+bool StorageRules::is_gathered_sparsely(NodeId id, const Uses& uses) const {
+  return std::ranges::all_of(uses, [&](ContextId context) {
+    const Evaluation own = contexts.evaluate(context, id);
+    return own.repetition == Repetition::None ||
+           (!own.is_swept && !sizes.outnumbers(own.loops, program.graph->free(id)));
+  });
+}
+
 bool StorageRules::fuses(ReduceNode scan, const Uses& uses) const {
   return uses.size() <= kMostScanCopies && std::ranges::all_of(uses, [&](ContextId context) {
            return contexts.can_fuse_scan(contexts.hoist(context, scan.id()), scan);
@@ -162,6 +171,7 @@ Verdict StorageRules::of_value(NodeId id, const Uses& uses) const {
     return is_factor ? if_it_fits(id, kRepeated, kCachedElements) : Verdict{};
   }
   if (contexts.is_cheaper_to_store(uses)) return {"it is read at many indices"};
+  if (demand.repetition != Repetition::None && is_gathered_sparsely(id, uses)) return {};
   if (demand.repetition == Repetition::InKernel) return {kRepeated};
   // Tiles seldom bound the memory of these two, so a vast one is rather computed again. That takes
   // a constant time for each element, since any reduction or loop in it is stored.

@@ -54,6 +54,7 @@ struct StorageRules {
   [[nodiscard]] Verdict if_it_fits(NodeId id, std::string_view reason, double most) const;
   [[nodiscard]] Verdict to_gain_speed(NodeId id, const Demand& demand) const;
   [[nodiscard]] bool is_read_across(NodeId load, const Demand& demand) const;
+  [[nodiscard]] bool is_gathered_sparsely(NodeId id, const Uses& uses) const;
   [[nodiscard]] bool fuses(aasm::ReduceNode scan, const Uses& uses) const;
 };
 

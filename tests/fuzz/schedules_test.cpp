@@ -94,6 +94,18 @@ TEST_CASE("threads count into bins of their own") {
       5000);
 }
 
+TEST_CASE("a result keeps its values when a copy of it is then written in place") {
+  const std::string copied =
+      "x = zeros((n, m))\nfor t in range(3):\n    x[t] = t + 1\ny = copy(x)\n";
+  check_schedules(copied + "for t in range(3):\n    y[t] += 10\nreturn x, y, x", 6, 2);
+  check_schedules(copied + "y[arange(2), 0] = 5\nreturn x, sum(y)", 6, 2);
+}
+
+TEST_CASE("a few elements of a large value cost no more than a few") {
+  const test::Work work("def main(n=100000): return mean(exp(randn(n))[randint(0, n, 100)])");
+  CHECK(work.compiled({{"n", 1'000'000}}) == work.compiled({{"n", 100'000}}));
+}
+
 // Both the tensor and the steps grow ten times, so a loop that rewrote the tensor would do a
 // hundred times the work.
 TEST_CASE("a step's writes cost no more than what they write") {

@@ -72,6 +72,7 @@ TEST_CASE("shards combine into the bits and the counter of the whole call") {
       "sum(randn(2, n, 3, dtype=f64), axis=1)",
       "mean(max(cumsum(randn(n, 5, dtype=f64), axis=1), axis=1))",
       "mean(sort(rand(n, 4), axis=1)[:, 1])",
+      "x = exp(randn(n)); mean(x[randint(0, n, n)])",
       "x = randn(n); mean(x[1:] * x[:-1]), sum(rand(2 * n + 1, dtype=f64))",
       "mean(gamma(1.5 * poisson(3.0, n), 2.0))",
       "data = sort(randn(9)); mean(data[randint(0, 9, n)] - mean(data))",
