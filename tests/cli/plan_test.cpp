@@ -43,7 +43,7 @@ TEST_CASE("a plan names the blueprint's kernels and temporaries, and gives each 
     CHECK(all_matches(R"(FUSED_\w+)", plan) == kernels);
     for (const std::string& name : all_matches(R"(tmp\d+)", plan)) CHECK_THAT(blueprint, has(name));
     const char* explained =
-        R"(kernel \d+: \w+\n( +(over|reads|uses) .*\n)* +writes .*, because \w)";
+        R"(kernel \d+: \w+\n( +(over|runs|reads|uses) .*\n)* +writes .*, because \w)";
     CHECK(all_matches(explained, plan).size() == kernels.size());
   }
 }
