@@ -19,4 +19,11 @@ std::vector<Store> stores_of(const Kernel& kernel) {
   return stores;
 }
 
+Nodes values_of(const std::vector<Store>& stores) {
+  Nodes values;
+  values.reserve(stores.size());
+  for (const Store& store : stores) values.push_back(store.value);
+  return values;
+}
+
 }  // namespace catenc::codegen

@@ -135,6 +135,8 @@ struct Kernel {
 std::vector<Store> stores_of(const SerialLoop& loop);
 std::vector<Store> stores_of(const Kernel& kernel);
 
+Nodes values_of(const std::vector<Store>& stores);
+
 struct HostStep;
 
 // Fills some cells without a kernel.

@@ -64,8 +64,8 @@ Executable compile(const aasm::Program& program, const PipelineOptions& options,
 // The program as every back end takes it. Its remarks are given, as by `compile`.
 aasm::Program folded(const aasm::Program& program, const PipelineOptions& options);
 
-// The text of one stage. StableHLO has the sizes of the arguments. The plan and the code suit those
-// sizes best, and are right for any.
+// The text of one stage. StableHLO has the sizes of the arguments. The plan and the code are made
+// for those sizes. C is right for any others too.
 std::string emit(Stage stage, const aasm::Program& program, const PipelineOptions& options,
                  std::span<const aasm::Argument> arguments = {});
 

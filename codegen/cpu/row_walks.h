@@ -1,10 +1,8 @@
 // Transposes in registers, where each lane walks along a row of its own.
 //
-//   for i in lanes(n):             Four steps of the inner loop read four neighbours in each row.
-//   So
-//     for j in range(d):           every fourth step loads those with one instruction for each
-//     lane,
-//       ... x[i * d + j]           and shuffles them into four vectors, one for each step.
+//   for i in lanes(n):       Four steps of the inner loop read four neighbours in each row. So
+//     for j in range(d):     every fourth step loads those with one instruction for each lane,
+//       ... x[i * d + j]     and shuffles them into four vectors, one for each step.
 //
 // That takes a quarter of a gather's loads, and none of its scalar stores.
 #pragma once

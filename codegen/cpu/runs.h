@@ -24,8 +24,8 @@ namespace catenc::codegen {
 struct ContiguousRun {
   Ir start;                  // the index in the first lane
   std::optional<Ir> broken;  // a bool: the other lanes may not follow it. None if they always do
-  std::optional<Ir>
-      is_uniform;  // a bool: all have the first's index, as within one row of a flat loop
+  // A bool: all have the first's index, as within one row of a flat loop.
+  std::optional<Ir> is_uniform;
 };
 
 // The nodes of shape Vector that compute a piecewise affine index from ramps and uniform values,

@@ -28,8 +28,7 @@ bool draws(const aasm::Graph& graph, const Nodes& nodes) {
 std::string kind_of(const Plan& plan, const Kernel& kernel) {
   using aasm::Op;
   const aasm::Graph& graph = *plan.program.graph;
-  Nodes stored;
-  for (const Store& store : stores_of(kernel)) stored.push_back(store.value);
+  const Nodes stored = values_of(stores_of(kernel));
   const Nodes nodes = reachable(graph, stored);
   std::set<Op> ops;
   for (const NodeId id : nodes) ops.insert(graph.op(id));

@@ -27,8 +27,7 @@ struct LoopOrder {
 };
 
 LoopOrder order_of(const Graph& graph, const Nest& nest) {
-  Nodes values;
-  for (const Store& store : nest.stores) values.push_back(store.value);
+  const Nodes values = values_of(nest.stores);
   LoopOrder order{.outer = nest.domain};
   for (const NodeId axis : nest.domain) {
     if (!scans_along(graph, axis, values).empty()) order.sequential = axis;
@@ -103,10 +102,8 @@ class NestWriter {
     if (!nest_.traversal.is_periodic || order_.lanes.size() == 1 ||
         (nest_.window && nest_.window->axis == last[0]))
       return {};
-    Nodes values;
-    for (const Store& store : nest_.stores) values.push_back(store.value);
     Nodes found;
-    walk(values, [&](NodeId id, Worklist& next) {
+    walk(values_of(nest_.stores), [&](NodeId id, Worklist& next) {
       if (graph.axes(id) != last && is_elementwise(graph.op(id))) next.add(graph.operands(id));
       if (graph.axes(id) == last && id != last[0]) found.push_back(id);
     });

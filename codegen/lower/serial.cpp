@@ -14,10 +14,9 @@ class SerialWriter {
  public:
   SerialWriter(Builder& out, Facts& facts, const Plan& plan, std::vector<Store> stores)
       : out_(out), facts_(facts), plan_(plan) {
-    Nodes values;
+    const Nodes values = values_of(stores);
     std::set<BufferId> written;
     for (const Store& store : stores) {
-      values.push_back(store.value);
       if (!plan.buffers[store.buffer].is_in_frame()) written.insert(store.buffer);
     }
     for (const NodeId id : reachable(out.graph(), values)) {

@@ -51,10 +51,10 @@ Value Jobs::on_host(JobScope loop, Value scalar, std::vector<JobId>& after) {
   list[job].kind = Job::Kind::Host;
   list[job].after = after;
   // What else its user waits for may lie in loops that this has left.
+  const std::set<BufferId> loads = loads_of(list[job]);
   std::erase_if(list[job].after, [&](JobId other) {
     const std::set<BufferId> written = writes_of(list[other]);
-    return std::ranges::none_of(loads_of(list[job]),
-                                [&](BufferId id) { return written.contains(id); });
+    return std::ranges::none_of(loads, [&](BufferId id) { return written.contains(id); });
   });
   after.push_back(host_cells_[cell] = job);
   return load(cell);

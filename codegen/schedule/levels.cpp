@@ -30,12 +30,6 @@ struct GroupKey {
   auto operator<=>(const GroupKey&) const = default;
 };
 
-Nodes values_of(const Job& job) {
-  Nodes values;
-  for (const Store& store : job.nest.stores) values.push_back(store.value);
-  return values;
-}
-
 std::vector<int> find_levels(const Jobs& jobs) {
   const std::vector<std::set<JobId>> waits = jobs.waits();
   std::vector<int> levels(jobs.list.size());
@@ -74,7 +68,8 @@ GroupKey key_of(const Jobs& jobs, JobId id, int level) {
   const bool shares = job.kind == Job::Kind::Nest;
   Nodes scanned;
   for (const NodeId axis : job.nest.domain) {
-    if (shares && !scans_along(jobs.graph, axis, values_of(job)).empty()) scanned.push_back(axis);
+    if (shares && !scans_along(jobs.graph, axis, values_of(job.nest.stores)).empty())
+      scanned.push_back(axis);
   }
   const Turn turn = job.kind == Job::Kind::Host     ? Turn::Host
                     : job.kind == Job::Kind::Repeat ? Turn::Loops
@@ -95,7 +90,7 @@ void add_groups(const Jobs& jobs, const JobGroup& all, std::vector<JobGroup>& gr
       nodes.clear();
     }
     groups.back().push_back(job);
-    reachable_while(jobs.graph, values_of(jobs.list[job]),
+    reachable_while(jobs.graph, values_of(jobs.list[job].nest.stores),
                     [&](NodeId id) { return nodes.insert(id).second; });
   }
 }
@@ -107,7 +102,7 @@ bool is_scalar(const Job& job) { return job.kind == Job::Kind::Nest && job.nest.
 std::size_t length_of(const Jobs& jobs, const JobGroup& group) {
   Nodes values;
   for (const JobId job : group)
-    std::ranges::copy(values_of(jobs.list[job]), std::back_inserter(values));
+    std::ranges::copy(values_of(jobs.list[job].nest.stores), std::back_inserter(values));
   return reachable(jobs.graph, values).size();
 }
 

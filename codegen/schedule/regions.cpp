@@ -131,8 +131,7 @@ class RegionFinder {
 
   // Adds a job to a tiled member, or returns false if it cannot be in one.
   bool add_tiled(const Job& job, Member& member) const {
-    Nodes values;
-    for (const Store& store : job.nest.stores) values.push_back(store.value);
+    const Nodes values = values_of(job.nest.stores);
     if (job.is_last || job.repeat.is_parallel) return false;
     const std::optional<NodeId> axis = axis_with(graph_, job.nest.domain, paths_);
     const auto fits = [&](const Store& store) {

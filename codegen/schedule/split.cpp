@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "aasm/graph/operator_reducer.h"
+#include "codegen/storage/traversal.h"
 
 namespace catenc::codegen {
 namespace {
@@ -153,10 +154,8 @@ JobId reduce_in_parts(Jobs& jobs, JobId number, NodeId parts, Reason reason) {
   partial.nest.domain.insert(partial.nest.domain.begin(), parts);
   partial.nest.stores.clear();
   Nodes layout = partial.nest.domain;
-  if (const std::optional<NodeId> lanes = job.nest.traversal.lanes) {
-    std::erase(layout, *lanes);
-    layout.push_back(*lanes);
-  }
+  if (const std::optional<NodeId> lanes = job.nest.traversal.lanes)
+    layout = with_fastest(layout, *lanes);
   Values states;
   for (const DType type : reduction.reducer().state) {
     const BufferId buffer = jobs.new_buffer(type, layout);

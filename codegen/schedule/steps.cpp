@@ -106,8 +106,7 @@ class StepWriter {
       const auto is_allocated_outside = [&](BufferId buffer) {
         if (plan_.buffers[buffer].role != Role::Temporary) return true;
         const JobScope home = home_of(buffer, first_writers_.at(buffer));
-        return !home || !jobs_.lifted(*home, jobs_.list[all[0]].loop) ||
-               jobs_.lifted(*home, jobs_.list[all[0]].loop) != all[0];
+        return !home || jobs_.lifted(*home, jobs_.list[all[0]].loop) != all[0];
       };
       const auto is_cheap_to_copy = [&](const Job::Carried& carried) {
         return !carried.next || !jobs_.arrays.contains(carried.current) ||

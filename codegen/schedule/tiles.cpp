@@ -98,7 +98,7 @@ class Tiler {
       job.after.push_back(
           add_tiled(buffer, axes, element.id, {"a tile hands it to a reduction"}, inputs));
       region_.gathered.insert(buffer);
-      region_.has_lanes_on_paths |=
+      region_.has_lanes_on_paths =
           region_.has_lanes_on_paths ||
           find_path_reads(jobs_, {&element.id, 1}, axes[0], region_.paths).has_inner_loop;
       return jobs_.load(buffer);
