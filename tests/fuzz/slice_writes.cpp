@@ -29,8 +29,13 @@ class SliceWriter {
     } else {
       loop();
     }
-    tensors_.push_back(total_);
-    return tensors_;
+    std::vector<std::string> results = tensors_;
+    if (choices_.one_in(3)) {
+      write_to_copies();
+      results.insert(results.end(), tensors_.begin(), tensors_.end());
+    }
+    results.push_back(total_);
+    return results;
   }
 
  private:
@@ -58,12 +63,22 @@ class SliceWriter {
 
   std::string new_tensor() {
     const Shape shape = with_axis(row_, axis_, length_);
-    const std::string start = choices_.one_in(2)
-                                  ? format("array({})", write_.expression(type_, shape, 1))
-                                  : format("zeros({}, {})", text(shape), aasm::name(type_));
-    draft_.variables.push_back({format("w{}", draft_.names++), type_, shape});
+    return named(choices_.one_in(2) ? format("array({})", write_.expression(type_, shape, 1))
+                                    : format("zeros({}, {})", text(shape), aasm::name(type_)));
+  }
+
+  std::string named(const std::string& start) {
+    draft_.variables.push_back(
+        {format("w{}", draft_.names++), type_, with_axis(row_, axis_, length_)});
     draft_.line(format("{} = {}", draft_.variables.back().name, start));
     return draft_.variables.back().name;
+  }
+
+  // The originals are results too, so the copies may not take over their memory.
+  void write_to_copies() {
+    for (std::string& tensor : tensors_) tensor = named(format("copy({})", tensor));
+    step_ = format("t{}", draft_.names++);
+    loop();
   }
 
   void loop() {
