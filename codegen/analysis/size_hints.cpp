@@ -121,18 +121,27 @@ bool SizeHints::outnumbers(NodeSpan loops, NodeSpan others) {
   return assumptions_.answers_.emplace_back(std::move(found)).exceeds;
 }
 
+bool SizeHints::is_guarded(NodeId extent) const {
+  const auto is_exact = [&](NodeId id) {
+    const Op op = graph_.op(id);
+    return op == Op::Const || op == Op::Param || op == Op::Extent || is_elementwise(op);
+  };
+  return growth_ == Growth::Guarded &&
+         std::ranges::all_of(reachable(graph_, {&extent, 1}), is_exact);
+}
+
+bool SizeHints::is_surely_within(NodeId axis, double limit) {
+  const NodeId extent = AxisNode(graph_, axis).extent();
+  return to_double(DType::I64, facts_.of(extent).high) <= limit ||
+         (is_guarded(extent) && !exceeds(axis, limit));
+}
+
 SizeBounds SizeHints::bounds() const {
   SizeBounds found;
-  const auto is_estimate = [&](NodeId id) {
-    const Op op = graph_.op(id);
-    return op != Op::Const && op != Op::Param && op != Op::Extent && !is_elementwise(op);
-  };
   for (const auto& [question, is_above] : answered_) {
     const auto& [extents, limit] = question;
-    if (growth_ == Growth::Guarded && !is_above && extents.size() == 1 &&
-        std::ranges::none_of(reachable(graph_, extents), is_estimate)) {
+    if (!is_above && extents.size() == 1 && is_guarded(extents[0]))
       found.try_emplace(extents[0], static_cast<std::int64_t>(limit));  // the least comes first
-    }
   }
   return found;
 }

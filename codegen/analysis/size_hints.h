@@ -62,6 +62,10 @@ class SizeHints {
   // The same, but unguarded code too takes the sizes as they are given.
   bool exceeds_now(aasm::NodeSpan axes, double limit);
 
+  // Whether the extent is at most the limit in every run of the code. The other answers may be
+  // estimates, so only this one may decide whether the code is right.
+  bool is_surely_within(NodeId axis, double limit);
+
   // Whether loops over these axes or steps have more points than loops over those.
   bool outnumbers(aasm::NodeSpan loops, aasm::NodeSpan others);
 
@@ -77,6 +81,7 @@ class SizeHints {
 
  private:
   bool answer(aasm::NodeSpan axes, double limit, bool fears_worst);
+  [[nodiscard]] bool is_guarded(NodeId extent) const;
   std::size_t term_of(NodeId extent);
 
   const aasm::Graph& graph_;

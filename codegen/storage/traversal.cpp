@@ -45,7 +45,7 @@ Traversal Traversals::of_value(NodeId value, const Nodes& domain, NodeId fastest
       (measure.is_periodic || runs_loop) && !sizes_.is_long(fastest)) {
     return {.lanes = fastest,
             .flattens = true,
-            .is_periodic = !runs_loop && !sizes_.exceeds(fastest, kChunk)};
+            .is_periodic = !runs_loop && sizes_.is_surely_within(fastest, kLongestMedium)};
   }
   // A store across the lanes costs little beside a reduction in each of them.
   const bool suffices =

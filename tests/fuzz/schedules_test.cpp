@@ -94,6 +94,17 @@ TEST_CASE("threads count into bins of their own") {
       5000);
 }
 
+// The plan is made for the middle step, and the last has rows of twice the length.
+TEST_CASE("a size that grows with the step may pass what the plan was made for") {
+  const auto [term, last] = GENERATE(table<std::string, int>(
+      {{"y = rand(n, t) + rand(t)\n    s += sum(y[::-1] * y)", 250},
+       {"s += sum(rand(n, t) @ rand(t, 3)) + max(mean(rand(n, t), axis=0))", 30},
+       {"s += sum(sort(rand(n, t), axis=1) * arange(t))", 120},
+       {"s += sum(quantile(rand(3, 2 * t), 0.3, axis=1)) + quantile(rand(200 * t), 0.3)", 140}}));
+  check_schedules("s = f64(0)\nfor t in range(1, m, 1 + m // 9):\n    " + term + "\nreturn s", 140,
+                  last);
+}
+
 TEST_CASE("a result keeps its values when a copy of it is then written in place") {
   const std::string copied =
       "x = zeros((n, m))\nfor t in range(3):\n    x[t] = t + 1\ny = copy(x)\n";
