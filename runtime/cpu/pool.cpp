@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <string_view>
+#include <vector>
 
 #include "runtime/system/float_mode.h"
 #include "runtime/system/futex.h"
@@ -51,20 +52,57 @@ struct alignas(64) Signal {
   }
 };
 
-// The tasks of one call of run_tasks. Each thread takes the next number until none is left.
-struct TaskQueue {
-  std::int64_t count;
-  const std::function<void(std::int64_t)>& task;
-  std::atomic<std::int64_t> next = 0;
+// The tasks of one call of run_tasks, with work stealing. Each thread begins in a range of its own,
+// so two seldom clear the same new page, and a kernel finds in its cache what the last one left.
+class TaskQueue {
+ public:
+  // The ranges that one thread has yet to visit.
+  struct Route {
+    std::size_t first;
+    std::size_t emptied = 0;
+  };
 
-  [[nodiscard]] std::int64_t begun() const {
-    return std::min(count, next.load(std::memory_order_relaxed));
+  TaskQueue(std::int64_t count, int threads, const std::function<void(std::int64_t)>& task)
+      : count_(count),
+        task_(task),
+        ranges_(static_cast<std::size_t>(std::min<std::int64_t>(count, threads))) {
+    std::int64_t first = 0;
+    std::int64_t parts = std::ssize(ranges_);
+    for (Range& range : ranges_) {
+      range.next = first;
+      range.end = first += (count - first) / parts--;
+    }
   }
-  bool run_one() {
-    const std::int64_t number = next.fetch_add(1, std::memory_order_relaxed);
-    if (number < count) task(number);
-    return number < count;
+
+  [[nodiscard]] std::int64_t begun() const { return begun_.load(std::memory_order_relaxed); }
+  [[nodiscard]] std::int64_t waiting() const { return count_ - begun(); }
+
+  bool run_one(Route& route) {
+    for (; route.emptied < ranges_.size(); ++route.emptied) {
+      Range& range = ranges_[(route.first + route.emptied) % ranges_.size()];
+      const std::int64_t number = range.next.fetch_add(1, std::memory_order_relaxed);
+      if (number >= range.end) continue;
+      begun_.fetch_add(1, std::memory_order_relaxed);
+      task_(number);
+      return true;
+    }
+    return false;
   }
+
+  void clear() {
+    for (Range& range : ranges_) range.next.store(range.end, std::memory_order_relaxed);
+  }
+
+ private:
+  struct alignas(64) Range {
+    std::atomic<std::int64_t> next;
+    std::int64_t end = 0;
+  };
+
+  std::int64_t count_;
+  const std::function<void(std::int64_t)>& task_;
+  std::vector<Range> ranges_;
+  alignas(64) std::atomic<std::int64_t> begun_ = 0;
 };
 
 // Works on one queue at a time. It is never destroyed, so that exit does not wait for its threads.
@@ -105,12 +143,13 @@ class Pool {
     return thread.has_value();
   }
 
-  bool take_seat() {
+  // Seats are numbered from 1, as the caller is thread 0.
+  std::optional<std::size_t> take_seat() {
     std::uint32_t seats = seats_.word.load();
     while (seats >= kFreeSeat) {
-      if (seats_.word.compare_exchange_weak(seats, seats - kFreeSeat + 1)) return true;
+      if (seats_.word.compare_exchange_weak(seats, seats - kFreeSeat + 1)) return seats / kFreeSeat;
     }
-    return false;
+    return std::nullopt;
   }
 
   [[noreturn]] void work() {
@@ -118,8 +157,8 @@ class Pool {
     const DefaultFloatMode mode;
     for (;;) {
       const std::uint32_t rung = bell_.word.load();
-      if (take_seat()) {
-        while (queue_->run_one()) {
+      if (const std::optional<std::size_t> seat = take_seat()) {
+        for (TaskQueue::Route route{*seat}; queue_->run_one(route);) {
         }
         if (--seats_.word == 0) seats_.notify(1);
       }
@@ -154,14 +193,13 @@ class PoolLease {
   PoolLease& operator=(const PoolLease&) = delete;
   ~PoolLease() {
     if (!open_) return;
-    queue_.next.store(queue_.count, std::memory_order_relaxed);
+    queue_.clear();
     the_pool().close();
   }
 
   void ask(int threads) {
     if (open_) return;
-    const auto useful =
-        std::min<std::int64_t>({threads, kMaxThreads, queue_.count - queue_.begun()});
+    const auto useful = std::min<std::int64_t>(threads, queue_.waiting());
     open_ = useful > 1 && the_pool().try_open(queue_, static_cast<int>(useful) - 1);
   }
 
@@ -199,9 +237,11 @@ void run_tasks(std::int64_t count, int threads, const std::function<void(std::in
     }
     return;
   }
-  TaskQueue queue{count, task};
+  threads = std::min(threads, kMaxThreads);
+  TaskQueue queue(count, threads, task);
+  TaskQueue::Route route{0};
   PoolLease lease(queue);
-  for (lease.ask(threads); queue.run_one(); lease.ask(threads)) {
+  for (lease.ask(threads); queue.run_one(route); lease.ask(threads)) {
     if (poll) poll(queue.begun());
   }
   if (poll) lease.wait([&] { poll(count); });
