@@ -16,7 +16,7 @@ struct PathRange {
   aasm::NodeId extent;
   aasm::Value number;
   aasm::Value span;
-  aasm::Value length;  // at most the span
+  aasm::Value length;  // at most the span, unless that is 1
 
   // Whether the node is an axis that the range narrows.
   [[nodiscard]] bool covers(aasm::NodeId id) const {
@@ -29,6 +29,7 @@ struct PathRange {
     return aasm::axis(aasm::AxisNode(*length.graph, axis).position(), length);
   }
   [[nodiscard]] aasm::Value index(aasm::NodeId axis) const {
+    if (span.constant_value() == 1U) return number + narrowed(axis);
     return apply(aasm::Op::Join, {number, span, narrowed(axis)});
   }
 };

@@ -55,7 +55,8 @@ Plan schedule(const aasm::Program& source, SizeHints& sizes, const Machine& mach
   for (int tries = 1;; ++tries) {
     const auto may_tile = [&](NodeId id) { return tries < kMostTries && !untiled.contains(id); };
     Plan plan{.program = program};
-    Jobs jobs = cut_into_jobs(plan, choose_storage(program, sizes, may_tile), sizes);
+    Jobs jobs =
+        cut_into_jobs(plan, choose_storage(program, sizes, may_tile, LongBodies::Cut), sizes);
     rematerialise(jobs, shared);
     aasm::verify_after("cutting into jobs", jobs.graph, values_of(jobs));
     tile_regions(jobs, sizes, machine);

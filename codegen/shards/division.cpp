@@ -15,6 +15,7 @@
 #include "aasm/graph/walk.h"
 #include "codegen/rewrite/slice.h"
 #include "codegen/shards/obstacles.h"
+#include "codegen/shards/rows.h"
 
 namespace catenc::codegen {
 namespace {
@@ -48,10 +49,8 @@ class Divider {
     const Obstacles obstacles(graph_, sizes_, paths_of(cuts));
     Division division;
     for (const auto& [extent, members] : by_extent) {
-      const PathRange range = range_along(extent);
-      const Part& part = division.parts.emplace_back(make_part(members, range));
-      if (const auto reason = obstacles.in_part(part.program, range.length.id))
-        throw refusal(*reason);
+      division.parts.push_back(best_part(members, range_along(extent), obstacles));
+      read_totals(members, division.parts.back());
     }
     division.rest = make_rest();
     if (const auto reason = obstacles.in_rest(division.rest)) throw refusal(*reason);
@@ -161,7 +160,24 @@ class Divider {
     return {extent, number, span, max(min(value(extent) - number * span, span), 0)};
   }
 
-  Part make_part(const Nodes& cuts, const PathRange& range) {
+  // Narrowing a flattened tensor to its rows costs a division for each element, so it is done only
+  // where the tensor would be stored.
+  Part best_part(const Nodes& cuts, const PathRange& range, const Obstacles& obstacles) const {
+    Nodes all;
+    for (const NodeId cut : cuts) std::ranges::copy(elements_of(cut), std::back_inserter(all));
+    Part part = make_part(cuts, all, range);
+    const Nodes own{range.length.id};
+    if (const std::optional<NarrowedRows> rows = narrow_rows(all, range);
+        rows && obstacles.slow_down(part.program, own)) {
+      Part narrowed = make_part(cuts, rows->values, range);
+      if (!obstacles.slow_down(narrowed.program, Nodes{own[0], rows->count})) return narrowed;
+    }
+    if (const auto reason = obstacles.in_part(part.program, own)) throw refusal(*reason);
+    return part;
+  }
+
+  // `all` are the elements of each cut in turn.
+  Part make_part(const Nodes& cuts, const Nodes& all, const PathRange& range) const {
     Part part{{.graph = program_.graph,
                .inputs = program_.inputs,
                .counter = graph_.make(Op::Counter, DType::U64, {}),
@@ -172,8 +188,6 @@ class Divider {
     part.program.inputs.push_back({"span", DType::I64});
 
     // Sliced together, so that the reductions still share their loops.
-    Nodes all;
-    for (const NodeId cut : cuts) std::ranges::copy(elements_of(cut), std::back_inserter(all));
     const Values sliced = values(graph_, slice(all, range));
     auto next = sliced.begin();
     for (const NodeId cut : cuts) {
@@ -192,8 +206,8 @@ class Divider {
     return part;
   }
 
-  // Makes the cut's state an output of the part, and an input of the rest.
-  void add_reduction(NodeId cut, Value along, const Values& elements, Part& part) {
+  // Makes the cut's state an output of the part.
+  void add_reduction(NodeId cut, Value along, const Values& elements, Part& part) const {
     SharedReduction shared{.width = 1};
     Values state;
     if (is_scatter(cut)) {
@@ -209,24 +223,40 @@ class Divider {
       state = reduce(along, elements, shared.reducer, ReduceNode(graph_, cut).order());
     }
 
-    const Values kept = values(graph_, graph_.axes(cut));
-    Values shape(kept.empty() ? 0 : AxisNode(kept[0]).position() + 1, like(along, 1));
-    Values index(shape.size(), like(along, 0));
-    for (const Value axis : kept) {
-      const std::size_t k = shape.size() - 1 - AxisNode(axis).position();
-      shape[k] = value(extent_of(axis.id));
-      index[k] = axis;
-      if (__builtin_mul_overflow(shared.width, sizes_.of(axis.id), &shared.width))
+    for (const NodeId kept : graph_.axes(cut)) {
+      if (__builtin_mul_overflow(shared.width, sizes_.of(kept), &shared.width))
         throw refusal("a reduction keeps more elements than memory can hold");
     }
-    const NodeId offset = ravel(graph_, index, shape).id;
     for (const Value member : state) {
-      const std::string name = fmt::format("state{}", rest_.inputs.size() - program_.inputs.size());
-      part.program.outputs.push_back({name, member.id, ids(shape)});
-      totals_[cut].push_back(graph_.make(Op::Load, member.type(), {offset}, rest_.inputs.size()));
-      rest_.inputs.push_back({name, member.type(), true, {false}});
+      const std::size_t number =
+          rest_.inputs.size() - program_.inputs.size() + part.program.outputs.size();
+      part.program.outputs.push_back(
+          {fmt::format("state{}", number), member.id, ids(shape_of(cut))});
     }
     part.reductions.push_back(std::move(shared));
+  }
+
+  // Of a cut's state, with 1 for the axes that it lacks.
+  Values shape_of(NodeId cut) const {
+    const Nodes kept = graph_.axes(cut);
+    Values shape(kept.empty() ? 0 : AxisNode(graph_, kept[0]).position() + 1,
+                 constant(graph_, DType::I64, 1));
+    for (const NodeId axis : kept)
+      shape[shape.size() - 1 - AxisNode(graph_, axis).position()] = value(extent_of(axis));
+    return shape;
+  }
+
+  // Makes the part's outputs inputs of the rest.
+  void read_totals(const Nodes& cuts, const Part& part) {
+    auto output = part.program.outputs.begin();
+    for (std::size_t k = 0; k < cuts.size(); ++k) {
+      const Values shape = shape_of(cuts[k]);
+      const NodeId offset = ravel(graph_, indices(shape), shape).id;
+      for (const DType type : part.reductions[k].reducer.state) {
+        totals_[cuts[k]].push_back(graph_.make(Op::Load, type, {offset}, rest_.inputs.size()));
+        rest_.inputs.push_back({(output++)->name, type, true, {false}});
+      }
+    }
   }
 
   Program make_rest() const {

@@ -7,8 +7,8 @@
 #include "aasm/graph/nodes.h"
 #include "aasm/graph/reducer.h"
 #include "aasm/graph/walk.h"
-#include "codegen/storage/long_bodies.h"
-#include "codegen/storage/storage.h"
+#include "codegen/rewrite/patches.h"
+#include "codegen/rewrite/predication.h"
 
 namespace catenc::codegen {
 namespace {
@@ -38,11 +38,12 @@ Bulk bulk_of_reduction(const Graph& graph, NodeId id, bool in_part) {
   return {5, axes, "it reduces along a shorter axis, and keeps a value for each path"};
 }
 
-std::vector<Bulk> find_bulks(const Program& program, bool is_part) {
+std::vector<Bulk> find_bulks(const Program& program, bool is_part, LongBodies long_bodies) {
   Graph& graph = *program.graph;
   // Only what has to be stored counts, and not what is small or can be stored a tile at a time.
   SizeHints hints(graph, {}, SizeHints::Growth::Vast);
-  const StorageChoices storage = choose_storage(program, hints, [](NodeId) { return false; });
+  const StorageChoices storage =
+      choose_storage(program, hints, [](NodeId) { return false; }, long_bodies);
   std::vector<Bulk> bulks;
   for (const NodeId id : reachable(graph, roots(program))) {
     const Op op = graph.op(id);
@@ -62,7 +63,7 @@ std::vector<Bulk> find_bulks(const Program& program, bool is_part) {
       bulks.push_back({4, graph.axes(id),
                        fmt::format("a loop needs all the paths at each step, since {}",
                                    storage.host_loops.at(CarriedNode(graph, id).step()))});
-    } else if (storage.stored.contains(id) && storage.stored.at(id).reason != kCutReason) {
+    } else if (storage.stored.contains(id)) {
       bulks.push_back({6, graph.axes(id),
                        fmt::format("every shard would store a value for all the paths, since {}",
                                    storage.stored.at(id).reason)});
@@ -85,18 +86,27 @@ Obstacles::Obstacles(const Graph& graph, const Sizes& sizes, std::optional<Paths
   if (paths_) factors_ = reachable(graph, Nodes{AxisNode(graph, paths_->axis).extent()});
 }
 
-std::optional<std::string> Obstacles::in_part(const Program& part, NodeId narrowed) const {
+std::optional<std::string> Obstacles::in_part(const Program& part, NodeSpan narrowed) const {
+  return first_in(part, narrowed, LongBodies::Whole);
+}
+
+bool Obstacles::slow_down(const Program& part, NodeSpan narrowed) const {
+  return first_in(normalise_patches(predicate_writes(part)), narrowed, LongBodies::Cut).has_value();
+}
+
+std::optional<std::string> Obstacles::first_in(const Program& part, NodeSpan narrowed,
+                                               LongBodies long_bodies) const {
   const auto is_narrowed = [&](NodeId axis) {
-    return AxisNode(*graph_, axis).extent() == narrowed;
+    return std::ranges::count(narrowed, AxisNode(*graph_, axis).extent()) > 0;
   };
-  for (const Bulk& bulk : find_bulks(part, true)) {
+  for (const Bulk& bulk : find_bulks(part, true, long_bodies)) {
     if (std::ranges::none_of(bulk.axes, is_narrowed) && spans_paths(bulk.axes)) return bulk.reason;
   }
   return std::nullopt;
 }
 
 std::optional<std::string> Obstacles::in_rest(const Program& rest) const {
-  for (const Bulk& bulk : find_bulks(rest, false)) {
+  for (const Bulk& bulk : find_bulks(rest, false, LongBodies::Whole)) {
     if (spans_paths(bulk.axes)) return bulk.reason;
   }
   return std::nullopt;

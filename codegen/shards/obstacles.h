@@ -8,6 +8,7 @@
 #include <string>
 
 #include "codegen/shards/sizes.h"
+#include "codegen/storage/storage.h"
 
 namespace catenc::codegen {
 
@@ -22,12 +23,19 @@ class Obstacles {
   // Without paths nothing is shared, and any tensor is an obstacle.
   Obstacles(const aasm::Graph& graph, const Sizes& sizes, std::optional<Paths> paths);
 
-  // Each gives the reason. `narrowed` is the extent of the part's own share of the paths.
+  // Each gives the reason. `narrowed` are the extents of the part's own share of the paths. A
+  // program's mere length is no reason to refuse it, so what that would store does not count.
   [[nodiscard]] std::optional<std::string> in_part(const aasm::Program& part,
-                                                   aasm::NodeId narrowed) const;
+                                                   aasm::NodeSpan narrowed) const;
   [[nodiscard]] std::optional<std::string> in_rest(const aasm::Program& rest) const;
 
+  // Whether the part, as it will be scheduled, does work on all the paths.
+  [[nodiscard]] bool slow_down(const aasm::Program& part, aasm::NodeSpan narrowed) const;
+
  private:
+  [[nodiscard]] std::optional<std::string> first_in(const aasm::Program& part,
+                                                    aasm::NodeSpan narrowed,
+                                                    LongBodies long_bodies) const;
   [[nodiscard]] bool spans_paths(const aasm::Nodes& axes) const;
 
   const aasm::Graph* graph_;

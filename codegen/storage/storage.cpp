@@ -27,14 +27,14 @@ void add_use(Uses& uses, ContextId context) {
 class StorageChooser {
  public:
   StorageChooser(const Program& program, const Nodes& nodes, SizeHints& sizes,
-                 const MayTile& may_tile, StorageChoices& storage)
+                 const MayTile& may_tile, LongBodies long_bodies, StorageChoices& storage)
       : graph_(*program.graph),
         storage_(storage),
         measures_(graph_, nodes, [&](NodeId step) { return storage.host_loops.contains(step); }),
         contexts_(graph_, measures_),
         traversals_(graph_, measures_, sizes),
-        rules_{program, measures_, contexts_, traversals_, sizes, storage, may_tile},
-        cuts_(find_cuts(graph_, roots(program), measures_)) {
+        rules_{program, measures_, contexts_, traversals_, sizes, storage, may_tile} {
+    if (long_bodies == LongBodies::Cut) cuts_ = find_cuts(graph_, roots(program), measures_);
     use_roots(program);
     for (auto id = nodes.rbegin(); id != nodes.rend(); ++id) {
       if (is_tuple(graph_.op(*id))) {
@@ -365,14 +365,15 @@ Nodes domain_of(Graph& graph, NodeSpan shape) {
   return domain;
 }
 
-StorageChoices choose_storage(const Program& program, SizeHints& sizes, const MayTile& may_tile) {
+StorageChoices choose_storage(const Program& program, SizeHints& sizes, const MayTile& may_tile,
+                              LongBodies long_bodies) {
   const Nodes nodes = reachable(*program.graph, roots(program));
   // Every loop starts inside its kernel. One that moves to the host changes the other choices, so
   // they are made again until no more loops move.
   StorageChoices storage;
   while (true) {
     const std::size_t host_loops = storage.host_loops.size();
-    const StorageChooser chooser(program, nodes, sizes, may_tile, storage);
+    const StorageChooser chooser(program, nodes, sizes, may_tile, long_bodies, storage);
     if (storage.host_loops.size() == host_loops) return storage;
     storage = {.host_loops = std::move(storage.host_loops)};
   }

@@ -46,7 +46,10 @@ using MayTile = std::function<bool(NodeId)>;
 // The Axis nodes of a shape, first axis first.
 Nodes domain_of(aasm::Graph& graph, aasm::NodeSpan shape);
 
+// Whether a very long computation is cut into several kernels (long_bodies.h).
+enum class LongBodies : std::uint8_t { Cut, Whole };
+
 StorageChoices choose_storage(const aasm::Program& program, SizeHints& sizes,
-                              const MayTile& may_tile);
+                              const MayTile& may_tile, LongBodies long_bodies);
 
 }  // namespace catenc::codegen

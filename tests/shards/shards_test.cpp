@@ -81,6 +81,8 @@ TEST_CASE("shards combine into the bits and the counter of the whole call") {
       kWalk + "mean(s), std(s)",
       kWalk + "prices = mean(maximum(s[:, None] - rand(3), 0), axis=0); prices, max(prices)",
       "p = zeros((n, 4))\nfor t in range(3): p[:, t + 1] = p[:, t] + randn(n)\nvar(p, axis=0)",
+      "p = zeros((n, 3))\nfor t in range(3): p[:, t] = randn(n)\nvar(p), argmax(p), sum(p * p)",
+      kWalk + "x = s[:, None, None] * rand(5, 3); mean(x), histogram(x, 4, (-1, 1))[0]",
   }));
   CAPTURE(text);
   const auto program = read(text);
@@ -90,6 +92,25 @@ TEST_CASE("shards combine into the bits and the counter of the whole call") {
     REQUIRE_THAT(expected, !has("error"));
     CHECK(in_shards(*program, {arg("n", paths)}, shards) == expected);
   }
+}
+
+TEST_CASE("a very long computation is sharded, though it is cut into several kernels") {
+  const std::string shape = GENERATE("n, 3", "3, n");
+  std::string text = "x = zeros((" + shape + "))\nfor t in range(2):\n";
+  for (int line = 0; line < 20; ++line) text += "    x = x * 0.9 + exp(randn(" + shape + "))\n";
+  const auto program = read(text + "mean(x)");
+  const std::string expected = whole(*program, {arg("n", 5001)});
+  REQUIRE_THAT(expected, !has("error"));
+  CHECK(in_shards(*program, {arg("n", 5001)}, 3) == expected);
+}
+
+TEST_CASE("a shard stores only its own rows of a tensor that is reduced as a whole") {
+  // All the rows would take 400 GB.
+  const auto program = read("x = zeros((n, 100))\nfor t in range(3): x[:, t] = rand(n)\nmean(x)");
+  Generator generator = start();
+  const Arguments arguments{arg("n", 1e9)};
+  ShardedCall call(*program, generator, arguments, 1'000'000);
+  CHECK_NOTHROW(call.run(654'321));
 }
 
 TEST_CASE("any number of shards agrees with the interpreter, for any number of paths") {
