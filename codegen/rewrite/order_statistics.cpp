@@ -304,11 +304,14 @@ Values select_by_bisection(Value x, Value axis, const Values& ranks,
   Values found = exact;
   for (std::size_t k = 0; k < ranks.size(); ++k) {
     if (!hints[k].follows) continue;
-    const Value before = exact[hints[k].follows.value()];
+    const std::size_t followed = hints[k].follows.value();
+    const Value before = exact[followed];
+    const Value is_first = ranks[k] < ranks[followed];
     const Value is_tied =
         cast(count_along(axis, keys <= before, count_type), DType::I64) > ranks[k];
-    // The keys up to that one wrap round to the greatest.
-    found[k] = select(is_tied, before, extreme(Op::Min, keys - (before + 1)) + (before + 1));
+    // The keys below this one wrap round to the greatest.
+    const Value least = select(is_first, 0, before + 1);
+    found[k] = select(is_tied & ~is_first, before, extreme(Op::Min, keys - least) + least);
   }
   const Zeros zeros(keys, axis);
   for (std::size_t k = 0; k < ranks.size(); ++k) {

@@ -11,7 +11,8 @@ namespace catenc::codegen {
 // What is known of a rank that saves bisecting for it.
 struct RankHint {
   bool is_last = false;
-  std::optional<std::size_t> follows;  // it is that rank, or the next. That one follows none
+  // It is that rank or the next, or else the first after the last. That one follows none.
+  std::optional<std::size_t> follows;
 };
 
 // `count_type` is an integer type that holds the extent.

@@ -68,6 +68,8 @@ TEST_CASE("selection gives the stable sort's bits, with ties, zeros of both sign
                   3);
   check_schedules("x = randn(n, dtype=f64)\nreturn quantile(x, 0.25), quantile(log(x + 4), 0.5)",
                   17000, 1);
+  check_schedules("s = sort(rand(n))\nj = u64(i64(m))\nreturn s[j] if m >= 0 else 0.0, s[j + 1]",
+                  1000, -1);
   check_schedules("return quantile(randint(-300, 300, (n, m), i16), [0.1, 0.9])", 9000, 2);
   check_schedules(
       "x = zeros(n)\nq = zeros(m)\nfor t in range(m):\n    x += randn(n)\n"
