@@ -186,7 +186,12 @@ class StatementWriter {
 
   // A loop of one step or none.
   void write_branch(const For& loop) {
-    out_.when(out_.compare("sgt", scalar(count_of(loop)), ir_index(0)), [&] {
+    const NodeId count = count_of(loop);
+    const bool is_condition =
+        graph_.op(count) == Op::Cast && graph_.type(graph_.operand(count, 0)) == DType::Bool;
+    const Ir taken = is_condition ? scalar(graph_.operand(count, 0))
+                                  : out_.compare("sgt", scalar(count), ir_index(0));
+    out_.when(taken, [&] {
       define(loop.step, {ir_index(0)});
       write(loop.body);
       batch_.flush();

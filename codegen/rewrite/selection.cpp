@@ -187,8 +187,10 @@ class Selector {
     const auto bytes = static_cast<std::int64_t>(size_of(x.type()));
     const bool is_in_loop = graph_.free(x.id).size() > 1;
     const std::int64_t most = machine_.key_bytes / bytes;
-    return select_by_radix(x, along, ranks, machine_.batch_bytes / bytes,
-                           is_in_loop || !sizes_.exceeds(along.id, static_cast<double>(most)));
+    const bool is_stored = is_in_loop || !sizes_.exceeds(along.id, static_cast<double>(most));
+    // Threads join their bins after each batch, so those are as large as memory allows.
+    return select_by_radix(x, along, ranks, is_stored ? most : machine_.batch_bytes / bytes,
+                           is_stored);
   }
 
   Value moved(NodeId old, std::size_t position) {
@@ -235,7 +237,7 @@ class Selector {
             ? by_radix(x, along, ranks)
             : select_by_bisection(
                   x, along, ranks, hints,
-                  sizes_.exceeds(along.id, kLongestNarrowCount) ? DType::I64 : DType::I32);
+                  sizes_.is_surely_within(along.id, kLongestNarrowCount) ? DType::I32 : DType::I64);
     for (std::size_t k = 0; k < found.size(); ++k)
       rewrite_.set(statistics.reads[k], at(found[k], backs[k]).id);
   }
