@@ -45,9 +45,16 @@ void DomainLoops::over(NodeSpan axes, const Bindings& bindings,
          [&](Value step) { over(axes.subspan(1), at(axes[0], step, bindings), body); });
 }
 
+bool DomainLoops::has_wide_totals() const {
+  const Graph& graph = inliner_->graph();
+  const auto result = match<ResultNode>(graph, nest_->stores[0].value);
+  return result && graph.op(result->tuple()) == Op::Reduce && width(graph.type(result->id())) == 64;
+}
+
 std::int64_t DomainLoops::most_lanes() const {
   switch (nest_->traversal.length) {
-    case Length::Short: return kLongestShort;
+    // Each term would pay for a second register of totals, which few short axes reach.
+    case Length::Short: return has_wide_totals() ? kLongestShort / 2 : kLongestShort;
     case Length::Medium: return kLongestMedium / 2;
     case Length::Long: break;
   }

@@ -34,6 +34,8 @@ class DomainLoops {
   [[nodiscard]] const std::vector<ParallelLoop>& parallel() const { return parallel_; }
 
  private:
+  // Whether the nest stores a reduction's state of 64 bits, as that of a sum of f32 is.
+  [[nodiscard]] bool has_wide_totals() const;
   std::optional<std::size_t> share(Value count, std::int64_t grain);
 
   Inliner* inliner_;
