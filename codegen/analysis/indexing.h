@@ -20,4 +20,10 @@ aasm::Value make_cancelling(aasm::Op op, DType type, const aasm::Values& operand
 // row * n + column, given 0 <= column < n.
 aasm::Value join(aasm::Value row, aasm::Value n, aasm::Value column);
 
+// How many of `size` elements lie in the part with this number, if each part but the last has
+// `span`.
+inline aasm::Value part_length(aasm::Value size, aasm::Value number, aasm::Value span) {
+  return max(min(size - number * span, span), 0);
+}
+
 }  // namespace catenc::codegen

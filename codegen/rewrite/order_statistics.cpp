@@ -5,6 +5,8 @@
 #include "aasm/graph/constants.h"
 #include "aasm/graph/operator_reducer.h"
 #include "aasm/graph/sort_key.h"
+#include "codegen/analysis/indexing.h"
+#include "codegen/analysis/positions.h"
 #include "codegen/rewrite/slice.h"
 
 namespace catenc::codegen {
@@ -14,9 +16,6 @@ using namespace aasm;
 
 constexpr int kDigitBits = 11;
 constexpr std::int64_t kDigits = 1 << kDigitBits;
-
-// Beyond those of any tensor's axes.
-constexpr std::size_t kRankPosition = 900;
 
 // Unlike a sort's key, it tells the zeros apart, and so gives the value back. They are neighbours.
 Value exact_key(Value x) {
@@ -61,7 +60,7 @@ class Zeros {
   Zeros(Value keys, Value axis)
       : keys_(keys), axis_(axis), negative_(like(keys, sign_bit(keys.type()) - 1)) {}
 
-  [[nodiscard]] Value is_zero(Value key) const { return key - negative_ < 2; }
+  [[nodiscard]] static Value is_zero(Value key) { return key - (sign_bit(key.type()) - 1) < 2; }
   [[nodiscard]] Value keys_below(DType type) const {
     return count_along(axis_, keys_ < negative_, type);
   }
@@ -79,9 +78,8 @@ class Zeros {
         .start = [](const Values& first) { return Values{like(first[1], 0), like(first[0], 0)}; },
         .step =
             [](const Values& state, const Values& in) {
-              const Value is_zero = in[0] - (sign_bit(in[0].type()) - 1) < 2;
-              return Values{state[0] + cast(is_zero, DType::I64),
-                            select(is_zero & (state[0] == in[1]), in[0], state[1])};
+              return Values{state[0] + cast(is_zero(in[0]), DType::I64),
+                            select(is_zero(in[0]) & (state[0] == in[1]), in[0], state[1])};
             }};
     return rarely(is_needed, {cast(earlier, DType::I64)}, {otherwise}, [&](const Values& in) {
       return Values{reduce(axis_, {keys_, in[0]}, find, Order::Sequential)[1]};
@@ -172,7 +170,7 @@ class RadixSelector {
       state[3] = found.zero;
       return state;
     });
-    return has_zeros_ ? select(Zeros(keys_, axis_).is_zero(last[0]), last[3], last[0]) : last[0];
+    return has_zeros_ ? select(Zeros::is_zero(last[0]), last[3], last[0]) : last[0];
   }
 
  private:
@@ -187,7 +185,7 @@ class RadixSelector {
 
   // 1 more than the last of the ranks whose known bits are a key's, or 0 if there is none.
   [[nodiscard]] Value slot_of(Value key, Value known, Value mask) const {
-    const Value other = axis(kRankPosition + 1, rank_count());
+    const Value other = axis(kOtherRankPosition, rank_count());
     const Reducer last{
         .name = "last_true",
         .state = {DType::I32},
@@ -208,7 +206,7 @@ class RadixSelector {
     const Value skips = (mask << kDigitBits) != 0;
     const auto take_batch = [&](Value batch, Values state) {
       const PathRange range{size_.id, batch, like(batch, batch_),
-                            max(min(size_ - batch * batch_, batch_), 0)};
+                            part_length(size_, batch, like(batch, batch_))};
       const Value along = range.narrowed(axis_.id);
       const std::array binding{Binding{axis_, range.index(axis_.id)}};
       const Value own =
@@ -318,7 +316,7 @@ Values select_by_bisection(Value x, Value axis, const Values& ranks,
     if (is_float(x.type())) {
       found[k] =
           zeros.key_after(ranks[k] - cast(zeros.keys_below(count_type), DType::I64),
-                          zeros.is_zero(found[k]) & (zeros.negatives(count_type) > 0), found[k]);
+                          Zeros::is_zero(found[k]) & (zeros.negatives(count_type) > 0), found[k]);
     }
     found[k] = from_key(found[k], x.type());
   }

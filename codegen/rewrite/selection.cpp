@@ -9,6 +9,7 @@
 #include "aasm/graph/sort_key.h"
 #include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
+#include "codegen/analysis/positions.h"
 #include "codegen/rewrite/order_statistics.h"
 
 namespace catenc::codegen {
@@ -23,9 +24,6 @@ constexpr double kMostRadixRanks = 128;  // in one read
 
 constexpr double kLongestBisected = 1 << 14;  // of a single row
 constexpr double kLongestNarrowCount = 1 << 30;
-
-// The positions of a rank's own axes: beyond those of any tensor's.
-constexpr std::size_t kFirstRankPosition = 800;
 
 // The places where a program reads sort(x), if that is all that it does with the sort.
 struct Statistics {

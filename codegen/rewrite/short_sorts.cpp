@@ -7,6 +7,7 @@
 #include "aasm/graph/structure.h"
 #include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
+#include "codegen/analysis/positions.h"
 
 namespace catenc::codegen {
 namespace {
@@ -14,9 +15,6 @@ namespace {
 using namespace aasm;
 
 constexpr double kLongestCountedRow = 64;
-
-// Of the axis along which a key meets the others: beyond that of any tensor's axis.
-constexpr std::size_t kOtherKeyPosition = 700;
 
 Value counted_order(Value along, Value key) {
   const Value size{along.graph, AxisNode(along).extent()};

@@ -242,14 +242,15 @@ class JobCutter {
   }
 
   // Each slice is computed apart, and is copied into place once all have been.
-  void fill_carried(LoopStep loop, BufferId buffer, const LoopCarry& carry, NodeId value,
-                    std::vector<JobId>& writers) {
+  // Returns the jobs that write the buffer.
+  std::vector<JobId> fill_carried(LoopStep loop, BufferId buffer, const LoopCarry& carry,
+                                  NodeId value) {
     const Reason reason{"a loop carries it"};
     const Nodes domain = graph_.axes(carry.carried);
     const Nodes& layout = storage_.stored.at(carry.carried).layout;
     const std::optional<Patch> patch = as_patch(graph_, value);
-    writers.push_back(fill_from(loop, buffer, domain, patch ? patch->base : value, reason));
-    if (!patch) return;
+    const JobId copy = fill_from(loop, buffer, domain, patch ? patch->base : value, reason);
+    if (!patch) return {copy};
     std::vector<JobId> writes;
     for (const Patch::Write& write : patch->writes) {
       std::vector<Binding> slice;
@@ -267,7 +268,8 @@ class JobCutter {
       jobs_.list[writes.back()].nest.traversal = jobs_.list[computed].nest.traversal;
     }
     writers_[buffer] = writes;
-    writers.insert(writers.end(), writes.begin(), writes.end());
+    writes.insert(writes.begin(), copy);
+    return writes;
   }
 
   void add_host_loop(LoopNode loop) {
@@ -282,13 +284,13 @@ class JobCutter {
       if (carry.next == carry.carried || carry.next == carry.init) continue;
       const Nodes layout = rewrite_(storage_.stored.at(carry.carried).layout);
       carried.next = jobs_.new_buffer(graph_.type(carry.carried), layout);
-      std::vector<JobId> writers;
-      fill_carried(step, *carried.next, carry, carry.next, writers);
+      fill_carried(step, *carried.next, carry, carry.next);
     }
     job.after.push_back(
         fill_from(outer, job.repeat.count, {}, loop.count(), {"a loop counts to it"}));
     for (const LoopCarry carry : loop.carries()) {
-      fill_carried(outer, carried_.at(carry.carried), carry, carry.init, job.after);
+      std::ranges::copy(fill_carried(outer, carried_.at(carry.carried), carry, carry.init),
+                        std::back_inserter(job.after));
     }
     const JobId number = loop_jobs_[step] = jobs_.add(job);
     if (outer) job_loops_.emplace(number, *outer);

@@ -26,7 +26,7 @@ std::optional<Flattened> as_flattened(const Jobs& jobs, const Job& job, NodeId p
   const Graph& graph = jobs.graph;
   const NodeId flat = gathered_axis(graph, job);
   const std::optional<Value> width = width_of(jobs.extent(flat), paths);
-  if (!job.nest.domain.empty() || !width) return std::nullopt;
+  if (!width) return std::nullopt;
   Flattened found{width->id};
   for (const NodeId element : gathered_elements(graph, job)) {
     if (element == flat) continue;
@@ -35,6 +35,7 @@ std::optional<Flattened> as_flattened(const Jobs& jobs, const Job& job, NodeId p
     if (!view && graph.varies_with(element, flat)) return std::nullopt;
     if (!view) continue;
     for (const auto [axis, index] : view->bindings()) {
+      if (!graph.varies_with(index, flat)) continue;
       const Op op = graph.op(index);
       if ((op != Op::Row && op != Op::Col) || graph.operand(index, 0) != flat ||
           graph.operand(index, 1) != found.width ||
@@ -58,8 +59,10 @@ void narrow_flattened(Jobs& jobs, Job& job, Value width, Value number, Value spa
     if (!view) return element;
     std::vector<Binding> bindings;
     for (const auto [axis, index] : view->bindings()) {
-      bindings.push_back({jobs.value(axis),
-                          jobs.graph.op(index) == Op::Row ? row : apply(Op::Col, {within, width})});
+      Value place = jobs.value(index);
+      if (jobs.graph.varies_with(index, flat))
+        place = place.op() == Op::Row ? row : apply(Op::Col, {within, width});
+      bindings.push_back({jobs.value(axis), place});
     }
     return at(jobs.value(view->value()), bindings);
   });

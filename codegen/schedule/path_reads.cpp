@@ -14,6 +14,12 @@ std::optional<NodeId> axis_with(const Graph& graph, const Nodes& axes, NodeId ex
   return *std::ranges::find_if(axes, has_it);
 }
 
+std::optional<NodeId> array_axis_with(const Jobs& jobs, BufferId buffer, NodeId extent) {
+  const auto array = jobs.arrays.find(buffer);
+  if (array == jobs.arrays.end()) return std::nullopt;
+  return axis_with(jobs.graph, array->second.axes, extent);
+}
+
 // Whether it lies in a loop of one step at most, as a slow path does.
 static bool is_rare(const Graph& graph, NodeId id) {
   return std::ranges::any_of(graph.free(id), [&](NodeId variable) {

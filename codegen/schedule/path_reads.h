@@ -11,6 +11,8 @@ namespace catenc::codegen {
 
 // The axis with this extent, if there is exactly one.
 std::optional<NodeId> axis_with(const aasm::Graph& graph, const Nodes& axes, NodeId extent);
+// The same among an array's axes. A cell or an argument has none.
+std::optional<NodeId> array_axis_with(const Jobs& jobs, BufferId buffer, NodeId extent);
 
 struct PathReads {
   std::set<BufferId> across;    // the arrays that are read other than at the job's own path

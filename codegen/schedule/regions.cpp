@@ -101,8 +101,7 @@ class RegionFinder {
   };
 
   [[nodiscard]] bool has_paths(BufferId buffer) const {
-    const auto array = jobs_.arrays.find(buffer);
-    return array != jobs_.arrays.end() && axis_with(graph_, array->second.axes, paths_);
+    return array_axis_with(jobs_, buffer, paths_).has_value();
   }
 
   [[nodiscard]] Member as_gathering(const Job& job) const {

@@ -21,6 +21,9 @@ namespace {
 // To give up one store may bring on another. After this many tries, none that needs tiles is made.
 constexpr int kMostTries = 6;
 
+// Cuts save compile time, which is not worth a temporary of more elements than this.
+constexpr double kMostCutElements = 1 << 26;
+
 Nodes values_of(const Jobs& jobs) {
   Nodes values;
   for (const Job& job : jobs.list) {
@@ -39,6 +42,49 @@ std::set<NodeId> left_whole(const Jobs& jobs) {
   return whole;
 }
 
+bool has_vast_temporary(const Jobs& jobs, SizeHints& sizes) {
+  return std::ranges::any_of(jobs.arrays, [&](const auto& array) {
+    const auto& [buffer, layout] = array;
+    const bool is_whole = layout.index == layout.axes;
+    return jobs.plan.buffers[buffer].role == Role::Temporary && is_whole &&
+           sizes.exceeds_now(layout.axes, kMostCutElements);
+  });
+}
+
+struct Attempt {
+  Plan plan;
+  bool is_wasteful;  // it has a vast temporary, where cuts could be the cause
+};
+
+Attempt plan_for(const aasm::Program& program, SizeHints& sizes, const Machine& machine,
+                 LongBodies long_bodies) {
+  // A value that is only worth storing in tiles may turn out to lie in no region. It is then tried
+  // with fewer readers, and at last not stored.
+  std::set<NodeId> shared;
+  std::set<NodeId> untiled;
+  for (int tries = 1;; ++tries) {
+    const auto may_tile = [&](NodeId id) { return tries < kMostTries && !untiled.contains(id); };
+    Plan plan{.program = program};
+    const StorageChoices storage = choose_storage(program, sizes, may_tile, long_bodies);
+    Jobs jobs = cut_into_jobs(plan, storage, sizes);
+    rematerialise(jobs, shared);
+    aasm::verify_after("cutting into jobs", jobs.graph, values_of(jobs));
+    tile_regions(jobs, sizes, machine);
+    const std::set<NodeId> whole = left_whole(jobs);
+    for (const NodeId id : whole) (shared.contains(id) ? untiled : shared).insert(id);
+    if (!whole.empty()) continue;
+
+    const bool is_long = storage.has_cuts || long_bodies == LongBodies::Whole;
+    const bool is_wasteful = is_long && has_vast_temporary(jobs, sizes);
+    split_long_jobs(jobs, machine);
+    coalesce_copies(jobs);
+    plan.remarks = remarks_on(jobs, sizes);
+    write_steps(jobs, sizes);
+    plan.bounds = sizes.bounds();
+    return {std::move(plan), is_wasteful};
+  }
+}
+
 }  // namespace
 
 Plan schedule(const aasm::Program& source, SizeHints& sizes, const Machine& machine) {
@@ -48,29 +94,10 @@ Plan schedule(const aasm::Program& source, SizeHints& sizes, const Machine& mach
   program = merge_reductions(program);
   program = normalise_patches(predicate_writes(program));
 
-  // A value that is only worth storing in tiles may turn out to lie in no region. It is then tried
-  // with fewer readers, and at last not stored.
-  std::set<NodeId> shared;
-  std::set<NodeId> untiled;
-  for (int tries = 1;; ++tries) {
-    const auto may_tile = [&](NodeId id) { return tries < kMostTries && !untiled.contains(id); };
-    Plan plan{.program = program};
-    Jobs jobs =
-        cut_into_jobs(plan, choose_storage(program, sizes, may_tile, LongBodies::Cut), sizes);
-    rematerialise(jobs, shared);
-    aasm::verify_after("cutting into jobs", jobs.graph, values_of(jobs));
-    tile_regions(jobs, sizes, machine);
-    const std::set<NodeId> whole = left_whole(jobs);
-    for (const NodeId id : whole) (shared.contains(id) ? untiled : shared).insert(id);
-    if (!whole.empty()) continue;
-
-    split_long_jobs(jobs, machine);
-    coalesce_copies(jobs);
-    plan.remarks = remarks_on(jobs, sizes);
-    write_steps(jobs, sizes);
-    plan.bounds = sizes.bounds();
-    return plan;
-  }
+  Attempt cut = plan_for(program, sizes, machine, LongBodies::Cut);
+  if (!cut.is_wasteful) return std::move(cut.plan);
+  Attempt whole = plan_for(program, sizes, machine, LongBodies::Whole);
+  return std::move(whole.is_wasteful ? cut.plan : whole.plan);
 }
 
 }  // namespace catenc::codegen

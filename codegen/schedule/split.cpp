@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "aasm/graph/operator_reducer.h"
+#include "codegen/analysis/indexing.h"
+#include "codegen/analysis/positions.h"
 #include "codegen/storage/traversal.h"
 
 namespace catenc::codegen {
@@ -26,14 +28,11 @@ constexpr std::int64_t kPartsPerThread = 3;
 // Each part of a sort takes a pass over all the keys.
 constexpr std::int64_t kMostSortParts = 32;
 
-// The position of the axis that runs over the parts: beyond that of any tensor's axis.
-constexpr std::size_t kPartPosition = 1000;
-
 // Narrows the job to one of `count` parts, and returns the Axis that picks it.
 Value cut_into_parts(Jobs& jobs, Job& job, Value count, Value span) {
   const Value size = jobs.extent(gathered_axis(jobs.graph, job));
   const Value part = axis(kPartPosition, count);
-  narrow_gathering(jobs, job, part, span, max(min(size - part * span, span), 0));
+  narrow_gathering(jobs, job, part, span, part_length(size, part, span));
   return part;
 }
 

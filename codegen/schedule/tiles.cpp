@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "aasm/graph/walk.h"
+#include "codegen/analysis/indexing.h"
+#include "codegen/analysis/positions.h"
 #include "codegen/schedule/flattened.h"
 #include "codegen/schedule/path_reads.h"
 #include "codegen/schedule/regions.h"
@@ -16,9 +18,6 @@ using namespace aasm;
 
 // So that threads end at about the same time.
 constexpr std::int64_t kTilesPerThread = 4;
-
-// The position of the axis that runs over the batches: beyond that of any tensor's axis.
-constexpr std::size_t kBatchPosition = 1001;
 
 class Tiler {
  public:
@@ -58,9 +57,7 @@ class Tiler {
 
  private:
   [[nodiscard]] std::optional<NodeId> path_axis(BufferId buffer) const {
-    const auto array = jobs_.arrays.find(buffer);
-    if (array == jobs_.arrays.end()) return std::nullopt;
-    return axis_with(graph_, array->second.axes, region_.paths);
+    return array_axis_with(jobs_, buffer, region_.paths);
   }
 
   [[nodiscard]] bool is_flat(const Job& gathering) const {
@@ -167,16 +164,16 @@ class Tiler {
     const BufferId cell = jobs_.plan.step_cells[step.id] = jobs_.new_buffer(DType::I64, {});
     scope_ = jobs_.add({.kind = Job::Kind::Repeat,
                         .loop = scope_,
-                        .after = outside(ready_),
+                        .after = host_jobs_among(ready_),
                         .repeat = {cell, graph_.imm(count.id), graph_.imm(go.id), reason},
                         .step = step.id});
     jobs_.list[*scope_].repeat.paths = region_.paths;
     jobs_.plan.part_lengths[span.id] = reason;
     parts_.push_back({step.id, span.id});
-    length_ = max(min(length_ - step * span, span), 0);
+    length_ = part_length(length_, step, span);
   }
 
-  [[nodiscard]] std::vector<JobId> outside(std::vector<JobId> jobs) const {
+  [[nodiscard]] std::vector<JobId> host_jobs_among(std::vector<JobId> jobs) const {
     std::erase_if(jobs, [&](JobId job) { return jobs_.list[job].kind != Job::Kind::Host; });
     return jobs;
   }
@@ -240,7 +237,7 @@ class Tiler {
     Value place = step;
     const Value own = subtrees_of(jobs_.extent(gathered_axis(graph_, job)));
     if (width) {
-      narrow_gathering(jobs_, job, own, span, max(min(length_ * *width - own * span, span), 0));
+      narrow_gathering(jobs_, job, own, span, part_length(length_ * *width, own, span));
       place = step * *width + own;
     }
     const Value subtree = subtrees_of(size);
@@ -248,7 +245,7 @@ class Tiler {
         jobs_.list[reduce_in_parts(jobs_, number, subtree.id, {"each batch has a state"})];
     states.loop = scope_;
     states.nest.domain.erase(states.nest.domain.begin());
-    if (width) states.nest.domain = {own.id};
+    if (width) states.nest.domain.insert(states.nest.domain.begin(), own.id);
     states.is_long = !width;
     states.slice = {{subtree, place}};
     for (Store& store : states.nest.stores) store.offset = jobs_.offset(store.buffer, states.slice);

@@ -13,6 +13,7 @@
 #include "aasm/graph/rewrite.h"
 #include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
+#include "codegen/analysis/indexing.h"
 #include "codegen/rewrite/slice.h"
 #include "codegen/shards/obstacles.h"
 #include "codegen/shards/rows.h"
@@ -157,7 +158,7 @@ class Divider {
     };
     const Value number = parameter(0);
     const Value span = parameter(1) * kChunk;
-    return {extent, number, span, max(min(value(extent) - number * span, span), 0)};
+    return {extent, number, span, part_length(value(extent), number, span)};
   }
 
   // Narrowing a flattened tensor to its rows costs a division for each element, so it is done only

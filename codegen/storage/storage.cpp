@@ -35,6 +35,7 @@ class StorageChooser {
         traversals_(graph_, measures_, sizes),
         rules_{program, measures_, contexts_, traversals_, sizes, storage, may_tile} {
     if (long_bodies == LongBodies::Cut) cuts_ = find_cuts(graph_, roots(program), measures_);
+    storage.has_cuts = !cuts_.empty();
     use_roots(program);
     for (auto id = nodes.rbegin(); id != nodes.rend(); ++id) {
       if (is_tuple(graph_.op(*id))) {

@@ -38,6 +38,7 @@ struct StorageChoices {
   std::unordered_map<NodeId, NodeId> sorted_prefixes;
   // Of the kernels that fill outputs, arguments and carried values, by their domain and value.
   std::map<std::pair<Nodes, NodeId>, Traversal> traversals;
+  bool has_cuts = false;  // in a very long computation
 };
 
 // Says of a value that needs tiles whether it may have them.

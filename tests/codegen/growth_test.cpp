@@ -87,7 +87,18 @@ TEST_CASE("a simulation stores its paths a tile at a time") {
   CHECK(whole_arrays(
             "s = cumsum(randn(n, m), axis=1)\nmean(where(min(s, axis=1) > -3, s[:, -1], 0))") == 0);
   CHECK(whole_arrays("x = randn(n, m)\nstd(x / max(x, axis=1, keepdims=True))") == 0);
+  CHECK(whole_arrays("z = exp(randn(n, 9))\nmean(z[:, :, None] * rand(3), axis=(0, 1))") == 0);
   CHECK(whole_arrays("flip(cumsum(rand(n)))") == 1);
+}
+
+TEST_CASE("a long computation is cut only where tiles or its size bound what that stores") {
+  const auto text = [](const std::string& shape) {
+    return "x = zeros((" + shape + "))\n" +
+           repeated("x = x * 0.9 + exp(randn(" + shape + "))\n", 48) + "mean(x)";
+  };
+  CHECK(whole_arrays(text("n, n")) == 0);
+  CHECK(whole_arrays(text("n, 3")) == 0);
+  CHECK(code_size(text("n, 3")).longest <= 6000);
 }
 
 TEST_CASE("a remark says where a program will be slow") {

@@ -41,6 +41,10 @@ TEST_CASE("tiles and batches of paths change no bit") {
   check_schedules(steps + "return x, sum(x, axis=0), x - mean(x)", 4500, 2);
   check_schedules(steps + "return histogram(sum(x, axis=1), 7, (-5, 5))[0]", 8300, 5);
   check_schedules(steps + "return std(x), argmax(x), histogram(x, 9, (-4, 4))[0]", 9001, 3);
+  check_schedules(
+      steps + "y = x[:, :, None] * rand(3)\nreturn mean(y, (0, 1)), argmax(y.reshape(-1, 3), 0)",
+      9001, 3);
+  check_schedules(steps + "return var(rand(200, 1, 1) * x, axis=(1, 2))", 4500, 2);
   check_schedules("x = randn(n, m)\nreturn sum(x - mean(x, 1, keepdims=True))", 8193, 5);
   check_schedules("return mean(exp(randn(n, m)), axis=0), argmax(rand(n, m), axis=1)", 8193, 3);
   check_schedules("return max(softmax(randn(m, n))), sum(softmax(randn(m, n), 0), axis=0)", 700, 3);

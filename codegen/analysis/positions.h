@@ -1,0 +1,16 @@
+// The positions of the axes that the scheduler adds. They lie beyond those of any tensor's axes, so
+// that a new axis is never the same node as one of the program's.
+#pragma once
+
+#include <cstddef>
+
+namespace catenc::codegen {
+
+inline constexpr std::size_t kOtherKeyPosition = 700;   // along which a key meets the others
+inline constexpr std::size_t kFirstRankPosition = 800;  // a rank's own axes, from there on
+inline constexpr std::size_t kRankPosition = 900;       // the list of all the ranks
+inline constexpr std::size_t kOtherRankPosition = 901;  // along which a key meets that list
+inline constexpr std::size_t kPartPosition = 1000;      // the parts that threads share
+inline constexpr std::size_t kBatchPosition = 1001;
+
+}  // namespace catenc::codegen
