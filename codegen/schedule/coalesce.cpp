@@ -30,27 +30,28 @@ bool is_reshaping(const Graph& graph, NodeId index) {
                             is_reshaping(graph, graph.operand(index, 2)));
 }
 
-std::multiset<NodeId> factors_of(const Graph& graph, Nodes extents) {
-  std::multiset<NodeId> factors;
-  while (!extents.empty()) {
-    const NodeId id = extents.back();
-    extents.pop_back();
-    if (graph.op(id) != Op::Mul) factors.insert(id);
-    if (graph.op(id) == Op::Mul)
-      extents.insert(extents.end(), {graph.operand(id, 0), graph.operand(id, 1)});
-  }
-  return factors;
-}
-
-// Two extents multiply to a constant before they reach the graph.
+// The factors of its size, with the constant ones multiplied out. The folder joins those, and
+// writes a product by a power of two as a shift.
 std::pair<std::multiset<NodeId>, Bits> size_of_array(const Graph& graph,
                                                      const ArrayLayout& layout) {
-  std::multiset<NodeId> factors = factors_of(graph, layout.extents);
+  std::multiset<NodeId> factors;
   Bits product = 1;
-  std::erase_if(factors, [&](NodeId id) {
-    product *= graph.constant_value(id).value_or(1);
-    return graph.op(id) == Op::Const;
-  });
+  for (Nodes extents = layout.extents; !extents.empty();) {
+    const NodeId id = extents.back();
+    extents.pop_back();
+    const Op op = graph.op(id);
+    const Bits shift = op == Op::Shl ? graph.constant_value(graph.operand(id, 1)).value_or(64) : 64;
+    if (shift < 64) {
+      product <<= shift;
+      extents.push_back(graph.operand(id, 0));
+    } else if (op == Op::Mul) {
+      extents.insert(extents.end(), {graph.operand(id, 0), graph.operand(id, 1)});
+    } else if (const std::optional<Bits> constant = graph.constant_value(id)) {
+      product *= *constant;
+    } else {
+      factors.insert(id);
+    }
+  }
   return {factors, product};
 }
 
