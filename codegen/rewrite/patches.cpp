@@ -26,12 +26,20 @@ struct Bound {
 };
 using Slice = std::vector<Bound>;
 
-// Matches `axis == scalar`, and `u64(axis - first) < count` for a window that moves with a step.
+// Of `index == scalar`, where the index is an axis, or is flattened from one and shorter ones.
+std::optional<Bound> bound_of_equal(Value index, Value scalar) {
+  Graph& graph = *index.graph;
+  if (index.op() == Op::Axis) return Bound{index.id, scalar.id};
+  if (index.op() != Op::Join || !graph.axes(index.operand(1).id).empty()) return std::nullopt;
+  return bound_of_equal(index.operand(0), apply(Op::Row, {max(scalar, 0), index.operand(1)}));
+}
+
+// Matches such an equation, and `u64(axis - first) < count` for a window that moves with a step.
 std::optional<Bound> bound_of(Graph& graph, NodeId term) {
-  const NodeSpan sides = graph.operands(term);
+  const Nodes sides(graph.operands(term).begin(), graph.operands(term).end());
   for (std::size_t k = 0; k < 2 && graph.op(term) == Op::Eq; ++k) {
-    if (graph.op(sides[k]) == Op::Axis && graph.axes(sides[1 - k]).empty())
-      return Bound{sides[k], sides[1 - k]};
+    if (graph.axes(sides[1 - k]).empty())
+      return bound_of_equal({&graph, sides[k]}, {&graph, sides[1 - k]});
   }
   if (graph.op(term) != Op::Lt || graph.op(sides[0]) != Op::Cast ||
       graph.type(sides[0]) != DType::U64)
@@ -60,7 +68,9 @@ Slice slice_of(Graph& graph, NodeId condition) {
 
 bool can_be_base(const Graph& graph, NodeId id) {
   const auto result = match<ResultNode>(graph, id);
-  return graph.op(id) == Op::Carried || (result && graph.op(result->tuple()) == Op::Loop);
+  const auto view = match<AtNode>(graph, id);
+  return graph.op(id) == Op::Carried || (result && graph.op(result->tuple()) == Op::Loop) ||
+         graph.op(view ? view->value() : id) == Op::Scatter;
 }
 
 // The only tensor that a value equals outside some slices, and those slices.

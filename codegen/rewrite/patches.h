@@ -33,7 +33,7 @@ struct Patch {
     [[nodiscard]] aasm::Nodes within(const aasm::Graph& graph, aasm::Nodes axes) const;
   };
 
-  aasm::NodeId base;  // a carried value, or the result of a loop
+  aasm::NodeId base;  // a carried value, or the result of a loop or a scatter
   std::vector<Write> writes;
 };
 

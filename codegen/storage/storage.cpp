@@ -301,13 +301,14 @@ class StorageChooser {
     if (outer != storage_.stored.end() && graph_.axes(outer->first) == axes)
       return outer->second.layout;
     Nodes whole = axes;
-    if (const std::optional<Patch> patch = as_patch(graph_, carry.next)) {
+    const std::optional<Patch> patch = as_patch(graph_, carry.next);
+    if (patch) {
       for (const AxisBinding binding : patch->writes[0].slice) {
         if (graph_.axes(binding.index).empty()) std::erase(whole, binding.axis);
       }
     }
     // A scatter sees its tensor flattened.
-    const auto view = match<AtNode>(graph_, carry.next);
+    const auto view = match<AtNode>(graph_, patch ? patch->base : carry.next);
     if (whole.empty() || (view && graph_.op(view->value()) == Op::Scatter)) return axes;
     return with_fastest(axes, traversals_.longest(whole));
   }

@@ -135,6 +135,7 @@ TEST_CASE("a step's writes cost no more than what they write") {
                "if t % 2 == 0:\n        for j in range(m):\n            x[t, j] += rand()",
                "x[t : t + 2] += 1", "x[t, 0] = x[t - 1, 0] + rand()",
                "x[randint(0, n, 3), randint(0, m, 3)] += 1", "x[randint(0, n, 3)] = rand(3, 1)",
+               "x[randint(0, n, 3)] += 1\n    x[t, 0] = x[t - 1, 1]", "x.reshape(-1)[2 * t] += 1",
                "i = randint(0, n)\n    x[i], x[t] = copy(x[t]), copy(x[i])");
   const std::string text =
       "x = rand(n, " + width + ")\nfor t in range(n):\n    " + body + "\nreturn x";
