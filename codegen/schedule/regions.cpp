@@ -108,6 +108,11 @@ class RegionFinder {
     const bool scatters = graph_.op(job.nest.stores[0].value) == Op::Scatter;
     if (!scatters && !(job.is_long && reduction_of(graph_, job))) return {};
     const NodeId axis = gathered_axis(graph_, job);
+    // Batches would read the old tensor while it is written, so each step would have to copy it.
+    if (scatters && scope_ &&
+        !sizes_.outnumbers(Nodes{axis},
+                           Nodes{ScatterNode(graph_, job.nest.stores[0].value).target_axis()}))
+      return {};
     PathReads reads;
     if (jobs_.extent(axis).id == paths_) {
       reads = find_path_reads(jobs_, gathered_elements(graph_, job), axis, paths_);
