@@ -7,6 +7,7 @@
 #include "aasm/graph/structure.h"
 #include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
+#include "codegen/analysis/positions.h"
 
 namespace catenc::codegen {
 namespace {
@@ -147,6 +148,51 @@ NodeId normalised(Graph& graph, NodeId value) {
   return normalised(graph, value, unused);
 }
 
+Values shape_of(Graph& graph, const Nodes& axes) {
+  Values shape;
+  for (const NodeId axis : axes) shape.push_back({&graph, AxisNode(graph, axis).extent()});
+  return shape;
+}
+
+// The tensor over these axes, read along one axis in row-major order.
+Value flattened(Value tensor, const Nodes& axes, Value flat) {
+  const Values index = unravel(flat, shape_of(*flat.graph, axes));
+  std::vector<Binding> bindings;
+  for (std::size_t k = 0; k < axes.size(); ++k)
+    bindings.push_back({{flat.graph, axes[k]}, index[k]});
+  return at(tensor, bindings);
+}
+
+// A scatter works on stored elements. If it starts from a patch, each slice becomes a scatter
+// before it, so that all can be made in one place.
+NodeId with_patch_scattered(Graph& graph, ScatterNode last) {
+  const Value target{&graph, last.target_axis()};
+  const auto view = match<AtNode>(graph, last.base());
+  const Value tensor{&graph, view ? view->value() : last.base()};
+  const Nodes axes = graph.axes(tensor.id);
+  Patch patch{};
+  if (normalised(graph, tensor.id, patch); patch.writes.empty()) return last.id();
+  if (flattened(tensor, axes, target).id != last.base()) return last.id();
+
+  Value base = flattened({&graph, patch.base}, axes, target);
+  for (const Patch::Write& write : patch.writes) {
+    Values index = values(graph, axes);
+    for (const auto [axis, place] : write.slice)
+      index[static_cast<std::size_t>(std::ranges::find(axes, axis) - axes.begin())] = {&graph,
+                                                                                       place};
+    const Nodes part = write.within(graph, axes);
+    Value count = like(target, 1);
+    for (const Value extent : shape_of(graph, part)) count = count * extent;
+    const Value source = axis(kSlicePosition, count);
+    base = scatter(target, source, base,
+                   flattened(ravel(graph, index, shape_of(graph, axes)), part, source),
+                   flattened({&graph, write.value}, part, source), ScatterMode::Set);
+  }
+  return scatter(target, {&graph, last.source_axis()}, base, {&graph, last.index()},
+                 {&graph, last.value()}, last.mode())
+      .id;
+}
+
 }  // namespace
 
 Program normalise_patches(const Program& program) {
@@ -163,6 +209,10 @@ Program normalise_patches(const Program& program) {
                                          normalised(graph, carry.next)});
       }
       rebuilt = graph.make(Op::Loop, DType::Bool, operands);
+    }
+    if (const auto write = match<ScatterNode>(graph, rebuilt);
+        write && graph.free(rebuilt).size() > graph.axes(rebuilt).size()) {
+      rebuilt = with_patch_scattered(graph, *write);
     }
     rewrite.set(id, rebuilt);
   }

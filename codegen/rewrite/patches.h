@@ -37,7 +37,8 @@ struct Patch {
   std::vector<Write> writes;
 };
 
-// Puts the inits and nexts of loops in the normal form, where they are patches.
+// Puts the inits and nexts of loops in the normal form, where they are patches. One that a scatter
+// starts from becomes scatters itself.
 aasm::Program normalise_patches(const aasm::Program& program);
 
 // Reads the normal form of an init or a next.

@@ -187,7 +187,12 @@ class JobCutter {
     const JobId start = fill_from(loop, buffer, graph_.axes(id), ScatterNode(graph_, id).base(),
                                   {"a scatter starts from it"});
     // What the updates read of the base is read first, so that they can be made in its place.
-    const std::set<BufferId> base = jobs_.loads_of(jobs_.list[start]);
+    std::set<BufferId>& base = scatter_bases_[buffer];
+    for (const BufferId own : jobs_.loads_of(jobs_.list[start])) {
+      base.insert(own);
+      if (const auto earlier = scatter_bases_.find(own); earlier != scatter_bases_.end())
+        base.insert(earlier->second.begin(), earlier->second.end());
+    }
     const auto ahead = [&](NodeId operand) {
       const bool reads_base =
           std::ranges::any_of(reachable(graph_, {&operand, 1}), [&](NodeId own) {
@@ -378,6 +383,7 @@ class JobCutter {
   Facts facts_;
   Rewrite rewrite_;
   std::map<BufferId, std::vector<JobId>> writers_;        // the last, so far
+  std::map<BufferId, std::set<BufferId>> scatter_bases_;  // through any scatters before it
   std::map<JobId, NodeId> job_loops_;                     // the Step of the loop around each job
   std::map<NodeId, JobId> loop_jobs_;                     // the Repeat of each host loop's Step
   std::map<std::pair<NodeId, Nodes>, JobId> tuple_jobs_;  // by the tuple and its results' axes

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "codegen/rewrite/patches.h"
 #include "codegen/storage/long_bodies.h"
 
 namespace catenc::codegen {
@@ -30,17 +29,6 @@ bool copies_to_patch(const Jobs& jobs, SizeHints& sizes) {
   });
 }
 
-// Whether a loop rewrites a large array at every step, to change a slice of it that is no patch.
-bool rewrites_for_slice(const Jobs& jobs, SizeHints& sizes) {
-  return std::ranges::any_of(jobs.list, [&](const Job& job) {
-    if (!job.loop || job.kind != Job::Kind::Nest || !job.slice.empty()) return false;
-    const auto view = match<AtNode>(jobs.graph, job.nest.stores[0].value);
-    return view && selects_slice(jobs.graph, view->value()) &&
-           jobs.graph.op(jobs.graph.operand(view->value(), 2)) == Op::Load &&
-           sizes.exceeds(job.nest.domain, kLargeCopy);
-  });
-}
-
 }  // namespace
 
 std::vector<std::string> remarks_on(const Jobs& jobs, SizeHints& sizes) {
@@ -49,11 +37,6 @@ std::vector<std::string> remarks_on(const Jobs& jobs, SizeHints& sizes) {
     remarks.emplace_back(
         "a loop copies a whole tensor at each step to write a slice of it, because the old tensor "
         "is still needed; read what you need of it before the write");
-  }
-  if (rewrites_for_slice(jobs, sizes)) {
-    remarks.emplace_back(
-        "a loop goes over a whole tensor at each step to write a slice of it; where a step also "
-        "writes with a tensor of indices, make that write first");
   }
   const auto is_cut = [](const Job& job) {
     return !job.nest.stores.empty() && job.nest.stores[0].reason.text == kCutReason;

@@ -106,8 +106,6 @@ TEST_CASE("a remark says where a program will be slow") {
   CHECK(remarks_of(loop + "    x[t] = old[t - 1]\nx").empty());
   CHECK_THAT(remarks_of(loop + "    for j in range(9): x[t, j] = old[t, j - 1]\nx").at(0),
              test::has("copies a whole tensor"));
-  CHECK_THAT(remarks_of(loop + "    x[t] = 1\n    x[randint(0, n, 2)] = 2\nx").at(0),
-             test::has("make that write first"));
   CHECK_THAT(remarks_of("x = ones(n)\n" + repeated("x = x * exp(randn(n))\n", 200) + "x").at(0),
              test::has("write that as a loop"));
 }

@@ -6,6 +6,8 @@
 #include <filesystem>
 #include <numeric>
 
+#include "driver/offload.h"
+#include "runtime/system/thread.h"
 #include "support/catch.h"
 #include "support/matchers.h"
 #include "support/paths.h"
@@ -98,7 +100,14 @@ TEST_CASE("many scans, and many deviations, run on a small stack") {
     check_like_interpreter(deviations, {9000}, on(backend, 3));
 }
 
-TEST_CASE("a loop whose values spill beyond a small stack runs there") {
+TEST_CASE("a kernel whose frame does not fit the caller's stack gets a larger one") {
+  constexpr std::size_t kFrame = 200 << 10;
+  const driver::Executable tells_room = driver::with_room_for(
+      kFrame, [](const aasm::Call&) -> std::uint64_t { return runtime::stack_room(); });
+  CHECK(std::stoull(on_small_stack([&] { return std::to_string(tells_room({})); })) >= kFrame);
+}
+
+TEST_CASE("a loop whose values spill runs on a small stack") {
   const std::string text = numbered(500, "x{0} = f64(arange(n)) + {0}\n") +
                            "for t in range(steps):\n" + numbered(500, " x{0} = x{0} * x0\n") +
                            numbered(500, "x{0} + ") + "0";

@@ -127,16 +127,17 @@ TEST_CASE("a few elements of a large value cost no more than a few") {
 // hundred times the work.
 TEST_CASE("a step's writes cost no more than what they write") {
   const std::string width = GENERATE("m", "4");
-  const std::string body =
-      GENERATE(as<std::string>(), "if t >= 2:\n        x[t - 2] = x[t - 1] + rand()",
-               "x[t, 0] = rand()\n    if rand() < 0.5:\n        x[t - 1, 1] = x[t, 0]\n    else:\n "
-               "       x[0] = x[t]",
-               "for j in range(m):\n        x[t, j] = x[t - 1, j] + rand()",
-               "if t % 2 == 0:\n        for j in range(m):\n            x[t, j] += rand()",
-               "x[t : t + 2] += 1", "x[t, 0] = x[t - 1, 0] + rand()",
-               "x[randint(0, n, 3), randint(0, m, 3)] += 1", "x[randint(0, n, 3)] = rand(3, 1)",
-               "x[randint(0, n, 3)] += 1\n    x[t, 0] = x[t - 1, 1]", "x.reshape(-1)[2 * t] += 1",
-               "i = randint(0, n)\n    x[i], x[t] = copy(x[t]), copy(x[i])");
+  const std::string body = GENERATE(
+      as<std::string>(), "if t >= 2:\n        x[t - 2] = x[t - 1] + rand()",
+      "x[t, 0] = rand()\n    if rand() < 0.5:\n        x[t - 1, 1] = x[t, 0]\n    else:\n "
+      "       x[0] = x[t]",
+      "for j in range(m):\n        x[t, j] = x[t - 1, j] + rand()",
+      "if t % 2 == 0:\n        for j in range(m):\n            x[t, j] += rand()",
+      "x[t : t + 2] += 1", "x[t, 0] = x[t - 1, 0] + rand()",
+      "x[randint(0, n, 3), randint(0, m, 3)] += 1", "x[randint(0, n, 3)] = rand(3, 1)",
+      "x[randint(0, n, 3)] += 1\n    x[t, 0] = x[t - 1, 1]", "x.reshape(-1)[2 * t] += 1",
+      "x[t] = x[t - 1]\n    x[t : t + 2, 1] = 0\n    x[randint(0, n, 3), 0] += 1\n    x[0, 0] = t",
+      "i = randint(0, n)\n    x[i], x[t] = copy(x[t]), copy(x[i])");
   const std::string text =
       "x = rand(n, " + width + ")\nfor t in range(n):\n    " + body + "\nreturn x";
   check_schedules(text, 50, 3);
