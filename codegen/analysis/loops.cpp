@@ -6,6 +6,12 @@ namespace catenc::codegen {
 
 using namespace aasm;
 
+Nodes steps_around(const Graph& graph, NodeId id) {
+  Nodes steps(graph.free(id).begin(), graph.free(id).end());
+  std::erase_if(steps, [&](NodeId variable) { return graph.op(variable) != Op::Step; });
+  return steps;
+}
+
 bool is_counted(const Graph& graph, LoopNode loop) {
   const LoopCarry go = loop.go();
   const auto is_true = [&](NodeId id) { return graph.constant_value(id) == Bits{1}; };

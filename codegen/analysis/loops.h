@@ -5,6 +5,13 @@
 
 namespace catenc::codegen {
 
+// The Steps of the loops that a node lies in.
+aasm::Nodes steps_around(const aasm::Graph& graph, aasm::NodeId id);
+
+inline bool lies_in_loop(const aasm::Graph& graph, aasm::NodeId id) {
+  return graph.free(id).size() > graph.axes(id).size();
+}
+
 // Whether the loop's `go` is always true, so that it takes all of its steps.
 bool is_counted(const aasm::Graph& graph, aasm::LoopNode loop);
 

@@ -7,6 +7,8 @@
 #include "aasm/graph/structure.h"
 #include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
+#include "codegen/analysis/flat_views.h"
+#include "codegen/analysis/loops.h"
 #include "codegen/analysis/positions.h"
 
 namespace catenc::codegen {
@@ -148,21 +150,6 @@ NodeId normalised(Graph& graph, NodeId value) {
   return normalised(graph, value, unused);
 }
 
-Values shape_of(Graph& graph, const Nodes& axes) {
-  Values shape;
-  for (const NodeId axis : axes) shape.push_back({&graph, AxisNode(graph, axis).extent()});
-  return shape;
-}
-
-// The tensor over these axes, read along one axis in row-major order.
-Value flattened(Value tensor, const Nodes& axes, Value flat) {
-  const Values index = unravel(flat, shape_of(*flat.graph, axes));
-  std::vector<Binding> bindings;
-  for (std::size_t k = 0; k < axes.size(); ++k)
-    bindings.push_back({{flat.graph, axes[k]}, index[k]});
-  return at(tensor, bindings);
-}
-
 // A scatter works on stored elements. If it starts from a patch, each slice becomes a scatter
 // before it, so that all can be made in one place.
 NodeId with_patch_scattered(Graph& graph, ScatterNode last) {
@@ -211,7 +198,7 @@ Program normalise_patches(const Program& program) {
       rebuilt = graph.make(Op::Loop, DType::Bool, operands);
     }
     if (const auto write = match<ScatterNode>(graph, rebuilt);
-        write && graph.free(rebuilt).size() > graph.axes(rebuilt).size()) {
+        write && lies_in_loop(graph, rebuilt)) {
       rebuilt = with_patch_scattered(graph, *write);
     }
     rewrite.set(id, rebuilt);

@@ -8,6 +8,8 @@
 #include "aasm/graph/structure.h"
 #include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
+#include "codegen/analysis/flat_views.h"
+#include "codegen/analysis/loops.h"
 
 namespace catenc::codegen {
 namespace {
@@ -21,9 +23,8 @@ struct BranchGuard {
   bool holds;  // the condition's value where the change is taken
 };
 
-// The tensor that a loop's result, or a scatter, began as.
+// The tensor that a loop's result began as.
 std::optional<NodeId> start_of(const Graph& graph, NodeId id) {
-  if (const auto scatter = match<ScatterNode>(graph, id)) return scatter->base();
   const auto result = match<ResultNode>(graph, id);
   const auto loop = result ? match<LoopNode>(graph, result->tuple()) : std::nullopt;
   if (!loop || !graph.axes(loop->go().carried).empty()) return std::nullopt;
@@ -43,7 +44,6 @@ class Predicator {
     }
     for (const NodeId root : old_roots) ++uses_[root];
     for (const NodeId id : nodes) find_guard(id);
-    if (guards_.empty()) return program_;
     for (const NodeId id : nodes) {
       const auto taken = taken_.find(id);
       rewrite_.set(id, taken != taken_.end() ? rewrite_(taken->second) : predicated(id));
@@ -52,20 +52,45 @@ class Predicator {
   }
 
  private:
-  // Only a tensor inside a loop is worth it. The condition must come before what it will guard.
+  // Only a tensor inside a loop is worth it.
+  [[nodiscard]] bool is_branch(NodeId id) const {
+    return graph_.op(id) == Op::Select && graph_.axes(graph_.operand(id, 0)).empty() &&
+           !graph_.axes(id).empty() && lies_in_loop(graph_, id);
+  }
+
+  // The condition must come before the loop that it will guard.
   void find_guard(NodeId id) {
+    if (!is_branch(id)) return;
     const NodeSpan in = graph_.operands(id);
-    if (graph_.op(id) != Op::Select || !graph_.axes(in[0]).empty() || graph_.axes(id).empty() ||
-        graph_.free(id).size() == graph_.axes(id).size()) {
-      return;
-    }
     for (const std::size_t side : {1, 2}) {
-      const NodeId changed = in[side];
-      if (uses_[changed] != 1 || start_of(graph_, changed) != in[3 - side]) continue;
-      const auto result = match<ResultNode>(graph_, changed);
-      const NodeId owner = result ? result->tuple() : changed;
-      if (in[0] < owner) guards_[owner][result ? result->member() : 0] = {id, in[0], side == 1};
+      if (uses_[in[side]] != 1 || start_of(graph_, in[side]) != in[3 - side]) continue;
+      const ResultNode result(graph_, in[side]);
+      if (in[0] < result.tuple()) guards_[result.tuple()][result.member()] = {id, in[0], side == 1};
     }
+  }
+
+  // What takes the place of a branch, if that side of it is one scatter to the other side.
+  std::optional<NodeId> predicated_scatter(NodeId branch, bool holds) {
+    const auto value = [&](NodeId id) { return Value{&graph_, id}; };
+    const NodeId changed = graph_.operand(branch, holds ? 1 : 2);
+    const NodeId old = graph_.operand(branch, holds ? 2 : 1);
+    const auto view = match<AtNode>(graph_, changed);
+    const auto write = match<ScatterNode>(graph_, view ? view->value() : changed);
+    if (!write || uses_[changed] != 1 || uses_[write->id()] != 1) return std::nullopt;
+    const Nodes axes = graph_.axes(branch);
+    const Value target = value(write->target_axis());
+    if (flattened(value(old), axes, target).id != write->base() ||
+        unflattened(value(write->id()), target, axes).id != changed) {
+      return std::nullopt;
+    }
+    const ScatterNode own(graph_, rewrite_(write->id()));
+    const Value index =
+        select(is_taken({branch, graph_.operand(branch, 0), holds}), value(own.index()), -1);
+    const Value flat = value(own.target_axis());
+    return unflattened(scatter(flat, value(own.source_axis()), value(own.base()), index,
+                               value(own.value()), own.mode()),
+                       flat, rewrite_(axes))
+        .id;
   }
 
   [[nodiscard]] Value is_taken(const BranchGuard& guard) const {
@@ -93,20 +118,18 @@ class Predicator {
   }
 
   NodeId predicated(NodeId id) {
+    for (const bool holds : {true, false}) {
+      if (const auto own = is_branch(id) ? predicated_scatter(id, holds) : std::nullopt)
+        return *own;
+    }
     const Value rebuilt = rewrite_.rebuilt(id);
     const auto found = guards_.find(id);
-    const auto loop = match<LoopNode>(graph_, id);
-    if (found == guards_.end() || (loop && !can_predicate(*loop, found->second))) return rebuilt.id;
+    if (found == guards_.end() || !can_predicate(LoopNode(graph_, id), found->second))
+      return rebuilt.id;
     for (const auto& [member, guard] : found->second)
       taken_[guard.select] = graph_.operand(guard.select, guard.holds ? 1 : 2);
     const Value condition = is_taken(found->second.begin()->second);
     const auto value = [&](NodeId own) { return Value{&graph_, own}; };
-    if (!loop) {
-      const ScatterNode old(rebuilt);
-      return scatter(value(old.target_axis()), value(old.source_axis()), value(old.base()),
-                     select(condition, value(old.index()), -1), value(old.value()), old.mode())
-          .id;
-    }
     std::vector<aasm::Carry> carries;
     for (const auto [carried, init, next] : LoopNode(rebuilt).carries()) {
       const bool is_guarded = found->second.contains(carries.size());
@@ -121,8 +144,7 @@ class Predicator {
   Graph& graph_;
   Rewrite rewrite_;
   std::unordered_map<NodeId, int> uses_;
-  std::map<NodeId, std::map<std::size_t, BranchGuard>>
-      guards_;                      // by Loop and member, or by Scatter
+  std::map<NodeId, std::map<std::size_t, BranchGuard>> guards_;  // by Loop and member
   std::map<NodeId, NodeId> taken_;  // what takes the place of each select
 };
 

@@ -9,6 +9,7 @@
 #include "aasm/graph/sort_key.h"
 #include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
+#include "codegen/analysis/loops.h"
 #include "codegen/analysis/positions.h"
 #include "codegen/rewrite/order_statistics.h"
 
@@ -183,9 +184,9 @@ class Selector {
 
   Values by_radix(Value x, Value along, const Values& ranks) {
     const auto bytes = static_cast<std::int64_t>(size_of(x.type()));
-    const bool is_in_loop = graph_.free(x.id).size() > 1;
     const std::int64_t most = machine_.key_bytes / bytes;
-    const bool is_stored = is_in_loop || !sizes_.exceeds(along.id, static_cast<double>(most));
+    const bool is_stored =
+        lies_in_loop(graph_, x.id) || !sizes_.exceeds(along.id, static_cast<double>(most));
     // Threads join their bins after each batch, so those are as large as memory allows.
     return select_by_radix(x, along, ranks, is_stored ? most : machine_.batch_bytes / bytes,
                            is_stored);

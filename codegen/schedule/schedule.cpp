@@ -1,6 +1,7 @@
 #include "codegen/schedule/schedule.h"
 
 #include "aasm/graph/verify.h"
+#include "codegen/rewrite/branches.h"
 #include "codegen/rewrite/equal_sizes.h"
 #include "codegen/rewrite/merge.h"
 #include "codegen/rewrite/patches.h"
@@ -89,10 +90,11 @@ Attempt plan_for(const aasm::Program& program, SizeHints& sizes, const Machine& 
 
 Plan schedule(const aasm::Program& source, SizeHints& sizes, const Machine& machine) {
   aasm::Program program = unify_equal_sizes(source);
+  program = skip_untaken_branches(predicate_writes(program), sizes);
   program = select_statistics(program, sizes, machine);
   program = count_short_sorts(program, sizes);
   program = merge_reductions(program);
-  program = normalise_patches(predicate_writes(program));
+  program = normalise_patches(program);
 
   Attempt cut = plan_for(program, sizes, machine, LongBodies::Cut);
   if (!cut.is_wasteful) return std::move(cut.plan);

@@ -14,6 +14,7 @@
 #include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
 #include "codegen/analysis/indexing.h"
+#include "codegen/analysis/loops.h"
 #include "codegen/rewrite/slice.h"
 #include "codegen/shards/obstacles.h"
 #include "codegen/shards/rows.h"
@@ -88,7 +89,7 @@ class Divider {
   bool is_divisible(NodeId id) const {
     const Op op = graph_.op(id);
     if (op != Op::Reduce && op != Op::Scatter) return false;
-    if (graph_.free(id).size() != graph_.axes(id).size()) return false;
+    if (lies_in_loop(graph_, id)) return false;
     if (op == Op::Reduce)
       return ReduceNode(graph_, id).order() != Order::Sequential ||
              ReduceNode(graph_, id).reducer().any_order;

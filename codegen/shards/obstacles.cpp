@@ -7,6 +7,7 @@
 #include "aasm/graph/nodes.h"
 #include "aasm/graph/reducer.h"
 #include "aasm/graph/walk.h"
+#include "codegen/analysis/loops.h"
 #include "codegen/rewrite/patches.h"
 #include "codegen/rewrite/predication.h"
 
@@ -24,10 +25,10 @@ struct Bulk {
 
 Bulk bulk_of_reduction(const Graph& graph, NodeId id, bool in_part) {
   Nodes axes = graph.axes(id);
-  const bool in_loop = graph.free(id).size() > axes.size();
   const ReduceNode reduction(graph, id);
   axes.push_back(reduction.axis());
-  if (in_loop) return {1, axes, "a loop reduces over the paths at each of its steps"};
+  if (lies_in_loop(graph, id))
+    return {1, axes, "a loop reduces over the paths at each of its steps"};
   if (in_part && reduction.order() != Order::Sequential) {
     return {1, axes,
             "the paths use a reduction over all of them, as in x - mean(x); compute that in a call "

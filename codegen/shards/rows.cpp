@@ -5,6 +5,7 @@
 #include "aasm/graph/nodes.h"
 #include "aasm/graph/rewrite.h"
 #include "aasm/graph/walk.h"
+#include "codegen/analysis/loops.h"
 
 namespace catenc::codegen {
 namespace {
@@ -23,7 +24,7 @@ std::optional<Value> row_at(Value index, const PathRange& range, Value place) {
 // every axis of one extent, so no other may be as long.
 std::optional<AxisBinding> rows_of(Graph& graph, NodeId id, const PathRange& range) {
   const auto view = match<AtNode>(graph, id);
-  if (!view || graph.free(id).size() != graph.axes(id).size()) return std::nullopt;
+  if (!view || lies_in_loop(graph, id)) return std::nullopt;
   const Nodes axes = graph.axes(view->value());
   for (const AxisBinding binding : view->bindings()) {
     const auto is_alike = [&](NodeId axis) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "codegen/analysis/loops.h"
+
 namespace catenc::codegen {
 namespace {
 
@@ -139,8 +141,8 @@ Verdict StorageRules::to_gain_speed(NodeId id, const Demand& demand) const {
   if (demand.length == Length::Short && measure.rank > 1 &&
       !sizes.is_short(traversals.longest(graph.axes(id))))
     return if_it_fits(id, "its reader has few lanes", kManyElements);
-  const bool is_in_loop = graph.free(id).size() > measure.rank;
-  if (demand.sweeps > 1 && measure.cost > kSharedCost && (measure.rank > 1 || is_in_loop))
+  if (demand.sweeps > 1 && measure.cost > kSharedCost &&
+      (measure.rank > 1 || lies_in_loop(graph, id)))
     return if_it_fits(id, "it is read more than once", kCachedElements);
   return {};
 }

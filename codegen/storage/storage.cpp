@@ -94,19 +94,14 @@ class StorageChooser {
     for (const ContextId context : uses) add_use(uses_[operand], contexts_.hoist(context, operand));
   }
 
-  [[nodiscard]] Nodes steps_of(NodeId id) const {
-    Nodes steps(graph_.free(id).begin(), graph_.free(id).end());
-    std::erase_if(steps, [&](NodeId variable) { return graph_.op(variable) != Op::Step; });
-    return steps;
-  }
-
   void move_loops_to_host(NodeId id, std::string_view reason) {
-    for (const NodeId step : steps_of(id)) storage_.host_loops.try_emplace(step, reason);
+    for (const NodeId step : steps_around(graph_, id))
+      storage_.host_loops.try_emplace(step, reason);
   }
 
   // The loops of a kernel of its own for this node.
   [[nodiscard]] KernelLoops loops_for(NodeId id, const Uses& uses) const {
-    return {.steps = steps_of(id),
+    return {.steps = steps_around(graph_, id),
             .domain = graph_.axes(id),
             .generation = contexts_.generation(uses) + 1};
   }
@@ -334,7 +329,8 @@ class StorageChooser {
 
   void visit_host_loop(LoopNode loop, const Uses& uses) {
     move_loops_to_host(loop.id(), "it holds a loop that runs from the host");
-    KernelLoops before{.steps = steps_of(loop.id()), .generation = contexts_.generation(uses) + 1};
+    KernelLoops before{.steps = steps_around(graph_, loop.id()),
+                       .generation = contexts_.generation(uses) + 1};
     fill_from(loop.count(), before);
     for (const LoopCarry carry : loop.carries()) {
       const Nodes layout = carried_layout(carry);

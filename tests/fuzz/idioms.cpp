@@ -127,6 +127,24 @@ class IdiomWriter {
     }
   }
 
+  // Costly work that only some steps do, on the table and on a value for each path.
+  void branch(const std::string& x, const std::string& best, const std::string& step,
+              const std::vector<std::string>& matrices, bool may_nest) {
+    const auto side = [&] {
+      draft_.line(format("{} = {}", x, next_state(x, matrices)));
+      if (may_nest && choices_.one_in(4)) branch(x, best, step, matrices, false);
+      if (choices_.one_in(2)) {
+        draft_.line(format("{0} = {0} - {1}(quantile({2}, 0.25, axis={3}))", best,
+                           aasm::name(type_), x,
+                           choices_.one_in(2) ? std::string("None") : std::to_string(axis_)));
+      }
+    };
+    const auto condition = choices_.pick<std::string>(
+        {step + " % 2 == 1", step + " % 2 == 1", "rand() < 0.5", format("mean({}) > 0.1", x)});
+    draft_.block(format("if {}:", condition), 1, side);
+    if (choices_.one_in(3)) draft_.block("else:", 1, side);
+  }
+
   void state_loop() {
     const std::vector<std::string> matrices = mixing_matrices();
     const std::string x = draft_.define(type_, table_, values(table_));
@@ -134,8 +152,11 @@ class IdiomWriter {
     const Extent m = draft_.parameters[1];
     const bool is_small = bulk(table_) * few_.value * m.value <= kMostProducts / 8;
     const auto steps = choices_.pick<Extent>({{2}, {3}, is_small ? m : Extent{2}});
-    draft_.block(format("for t{} in range({}):", draft_.names++, steps.text()), steps.value, [&] {
-      draft_.line(format("{} = {}", x, next_state(x, matrices)));
+    const std::string step = format("t{}", draft_.names++);
+    draft_.block(format("for {} in range({}):", step, steps.text()), steps.value, [&] {
+      const std::size_t kind = choices_.below(4);
+      if (kind != 3) draft_.line(format("{} = {}", x, next_state(x, matrices)));
+      if (kind >= 2) branch(x, best, step, matrices, true);
       if (choices_.one_in(4)) draft_.line(format("{} = {}", x, next_state(x, matrices)));
       if (choices_.one_in(2)) {
         draft_.line(format("{0} = {0} + {1}({2}({3}, axis={4}))", best, aasm::name(type_),

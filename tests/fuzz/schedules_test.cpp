@@ -136,6 +136,7 @@ TEST_CASE("a step's writes cost no more than what they write") {
       "x[t : t + 2] += 1", "x[t, 0] = x[t - 1, 0] + rand()",
       "x[randint(0, n, 3), randint(0, m, 3)] += 1", "x[randint(0, n, 3)] = rand(3, 1)",
       "x[randint(0, n, 3)] += 1\n    x[t, 0] = x[t - 1, 1]", "x.reshape(-1)[2 * t] += 1",
+      "i = randint(0, n, 3)\n    if max(x[i]) < 1.5:\n        x[i] += 1",
       "x[t] = x[t - 1]\n    x[t : t + 2, 1] = 0\n    x[randint(0, n, 3), 0] += 1\n    x[0, 0] = t",
       "i = randint(0, n)\n    x[i], x[t] = copy(x[t]), copy(x[i])");
   const std::string text =
@@ -144,6 +145,23 @@ TEST_CASE("a step's writes cost no more than what they write") {
   const test::Work work(with_sizes(text, 50, 3));
   INFO(text);
   CHECK(work.compiled({{"n", 3000}}) <= 12 * work.compiled({{"n", 300}}));
+}
+
+// Ten times the steps, of which as many take the branch.
+TEST_CASE("a step that does not take a branch does none of its costly work") {
+  const std::string side =
+      GENERATE(as<std::string>(), "x = x @ x / n", "s += quantile(x, 0.3) * std(x)",
+               "x = cumsum(x, axis=1) / n\n        s = s + max(x)",
+               "x[randint(0, n, n)] = 1\n        x[0] = sort(x, axis=0)[1]",
+               "s += sum(x)\n        if s > 0:\n            x = x / sum(x, axis=0)");
+  const std::string text =
+      "x = rand(n, n)\ns = 0.0\nfor t in range(m):\n    x[t % n, 0] += 1\n"
+      "    if t % (m // 2) == 1:\n        " +
+      side + "\nreturn x, s";
+  check_schedules(text, 70, 10);
+  const test::Work work(with_sizes(text, 70, 10));
+  INFO(text);
+  CHECK(work.compiled({{"m", 100}}) <= work.compiled({{"m", 10}}) * 11 / 10);
 }
 
 }  // namespace
