@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -11,6 +12,7 @@
 #include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
 #include "codegen/analysis/loops.h"
+#include "codegen/rewrite/patches.h"
 
 namespace catenc::codegen {
 namespace {
@@ -20,9 +22,6 @@ using namespace aasm;
 // Work on fewer points costs about as much as the launches that would skip it.
 constexpr double kCheapPoints = 1 << 12;
 
-// The new loop may have to store what it carries.
-constexpr double kMostNewlyStored = 1 << 26;
-
 // Each takes a pass over the graph.
 constexpr int kMostBranches = 16;
 
@@ -31,6 +30,14 @@ struct Side {
   bool holds;
 
   bool operator==(const Side&) const = default;
+};
+
+// A node that the new loop will give.
+struct Skipped {
+  NodeId id;
+  Side side;
+  NodeId taken;
+  std::optional<NodeId> old;  // its value if the side is not taken, unless that goes unused
 };
 
 // Finds the outermost side that is worth skipping, and makes it a loop.
@@ -44,11 +51,10 @@ class BranchSkipper {
 
   std::optional<Program> run() {
     find_sides();
+    find_data();
     find_costly();
     for (auto id = nodes_.rbegin(); id != nodes_.rend(); ++id) {
-      for (const bool holds : {true, false}) {
-        if (leads_to_cost(*id, holds)) return with_loop({graph_.operand(*id, 0), holds}, *id);
-      }
+      if (const std::optional<Skipped> last = as_skipped(*id)) return with_loop(group_of(*last));
     }
     return std::nullopt;
   }
@@ -88,11 +94,35 @@ class BranchSkipper {
     }
   }
 
+  // Floats, and tensors that are more than arithmetic on their indices.
+  void find_data() {
+    for (const NodeId id : nodes_) {
+      const Op op = graph_.op(id);
+      if (is_tuple(op) || op == Op::Axis) continue;
+      if (op == Op::Carried) carried_shapes_.insert(graph_.axes(id));
+      const auto is_tensor = [&](NodeId x) { return data_.contains(x) && !graph_.axes(x).empty(); };
+      if (is_float(graph_.type(id)) || std::ranges::any_of(graph_.operands(id), is_tensor) ||
+          (!is_elementwise(op) && !graph_.axes(id).empty())) {
+        data_.insert(id);
+      }
+    }
+  }
+
   // A node lies in a loop only if it depends on it, so a side's data must come through the loop.
-  // Indices and sizes stay as they are, for the host and the other passes to read.
+  // Indices, sizes and masks stay as they are, for the host and the other passes to read.
   [[nodiscard]] bool enters_loop(NodeId id) const {
-    return !side_of(id) && !is_tuple(graph_.op(id)) && graph_.type(id) != DType::I64 &&
+    return !side_of(id) && data_.contains(id) && graph_.type(id) != DType::I64 &&
            lies_in_loop(graph_, id) && !graph_.known_before_launch(id);
+  }
+
+  [[nodiscard]] bool is_small(NodeId id) const {
+    return !sizes_.exceeds(graph_.axes(id), kCheapPoints);
+  }
+
+  // The small result of a costly reduction. A loop that gives it leaves the rest of the side as it
+  // is.
+  [[nodiscard]] bool is_summary(NodeId id) const {
+    return costly_.contains(id) && graph_.op(id) == Op::Result && is_small(id);
   }
 
   [[nodiscard]] bool is_bulky(NodeId id) const {
@@ -111,36 +141,52 @@ class BranchSkipper {
       if (std::ranges::none_of(in, [&](NodeId x) { return inside.contains(x) || enters_loop(x); }))
         continue;
       inside.insert(id);
-      if (std::ranges::any_of(in, [&](NodeId x) { return costly_.contains(x); }) || is_bulky(id))
-        costly_.insert(id);
+      const auto is_costly = [&](NodeId x) { return costly_.contains(x) && !is_summary(x); };
+      if (std::ranges::any_of(in, is_costly) || is_bulky(id)) costly_.insert(id);
     }
   }
 
-  [[nodiscard]] bool leads_to_cost(NodeId select, bool holds) const {
-    if (!is_outer_branch(select) || !costly_.contains(chosen(select, holds))) return false;
-    return graph_.op(chosen(select, !holds)) == Op::Carried ||
-           !sizes_.exceeds_now(graph_.axes(select), kMostNewlyStored);
+  // Whether the other side of a branch makes a write, which two loops could not both make in place.
+  [[nodiscard]] bool writes_part(NodeId old) const {
+    const auto is_inside = [&](NodeId id) { return side_of(id).has_value(); };
+    return std::ranges::any_of(reachable_while(graph_, {&old, 1}, is_inside), [&](NodeId id) {
+      return selects_slice(graph_, id) || graph_.op(id) == Op::Scatter;
+    });
   }
 
-  // The selects that can share a loop: none of them is made from another.
-  [[nodiscard]] Nodes selects_of(Side side, NodeId like) const {
-    Nodes selects;
+  // The loop may have to store what it gives, so that must be small, or no larger than what the
+  // program carries already.
+  [[nodiscard]] std::optional<Skipped> as_skipped(NodeId id) const {
+    if (is_summary(id)) return Skipped{id, side_of(id).value(), id};
+    for (const bool holds : {true, false}) {
+      if (!is_outer_branch(id) || !costly_.contains(chosen(id, holds))) continue;
+      const NodeId old = chosen(id, !holds);
+      if (is_small(id) || (carried_shapes_.contains(graph_.axes(id)) && !writes_part(old)))
+        return Skipped{id, {graph_.operand(id, 0), holds}, chosen(id, holds), old};
+    }
+    return std::nullopt;
+  }
+
+  // Those like it that can share a loop: none of them is made from another.
+  [[nodiscard]] std::vector<Skipped> group_of(const Skipped& like) const {
+    std::vector<Skipped> group;
     std::unordered_set<NodeId> later;
     for (const NodeId id : nodes_) {
       if (std::ranges::any_of(graph_.operands(id), [&](NodeId x) { return later.contains(x); })) {
         later.insert(id);
-      } else if (leads_to_cost(id, side.holds) && graph_.operand(id, 0) == side.condition &&
-                 steps_around(graph_, id) == steps_around(graph_, like)) {
-        selects.push_back(id);
+      } else if (const std::optional<Skipped> own = as_skipped(id);
+                 own && own->side == like.side && own->old.has_value() == like.old.has_value() &&
+                 steps_around(graph_, id) == steps_around(graph_, like.id)) {
+        group.push_back(*own);
         later.insert(id);
       }
     }
-    return selects;
+    return group;
   }
 
-  Program with_loop(Side side, NodeId last) {
+  Program with_loop(const std::vector<Skipped>& group) {
     const auto value = [&](NodeId id) { return Value{&graph_, id}; };
-    const Nodes selects = selects_of(side, last);
+    const Side side = group[0].side;
     const Value step = new_step(constant(graph_, DType::I64, 1));
     const Value go = carried(step, 0, DType::Bool, {});
     std::vector<Carry> carries{
@@ -149,13 +195,13 @@ class BranchSkipper {
     // The side reads an old value where the loop carries it, so that it can be changed in place.
     Rewrite body(graph_);
     Nodes taken;
-    for (const NodeId id : selects) {
-      const NodeId old = chosen(id, !side.holds);
-      const Value own =
-          carried(step, carries.size(), graph_.type(id), values(graph_, graph_.axes(id)));
+    for (const Skipped& member : group) {
+      const Nodes axes = graph_.axes(member.id);
+      const Value own = carried(step, carries.size(), graph_.type(member.id), values(graph_, axes));
+      const NodeId old = member.old.value_or(like(own, 0).id);
       carries.push_back({own, value(old), own});
-      if (enters_loop(old) && graph_.axes(old) == graph_.axes(id)) body.set(old, own.id);
-      taken.push_back(chosen(id, side.holds));
+      if (enters_loop(old) && graph_.axes(old) == axes) body.set(old, own.id);
+      taken.push_back(member.taken);
     }
     for (const NodeId id :
          reachable_while(graph_, taken, [&](NodeId x) { return side_of(x) == side; })) {
@@ -169,7 +215,7 @@ class BranchSkipper {
 
     const Values results = close_loop(step, carries);
     Rewrite rewrite(graph_);
-    for (std::size_t k = 0; k < selects.size(); ++k) rewrite.set(selects[k], results[k + 1].id);
+    for (std::size_t k = 0; k < group.size(); ++k) rewrite.set(group[k].id, results[k + 1].id);
     for (const NodeId id : nodes_) {
       if (!rewrite.has(id)) rewrite.set(id, rewrite.rebuilt(id).id);
     }
@@ -181,7 +227,9 @@ class BranchSkipper {
   SizeHints& sizes_;
   Nodes nodes_;
   std::unordered_map<NodeId, std::optional<Side>> sides_;
-  std::unordered_set<NodeId> costly_;  // of a side: bulky work, and what is made of it
+  std::unordered_set<NodeId> data_;
+  std::set<Nodes> carried_shapes_;
+  std::unordered_set<NodeId> costly_;  // of a side: bulky work, and what follows up to a summary
 };
 
 }  // namespace

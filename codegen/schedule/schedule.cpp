@@ -1,5 +1,7 @@
 #include "codegen/schedule/schedule.h"
 
+#include <algorithm>
+
 #include "aasm/graph/verify.h"
 #include "codegen/rewrite/branches.h"
 #include "codegen/rewrite/equal_sizes.h"

@@ -136,6 +136,8 @@ TEST_CASE("a step's writes cost no more than what they write") {
       "x[t : t + 2] += 1", "x[t, 0] = x[t - 1, 0] + rand()",
       "x[randint(0, n, 3), randint(0, m, 3)] += 1", "x[randint(0, n, 3)] = rand(3, 1)",
       "x[randint(0, n, 3)] += 1\n    x[t, 0] = x[t - 1, 1]", "x.reshape(-1)[2 * t] += 1",
+      "x[t] = 1\n    if t % 2 == 0:\n        x[t] /= sum(sin(x[0, 0] * arange(4100)))\n    else:\n "
+      "       x[t] += 1",
       "i = randint(0, n, 3)\n    if max(x[i]) < 1.5:\n        x[i] += 1",
       "x[t] = x[t - 1]\n    x[t : t + 2, 1] = 0\n    x[randint(0, n, 3), 0] += 1\n    x[0, 0] = t",
       "i = randint(0, n)\n    x[i], x[t] = copy(x[t]), copy(x[i])");
