@@ -173,7 +173,12 @@ Verdict StorageRules::of_value(NodeId id, const Uses& uses) const {
     return is_factor ? if_it_fits(id, kRepeated, kCachedElements) : Verdict{};
   }
   if (contexts.is_cheaper_to_store(uses)) return {"it is read at many indices"};
-  if (demand.repetition != Repetition::None && is_gathered_sparsely(id, uses)) return {};
+  if (demand.repetition != Repetition::None && is_gathered_sparsely(id, uses)) {
+    // Rows that are computed anyway, as a sort's are, cost less to gather than to compute again.
+    const bool is_at_hand =
+        demand.sweeps > 0 && measure.rank > 1 && measure.cost > kSharedCost && !in_kernel_loop(id);
+    return is_at_hand ? if_it_fits(id, "it is read more than once", kCachedElements) : Verdict{};
+  }
   if (demand.repetition == Repetition::InKernel) return {kRepeated};
   // Tiles seldom bound the memory of these two, so a vast one is rather computed again. That takes
   // a constant time for each element, since any reduction or loop in it is stored.
