@@ -107,6 +107,25 @@ class Tiler {
     });
   }
 
+  // The tiled job that copies out what a loop leaves in a buffer: an output's, if one does already.
+  JobId job_that_exports(BufferId own, JobId loop) {
+    const Value whole = jobs_.load(own);
+    const bool is_gathered = region_.gathered.erase(own) > 0;
+    const auto output = std::ranges::find_if(region_.tiled, [&](JobId job) {
+      const std::vector<Store>& stores = jobs_.list[job].nest.stores;
+      return stores.size() == 1 && jobs_.plan.buffers[stores[0].buffer].role == Role::Output &&
+             stores[0].value == whole.id && stores[0].offset == jobs_.offset(own);
+    });
+    if (!is_gathered && output != region_.tiled.end()) return *output;
+    const Nodes layout = jobs_.arrays.at(own).axes;
+    const BufferId copy = jobs_.new_buffer(whole.type(), layout);
+    if (is_gathered) region_.gathered.insert(copy);
+    const JobId writer =
+        add_tiled(copy, graph_.axes(whole.id), whole.id, {"it is read after the tiles"}, {loop});
+    jobs_.list[writer].nest.traversal.lanes = layout.back();
+    return writer;
+  }
+
   // A loop swaps its buffers, so they must be a tile's own. Other readers get a copy.
   void export_carried() {
     std::vector<JobId> others;
@@ -117,12 +136,9 @@ class Tiler {
       for (const Job::Carried& carried : jobs_.list[loop].carried) {
         const BufferId own = carried.current;
         if (!path_axis(own) || !region_.own.insert(own).second) continue;
-        const Nodes layout = jobs_.arrays.at(own).axes;
-        const BufferId copy = jobs_.new_buffer(jobs_.plan.buffers[own].type, layout);
-        if (region_.gathered.erase(own) > 0) region_.gathered.insert(copy);
-        const JobId writer = add_tiled(copy, graph_.axes(jobs_.load(own).id), jobs_.load(own).id,
-                                       {"it is read after the tiles"}, {loop});
-        jobs_.list[writer].nest.traversal.lanes = layout.back();
+        const JobId writer = job_that_exports(own, loop);
+        const BufferId copy = jobs_.list[writer].nest.stores[0].buffer;
+        jobs_.plan.buffers[copy].is_read = true;
         for (const JobId job : others) {
           std::vector<JobId>& after = jobs_.list[job].after;
           if (std::ranges::find(after, loop) != after.end()) after.push_back(writer);

@@ -39,6 +39,10 @@ TEST_CASE("tiles and batches of paths change no bit") {
       "L = rand(m, m)\nx = zeros((n, m))\nfor t in range(3):\n    x += randn(n, m) @ L.T\n";
   check_schedules(steps + "return mean(max(x, axis=1)), var(x[:, 0])", 9001, 3);
   check_schedules(steps + "return x, sum(x, axis=0), x - mean(x)", 4500, 2);
+  check_schedules(
+      "x = zeros((m, n))\nfor t in range(m):\n    x[t] = x[t - 1] + rand(n)\nreturn var(x), x, "
+      "x[::-1, ::-1]",
+      4500, 3);
   check_schedules(steps + "return histogram(sum(x, axis=1), 7, (-5, 5))[0]", 8300, 5);
   check_schedules(steps + "return std(x), argmax(x), histogram(x, 9, (-4, 4))[0]", 9001, 3);
   check_schedules(
