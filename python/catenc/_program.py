@@ -94,7 +94,7 @@ def run(bound: Bound, generator: Generator | None, out: Any) -> Any:
     generator = _generator_of(generator)
     outs = None
     if out is not None:
-        outs = [_arrays.view(each) for each in (out if isinstance(out, tuple) else (out,))]
+        outs = list(map(_arrays.view, out)) if isinstance(out, tuple) else [_arrays.view(out)]
     if "torch" in sys.modules and _pytorch.is_concerned(values + outs if outs else values):
         results = _pytorch.call(bound, generator, outs)
     else:

@@ -36,7 +36,9 @@ class _Text(Program):
 
     def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Bound:
         self._check_binding(len(args), kwargs)
-        values = [self._value_of(each) for each in (*args, *kwargs.values())]
+        values = [*args, *kwargs.values()]
+        if not _arrays.NUMBERS.issuperset(map(type, values)):
+            values = list(map(self._value_of, values))
         return self._program, values, tuple(kwargs), None
 
     def _value_of(self, argument: Any) -> Value:
