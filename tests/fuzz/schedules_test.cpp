@@ -132,7 +132,7 @@ TEST_CASE("a few elements of a large value cost no more than a few") {
 TEST_CASE("a step's writes cost no more than what they write") {
   const std::string width = GENERATE("m", "4");
   const std::string body = GENERATE(
-      as<std::string>(), "if t >= 2:\n        x[t - 2] = x[t - 1] + rand()",
+      as<std::string>(), "if t >= 2:\n        x[t - 2] = x[t - 1] + rand(x.shape[1])",
       "x[t, 0] = rand()\n    if rand() < 0.5:\n        x[t - 1, 1] = x[t, 0]\n    else:\n "
       "       x[0] = x[t]",
       "for j in range(m):\n        x[t, j] = x[t - 1, j] + rand()",
