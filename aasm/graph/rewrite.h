@@ -10,6 +10,7 @@
 #include <unordered_map>
 
 #include "aasm/graph/value.h"
+#include "aasm/graph/walk.h"
 
 namespace catenc::aasm {
 
@@ -39,5 +40,13 @@ class Rewrite {
   Graph* graph_;
   std::unordered_map<NodeId, NodeId> map_;
 };
+
+// The roots, rebuilt on the replacements that the map holds.
+inline Nodes replaced(const Graph& graph, NodeSpan roots, Rewrite rewrite) {
+  for (const NodeId id :
+       reachable_while(graph, roots, [&](NodeId own) { return !rewrite.has(own); }))
+    rewrite.set(id, rewrite.rebuilt(id).id);
+  return rewrite(roots);
+}
 
 }  // namespace catenc::aasm

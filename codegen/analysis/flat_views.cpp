@@ -13,6 +13,11 @@ Values shape_of(Graph& graph, const Nodes& axes) {
   return shape;
 }
 
+NodeId under_view(const Graph& graph, NodeId id) {
+  const auto view = match<AtNode>(graph, id);
+  return view ? view->value() : id;
+}
+
 Value flattened(Value tensor, const Nodes& axes, Value flat) {
   const Values index = unravel(flat, shape_of(*flat.graph, axes));
   std::vector<Binding> bindings;

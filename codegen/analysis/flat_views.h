@@ -7,6 +7,9 @@ namespace catenc::codegen {
 
 aasm::Values shape_of(aasm::Graph& graph, const aasm::Nodes& axes);
 
+// The tensor that a view reads, or the node itself if it is no view.
+aasm::NodeId under_view(const aasm::Graph& graph, aasm::NodeId id);
+
 // The tensor over these axes, read along the one axis `flat`.
 aasm::Value flattened(aasm::Value tensor, const aasm::Nodes& axes, aasm::Value flat);
 

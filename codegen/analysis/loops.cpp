@@ -12,6 +12,11 @@ Nodes steps_around(const Graph& graph, NodeId id) {
   return steps;
 }
 
+bool is_branch_in_loop(const Graph& graph, NodeId id) {
+  return graph.op(id) == Op::Select && graph.axes(graph.operand(id, 0)).empty() &&
+         lies_in_loop(graph, id);
+}
+
 bool is_counted(const Graph& graph, LoopNode loop) {
   const LoopCarry go = loop.go();
   const auto is_true = [&](NodeId id) { return graph.constant_value(id) == Bits{1}; };

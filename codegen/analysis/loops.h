@@ -12,6 +12,9 @@ inline bool lies_in_loop(const aasm::Graph& graph, aasm::NodeId id) {
   return graph.free(id).size() > graph.axes(id).size();
 }
 
+// Whether the node is a select on a scalar, as an `if` is traced, and lies in a loop.
+bool is_branch_in_loop(const aasm::Graph& graph, aasm::NodeId id);
+
 // Whether the loop's `go` is always true, so that it takes all of its steps.
 bool is_counted(const aasm::Graph& graph, aasm::LoopNode loop);
 

@@ -64,13 +64,6 @@ Nodes values_ahead(const Graph& graph, const For& loop) {
   return used;
 }
 
-Nodes replaced(Graph& graph, const Nodes& roots, Rewrite rewrite) {
-  for (const NodeId id :
-       reachable_while(graph, roots, [&](NodeId own) { return !rewrite.has(own); }))
-    rewrite.set(id, rewrite.rebuilt(id).id);
-  return rewrite(roots);
-}
-
 For split_loop(Graph& graph, For loop, const Nodes& ahead, std::vector<Local>& locals) {
   const auto new_var = [&](NodeId model) {
     return graph.make(Op::Var, graph.type(model), {}, graph.new_identity());

@@ -66,8 +66,7 @@ class BranchSkipper {
   }
 
   [[nodiscard]] bool is_outer_branch(NodeId id) const {
-    return graph_.op(id) == Op::Select && graph_.axes(graph_.operand(id, 0)).empty() &&
-           lies_in_loop(graph_, id) && !side_of(id);
+    return is_branch_in_loop(graph_, id) && !side_of(id);
   }
 
   [[nodiscard]] NodeId chosen(NodeId select, bool holds) const {
@@ -216,10 +215,8 @@ class BranchSkipper {
     const Values results = close_loop(step, carries);
     Rewrite rewrite(graph_);
     for (std::size_t k = 0; k < group.size(); ++k) rewrite.set(group[k].id, results[k + 1].id);
-    for (const NodeId id : nodes_) {
-      if (!rewrite.has(id)) rewrite.set(id, rewrite.rebuilt(id).id);
-    }
-    return verified("skipping a branch", with_roots(program_, rewrite(roots(program_))));
+    return verified("skipping a branch",
+                    with_roots(program_, replaced(graph_, roots(program_), rewrite)));
   }
 
   const Program& program_;

@@ -39,7 +39,7 @@ std::optional<Bound> bound_of_equal(Value index, Value scalar) {
 
 // Matches such an equation, and `u64(axis - first) < count` for a window that moves with a step.
 std::optional<Bound> bound_of(Graph& graph, NodeId term) {
-  const Nodes sides(graph.operands(term).begin(), graph.operands(term).end());
+  const NodeSpan sides = graph.operands(term);
   for (std::size_t k = 0; k < 2 && graph.op(term) == Op::Eq; ++k) {
     if (graph.axes(sides[1 - k]).empty())
       return bound_of_equal({&graph, sides[k]}, {&graph, sides[1 - k]});
@@ -71,9 +71,8 @@ Slice slice_of(Graph& graph, NodeId condition) {
 
 bool can_be_base(const Graph& graph, NodeId id) {
   const auto result = match<ResultNode>(graph, id);
-  const auto view = match<AtNode>(graph, id);
   return graph.op(id) == Op::Carried || (result && graph.op(result->tuple()) == Op::Loop) ||
-         graph.op(view ? view->value() : id) == Op::Scatter;
+         graph.op(under_view(graph, id)) == Op::Scatter;
 }
 
 // The only tensor that a value equals outside some slices, and those slices.
@@ -154,8 +153,7 @@ NodeId normalised(Graph& graph, NodeId value) {
 // before it, so that all can be made in one place.
 NodeId with_patch_scattered(Graph& graph, ScatterNode last) {
   const Value target{&graph, last.target_axis()};
-  const auto view = match<AtNode>(graph, last.base());
-  const Value tensor{&graph, view ? view->value() : last.base()};
+  const Value tensor{&graph, under_view(graph, last.base())};
   const Nodes axes = graph.axes(tensor.id);
   Patch patch{};
   if (normalised(graph, tensor.id, patch); patch.writes.empty()) return last.id();

@@ -54,8 +54,7 @@ class Predicator {
  private:
   // Only a tensor inside a loop is worth it.
   [[nodiscard]] bool is_branch(NodeId id) const {
-    return graph_.op(id) == Op::Select && graph_.axes(graph_.operand(id, 0)).empty() &&
-           !graph_.axes(id).empty() && lies_in_loop(graph_, id);
+    return is_branch_in_loop(graph_, id) && !graph_.axes(id).empty();
   }
 
   // The condition must come before the loop that it will guard.
@@ -74,8 +73,7 @@ class Predicator {
     const auto value = [&](NodeId id) { return Value{&graph_, id}; };
     const NodeId changed = graph_.operand(branch, holds ? 1 : 2);
     const NodeId old = graph_.operand(branch, holds ? 2 : 1);
-    const auto view = match<AtNode>(graph_, changed);
-    const auto write = match<ScatterNode>(graph_, view ? view->value() : changed);
+    const auto write = match<ScatterNode>(graph_, under_view(graph_, changed));
     if (!write || uses_[changed] != 1 || uses_[write->id()] != 1) return std::nullopt;
     const Nodes axes = graph_.axes(branch);
     const Value target = value(write->target_axis());

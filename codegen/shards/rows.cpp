@@ -42,11 +42,10 @@ std::optional<AxisBinding> rows_of(Graph& graph, NodeId id, const PathRange& ran
 
 std::optional<NarrowedRows> narrow_rows(NodeSpan values, const PathRange& range) {
   Graph& graph = *range.length.graph;
-  const Nodes nodes = reachable(graph, values);
   std::optional<AxisBinding> rows;
   Nodes views;
   Nodes tensors;
-  for (const NodeId id : nodes) {
+  for (const NodeId id : reachable(graph, values)) {
     const std::optional<AxisBinding> own = rows_of(graph, id, range);
     if (!rows) rows = own;
     if (!own || !rows || own->axis != rows->axis || own->index != rows->index) continue;
@@ -73,10 +72,7 @@ std::optional<NarrowedRows> narrow_rows(NodeSpan values, const PathRange& range)
     }
     rewrite.set(views[k], at({&graph, tensors[k]}, bindings).id);
   }
-  for (const NodeId id : nodes) {
-    if (!rewrite.has(id)) rewrite.set(id, rewrite.rebuilt(id).id);
-  }
-  return NarrowedRows{rewrite(values), touched.length.id};
+  return NarrowedRows{replaced(graph, values, rewrite), touched.length.id};
 }
 
 }  // namespace catenc::codegen
