@@ -10,6 +10,8 @@ struct Target {
   bool converts_f16 = false;  // between f16 and f32, in one instruction
   bool permutes = false;      // one instruction can pick any lanes of two registers
   bool has_masks = false;     // loads and stores can skip lanes, at no cost
+  int aes_bits = 0;           // that one instruction takes through a round of AES; 0 if none does
+  bool is_arm = false;
 };
 
 // A GPU's threads are scalar, so its vectors mean nothing.

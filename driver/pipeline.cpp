@@ -98,6 +98,9 @@ constexpr std::size_t kFrameOfC = 4 << 20;
 
 runtime::Processor runnable_processor(const PipelineOptions& options) {
   runtime::Processor processor = runtime::find_processor(options.cpu);
+  // Only ARS takes AES instructions, so a machine that lacks them can still run the rest.
+  processor.target.aes_bits =
+      std::min(processor.target.aes_bits, runtime::find_processor("").target.aes_bits);
   if (processor.missing.empty()) return processor;
   throw Error(fmt::format(
       "this machine cannot run code for {}, since it lacks {}; `catenc emit asm` can print it",

@@ -112,6 +112,7 @@ Fact Facts::derive(NodeId id) const {
       case Op::Le: return transfer(op, source(0), source(1));
       case Op::Select: return transfer(op, source(1), source(2));
       case Op::Bitcast:
+      case Op::Ars:
       case Op::Load:
       case Op::Reduce:
       case Op::Scan:

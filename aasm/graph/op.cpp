@@ -5,6 +5,8 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "aasm/graph/ars.h"
+
 namespace catenc::aasm {
 namespace {
 
@@ -47,6 +49,7 @@ constexpr std::array kOps = std::to_array<OpInfo>({
     {Op::Select, "select", Elementwise, 3},
     {Op::Cast, "cast", Elementwise, 1},
     {Op::Bitcast, "bitcast", Elementwise, 1, Numbers},
+    {Op::Ars, "ars", Elementwise, 3, U64},
     {Op::Join, "join", Elementwise, 3, I64},
     {Op::Row, "row", Elementwise, 2, I64},
     {Op::Col, "col", Elementwise, 2, I64},
@@ -113,6 +116,7 @@ Bits evaluate_integer(Op op, DType type, Bits a, Bits b, Bits c) {
     case Op::Select:
     case Op::Cast:
     case Op::Bitcast:
+    case Op::Ars:
     CATENC_FLOAT_ONLY_CASES:
     CATENC_NOT_ELEMENTWISE_CASES:
       break;
@@ -177,6 +181,7 @@ bool accepts(Op op, DType operand) {
     case IntegersAndBool: return !is_float(operand);
     case Floats: return is_float(operand);
     case U32: return operand == DType::U32;
+    case U64: return operand == DType::U64;
     case I64: return operand == DType::I64;
   }
   return false;
@@ -186,6 +191,10 @@ Bits evaluate(Op op, DType result, DType operand, Bits a, Bits b, Bits c) {
   if (op == Op::Select) return a != 0 ? b : c;
   if (op == Op::Cast) return convert(result, operand, a);
   if (op == Op::Bitcast) return a;
+  if (op == Op::Ars) {
+    const Bits first_bit = c * static_cast<Bits>(width(result)) % 128;
+    return ars_block(a, b)[first_bit / 64] >> first_bit % 64 & all_ones(result);
+  }
   if (is_float(operand)) return evaluate_float(op, operand, a, b, c);
   return evaluate_integer(op, operand, a, b, c) & all_ones(result);
 }

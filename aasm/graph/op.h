@@ -52,6 +52,10 @@ enum class Op : std::uint8_t {
   Cast,     // integers wrap; floats round once; float to integer saturates, NaN giving 0
   Bitcast,  // equal widths. No result may depend on a NaN's sign or payload through this
 
+  // (seed, block, word), all u64: one word of a block of aasm/graph/ars.h. The result is u32 or u64,
+  // and `word` counts in words of that type, modulo the four or two that a block has.
+  Ars,
+
   // Row-major index arithmetic on i64, kept apart so that lowering can cancel it by structure.
   Join,  // (row, n, column) = row * n + column, given 0 <= column < max(n, 1)
   Row,   // (flat, n) = flat / max(n, 1), given flat >= 0 and n >= 0
@@ -86,7 +90,7 @@ enum class Op : std::uint8_t {
   case Op::Counter: case Op::Var
 #define CATENC_INTEGER_ONLY_CASES                                                              \
   case Op::Rem: case Op::MulHi: case Op::And: case Op::Or: case Op::Xor: case Op::Shl:         \
-  case Op::Shr: case Op::Rotl: case Op::Join: case Op::Row: case Op::Col
+  case Op::Shr: case Op::Rotl: case Op::Ars: case Op::Join: case Op::Row: case Op::Col
 #define CATENC_FLOAT_ONLY_CASES                                                                \
   case Op::Neg: case Op::Abs: case Op::Sqrt: case Op::Floor: case Op::Ceil: case Op::Round:    \
   case Op::Fma
@@ -105,7 +109,7 @@ enum class Op : std::uint8_t {
 inline constexpr std::size_t kMostElementwiseOperands = 3;
 
 // The types that an elementwise operation takes. Select's condition is not counted.
-enum class Accepts : std::uint8_t { Any, Numbers, Integers, IntegersAndBool, Floats, U32, I64 };
+enum class Accepts : std::uint8_t { Any, Numbers, Integers, IntegersAndBool, Floats, U32, U64, I64 };
 
 enum class Group : std::uint8_t { Leaf, Elementwise, Memory, Structure, Call };
 
@@ -125,6 +129,9 @@ constexpr bool is_elementwise(Op op) { return op >= Op::Add && op <= Op::Col; }
 constexpr bool is_comparison(Op op) { return op >= Op::Eq && op <= Op::Le; }
 constexpr bool is_tuple(Op op) { return op == Op::Reduce || op == Op::Scan || op == Op::Loop; }
 bool accepts(Op op, DType operand);
+
+// What a node counts for where work is measured in simple operations. Ars is a whole cipher.
+constexpr int operation_cost(Op op) { return op == Op::Ars ? 48 : 1; }
 
 // The immediate of Extent and Stride.
 constexpr std::uint64_t field(std::size_t input, std::size_t axis) { return input << 8 | axis; }

@@ -45,7 +45,7 @@ Value like(Value model, T number) {
 }
 inline Value like(Value /*model*/, Value value) { return value; }
 
-// Any elementwise operation but Cast and Bitcast. Throws std::logic_error on wrong types.
+// Any elementwise operation but Cast, Bitcast and Ars. Throws std::logic_error on wrong types.
 Value apply(Op op, std::initializer_list<Value> operands);
 
 // Both return `x` if it has that type already.

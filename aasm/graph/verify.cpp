@@ -131,6 +131,8 @@ class Verifier {
     }
     if (own == Op::Bitcast) {
       require(width(type(node_)) == width(operand), "the widths differ");
+    } else if (own == Op::Ars) {
+      require(type(node_) == DType::U32 || type(node_) == DType::U64, "wrong result type");
     } else if (own != Op::Cast) {
       require(type(node_) == (is_comparison(own) ? DType::Bool : operand), "wrong result type");
     }

@@ -111,6 +111,7 @@ std::string on_integers(Op op, DType type, Text a, Text b, Text c) {
     case Op::Select:
     case Op::Cast:
     case Op::Bitcast:
+    case Op::Ars:  // no rule looks into it
     CATENC_FLOAT_ONLY_CASES:
     CATENC_NOT_ELEMENTWISE_CASES:
       break;

@@ -1,6 +1,9 @@
 #include "aasm/random/ciphers.h"
 
 #include <cstddef>
+#include <span>
+
+#include "aasm/graph/ars.h"
 
 namespace catenc::aasm {
 
@@ -37,6 +40,35 @@ std::array<Value, 4> philox4x32(Value k0, Value k1, Value c0, Value c1, Value c2
          mulhi(x[0], kMultiplier0) ^ (x[3] ^ key1), x[0] * kMultiplier0};
   }
   return x;
+}
+
+Value ars(Value seed, Value block, Value word, DType type) {
+  return {seed.graph, seed.graph->make(Op::Ars, type, {seed.id, block.id, word.id})};
+}
+
+Value ars_by_tables(Value seed, Value block, Value word, DType type) {
+  Graph& graph = *seed.graph;
+  const auto bytes = std::as_bytes(std::span(aes_columns()));
+  const std::uint64_t table = graph.add_table({DType::U32, {bytes.begin(), bytes.end()}});
+  const auto columns_of = [](Value low, Value high) {
+    return std::array{low_word(low), high_word(low), low_word(high), high_word(high)};
+  };
+  std::array state = columns_of(block ^ seed, like(seed, 0));
+  for (std::uint64_t round = 1; round <= kArsRounds; ++round) {
+    std::array next = columns_of(seed + round * kArsWeyl[0], like(seed, round * kArsWeyl[1]));
+    for (std::size_t place = 0; place < 16; ++place) {
+      const std::size_t row = place % 4;
+      const Value byte = cast(state[(place / 4 + row) % 4] >> 8 * row & 0xFF, DType::I64);
+      const Value mixed{&graph, graph.make(Op::Table, DType::U32, {byte.id}, table)};
+      const Value column = round < kArsRounds ? mixed : mixed >> 8 & 0xFF;
+      next[place / 4] = next[place / 4] ^ rotl(column, 8 * row);
+    }
+    state = next;
+  }
+  const Value is_late = (word & (type == DType::U32 ? 2 : 1)) != 0;
+  const Value low = select(is_late, state[2], state[0]);
+  const Value high = select(is_late, state[3], state[1]);
+  return type == DType::U32 ? select((word & 1) != 0, high, low) : join_words(low, high);
 }
 
 }  // namespace catenc::aasm

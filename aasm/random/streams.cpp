@@ -6,7 +6,6 @@
 #include <array>
 
 #include "aasm/graph/constants.h"
-#include "aasm/random/ciphers.h"
 
 namespace catenc::aasm {
 namespace {
@@ -28,9 +27,17 @@ Values philox_block(Value seed, Value block) {
   return {words.begin(), words.end()};
 }
 
+Values ars_words(Value seed, Value block) {
+  Values words;
+  for (int place = 0; place < 4; ++place)
+    words.push_back(ars(seed, block, like(block, place), DType::U32));
+  return words;
+}
+
 constexpr std::array kCiphers = std::to_array<CipherInfo>({
     {Cipher::Threefry, "threefry", "THREEFRY2X32", 2, threefry_block},
     {Cipher::Philox, "philox", "PHILOX4X32", 4, philox_block},
+    {Cipher::Ars, "ars", "ARS4X32", 4, ars_words, ars},
 });
 
 static_assert(std::ranges::all_of(kCiphers, [](const CipherInfo& row) {
@@ -46,6 +53,7 @@ const CipherInfo& info(Cipher cipher) {
   switch (cipher) {
     case Cipher::Threefry: return std::get<0>(kCiphers);
     case Cipher::Philox: return std::get<1>(kCiphers);
+    case Cipher::Ars: return std::get<2>(kCiphers);
   }
   throw Error("there is no such cipher");
 }

@@ -9,7 +9,7 @@
 #include <span>
 #include <string_view>
 
-#include "aasm/graph/value.h"
+#include "aasm/random/ciphers.h"
 
 namespace catenc::aasm {
 
@@ -21,6 +21,9 @@ struct CipherInfo {
 
   // The u32 words of one block of a stream. The seed and the block's number are u64.
   Values (*block_words)(Value seed, Value block);
+
+  // One u32 or u64 of those, by its place in the block. Null unless the cipher gives that for less.
+  Value (*word_at)(Value seed, Value block, Value place, DType type) = nullptr;
 };
 
 // Every cipher, in the order of the enumeration.
@@ -36,12 +39,5 @@ inline constexpr std::uint64_t kPrivateDomain = 0xBB67AE8584CAA73B;
 // The seed of child `index`, whose counter starts at 0: the first two words, low word first, of
 // block `index` of the stream of seed ^ kSplitDomain.
 std::uint64_t split_seed(Cipher cipher, std::uint64_t seed, std::uint64_t index);
-
-// The halves of a u64, as u32, and back.
-inline Value low_word(Value x) { return cast(x, DType::U32); }
-inline Value high_word(Value x) { return cast(x >> 32, DType::U32); }
-inline Value join_words(Value low, Value high) {
-  return cast(low, DType::U64) | cast(high, DType::U64) << 32;
-}
 
 }  // namespace catenc::aasm

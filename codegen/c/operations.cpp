@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 
+#include "codegen/c/ars.h"
 #include "codegen/c/names.h"
 #include "codegen/totality.h"
 
@@ -63,6 +64,9 @@ class OperationPrinter {
         if (is_half(type_) || is_half(result_)) return converted(in_[0].atom());
         return call_inline(
             fmt::format("(union {{ {} from; {} to; }}){{a}}.to", c_type(type_), c_type(result_)));
+      case Op::Ars:
+        definitions_.try_emplace("ars", c_ars_functions());
+        return call(fmt::format("ars_{}", name(result_)));
       case Op::Join:
         return {fmt::format("{} * {} + {}", exact(0), in_[1].atom(), in_[2].atom()), false};
       case Op::Rem:

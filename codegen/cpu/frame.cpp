@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "aasm/graph/ars.h"
+
 namespace catenc::codegen {
 
 std::string CpuFrame::signature(const std::string& name) {
@@ -62,11 +64,28 @@ std::string CpuFrame::buffer_base(BufferId buffer) {
   return base;
 }
 
-std::string CpuFrame::table(std::uint64_t number) {
-  std::string name = fmt::format("@table{}", number);
-  declarations_->insert(fmt::format("{} = private constant {}\n", name,
-                                    ir_table(plan_->program.graph->table(number).bytes)));
+std::string CpuFrame::constant(std::string name, std::span<const std::byte> bytes) {
+  declarations_->insert(fmt::format("{} = private constant {}\n", name, ir_table(bytes)));
   return name;
+}
+
+std::string CpuFrame::table(std::uint64_t number) {
+  return constant(fmt::format("@table{}", number), plan_->program.graph->table(number).bytes);
+}
+
+std::string CpuFrame::aes_table() {
+  return constant("@aes_columns", std::as_bytes(std::span(aasm::aes_columns())));
+}
+
+const std::string& CpuFrame::call_area(const std::string& function, std::int64_t bytes,
+                                       const std::function<std::string(IrWriter&)>& write) {
+  const auto [entry, added] = call_areas_.try_emplace(function);
+  if (added) {
+    IrWriter body(*declarations_);
+    declarations_->insert(write(body));
+    entry->second = allocate(bytes);
+  }
+  return entry->second;
 }
 
 std::string CpuFrame::zeros(std::size_t bytes) {

@@ -46,7 +46,13 @@ class CpuFrame {
     return plan_->buffers[buffer].elements;
   }
   std::string table(std::uint64_t number);
+  std::string aes_table();
   std::string zeros(std::size_t bytes);
+
+  // Adds a function to the module, unless this frame has already, and gives the memory for its
+  // result. `write` returns the function's text.
+  const std::string& call_area(const std::string& function, std::int64_t bytes,
+                               const std::function<std::string(IrWriter&)>& write);
 
   // New memory, on the stack or in the workspace, as codegen/workspace.h decides.
   std::string allocate(std::int64_t bytes);
@@ -54,6 +60,7 @@ class CpuFrame {
 
  private:
   std::string slot(std::size_t number);
+  std::string constant(std::string name, std::span<const std::byte> bytes);
   std::string local_base(const Local& local, int width);
   std::string buffer_base(BufferId buffer);
 
@@ -63,6 +70,7 @@ class CpuFrame {
   const Nodes* arguments_;
   const Blueprint* kernel_;
   std::map<Memory, std::string> bases_;
+  std::map<std::string, std::string> call_areas_;
   WorkspaceLayout workspace_;
 };
 

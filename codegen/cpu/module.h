@@ -7,6 +7,7 @@
 //   frame, values    where arguments and arrays are, and what has been computed
 //   width, vectors   how many lanes run at once, and how they are cut into registers
 //   select, batch    instruction selection and instruction scheduling
+//   aes              the ARS cipher
 //   vector_memory    loads and stores; `runs` finds when a gather can be a plain load, and
 //                    `row_walks` when it can be a transposition
 //   polls            how a long loop asks whether to stop

@@ -70,6 +70,7 @@ std::optional<double> slope_of(const Graph& graph, NodeId id, const std::vector<
     case Op::Eq:
     case Op::Ne:
     case Op::Bitcast:
+    case Op::Ars:
     case Op::Col:
     CATENC_FLOAT_ONLY_CASES:
     CATENC_NOT_ELEMENTWISE_CASES:

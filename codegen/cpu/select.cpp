@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "codegen/cpu/aes.h"
 #include "codegen/llvm/operations.h"
 
 namespace catenc::codegen {
@@ -50,11 +51,14 @@ PieceWriter write_small_table(const SelectionContext& c, const VectorNode& node)
   return [&c, parts, index = source.index.lanes(), type = c.graph.type(node.id)](int k) {
     IrWriter& out = c.out;
     const Ir place = out.convert("trunc", c.step.piece(index, 1, k), DType::U32);
-    Ir found = out.permute(parts[0], parts[1], place);
+    const auto among = [&](const Ir& a, const Ir& b) {
+      return out.call("llvm.x86.avx512.vpermi2var.d.512", {a, place, b});
+    };
+    Ir found = among(parts[0], parts[1]);
     if (parts.size() > 2) {
       const Ir is_first =
           out.compare("ult", place, ir_constant(DType::U32, 2 * kTableLanes, kTableLanes));
-      found = out.select(is_first, found, out.permute(parts[2], parts[3], place));
+      found = out.select(is_first, found, among(parts[2], parts[3]));
     }
     return out.convert("bitcast", found, type);
   };
@@ -278,17 +282,13 @@ PieceWriter write_wide_multiply(const SelectionContext& c, const VectorNode& nod
     IrWriter& out = c.out;
     const std::vector<Ir> factors = operand_pieces(c, id, k);
     const int count = factors[0].lanes;
-    const auto regroup = [&](const Ir& x, DType type, int lanes) {
-      return out.define(type, lanes,
-                        fmt::format("bitcast {} to {}", x.typed(), ir_type(type, lanes)));
-    };
-    const Ir left = regroup(factors[0], DType::U64, count / 2);
-    const Ir right = regroup(factors[1], DType::U64, count / 2);
+    const Ir left = out.regroup(factors[0], DType::U64);
+    const Ir right = out.regroup(factors[1], DType::U64);
     const auto products = [&](const char* instruction, Bits operand) {
       const Ir constant = ir_constant(DType::U64, operand, count / 2);
       const Ir a = out.binary(instruction, left, constant);
       const Ir b = out.binary(instruction, right, constant);
-      return regroup(out.binary("mul", a, b), DType::U32, count);
+      return out.regroup(out.binary("mul", a, b), DType::U32);
     };
     const Ir even = products("and", 0xFFFFFFFF);
     const Ir odd = products("lshr", 32);
@@ -297,6 +297,12 @@ PieceWriter write_wide_multiply(const SelectionContext& c, const VectorNode& nod
       return (place % 2 == 0 ? place : count + place - 1) + word;
     });
   };
+}
+
+// ARS: see codegen/cpu/aes.h.
+
+bool is_ars(const SelectionContext& c, const VectorNode& node) {
+  return c.graph.op(node.id) == Op::Ars;
 }
 
 // Elementwise: the operation itself, on each piece.
@@ -335,6 +341,7 @@ constexpr auto kInstructionPatterns = std::to_array<InstructionPattern>({
     {is_scalar_division, covers_no_other, write_scalar_division},
     {is_high_word, covers_no_other, write_high_word},
     {is_wide_multiply, covers_other_word, write_wide_multiply},
+    {is_ars, covers_no_other, write_vector_ars},
     {is_anything, covers_no_other, write_elementwise},
 });
 

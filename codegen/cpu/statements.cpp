@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "aasm/graph/nodes.h"
+#include "codegen/cpu/aes.h"
 #include "codegen/cpu/polls.h"
 #include "codegen/cpu/row_walks.h"
 #include "codegen/cpu/select.h"
@@ -62,7 +63,8 @@ class StatementWriter {
     // A ramp is kept as its lane 0, so it is computed as a uniform value is.
     std::vector<Ir> scalars;
     for (const NodeId operand : in) scalars.push_back(scalar(operand));
-    define(id, {write_operation(out_, graph_, facts_, id, scalars)});
+    define(id, {op == Op::Ars ? write_scalar_ars(out_, frame_, target_, graph_.type(id), scalars)
+                              : write_operation(out_, graph_, facts_, id, scalars)});
   }
 
   void write(const Read& read) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "aasm/graph/ars.h"
 #include "codegen/gpu/accesses.h"
 #include "codegen/gpu/phases.h"
 
@@ -160,11 +161,18 @@ const std::string& GpuFrame::base(Memory memory, int lane) {
 }
 
 const std::string& GpuFrame::table(std::uint64_t number) {
-  const auto [entry, added] = tables_.try_emplace(number);
+  return constant(fmt::format("@table{}", number), plan_->program.graph->table(number).bytes);
+}
+
+const std::string& GpuFrame::aes_table() {
+  return constant("@aes_columns", std::as_bytes(std::span(aasm::aes_columns())));
+}
+
+const std::string& GpuFrame::constant(const std::string& name, std::span<const std::byte> bytes) {
+  const auto [entry, added] = tables_.try_emplace(name);
   if (!added) return entry->second;
-  const std::string name = fmt::format("@table{}", number);
   declarations_->insert(fmt::format("{} = internal addrspace({}) constant {}\n", name, kGlobalSpace,
-                                    ir_table(plan_->program.graph->table(number).bytes)));
+                                    ir_table(bytes)));
   out_->in_entry([&, &base = entry->second] { base = generic(name, kGlobalSpace); });
   return entry->second;
 }

@@ -42,6 +42,7 @@ class GpuFrame {
   // The address of element 0. `lane` chooses among a thread's copies of a local that is per lane.
   const std::string& base(Memory memory, int lane = 0);
   const std::string& table(std::uint64_t number);
+  const std::string& aes_table();
 
   // Ask for this last, since the code decides what the parameters are.
   [[nodiscard]] std::string signature() const;
@@ -58,6 +59,7 @@ class GpuFrame {
   void place_locals(const Block& block);
   Ir slot(std::size_t number, DType type);
   std::string generic(const std::string& pointer, int space);
+  const std::string& constant(const std::string& name, std::span<const std::byte> bytes);
   std::string global(const Ir& address);
 
   IrWriter* out_;
@@ -70,7 +72,7 @@ class GpuFrame {
   Ir block_;
   std::vector<Ir> block_numbers_;
   std::map<ArrayCopy, std::string> bases_;
-  std::map<std::uint64_t, std::string> tables_;
+  std::map<std::string, std::string> tables_;
 };
 
 }  // namespace catenc::codegen

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "aasm/graph/nodes.h"
+#include "codegen/llvm/ars_tables.h"
 #include "codegen/llvm/operations.h"
 #include "codegen/llvm/skew.h"
 
@@ -74,6 +75,7 @@ void ThreadWriter::write(const Let& let) {
   const DType type = graph_->type(id);
   const NodeSpan in = graph_->operands(id);
   const LaneShape& shape = lanes_.of(id);
+  if (graph_->op(id) == Op::Ars) return write_ars(id);
   define_each(id, [&](int lane) {
     if (graph_->op(id) == Op::Table) return load(frame_->table(graph_->imm(id)), type, in[0], lane);
     if (graph_->op(id) == Op::Load) {
@@ -87,6 +89,19 @@ void ThreadWriter::write(const Let& let) {
     std::vector<Ir> operands;
     for (const NodeId operand : in) operands.push_back(value(operand, lane));
     return write_operation(*out_, *graph_, *facts_, id, operands);
+  });
+}
+
+// Lanes that share a block encrypt it once.
+void ThreadWriter::write_ars(NodeId id) {
+  const NodeSpan in = graph_->operands(id);
+  const int sharing = std::min(lanes_.of(in[0]).repeat, lanes_.of(in[1]).repeat);
+  const std::string& table = frame_->aes_table();
+  ArsBlock block;
+  define_each(id, [&](int lane) {
+    if (lane % sharing == 0)
+      block = encrypt_by_tables(*out_, table, value(in[0], lane), value(in[1], lane));
+    return word_of(*out_, block, value(in[2], lane), graph_->type(id));
   });
 }
 

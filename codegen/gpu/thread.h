@@ -37,6 +37,7 @@ class ThreadWriter {
  private:
   void write(const Block& block);
   void write(const Let& let);
+  void write_ars(NodeId id);
   void write(const Read& read);
   void write(const Write& write);
   void write(const For& loop);

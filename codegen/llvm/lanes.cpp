@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "aasm/graph/ars.h"
 #include "aasm/graph/constants.h"
 
 namespace catenc::codegen {
@@ -95,7 +96,8 @@ class LaneAnalysis {
       if (!is_float(graph_.type(id))) general.repeat = 1;
     }
     // These are the marks of a hash, whose lanes are not worth testing for being consecutive.
-    general.from_data |= graph_.op(id) == Op::Rotl || graph_.op(id) == Op::MulHi;
+    const Op op = graph_.op(id);
+    general.from_data |= op == Op::Rotl || op == Op::MulHi || op == Op::Ars;
     return general;
   }
 
@@ -176,6 +178,7 @@ class LaneAnalysis {
       case Op::Le:
       case Op::Select:
       case Op::Bitcast:
+      case Op::Ars:
       case Op::Row:
       case Op::Col:
       CATENC_FLOAT_ONLY_CASES:
@@ -281,7 +284,8 @@ BodySummary summarise_body(const Graph& graph, const For& loop, const Lanes& lan
     body.stores += static_cast<int>(std::holds_alternative<Write>(statement.action));
     const auto* let = std::get_if<Let>(&statement.action);
     if (let == nullptr || lanes.of(let->node).kind != Kind::Vector) return;
-    ++body.operations.at(static_cast<std::size_t>(lanes.of(let->node).repeat));
+    const int instructions = graph.op(let->node) == Op::Ars ? kArsRounds + 2 : 1;
+    body.operations.at(static_cast<std::size_t>(lanes.of(let->node).repeat)) += instructions;
     body.f64_operations += static_cast<int>(graph.type(let->node) == DType::F64);
     body.loads += static_cast<int>(graph.op(let->node) == Op::Load);
     body.has_fma |= graph.op(let->node) == Op::Fma;

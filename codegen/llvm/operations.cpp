@@ -111,6 +111,7 @@ Ir write_operation(IrWriter& out, const Graph& graph, Facts& facts, NodeId id,
     case Op::Cast: return cast(out, in[0], graph.type(id));
     case Op::Bitcast: return out.convert("bitcast", in[0], graph.type(id));
     case Op::Join: return out.binary("add", out.binary("mul", in[0], in[1]), in[2]);
+    case Op::Ars:  // each back end has its own way
     case Op::Rem:
     case Op::Col:
     CATENC_NOT_ELEMENTWISE_CASES:

@@ -53,7 +53,7 @@ Ir ir_constants(DType type, int lanes, const std::function<Bits(int)>& bits) {
 }
 
 // Even an empty table may be read at index 0, so each has eight bytes of padding.
-std::string ir_table(const std::vector<std::byte>& bytes) {
+std::string ir_table(std::span<const std::byte> bytes) {
   std::string text = fmt::format("[{} x i8] c\"", bytes.size() + 8);
   for (const std::byte byte : bytes) text += fmt::format("\\{:02X}", static_cast<int>(byte));
   return text + R"(\00\00\00\00\00\00\00\00", align 8)";
@@ -156,6 +156,16 @@ Ir IrWriter::convert(std::string_view instruction, const Ir& x, DType to) {
   return define(to, x.lanes, fmt::format("{} {} to {}", instruction, x.typed(), type));
 }
 
+Ir IrWriter::regroup(const Ir& vector, DType type) {
+  const int lanes = vector.lanes * width(vector.type) / width(type);
+  if (ir_type(type, lanes) == vector.type_name()) return {vector.text, type, lanes};
+  return define(type, lanes, fmt::format("bitcast {} to {}", vector.typed(), ir_type(type, lanes)));
+}
+
+Ir IrWriter::element(const Ir& vector, int lane) {
+  return define(vector.type, 0, fmt::format("extractelement {}, i32 {}", vector.typed(), lane));
+}
+
 Ir IrWriter::select(const Ir& condition, const Ir& a, const Ir& b) {
   return define(a.type, a.lanes,
                 fmt::format("select {}, {}, {}", condition.typed(), a.typed(), b.typed()));
@@ -184,7 +194,7 @@ Ir IrWriter::shuffle(const Ir& a, const Ir& b, int lanes, const std::function<in
                 fmt::format("shufflevector {}, {}, {}", a.typed(), b.typed(), mask.typed()));
 }
 
-Ir IrWriter::call(DType type, int lanes, const std::string& name, const std::vector<Ir>& operands) {
+Ir IrWriter::call(DType type, int lanes, const std::string& function, const std::vector<Ir>& operands) {
   std::string types;
   std::string values;
   for (const Ir& operand : operands) {
@@ -192,24 +202,22 @@ Ir IrWriter::call(DType type, int lanes, const std::string& name, const std::vec
     values += (values.empty() ? "" : ", ") + operand.typed();
   }
   const std::string callee =
-      fmt::format("{} @llvm.{}.{}", ir_type(type, lanes), name, suffix(operands[0]));
+      fmt::format("{} @{}", ir_type(type, lanes), function);
   declarations_->insert(fmt::format("declare {}({})\n", callee, types));
   return define(type, lanes, fmt::format("call {}({})", callee, values));
 }
 
-Ir IrWriter::permute(const Ir& a, const Ir& b, const Ir& places) {
-  const std::string callee = a.type_name() + " @llvm.x86.avx512.vpermi2var.d.512";
-  declarations_->insert(fmt::format("declare {0}({1}, {1}, {1})\n", callee, a.type_name()));
-  return define(a.type, a.lanes,
-                fmt::format("call {}({}, {}, {})", callee, a.typed(), places.typed(), b.typed()));
+Ir IrWriter::call(const std::string& function, const std::vector<Ir>& operands) {
+  return call(operands[0].type, operands[0].lanes, function, operands);
 }
 
 Ir IrWriter::intrinsic(std::string_view name, const std::vector<Ir>& operands) {
-  return call(operands[0].type, operands[0].lanes, std::string(name), operands);
+  return call(fmt::format("llvm.{}.{}", name, suffix(operands[0])), operands);
 }
 
 Ir IrWriter::reduce(std::string_view operation, const Ir& flags) {
-  return call(DType::Bool, 0, "vector.reduce." + std::string(operation), {flags});
+  return call(DType::Bool, 0, fmt::format("llvm.vector.reduce.{}.{}", operation, suffix(flags)),
+              {flags});
 }
 
 std::string IrWriter::address(const std::string& base, DType type, const Ir& index) {

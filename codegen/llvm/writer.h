@@ -12,6 +12,7 @@
 
 #include <functional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,7 +38,7 @@ Ir ir_constants(DType type, int lanes, const std::function<aasm::Bits(int lane)>
 inline Ir ir_index(std::int64_t number) { return {std::to_string(number)}; }
 
 // The type, the contents and the alignment of a global constant.
-std::string ir_table(const std::vector<std::byte>& bytes);
+std::string ir_table(std::span<const std::byte> bytes);
 
 class IrWriter {
  public:
@@ -90,13 +91,16 @@ class IrWriter {
   Ir binary(std::string_view instruction, const Ir& a, const Ir& b);
   Ir compare(std::string_view predicate, const Ir& a, const Ir& b);
   Ir convert(std::string_view instruction, const Ir& x, DType to);
+  Ir regroup(const Ir& vector, DType type);  // the same bits, in lanes of another width
+  Ir element(const Ir& vector, int lane);
   Ir select(const Ir& condition, const Ir& a, const Ir& b);
   std::string select_address(const Ir& condition, const std::string& a, const std::string& b);
   Ir splat(const Ir& scalar, int lanes);  // the scalar in every lane
   // Each lane of the result is lane source(lane) of a and b joined.
   Ir shuffle(const Ir& a, const Ir& b, int lanes, const std::function<int(int lane)>& source);
-  // The same by the low bits of `places`, for two AVX-512 registers of 32-bit integers.
-  Ir permute(const Ir& a, const Ir& b, const Ir& places);
+  // A function whose result has its first operand's type: by its whole name, or an intrinsic whose
+  // name ends in that type.
+  Ir call(const std::string& function, const std::vector<Ir>& operands);
   Ir intrinsic(std::string_view name, const std::vector<Ir>& operands);
   Ir reduce(std::string_view operation, const Ir& flags);  // a vector of bools to one
 
@@ -110,7 +114,7 @@ class IrWriter {
   void copy(const std::string& to, const std::string& from, const Ir& bytes);
 
  private:
-  Ir call(DType type, int lanes, const std::string& name, const std::vector<Ir>& operands);
+  Ir call(DType type, int lanes, const std::string& function, const std::vector<Ir>& operands);
 
   std::set<std::string>* declarations_;
   std::string entry_;

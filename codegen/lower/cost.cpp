@@ -17,7 +17,8 @@ double cost_of(const Graph& graph, Facts& facts, const Block& block) {
   for (const Statement& statement : block) {
     const auto* loop = std::get_if<For>(&statement.action);
     if (loop == nullptr) {
-      cost += 1;
+      const auto* let = std::get_if<Let>(&statement.action);
+      cost += let == nullptr ? 1 : operation_cost(graph.op(let->node));
       continue;
     }
     const NodeId count = StepNode(graph, loop->step).count();

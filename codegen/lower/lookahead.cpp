@@ -45,7 +45,7 @@ Nodes values_ahead(const Graph& graph, const For& loop) {
         std::ranges::none_of(in, [&](NodeId operand) { return stateful.contains(operand); })) {
       continue;
     }
-    int cost = 1;
+    int cost = operation_cost(graph.op(id));
     for (const NodeId operand : in) cost += costs.contains(operand) ? costs[operand] : 0;
     const bool stays = cost >= kWorthAhead && !is_float(graph.type(id)) &&
                        (graph.op(id) == Op::Div || graph.op(id) == Op::Rem ||

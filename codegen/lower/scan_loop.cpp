@@ -64,7 +64,8 @@ bool ScanLoop::is_cheap() const {
     if (graph.axes(id).empty() || op == Op::Axis) return;
     const auto view = match<AtNode>(graph, id);
     is_direct &= op != Op::Result && op != Op::Row && op != Op::Select;
-    operations += static_cast<std::size_t>(!view && op != Op::Join && op != Op::Col);
+    if (!view && op != Op::Join && op != Op::Col)
+      operations += static_cast<std::size_t>(operation_cost(op));
     if (is_direct) next.add(graph.operands(id));
   });
   return is_direct && operations <= kOperationsPerNode * nodes_.size();

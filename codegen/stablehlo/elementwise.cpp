@@ -85,6 +85,7 @@ Ssa write_elementwise(Writer& out, Op op, DType result, const Ssas& in) {
     case Op::Col:
       return out.same(op == Op::Row ? "divide" : "remainder",
                       {in[0], out.same("maximum", {in[1], out.constant_like(in[1], 1)})});
+    case Op::Ars:  // specialising expands it
     CATENC_NOT_ELEMENTWISE_CASES:
       break;
   }

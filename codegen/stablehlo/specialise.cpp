@@ -7,6 +7,7 @@
 #include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
 #include "aasm/interpreter/interpreter.h"
+#include "aasm/random/ciphers.h"
 
 namespace catenc::codegen {
 namespace {
@@ -70,6 +71,9 @@ Program specialise(const Program& program, std::span<const Argument> arguments) 
       rewrite.set(id, constant(graph, DType::I64, extent).id);
     } else if (op == Op::Param || op == Op::Extent || op == Op::Stride) {
       rewrite.set(id, graph.constant(graph.type(id), argument_field(graph, id, arguments)));
+    } else if (op == Op::Ars) {
+      const Values in = values(graph, rewrite(graph.operands(id)));
+      rewrite.set(id, ars_by_tables(in[0], in[1], in[2], graph.type(id)).id);
     } else {
       rewrite.set(id, rewrite.rebuilt(id).id);
     }

@@ -1,5 +1,5 @@
 // Specialisation, or partial evaluation: makes a call's numbers and sizes constants of its program,
-// since StableHLO's shapes are fixed.
+// since StableHLO's shapes are fixed. It also spells out ARS, which StableHLO lacks.
 //
 //   x * scale, over x.shape[0] elements        x * 0.5, over 1000 elements
 #pragma once

@@ -94,12 +94,13 @@ Measure Measures::of_operation(NodeId id) const {
             .is_carried = is_carried,
             .is_patched = is_carried};
   }
-  found.cost =
-      found.rank == 0 ? 0 : std::min(found.cost + static_cast<int>(op != Op::Join), kCostCeiling);
+  const int own = op == Op::Join ? 0 : operation_cost(op);
+  found.cost = found.rank == 0 ? 0 : std::min(found.cost + own, kCostCeiling);
   for (const NodeId operand : found.rank == 0 ? in : NodeSpan())
     found.chain = std::min(found.chain + of(operand).chain + 1, kCostCeiling);
   if (op == Op::Join && found.rank > 1)
     found.is_plain = found.is_periodic = of(in[0]).is_plain && appends_last_axis(graph_, id);
+  if (op == Op::Ars && of(in[2]).rank > 0) found.draws = found.is_word = true;
   if (op == Op::Select && found.rank > 0) {
     found.is_word = picks_word(graph_, id) && of(in[1]).reads_data && !of(in[0]).reads_data;
     found.draws |= found.is_word;

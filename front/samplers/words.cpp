@@ -7,8 +7,30 @@
 #include "aasm/random/streams.h"
 
 namespace catenc::samplers {
+namespace {
+
+// Of a cipher that can give one word of a block. Two words are one u64, which most samplers would
+// otherwise join them into.
+Words indexed_words(const aasm::CipherInfo& cipher, Value seed, Value counter, Value flat,
+                    int count) {
+  const int sharing = cipher.words_per_block / count;
+  const Value block =
+      counter + cast(flat >> std::countr_zero(static_cast<unsigned>(sharing)), DType::U64);
+  const Value place = cast(flat & (sharing - 1), DType::U64);
+  if (count == 1) return {cipher.word_at(seed, block, place, DType::U32)};
+  Words words;
+  for (int k = 0; k < count / 2; ++k) {
+    const Value pair = cipher.word_at(seed, block, count == 2 ? place : like(place, k), DType::U64);
+    words.insert(words.end(), {aasm::low_word(pair), aasm::high_word(pair)});
+  }
+  return words;
+}
+
+}  // namespace
 
 Words element_words(Cipher cipher, Value seed, Value counter, Value flat, int count) {
+  if (aasm::info(cipher).word_at != nullptr)
+    return indexed_words(aasm::info(cipher), seed, counter, flat, count);
   const auto encrypt = [&](Value offset) {
     return aasm::info(cipher).block_words(seed, counter + cast(offset, DType::U64));
   };

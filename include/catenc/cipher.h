@@ -5,6 +5,6 @@
 
 namespace catenc {
 
-enum class Cipher : std::uint8_t { Threefry, Philox };
+enum class Cipher : std::uint8_t { Threefry, Philox, Ars };
 
 }  // namespace catenc

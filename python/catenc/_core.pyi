@@ -35,6 +35,7 @@ def view(source: object, writable: bool, as_bf16: bool, /) -> Array | None: ...
 class Cipher(enum.Enum):
     threefry = 0
     philox = 1
+    ars = 2
 
 class Generator:
     counter: int

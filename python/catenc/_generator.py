@@ -16,7 +16,7 @@ else:
     _Samplers = object
 
 Choice = TypeVar("Choice", bound=enum.Enum)
-Cipher = Literal["threefry", "philox"]
+Cipher = Literal["threefry", "philox", "ars"]
 
 
 def choose(choices: type[Choice], what: str, name: str) -> Choice:

@@ -28,16 +28,23 @@ constexpr const char* kHost = kArm;
 #endif
 
 codegen::Target target_of(const std::string& triple, const Features& features) {
-  if (triple == kArm)
-    return {.vector_bits = 128, .registers = 32, .has_fma = true, .converts_f16 = true};
   const auto has = [&](const char* name) { return features.contains(name) && features.at(name); };
+  const int aes_bits = has("aes") ? 128 : 0;
+  if (triple == kArm) {
+    return {.registers = 32,
+            .has_fma = true,
+            .converts_f16 = true,
+            .aes_bits = aes_bits,
+            .is_arm = true};
+  }
   const int bits = has("avx512bw") ? 512 : has("avx2") ? 256 : 128;
   return {.vector_bits = bits,
           .registers = bits == 512 ? 32 : 16,
           .has_fma = has("fma"),
           .converts_f16 = has("f16c"),
           .permutes = bits == 512,
-          .has_masks = bits == 512};
+          .has_masks = bits == 512,
+          .aes_bits = has("vaes") ? bits : aes_bits};
 }
 
 const Features& host_features() {
@@ -63,6 +70,9 @@ constexpr std::array<ArmExtension, 6> kArmExtensions{{
     {"fullfp16", 1 << 9 | 1 << 10},
     {"dotprod", 1 << 20},
 }};
+
+// Kernels name these instructions themselves, so they are on whatever the processor's name implies.
+constexpr std::uint64_t kArmAes = 1 << 3;
 
 // Code for AArch64 that is only printed may use all of them.
 std::uint64_t arm_capabilities() {
@@ -121,7 +131,8 @@ Processor x86_host(const std::string& name, const Features& reported) {
 
 // Of what the name implies, only the reported extensions are left on. SVE and SME never are.
 Processor aarch64_host(const std::string& name, std::uint64_t hwcap) {
-  Processor processor{kArm, name, "", target_of(kArm, {})};
+  const bool has_aes = (hwcap & kArmAes) != 0;
+  Processor processor{kArm, name, "", target_of(kArm, {{"aes", has_aes}})};
   for (const llvm::AArch64::ExtensionInfo& extension : llvm::AArch64::Extensions) {
     const std::string off = extension.NegTargetFeature.str();
     const bool is_usable = std::ranges::any_of(kArmExtensions, [&](const ArmExtension& known) {
@@ -130,6 +141,7 @@ Processor aarch64_host(const std::string& name, std::uint64_t hwcap) {
     if (!is_usable && !off.empty())
       processor.features += (processor.features.empty() ? "" : ",") + off;
   }
+  if (has_aes) processor.features += ",+aes";
   return processor;
 }
 

@@ -23,6 +23,7 @@ class Entry(NamedTuple):
 PEERS = {
     "catenc": Entry("with_catenc", "Threefry", "catenc"),
     "catenc Philox": Entry("with_catenc", "Philox", "catenc"),
+    "catenc ARS": Entry("with_catenc", "ARS", "catenc"),
     "JAX": Entry("with_jax", "Threefry", "framework"),
     "PyTorch": Entry("with_torch", "MT19937", "framework"),
     "PyTorch compiled": Entry("with_inductor", "MT19937", "framework"),
