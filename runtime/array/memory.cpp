@@ -25,9 +25,9 @@ std::atomic<std::uint64_t> large_bytes_held = 0;
 
 }  // namespace
 
-void FreeMemory::operator()(std::byte* data) const {
+void FreeMemory::operator()(std::byte* /*data*/) const {
   if (bytes >= kLarge) large_bytes_held -= bytes;
-  std::free(data);
+  std::free(block);
 }
 
 Memory allocate(DType type, std::span<const std::int64_t> shape) {
@@ -41,11 +41,14 @@ Memory allocate(DType type, std::span<const std::int64_t> shape) {
     if (bytes > left) throw refusal(fmt::format("and {} is available", bytes_text(left)));
   }
   const bool huge = bytes >= 2 * kHugePage;
-  void* data = nullptr;
-  if (posix_memalign(&data, bytes >= kLarge ? kHugePage : kAlignment,
-                     std::max(bytes, kAlignment)) != 0) {
-    throw refusal("which the system refused");
-  }
+  // Not posix_memalign, which is several times slower: glibc does not serve it from a thread's
+  // cache.
+  const std::size_t alignment = bytes >= kLarge ? kHugePage : kAlignment;
+  std::size_t room = std::max(bytes, kAlignment) + alignment;
+  void* const block = std::malloc(room);
+  if (block == nullptr) throw refusal("which the system refused");
+  void* data = block;
+  std::align(alignment, bytes, data, room);
   if (huge) {
     void* first = data;
     std::size_t rest = bytes;
@@ -53,7 +56,7 @@ Memory allocate(DType type, std::span<const std::int64_t> shape) {
     madvise(first, rest, MADV_HUGEPAGE);
   }
   if (bytes >= kLarge) large_bytes_held += bytes;
-  return {static_cast<std::byte*>(data), FreeMemory{bytes}};
+  return {static_cast<std::byte*>(data), FreeMemory{bytes, block}};
 }
 
 std::int64_t count_elements(DType type, std::span<const std::int64_t> shape) {

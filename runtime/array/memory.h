@@ -13,6 +13,7 @@ namespace catenc::runtime {
 
 struct FreeMemory {
   std::size_t bytes = 0;
+  void* block = nullptr;  // from malloc; the data begin at an aligned address in it
   void operator()(std::byte* data) const;
 };
 using Memory = std::unique_ptr<std::byte, FreeMemory>;
