@@ -103,11 +103,11 @@ void Binding::add(const front::Parameter& parameter, const Argument* argument) {
     slots_.push_back({&parameter, &array, array.dtype(), argument->type_ == DType::F32});
     values_.push_back({0, array.bytes(), array.shape(), array.strides(), array.gpu().has_value()});
   } else if (argument != nullptr) {
-    slots_.push_back({&parameter, nullptr, argument->type_});
-    values_.push_back({argument->bits_});
+    slots_.emplace_back(&parameter, nullptr, argument->type_);
+    values_.emplace_back(argument->bits_);
   } else if (parameter.default_value) {
-    slots_.push_back({&parameter, nullptr, parameter.default_value->type});
-    values_.push_back({parameter.default_value->bits});
+    slots_.emplace_back(&parameter, nullptr, parameter.default_value->type);
+    values_.emplace_back(parameter.default_value->bits);
   } else {
     return signature_.push_back(0);
   }

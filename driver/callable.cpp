@@ -247,10 +247,16 @@ const ResultTypes& Callable::prepare(const Generator& generator,
   return variant_for(binding, generator, binding.gpu({})).results;
 }
 
-Results Callable::call(Generator& generator, std::span<const Argument> arguments) {
+Callable::Returned Callable::call_unnamed(Generator& generator,
+                                          std::span<const Argument> arguments) {
   NewArrays destination;
   run(generator, arguments, destination);
-  return named(std::move(destination.arrays), *destination.results);
+  return {std::move(destination.arrays), destination.results};
+}
+
+Results Callable::call(Generator& generator, std::span<const Argument> arguments) {
+  Returned returned = call_unnamed(generator, arguments);
+  return named(std::move(returned.arrays), *returned.types);
 }
 
 Results Callable::named(std::vector<Array> arrays, const ResultTypes& types) {

@@ -51,6 +51,13 @@ class Callable {
   // Compiles for a call with these arguments, unless that has been done, without running it.
   const ResultTypes& prepare(const Generator& generator, std::span<const Argument> arguments);
 
+  // What `call` gives, without a copy of the names. The types live as long as the Callable.
+  struct Returned {
+    std::vector<Array> arrays;
+    const ResultTypes* types = nullptr;
+  };
+  Returned call_unnamed(Generator& generator, std::span<const Argument> arguments);
+
   Results call(Generator& generator, std::span<const Argument> arguments);
   void call_into(std::span<const Array> outs, Generator& generator,
                  std::span<const Argument> arguments);
