@@ -14,7 +14,8 @@ foreach(module ${modules})
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS core/*.cpp)
-nanobind_add_module(catenc_python NB_SUPPRESS_WARNINGS NB_DOMAIN catenc ${sources})
+# nanobind's default, -Os, makes a small call about a sixth slower.
+nanobind_add_module(catenc_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN catenc ${sources})
 target_link_libraries(catenc_python PRIVATE catenc_cli)
 catenc_expose(catenc_python python)
 catenc_batch(catenc_python ${sources})

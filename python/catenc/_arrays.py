@@ -8,7 +8,8 @@ from typing import Any
 
 from catenc import _core, _pytorch
 
-NUMBERS = frozenset((bool, int, float))
+_NUMBERS = frozenset((bool, int, float))
+_NUMBER_OF_KIND: dict[str, type[int | float]] = {"b": bool, "i": int, "u": int, "f": float}
 
 
 def is_instance(value: object, module: str, name: str) -> bool:
@@ -18,11 +19,12 @@ def is_instance(value: object, module: str, name: str) -> bool:
 
 def number(value: Any) -> bool | int | float | None:
     """The Python number that a scalar of Python's or NumPy's stands for."""
-    if type(value) in NUMBERS:
+    if type(value) in _NUMBERS:
         return value  # type: ignore[no-any-return]
     if is_instance(value, "numpy", "generic"):
-        kind = "f" if value.dtype.name == "bfloat16" else value.dtype.kind
-        convert = {"b": bool, "i": int, "u": int, "f": float}.get(kind)
+        convert = _NUMBER_OF_KIND.get(value.dtype.kind)
+        if convert is None and value.dtype.name == "bfloat16":  # NumPy is slow to make a name
+            convert = float
         return convert(value) if convert else None
     if isinstance(value, float):
         return float(value)

@@ -7,6 +7,10 @@ import enum
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
+from catenc import _generator
+from catenc._jit import Function
+from catenc._text import _Text
+
 version: str
 max_shards: int
 
@@ -18,8 +22,6 @@ def run_command(arguments: list[bytes], /) -> int: ...
 
 class Array:
     source: Any  # what it is a view of, if the package has noted that
-    @property
-    def address(self) -> int: ...
     @property
     def shape(self) -> list[int]: ...
     @property
@@ -83,53 +85,37 @@ def options(
     /,
 ) -> Options: ...
 
-_Tracer = Callable[[tuple[Tensor, ...]], tuple[ResultForm, dict[str, Any]]]
-
 class Program:
     @property
     def parameters(self) -> list[str]: ...
-    def call(
-        self,
-        generator: Generator,
-        values: list[bool | int | float | Array],
-        keywords: tuple[str, ...],
-        outs: list[Array] | None,
-        tracer: _Tracer | None,
-        /,
-    ) -> Any: ...
-    def written(
-        self,
-        generator: Generator,
-        values: list[bool | int | float | Array],
-        keywords: tuple[str, ...],
-        tracer: _Tracer | None,
-        /,
-    ) -> list[int]: ...
-    def run_shard(
-        self,
-        generator: Generator,
-        values: list[bool | int | float | Array],
-        keywords: tuple[str, ...],
-        tracer: _Tracer | None,
-        shards: int,
-        shard: int | None,
-        /,
-    ) -> bytes: ...
-    def combine(
-        self,
-        generator: Generator,
-        values: list[bool | int | float | Array],
-        keywords: tuple[str, ...],
-        tracer: _Tracer | None,
-        shards: int,
-        partials: list[bytes],
-        /,
-    ) -> Any: ...
 
 def from_function(names: list[str], options: Options, /) -> Program: ...
 def from_text(name: bytes, text: bytes, syntax: Syntax, options: Options, /) -> Program: ...
 def read_file(path: bytes, /) -> tuple[bytes, Syntax]: ...
 def is_tracing() -> bool: ...
+
+class Call:
+    def written_tensors(self, generator: Generator, /) -> list[Any]: ...
+    def run(self, generator: Generator, /) -> Any: ...
+    def run_shard(self, generator: Generator, shards: int, shard: int | None, /) -> bytes: ...
+    def combine(self, generator: Generator, shards: int, partials: list[bytes], /) -> Any: ...
+
+_Names = tuple[str, ...]
+_Args = tuple[Any, ...]
+_Kwargs = dict[str, Any]
+
+def call_text(text: _Text, parameters: _Names, args: _Args, kwargs: _Kwargs, /) -> Any: ...
+def shard_text(text: _Text, parameters: _Names, args: _Args, kwargs: _Kwargs, /) -> Call: ...
+def call_function(
+    function: Function, parameters: _Names, args: _Args, kwargs: _Kwargs, /
+) -> Any: ...
+def call_sampler(
+    function: Function, generator: _generator.Generator, args: _Args, kwargs: _Kwargs, /
+) -> Any: ...
+def shard_function(function: Function, args: _Args, kwargs: _Kwargs, /) -> Call: ...
+def take_call_options(parameters: _Names, kwargs: _Kwargs, /) -> tuple[Any, Any]: ...
+def generator_of(given: object, /) -> _generator.Generator: ...
+def is_in_backward_pass() -> bool: ...
 
 class Tensor:
     def constant(self) -> bool | int | float | None: ...

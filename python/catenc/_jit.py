@@ -10,19 +10,31 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Unpack, overload
 
 from catenc import _arguments, _core, _positions
-from catenc._arguments import Structure, Value, take_apart
 from catenc._control import listed
-from catenc._generator import Generator
-from catenc._program import Bound, Options, Program, read_options, run
+from catenc._program import Options, Program, read_options
 from catenc._tensor import wrap
 from catenc._watch import Watch
+
+# python/core/function_calls.cpp reads the fields of these two by position.
+
+
+class _Traced(NamedTuple):
+    """The program for the calls that have one key."""
+
+    key: tuple[Any, ...]  # a layout's keywords, and then the structure of each of its sources
+    program: _core.Program | None
+    tracer: Callable[..., Any] | None
 
 
 class _Layout(NamedTuple):
     """How one way of writing a call maps to the function's parameters, defaults included."""
 
-    sources: list[tuple[int, str, bool]]  # a place in (*args, *kwargs, *defaults), name, is static
+    positional: int
+    given_keywords: tuple[str, ...]
+    # Each is a place in (*args, *kwargs, *defaults), a name, and whether that is static.
+    sources: tuple[tuple[int, str, bool], ...]
     defaults: tuple[Any, ...]
+    recent: list[_Traced]  # only that of the last call; before the first, one with no program
     keywords: tuple[str, ...]  # of the last sources
 
 
@@ -40,32 +52,20 @@ class Function(Program):
         self._static = static
         self._options = options
         self._core_options = read_options(options)
-        self._layouts: dict[tuple[Any, ...], _Layout] = {}
-        self._programs: dict[tuple[Any, ...], tuple[_core.Program, Callable[..., Any]]] = {}
+        # The extension module reads these two, and asks `_lay_out` or `_specialise` for more.
+        self._layouts: list[_Layout] = []
+        self._programs: dict[tuple[Any, ...], _Traced] = {}
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        generator, out = self._take_call_options(kwargs)
         if not _core.is_tracing():
-            return self._run(args, kwargs, generator, out)
+            return _core.call_function(self, self.parameters, args, kwargs)
+        generator, out = _core.take_call_options(self.parameters, kwargs)
         if generator is not None or out is not None:
             raise _core.Error("inside another jit function, a call takes no generator and no out")
         return self._function(*args, **kwargs)
 
-    def _run(
-        self, args: tuple[Any, ...], kwargs: dict[str, Any], generator: Generator | None, out: Any
-    ) -> Any:
-        return run(self._bind(args, kwargs), generator, out)
-
-    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Bound:
-        layout = self._layouts.get((len(args), *kwargs)) or self._lay_out(len(args), tuple(kwargs))
-        given = (*args, *kwargs.values(), *layout.defaults)
-        values: list[Value] = []
-        key: list[Any] = [layout.keywords]
-        for place, name, is_static in layout.sources:
-            each = given[place]
-            key.append(_arguments.constant(name, each) if is_static else take_apart(each, values))
-        program, tracer = self._programs.get(tuple(key)) or self._specialise(layout, key[1:])
-        return program, values, (), tracer
+    def _call_in_shards(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _core.Call:
+        return _core.shard_function(self, args, kwargs)
 
     def _lay_out(self, count: int, keywords: tuple[str, ...]) -> _Layout:
         """Binds places instead of arguments, so that `inspect`, which is slow, is asked once."""
@@ -85,20 +85,22 @@ class Function(Program):
             inner = held.values() if isinstance(held, dict) else held
             for place in [held] if isinstance(held, int) else inner:
                 sources.append((place, name, name in self._static))
-        layout = _Layout(sources, tuple(defaults), tuple(bound.kwargs))
-        return self._layouts.setdefault((count, *keywords), layout)
+        passed_on = tuple(bound.kwargs)
+        recent = [_Traced((passed_on,), None, None)]
+        layout = _Layout(count, keywords, tuple(sources), tuple(defaults), recent, passed_on)
+        self._layouts.append(layout)
+        return layout
 
-    def _specialise(
-        self, layout: _Layout, structures: list[Structure]
-    ) -> tuple[_core.Program, Callable[..., Any]]:
+    def _specialise(self, layout: _Layout, key: tuple[Any, ...]) -> _Traced:
+        structures = iter(key[1:])
         names = [
             each
-            for structure, (_, name, _) in zip(structures, layout.sources, strict=True)
-            for each in _arguments.value_names(structure, name)
+            for _, name, _ in layout.sources
+            for each in _arguments.value_names(structures, name)
         ]
         program = _core.from_function(names, self._core_options)
-        tracer = functools.partial(_trace, self._function, structures, layout.keywords)
-        return self._programs.setdefault((layout.keywords, *structures), (program, tracer))
+        tracer = functools.partial(_trace, self._function, key, len(layout.sources))
+        return self._programs.setdefault(key, _Traced(key, program, tracer))
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else types.MethodType(self, instance)
@@ -115,12 +117,12 @@ class Function(Program):
 
 def _trace(
     function: Callable[..., Any],
-    structures: list[Structure],
-    keywords: tuple[str, ...],
+    key: tuple[Any, ...],
+    sources: int,
     tensors: tuple[_core.Tensor, ...],
 ) -> tuple[_core.ResultForm, dict[str, Any]]:
-    remaining = iter(wrap(tensors))
-    given = [_arguments.put_together(structure, remaining) for structure in structures]
+    keywords, structures, remaining = key[0], iter(key[1:]), iter(wrap(tensors))
+    given = [_arguments.put_together(structures, remaining) for _ in range(sources)]
     count = len(given) - len(keywords)
     kwargs = dict(zip(keywords, given[count:], strict=True))
     if getattr(function, "__module__", None) == __package__:  # a built-in, with nothing to freeze

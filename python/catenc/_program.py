@@ -1,17 +1,11 @@
 """What jitted functions and compiled texts have in common: options, and how a call is made."""
 
 import abc
-import sys
-from collections.abc import Callable
 from typing import Any, Literal, SupportsIndex, TypedDict
 
-from catenc import _arrays, _core, _pytorch
-from catenc._arguments import Value
-from catenc._generator import Generator, choose, default_generator
+from catenc import _core
+from catenc._generator import choose
 from catenc._shards import Shards
-
-# A call as the extension module takes it: the values, the keywords of the last, and the tracer.
-Bound = tuple[_core.Program, list[Value], tuple[str, ...], Callable[..., Any] | None]
 
 
 class Options(TypedDict, total=False):
@@ -63,40 +57,10 @@ class Program(abc.ABC):
 
         The results must come from reductions over the paths; if not, an Error gives the reason.
         """
-        generator, out = self._take_call_options(kwargs)
+        generator, out = _core.take_call_options(self.parameters, kwargs)
         if out is not None:
             raise TypeError("a call in shards takes no out")
-        return Shards(self, count, args, kwargs, _generator_of(generator))
+        return Shards(self, count, args, kwargs, _core.generator_of(generator))
 
     @abc.abstractmethod
-    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Bound: ...
-
-    def _take_call_options(self, kwargs: dict[str, Any]) -> tuple[Any, Any]:
-        """Removes `generator` and `out`, unless they are the program's own parameters."""
-        own = self.parameters
-        return (
-            None if "generator" in own else kwargs.pop("generator", None),
-            None if "out" in own else kwargs.pop("out", None),
-        )
-
-
-def _generator_of(given: object) -> Generator:
-    if given is None:
-        return default_generator()
-    if not isinstance(given, Generator):
-        kind = type(given)
-        raise TypeError(f"expected a catenc.Generator, not {kind.__module__}.{kind.__name__}")
-    return given
-
-
-def run(bound: Bound, generator: Generator | None, out: Any) -> Any:
-    program, values, keywords, tracer = bound
-    generator = _generator_of(generator)
-    outs = None
-    if out is not None:
-        outs = list(map(_arrays.view, out)) if isinstance(out, tuple) else [_arrays.view(out)]
-    if "torch" in sys.modules and _pytorch.is_concerned(values + outs if outs else values):
-        results = _pytorch.call(bound, generator, outs)
-    else:
-        results = program.call(generator._state, values, keywords, outs, tracer)
-    return results if out is None else out
+    def _call_in_shards(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _core.Call: ...

@@ -15,7 +15,6 @@ from catenc import _core
 
 if TYPE_CHECKING:
     from catenc._generator import Generator
-    from catenc._program import Bound
 
 
 def require_memory(tensor: Any) -> None:
@@ -81,37 +80,19 @@ def view(tensor: Any) -> _core.Array | None:
     return viewed
 
 
-def _is_in_backward_pass() -> bool:
-    # Another thread may be halfway through importing PyTorch, or its import may be blocked.
-    current_task = getattr(sys.modules.get("torch._C"), "_current_graph_task_id", None)
-    return current_task is not None and current_task() != -1
+def call(bound: _core.Call, generator: Generator) -> Any:
+    """Makes the call, tells autograd of its writes, and refuses draws that it would get wrong.
 
-
-def is_concerned(arrays: list[Any]) -> bool:
-    """Whether a call with these values and outs must go through `call`."""
-    if _is_in_backward_pass():
-        return True
-    for each in arrays:  # noqa: SIM110 - every call comes here, and any() is slower
-        if hasattr(each, "source"):
-            return True
-    return False
-
-
-def call(bound: Bound, generator: Generator, outs: list[_core.Array] | None) -> Any:
-    """Makes the call, tells autograd of its writes, and refuses draws that it would get wrong."""
-    program, values, keywords, tracer = bound
+    The extension module sends a call here if it has a tensor, or is made in a backward pass.
+    """
     state = generator._state
-    written = [each for each in outs or () if hasattr(each, "source")]
-    given: list[Any] = [each for each in values if hasattr(each, "source")]
-    if given:
-        addresses = program.written(state, values, keywords, tracer)
-        written += [each for each in given if each.address in addresses]
+    written = bound.written_tensors(state)
     start = state.counter
     try:
-        results = program.call(state, values, keywords, outs, tracer)
+        results = bound.run(state)
     finally:  # a call that fails may have written a part
-        for each in written:
-            sys.modules["torch"].autograd.graph.increment_version(each.source)
+        for tensor in written:
+            sys.modules["torch"].autograd.graph.increment_version(tensor)
     if is_recomputing() and state.counter != start:
         if start != generator._repeats_from:
             state.counter = start
@@ -133,7 +114,7 @@ def is_recomputing() -> bool:
 
     A hook or a custom function, which the backward pass calls too, runs for the first time.
     """
-    if not _is_in_backward_pass():
+    if not _core.is_in_backward_pass():
         return False
     frame: FrameType | None = sys._getframe()
     while frame is not None and frame.f_code.co_name != "_engine_run_backward":

@@ -10,7 +10,6 @@ from catenc._generator import Generator
 from catenc._jit import Function
 
 
-@functools.cache
 def _program(name: str) -> Function:
     builtin = _table.function(name)
 
@@ -26,19 +25,23 @@ def _method(name: str) -> Callable[..., Any]:
     names = list(signature.parameters)
     size_at = names.index("size") if "size" in names else len(names)
     is_fill = name in _table.FILLS
+    program: Function | None = None
 
     def method(self: Generator, /, *args: Any, **kwargs: Any) -> Any:
+        nonlocal program
         if _core.is_tracing():
             raise _core.Error(
                 f"inside a jit function, write catenc.{name}(...), which draws from the generator "
                 "of the call; a generator's method would draw once, and compile the values in"
             )
         # A list would be an array, whose elements cannot be extents.
-        if type(kwargs.get("size")) is list:
+        if kwargs and type(kwargs.get("size")) is list:
             kwargs["size"] = tuple(kwargs["size"])
         elif size_at < len(args) and type(args[size_at]) is list:
             args = (*args[:size_at], tuple(args[size_at]), *args[size_at + 1 :])
-        drawn = _program(name)._run(args, kwargs, self, None)
+        if program is None:
+            program = _program(name)
+        drawn = _core.call_sampler(program, self, args, kwargs)
         return (args[0] if args else kwargs["x"]) if is_fill else drawn
 
     own = Parameter("self", Parameter.POSITIONAL_ONLY)

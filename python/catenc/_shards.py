@@ -11,7 +11,7 @@ from catenc import _core
 from catenc._generator import Generator
 
 if TYPE_CHECKING:
-    from catenc._program import Bound, Program
+    from catenc._program import Program
 
 
 class _Call(NamedTuple):
@@ -21,17 +21,15 @@ class _Call(NamedTuple):
     shards: int
 
     def run(self, generator: Generator, shard: int | None) -> bytes:
-        program, values, keywords, tracer = self._bind()
-        return program.run_shard(generator._state, values, keywords, tracer, self.shards, shard)
+        return self._bind().run_shard(generator._state, self.shards, shard)
 
     def combine(self, generator: Generator, partials: list[bytes]) -> Any:
-        program, values, keywords, tracer = self._bind()
-        return program.combine(generator._state, values, keywords, tracer, self.shards, partials)
+        return self._bind().combine(generator._state, self.shards, partials)
 
-    def _bind(self) -> Bound:
+    def _bind(self) -> _core.Call:
         if _core.is_tracing():
             raise _core.Error("shards cannot be used inside a jit function")
-        return self.program._bind(self.args, self.kwargs)
+        return self.program._call_in_shards(self.args, self.kwargs)
 
 
 class Shard:

@@ -42,8 +42,7 @@ class DType(enum.Enum):
     def __eq__(self, other: object) -> builtins.bool:
         return self is dtype_of(other)
 
-    def __hash__(self) -> int:
-        return id(self)
+    __hash__ = object.__hash__
 
     def __repr__(self) -> str:
         return f"catenc.{self.name}"

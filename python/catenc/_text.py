@@ -7,7 +7,7 @@ from typing import Any, Literal, Unpack, cast
 from catenc import _arrays, _core
 from catenc._arguments import Value, value_of
 from catenc._generator import choose, file_name
-from catenc._program import Bound, Options, Program, read_options, run
+from catenc._program import Options, Program, read_options
 
 Syntax = Literal["language", "stablehlo", "caten"]
 
@@ -31,32 +31,16 @@ class _Text(Program):
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         if _core.is_tracing():
             raise _core.Error("a compiled text cannot be called inside a jit function")
-        generator, out = self._take_call_options(kwargs)
-        return run(self._bind(args, kwargs), generator, out)
+        return _core.call_text(self, self.parameters, args, kwargs)
 
-    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Bound:
-        self._check_binding(len(args), kwargs)
-        values = [*args, *kwargs.values()]
-        if not _arrays.NUMBERS.issuperset(map(type, values)):
-            values = list(map(self._value_of, values))
-        return self._program, values, tuple(kwargs), None
+    def _call_in_shards(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _core.Call:
+        return _core.shard_text(self, self.parameters, args, kwargs)
 
     def _value_of(self, argument: Any) -> Value:
+        """The extension module asks this for all but Python's numbers and plain NumPy arrays."""
         if isinstance(argument, list | tuple):
             return _arrays.from_list(list(argument), keeps_digits=self._recipe[1] == "language")
         return value_of(argument)
-
-    def _check_binding(self, count: int, kwargs: dict[str, Any]) -> None:
-        names = self.parameters
-        if count > len(names):
-            problem = f"takes at most {len(names)} arguments, but got {count}"
-        elif not kwargs or (left := kwargs.keys() - names[count:]) == set():
-            return
-        elif (name := min(left)) in names:
-            problem = f"got two values for '{name}'"
-        else:
-            problem = f"has no parameter '{name}'"
-        raise TypeError(f"program({', '.join(names)}) {problem}")
 
     def __reduce__(self) -> tuple[Any, ...]:
         text, syntax, name, options = self._recipe

@@ -6,6 +6,8 @@
 #include <nanobind/stl/vector.h>
 
 #include "aasm/graph/types.h"
+#include "python/core/lookups.h"
+#include "python/core/numpy.h"
 
 namespace catenc::python {
 namespace {
@@ -65,43 +67,34 @@ nb::object view(nb::handle source, bool writable, bool as_bf16) {
 }
 
 template <class... Traits>
-nb::object exported(const Array& array, DType type) {
+nb::object exported(const Array& array) {
   const nb::capsule owner(new Array(array),
                           [](void* held) noexcept { delete static_cast<Array*>(held); });
   const std::vector<std::size_t> shape(array.shape().begin(), array.shape().end());
   return nb::cast(nb::ndarray<Traits...>(
-      array.bytes(), shape.size(), shape.data(), owner, array.strides().data(), dlpack_type(type),
-      array.gpu() ? nb::device::cuda::value : nb::device::cpu::value, array.gpu().value_or(0)));
+      array.bytes(), shape.size(), shape.data(), owner, array.strides().data(),
+      dlpack_type(array.dtype()), array.gpu() ? nb::device::cuda::value : nb::device::cpu::value,
+      array.gpu().value_or(0)));
 }
 
 nb::object to_dlpack(const Array& array) {
-  return array.is_writable() ? exported<nb::array_api>(array, array.dtype())
-                             : exported<nb::array_api, nb::ro>(array, array.dtype());
+  return array.is_writable() ? exported<nb::array_api>(array)
+                             : exported<nb::array_api, nb::ro>(array);
 }
 
 }  // namespace
 
 nb::object as_result(const Array& array) {
-  if (array.gpu()) return nb::module_::import_("catenc._gpu").attr("GpuArray")(array);
-  const DType type = array.dtype();
-  if (type == DType::BF16) {
-    return nb::module_::import_("catenc._bfloat16")
-        .attr("from_bits")(exported<nb::numpy>(array, DType::U16));
-  }
-  nb::object result = exported<nb::numpy>(array, type);
-  // These arrive as C's long long, which NumPy's `isinstance` tells from its int64.
-  if (type == DType::I64) return result.attr("view")("l");
-  if (type == DType::U64) return result.attr("view")("L");
-  return result;
+  static constinit Global gpu_array("catenc._gpu", "GpuArray");
+  static constinit Global from_bits("catenc._bfloat16", "from_bits");
+  if (array.gpu()) return call_python(*gpu_array, nb::cast(array));
+  return array.dtype() == DType::BF16 ? call_python(*from_bits, to_numpy(array)) : to_numpy(array);
 }
 
 void bind_arrays(nb::module_& module) {
   nb::class_<Array>(module, "Array", nb::dynamic_attr())
       .def("to_dlpack", to_dlpack)
       .def("fetch", [](const Array& array) { return as_result(array.copy()); })
-      .def_prop_ro(
-          "address",
-          [](const Array& array) { return reinterpret_cast<std::uintptr_t>(array.bytes()); })
       .def_prop_ro("shape", &Array::shape)
       .def_prop_ro("dtype",
                    [](const Array& array) { return std::string(aasm::name(array.dtype())); });

@@ -49,8 +49,8 @@ class Closures {
   // Gives `use(callable, arguments)` for the function itself, or else for the closure that serves
   // this call, with the hidden arguments added.
   template <class Use>
-  auto with(driver::Callable& function, const Generator& generator, std::vector<Argument> arguments,
-            std::span<const Array> outs, const Use& use) {
+  auto with(driver::Callable& function, const Generator& generator,
+            std::span<const Argument> arguments, std::span<const Array> outs, const Use& use) {
     const Closure* closure =
         closures_.empty() ? nullptr : find(kind_of(function, arguments, outs), generator);
     if (closure == nullptr) {
@@ -60,8 +60,9 @@ class Closures {
         closure = &add(kind_of(function, arguments, outs), found, function.options());
       }
     }
-    arguments.insert(arguments.end(), closure->arrays.begin(), closure->arrays.end());
-    return use(*closure->callable, arguments);
+    std::vector<Argument> all(arguments.begin(), arguments.end());
+    all.insert(all.end(), closure->arrays.begin(), closure->arrays.end());
+    return use(*closure->callable, all);
   }
 
  private:

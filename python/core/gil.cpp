@@ -4,28 +4,28 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <ctime>
 #include <utility>
 
 namespace catenc::python {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 // Taking the lock from a busy thread costs 5 ms, so it must be rare.
 constexpr auto kPollInterval = std::chrono::milliseconds(50);
 
 thread_local PyThreadState* released = nullptr;
-thread_local Clock::time_point next_poll;
+thread_local std::chrono::nanoseconds next_poll;
 thread_local bool in_signal_handler = false;
 
-// Python before 3.14 ends a daemon thread that asks for the lock during exit by unwinding it, which
-// would abort the process. Later versions park the thread, as this does.
+// Good to a few milliseconds. Every call polls, and this is quicker to read than steady_clock.
+std::chrono::nanoseconds coarse_time() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
+}
+
 void take_lock(PyThreadState* state) noexcept {
-  try {
-    PyEval_RestoreThread(state);
-  } catch (...) {
-    for (;;) pause();
-  }
+  parked_at_exit([&] { PyEval_RestoreThread(state); });
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ WithGil::WithGil() { take_lock(released); }
 WithGil::~WithGil() { PyEval_SaveThread(); }
 
 void poll_signals() {
-  const Clock::time_point now = Clock::now();
+  const std::chrono::nanoseconds now = coarse_time();
   if (now < next_poll) return;
   next_poll = now + kPollInterval;
   if (gettid() != getpid()) return;  // only the main thread runs handlers

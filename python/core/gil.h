@@ -4,9 +4,23 @@
 // no thread may wait for either of those while it has the global lock.
 #pragma once
 
+#include <unistd.h>
+
 #include "python/core/bindings.h"
 
 namespace catenc::python {
+
+// Gives `use_python()`, a call of Python's C interface that may ask for the global lock, as any
+// that runs Python code does. Python before 3.14 ends a daemon thread that asks during exit by
+// unwinding it, which would abort the process. Later versions park the thread, as this does.
+template <class Use>
+auto parked_at_exit(const Use& use_python) noexcept {
+  try {
+    return use_python();
+  } catch (...) {
+    for (;;) pause();
+  }
+}
 
 // Other Python threads run while one lives.
 class WithoutGil {

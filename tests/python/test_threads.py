@@ -40,6 +40,37 @@ def test_python_runs_during_a_call_and_exits_without_waiting_for_a_daemon() -> N
     assert python(LONG_CALL + script) == "0"
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        "ct.jit(lambda x: x)(Slow())",
+        "ct.jit(lambda x: 0, static='x')(Slow())",
+        "ct.jit(lambda x: 0)(Word())",
+        "ct.compile('x')(Slow())",
+        "ct.compile('1')(out=Slow())",
+    ],
+)
+def test_python_exits_while_a_daemon_is_in_the_code_of_an_argument(call: str) -> None:
+    script = f"""
+        import sys, threading, time
+        inside = threading.Event()
+        class Slow:
+            def __hash__(self, *_, **__):
+                inside.set()
+                while True: time.sleep(0.001)
+            __array__ = __hash__
+        class Word(str):
+            __hash__ = Slow.__hash__
+        class Lingering:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.1)  # so that the daemon asks for the GIL during the exit
+        sys.lingering = Lingering()
+        threading.Thread(target=lambda: {call}, daemon=True).start()
+        print(inside.wait())
+    """
+    assert python(script) == "True"
+
+
 def test_ctrl_c_stops_a_call_and_leaves_the_generator_as_it_was() -> None:
     script = """
         signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,0 +1,72 @@
+// The arguments of a call of a compiled text, all of which are run-time values.
+#include <nanobind/stl/string.h>
+
+#include "python/core/calls.h"
+#include "python/core/lookups.h"
+
+namespace catenc::python {
+namespace {
+
+[[noreturn]] void refuse_call(const nb::tuple& parameters, const nb::str& problem) {
+  const nb::object names = nb::str(", ").attr("join")(parameters);
+  PyErr_Format(PyExc_TypeError, "program(%U) %U", names.ptr(), problem.ptr());
+  throw nb::python_error();
+}
+
+std::size_t place_of(nb::handle keyword, const nb::tuple& parameters) {
+  std::size_t place = 0;
+  while (place < parameters.size() && !is_equal(keyword, parameters[place])) ++place;
+  return place;
+}
+
+void check_form(const nb::tuple& parameters, std::size_t count, const nb::dict& kwargs) {
+  const std::size_t most = parameters.size();
+  if (count > most) {
+    refuse_call(parameters, nb::str("takes at most {} arguments, but got {}").format(most, count));
+  }
+  nb::handle wrong;  // the least, so that the order of the keywords does not matter
+  for (const auto [keyword, value] : kwargs) {
+    const std::size_t place = place_of(keyword, parameters);
+    if ((place < count || place == most) && (!wrong || keyword < wrong)) wrong = keyword;
+  }
+  if (!wrong) return;
+  const bool is_known = place_of(wrong, parameters) < most;
+  refuse_call(
+      parameters,
+      nb::str(is_known ? "got two values for '{}'" : "has no parameter '{}'").format(wrong));
+}
+
+// `text` is a _Text of _text.py.
+Call text_call(nb::handle text, const nb::tuple& parameters, const nb::tuple& args,
+               const nb::dict& kwargs, Values::Use use) {
+  static constinit Name program("_program");
+  static constinit Name value_of("_value_of");
+  check_form(parameters, args.size(), kwargs);
+  Values values(use, args.size() + kwargs.size());
+  const auto add = [&](nb::handle argument) {
+    if (!values.add_if_plain(argument))
+      values.add(call_python(nb::getattr(text, *value_of), argument));
+  };
+  for (const nb::handle argument : args) add(argument);
+  for (const auto [keyword, argument] : kwargs) {
+    add(argument);
+    values.name_last(nb::cast<std::string>(keyword));
+  }
+  return {nb::getattr(text, *program), nb::none(), std::move(values)};
+}
+
+}  // namespace
+
+void bind_text_calls(nb::module_& module) {
+  module.def("call_text", [](nb::handle text, const nb::tuple& parameters, const nb::tuple& args,
+                             const nb::dict& kwargs) {
+    const auto [generator, out] = take_call_options(parameters, kwargs);
+    return text_call(text, parameters, args, kwargs, Values::Use::Whole).make(generator, out);
+  });
+  module.def("shard_text", [](nb::handle text, const nb::tuple& parameters, const nb::tuple& args,
+                              const nb::dict& kwargs) {
+    return text_call(text, parameters, args, kwargs, Values::Use::Shards);
+  });
+}
+
+}  // namespace catenc::python
