@@ -1,8 +1,8 @@
 #include "emulation.h"
 
 #include <fmt/core.h>
-#include <malloc.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <map>
@@ -64,6 +64,12 @@ class Guest {
     answers_.reset(std::fopen(answers.c_str(), "r"));
   }
 
+  // Every array that a kernel uses must be announced. Even an empty one may be read at index 0.
+  void announce(const void* memory, DType type, std::span<const std::int64_t> shape) {
+    const auto elements = static_cast<std::size_t>(runtime::count_elements(type, shape));
+    sizes_[memory] = std::max<std::size_t>(elements, 1) * size_of(type);
+  }
+
   void call(std::size_t number, Bits* frame, const std::int64_t* box) {
     const Function& function = functions_[number];
     std::map<BufferId, void*> arrays;
@@ -76,12 +82,12 @@ class Guest {
     send(arrays.size());
     for (const auto& [buffer, memory] : arrays) {
       send(buffer);
-      send(memory, malloc_usable_size(memory));
+      send(memory, sizes_.at(memory));
     }
     std::fflush(requests_.get());
     receive(frame, frame_size_ * sizeof *frame);
     for (const auto& [buffer, memory] : arrays) {
-      receive(memory, malloc_usable_size(memory));
+      receive(memory, sizes_.at(memory));
       frame[buffer] = std::bit_cast<Bits>(memory);
     }
   }
@@ -100,6 +106,7 @@ class Guest {
   Shell shell_;
   std::vector<Function> functions_;
   std::size_t frame_size_;
+  std::map<const void*, std::size_t> sizes_;  // in bytes
   File requests_{nullptr, pclose};
   File answers_{nullptr, std::fclose};
 };
@@ -110,7 +117,9 @@ class Emulator final : public runtime::Device {
 
   [[nodiscard]] std::shared_ptr<void> allocate(DType type, Shape shape,
                                                bool /*is_sparse*/) const override {
-    return runtime::allocate(type, shape);
+    runtime::Memory memory = runtime::allocate(type, shape);
+    guest_->announce(memory.get(), type, shape);
+    return memory;
   }
 
   void launch(std::size_t number, const Blueprint& kernel, Bits* frame,
@@ -154,7 +163,13 @@ std::uint64_t emulate(const aasm::Program& program, const Call& call) {
   }
   Guest guest(generate_code(module.ir, arm, runtime::CodeFormat::Object).bytes,
               std::move(functions), lowered.plan.buffers.size() + arguments_of(lowered).size());
-  return runtime::Launcher(std::move(lowered), std::make_unique<Emulator>(guest)).run(call);
+  Call announcing = call;
+  announcing.allocate = [&](std::size_t k, std::span<const std::int64_t> shape) {
+    std::byte* memory = call.allocate(k, shape);
+    guest.announce(memory, program.graph->type(program.outputs[k].value), shape);
+    return memory;
+  };
+  return runtime::Launcher(std::move(lowered), std::make_unique<Emulator>(guest)).run(announcing);
 }
 
 }  // namespace catenc::test
