@@ -166,6 +166,7 @@ constexpr Rule kRules[] = {
     {"ne-self", {bits}, x != x, 0},
     {"lt-self", {numbers}, x < x, 0},
     {"le-self", {ints}, x <= x, 1},
+    {"lt-or", {uints}, (x | y) < x, 0},
     {"not-eq", {any}, ~(x == y), x != y},
     {"not-ne", {any}, ~(x != y), x == y},
     {"not-lt", {ints}, ~(x < y), y <= x},

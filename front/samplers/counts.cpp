@@ -94,6 +94,15 @@ Value total(Value large, Value mean, Value searched, Value offset) {
   return cast(select(large, mean, 0), DType::I64) + whole_to_integer(searched + offset);
 }
 
+// The count of a rare event, such as a jump in one small step, is nearly always 0. P(0) is at least
+// 1 - mean, so the high word alone shows that, and the whole method is seldom needed.
+Value unless_plainly_zero(const Words& words, Value mean,
+                          const std::function<Value(const Words&)>& count) {
+  const Value below_first = cast(fma(mean, -0x1p32, 0x1p32 - 2), DType::U32);
+  return aasm::rarely(words[1] >= below_first, words, {constant(*mean.graph, DType::I64, 0)},
+                      [&](const Words& own) { return Values{count(own)}; })[0];
+}
+
 }  // namespace
 
 CountProposal propose_poisson(Value u, Value rate) {
@@ -116,11 +125,13 @@ CountProposal propose_binomial(Value u, Value trials, Value p) {
 
 Value poisson(const Words& words, Value rate) {
   const Value large = rate >= kRejectionMean;
-  const Value searched =
-      search(words, ~large, exp(rate), [&](Value k) { return (k + 1) * (1 / rate); });
-  const Value offset =
-      accepted_offset(words, large, [&](Value u) { return propose_poisson(u, rate); });
-  return total(large, rate, searched, offset);
+  return unless_plainly_zero(words, rate, [&](const Words& own) {
+    const Value searched =
+        search(own, ~large, exp(rate), [&](Value k) { return (k + 1) * (1 / rate); });
+    const Value offset =
+        accepted_offset(own, large, [&](Value u) { return propose_poisson(u, rate); });
+    return total(large, rate, searched, offset);
+  });
 }
 
 Value binomial(const Words& words, Value trials, Value p) {

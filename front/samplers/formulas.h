@@ -27,8 +27,7 @@ Value standard_gumbel(const Words& words);
 // Whether (word + 1/2) / 2^32 < p, exactly. `p` is any float.
 Value bernoulli(Value word, Value p);
 
-// floor(W * span / 2^width) for a u32 span and two words, or a u64 span and four. A span of 0
-// stands for the whole range of its type.
+// floor(W * span / 2^width) for a u32 span and two words, or a u64 span and four.
 Value below(const Words& words, Value span);
 
 // The float x as one of its two neighbours in `type`, a float or an integer type, without bias.

@@ -64,8 +64,13 @@ Tensor randint(Tensor lo, Tensor hi, const Shape& size, DType dtype) {
   const DType word = wide ? DType::U64 : DType::U32;
   const Draw draw(draw_shape(size, {lo, hi}), wide ? 4 : 2);
   const Value low = cast(whole(draw.of(lo)).bits, word);
-  const Value span = cast(whole(draw.of(hi)).bits, word) - low;
-  const Value value = cast(low + below(draw.words(), span), aasm::signed_like(word));
+  // Only a call that fails has a span beyond the type's room, but the limit tells the folder how
+  // large a value can be. Both are 0 for the whole range of a word.
+  const Value room = cast(greatest_whole(dtype).bits, word) - low + 1;
+  const Value span = min(cast(whole(draw.of(hi)).bits, word) - low - 1, room - 1) + 1;
+  const Value top = joined({draw.words().end() - (wide ? 2 : 1), draw.words().end()});
+  const Value offset = select((room == 0) & (span == 0), top, below(draw.words(), span));
+  const Value value = cast(offset, aasm::signed_like(word)) + cast(low, aasm::signed_like(word));
   Tensor result = draw.result(value, dtype);
   if (aasm::is_integer(dtype)) front::record_bounds(result, lo, hi);
   return drawn(std::move(result), {lo, hi});

@@ -88,11 +88,17 @@ Value bernoulli(Value word, Value p) {
 
 Value below(const Words& words, Value span) {
   const bool narrow = span.type() == DType::U32;
+  // Words that a cipher gave as one u64 are multiplied where they are, which saves shuffles.
+  if (narrow && words[0].op() == aasm::Op::Cast && words[0].operand(0).type() == DType::U64) {
+    const Value both = aasm::join_words(words[0], words[1]);
+    const Value wide = cast(span, DType::U64);
+    return cast(((both >> 32) * wide + ((both & 0xFFFFFFFF) * wide >> 32)) >> 32, DType::U32);
+  }
   const Value low = narrow ? words[0] : aasm::join_words(words[0], words[1]);
   const Value high = narrow ? words[1] : aasm::join_words(words[2], words[3]);
   const auto top = [&](Value x) { return narrow ? mulhi(x, span) : mulhi64(x, span); };
   const Value middle = high * span;
-  return select(span == 0, high, top(high) + cast(middle + top(low) < middle, span.type()));
+  return top(high) + cast(middle + top(low) < middle, span.type());
 }
 
 Value stochastic_round(Value word, Value x, DType type) {
