@@ -68,12 +68,17 @@ struct Traversal {
   bool is_periodic = false;       // and the last is no longer than kLongestMedium
   bool is_innermost = false;      // the lanes are, whatever the domain's order
   std::optional<NodeId> blocked;  // in a matrix product, the axis whose rows are taken in blocks
+  // This many steps of the last axis are taken at once inside the lanes, since they share a block
+  // of a cipher. It divides that axis's extent.
+  std::int64_t jammed = 1;
 
   auto operator<=>(const Traversal&) const = default;
 };
 
 // If lanes run along the paths, a tile has a multiple of this many.
 inline constexpr std::int64_t kTileGrain = 128;
+// The longest row that such a tile can hold for each of its lanes.
+inline constexpr double kLongestTileRow = 2048;
 
 // The part of one axis that a nest covers in one step of a loop over tiles.
 struct Window {

@@ -15,7 +15,8 @@ constexpr std::uint8_t doubled(std::uint8_t x) {
 // give the inverses.
 constexpr std::array<std::uint32_t, 256> make_aes_columns() {
   std::array<std::uint8_t, 256> powers{1};
-  for (std::size_t k = 1; k < powers.size(); ++k) powers[k] = powers[k - 1] ^ doubled(powers[k - 1]);
+  for (std::size_t k = 1; k < powers.size(); ++k)
+    powers[k] = powers[k - 1] ^ doubled(powers[k - 1]);
   const auto column = [](std::uint8_t inverse) {
     std::uint8_t s = 0x63;
     for (int bits = 0; bits < 5; ++bits) s ^= std::rotl(inverse, bits);

@@ -1,4 +1,5 @@
-// Random123's ARS4x32-7, which Op::Ars computes: seven rounds of AES, whose keys are a Weyl sequence.
+// Random123's ARS4x32-7, which Op::Ars computes: seven rounds of AES, whose keys are a Weyl
+// sequence.
 //
 // A block is four words, each a column of AES's state with its first row in the lowest byte.
 #pragma once

@@ -52,7 +52,8 @@ enum class Op : std::uint8_t {
   Cast,     // integers wrap; floats round once; float to integer saturates, NaN giving 0
   Bitcast,  // equal widths. No result may depend on a NaN's sign or payload through this
 
-  // (seed, block, word), all u64: one word of a block of aasm/graph/ars.h. The result is u32 or u64,
+  // (seed, block, word), all u64: one word of a block of aasm/graph/ars.h. The result is u32 or
+  // u64,
   // and `word` counts in words of that type, modulo the four or two that a block has.
   Ars,
 
@@ -109,7 +110,16 @@ enum class Op : std::uint8_t {
 inline constexpr std::size_t kMostElementwiseOperands = 3;
 
 // The types that an elementwise operation takes. Select's condition is not counted.
-enum class Accepts : std::uint8_t { Any, Numbers, Integers, IntegersAndBool, Floats, U32, U64, I64 };
+enum class Accepts : std::uint8_t {
+  Any,
+  Numbers,
+  Integers,
+  IntegersAndBool,
+  Floats,
+  U32,
+  U64,
+  I64
+};
 
 enum class Group : std::uint8_t { Leaf, Elementwise, Memory, Structure, Call };
 

@@ -20,10 +20,13 @@ Reducer operator_reducer(Op op, DType element, DType state) {
   const auto step = [=](const Values& left, const Values& right) {
     return Values{apply(op, {left[0], cast(right[0], state)})};
   };
+  std::map<std::size_t, Op> extrema;
+  if (is_float(state) && (op == Op::Min || op == Op::Max)) extrema[0] = op;
   return {.kind = ReducerKind::Operator,
           .name = fmt::format("{}_{}_{}", name(op), name(element), name(state)),
           .state = {state},
-          .any_order = !is_float(state) || op == Op::Min || op == Op::Max,
+          .any_order = !is_float(state) || !extrema.empty(),
+          .extrema = extrema,
           .start =
               [=](const Values& first) {
                 Graph* graph = first[0].graph;

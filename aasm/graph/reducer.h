@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -48,7 +49,8 @@ struct Reducer {
   ReducerKind kind = ReducerKind::Custom;
   std::string name;  // identifies it, so it spells out its types
   std::vector<DType> state;
-  bool any_order = false;  // every order gives the same bits
+  bool any_order = false;             // every order gives the same bits
+  std::map<std::size_t, Op> extrema;  // the members that are just a Min or a Max of floats
   std::function<Values(const Values& first)> start;
   std::function<Values(const Values& state, const Values& element)> step;
   std::function<Values(const Values& left, const Values& right)> merge;

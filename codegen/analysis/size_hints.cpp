@@ -136,6 +136,11 @@ bool SizeHints::is_surely_within(NodeId axis, double limit) {
          (is_guarded(extent) && !exceeds(axis, limit));
 }
 
+bool SizeHints::is_surely_multiple(Value axis, std::int64_t factor) {
+  const Value excess = Value{axis.graph, AxisNode(graph_, axis.id).extent()} & (factor - 1);
+  return is_surely_within(axis.graph->make(Op::Axis, DType::I64, {excess.id}), 0);
+}
+
 SizeBounds SizeHints::bounds() const {
   SizeBounds found;
   for (const auto& [question, is_above] : answered_) {

@@ -10,6 +10,7 @@
 
 #include "aasm/fold/facts.h"
 #include "aasm/graph/call.h"
+#include "aasm/graph/value.h"
 #include "codegen/plan.h"
 
 namespace catenc::codegen {
@@ -65,6 +66,9 @@ class SizeHints {
   // Whether the extent is at most the limit in every run of the code. The other answers may be
   // estimates, so only this one may decide whether the code is right.
   bool is_surely_within(NodeId axis, double limit);
+
+  // Likewise whether it is a multiple of a power of two.
+  bool is_surely_multiple(aasm::Value axis, std::int64_t factor);
 
   // Whether loops over these axes or steps have more points than loops over those.
   bool outnumbers(aasm::NodeSpan loops, aasm::NodeSpan others);

@@ -44,8 +44,8 @@ Ir aes_round(IrWriter& out, const Target& target, const Ir& state, const Ir& key
 // The rounds by tables are some 700 instructions, so a module has them once.
 ArsBlock call_tables(IrWriter& out, CpuFrame& frame, const Ir& seed, const Ir& block) {
   const std::string& result = frame.call_area("@ars", 2 * sizeof(Bits), [&](IrWriter& body) {
-    const ArsBlock halves = encrypt_by_tables(body, frame.aes_table(), {"%seed", DType::U64},
-                                              {"%block", DType::U64});
+    const ArsBlock halves =
+        encrypt_by_tables(body, frame.aes_table(), {"%seed", DType::U64}, {"%block", DType::U64});
     body.store("%result", halves[0]);
     body.store(body.address("%result", DType::U64, ir_index(1)), halves[1]);
     return body.finish("@ars(ptr %result, i64 %seed, i64 %block)", "internal ");
@@ -208,7 +208,7 @@ PieceWriter write_vector_ars(const SelectionContext& context, const VectorNode& 
   const bool by_calls = context.target.aes_bits == 0;
   const int in_lockstep = !by_calls && cipher->registers() == 1 ? kArsRounds : 0;
   for (int round = 0; round < in_lockstep; ++round) {
-    context.batch.add(context.step.pieces(context.lanes.of(node.id).repeat), false,
+    context.batch.add(context.step.pieces(context.lanes.of(node.id).repeat), node.id,
                       [cipher, round](int k) { cipher->advance(k, round); });
   }
   return [cipher, by_calls, in_lockstep](int k) {

@@ -23,6 +23,17 @@ Ir CpuFrame::argument(NodeId id) {
   return value;
 }
 
+std::optional<Ir> CpuFrame::argument_size(BufferId buffer) {
+  const aasm::Graph& graph = *plan_->program.graph;
+  const std::vector<aasm::Input>& inputs = plan_->program.inputs;
+  if (buffer >= inputs.size() || !inputs[buffer].contiguous || inputs[buffer].is_unit.size() != 1)
+    return std::nullopt;
+  const auto extent = std::ranges::find_if(*arguments_, [&](NodeId id) {
+    return graph.op(id) == aasm::Op::Extent && graph.imm(id) == aasm::field(buffer, 0);
+  });
+  return extent == arguments_->end() ? std::nullopt : std::optional(argument(*extent));
+}
+
 CpuFrame::StepRange CpuFrame::task_range(std::size_t shared_loop) {
   const auto side = [&](std::size_t k) {
     const Ir place = ir_index(static_cast<std::int64_t>(2 * shared_loop + k));

@@ -45,6 +45,8 @@ class CpuFrame {
   [[nodiscard]] std::int64_t elements(BufferId buffer) const {
     return plan_->buffers[buffer].elements;
   }
+  // Of a contiguous argument with one axis; none for any other buffer.
+  std::optional<Ir> argument_size(BufferId buffer);
   std::string table(std::uint64_t number);
   std::string aes_table();
   std::string zeros(std::size_t bytes);

@@ -8,8 +8,9 @@
 //   width, vectors   how many lanes run at once, and how they are cut into registers
 //   select, batch    instruction selection and instruction scheduling
 //   aes              the ARS cipher
-//   vector_memory    loads and stores; `runs` finds when a gather can be a plain load, and
-//                    `row_walks` when it can be a transposition
+//   vector_memory    loads and stores; `runs` finds when a gather can be a plain load,
+//                    `row_walks` when a transposition, `small_tables` when a permutation, and
+//                    `stored_gathers` when a copy
 //   polls            how a long loop asks whether to stop
 #pragma once
 

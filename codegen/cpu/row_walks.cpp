@@ -35,8 +35,9 @@ std::unordered_set<NodeId> row_walks_of(const Graph& graph, const For& loop) {
 
 // Register r holds rows r, r + 4, r + 8 and so on, each in 128 bits of its own, so that the usual
 // transposition of 4 by 4 moves nothing from one such part to another.
-void transpose_rows(IrWriter& out, const std::string& area, const std::string& rows,
-                    const Ir& stride, DType type, int width, int piece) {
+void transpose_rows(IrWriter& out, const std::string& area, const Rows& rows, DType type, int width,
+                    int piece) {
+  const Ir& stride = rows.stride;
   const auto gathered = [&](std::vector<Ir> parts) {
     for (int lanes = 2 * kRowColumns; parts.size() > 1; lanes *= 2) {
       for (std::size_t k = 0; k < parts.size() / 2; ++k)
@@ -54,9 +55,9 @@ void transpose_rows(IrWriter& out, const std::string& area, const std::string& r
       return place + (within / run % 2 == 1 ? piece : 0);
     });
   };
-  const auto transpose_piece = [&](const Ir& lane, const IrWriter::State& none) {
+  const auto transpose_piece = [&](const Ir& lane) {
     std::array<std::vector<Ir>, kRowColumns> parts;
-    std::string row = out.address(rows, type, out.binary("mul", lane, stride));
+    std::string row = out.address(rows.address, type, out.binary("mul", lane, stride));
     for (int k = 0; k < piece; ++k, row = out.address(row, type, stride))
       parts.at(static_cast<std::size_t>(k % kRowColumns))
           .push_back(out.load(row, type, kRowColumns));
@@ -70,12 +71,28 @@ void transpose_rows(IrWriter& out, const std::string& area, const std::string& r
         out.store(out.address(area, type, place), unpacked(first, second, 2, k));
       }
     }
-    return none;
   };
-  const auto is_inside = [&](const Ir& lane, const IrWriter::State&) {
-    return out.compare("slt", lane, ir_index(width));
-  };
-  out.loop(ir_index(0), piece, {}, is_inside, transpose_piece);
+  out.counted_loop(ir_index(0), ir_index(width), piece, transpose_piece);
+}
+
+// The last columns to be staged overlap those before them.
+Rows stage_long_rows(IrWriter& out, const std::string& stage, const Rows& rows, DType type,
+                     const RowWalk& walk) {
+  const Ir columns = ir_index(staged_columns(type));
+  const Ir& is_long = walk.is_long;
+  const Ir aligned = out.binary("and", walk.step, ir_index(-staged_columns(type)));
+  const Ir first = out.intrinsic("smin", {aligned, out.binary("sub", walk.count, columns)});
+  out.when(out.binary("and", is_long, out.compare("eq", walk.step, aligned)), [&] {
+    const std::string from = out.address(rows.address, type, out.binary("sub", first, walk.column));
+    out.counted_loop(walk.first_lane, walk.end_lane, 1, [&](const Ir& lane) {
+      const Ir lines = out.load(out.address(from, type, out.binary("mul", lane, rows.stride)), type,
+                                staged_columns(type));
+      out.store(out.address(stage, type, out.binary("mul", lane, columns)), lines);
+    });
+  });
+  const std::string staged = out.address(stage, type, out.binary("sub", walk.column, first));
+  return {out.select_address(is_long, staged, rows.address),
+          out.select(is_long, columns, rows.stride)};
 }
 
 }  // namespace catenc::codegen

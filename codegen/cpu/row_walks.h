@@ -19,9 +19,35 @@ inline constexpr int kRowColumns = 4;
 // The Load nodes directly in a loop's body whose offset is its step plus something invariant.
 std::unordered_set<NodeId> row_walks_of(const aasm::Graph& graph, const For& loop);
 
-// Writes area[c * width + lane] = rows[lane * stride + c], for each c below kRowColumns. A piece
+// Each lane's row is at address + lane * stride.
+struct Rows {
+  std::string address;
+  Ir stride;
+};
+
+// Writes area[c * width + lane] = column c of the lane's row, for each c below kRowColumns. A piece
 // has `piece` lanes.
-void transpose_rows(IrWriter& out, const std::string& area, const std::string& rows,
-                    const Ir& stride, DType type, int width, int piece);
+void transpose_rows(IrWriter& out, const std::string& area, const Rows& rows, DType type, int width,
+                    int piece);
+
+inline constexpr std::int64_t kStagedBytes = 128;  // of each row
+inline int staged_columns(DType type) {
+  return static_cast<int>(kStagedBytes / aasm::size_of(type));
+}
+
+struct RowWalk {
+  Ir step;    // a multiple of kRowColumns
+  Ir column;  // of `rows`, within the whole walk
+  Ir count;
+  Ir is_long;  // a bool: the rows are to be staged
+  Ir first_lane;
+  Ir end_lane;  // of the active ones
+};
+
+// Long rows are often a power of two apart, and then evict each other from the cache before a line
+// is used up. So they are copied to `stage` whole lines at a time. An idle lane's row is not,
+// and so may be read there. Returns where to read `rows`.
+Rows stage_long_rows(IrWriter& out, const std::string& stage, const Rows& rows, DType type,
+                     const RowWalk& walk);
 
 }  // namespace catenc::codegen

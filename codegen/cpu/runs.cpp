@@ -163,51 +163,82 @@ std::unordered_set<NodeId> index_only_nodes(const Graph& graph, const Lanes& lan
   return nodes;
 }
 
-ContiguousRun find_run(IrWriter& out, const Graph& graph, Facts& facts, const Lanes& lanes,
-                       const Nodes& nodes, const std::function<Ir(NodeId)>& scalar,
-                       const Ir& first_lane, int count) {
-  struct IndexInLane {
-    Ir index;
-    std::vector<Ir> decisions;
-  };
-  const auto evaluate_lane = [&](const Ir& number) {
-    IndexInLane lane;
-    std::map<NodeId, Ir> known;
-    for (const NodeId id : nodes) {
-      std::vector<Ir> in;
-      for (const NodeId operand : graph.operands(id)) {
-        const LaneShape& shape = lanes.of(operand);
-        in.push_back(shape.kind == Kind::Vector ? known.at(operand) : scalar(operand));
-        Ir& x = in.back();
-        if (shape.kind == Kind::Ramp)
-          x = out.binary("add", x, out.binary("mul", ir_constant(x.type, shape.stride), number));
-        if (shape.kind != Kind::Uniform && decides(graph, id))
-          lane.decisions.push_back(out.compare("slt", x, ir_index(0)));
-      }
-      lane.index = known[id] = write_operation(out, graph, facts, id, in);
-      if (!decides(graph, id)) continue;
-      const Op op = graph.op(id);
-      lane.decisions.push_back(op == Op::And ? out.binary("xor", in[0], lane.index)
-                               : op == Op::Min || op == Op::Max
-                                   ? out.compare("eq", in[0], lane.index)
-                                   : lane.index);
+RunFinder::IndexInLane RunFinder::evaluate(const Ir& lane) const {
+  IrWriter& out = *out_;
+  IndexInLane found;
+  std::map<NodeId, Ir> known;
+  for (const NodeId id : nodes_) {
+    std::vector<Ir> in;
+    for (const NodeId operand : graph_->operands(id)) {
+      const LaneShape& shape = lanes_->of(operand);
+      in.push_back(shape.kind == Kind::Vector ? known.at(operand) : scalar_(operand));
+      Ir& x = in.back();
+      if (shape.kind == Kind::Ramp)
+        x = out.binary("add", x, out.binary("mul", ir_constant(x.type, shape.stride), lane));
+      if (shape.kind != Kind::Uniform && decides(*graph_, id))
+        found.outcomes.push_back(out.compare("slt", x, ir_index(0)));
     }
-    return lane;
-  };
-  const IndexInLane first = evaluate_lane(first_lane);
-  if (count == 1) return {first.index};
-  const IndexInLane last = evaluate_lane(out.binary("add", first_lane, ir_index(count - 1)));
-  // slope * (count - 1) == count - 1 only for a slope of 1, even modulo 2^64, as count - 1 is odd.
+    found.index = known[id] = write_operation(out, *graph_, *facts_, id, in);
+    if (!decides(*graph_, id)) continue;
+    const Op op = graph_->op(id);
+    found.decisions.push_back({id, in});
+    found.outcomes.push_back(op == Op::And ? out.binary("xor", in[0], found.index)
+                             : op == Op::Min || op == Op::Max
+                                 ? out.compare("eq", in[0], found.index)
+                                 : found.index);
+  }
+  return found;
+}
+
+// If the operand that varies rises by 1 in each lane. The result is not positive if the change is
+// past. It is only a guess, which the test then confirms.
+Ir RunFinder::lanes_until_change(const Decision& decision) const {
+  IrWriter& out = *out_;
+  const Op op = graph_->op(decision.id);
+  const std::vector<Ir>& in = decision.operands;
+  if (op == Op::And) {
+    return out.binary("add", out.binary("sub", in[1], out.binary("and", in[0], in[1])),
+                      ir_index(1));
+  }
+  if (op == Op::Row || op == Op::Shr) return ir_index(0);
+  const bool is_second = lanes_->of(graph_->operand(decision.id, 0)).kind == Kind::Uniform;
+  const bool holds_if_equal = (op == Op::Le || op == Op::Min) != (is_second && is_comparison(op));
+  const Ir gap = is_second ? out.binary("sub", in[0], in[1]) : out.binary("sub", in[1], in[0]);
+  return out.binary("add", gap, ir_index(static_cast<std::int64_t>(holds_if_equal)));
+}
+
+// The ends can be as far apart as their lanes only with a slope of 1, or with one so steep that
+// the lanes between them would lie outside any array.
+ContiguousRun RunFinder::test(const IndexInLane& first, const Ir& begin, const Ir& length) const {
+  IrWriter& out = *out_;
+  const Ir span = out.binary("sub", length, ir_index(1));
+  const IndexInLane last = evaluate(out.binary("add", begin, span));
   Ir differs = ir_constant(DType::Bool, 0);
-  for (std::size_t k = 0; k < first.decisions.size(); ++k)
-    differs = out.binary("or", differs, out.compare("ne", first.decisions[k], last.decisions[k]));
+  for (std::size_t k = 0; k < first.outcomes.size(); ++k)
+    differs = out.binary("or", differs, out.compare("ne", first.outcomes[k], last.outcomes[k]));
   const Ir distance = out.binary("sub", last.index, first.index);
-  ContiguousRun run{first.index,
-                    out.binary("or", differs, out.compare("ne", distance, ir_index(count - 1)))};
-  if (std::ranges::any_of(nodes, [&](NodeId id) { return graph.op(id) == Op::Row; }))
+  ContiguousRun run{.start = first.index,
+                    .broken = out.binary("or", differs, out.compare("ne", distance, span)),
+                    .length = length};
+  if (std::ranges::any_of(nodes_, [&](NodeId id) { return graph_->op(id) == Op::Row; }))
     run.is_uniform =
         out.select(differs, ir_constant(DType::Bool, 0), out.compare("eq", distance, ir_index(0)));
   return run;
+}
+
+ContiguousRun RunFinder::first_lanes(int count) const {
+  return test(evaluate(ir_index(0)), ir_index(0), ir_index(count));
+}
+
+ContiguousRun RunFinder::next_run(const Ir& begin, const Ir& end) const {
+  IrWriter& out = *out_;
+  const IndexInLane first = evaluate(begin);
+  // Less 1 and read as unsigned, a number that is not positive is above any other.
+  const auto less_one = [&](const Ir& x) { return out.binary("sub", x, ir_index(1)); };
+  Ir span = less_one(out.binary("sub", end, begin));
+  for (const Decision& decision : first.decisions)
+    span = out.intrinsic("umin", {span, less_one(lanes_until_change(decision))});
+  return test(first, begin, out.binary("add", span, ir_index(1)));
 }
 
 }  // namespace catenc::codegen

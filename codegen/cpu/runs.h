@@ -26,6 +26,7 @@ struct ContiguousRun {
   std::optional<Ir> broken;  // a bool: the other lanes may not follow it. None if they always do
   // A bool: all have the first's index, as within one row of a flat loop.
   std::optional<Ir> is_uniform;
+  Ir length;  // the lanes that were tested
 };
 
 // The nodes of shape Vector that compute a piecewise affine index from ramps and uniform values,
@@ -39,10 +40,49 @@ bool is_affine(const aasm::Graph& graph, const Nodes& nodes);
 std::unordered_set<NodeId> index_only_nodes(const aasm::Graph& graph, const Lanes& lanes,
                                             const For& loop);
 
-// Writes the test of `count` lanes, which is 1 or even, given the index's piecewise_affine_nodes().
-// `scalar` gives each uniform operand of those, and lane 0 of each ramp.
-ContiguousRun find_run(IrWriter& out, const aasm::Graph& graph, aasm::Facts& facts,
-                       const Lanes& lanes, const Nodes& nodes,
-                       const std::function<Ir(NodeId)>& scalar, const Ir& first_lane, int count);
+// Writes the tests of one index, given its piecewise_affine_nodes().
+class RunFinder {
+ public:
+  // `scalar` gives each uniform operand of the nodes, and lane 0 of each ramp.
+  RunFinder(IrWriter& out, const aasm::Graph& graph, aasm::Facts& facts, const Lanes& lanes,
+            Nodes nodes, std::function<Ir(NodeId)> scalar)
+      : out_(&out),
+        graph_(&graph),
+        facts_(&facts),
+        lanes_(&lanes),
+        nodes_(std::move(nodes)),
+        scalar_(std::move(scalar)) {}
+
+  [[nodiscard]] Ir index_in(const Ir& lane) const { return evaluate(lane).index; }
+
+  // Of a whole vector.
+  [[nodiscard]] ContiguousRun first_lanes(int count) const;
+
+  // Of the lanes from `begin` until a decision is due to change, or until `end`.
+  [[nodiscard]] ContiguousRun next_run(const Ir& begin, const Ir& end) const;
+
+ private:
+  struct Decision {
+    NodeId id;
+    std::vector<Ir> operands;
+  };
+  struct IndexInLane {
+    Ir index;
+    std::vector<Decision> decisions;
+    std::vector<Ir> outcomes;
+  };
+
+  [[nodiscard]] IndexInLane evaluate(const Ir& lane) const;
+  [[nodiscard]] Ir lanes_until_change(const Decision& decision) const;
+  [[nodiscard]] ContiguousRun test(const IndexInLane& first, const Ir& begin,
+                                   const Ir& length) const;
+
+  IrWriter* out_;
+  const aasm::Graph* graph_;
+  aasm::Facts* facts_;
+  const Lanes* lanes_;
+  Nodes nodes_;
+  std::function<Ir(NodeId)> scalar_;
+};
 
 }  // namespace catenc::codegen

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "codegen/cpu/aes.h"
+#include "codegen/cpu/small_tables.h"
 #include "codegen/llvm/operations.h"
 
 namespace catenc::codegen {
@@ -14,6 +15,8 @@ namespace {
 
 using namespace aasm;
 using Kind = LaneShape::Kind;
+
+constexpr Bits kLowHalf = 0xFFFFFFFF;
 
 Ir plain_operation(const SelectionContext& c, NodeId id, const std::vector<Ir>& operands) {
   return write_operation(c.out, c.graph, c.facts, id, operands);
@@ -28,39 +31,20 @@ std::vector<Ir> operand_pieces(const SelectionContext& c, NodeId id, int k) {
   return pieces;
 }
 
-// Small table: a gather from an array that fits four registers is a permutation of those.
-
-constexpr std::int64_t kTableLanes = 16;
+// Small table: an array of a constant size, as in codegen/cpu/small_tables.h.
 
 bool is_small_table(const SelectionContext& c, const VectorNode& node) {
-  return node.source && !node.source->index.is_contiguous && c.target.permutes &&
-         node.source->elements > 0 && node.source->elements <= 4 * kTableLanes &&
-         width(c.graph.type(node.id)) == 32 && c.step.piece_size(1) == kTableLanes;
+  return node.source && !node.source->index.is_contiguous && node.source->elements > 0 &&
+         node.source->elements <= kLargestSmallTable &&
+         can_be_small_table(c.target, c.step, c.graph.type(node.id));
 }
 
 PieceWriter write_small_table(const SelectionContext& c, const VectorNode& node) {
   const LoadSource& source = node.source.value();
-  std::vector<Ir> parts;
-  for (std::int64_t first = 0; first < source.elements || parts.size() % 2 == 1;
-       first += kTableLanes) {
-    const Ir exists = ir_constants(DType::Bool, kTableLanes,
-                                   [&](int lane) { return first + lane < source.elements; });
-    parts.push_back(c.out.masked_load(c.out.address(source.base, DType::U32, ir_index(first)),
-                                      DType::U32, exists));
-  }
-  return [&c, parts, index = source.index.lanes(), type = c.graph.type(node.id)](int k) {
-    IrWriter& out = c.out;
-    const Ir place = out.convert("trunc", c.step.piece(index, 1, k), DType::U32);
-    const auto among = [&](const Ir& a, const Ir& b) {
-      return out.call("llvm.x86.avx512.vpermi2var.d.512", {a, place, b});
-    };
-    Ir found = among(parts[0], parts[1]);
-    if (parts.size() > 2) {
-      const Ir is_first =
-          out.compare("ult", place, ir_constant(DType::U32, 2 * kTableLanes, kTableLanes));
-      found = out.select(is_first, found, among(parts[2], parts[3]));
-    }
-    return out.convert("bitcast", found, type);
+  const SmallTable table(c.out, source.base, c.graph.type(node.id), ir_index(source.elements),
+                         source.elements);
+  return [&c, table, index = source.index.lanes()](int k) {
+    return table.at(c.step.piece(index, 1, k));
   };
 }
 
@@ -166,14 +150,33 @@ PieceWriter write_row_of_ramp(const SelectionContext& c, const VectorNode& node)
   };
 }
 
-// Scalar division: no vector instruction divides integers. LLVM turns a division by a constant into
-// a multiplication, which is worth having in vectors up to 32 bits.
+// Division in f64: no vector instruction divides integers, but a quotient of 32-bit ones never
+// rounds up to a whole f64. LLVM does better for a constant divisor, with a multiplication.
+
+bool is_division_in_f64(const SelectionContext& c, const VectorNode& node) {
+  const DType type = c.graph.type(node.id);
+  return c.graph.op(node.id) == Op::Div && !is_float(type) && width(type) <= 32 &&
+         c.graph.op(c.graph.operand(node.id, 1)) != Op::Const;
+}
+
+PieceWriter write_division_in_f64(const SelectionContext& c, const VectorNode& node) {
+  return [&c, id = node.id](int k) {
+    IrWriter& out = c.out;
+    const std::vector<Ir> in = operand_pieces(c, id, k);
+    const Ir dividend = out.convert("uitofp", in[0], DType::F64);
+    const Ir quotient = out.binary("fdiv", dividend, out.convert("uitofp", in[1], DType::F64));
+    const Ir zero = ir_constant(in[1].type, 0, in[1].lanes);
+    const Ir whole = out.convert("fptoui", quotient, zero.type);
+    return out.select(out.compare("eq", in[1], zero), zero, whole);
+  };
+}
+
+// Scalar division: any of 64-bit integers.
 
 bool is_scalar_division(const SelectionContext& c, const VectorNode& node) {
   const Op op = c.graph.op(node.id);
   const DType type = c.graph.type(node.id);
-  if (op != Op::Div || is_float(type)) return op == Op::Row;
-  return width(type) == 64 || c.graph.op(c.graph.operand(node.id, 1)) != Op::Const;
+  return op == Op::Row || (op == Op::Div && !is_float(type) && width(type) == 64);
 }
 
 PieceWriter write_scalar_division(const SelectionContext& c, const VectorNode& node) {
@@ -237,6 +240,61 @@ PieceWriter write_high_word(const SelectionContext& c, const VectorNode& node) {
   };
 }
 
+// Half of a word: u32(x) or u32(x >> 32), for a vector of 64 bits, is one shuffle of its registers.
+
+bool takes_high_half(const Graph& graph, NodeId x) {
+  return graph.op(x) == Op::Shr && graph.constant_value(graph.operand(x, 1)) == Bits{32};
+}
+
+bool is_half_of_word(const SelectionContext& c, const VectorNode& node) {
+  const DType type = c.graph.type(node.id);
+  if (c.graph.op(node.id) != Op::Cast || !is_integer(type) || width(type) != 32) return false;
+  const DType from = c.graph.type(c.graph.operand(node.id, 0));
+  return is_integer(from) && width(from) == 64;
+}
+
+PieceWriter write_half_of_word(const SelectionContext& c, const VectorNode& node) {
+  const NodeId operand = c.graph.operand(node.id, 0);
+  const bool is_high = takes_high_half(c.graph, operand);
+  return
+      [&c, id = node.id, whole = is_high ? c.graph.operand(operand, 0) : operand, is_high](int k) {
+        const Ir words = c.step.piece(c.values.of(whole), c.lanes.of(id).repeat, k);
+        const Ir halves = c.out.regroup(words, c.graph.type(id));
+        return c.out.shuffle(halves, halves, words.lanes,
+                             [&](int place) { return 2 * place + static_cast<int>(is_high); });
+      };
+}
+
+// Short multiply: a product of 64-bit integers that fit 32 bits is one instruction, which reads
+// only the low halves. So a factor x >> 32 can be a shuffle, which more ports take than a shift.
+
+bool is_short_multiply(const SelectionContext& c, const VectorNode& node) {
+  const DType type = c.graph.type(node.id);
+  const auto is_short = [&](NodeId factor) { return c.facts.of(factor).zeros >> 32 == kLowHalf; };
+  return c.graph.op(node.id) == Op::Mul && is_integer(type) && width(type) == 64 &&
+         std::ranges::all_of(c.graph.operands(node.id), is_short);
+}
+
+PieceWriter write_short_multiply(const SelectionContext& c, const VectorNode& node) {
+  return [&c, id = node.id](int k) {
+    IrWriter& out = c.out;
+    const auto factor = [&](NodeId x) {
+      const bool is_high = takes_high_half(c.graph, x) && c.lanes.of(x).kind == Kind::Vector;
+      Ir words =
+          c.step.piece(c.values.of(is_high ? c.graph.operand(x, 0) : x), c.lanes.of(id).repeat, k);
+      if (is_high) {
+        const Ir halves = out.regroup(words, DType::U32);
+        words = out.regroup(
+            out.shuffle(halves, halves, halves.lanes, [](int place) { return place | 1; }),
+            words.type);
+      }
+      return out.binary("and", words, ir_constant(words.type, kLowHalf, words.lanes));
+    };
+    const Ir left = factor(c.graph.operand(id, 0));
+    return out.binary("mul", left, factor(c.graph.operand(id, 1)));
+  };
+}
+
 // Wide multiply: one word of a 64-bit product of u32s. Processors multiply the even lanes of two
 // registers into whole products, so the odd lanes are shifted down for a second multiplication, and
 // a shuffle picks the words out. If the Mul and the MulHi of the same factors are both written so,
@@ -290,7 +348,7 @@ PieceWriter write_wide_multiply(const SelectionContext& c, const VectorNode& nod
       const Ir b = out.binary(instruction, right, constant);
       return out.regroup(out.binary("mul", a, b), DType::U32);
     };
-    const Ir even = products("and", 0xFFFFFFFF);
+    const Ir even = products("and", kLowHalf);
     const Ir odd = products("lshr", 32);
     const int word = c.graph.op(id) == Op::MulHi ? 1 : 0;
     return out.shuffle(even, odd, count, [&](int place) {
@@ -338,8 +396,11 @@ constexpr auto kInstructionPatterns = std::to_array<InstructionPattern>({
     {is_interleave, covers_no_other, write_interleave},
     {is_narrow_comparison, covers_no_other, write_narrow_comparison},
     {is_row_of_ramp, covers_no_other, write_row_of_ramp},
+    {is_division_in_f64, covers_no_other, write_division_in_f64},
     {is_scalar_division, covers_no_other, write_scalar_division},
     {is_high_word, covers_no_other, write_high_word},
+    {is_half_of_word, covers_no_other, write_half_of_word},
+    {is_short_multiply, covers_no_other, write_short_multiply},
     {is_wide_multiply, covers_other_word, write_wide_multiply},
     {is_ars, covers_no_other, write_vector_ars},
     {is_anything, covers_no_other, write_elementwise},
@@ -369,10 +430,9 @@ void InstructionSelector::queue(NodeId id, PieceWriter write_piece) {
   const LaneShape& shape = context_.lanes.of(id);
   const int pieces = context_.step.pieces(shape.repeat);
   LaneValue& value = context_.values.define(id, shape, Pieces(static_cast<std::size_t>(pieces)));
-  context_.batch.add(pieces, value.type == DType::Bool,
-                     [&value, write_piece = std::move(write_piece)](int k) {
-                       value.pieces[static_cast<std::size_t>(k)] = write_piece(k);
-                     });
+  context_.batch.add(pieces, id, [&value, write_piece = std::move(write_piece)](int k) {
+    value.pieces[static_cast<std::size_t>(k)] = write_piece(k);
+  });
 }
 
 }  // namespace catenc::codegen

@@ -9,6 +9,8 @@
 #include "codegen/cpu/polls.h"
 #include "codegen/cpu/row_walks.h"
 #include "codegen/cpu/select.h"
+#include "codegen/cpu/small_tables.h"
+#include "codegen/cpu/stored_gathers.h"
 #include "codegen/cpu/width.h"
 #include "codegen/llvm/operations.h"
 #include "codegen/llvm/skew.h"
@@ -31,7 +33,8 @@ class StatementWriter {
         facts_(facts),
         target_(target),
         loops_(out, std::move(step_fuel)),
-        values_(graph, frame) {}
+        values_(graph, frame),
+        batch_(graph, target) {}
 
   void write(const Block& block) {
     for (const Statement& statement : block) {
@@ -54,6 +57,7 @@ class StatementWriter {
     const NodeId id = let.node;
     const Op op = graph_.op(id);
     const NodeSpan in = graph_.operands(id);
+    if (stored_gathers_.contains(id)) return;
     if (op == Op::Load) return load(base({false, graph_.imm(id)}), id, in[0], false);
     if (op == Op::Table) return load(frame_.table(graph_.imm(id)), id, in[0], false);
     if (deferred_.contains(id)) return;
@@ -82,8 +86,15 @@ class StatementWriter {
       const Ir& index = scalar(write.index);
       return out_.store(out_.address(base(write.to), type, index), stored);
     }
+    if (stored_gathers_.contains(write.value)) {
+      const LaneIndex from = source_index(write.value, graph_.operand(write.value, 0));
+      batch_.flush();
+      const std::string& array = base({false, graph_.imm(write.value)});
+      const std::string& to = base(write.to);
+      return memory_->gather_to(out_.address(to, type, scalar(write.index)), array, type, from);
+    }
     const VectorMemory::PendingStore store = begin_store(write.to, type, write.index);
-    batch_.add(step_->pieces(1), false, [&](int k) {
+    batch_.add(step_->pieces(1), std::nullopt, [&](int k) {
       memory_->store_whole(store.address, values_.of(write.value), k, store.is_masked);
     });
     batch_.flush();
@@ -94,13 +105,13 @@ class StatementWriter {
     const DType type = graph_.type(id);
     if (lanes_.of(id).kind == Kind::Uniform)
       return define(id, {out_.load(out_.address(from, type, scalar(index)), type, 0)});
-    const LaneIndex lanes = lane_index(index);
+    const LaneIndex lanes = source_index(id, index);
     const auto walk = row_walks_.find(id);
     if (walk == row_walks_.end() || !lanes.spacing)
       return selector_->write({id, LoadSource{from, lanes, is_padded, elements_of(id)}});
     const For& loop = *walk->second;
-    selector_->queue(
-        id, memory_->load_along_rows(from, type, lanes, scalar(loop.step), scalar(count_of(loop))));
+    selector_->queue(id, memory_->load_along_rows(from, type, lanes, scalar(loop.step),
+                                                  scalar(count_of(loop)), most_steps(loop)));
   }
 
   // Of the array that a node reads, or 0 if that is not a constant.
@@ -123,10 +134,19 @@ class StatementWriter {
     return out_.address(start, type, out_.binary("mul", scalar(index), ir_index(width_)));
   }
 
+  // The index of a Load, a Table or a Read.
+  LaneIndex source_index(NodeId id, NodeId index) {
+    LaneIndex found = lane_index(index);
+    if (graph_.op(id) == Op::Load && !found.run && !found.spacing &&
+        can_be_small_table(target_, *step_, graph_.type(id))) {
+      found.table_size = frame_.argument_size(graph_.imm(id));
+    }
+    return found;
+  }
+
   LaneIndex lane_index(NodeId index) {
     if (lanes_.of(index).is_contiguous())
       return {.run = ContiguousRun{scalar(index)}, .is_contiguous = true};
-    batch_.flush();
     const Nodes nodes = piecewise_affine_nodes(graph_, lanes_, index);
     LaneIndex found{.lanes = [this, index, nodes] {
       for (const NodeId id : nodes) {
@@ -136,26 +156,30 @@ class StatementWriter {
     }};
     if (const LaneShape& shape = lanes_.of(index); shape.kind == Kind::Ramp && shape.repeat == 1)
       found.spacing = {scalar(index), ir_constant(DType::I64, shape.stride)};
-    if (nodes.empty()) return found;
-    const auto run_of = [this, nodes](const Ir& first_lane, int count) {
-      return find_run(
-          out_, graph_, facts_, lanes_, nodes, [&](NodeId id) { return scalar(id); }, first_lane,
-          count);
-    };
-    found.run = run_of(ir_index(0), width_);
-    const auto divides = [&](NodeId id) {
-      return graph_.op(id) == Op::Row || graph_.op(id) == Op::Div;
-    };
-    if (std::ranges::none_of(nodes, divides)) found.run_of = run_of;
-    if (is_affine(graph_, nodes)) {
-      const Ir& start = found.run->start;
-      found.spacing = {start, out_.binary("sub", run_of(ir_index(1), 1).start, start)};
+    if (!nodes.empty()) {
+      const RunFinder runs(out_, graph_, facts_, lanes_, nodes,
+                           [this](NodeId id) { return scalar(id); });
+      found.run = runs.first_lanes(width_);
+      const auto divides = [&](NodeId id) {
+        return graph_.op(id) == Op::Row || graph_.op(id) == Op::Div;
+      };
+      if (std::ranges::none_of(nodes, divides)) found.runs = runs;
+      if (is_affine(graph_, nodes)) {
+        const Ir& start = found.run->start;
+        found.spacing = {start, out_.binary("sub", runs.index_in(ir_index(1)), start)};
+      }
     }
+    // The lanes may be asked for inside a branch, which must not take the queued code with it.
+    if (found.run && !found.spacing && !found.runs) batch_.flush();
     return found;
   }
 
   [[nodiscard]] NodeId count_of(const For& loop) const {
     return StepNode(graph_, loop.step).count();
+  }
+
+  double most_steps(const For& loop) {
+    return to_double(DType::I64, facts_.of(count_of(loop)).high);
   }
 
   CpuFrame::StepRange range_of(const For& loop) {
@@ -206,8 +230,7 @@ class StatementWriter {
   void write_sequential(const For& loop) {
     batch_.flush();
     const CpuFrame::StepRange range = range_of(loop);
-    const double most_steps = to_double(DType::I64, facts_.of(count_of(loop)).high);
-    if (most_steps <= 1 && loop.carries.empty() && !loop.shared) return write_branch(loop);
+    if (most_steps(loop) <= 1 && loop.carries.empty() && !loop.shared) return write_branch(loop);
     for (const NodeId load : step_ ? row_walks_of(graph_, loop) : std::unordered_set<NodeId>())
       row_walks_[load] = &loop;
     const int masks = lanes_.diverges(loop) ? step_->pieces(1) : 0;
@@ -240,7 +263,7 @@ class StatementWriter {
       }
       return next;
     };
-    const double outer_entries = std::exchange(entries_, entries_ * most_steps);
+    const double outer_entries = std::exchange(entries_, entries_ * most_steps(loop));
     define_carries(loop, &Carry::result,
                    loops_.write(loop, range.begin, range.end, 1, init, goes_on, body));
     entries_ = outer_entries;
@@ -292,15 +315,15 @@ class StatementWriter {
   void write_lanes(const For& loop) {
     const CpuFrame::StepRange range = range_of(loop);
     lanes_ = analyse_lanes(graph_, facts_, loop);
-    const std::int64_t most_steps = to_int(DType::I64, facts_.of(count_of(loop)).high);
+    const std::int64_t steps = to_int(DType::I64, facts_.of(count_of(loop)).high);
     const BodySummary summary = summarise_body(graph_, loop, lanes_);
     // Masks also spare each access a branch, of which many would make LLVM slow.
-    const bool uses_masks =
-        target_.has_masks && (loop.most_lanes < kTileGrain || most_steps <= kGrain ||
-                              summary.loads + summary.stores >= kManyAccesses);
-    width_ = choose_width(summary, most_steps, entries_, target_);
+    const bool uses_masks = target_.has_masks && (loop.most_lanes < kTileGrain || steps <= kGrain ||
+                                                  summary.loads + summary.stores >= kManyAccesses);
+    width_ = choose_width(summary, steps, entries_, target_);
     width_ = std::min(width_, static_cast<int>(loop.most_lanes));
     deferred_ = index_only_nodes(graph_, lanes_, loop);
+    stored_gathers_ = find_stored_gathers(graph_, lanes_, frame_, loop);
     const Splats splats = hoist_splats(loop);
 
     const auto body = [&](const Ir& index, const IrWriter::State& none) {
@@ -320,6 +343,7 @@ class StatementWriter {
     memory_.reset();
     step_.reset();
     deferred_.clear();
+    stored_gathers_.clear();
     row_walks_.clear();
     width_ = 0;
     lanes_ = {};
@@ -339,6 +363,7 @@ class StatementWriter {
   Lanes lanes_;
   int width_ = 0;
   std::unordered_set<NodeId> deferred_;  // vectors that are written only where a run is broken
+  std::unordered_set<NodeId> stored_gathers_;
   std::unordered_map<NodeId, const For*> row_walks_;  // the loop that each such Load walks in
   std::optional<VectorStep> step_;
   std::optional<VectorMemory> memory_;

@@ -1,6 +1,7 @@
 #include "codegen/cpu/vector_memory.h"
 
 #include "codegen/cpu/row_walks.h"
+#include "codegen/cpu/small_tables.h"
 
 namespace catenc::codegen {
 
@@ -38,54 +39,30 @@ void VectorMemory::store_whole(const std::string& address, const LaneValue& valu
   out_->store(to, part);
 }
 
-// A uniform value or a 64-bit ramp is computed in each lane. Other operands are spilled beforehand.
-void VectorMemory::for_active_lanes(
-    const std::vector<LaneValue>& operands, int unrolled,
-    const std::function<void(const Ir&, const std::vector<Ir>&)>& body) {
-  std::vector<std::string> spilled;
-  for (const LaneValue& operand : operands) {
-    const bool is_computed = operand.shape.kind == Kind::Uniform ||
-                             (operand.shape.kind == Kind::Ramp && operand.shape.repeat == 1 &&
-                              aasm::width(operand.type) == 64);
-    spilled.push_back(is_computed ? "" : new_spill_area(operand.type));
-    for (int k = 0; !is_computed && k < step_->pieces(1); ++k)
-      store_whole(spilled.back(), operand, k);
+// A uniform value or a 64-bit ramp is computed in each lane. Any other is spilled at once.
+VectorMemory::InLane VectorMemory::by_lane(const LaneValue& value) {
+  const LaneShape& shape = value.shape;
+  if (shape.kind == Kind::Uniform) return [scalar = value.scalar()](const Ir&) { return scalar; };
+  if (shape.kind == Kind::Ramp && shape.repeat == 1 && aasm::width(value.type) == 64) {
+    return [this, base = value.scalar(), stride = shape.stride](const Ir& lane) {
+      return out_->binary("add", base, out_->binary("mul", lane, ir_constant(DType::I64, stride)));
+    };
   }
-  const Ir& first = step_->active().first;
-  const Ir& last = step_->active().last;
-  const auto in_lane = [&](std::size_t k, const Ir& lane) {
-    const LaneValue& operand = operands[k];
-    if (!spilled[k].empty())
-      return out_->load(out_->address(spilled[k], operand.type, lane), operand.type, 0);
-    if (operand.shape.kind == Kind::Uniform) return operand.scalar();
-    return out_->binary("add", operand.scalar(),
-                        out_->binary("mul", lane, ir_constant(DType::I64, operand.shape.stride)));
+  const std::string spill = new_spill_area(value.type);
+  for (int k = 0; k < step_->pieces(1); ++k) store_whole(spill, value, k);
+  return [this, spill, type = value.type](const Ir& lane) {
+    return out_->load(out_->address(spill, type, lane), type, 0);
   };
-  const auto run = [&](const Ir& begin, const Ir& end, int together) {
-    out_->loop(
-        begin, together, {},
-        [&](const Ir& lane, const auto&) { return out_->compare("slt", lane, end); },
-        [&](const Ir& start, const IrWriter::State& none) {
-          for (int j = 0; j < together; ++j) {
-            const Ir lane = out_->binary("add", start, ir_index(j));
-            std::vector<Ir> scalars;
-            for (std::size_t k = 0; k < operands.size(); ++k) scalars.push_back(in_lane(k, lane));
-            body(lane, scalars);
-          }
-          return none;
-        });
-  };
-  if (unrolled == 1) return run(first, last, 1);
-  const Ir rest = out_->binary(
-      "sub", last, out_->binary("and", out_->binary("sub", last, first), ir_index(unrolled - 1)));
-  run(first, rest, unrolled);
-  run(rest, last, 1);
 }
 
 PieceWriter VectorMemory::scalarise(DType type, const std::vector<LaneValue>& operands,
                                     const ScalarCode& code) {
   const std::string results = new_spill_area(type);
-  for_active_lanes(operands, 1, [&](const Ir& lane, const std::vector<Ir>& scalars) {
+  std::vector<InLane> inputs;
+  for (const LaneValue& operand : operands) inputs.push_back(by_lane(operand));
+  out_->counted_loop(step_->active().first, step_->active().last, 1, [&](const Ir& lane) {
+    std::vector<Ir> scalars;
+    for (const InLane& input : inputs) scalars.push_back(input(lane));
     const Ir result = code(scalars);
     out_->store(out_->address(results, type, lane), result);
   });
@@ -115,73 +92,66 @@ void VectorMemory::move(Direction direction, const std::string& in_spill,
               out_->load(to_spill ? in_array : in_spill, type, lanes));
 }
 
-// Where a run is broken, as at the end of a rolled row, most of its pieces are still runs. Each of
-// those moves as a whole, and only the rest lane by lane. To save a branch, a broken piece moves as
-// a whole too, but from the spill area to itself.
-void VectorMemory::transfer_pieces(Direction direction, const std::string& spill,
-                                   const std::string& base, DType type, const LaneIndex& index) {
+// A broken run, as at the end of a rolled row, usually consists of a few shorter ones. Each moves
+// a piece at a time, with the last piece overlapping. Lanes that fill no piece move one by one.
+void VectorMemory::transfer_runs(Direction direction, const std::string& spill,
+                                 const std::string& base, DType type, const RunFinder& runs) {
   IrWriter& out = *out_;
   const ActiveLanes& active = step_->active();
   const int count = step_->piece_size(1);
-  const auto below = [&](const Ir& end) {
-    return [&out, end](const Ir& lane, const IrWriter::State&) {
-      return out.compare("slt", lane, end);
-    };
+  const auto move_next = [&](const Ir&, const IrWriter::State& state) {
+    const Ir& begin = state[0];
+    const ContiguousRun run = runs.next_run(begin, active.last);
+    const Ir length = out.select(
+        run.broken.value(), out.intrinsic("smin", {run.length, ir_index(4 * count)}), run.length);
+    const Ir end = out.binary("add", begin, length);
+    const Ir by_lanes = out.binary("or", *run.broken, out.compare("slt", length, ir_index(count)));
+    out.counted_loop(begin, out.select(by_lanes, end, begin), 1, [&](const Ir& lane) {
+      const std::string in_spill = out.address(spill, type, lane);
+      move(direction, in_spill, out.address(base, type, runs.index_in(lane)), type, 0);
+    });
+    const std::string in_spill = out.address(spill, type, begin);
+    const std::string in_array = out.address(base, type, run.start);
+    const Ir last = out.binary("sub", length, ir_index(count));
+    out.counted_loop(ir_index(0), out.select(by_lanes, ir_index(0), length), count,
+                     [&](const Ir& offset) {
+                       const Ir place = out.intrinsic("smin", {offset, last});
+                       move(direction, out.address(in_spill, type, place),
+                            out.address(in_array, type, place), type, count);
+                     });
+    return IrWriter::State{end};
   };
-  out.loop(
-      ir_index(0), count, {}, below(active.last),
-      [&](const Ir& start, const IrWriter::State& none) {
-        const Ir begin = out.intrinsic("smax", {start, active.first});
-        const Ir end =
-            out.intrinsic("smin", {out.binary("add", start, ir_index(count)), active.last});
-        const ContiguousRun run = index.run_of(start, count);
-        const Ir broken = out.binary(
-            "or", *run.broken, out.compare("ne", out.binary("sub", end, begin), ir_index(count)));
-        const std::string in_spill = out.address(spill, type, start);
-        move(direction, in_spill,
-             out_->select_address(broken, in_spill, out.address(base, type, run.start)), type,
-             count);
-        out.seldom(broken, [&] {
-          out.loop(begin, 1, {}, below(end), [&](const Ir& lane, const IrWriter::State&) {
-            const std::string element = out.address(spill, type, lane);
-            move(direction, element, out.address(base, type, index.run_of(lane, 1).start), type, 0);
-            return none;
-          });
-        });
-        return none;
-      });
+  const auto has_more = [&](const Ir&, const IrWriter::State& state) {
+    return out.compare("slt", state[0], active.last);
+  };
+  out.loop(ir_index(0), 1, {active.first}, has_more, move_next);
 }
 
-// The offsets within one unrolled step are multiples of the stride, which LLVM keeps in registers.
-void VectorMemory::transfer_strided(Direction direction, const std::string& spill,
-                                    const std::string& base, DType type, const LaneIndex& index) {
+// `element` gives the address in the array for the lane that is `offset` after another. A gather
+// puts several lanes in a register, which saves all their stores but one.
+void VectorMemory::transfer_lanes(Direction direction, const std::string& spill, DType type,
+                                  const ElementAddress& element) {
   IrWriter& out = *out_;
   const ActiveLanes& active = step_->active();
-  const Ir start = index.spacing.value().first;
-  const Ir stride = index.spacing.value().second;
-  std::vector<Ir> offsets;
-  for (int j = 0; j < kUnrolledMoves; ++j)
-    offsets.push_back(out.binary("mul", stride, ir_index(j)));
-  const auto run = [&](const Ir& begin, const Ir& end, int together) {
-    out.loop(
-        begin, together, {},
-        [&](const Ir& lane, const auto&) { return out.compare("slt", lane, end); },
-        [&](const Ir& lane, const IrWriter::State& none) {
-          const std::string in_spill = out.address(spill, type, lane);
-          const std::string in_array =
-              out.address(base, type, out.binary("add", start, out.binary("mul", lane, stride)));
-          for (int j = 0; j < together; ++j) {
-            move(direction, out.address(in_spill, type, ir_index(j)),
-                 out.address(in_array, type, offsets[static_cast<std::size_t>(j)]), type, 0);
-          }
-          return none;
-        });
+  const auto move_lane = [&](const Ir& lane, int offset) {
+    const std::string in_spill =
+        out.address(out.address(spill, type, lane), type, ir_index(offset));
+    move(direction, in_spill, element(lane, offset), type, 0);
   };
   const Ir rest = out.binary("sub", active.last,
                              out.binary("and", out.binary("sub", active.last, active.first),
                                         ir_index(kUnrolledMoves - 1)));
-  run(active.first, rest, kUnrolledMoves);
-  run(rest, active.last, 1);
+  out.counted_loop(active.first, rest, kUnrolledMoves, [&](const Ir& lane) {
+    if (direction == Direction::FromSpill || size_of(type) < 4) {
+      for (int offset = 0; offset < kUnrolledMoves; ++offset) move_lane(lane, offset);
+      return;
+    }
+    Ir lanes{"poison", type, kUnrolledMoves};
+    for (int offset = 0; offset < kUnrolledMoves; ++offset)
+      lanes = out.insert(lanes, out.load(element(lane, offset), type, 0), offset);
+    out.store(out.address(spill, type, lane), lanes);
+  });
+  out.counted_loop(rest, active.last, 1, [&](const Ir& lane) { move_lane(lane, 0); });
 }
 
 // Copies the active lanes between a spill area and their elements of an array.
@@ -192,11 +162,39 @@ void VectorMemory::transfer(Direction direction, const std::string& spill, const
     const std::string run = out_->address(base, type, index.run->start);
     return copy_active(to_spill ? spill : run, to_spill ? run : spill, type);
   }
-  if (index.spacing) return transfer_strided(direction, spill, base, type, index);
-  if (index.run_of) return transfer_pieces(direction, spill, base, type, index);
-  for_active_lanes({index.lanes()}, kUnrolledMoves, [&](const Ir& lane, const std::vector<Ir>& in) {
-    const std::string in_spill = out_->address(spill, type, lane);
-    move(direction, in_spill, out_->address(base, type, in[0]), type, 0);
+  IrWriter& out = *out_;
+  if (index.spacing) {
+    // LLVM keeps these multiples of the stride in registers.
+    const Ir start = index.spacing->first;
+    const Ir stride = index.spacing->second;
+    std::vector<Ir> offsets;
+    for (int j = 0; j < kUnrolledMoves; ++j)
+      offsets.push_back(out.binary("mul", stride, ir_index(j)));
+    return transfer_lanes(direction, spill, type, [&](const Ir& lane, int offset) {
+      const Ir first = out.binary("add", start, out.binary("mul", lane, stride));
+      return out.address(out.address(base, type, first), type,
+                         offsets[static_cast<std::size_t>(offset)]);
+    });
+  }
+  if (index.runs) return transfer_runs(direction, spill, base, type, *index.runs);
+  const LaneValue lanes = index.lanes();
+  const auto lane_by_lane = [&] {
+    const InLane index_in = by_lane(lanes);
+    transfer_lanes(direction, spill, type, [&](const Ir& lane, int offset) {
+      return out.address(base, type, index_in(out.binary("add", lane, ir_index(offset))));
+    });
+  };
+  if (!index.table_size) return lane_by_lane();
+  const Ir size = *index.table_size;
+  out.when(out.compare("sgt", size, ir_index(kLargestSmallTable)), lane_by_lane);
+  out.when(out.compare("sle", size, ir_index(kLargestSmallTable)), [&] {
+    const SmallTable table(out, base, type, size, kLargestSmallTable);
+    for (int k = 0; k < step_->pieces(1); ++k) {
+      const Ir found = table.at(step_->piece(lanes, 1, k));
+      const Ir is_active = step_->active_mask(k);
+      out.masked_store(out.address(spill, type, ir_index(std::int64_t{k} * kTableLanes)), found,
+                       is_active);
+    }
   });
 }
 
@@ -234,7 +232,8 @@ PieceWriter VectorMemory::load(const std::string& base, DType type, const LaneIn
 // The last columns overlap those before them, so that nothing past a row's end is read. A row of
 // two or three is read on into the next ones, if there are such. The rest are gathered.
 PieceWriter VectorMemory::load_along_rows(const std::string& base, DType type,
-                                          const LaneIndex& index, const Ir& step, const Ir& count) {
+                                          const LaneIndex& index, const Ir& step, const Ir& count,
+                                          double most) {
   IrWriter& out = *out_;
   const std::int64_t width = step_->width();
   const std::string area =
@@ -244,8 +243,12 @@ PieceWriter VectorMemory::load_along_rows(const std::string& base, DType type,
   const Ir is_last = out.compare("slt", step_->active().left, ir_index(width + 2));
   Ir gathers = out.binary("and", out.compare("slt", count, ir_index(kRowColumns)),
                           out.binary("or", is_last, out.compare("slt", stride, ir_index(2))));
+  const Ir least_staged = ir_index(2 * std::int64_t{staged_columns(type)});
+  const bool may_stage = most >= 2 * staged_columns(type);
+  const Ir stages =
+      may_stage ? out.compare("sge", count, least_staged) : ir_constant(DType::Bool, 0);
   if (const std::optional<Ir>& any_idle = step_->active().any_idle)
-    gathers = out.binary("or", gathers, *any_idle);
+    gathers = out.select(stages, ir_constant(DType::Bool, 0), out.binary("or", gathers, *any_idle));
   const Ir aligned = out.binary("and", step, ir_index(-kRowColumns));
   const Ir first = out.intrinsic(
       "smin", {aligned, out.intrinsic("smax", {out.binary("sub", count, ir_index(kRowColumns)),
@@ -253,8 +256,12 @@ PieceWriter VectorMemory::load_along_rows(const std::string& base, DType type,
   const Ir column = out.select(gathers, ir_index(0), out.binary("sub", step, first));
   out.when(gathers, [&] { transfer(Direction::ToSpill, area, base, type, index); });
   out.when(out.select(gathers, ir_constant(DType::Bool, 0), out.compare("eq", step, aligned)), [&] {
-    transpose_rows(out, area, out.address(base, type, out.binary("sub", start, column)), stride,
-                   type, step_->width(), step_->piece_size(1));
+    Rows rows{out.address(base, type, out.binary("sub", start, column)), stride};
+    if (may_stage) {
+      const RowWalk walk{step, first, count, stages, step_->active().first, step_->active().last};
+      rows = stage_long_rows(out, frame_->allocate(kStagedBytes * width), rows, type, walk);
+    }
+    transpose_rows(out, area, rows, type, step_->width(), step_->piece_size(1));
   });
   return load_whole(out.address(area, type, out.binary("mul", column, ir_index(width))), type);
 }

@@ -33,8 +33,8 @@ struct LaneIndex {
   // If they are evenly spaced but may not be adjacent: the index in lane 0, and the stride.
   std::optional<std::pair<Ir, Ir>> spacing;
   std::function<LaneValue()> lanes;  // otherwise: the index of every lane
-  // The run of just some of the lanes. It is set only if that takes little scalar code.
-  std::function<ContiguousRun(const Ir& first_lane, int count)> run_of;
+  std::optional<RunFinder> runs;     // among some of the lanes, if that takes little scalar code
+  std::optional<Ir> table_size;      // of the array, if it may turn out to be a SmallTable
 };
 
 class VectorMemory {
@@ -45,10 +45,16 @@ class VectorMemory {
   // base[index]. If the array `is_padded`, its idle lanes may be read too.
   PieceWriter load(const std::string& base, DType type, const LaneIndex& index, bool is_padded);
 
-  // The same for one of the row_walks_of() a loop, which is at `step` of `count`. The index has a
-  // spacing.
+  // The same for one of the row_walks_of() a loop, which is at `step` of `count`, and has no
+  // more steps than `most`. The index has a spacing.
   PieceWriter load_along_rows(const std::string& base, DType type, const LaneIndex& index,
-                              const Ir& step, const Ir& count);
+                              const Ir& step, const Ir& count, double most);
+
+  // to[lane] = base[index], in the active lanes.
+  void gather_to(const std::string& to, const std::string& base, DType type,
+                 const LaneIndex& index) {
+    transfer(Direction::ToSpill, to, base, type, index);
+  }
 
   // The caller stores the whole vector at `address`, and then calls `complete`.
   struct PendingStore {
@@ -71,19 +77,19 @@ class VectorMemory {
 
  private:
   enum class Direction : std::uint8_t { ToSpill, FromSpill };
+  using InLane = std::function<Ir(const Ir& lane)>;
+  using ElementAddress = std::function<std::string(const Ir& lane, int offset)>;
 
   std::optional<Ir> needs_spill(const ContiguousRun& run);
-  void for_active_lanes(
-      const std::vector<LaneValue>& operands, int unrolled,
-      const std::function<void(const Ir& lane, const std::vector<Ir>& scalars)>& body);
+  InLane by_lane(const LaneValue& value);
   void move(Direction direction, const std::string& in_spill, const std::string& in_array,
             DType type, int lanes);
   void transfer(Direction direction, const std::string& spill, const std::string& base, DType type,
                 const LaneIndex& index);
-  void transfer_pieces(Direction direction, const std::string& spill, const std::string& base,
-                       DType type, const LaneIndex& index);
-  void transfer_strided(Direction direction, const std::string& spill, const std::string& base,
-                        DType type, const LaneIndex& index);
+  void transfer_runs(Direction direction, const std::string& spill, const std::string& base,
+                     DType type, const RunFinder& runs);
+  void transfer_lanes(Direction direction, const std::string& spill, DType type,
+                      const ElementAddress& element);
   void copy_active(const std::string& to, const std::string& from, DType type);
 
   IrWriter* out_;

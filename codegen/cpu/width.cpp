@@ -7,7 +7,8 @@ namespace catenc::codegen {
 
 int choose_width(const BodySummary& body, std::int64_t steps, double entries,
                  const Target& target) {
-  constexpr int kLongBody = 24;  // in vector operations, as are the next two
+  constexpr int kLongBody = 24;  // in vector operations, as are the next three
+  constexpr int kStagedBody = 200;
   constexpr int kLargeBody = 400;
   constexpr int kHugeBody = 2000;
   constexpr int kManyStores = 16;
@@ -16,15 +17,20 @@ int choose_width(const BodySummary& body, std::int64_t steps, double entries,
 
   const int total = body.operations[1] + body.operations[2] + body.operations[4];
   const int repeat = body.operations[4] >= kLongBody ? 4 : body.operations[2] >= kLongBody ? 2 : 1;
-  const bool has_room = target.registers >= 32 && !body.diverges &&
-                        body.f64_operations < kLongBody && total < kLargeBody;
+  const int per_register = body.operations[1] + body.operations[2] / 2 + body.operations[4] / 4;
+  const bool is_lean = !body.diverges && body.f64_operations < kLongBody;
+  const bool has_room = target.registers >= 32 && is_lean && total < kLargeBody;
   const bool is_brief = static_cast<double>(steps) * entries <= kFewSteps && !body.has_loop;
   int registers = 2;
   const bool mostly_stores = body.stores >= kManyStores && !body.has_loop;
   if (total >= kHugeBody || mostly_stores || (body.has_fma && !target.has_fma) || is_brief) {
     registers = repeat;
+  } else if (total >= kLongBody && per_register < kStagedBody && is_lean) {
+    registers = 16;
   } else if (total >= kLongBody || body.has_loop) {
     registers = std::min(4 * repeat, 8) * (has_room ? 2 : 1);
+    if (target.registers >= 32 && !body.has_loop && total < kLargeBody)
+      registers = std::max(registers, 8);
   }
   // Sums that spill would double the work of the loop that adds to them.
   while (registers > repeat && body.accumulators * registers > target.registers * 3 / 4)

@@ -149,10 +149,7 @@ void ThreadWriter::store_together(const Write& write) {
   out.when(is_whole, [&] {
     Ir vector{"poison", type, width_};
     for (int lane = 0; lane < width_; ++lane) {
-      const Ir element = out.convert("zext", value(write.value, lane), type);
-      vector = out.define(
-          type, width_,
-          fmt::format("insertelement {}, {}, i32 {}", vector.typed(), element.typed(), lane));
+      vector = out.insert(vector, out.convert("zext", value(write.value, lane), type), lane);
     }
     out.line(fmt::format("store {}, ptr {}, align {}", vector.typed(), address, alignment));
   });

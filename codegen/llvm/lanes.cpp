@@ -240,6 +240,14 @@ class LaneAnalysis {
   bool found_repeat_ = false;
 };
 
+// For each piece. ARS takes a register through all its rounds for every four blocks' worth of
+// words.
+int instructions_of(const Graph& graph, const Lanes& lanes, NodeId id) {
+  if (graph.op(id) != Op::Ars) return 1;
+  const int sharing = lanes.of(graph.operand(id, 1)).repeat / lanes.of(id).repeat;
+  return (kArsRounds + 2) * kMostRepeat / sharing;
+}
+
 int accumulators_of(const Graph& graph, const For& loop, const Lanes& lanes) {
   int carried = 0;
   for (const Carry& carry : loop.carries) {
@@ -284,8 +292,8 @@ BodySummary summarise_body(const Graph& graph, const For& loop, const Lanes& lan
     body.stores += static_cast<int>(std::holds_alternative<Write>(statement.action));
     const auto* let = std::get_if<Let>(&statement.action);
     if (let == nullptr || lanes.of(let->node).kind != Kind::Vector) return;
-    const int instructions = graph.op(let->node) == Op::Ars ? kArsRounds + 2 : 1;
-    body.operations.at(static_cast<std::size_t>(lanes.of(let->node).repeat)) += instructions;
+    body.operations.at(static_cast<std::size_t>(lanes.of(let->node).repeat)) +=
+        instructions_of(graph, lanes, let->node);
     body.f64_operations += static_cast<int>(graph.type(let->node) == DType::F64);
     body.loads += static_cast<int>(graph.op(let->node) == Op::Load);
     body.has_fma |= graph.op(let->node) == Op::Fma;

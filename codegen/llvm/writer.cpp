@@ -140,6 +140,16 @@ IrWriter::State IrWriter::loop(const Ir& begin, const Ir& stride, const State& i
   return state;
 }
 
+void IrWriter::counted_loop(const Ir& begin, const Ir& end, std::int64_t stride,
+                            const std::function<void(const Ir&)>& body) {
+  loop(
+      begin, stride, {}, [&](const Ir& index, const State&) { return compare("slt", index, end); },
+      [&](const Ir& index, const State& none) {
+        body(index);
+        return none;
+      });
+}
+
 Ir IrWriter::binary(std::string_view instruction, const Ir& a, const Ir& b) {
   return define(a.type, a.lanes, fmt::format("{} {}, {}", instruction, a.typed(), b.text));
 }
@@ -166,6 +176,11 @@ Ir IrWriter::element(const Ir& vector, int lane) {
   return define(vector.type, 0, fmt::format("extractelement {}, i32 {}", vector.typed(), lane));
 }
 
+Ir IrWriter::insert(const Ir& vector, const Ir& element, int lane) {
+  return define(vector.type, vector.lanes,
+                fmt::format("insertelement {}, {}, i32 {}", vector.typed(), element.typed(), lane));
+}
+
 Ir IrWriter::select(const Ir& condition, const Ir& a, const Ir& b) {
   return define(a.type, a.lanes,
                 fmt::format("select {}, {}, {}", condition.typed(), a.typed(), b.typed()));
@@ -180,8 +195,7 @@ Ir IrWriter::splat(const Ir& scalar, int lanes) {
   if (lanes == 0) return scalar;
   if (scalar.text[0] != '%') return {"splat (" + scalar.typed() + ")", scalar.type, lanes};
   const std::string type = ir_type(scalar.type, lanes);
-  const Ir first = define(scalar.type, lanes,
-                          fmt::format("insertelement {} poison, {}, i32 0", type, scalar.typed()));
+  const Ir first = insert({"poison", scalar.type, lanes}, scalar, 0);
   return define(scalar.type, lanes,
                 fmt::format("shufflevector {}, {} poison, <{} x i32> zeroinitializer",
                             first.typed(), type, lanes));
@@ -194,15 +208,15 @@ Ir IrWriter::shuffle(const Ir& a, const Ir& b, int lanes, const std::function<in
                 fmt::format("shufflevector {}, {}, {}", a.typed(), b.typed(), mask.typed()));
 }
 
-Ir IrWriter::call(DType type, int lanes, const std::string& function, const std::vector<Ir>& operands) {
+Ir IrWriter::call(DType type, int lanes, const std::string& function,
+                  const std::vector<Ir>& operands) {
   std::string types;
   std::string values;
   for (const Ir& operand : operands) {
     types += (types.empty() ? "" : ", ") + operand.type_name();
     values += (values.empty() ? "" : ", ") + operand.typed();
   }
-  const std::string callee =
-      fmt::format("{} @{}", ir_type(type, lanes), function);
+  const std::string callee = fmt::format("{} @{}", ir_type(type, lanes), function);
   declarations_->insert(fmt::format("declare {}({})\n", callee, types));
   return define(type, lanes, fmt::format("call {}({})", callee, values));
 }

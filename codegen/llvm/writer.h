@@ -88,11 +88,16 @@ class IrWriter {
     return loop(begin, ir_index(stride), init, test, body);
   }
 
+  // One with no state, which runs while its index is below `end`.
+  void counted_loop(const Ir& begin, const Ir& end, std::int64_t stride,
+                    const std::function<void(const Ir& index)>& body);
+
   Ir binary(std::string_view instruction, const Ir& a, const Ir& b);
   Ir compare(std::string_view predicate, const Ir& a, const Ir& b);
   Ir convert(std::string_view instruction, const Ir& x, DType to);
   Ir regroup(const Ir& vector, DType type);  // the same bits, in lanes of another width
   Ir element(const Ir& vector, int lane);
+  Ir insert(const Ir& vector, const Ir& element, int lane);
   Ir select(const Ir& condition, const Ir& a, const Ir& b);
   std::string select_address(const Ir& condition, const std::string& a, const std::string& b);
   Ir splat(const Ir& scalar, int lanes);  // the scalar in every lane

@@ -32,8 +32,7 @@ std::set<NodeId> variables_of(const For& loop) {
   return variables;
 }
 
-// The costly values that follow from the step, and that the rest of the body uses. Indices, which
-// have 64 bits, and the divisions that vectors lack stay in the body.
+// The costly values that follow from the step, and that the rest of the body uses.
 Nodes values_ahead(const Graph& graph, const For& loop) {
   Nodes used = nodes_of(loop.body);
   for (const Carry& carry : loop.carries) used.push_back(carry.next);
@@ -47,10 +46,7 @@ Nodes values_ahead(const Graph& graph, const For& loop) {
     }
     int cost = operation_cost(graph.op(id));
     for (const NodeId operand : in) cost += costs.contains(operand) ? costs[operand] : 0;
-    const bool stays = cost >= kWorthAhead && !is_float(graph.type(id)) &&
-                       (graph.op(id) == Op::Div || graph.op(id) == Op::Rem ||
-                        (graph.op(id) == Op::Cast && graph.type(id) == DType::I64));
-    if (stays || stateful.contains(id) ||
+    if (stateful.contains(id) ||
         std::ranges::any_of(in, [&](NodeId operand) { return stateful.contains(operand); })) {
       stateful.insert(id);
       used.insert(used.end(), in.begin(), in.end());

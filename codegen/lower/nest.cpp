@@ -6,6 +6,7 @@
 #include "aasm/graph/walk.h"
 #include "codegen/analysis/indexing.h"
 #include "codegen/analysis/scans.h"
+#include "codegen/analysis/shared_blocks.h"
 #include "codegen/lower/domain.h"
 #include "codegen/lower/product.h"
 #include "codegen/lower/scan_loop.h"
@@ -24,6 +25,7 @@ struct LoopOrder {
   Nodes lanes;                       // one loop. If empty, the body has lanes loops of its own
   Nodes inner;                       // serial loops inside the lanes
   std::optional<NodeId> sequential;  // innermost: the axis of the nest's scans, or of its sort
+  std::optional<NodeId> jammed;      // after the outer loops: see Traversal::jammed
 };
 
 LoopOrder order_of(const Graph& graph, const Nest& nest) {
@@ -40,7 +42,17 @@ LoopOrder order_of(const Graph& graph, const Nest& nest) {
   const auto inner_end = nest.traversal.is_innermost ? lanes + 1 : order.outer.end();
   order.inner.assign(lanes + 1, inner_end);
   order.outer.erase(lanes, inner_end);
+  const NodeId last = nest.domain.back();
+  const bool is_whole = !nest.window || nest.window->axis != last;
+  if (nest.traversal.jammed > 1 && is_whole && std::erase(order.outer, last) > 0)
+    order.jammed = last;
   return order;
+}
+
+Nodes bound_variables(const Bindings& bindings) {
+  Nodes variables;
+  for (const VariableBinding& binding : bindings) variables.push_back(binding.variable);
+  return variables;
 }
 
 class NestWriter {
@@ -55,6 +67,7 @@ class NestWriter {
   std::vector<ParallelLoop> write(const Bindings& bindings) {
     loops_.over(order_.outer, bindings, [&](const Bindings& outer) {
       if (order_.lanes.empty()) return innermost(outer);
+      if (order_.jammed) return jammed_loop(*order_.jammed, outer);
       const Nodes periodic = periodic_values();
       periodic.empty() ? lanes_loop(outer) : periodic_loop(periodic, outer);
     });
@@ -92,6 +105,34 @@ class NestWriter {
     loops_.lanes(lanes_count(), bindings, most, [&](Value step) {
       lanes_step_ = step.id;
       inner_loops(order_.inner, at_lane(step, bindings));
+    });
+  }
+
+  // Unroll and jam. Each block's number is written so that its steps have the same node for it,
+  // which holds because the axis's extent is a multiple of their number.
+  void jammed_loop(NodeId axis, const Bindings& bindings) {
+    Graph& graph = out_.graph();
+    const std::int64_t together = nest_.traversal.jammed;
+    const SharedBlocks shared = find_shared_blocks(graph, values_of(nest_.stores), axis);
+    const auto take_step = [&](Value group, std::int64_t k, const Bindings& in_lane) {
+      const Bindings here = bind(in_lane, axis, join(group, out_.index(together), out_.index(k)));
+      for (const NodeId id : shared.sharing == together ? shared.nodes : Nodes()) {
+        if (!std::ranges::includes(bound_variables(here), graph.free(id))) continue;
+        const Value node{&graph, id};
+        const auto number = static_cast<std::int64_t>(node.operand(1).constant_value().value());
+        const Value row = inliner_.value(node.operand(0).operand(0).id, here);
+        const Value column = join(group, out_.index(together >> number), out_.index(k >> number));
+        inliner_.define(
+            id, here,
+            {node.op() == Op::And ? out_.index(k & number)
+                                  : join(row, loops_.length(axis, here) >> number, column)});
+      }
+      innermost(here);
+    };
+    loops_.serial(loops_.length(axis) / together, bindings, [&](Value group) {
+      loops_.lanes(lanes_count(), bindings, loops_.most_lanes(), [&](Value step) {
+        for (std::int64_t k = 0; k < together; ++k) take_step(group, k, at_lane(step, bindings));
+      });
     });
   }
 
@@ -181,7 +222,8 @@ std::vector<ParallelLoop> write_nest(Inliner& inliner, const Nest& nest, const B
                                      Sharing sharing) {
   if (nest.traversal.blocked) return lower_product(inliner, nest, bindings, sharing);
   const LoopOrder order = order_of(inliner.graph(), nest);
-  const bool may_collapse = !order.lanes.empty() && order.inner.empty() && !order.sequential;
+  const bool may_collapse =
+      !order.lanes.empty() && order.inner.empty() && !order.sequential && !order.jammed;
   std::size_t more = may_collapse ? order.outer.size() : 0;
   // The rows of a tile do not follow one another, unless it is cut from the first axis.
   const bool flattens =

@@ -27,10 +27,17 @@ Values with_front(Values front, const Values& rest) {
   return front;
 }
 
+// A signed integer that has the order of a float, with -0 below 0; or from that, the float's bits.
+Value ordered_bits(Value x) {
+  const DType key = signed_like(x.type());
+  const Value bits = bitcast(x, key);
+  return bits ^ (bits >> (width(key) - 1) & highest(key));
+}
+
 class ReductionWriter {
  public:
-  ReductionWriter(Builder& out, const Reducer& reducer, Values empty, bool is_of_rows)
-      : out_(out), reducer_(reducer), empty_(std::move(empty)), is_of_rows_(is_of_rows) {}
+  ReductionWriter(Builder& out, const Reducer& reducer, Values empty)
+      : out_(out), reducer_(reducer), empty_(std::move(empty)) {}
 
   // Steps through every element from the empty state, which gives what a scan ends with.
   Values prefix(const ScanLoop& loop) {
@@ -126,8 +133,7 @@ class ReductionWriter {
       stride_in_lanes(loop, chunk, partials, slots);
     }
     const int levels = std::bit_width(static_cast<Bits>(slots - 1));
-    if (is_of_rows_ && !out_.in_lanes() && slots == kPartials)
-      return merge_unrolled(partials, used);
+    if (!out_.in_lanes() && slots == kPartials) return merge_unrolled(partials, used);
     out_.serial(out_.index(levels), [&](Value level) {
       const Value gap = out_.index((1 << levels) / 2) >> level;
       out_.serial(min(used - gap, gap), [&](Value slot) {
@@ -172,14 +178,35 @@ class ReductionWriter {
     const Value rows = chunk.size / kPartials;
     const Value stride = out_.index(kPartials);
     out_.lanes(out_.index(slots), [&](Value slot) {
-      partials.write(slot, out_.carrying(rows, start, false, [&](Value row, const Values& state) {
-        return reducer_.step(state, element_at(join(row, stride, slot)));
-      }));
+      const auto in_row = [&](Value row) { return element_at(join(row, stride, slot)); };
+      partials.write(slot, step_through(rows, start, in_row));
     });
     out_.lanes(chunk.size % kPartials, [&](Value slot) {
       const Values state = partials.read(slot);
       partials.write(slot, reducer_.step(state, element_at(join(rows, stride, slot))));
     });
+  }
+
+  // A float's Min or Max takes a chain of comparisons and selects to get NaN and -0 right, for
+  // which each step would wait. So the loop carries an integer with the same order instead.
+  Values step_through(Value count, const Values& start,
+                      const std::function<Values(Value step)>& element_at) {
+    const auto step = [&](Value number, const Values& state) {
+      Values before = state;
+      for (const auto& [k, op] : reducer_.extrema) before[k] = start[k];
+      Values next = reducer_.step(before, element_at(number));
+      for (const auto& [k, op] : reducer_.extrema) {
+        const Bits winner = op == Op::Max ? highest(state[k].type()) : lowest(state[k].type());
+        next[k] = apply(op, {state[k], select(next[k] != next[k], winner, ordered_bits(next[k]))});
+      }
+      return next;
+    };
+    Values state = start;
+    for (const auto& [k, op] : reducer_.extrema) state[k] = ordered_bits(start[k]);
+    state = out_.carrying(count, state, false, step);
+    for (const auto& [k, op] : reducer_.extrema)
+      state[k] = bitcast(ordered_bits(state[k]), start[k].type());
+    return state;
   }
 
   // The merges of one short row can take longer than its elements. So the wide levels are vectors,
@@ -208,21 +235,18 @@ class ReductionWriter {
 
   Builder& out_;
   const Reducer& reducer_;
-  Values empty_;     // none for a Tree, which always has a leaf
-  bool is_of_rows_;  // it is run for many rows, as opposed to the long subtrees of one
+  Values empty_;  // none for a Tree, which always has a leaf
 };
 
 }  // namespace
 
 Values inline_reduction(Inliner& inliner, ReduceNode reduction, const Bindings& bindings) {
-  const Graph& graph = inliner.graph();
   const NodeId axis = reduction.axis();
   const NodeSpan elements = reduction.elements();
   const Order order = reduction.order();
   const Value extent = inliner.extent(axis, bindings);
   ReductionWriter writer(inliner.builder(), reduction.reducer(),
-                         order == Order::Tree ? Values{} : empty_state(inliner.graph(), reduction),
-                         !graph.axes(reduction.id()).empty() && graph.axes(axis).size() == 1);
+                         order == Order::Tree ? Values{} : empty_state(inliner.graph(), reduction));
   if (reduction.is_scan()) {
     const Value length = min(inliner.value(axis, bindings) + 1, extent);
     return writer.prefix(ScanLoop(inliner, axis, length, elements, bindings));

@@ -39,6 +39,8 @@ struct MergedPart {
 Reducer side_by_side(const std::vector<MergedPart>& parts) {
   Reducer whole{.kind = ReducerKind::Merged, .any_order = true};
   for (const MergedPart& part : parts) {
+    for (const auto& [member, op] : part.reducer.extrema)
+      whole.extrema[whole.state.size() + member] = op;
     whole.name += "(" + part.reducer.name;
     for (const std::size_t k : part.elements) whole.name += " " + std::to_string(k);
     whole.name += ")";

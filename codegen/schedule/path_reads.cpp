@@ -65,6 +65,8 @@ PathReads find_path_reads(const Jobs& jobs, NodeSpan values, std::optional<NodeI
       const auto reduction = match<ReduceNode>(graph, result->tuple());
       reads.scans_paths |= reduction && reduction->axis() == path;
       reads.has_inner_loop |= path && !is_rare(graph, loop ? loop->step() : id);
+      reads.has_long_loop |= path && !(loop && graph.constant_value(loop->go().init) != Bits{1} &&
+                                       graph.constant_value(loop->count()));
       add(loop ? loop->count() : reduction.value().axis(), std::nullopt);
       for (const NodeId source : sources_of(graph, *result)) add(source, path);
     } else {

@@ -97,7 +97,9 @@ class RegionFinder {
     Part part = Part::Outside;
     std::set<BufferId> across;
     bool has_lanes_on_paths = false;
-    int stage = 0;  // regions of one stage do not wait for each other
+    bool searches_in_lanes = false;  // a few steps for each path, which is little beside a long row
+    Nodes rows;                      // the other axes that lanes run along
+    int stage = 0;                   // regions of one stage do not wait for each other
   };
 
   [[nodiscard]] bool has_paths(BufferId buffer) const {
@@ -146,9 +148,12 @@ class RegionFinder {
     member.across.merge(reads.across);
     if (!axis) return !job.is_long && !sizes_.exceeds(job.nest.domain, kMostRepeated);
     const Traversal& traversal = job.nest.traversal;
+    const bool is_wide = job.nest.domain.size() > 1;
+    const bool is_on_paths = traversal.lanes == axis;
     member.has_lanes_on_paths |=
-        traversal.blocked == axis ||
-        (traversal.lanes == axis && (reads.has_inner_loop || job.nest.domain.size() > 1));
+        traversal.blocked == axis || (is_on_paths && (reads.has_long_loop || is_wide));
+    member.searches_in_lanes |= is_on_paths && reads.has_inner_loop;
+    if (is_wide && traversal.lanes && !is_on_paths) member.rows.push_back(*traversal.lanes);
     return !reads.scans_paths;
   }
 
@@ -215,6 +220,8 @@ class RegionFinder {
     Region region{paths_};
     const auto is_inside = [&](std::size_t k) { return group.contains(k); };
     const auto is_tiled = [&](std::size_t k) { return members_[k].part == Part::Tiled; };
+    bool searches = false;
+    Nodes rows;
     for (const std::size_t k : group) {
       const Unit& unit = units_[k];
       if (!is_tiled(k)) {
@@ -222,6 +229,8 @@ class RegionFinder {
         continue;
       }
       region.has_lanes_on_paths |= members_[k].has_lanes_on_paths;
+      searches |= members_[k].searches_in_lanes;
+      rows.insert(rows.end(), members_[k].rows.begin(), members_[k].rows.end());
       for (const JobId job : unit.jobs) {
         region.inner.push_back(job);
         if (jobs_.list[job].loop == scope_) region.tiled.push_back(job);
@@ -232,6 +241,9 @@ class RegionFinder {
         (std::ranges::all_of(users, is_tiled) ? region.own : region.gathered).insert(buffer);
       }
     }
+    const auto is_long = [&](NodeId row) { return sizes_.exceeds(row, kLongestTileRow); };
+    if (searches && !region.has_lanes_on_paths)
+      region.has_lanes_on_paths = std::ranges::none_of(rows, is_long);
     return region;
   }
 

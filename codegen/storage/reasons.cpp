@@ -24,8 +24,6 @@ constexpr double kCachedElements = 1 << 19;
 constexpr double kManyElements = 1 << 24;
 // Each batch leaves a state until all are done, so there must not be too many.
 constexpr double kMostBatchedElements = 0x1p44;
-// The longest row that a tile can hold for each of its lanes.
-constexpr double kLongestTileRow = 2048;
 
 constexpr std::string_view kRepeated = "each element is read many times";
 constexpr std::string_view kScanned = "a scan is read out of order";
@@ -90,6 +88,17 @@ bool StorageRules::wastes_words(NodeId id, const Demand& demand) const {
   // Lanes that are full may as well make the values from the words themselves.
   if (!is_across && demand.length != Length::Long) return measure.is_plain;
   return measure.is_plain && measure.is_word && (is_across || demand.has_inner_axis);
+}
+
+bool StorageRules::scans_own_rows(NodeId id, const Demand& demand) const {
+  const Graph& graph = *program.graph;
+  const std::optional<NodeId> scan = measures.of(id).scan;
+  const NodeId row = graph.axes(id).back();
+  if (!scan || demand.sweeps > 0 || !demand.lanes || demand.lanes == row ||
+      ReduceNode(graph, *scan).axis() != row) {
+    return false;
+  }
+  return sizes.is_short(*demand.lanes) ? sizes.is_long(row) : sizes.exceeds(row, kLongestTileRow);
 }
 
 Verdict StorageRules::if_it_fits(NodeId id, std::string_view reason, double most) const {

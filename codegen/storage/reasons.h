@@ -44,6 +44,9 @@ struct StorageRules {
   // Whether it draws, and its readers would waste words of the cipher: their lanes run across its
   // rows, or along rows that are short or that each begin at another word of a block.
   [[nodiscard]] bool wastes_words(NodeId id, const Demand& demand) const;
+  // Whether a scan that is only looked into is best made a row at a time, and not a row in each
+  // lane.
+  [[nodiscard]] bool scans_own_rows(aasm::NodeId id, const Demand& demand) const;
 
   [[nodiscard]] Verdict of_value(NodeId id, const Uses& uses) const;
   // `result` is one of the members that are stored together.

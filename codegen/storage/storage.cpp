@@ -8,6 +8,7 @@
 #include "aasm/graph/structure.h"
 #include "aasm/graph/walk.h"
 #include "codegen/analysis/loops.h"
+#include "codegen/analysis/shared_blocks.h"
 #include "codegen/rewrite/patches.h"
 #include "codegen/storage/long_bodies.h"
 #include "codegen/storage/reasons.h"
@@ -65,14 +66,7 @@ class StorageChooser {
         fill_from(update.value, {.domain = domain}, domain);
         continue;
       }
-      // Lanes follow a strided array's memory, even if that wastes words of the cipher. One with no
-      // dense axis is reached lane by lane anyway.
-      Traversal traversal{.lanes = domain.back(), .flattens = true};
-      for (const NodeId axis : domain) {
-        if (AxisNode(graph_, axis).position() == input.dense_axis)
-          traversal = {.lanes = axis, .is_innermost = true};
-      }
-      fill_from(update.value, {.domain = domain, .traversal = traversal});
+      fill_strided(update.value, domain, input);
     }
     for (const Check& check : program.checks) {
       if (is_early(program, check)) continue;
@@ -80,6 +74,24 @@ class StorageChooser {
       for (const NodeId value : check.values) fill_from(value, {});
     }
     fill_from(program.counter, {});
+  }
+
+  // Lanes follow the array's memory. One with no dense axis is reached lane by lane anyway.
+  void fill_strided(NodeId value, const Nodes& domain, const Input& input) {
+    const Traversal flat{.lanes = domain.back(), .flattens = true};
+    Traversal traversal = flat;
+    for (const NodeId axis : domain) {
+      if (AxisNode(graph_, axis).position() == input.dense_axis)
+        traversal = {.lanes = axis, .is_innermost = true};
+    }
+    if (traversal.lanes != domain.back() && measures_.of(value).draws) {
+      const std::int64_t sharing = find_shared_blocks(graph_, {&value, 1}, domain.back()).sharing;
+      if (rules_.sizes.is_surely_multiple({&graph_, domain.back()}, sharing))
+        traversal.jammed = sharing;
+    }
+    storage_.traversals.try_emplace({domain, value}, traversal);
+    // Jammed steps waste no word, any more than a flat loop does, so none need be stored.
+    fill_from(value, {.domain = domain, .traversal = traversal.jammed > 1 ? flat : traversal});
   }
 
   // Notes that a kernel copies the value into a buffer of this layout.
@@ -121,6 +133,7 @@ class StorageChooser {
       return stored;
     }
     if (rules_.wastes_words(id, demand)) fastest = axes.back();
+    if (rules_.scans_own_rows(id, demand)) fastest = axes.back();
     if (!fastest) fastest = measures_.of(id).is_light ? axes.back() : traversals_.longest(axes);
     stored.layout = with_fastest(axes, *fastest);
     stored.traversal = traversals_.of_value(id, axes, *fastest);
