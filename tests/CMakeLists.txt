@@ -47,8 +47,13 @@ catenc_tests(runtime catenc_runtime)
 catenc_tests(samplers catenc_driver catenc_simulator nlohmann_json::nlohmann_json)
 set_source_files_properties(samplers/fit.cpp PROPERTIES
   COMPILE_OPTIONS -O2 SKIP_UNITY_BUILD_INCLUSION ON)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set_source_files_properties(samplers/reference_ars.cpp PROPERTIES
+    COMPILE_OPTIONS -maes SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 catenc_tests(driver catenc_driver)
 catenc_tests(stablehlo catenc_driver)
+add_dependencies(test_stablehlo catenc)
 catenc_tests(cli)
 add_dependencies(test_cli catenc)
 if(CATENC_INSTALL)

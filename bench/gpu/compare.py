@@ -58,7 +58,7 @@ def programs(small: bool) -> list[list[str]]:
     ]
     state = f"n=2001 --seed {0x0123456789ABCDEF} --counter {0xFFFFFF00} --generator".split()
     for row in (HERE / "golden.tsv").read_text().splitlines()[1:]:
-        found += [["-e", row.split("\t")[0], *state, cipher] for cipher in ("threefry", "philox")]
+        found += [["-e", row.split("\t")[0], *state, c] for c in ("threefry", "philox", "ars")]
     return found
 
 

@@ -39,8 +39,9 @@ Traced trace(const std::string& text, const Sizes& sizes, Cipher cipher) {
   return {module->trace(inputs, {cipher}), arguments};
 }
 
-// Every element's bits, with all NaNs alike, and then the counter, which starts near a carry.
-std::vector<aasm::Bits> outcome(const Traced& traced, const driver::Executable& executable) {
+// Every element's bits, with all NaNs alike, and then the counter.
+std::vector<aasm::Bits> outcome(const Traced& traced, const driver::Executable& executable,
+                                std::uint64_t start) {
   std::vector<runtime::Memory> outputs;
   std::vector<std::int64_t> counts;
   const auto type_of = [&](std::size_t k) {
@@ -50,8 +51,7 @@ std::vector<aasm::Bits> outcome(const Traced& traced, const driver::Executable& 
     counts.push_back(runtime::count_elements(type_of(k), shape));
     return outputs.emplace_back(runtime::allocate(type_of(k), shape)).get();
   };
-  const std::uint64_t counter =
-      executable({traced.arguments, 0x0123456789ABCDEF, 0xFFFFFF00, allocate});
+  const std::uint64_t counter = executable({traced.arguments, 0x0123456789ABCDEF, start, allocate});
   std::vector<aasm::Bits> bits;
   for (std::size_t k = 0; k < outputs.size(); ++k) {
     for (std::int64_t i = 0; i < counts[k]; ++i) {
@@ -64,12 +64,12 @@ std::vector<aasm::Bits> outcome(const Traced& traced, const driver::Executable& 
 }
 
 void check_same_bits(const std::string& text, const Sizes& sizes = {{"n", 2001}},
-                     Cipher cipher = Cipher::Threefry) {
+                     Cipher cipher = Cipher::Threefry, std::uint64_t counter = 0xFFFFFF00) {
   CAPTURE(text, cipher);
   const Traced traced = trace(text, sizes, cipher);
-  const auto here = outcome(traced, driver::compile(traced.program, {}));
-  const auto there =
-      outcome(traced, [&](const aasm::Call& call) { return emulate(traced.program, call); });
+  const auto here = outcome(traced, driver::compile(traced.program, {}), counter);
+  const auto there = outcome(
+      traced, [&](const aasm::Call& call) { return emulate(traced.program, call); }, counter);
   REQUIRE(here.size() > 1);
   const auto same = static_cast<std::size_t>(std::ranges::mismatch(here, there).in1 - here.begin());
   CHECK(same == here.size());
@@ -103,13 +103,19 @@ TEST_CASE("AArch64 code gives this machine's bits for draws, maths, f16 and a lo
   check_same_bits(read_file(source_path("examples/heston.ctn")), kSmallExamples);
 }
 
+TEST_CASE("Arm's AES instructions give this machine's ARS, across a carry of the counter") {
+  if (skipped()) return;
+  check_same_bits("bits(n), bits(n, u64)[1:], randint(0, 2**40, n, i64), bits(), bits(n)[::3]",
+                  {{"n", 2001}}, Cipher::Ars, GENERATE(0xFFFFFF01ULL, ~200ULL));
+}
+
 TEST_CASE("AArch64 code gives this machine's bits for every sampler", "[.all]") {
   if (skipped()) return;
   std::istringstream rows(read_file(source_path("tests/data/golden.tsv")));
   std::string row;
   std::getline(rows, row);
   while (std::getline(rows, row)) {
-    for (const Cipher cipher : {Cipher::Threefry, Cipher::Philox})
+    for (const Cipher cipher : {Cipher::Threefry, Cipher::Philox, Cipher::Ars})
       check_same_bits(row.substr(0, row.find('\t')), {{"n", 2001}}, cipher);
   }
 }

@@ -39,6 +39,21 @@ Words encrypt(const Words& key, const Words& counter) {
   return evaluated(philox4x32(v[0], v[1], v[2], v[3], v[4], v[5]));
 }
 
+Words ars_words(decltype(&ars) form, DType type, const Words& key, const Words& counter) {
+  Graph graph;
+  const auto wide = [&](const Words& x) {
+    return constant(graph, DType::U64, x[0] | Bits{x[1]} << 32);
+  };
+  Words words;
+  while (words.size() < 4) {
+    const Value place = constant(graph, DType::U64, words.size() * 32 / width(type));
+    const Bits word = test::elements_of(form(wide(key), wide(counter), place, type))[0];
+    for (int shift = 0; shift < width(type); shift += 32)
+      words.push_back(static_cast<std::uint32_t>(word >> shift));
+  }
+  return words;
+}
+
 Words parse_words(const std::string& text) {
   std::istringstream stream(text);
   Words words;
@@ -48,7 +63,7 @@ Words parse_words(const std::string& text) {
 
 }  // namespace
 
-TEST_CASE("both ciphers give their known answers") {
+TEST_CASE("the ciphers give their known answers") {
   std::istringstream table(test::read_file(test::source_path("tests/data/ciphers.tsv")));
   std::string line;
   std::getline(table, line);
@@ -58,12 +73,21 @@ TEST_CASE("both ciphers give their known answers") {
     std::array<std::string, 5> fields;  // cipher, name, key, counter, output
     for (std::string& field : fields) std::getline(row, field, '\t');
     INFO(line);
-    CHECK(encrypt(parse_words(fields[2]), parse_words(fields[3])) == parse_words(fields[4]));
+    const Words key = parse_words(fields[2]);
+    const Words counter = parse_words(fields[3]);
+    if (fields[0] != "ars4x32-7") {
+      CHECK(encrypt(key, counter) == parse_words(fields[4]));
+      continue;
+    }
+    for (const auto form : {ars, ars_by_tables}) {
+      for (const DType type : {DType::U32, DType::U64})
+        CHECK(ars_words(form, type, key, counter) == parse_words(fields[4]));
+    }
   }
-  CHECK(rows == 24);
+  CHECK(rows == 32);
 }
 
-TEST_CASE("both ciphers equal Random123 on random keys and counters") {
+TEST_CASE("Threefry and Philox equal Random123 on random keys and counters") {
   std::mt19937 engine(1);
   const auto word = [&] { return static_cast<std::uint32_t>(engine()); };
   for (int trial = 0; trial < 50; ++trial) {

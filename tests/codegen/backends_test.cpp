@@ -99,15 +99,19 @@ TEST_CASE("a strided array is filled alike whichever of its axes is dense") {
   const std::string text = "def main(x):\n  x += rand(x.shape) + randint(0, 9, x.shape)";
   const Program oracle = compile(text, on(Backend::Interpreter));
   const Program program = compile(text, on(GENERATE(Backend::Llvm, Backend::Cuda), 2));
+  const Cipher cipher = GENERATE(Cipher::Threefry, Cipher::Ars);
   using Layout = std::pair<Array::Extents, Array::Extents>;
   for (const auto& [shape, strides] : std::vector<Layout>{{{301, 2, 3}, {1, 903, 301}},
+                                                          {{301, 2, 4}, {1, 1204, 301}},
+                                                          {{301, 4, 2}, {1, 602, 301}},
+                                                          {{2, 301, 4}, {301, 1, 602}},
                                                           {{2, 301, 3}, {301, 1, 602}},
                                                           {{2, 3, 301}, {1000, 310, 1}},
                                                           {{2, 301, 3}, {1, 2, 602}},
                                                           {{301, 2, 3}, {1, 301, 700}}}) {
     const auto filled = [&](const Program& by) {
-      std::vector<float> memory(2100, 1);
-      Generator generator(3);
+      std::vector<float> memory(2500, 1);
+      Generator generator(3, cipher);
       by(generator, Array::view(memory.data(), shape, strides));
       return memory;
     };

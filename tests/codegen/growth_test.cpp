@@ -88,6 +88,7 @@ TEST_CASE("a simulation stores its paths a tile at a time") {
             "s = cumsum(randn(n, m), axis=1)\nmean(where(min(s, axis=1) > -3, s[:, -1], 0))") == 0);
   CHECK(whole_arrays("x = randn(n, m)\nstd(x / max(x, axis=1, keepdims=True))") == 0);
   CHECK(whole_arrays("z = exp(randn(n, 9))\nmean(z[:, :, None] * rand(3), axis=(0, 1))") == 0);
+  CHECK(whole_arrays("mean(categorical(randn(n, 9 * m)) > 3)") == 0);
   CHECK(whole_arrays("flip(cumsum(rand(n)))") == 1);
 }
 

@@ -84,7 +84,8 @@ TEST_CASE("no index, size or slice makes a kernel leave its arrays") {
   Generator generator(0);
   oracle(generator, Array::zeros({500, 3}), 1);  // the text itself is sound
   CHECK(holds_in_child([&] {
-    for (const Array::Extents& shape : {Array::Extents{0, 5}, {5, 0}, {2, 2}, {3, 131}, {67, 7}}) {
+    for (const Array::Extents& shape :
+         {Array::Extents{0, 5}, {5, 0}, {2, 2}, {3, 131}, {67, 7}, {131, 67}}) {
       const Array x =
           compile("floor(rand(n, m) * 9)", on(Backend::Interpreter))(generator, shape[0], shape[1]);
       for (const std::int64_t k :

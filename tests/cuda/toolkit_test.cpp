@@ -47,3 +47,16 @@ TEST_CASE("the driver's functions and constants are declared as cuda.h declares 
   CAPTURE(run.out, run.err);
   CHECK(run.status == 0);
 }
+
+TEST_CASE("a remark recommends Philox to a program that draws from ARS on a GPU") {
+  const auto remarks = [](const std::string& text, Cipher cipher) {
+    std::string said;
+    Generator generator(1, cipher);
+    compile(text, {.backend = Backend::Cuda, .remark = [&](const std::string& r) { said += r; }})(
+        generator);
+    return said;
+  };
+  CHECK_THAT(remarks("rand(9)", Cipher::Ars), has("Philox"));
+  CHECK(remarks("rand(9)", Cipher::Threefry).empty());
+  CHECK(remarks("arange(9)", Cipher::Ars).empty());
+}

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "aasm/graph/verify.h"
+#include "aasm/random/streams.h"
 #include "front/language/data_literal.h"
 #include "front/language/reader.h"
 #include "support/run.h"
@@ -28,7 +29,7 @@ struct Traced {
   std::vector<test::Data> arguments;
 };
 
-Traced trace(const std::string& text) {
+Traced trace(const std::string& text, Cipher cipher) {
   const auto module =
       front::read_language(std::make_shared<aasm::Source>(aasm::Source{"-e", text}));
   std::vector<aasm::Input> inputs;
@@ -45,7 +46,7 @@ Traced trace(const std::string& text) {
     inputs.push_back({parameter.name, type, true, {shape.at(0) == 1, shape.at(1) == 1}});
     arguments.push_back({elements, shape});
   }
-  return {module->trace(inputs, {}), arguments};
+  return {module->trace(inputs, {cipher}), arguments};
 }
 
 struct Behaviour {
@@ -100,36 +101,38 @@ std::string difference(const Traced& traced, const Behaviour& expected, const Be
                      expected.outcome.counter);
 }
 
-std::string flags(const driver::PipelineOptions& way) {
+std::string flags(const driver::PipelineOptions& way, Cipher cipher) {
   constexpr std::array kNames{"llvm", "c", "interp", "cuda"};
-  return fmt::format("--counter {} --backend {} --threads {}{}{}{}{}", kCounter,
+  return fmt::format("--generator {} --counter {} --backend {} --threads {}{}{}{}{}",
+                     aasm::info(cipher).name, kCounter,
                      kNames.at(static_cast<std::size_t>(way.backend)), way.threads,
                      way.fold ? "" : " --no-fold", way.cpu.empty() ? "" : " --cpu ", way.cpu,
                      way.machine ? ", on a cramped machine" : "");
 }
 
 // `begin` is told of each of the two runs before it starts.
-Verdict compare_here(const std::string& text, const driver::PipelineOptions& way,
+Verdict compare_here(const std::string& text, const driver::PipelineOptions& way, Cipher cipher,
                      const std::function<void(const std::string&)>& begin) {
   Traced traced;
   try {
-    traced = trace(text);
+    traced = trace(text, cipher);
   } catch (const Error& error) {
     return {Verdict::Refused, error.what()};
   }
   aasm::verify(traced.program);
   const driver::PipelineOptions reference{
       .backend = Backend::Interpreter, .fold = false, .threads = 1};
-  begin(flags(reference));
+  begin(flags(reference, cipher));
   const Behaviour expected = observe(traced, reference);
-  begin(flags(way));
+  begin(flags(way, cipher));
   const Behaviour actual = observe(traced, way);
   if (actual != expected) return {Verdict::Differed, difference(traced, expected, actual)};
   return {expected.error.empty() ? Verdict::Agreed : Verdict::FailedAlike, expected.error};
 }
 
 // The child writes a line for each stage, then a NUL, the verdict's kind and its detail.
-[[noreturn]] void report(int pipe, const std::string& text, const driver::PipelineOptions& way) {
+[[noreturn]] void report(int pipe, const std::string& text, const driver::PipelineOptions& way,
+                         Cipher cipher) {
   const auto send = [&](const std::string& bytes) {
     if (write(pipe, bytes.data(), bytes.size()) < 0) _exit(1);
   };
@@ -139,7 +142,8 @@ Verdict compare_here(const std::string& text, const driver::PipelineOptions& way
   alarm(kClockSeconds);
   Verdict verdict{Verdict::Differed};
   try {
-    verdict = compare_here(text, way, [&](const std::string& stage) { send("\n" + stage); });
+    verdict =
+        compare_here(text, way, cipher, [&](const std::string& stage) { send("\n" + stage); });
   } catch (const std::exception& error) {
     verdict.detail = error.what();
   }
@@ -149,12 +153,12 @@ Verdict compare_here(const std::string& text, const driver::PipelineOptions& way
 
 }  // namespace
 
-Verdict compare(const std::string& text, const driver::PipelineOptions& way) {
+Verdict compare(const std::string& text, const driver::PipelineOptions& way, Cipher cipher) {
   std::array<int, 2> ends{};
   if (pipe(ends.data()) != 0) throw std::runtime_error("cannot make a pipe");
   const pid_t child = fork();
   if (child < 0) throw std::runtime_error("cannot fork");
-  if (child == 0) report(ends[1], text, way);
+  if (child == 0) report(ends[1], text, way, cipher);
   close(ends[1]);
   std::string received = "\nthe front end";
   std::array<char, 4096> buffer{};

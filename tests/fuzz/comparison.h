@@ -30,6 +30,7 @@ struct Verdict {
 };
 
 // Works in a child process, so that a crash is a verdict too.
-Verdict compare(const std::string& text, const driver::PipelineOptions& way);
+Verdict compare(const std::string& text, const driver::PipelineOptions& way,
+                Cipher cipher = Cipher::Threefry);
 
 }  // namespace catenc::fuzz

@@ -5,6 +5,7 @@
 #include "programs.h"
 #include "settings.h"
 #include "support/catch.h"
+#include "support/processors.h"
 
 namespace catenc::fuzz {
 namespace {
@@ -14,16 +15,18 @@ using driver::Backend;
 struct Trial {
   driver::PipelineOptions way;
   Size size = Size::Small;
+  Cipher cipher = Cipher::Threefry;
 };
 
 constexpr int kMaxFailures = 5;
 
 std::string shrunk_report(const Choices& failing, const Trial& trial) {
   Choices smallest(shrink(failing, [&](Choices& choices) {
-    return compare(random_program(choices, trial.size), trial.way).kind == Verdict::Differed;
+    return compare(random_program(choices, trial.size), trial.way, trial.cipher).kind ==
+           Verdict::Differed;
   }));
   const std::string text = random_program(smallest, trial.size);
-  return compare(text, trial.way).detail + "\n" + text;
+  return compare(text, trial.way, trial.cipher).detail + "\n" + text;
 }
 
 // Takes seeds in turn until enough programs have run to the end and agreed.
@@ -34,8 +37,10 @@ void campaign(std::uint64_t usual_count,
   std::array<std::uint64_t, 4> tally{};
   for (std::uint64_t seed = first; tally[Verdict::Agreed] < count; ++seed) {
     Choices choices(seed);
-    const Trial trial = trial_for(seed);
-    const Verdict verdict = compare(random_program(choices, trial.size), trial.way);
+    Trial trial = trial_for(seed);
+    // The period shares no factor with those of the other choices.
+    trial.cipher = seed % 11 < 5 ? Cipher::Ars : seed % 11 < 10 ? Cipher::Threefry : Cipher::Philox;
+    const Verdict verdict = compare(random_program(choices, trial.size), trial.way, trial.cipher);
     ++tally.at(verdict.kind);
     if (verdict.kind == Verdict::Differed) {
       fmt::print("seed {}, {}\n", seed, shrunk_report(choices, trial));
@@ -51,13 +56,9 @@ void campaign(std::uint64_t usual_count,
 }
 
 // Half of the programs meet the host's instruction set, and the rest older ones that it can run.
-std::string processor([[maybe_unused]] std::uint64_t seed) {
-#if defined(__x86_64__)
-  const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-  if (seed % 4 == 1) return "x86-64";
-  if (seed % 4 == 3 && has_avx2) return "haswell";
-#endif
-  return "";
+std::string processor(std::uint64_t seed) {
+  const std::vector<std::string> names = test::runnable_processors();
+  return seed % 2 == 0 ? "" : names[seed / 2 % names.size()];
 }
 
 std::optional<codegen::Machine> machine(std::uint64_t seed) {

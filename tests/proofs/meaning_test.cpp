@@ -72,6 +72,7 @@ bool gives(Op op, DType operand, DType result) {
 TEST_CASE("each operation means in SMT-LIB what it evaluates to, on awkward values") {
   std::vector<std::string> scripts;
   for (Op op = Op::Add; is_elementwise(op); op = static_cast<Op>(static_cast<int>(op) + 1)) {
+    if (op == Op::Ars) continue;  // no rule or fact looks into it
     for (const TypeInfo& from : kTypes) {
       // Facts order bools, which programs do not.
       const bool orders = op == Op::Lt || op == Op::Le || op == Op::Min || op == Op::Max;

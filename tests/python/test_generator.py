@@ -11,6 +11,7 @@ from support import assert_same, command, language, python
 
 import catenc as ct
 from catenc import _table
+from catenc._generator import Cipher
 
 SAMPLES = {
     "rand": "2, 3",
@@ -80,8 +81,9 @@ def test_the_counter_counts_blocks_and_can_be_moved() -> None:
     assert_same(generator.rand(5), whole[4:])
 
 
-def test_a_copy_a_pickle_and_a_repr_repeat_the_stream() -> None:
-    generator = ct.Generator(5, "philox", counter=9)
+@pytest.mark.parametrize("cipher", ["philox", "ars"])
+def test_a_copy_a_pickle_and_a_repr_repeat_the_stream(cipher: Cipher) -> None:
+    generator = ct.Generator(5, cipher, counter=9)
     twins = [copy.copy(generator), pickle.loads(pickle.dumps(generator))]
     twins.append(eval(repr(generator), {"catenc": ct}))
     expected = generator.bits(4)
@@ -95,11 +97,12 @@ def test_a_split_depends_on_the_seed_and_the_index_alone() -> None:
     assert children[1].counter == 0
 
 
+@pytest.mark.parametrize("cipher", ["philox", "ars"])
 def test_the_command_resumes_a_saved_generator_and_python_resumes_the_commands(
-    tmp_path: Path,
+    tmp_path: Path, cipher: Cipher
 ) -> None:
     file = tmp_path / "run.state"
-    generator = ct.Generator(5, "philox", counter=3)
+    generator = ct.Generator(5, cipher, counter=3)
     generator.save(file)
     assert (command("-e", "bits(4)", "--state", file)["0"] == generator.bits(4)).all()
     assert repr(ct.Generator.load(file)) == repr(generator)

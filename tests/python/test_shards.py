@@ -9,6 +9,7 @@ import pytest
 from support import SOURCE, assert_same, command, output_of, python
 
 import catenc as ct
+from catenc._generator import Cipher
 
 
 @ct.jit
@@ -35,9 +36,10 @@ def test_shards_of_a_text_run_in_another_process() -> None:
     assert results | {"counter": generator.counter} == expected
 
 
-def test_shards_of_a_function_take_arrays_whose_strides_a_pickle_changes() -> None:
+@pytest.mark.parametrize("cipher", ["philox", "ars"])
+def test_shards_of_a_function_take_arrays_whose_strides_a_pickle_changes(cipher: Cipher) -> None:
     data = np.random.default_rng(0).normal(size=(40, 6))[::2, ::3]
-    mine, theirs = ct.Generator(5, "philox"), ct.Generator(5, "philox")
+    mine, theirs = ct.Generator(5, cipher), ct.Generator(5, cipher)
     shards = resample.shards(4, data, n=30_000, generator=mine)
     assert_same(shards.combine(map(sent, shards)), resample(data, 30_000, generator=theirs))
     assert mine.counter == theirs.counter > 0

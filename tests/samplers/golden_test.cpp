@@ -39,16 +39,17 @@ TEST_CASE("every sampler gives the bits that it always has") {
   for (; std::getline(rows, row); ++count) {
     const std::string text = row.substr(0, row.find('\t'));
     const Program reference = interpreted(text);
-    const std::string threefry = hash_of(reference, Cipher::Threefry);
-    const std::string philox = hash_of(reference, Cipher::Philox);
-    CHECK(fmt::format("{}\t{}\t{}", text, threefry, philox) == row);
+    constexpr std::array kCiphers{Cipher::Threefry, Cipher::Philox, Cipher::Ars};
+    std::vector<std::string> hashes;
+    for (const Cipher cipher : kCiphers) hashes.push_back(hash_of(reference, cipher));
+    CHECK(fmt::format("{}\t{}\t{}\t{}", text, hashes[0], hashes[1], hashes[2]) == row);
 
     // Compiling is the slow part, so the CPU and the GPU each take every fifth row, and one cipher.
     if (count % 5 > 1) continue;
     CAPTURE(text);
-    const bool odd = count % 2 != 0;
+    const std::size_t turn = count % kCiphers.size();
     CHECK(hash_of(compile(text, {count % 5 == 0 ? Backend::Llvm : Backend::Cuda}),
-                  odd ? Cipher::Philox : Cipher::Threefry) == (odd ? philox : threefry));
+                  kCiphers[turn]) == hashes[turn]);
   }
   CHECK(count >= 86);
 }

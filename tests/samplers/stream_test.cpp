@@ -7,7 +7,9 @@
 #include <set>
 
 #include "draws.h"
+#include "reference_ars.h"
 #include "support/catch.h"
+#include "support/processors.h"
 
 using namespace catenc;
 using namespace catenc::test;
@@ -25,6 +27,9 @@ std::vector<uint32_t> reference_words(Cipher cipher, uint64_t seed, uint64_t blo
       const auto out =
           threefry2x32_R(20, {{low(block), low(block >> 32)}}, {{low(seed), low(seed >> 32)}});
       words.insert(words.end(), out.begin(), out.end());
+    } else if (cipher == Cipher::Ars) {
+      const auto out = reference_ars(seed, block);
+      words.insert(words.end(), out.begin(), out.end());
     } else {
       const auto out =
           philox4x32_R(10, {{low(block), low(block >> 32), 0, 0}}, {{low(seed), low(seed >> 32)}});
@@ -39,20 +44,20 @@ uint64_t pair(const std::vector<uint32_t>& words, std::size_t k) {
   return words[2 * k] | uint64_t{words[2 * k + 1]} << 32;
 }
 
-uint64_t words_in_block(Cipher cipher) { return cipher == Cipher::Philox ? 4 : 2; }
+uint64_t words_in_block(Cipher cipher) { return cipher == Cipher::Threefry ? 2 : 4; }
 
 }  // namespace
 
 TEST_CASE("bits are Random123's, across the carries of the counter") {
-  const Cipher cipher = GENERATE(Cipher::Threefry, Cipher::Philox);
-  const Program program =
-      compile("bits(n)", {.backend = GENERATE(Backend::Llvm, Backend::Interpreter)});
+  const Cipher cipher = GENERATE(Cipher::Threefry, Cipher::Philox, Cipher::Ars);
+  const Options way = GENERATE(from_range(every_way()));
+  const Program program = compile("bits(n)", way);
   std::mt19937_64 seeds(7);
   for (const uint64_t counter :
        {0ULL, 0xFFFFFFFDULL, 0xFFFFFFFFULL, 0x100000001ULL, ~40ULL, ~0ULL}) {
     for (const std::size_t n : {0, 1, 2, 3, 9, 64, 1001}) {
       const uint64_t seed = seeds();
-      CAPTURE(cipher, seed, counter, n);
+      CAPTURE(cipher, way.backend, way.cpu, seed, counter, n);
       Generator generator(seed, cipher);
       generator.set_counter(counter);
       CHECK(program(generator, arg("n", n)).to_vector<uint32_t>() ==
@@ -71,7 +76,7 @@ TEST_CASE("the streams begin with their published words") {
 
 TEST_CASE("each element takes the words that the manual gives it") {
   using Wide = unsigned __int128;
-  const Cipher cipher = GENERATE(Cipher::Threefry, Cipher::Philox);
+  const Cipher cipher = GENERATE(Cipher::Threefry, Cipher::Philox, Cipher::Ars);
   const std::vector<uint32_t> w = reference_words(cipher, 99, 0, 4 * 35);
   const auto draw = [&](const std::string& text) -> Array {
     Generator generator(99, cipher);
@@ -118,7 +123,7 @@ TEST_CASE("a draw advances the counter by its words, whatever its parameters are
       {"permutation(3, 3)", 18},
       {"jax.normal(jax.key(0), 9)", 0},
   };
-  for (const Cipher cipher : {Cipher::Threefry, Cipher::Philox}) {
+  for (const Cipher cipher : {Cipher::Threefry, Cipher::Philox, Cipher::Ars}) {
     for (const auto& [text, words] : draws) {
       CAPTURE(cipher, text);
       Generator generator(3, cipher);
@@ -159,7 +164,7 @@ TEST_CASE("a tensor of parameters gives each element what its scalar would") {
 }
 
 TEST_CASE("a child's seed is a block of the stream that the split constant selects") {
-  const Cipher cipher = GENERATE(Cipher::Threefry, Cipher::Philox);
+  const Cipher cipher = GENERATE(Cipher::Threefry, Cipher::Philox, Cipher::Ars);
   std::set<uint64_t> seeds;
   for (const uint64_t seed : {0ULL, 5ULL, 0x100000005ULL}) {
     for (const uint64_t index : {0ULL, 1ULL, 0x100000000ULL, ~0ULL}) {

@@ -2,6 +2,7 @@
 
 #include "modules.h"
 #include "support/paths.h"
+#include "support/shell.h"
 
 using namespace catenc;
 using namespace catenc::test;
@@ -44,6 +45,16 @@ TEST_CASE("exported integer and uniform draws read back exactly, with the next c
   check_round_trip(
       "x = zeros(5, dtype=i64); x[randint(0, 5, 9)] = arange(9); x, bincount(x, minlength=9)");
   check_round_trip("x = bits(4)\nwhile max(x) > 9:\n    x = roll(x, 1) // 3\nx");
+}
+
+TEST_CASE("ARS is exported as tables, with the same words") {
+  const std::string text = "bits(7), bits(5, u64)";
+  Generator generator(kSeed, Cipher::Ars);
+  generator.set_counter(kCounter);
+  const Results wanted = compile(text, on(Backend::Interpreter))(generator);
+  const Finished module = Shell()("catenc emit stablehlo --generator ars -e '" + text + "'");
+  const Results got = run_module(module.out, {state(kCounter)});
+  for (std::size_t k = 0; k < wanted.size(); ++k) check_close(got[k], wanted[k], {});
 }
 
 TEST_CASE("exported maths reads back closely") {
