@@ -17,7 +17,7 @@ from bench.compare.turns import Row, Setting, Worker, WorkerError, take_turns
 from bench.compare.workloads import ALL_JOBS, WORKLOADS
 
 DOCS = Path(__file__).parents[2] / "docs"
-PARTS = ("jobs", "workloads", "sizes", "threads", "startup")
+PARTS = ("jobs", "workloads", "sizes", "threads", "ports", "startup")
 SIZED = {"uniform": (9, 10**3, 10**5, 10**7, 10**8), "european": (9, 10**4, 10**7, 10**8)}
 THREADED = {"normal": 4_000_000, "european": 4_000_000, "asian": 32_768, "heston": 32_768}
 
@@ -109,6 +109,11 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> Row:
     finally:
         for worker in workers:
             worker.close()
+    if "ports" in arguments.parts:
+        say("ports")
+        bits = re.findall(r"(\d+)-bit", results["machine"]["target"])[0]
+        command = [sys.executable, "-m", "bench.compare.ports", f"{arguments.build}/catenc", bits]
+        results["ports"] = json.loads(startup.run(one, command)[1])
     if "startup" in arguments.parts:
         say("startup")
         results["startup"] = startup.first_results(every, "JAX" in results["peers"])

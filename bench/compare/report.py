@@ -11,6 +11,7 @@ from bench.compare.workloads import ALL_JOBS, EXAMPLES, SCIENCES
 
 MARK = "<!-- scripts/bench --publish writes the rest of this page. -->"
 TIMED = ("jobs", "workloads", "sizes", "threads")
+ARS = "catenc ARS"
 
 Contest = dict[str, Row]  # one job at one size and number of threads, by peer
 
@@ -89,24 +90,59 @@ def speed_tables(all_: list[Contest]) -> Iterator[str]:
         yield by_peer(all_, ["catenc", *of_kinds("native")], cell)
 
 
+def beside_ars(contest: Contest, peer: str | None) -> float | None:
+    """The peer's time as a multiple of catenc's with ARS."""
+    if peer is None or "seconds" not in contest.get(ARS, {}):
+        return None
+    return ratio(contest, peer) / ratio(contest, ARS)
+
+
+def with_ars(all_: list[Contest]) -> Iterator[str]:
+    def cell(contest: Contest, peer: str | None) -> str:
+        times = beside_ars(contest, peer)
+        if times is None:
+            return "-"
+        return f"{peer} **{figure(times)}**" if times < 1 else f"{peer} {figure(times)}"
+
+    def row(contest: Contest) -> list[str]:
+        mkl = {peer: own for peer, own in contest.items() if peer.startswith(("MKL", "catenc"))}
+        rivals = fastest(contest, "framework"), fastest(mkl, "native"), fastest(contest, "native")
+        return [
+            label(contest),
+            duration(contest[ARS]["seconds"]),
+            *(cell(contest, p) for p in rivals),
+        ]
+
+    if timed := [contest for contest in all_ if "seconds" in contest.get(ARS, {})]:
+        yield "With ARS: catenc's time, and that of the fastest of each kind as a multiple of it."
+        yield table(["job", ARS, "framework", "MKL", "C++ loop"], map(row, timed))
+
+
 def losses(results: Row) -> Iterator[str]:
     lost = [
         (ratio(contest, peer), contest, peer)
         for part in TIMED
         for contest in contests(results.get(part, []))
         for peer in (fastest(contest, "framework"), fastest(contest, "native"))
-        if peer and ratio(contest, peer) < 1
+        if peer and min(ratio(contest, peer), beside_ars(contest, peer) or 1) < 1
     ]
     if lost:
         yield "## Where catenc loses"
         yield (
-            "Every row in which the fastest framework or the fastest C++ loop is ahead. At the "
-            "smallest sizes catenc's time is that of a call from Python, which the C++ loops skip."
+            "Every row in which the fastest framework or the fastest C++ loop is ahead, and how "
+            "many times as fast it is as catenc with each cipher. At the smallest sizes catenc's "
+            "time is that of a call from Python, which the C++ loops skip."
         )
         yield table(
-            ["job", "threads", "winner", "times as fast"],
+            ["job", "threads", "winner", "Threefry", "ARS"],
             (
-                [label(contest), str(contest[peer]["threads"]), peer, figure(1 / times)]
+                [
+                    label(contest),
+                    str(contest[peer]["threads"]),
+                    peer,
+                    figure(1 / times),
+                    figure(1 / own) if (own := beside_ars(contest, peer)) else "-",
+                ]
                 for times, contest, peer in sorted(lost, key=lambda loss: loss[0])
             ),
         )
@@ -129,6 +165,9 @@ def workloads(all_: list[Contest]) -> Iterator[str]:
                 "catenc's speed, as a multiple of the fastest peer's in each row, has a geometric "
                 f"mean of {mean}, and is {least} at worst."
             )
+        if ratios := [r for each in group if (r := beside_ars(each, fastest(each, "framework")))]:
+            mean, least = figure(statistics.geometric_mean(ratios)), figure(min(ratios))
+            yield f"With ARS those are {mean} and {least}."
 
 
 def sizes(all_: list[Contest]) -> Iterator[str]:
@@ -155,6 +194,18 @@ def threads(all_: list[Contest]) -> Iterator[str]:
     yield f"catenc's speed, as a multiple of its own on one thread: {', '.join(gains)}."
 
 
+def ports(rows: list[Row]) -> Iterator[str]:
+    def cells(row: Row) -> list[str]:
+        counts = (figure(row[key]) for key in ("instructions", "busiest"))
+        times = (f"{row[key] * 1e12:.0f} ps" for key in ("limit", "seconds"))
+        return [JOBS[row["job"]].title, *counts, *times, f"{row['limit'] / row['seconds']:.0%}"]
+
+    yield "## The processor's limit"
+    yield "With ARS. The counts are for one register of values, and the times for one value."
+    head = ["job", "instructions", "on the busiest ports", "limit", "catenc", "share reached"]
+    yield table(head, map(cells, rows))
+
+
 def start(results: Row) -> Iterator[str]:
     yield "## Starting"
     names = {
@@ -163,6 +214,8 @@ def start(results: Row) -> Iterator[str]:
         "jax_first_call": "JAX's first call of the same, after its import and its first key",
         "jax_process": "JAX's whole process",
         "small_call": "a warm `rand(3, 3)` from C++, into the caller's array",
+        "python_call": "a warm `gen.normal(0, 1, 9)` from Python",
+        "numpy_call": "the same on NumPy's generator",
     }
     times = results["startup"]
     yield table(["", "time"], ([names[k], duration(times[k])] for k in names if k in times))
@@ -195,6 +248,7 @@ def sections(results: Row) -> Iterator[str]:
         yield "## One core"
         yield "catenc's time for a call, and each other's as a multiple of it. Losses are in bold."
         yield from speed_tables(jobs)
+        yield from with_ars(jobs)
     if whole:
         yield from workloads(whole)
     yield from losses(results)
@@ -202,6 +256,8 @@ def sections(results: Row) -> Iterator[str]:
         yield from sizes(sized)
     if shared:
         yield from threads(shared)
+    if results.get("ports"):
+        yield from ports(results["ports"])
     if jobs or whole:
         yield "## The first call"
         yield "Compiling and running once, with an empty cache."

@@ -23,6 +23,14 @@ catenc.compile(sys.argv[1])(n=9)
 print(time.perf_counter() - start)
 """
 
+SMALL_CALL = """
+import timeit, catenc, numpy
+generators = catenc.Generator(0, "ars"), numpy.random.default_rng(0)
+timers = [timeit.Timer("gen.normal(0, 1, 9)", globals={"gen": gen}) for gen in generators]
+turns = [[timer.timeit(2000) / 2000 for timer in timers] for _ in range(101)]
+print(*sorted(turns, key=lambda turn: turn[0] / turn[1])[50])
+"""
+
 # A line, and how often programs repeat it.
 LINES = {
     "x = 0.9 * x + exp(-x * x) * randn(n)": (1, 10, 100),
@@ -56,6 +64,8 @@ def first_results(setting: Setting, with_jax: bool) -> Row:
             times.setdefault("jax_first_call", []).append(float(first))
     small = run(setting, [str(setting.build / "catenc-bench"), "small"])[1]
     times["small_call"] = [float(re.findall(r"([\d.]+) ns", small)[0]) * 1e-9]
+    ours, numpys = run(setting, [sys.executable, "-c", SMALL_CALL])[1].split()
+    times |= {"python_call": [float(ours)], "numpy_call": [float(numpys)]}
     return {name: statistics.median(seconds) for name, seconds in times.items()}
 
 

@@ -15,27 +15,32 @@ from bench.compare.peers import BasePeer, Call
 
 FLAGS = ["-std=c++20", "-O3", "-march=native", "-ffast-math", "-fopenmp"]
 ROOT = Path(__file__).parents[3]
+COMPILER = os.environ.get("CXX", "g++")
+
+
+def build_library(source: str, flags: list[str]) -> ctypes.CDLL:
+    """Of a file in native/. Raises ImportError if it does not compile."""
+    if "avx512f" in Path("/proc/cpuinfo").read_text():
+        flags = ["-mprefer-vector-width=512", *flags]
+    # Each number of threads has a worker of its own, and they share the library.
+    name = f"{source}-{next((f for f in flags if f.startswith('-D')), '')[2:]}.so"
+    library = Path(tempfile.gettempdir(), name)
+    if not library.exists():
+        file = ROOT / "bench/compare/native" / source
+        command = [COMPILER, *FLAGS, "-shared", "-fPIC", f"-I{ROOT}", str(file), *flags]
+        built = subprocess.run([*command, "-o", library], capture_output=True, text=True)
+        if built.returncode != 0:
+            errors = [line for line in built.stderr.splitlines() if "error" in line]
+            raise ImportError(errors[0] if errors else built.stderr)
+    return ctypes.CDLL(str(library))
 
 
 class NativePeer(BasePeer):
     def __init__(self, source: str, threads: int, flags: list[str]) -> None:
-        compiler = os.environ.get("CXX", "g++")
-        if "avx512f" in Path("/proc/cpuinfo").read_text():
-            flags = ["-mprefer-vector-width=512", *flags]
-        # Each number of threads has a worker of its own, and they share the library.
-        name = f"{source}-{next((f for f in flags if f.startswith('-D')), '')[2:]}.so"
-        library = Path(tempfile.gettempdir(), name)
-        if not library.exists():
-            file = ROOT / "bench/compare/native" / source
-            command = [compiler, *FLAGS, "-shared", "-fPIC", f"-I{ROOT}", str(file), *flags]
-            built = subprocess.run([*command, "-o", library], capture_output=True, text=True)
-            if built.returncode != 0:
-                errors = [line for line in built.stderr.splitlines() if "error" in line]
-                raise ImportError(errors[0] if errors else built.stderr)
-        self.library = ctypes.CDLL(str(library))
+        self.library = build_library(source, flags)
         self.library.about.restype = ctypes.c_char_p
         self.threads = threads
-        self.compiler = subprocess.check_output([compiler, "--version"], text=True).split("\n")[0]
+        self.compiler = subprocess.check_output([COMPILER, "--version"], text=True).split("\n")[0]
 
     def describe(self) -> str:
         return f"{self.library.about().decode()}; {self.compiler}"
