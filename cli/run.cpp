@@ -62,9 +62,10 @@ Generator resume_or_start(const Request& request) {
   }
   const Generator generator = Generator::load(*request.state);
   if (request.cipher && *request.cipher != generator.cipher()) {
-    throw Error(fmt::format("{} holds a {} generator; drop --generator {}, or use a new state file",
-                            *request.state, aasm::info(generator.cipher()).name,
-                            aasm::info(*request.cipher).name));
+    throw Error(
+        fmt::format("{} holds {} {} generator; drop --generator {}, or use a new state file",
+                    *request.state, generator.cipher() == Cipher::Ars ? "an" : "a",
+                    aasm::info(generator.cipher()).name, aasm::info(*request.cipher).name));
   }
   return generator;
 }

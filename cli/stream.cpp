@@ -18,7 +18,7 @@ void stream(const Request& request) {
   }
   if (generators.empty()) generators.push_back(parent);
 
-  // Each draw is a whole number of blocks under either cipher, so no word is skipped.
+  // Each draw is a whole number of blocks under every cipher, so no word is skipped.
   const auto columns = std::ssize(generators);
   const std::int64_t rows = 4 * ((1 << 16) / columns);
   const Array words = Array::empty({rows, columns}, DType::U32);

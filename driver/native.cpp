@@ -7,7 +7,6 @@
 #include <chrono>
 #include <cstring>
 
-#include "aasm/graph/walk.h"
 #include "codegen/cpu/module.h"
 #include "codegen/gpu/host_finish.h"
 #include "codegen/gpu/module.h"
@@ -95,16 +94,11 @@ Executable launching(codegen::LoweredPlan lowered, std::unique_ptr<const runtime
   return [launcher = std::move(launcher)](const aasm::Call& call) { return launcher->run(call); };
 }
 
-void remark_on_slow_kernels(const codegen::Plan& plan, const PipelineOptions& options) {
+void remark_on_serial_kernels(const codegen::Plan& plan, const PipelineOptions& options) {
   if (!options.remark) return;
-  const aasm::Graph& graph = *plan.program.graph;
-  if (std::ranges::any_of(reachable(graph, roots(plan.program)),
-                          [&](aasm::NodeId id) { return graph.op(id) == aasm::Op::Ars; })) {
-    options.remark("a GPU has no AES instructions, so ARS is slow there; prefer the Philox cipher");
-  }
   for (const codegen::Kernel& kernel : plan.kernels) {
     if (kernel.nest.stores.empty()) continue;
-    const aasm::Op op = graph.op(kernel.nest.stores[0].value);
+    const aasm::Op op = plan.program.graph->op(kernel.nest.stores[0].value);
     if (op == aasm::Op::Sort)
       options.remark("on a GPU each row of a sort has one thread, which is slow");
     if (op == aasm::Op::Scatter && kernel.nest.domain.empty()) {
@@ -133,7 +127,7 @@ Executable compile_native(codegen::LoweredPlan lowered, const Processor& process
 
 Executable compile_for_gpu(codegen::LoweredPlan lowered, const PipelineOptions& options) {
   runtime::cuda::Gpu& gpu = runtime::cuda::Gpu::of(options.gpu);
-  remark_on_slow_kernels(lowered.plan, options);
+  remark_on_serial_kernels(lowered.plan, options);
   const Clock::time_point start = Clock::now();
   lowered = codegen::finish_on_host(std::move(lowered));
   const codegen::GpuModule module = codegen::print_gpu(lowered);

@@ -8,6 +8,7 @@
 #include "aasm/graph/expansion.h"
 #include "aasm/graph/print.h"
 #include "aasm/graph/verify.h"
+#include "aasm/graph/walk.h"
 #include "aasm/interpreter/interpreter.h"
 #include "codegen/c/interface.h"
 #include "codegen/c/program.h"
@@ -111,6 +112,15 @@ codegen::Machine machine_of(const PipelineOptions& options) {
   return codegen::cpu_machine(options.threads > 0 ? options.threads : runtime::default_threads());
 }
 
+void remark_if_ars_takes_tables(const aasm::Program& program, const codegen::Target& target,
+                                const PipelineOptions& options) {
+  if (!options.remark || program.cipher != Cipher::Ars || target.aes_bits > 0) return;
+  const aasm::Graph& graph = *program.graph;
+  const auto is_ars = [&](aasm::NodeId id) { return graph.op(id) == aasm::Op::Ars; };
+  if (std::ranges::any_of(reachable(graph, roots(program)), is_ars))
+    options.remark("ARS is slow without AES instructions, which this target lacks; prefer Philox");
+}
+
 // The second half of the pipeline, for one class of sizes. Each back end prints the kernels in its
 // own language, compiles that, and links the code to the plan's steps.
 SizedExecutable build(FoldedProgram folded, const PipelineOptions& options,
@@ -120,6 +130,7 @@ SizedExecutable build(FoldedProgram folded, const PipelineOptions& options,
   folded.expanded.graph = folded.program.graph = graph;
   codegen::SizeHints sizes(*graph, arguments);
   const auto kernels = [&](const codegen::Machine& machine, const codegen::Target& target) {
+    remark_if_ars_takes_tables(folded.program, target, options);
     return to_kernels(folded, sizes, machine, target, options);
   };
   Executable run;
@@ -160,6 +171,8 @@ std::string print_stage(Stage stage, const aasm::Program& source, const Pipeline
                                                          : machine_of(options);
   codegen::SizeHints sizes(*source.graph, arguments, is_c ? Growth::Unguarded : Growth::Guarded);
   const auto kernels = [&](const codegen::Target& target) {
+    if (stage != Stage::Plan && stage != Stage::Blueprint)
+      remark_if_ars_takes_tables(folded.program, target, options);
     return to_kernels(folded, sizes, machine, target, options);
   };
   const auto ir = [&] { return print_llvm(kernels(processor.target), processor.target).ir; };

@@ -53,8 +53,7 @@ enum class Op : std::uint8_t {
   Bitcast,  // equal widths. No result may depend on a NaN's sign or payload through this
 
   // (seed, block, word), all u64: one word of a block of aasm/graph/ars.h. The result is u32 or
-  // u64,
-  // and `word` counts in words of that type, modulo the four or two that a block has.
+  // u64, and `word` counts in words of that type, modulo the four or two that a block has.
   Ars,
 
   // Row-major index arithmetic on i64, kept apart so that lowering can cancel it by structure.

@@ -44,7 +44,7 @@ class Batch {
     std::optional<aasm::NodeId> node;
     Write write;
   };
-  // Of entries, or of pieces.
+  // Of entries.
   struct Range {
     int begin;
     int end;

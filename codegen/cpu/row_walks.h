@@ -4,7 +4,8 @@
 //     for j in range(d):     every fourth step loads those with one instruction for each lane,
 //       ... x[i * d + j]     and shuffles them into four vectors, one for each step.
 //
-// That takes a quarter of a gather's loads, and none of its scalar stores.
+// That takes a quarter of a gather's loads, and none of its scalar stores. Long rows are first
+// copied side by side, a few cache lines of each at a time.
 #pragma once
 
 #include <unordered_set>

@@ -4,7 +4,7 @@
 // A roll reads x[i + 3 if i + 3 < n else i + 3 - n]. With n = 20 and eight lanes:
 //
 //   i = 0 to 7      3  4  5  6  7  8  9  10     a run: one load
-//   i = 12 to 19    15 16 17 18 19 0  1  2      broken: the lanes are read apart
+//   i = 12 to 19    15 16 17 18 19 0  1  2      broken: two runs, which are found in turn
 //
 // Such an index is piecewise affine: it is a * i + b for as long as its decisions, such as
 // `i + 3 < n` or a quotient, stay the same. A decision on affine values never changes back, so if

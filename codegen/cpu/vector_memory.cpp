@@ -11,6 +11,7 @@ using Kind = LaneShape::Kind;
 // How far the loop of a gather or a scatter is unrolled. Such scalar loads beat the processor's
 // gather instruction, which security microcode can make slower still.
 constexpr int kUnrolledMoves = 8;
+constexpr int kUntestedLanes = 64;
 
 VectorMemory::VectorMemory(IrWriter& out, CpuFrame& frame, VectorStep& step, bool uses_masks)
     : out_(&out), frame_(&frame), step_(&step) {
@@ -94,6 +95,7 @@ void VectorMemory::move(Direction direction, const std::string& in_spill,
 
 // A broken run, as at the end of a rolled row, usually consists of a few shorter ones. Each moves
 // a piece at a time, with the last piece overlapping. Lanes that fill no piece move one by one.
+// After two such runs in a row more are likely, and many lanes move so without a test.
 void VectorMemory::transfer_runs(Direction direction, const std::string& spill,
                                  const std::string& base, DType type, const RunFinder& runs) {
   IrWriter& out = *out_;
@@ -102,10 +104,13 @@ void VectorMemory::transfer_runs(Direction direction, const std::string& spill,
   const auto move_next = [&](const Ir&, const IrWriter::State& state) {
     const Ir& begin = state[0];
     const ContiguousRun run = runs.next_run(begin, active.last);
-    const Ir length = out.select(
-        run.broken.value(), out.intrinsic("smin", {run.length, ir_index(4 * count)}), run.length);
+    const Ir is_short = out.compare("slt", run.length, ir_index(count));
+    const Ir by_lanes = out.binary("or", run.broken.value(), is_short);
+    const Ir gives_up = out.binary("or", *run.broken, out.binary("and", is_short, state[1]));
+    const Ir most =
+        out.intrinsic("smin", {out.binary("sub", active.last, begin), ir_index(kUntestedLanes)});
+    const Ir length = out.select(gives_up, most, run.length);
     const Ir end = out.binary("add", begin, length);
-    const Ir by_lanes = out.binary("or", *run.broken, out.compare("slt", length, ir_index(count)));
     out.counted_loop(begin, out.select(by_lanes, end, begin), 1, [&](const Ir& lane) {
       const std::string in_spill = out.address(spill, type, lane);
       move(direction, in_spill, out.address(base, type, runs.index_in(lane)), type, 0);
@@ -119,12 +124,12 @@ void VectorMemory::transfer_runs(Direction direction, const std::string& spill,
                        move(direction, out.address(in_spill, type, place),
                             out.address(in_array, type, place), type, count);
                      });
-    return IrWriter::State{end};
+    return IrWriter::State{end, by_lanes};
   };
   const auto has_more = [&](const Ir&, const IrWriter::State& state) {
     return out.compare("slt", state[0], active.last);
   };
-  out.loop(ir_index(0), 1, {active.first}, has_more, move_next);
+  out.loop(ir_index(0), 1, {active.first, ir_constant(DType::Bool, 0)}, has_more, move_next);
 }
 
 // `element` gives the address in the array for the lane that is `offset` after another. A gather

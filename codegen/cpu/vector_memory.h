@@ -10,8 +10,9 @@
 //                     copy the active lanes of x[i : i+16] to spill;  from = spill
 //                   v = from[0 : 16]
 //
-// A gather or a scatter always takes the second way, one lane at a time. In a short loop, where
-// lanes are often idle, a processor that has masked loads and stores uses those instead.
+// A gather or a scatter takes the second way, by whole runs, from registers or lane by lane. In a
+// short loop, where lanes are often idle, a processor that has masked loads and stores uses those
+// instead.
 #pragma once
 
 #include <functional>

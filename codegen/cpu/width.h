@@ -5,11 +5,10 @@
 // overlap. Counted in registers of 32-bit lanes, it has:
 //
 //   2           for a short body, which is bound by memory
-//   16          for a long body, so that codegen/cpu/batch.h can overlap its parts
-//   4           for a body that holds a loop, or one that is very long, diverges or is mostly f64
+//   16          for a long body of 32-bit values, so that codegen/cpu/batch.h can overlap its parts
+//   4           for any other long body, or one that holds a loop
 //   8           the same, if much of it has repeating lanes, and so fills fewer registers
-//   8 or 16     twice those, where the target has 32 registers and the body leaves them free. An
-//               f64 body with no loop has 8 there
+//   8 or 16     twice those, where the target has 32 registers and the body leaves them free
 //   1, 2 or 4   where more would not repay its code: just enough that repeating lanes fill one
 //
 // It is halved while the sums of an inner loop, such as a matrix product's, overflow the registers.

@@ -287,7 +287,8 @@ BodySummary summarise_body(const Graph& graph, const For& loop, const Lanes& lan
     if (const auto* inner = std::get_if<For>(&statement.action)) {
       body.has_loop = true;
       body.diverges |= lanes.diverges(*inner);
-      body.accumulators = std::max(body.accumulators, accumulators_of(graph, *inner, lanes));
+      if (!inner->has_go)
+        body.accumulators = std::max(body.accumulators, accumulators_of(graph, *inner, lanes));
     }
     body.stores += static_cast<int>(std::holds_alternative<Write>(statement.action));
     const auto* let = std::get_if<Let>(&statement.action);
@@ -295,6 +296,7 @@ BodySummary summarise_body(const Graph& graph, const For& loop, const Lanes& lan
     body.operations.at(static_cast<std::size_t>(lanes.of(let->node).repeat)) +=
         instructions_of(graph, lanes, let->node);
     body.f64_operations += static_cast<int>(graph.type(let->node) == DType::F64);
+    body.wide_operations += static_cast<int>(width(graph.type(let->node)) == 64);
     body.loads += static_cast<int>(graph.op(let->node) == Op::Load);
     body.has_fma |= graph.op(let->node) == Op::Fma;
   });

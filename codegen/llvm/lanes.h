@@ -69,6 +69,7 @@ Lanes analyse_lanes(const aasm::Graph& graph, aasm::Facts& facts, const For& loo
 struct BodySummary {
   std::array<int, kMostRepeat + 1> operations{};  // how many have the shape Vector, by their repeat
   int f64_operations = 0;                         // among those
+  int wide_operations = 0;                        // on any 64-bit type
   int accumulators = 0;  // 32-bit vectors that a loop carries, and does little else than add to
   int loads = 0;
   int stores = 0;

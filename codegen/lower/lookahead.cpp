@@ -14,6 +14,7 @@ namespace {
 using namespace aasm;
 
 constexpr std::int64_t kStepsAhead = 256;
+constexpr std::int64_t kLanesAhead = 64;  // the serial part takes longer, so more would not pay
 constexpr Bits kFewSteps = 16;
 // The operations that a value must take to be worth a store and a load. A cipher has more.
 constexpr int kWorthAhead = 48;
@@ -76,7 +77,7 @@ For split_loop(Graph& graph, For loop, const Nodes& ahead, std::vector<Local>& l
   const Value step = new_step(length);
   const Nodes computed = replaced(graph, ahead, stepping_by(lane));
   Rewrite in_body = stepping_by(step);
-  For vectors{.step = lane.id, .lanes = true};
+  For vectors{.step = lane.id, .lanes = true, .most_lanes = kLanesAhead};
   Block reads;
   for (std::size_t k = 0; k < ahead.size(); ++k) {
     locals.push_back({graph.type(ahead[k]), kStepsAhead, false});

@@ -1,6 +1,7 @@
 #include "codegen/lower/nest.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "aasm/graph/structure.h"
 #include "aasm/graph/walk.h"
@@ -101,7 +102,12 @@ class NestWriter {
   }
 
   void lanes_loop(const Bindings& bindings) {
-    const std::int64_t most = order_.lanes.size() == 1 ? loops_.most_lanes() : kGrain;
+    std::int64_t most = kGrain;
+    if (order_.lanes.size() == 1) {
+      const std::int64_t steps = inliner_.most(inliner_.extent(order_.lanes[0], bindings));
+      const auto filled = static_cast<Bits>(std::clamp(steps, kLongestShort, kGrain));
+      most = std::min(loops_.most_lanes(), static_cast<std::int64_t>(std::bit_ceil(filled)));
+    }
     loops_.lanes(lanes_count(), bindings, most, [&](Value step) {
       lanes_step_ = step.id;
       inner_loops(order_.inner, at_lane(step, bindings));

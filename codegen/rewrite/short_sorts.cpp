@@ -14,7 +14,7 @@ namespace {
 
 using namespace aasm;
 
-constexpr double kLongestCountedRow = 64;
+constexpr double kLongestCountedRow = 64;  // half as long if its keys have 64 bits
 
 Value counted_order(Value along, Value key) {
   const Value size{along.graph, AxisNode(along).extent()};
@@ -44,7 +44,8 @@ Program count_short_sorts(const Program& program, SizeHints& sizes) {
       Nodes rows = graph.axes(rebuilt.id);
       std::erase(rows, sort->axis());
       if (std::ranges::any_of(rows, [&](NodeId row) { return sizes.is_long(row); }) &&
-          !sizes.exceeds(sort->axis(), kLongestCountedRow)) {
+          !sizes.exceeds(sort->axis(),
+                         kLongestCountedRow / (width(graph.type(sort->key())) == 64 ? 2 : 1))) {
         rebuilt = counted_order({&graph, sort->axis()}, {&graph, sort->key()});
       }
     }

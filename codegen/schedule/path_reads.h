@@ -18,7 +18,7 @@ struct PathReads {
   std::set<BufferId> across;    // the arrays that are read other than at the job's own path
   bool scans_paths = false;     // so the paths must run in order
   bool has_inner_loop = false;  // a reduction or a loop runs for each path
-  bool has_long_loop = false;   // and its count is no constant, as a search's or a sampler's is
+  bool has_long_loop = false;   // one other than a search or a rejection sampler
 };
 
 // `axis` stands for the path in the values, and has the extent `paths`. If there is none, every

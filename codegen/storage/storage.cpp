@@ -132,7 +132,10 @@ class StorageChooser {
       stored.layout = with_fastest(axes, fastest.value_or(axes.back()));
       return stored;
     }
-    if (rules_.wastes_words(id, demand)) fastest = axes.back();
+    // To waste half of each block once costs less than to transpose the words again and again.
+    const bool is_reread =
+        demand.is_swept_again && width(graph_.type(id)) == 64 && measures_.of(id).is_word;
+    if (rules_.wastes_words(id, demand) && !is_reread) fastest = axes.back();
     if (rules_.scans_own_rows(id, demand)) fastest = axes.back();
     if (!fastest) fastest = measures_.of(id).is_light ? axes.back() : traversals_.longest(axes);
     stored.layout = with_fastest(axes, *fastest);
@@ -282,6 +285,8 @@ class StorageChooser {
   }
 
   void enter_loop(LoopNode loop, const Nodes& axes, const Uses& uses) {
+    // Each step would pay for the idle lanes of a wide vector. The answer bounds their number.
+    if (axes.size() == 1 && !measures_.is_cheap_loop(loop.id())) rules_.sizes.length(axes[0]);
     Uses body;
     for (const ContextId context : uses) body.push_back(contexts_.enter(context, loop));
     hand_down(uses, loop.count());

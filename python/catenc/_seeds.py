@@ -19,6 +19,8 @@ _NUMPYS = "SeedSequence", *_ADVANCING
 
 def seed_of(given: Seed) -> int:
     """The rule is in the manual. Stored results depend on it, so it never changes."""
+    if type(given) is int and 0 <= given < 2**64:  # the tests below take microseconds
+        return given
     if any(is_instance(given, "numpy.random", name) for name in _NUMPYS):
         return _through_numpy(given)
     if not isinstance(given, SupportsIndex):

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 
 #include "aasm/graph/types.h"
 #include "python/core/lookups.h"
@@ -60,6 +61,46 @@ const NumpyApi& numpy_api() {
   return api;
 }
 
+// The base of a result, which keeps its memory alive. NumPy lets an array be made writable again
+// only if its base offers a writable buffer.
+struct ResultOwner {
+  PyObject head;
+  Array array;
+
+  static Array& array_of(PyObject* self) { return reinterpret_cast<ResultOwner*>(self)->array; }
+
+  static void destroy(PyObject* self) {
+    PyTypeObject* const type = Py_TYPE(self);
+    std::destroy_at(&array_of(self));
+    PyObject_Free(self);
+    Py_DECREF(type);
+  }
+
+  static int get_buffer(PyObject* self, Py_buffer* view, int flags) {
+    const Array& array = array_of(self);
+    const auto bytes = array.size() * static_cast<Py_ssize_t>(aasm::size_of(array.dtype()));
+    return PyBuffer_FillInfo(view, self, array.bytes(), bytes, 0, flags);
+  }
+};
+
+nb::object new_owner(Array array) {
+  static constinit PyObject* type = nullptr;
+  if (type == nullptr) {
+    std::array<PyType_Slot, 3> slots{{
+        {Py_tp_dealloc, reinterpret_cast<void*>(&ResultOwner::destroy)},
+        {Py_bf_getbuffer, reinterpret_cast<void*>(&ResultOwner::get_buffer)},
+    }};
+    PyType_Spec spec{"catenc._core._Memory", sizeof(ResultOwner), 0,
+                     Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots.data()};
+    type = PyType_FromSpec(&spec);
+  }
+  PyObject* const owner =
+      type == nullptr ? nullptr : PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(type), 0);
+  if (owner == nullptr) throw nb::python_error();
+  std::construct_at(&ResultOwner::array_of(owner), std::move(array));
+  return nb::steal(owner);
+}
+
 }  // namespace
 
 std::optional<Array> view_plain_numpy(nb::handle value) {
@@ -87,8 +128,7 @@ nb::object to_numpy(const Array& array) {
   for (std::size_t k = 0; k < rank; ++k) {
     strides[k] = array.strides()[k] * static_cast<std::int64_t>(aasm::size_of(type));
   }
-  nb::capsule owner(new Array(array),
-                    [](void* held) noexcept { delete static_cast<Array*>(held); });
+  nb::object owner = new_owner(array);
   const nb::object result =
       nb::steal(api.new_array(api.ndarray, static_cast<int>(rank), array.shape().data(),
                               std::ranges::find(kNumpyTypes, type, &NumpyType::type)->number,

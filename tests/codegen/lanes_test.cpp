@@ -45,3 +45,7 @@ TEST_CASE("contiguous axes become one loop") {
   CHECK(test::plan_of("randn(n, m, k) + arange(n)[:, None, None]").kernels.at(0).shared.size() ==
         2);
 }
+
+TEST_CASE("the columns of a draw of pairs share their blocks of four words") {
+  CHECK(words_used("x = rand(n, 2); x[:, 0] + x[:, 1]", Cipher::Philox) == 2);
+}

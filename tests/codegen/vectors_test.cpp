@@ -46,6 +46,7 @@ std::string ars_assembly(const std::string& cpu) {
 TEST_CASE("ARS gives the same words however the lanes share its blocks") {
   check_processors(
       "bits(n)[m:], bits(n, u64)[m:], randint(0, 2**40, n, i64), bits(n)[::m], bits(),"
+      "bits((n, 2))[:, 0], bits((n, 2))[m:, 1],"
       "bits(n, u64)[::-1], bits(n)[randint(0, n, 99)], bits((n, 4))[:, 2], bits(n)[arange(n) // 2]",
       {sized(3, 1), sized(1001, 3)}, runnable_processors());
 }
@@ -128,4 +129,14 @@ TEST_CASE("the greatest and least of many floats keep NaN and the sign of zero")
       CHECK((!std::signbit(greatest) && std::signbit(least)));
     }
   }
+}
+
+TEST_CASE("a remark says when ARS has no instructions to run on") {
+  const auto said = [](const std::string& words) {
+    return Shell()("catenc emit " + words + " -e 'rand(9)' --generator ars").err;
+  };
+  CHECK_THAT(said("asm --cpu x86-64-v4"), has("AES"));
+  CHECK_THAT(said("c"), has("AES"));
+  CHECK(said("asm --cpu znver3").empty());
+  CHECK(said("blueprint").empty());
 }

@@ -165,3 +165,11 @@ def test_a_numpy_of_another_binary_interface_is_refused() -> None:
             print(error)
     """
     assert "binary interface of NumPy 2" in python(script)
+
+
+def test_a_result_that_was_made_read_only_can_be_made_writable_again() -> None:
+    result = ct.Generator(1).rand(3)
+    result.flags.writeable = False
+    result.flags.writeable = True
+    result[:] = 2
+    assert result.tolist() == [2, 2, 2]
