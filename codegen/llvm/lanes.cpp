@@ -298,6 +298,7 @@ BodySummary summarise_body(const Graph& graph, const For& loop, const Lanes& lan
     body.f64_operations += static_cast<int>(graph.type(let->node) == DType::F64);
     body.wide_operations += static_cast<int>(width(graph.type(let->node)) == 64);
     body.loads += static_cast<int>(graph.op(let->node) == Op::Load);
+    body.has_ars |= graph.op(let->node) == Op::Ars;
     body.has_fma |= graph.op(let->node) == Op::Fma;
   });
   return body;

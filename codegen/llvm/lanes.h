@@ -74,6 +74,7 @@ struct BodySummary {
   int loads = 0;
   int stores = 0;
   bool has_fma = false;
+  bool has_ars = false;
   bool has_loop = false;
   bool diverges = false;  // in one of its loops
 };
