@@ -94,8 +94,9 @@ void VectorMemory::move(Direction direction, const std::string& in_spill,
 }
 
 // A broken run, as at the end of a rolled row, usually consists of a few shorter ones. Each moves
-// a piece at a time, with the last piece overlapping. Lanes that fill no piece move one by one.
-// After two such runs in a row more are likely, and many lanes move so without a test.
+// a piece at a time, with the first and last overlapping, so that the rest are aligned in the spill
+// area. Lanes that fill no piece move one by one. After two such runs in a row more are likely, and
+// many lanes move so without a test.
 void VectorMemory::transfer_runs(Direction direction, const std::string& spill,
                                  const std::string& base, DType type, const RunFinder& runs) {
   IrWriter& out = *out_;
@@ -115,15 +116,14 @@ void VectorMemory::transfer_runs(Direction direction, const std::string& spill,
       const std::string in_spill = out.address(spill, type, lane);
       move(direction, in_spill, out.address(base, type, runs.index_in(lane)), type, 0);
     });
-    const std::string in_spill = out.address(spill, type, begin);
-    const std::string in_array = out.address(base, type, run.start);
-    const Ir last = out.binary("sub", length, ir_index(count));
-    out.counted_loop(ir_index(0), out.select(by_lanes, ir_index(0), length), count,
-                     [&](const Ir& offset) {
-                       const Ir place = out.intrinsic("smin", {offset, last});
-                       move(direction, out.address(in_spill, type, place),
-                            out.address(in_array, type, place), type, count);
-                     });
+    const std::string in_array = out.address(base, type, out.binary("sub", run.start, begin));
+    const Ir aligned = out.binary("and", begin, ir_index(-count));
+    const Ir last = out.binary("sub", end, ir_index(count));
+    out.counted_loop(aligned, out.select(by_lanes, aligned, end), count, [&](const Ir& piece) {
+      const Ir lane = out.intrinsic("smin", {out.intrinsic("smax", {piece, begin}), last});
+      move(direction, out.address(spill, type, lane), out.address(in_array, type, lane), type,
+           count);
+    });
     return IrWriter::State{end, by_lanes};
   };
   const auto has_more = [&](const Ir&, const IrWriter::State& state) {

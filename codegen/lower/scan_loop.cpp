@@ -71,6 +71,19 @@ bool ScanLoop::is_cheap() const {
   return is_direct && operations <= kOperationsPerNode * nodes_.size();
 }
 
+// Whether the nodes are no more than one scan's results, and offsets to store them at.
+bool ScanLoop::is_bare_scan() const {
+  const Graph& graph = inliner_->graph();
+  bool is_bare = scans_.size() == 1;
+  walk(nodes_, [&](NodeId id, Worklist& next) {
+    if (!is_bare || !graph.varies_with(id, axis_) || id == axis_ || id == scans_[0]) return;
+    const Op op = graph.op(id);
+    is_bare = op == Op::Result || op == Op::Join;
+    next.add(graph.operands(id));
+  });
+  return is_bare;
+}
+
 Bindings ScanLoop::bindings_at(const Chunk& chunk, Value place) const {
   return bind(bindings_, axis_, join(chunk.number, like(place, kChunk), place));
 }
@@ -94,6 +107,7 @@ void ScanLoop::in_any_order(const Chunk& chunk, const Take& take) const {
   if (out.in_lanes()) {
     return out.serial(chunk.size, [&](Value place) { take(place, advance_in_lane(chunk, place)); });
   }
+  const bool ends_with_scan = is_bare_scan();
   std::vector<TupleArray> scanned;
   const auto produce = [&](NodeSpan nodes, const Take& into) {
     out.lanes(chunk.size, [&](Value place) {
@@ -113,14 +127,20 @@ void ScanLoop::in_any_order(const Chunk& chunk, const Take& take) const {
     produce(elements, [&](Value place, const Values& element) { before.write(place, element); });
     const auto step = [&](Value place, const Values& state) {
       Values next = reducer.step(state, before.read(place));
-      after.write(place, next);
+      if (ends_with_scan) {
+        const Bindings here = bindings_at(chunk, place);
+        inliner_->define(scans_[k], here, next);
+        take(place, inliner_->values(nodes_, here));
+      } else {
+        after.write(place, next);
+      }
       return next;
     };
     running_[k].write(out.index(0),
                       out.carrying(chunk.size, running_[k].read(out.index(0)), false, step));
     scanned.push_back(after);
   }
-  produce(nodes_, take);
+  if (!ends_with_scan) produce(nodes_, take);
 }
 
 Values ScanLoop::in_order(const Chunk& chunk, const Values& state, const Fold& step) const {

@@ -9,6 +9,7 @@
 //                                 for j:            total += before[j]; after[j] = total
 //                                 for j, as lanes:  y[j] = g(after[j])
 //
+// With no g to speak of, the serial loop stores y itself, while it waits for its additions.
 // Inside a lanes loop no tiles are needed: each lane steps through a row of its own.
 #pragma once
 
@@ -55,6 +56,7 @@ class ScanLoop {
   Values in_order(const Chunk& chunk, const Values& state, const Fold& step) const;
 
  private:
+  [[nodiscard]] bool is_bare_scan() const;
   [[nodiscard]] Bindings bindings_at(const Chunk& chunk, Value place) const;
   [[nodiscard]] Values advance_in_lane(const Chunk& chunk, Value place) const;
 
