@@ -19,7 +19,7 @@ int choose_width(const BodySummary& body, std::int64_t steps, double entries,
   const int repeat = body.operations[4] >= kLongBody ? 4 : body.operations[2] >= kLongBody ? 2 : 1;
   const bool is_brief = static_cast<double>(steps) * entries <= kFewSteps && !body.has_loop;
   const bool mostly_stores = body.stores >= kManyStores && !body.has_loop;
-  int registers = body.has_ars ? 8 : 2;
+  int registers = body.has_ars || body.indexed_loads > 0 ? 8 : 2;
   if (total >= kHugeBody || mostly_stores || (body.has_fma && !target.has_fma) || is_brief) {
     registers = repeat;
   } else if (total >= kLongBody || body.has_loop) {

@@ -4,7 +4,8 @@
 // So a vector is usually several registers wide, which gives the processor several chains to
 // overlap. Counted in registers of 32-bit lanes, it has:
 //
-//   2           for a short body, which is bound by memory; 8 if it waits for the rounds of ARS
+//   2           for a short body, which is bound by memory
+//   8           for one that waits for the rounds of ARS, or tests each vector for a run
 //   16          for a long body of 32-bit values, so that codegen/cpu/batch.h can overlap its parts
 //   4           for any other long body, or one that holds a loop
 //   8           the same, if much of it has repeating lanes, and so fills fewer registers

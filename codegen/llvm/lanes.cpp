@@ -297,7 +297,11 @@ BodySummary summarise_body(const Graph& graph, const For& loop, const Lanes& lan
         instructions_of(graph, lanes, let->node);
     body.f64_operations += static_cast<int>(graph.type(let->node) == DType::F64);
     body.wide_operations += static_cast<int>(width(graph.type(let->node)) == 64);
-    body.loads += static_cast<int>(graph.op(let->node) == Op::Load);
+    if (graph.op(let->node) == Op::Load) {
+      const LaneShape& index = lanes.of(graph.operand(let->node, 0));
+      ++body.loads;
+      body.indexed_loads += static_cast<int>(index.kind == Kind::Vector && !index.from_data);
+    }
     body.has_ars |= graph.op(let->node) == Op::Ars;
     body.has_fma |= graph.op(let->node) == Op::Fma;
   });

@@ -72,6 +72,7 @@ struct BodySummary {
   int wide_operations = 0;                        // on any 64-bit type
   int accumulators = 0;  // 32-bit vectors that a loop carries, and does little else than add to
   int loads = 0;
+  int indexed_loads = 0;  // among those: whose index is a Vector that follows from indices alone
   int stores = 0;
   bool has_fma = false;
   bool has_ars = false;
