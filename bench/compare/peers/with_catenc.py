@@ -47,17 +47,17 @@ def main(n, steps={j.STEPS}):
 BOOTSTRAP = "def main(data, n): return mean(data[randint(0, len(data), (n, len(data)))], axis=1)"
 
 ISING = f"""
-def update(spins, sites):
+def update(spins, sites, limit):
     around = roll(spins, 1, 0) + roll(spins, -1, 0) + roll(spins, 1, 1) + roll(spins, -1, 1)
-    flips = sites & (rand(spins.shape) < exp({-2 * j.BETA} * spins * around))
-    return where(flips, -spins, spins)
+    return where(sites & (spins * around <= limit), -spins, spins)
 
 def main(n, sweeps={j.SWEEPS}):
     black = (arange(n)[:, None] + arange(n)) % 2 == 0
-    spins = ones((n, n))
+    spins = ones((n, n), i8)
     for sweep in range(sweeps):
-        spins = update(spins, black)
-        spins = update(spins, ~black)
+        limit = i8(exponential({0.5 / j.BETA}, (n, n)))
+        spins = update(spins, black, limit)
+        spins = update(spins, ~black, limit)
     return spins
 """
 

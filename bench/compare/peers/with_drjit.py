@@ -137,13 +137,15 @@ class Peer(BasePeer):
             y, x = site // n, site % n
             spins = dr.ones(Float, n * n)
             for half in range(2 * j.SWEEPS):
+                if half % 2 == 0:
+                    limit = dr.log(1 - source.next_float32()) * (-0.5 / j.BETA)
                 around = sum(
                     dr.gather(Float, spins, (y + down) % n * n + (x + right) % n)
                     for down, right in ((1, 0), (n - 1, 0), (0, 1), (0, n - 1))
                 )
-                lucky = source.next_float32() < dr.exp(-2 * j.BETA * spins * around)
+                lucky = spins * around <= limit
                 spins = dr.select(lucky & ((x + y) % 2 == half % 2), -spins, spins)
-                dr.eval(spins, source.state)
+                dr.eval(spins, limit, source.state)
             return spins
 
         return self.call(run, n * n)

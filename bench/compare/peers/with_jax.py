@@ -128,14 +128,13 @@ class Peer(BasePeer):
     def ising(self, n: int) -> Call:
         def run(key: Any, black: Any) -> Any:
             def sweep(spins: Any, key: Any) -> Any:
-                chance = random.uniform(key, (n, n), F32)
+                limit = (random.exponential(key, (n, n), F32) * (0.5 / j.BETA)).astype(jnp.int8)
                 for sites in (black, ~black):
                     around = sum(jnp.roll(spins, by, axis) for by in (1, -1) for axis in (0, 1))
-                    flips = sites & (chance < jnp.exp(-2 * j.BETA * spins * around))
-                    spins = jnp.where(flips, -spins, spins)
+                    spins = jnp.where(sites & (spins * around <= limit), -spins, spins)
                 return spins, None
 
-            return lax.scan(sweep, jnp.ones((n, n), F32), random.split(key, j.SWEEPS))[0]
+            return lax.scan(sweep, jnp.ones((n, n), jnp.int8), random.split(key, j.SWEEPS))[0]
 
         return self.call(run, j.checkerboard(n))
 
