@@ -19,7 +19,7 @@ constexpr int kLeastStaggered = 16;
 constexpr int kStaggeredGroups = 4;
 // A group starts when the one before has done this share of its operations, or at most so many.
 constexpr double kStaggerShare = 0.15;
-constexpr double kLongestStagger = 16;
+constexpr double kLongestStagger = 20;
 
 // Interleaving takes at most so many pieces. It tries to write kLatency pieces between a result and
 // its use, and looks among the next kLookahead operations for them.
