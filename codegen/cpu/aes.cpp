@@ -55,14 +55,6 @@ ArsBlock call_tables(IrWriter& out, CpuFrame& frame, const Ir& seed, const Ir& b
           out.load(out.address(result, DType::U64, ir_index(1)), DType::U64, 0)};
 }
 
-// The vectors, which are equally long, as one.
-Ir concatenated(IrWriter& out, std::span<const Ir> parts) {
-  if (parts.size() == 1) return parts[0];
-  const Ir first = concatenated(out, parts.first(parts.size() / 2));
-  const Ir second = concatenated(out, parts.last(parts.size() / 2));
-  return out.shuffle(first, second, 2 * first.lanes, [](int lane) { return lane; });
-}
-
 // One Ars node of a lanes loop. The blocks of a piece are numbered in the order of its registers.
 class ArsVector {
  public:
@@ -114,14 +106,14 @@ class ArsVector {
           call_tables(out, c_.frame, seed, out.element(in_register(block_, k, j), 0));
       const Ir low = out.splat(halves[0], 1);
       states_[static_cast<std::size_t>(k)].push_back(
-          concatenated(out, std::array{low, out.splat(halves[1], 1)}));
+          out.concatenate(std::array{low, out.splat(halves[1], 1)}));
     }
   }
 
   // Piece k, once its registers are encrypted.
   Ir words(int k) {
     IrWriter& out = c_.out;
-    const Ir all = out.regroup(concatenated(out, states_[static_cast<std::size_t>(k)]), type_);
+    const Ir all = out.regroup(out.concatenate(states_[static_cast<std::size_t>(k)]), type_);
     const int words = 128 / width(type_);
     const auto picked = [&](const std::function<Bits(int place)>& word) {
       return out.shuffle(all, all, places_, [&](int place) {

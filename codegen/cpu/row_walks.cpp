@@ -38,15 +38,6 @@ std::unordered_set<NodeId> row_walks_of(const Graph& graph, const For& loop) {
 void transpose_rows(IrWriter& out, const std::string& area, const Rows& rows, DType type, int width,
                     int piece) {
   const Ir& stride = rows.stride;
-  const auto gathered = [&](std::vector<Ir> parts) {
-    for (int lanes = 2 * kRowColumns; parts.size() > 1; lanes *= 2) {
-      for (std::size_t k = 0; k < parts.size() / 2; ++k)
-        parts[k] =
-            out.shuffle(parts[2 * k], parts[2 * k + 1], lanes, [](int lane) { return lane; });
-      parts.resize(parts.size() / 2);
-    }
-    return parts[0];
-  };
   // Takes runs of `run` elements from a and b in turn, out of one half of each part.
   const auto unpacked = [&](const Ir& a, const Ir& b, int run, int half) {
     return out.shuffle(a, b, piece, [&](int lane) {
@@ -62,7 +53,7 @@ void transpose_rows(IrWriter& out, const std::string& area, const Rows& rows, DT
       parts.at(static_cast<std::size_t>(k % kRowColumns))
           .push_back(out.load(row, type, kRowColumns));
     std::vector<Ir> in;
-    for (const std::vector<Ir>& own : parts) in.push_back(gathered(own));
+    for (const std::vector<Ir>& own : parts) in.push_back(out.concatenate(own));
     for (int half = 0; half < 2; ++half) {
       const Ir first = unpacked(in[0], in[1], 1, half);
       const Ir second = unpacked(in[2], in[3], 1, half);
@@ -79,10 +70,9 @@ void transpose_rows(IrWriter& out, const std::string& area, const Rows& rows, DT
 Rows stage_long_rows(IrWriter& out, const std::string& stage, const Rows& rows, DType type,
                      const RowWalk& walk) {
   const Ir columns = ir_index(staged_columns(type));
-  const Ir& is_long = walk.is_long;
   const Ir aligned = out.binary("and", walk.step, ir_index(-staged_columns(type)));
   const Ir first = out.intrinsic("smin", {aligned, out.binary("sub", walk.count, columns)});
-  out.when(out.binary("and", is_long, out.compare("eq", walk.step, aligned)), [&] {
+  out.when(out.binary("and", walk.is_long, out.compare("eq", walk.step, aligned)), [&] {
     const std::string from = out.address(rows.address, type, out.binary("sub", first, walk.column));
     out.counted_loop(walk.first_lane, walk.end_lane, 1, [&](const Ir& lane) {
       const Ir lines = out.load(out.address(from, type, out.binary("mul", lane, rows.stride)), type,
@@ -91,8 +81,8 @@ Rows stage_long_rows(IrWriter& out, const std::string& stage, const Rows& rows, 
     });
   });
   const std::string staged = out.address(stage, type, out.binary("sub", walk.column, first));
-  return {out.select_address(is_long, staged, rows.address),
-          out.select(is_long, columns, rows.stride)};
+  return {out.select_address(walk.is_long, staged, rows.address),
+          out.select(walk.is_long, columns, rows.stride)};
 }
 
 }  // namespace catenc::codegen

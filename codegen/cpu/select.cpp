@@ -192,15 +192,16 @@ PieceWriter write_scalar_division(const SelectionContext& c, const VectorNode& n
 // that these carries are loaded, as an operand of the addition, from a table of zeros. Only a
 // vector that wraps computes them.
 
+bool takes_high_half(const Graph& graph, NodeId x) {
+  return graph.op(x) == Op::Shr && graph.constant_value(graph.operand(x, 1)) == Bits{32};
+}
+
 bool is_high_word(const SelectionContext& c, const VectorNode& node) {
   const Graph& graph = c.graph;
   const DType type = graph.type(node.id);
   if (graph.op(node.id) != Op::Cast || !is_integer(type) || width(type) != 32) return false;
   const NodeId shift = graph.operand(node.id, 0);
-  if (graph.op(shift) != Op::Shr || width(graph.type(shift)) != 64 ||
-      graph.constant_value(graph.operand(shift, 1)) != Bits{32}) {
-    return false;
-  }
+  if (!takes_high_half(graph, shift) || width(graph.type(shift)) != 64) return false;
   const LaneShape& shape = c.lanes.of(graph.operand(shift, 0));
   return shape.kind == Kind::Ramp && shape.stride < (Bits{1} << 31) / kGrain;
 }
@@ -241,10 +242,6 @@ PieceWriter write_high_word(const SelectionContext& c, const VectorNode& node) {
 }
 
 // Half of a word: u32(x) or u32(x >> 32), for a vector of 64 bits, is one shuffle of its registers.
-
-bool takes_high_half(const Graph& graph, NodeId x) {
-  return graph.op(x) == Op::Shr && graph.constant_value(graph.operand(x, 1)) == Bits{32};
-}
 
 bool is_half_of_word(const SelectionContext& c, const VectorNode& node) {
   const DType type = c.graph.type(node.id);

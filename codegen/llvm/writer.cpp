@@ -208,6 +208,13 @@ Ir IrWriter::shuffle(const Ir& a, const Ir& b, int lanes, const std::function<in
                 fmt::format("shufflevector {}, {}, {}", a.typed(), b.typed(), mask.typed()));
 }
 
+Ir IrWriter::concatenate(std::span<const Ir> parts) {
+  if (parts.size() == 1) return parts[0];
+  const Ir first = concatenate(parts.first(parts.size() / 2));
+  const Ir second = concatenate(parts.last(parts.size() / 2));
+  return shuffle(first, second, 2 * first.lanes, [](int lane) { return lane; });
+}
+
 Ir IrWriter::call(DType type, int lanes, const std::string& function,
                   const std::vector<Ir>& operands) {
   std::string types;

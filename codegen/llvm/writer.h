@@ -103,6 +103,7 @@ class IrWriter {
   Ir splat(const Ir& scalar, int lanes);  // the scalar in every lane
   // Each lane of the result is lane source(lane) of a and b joined.
   Ir shuffle(const Ir& a, const Ir& b, int lanes, const std::function<int(int lane)>& source);
+  Ir concatenate(std::span<const Ir> parts);  // equally long vectors, a power of two of them
   // A function whose result has its first operand's type: by its whole name, or an intrinsic whose
   // name ends in that type.
   Ir call(const std::string& function, const std::vector<Ir>& operands);
