@@ -111,6 +111,8 @@ class Declarations {
     app_.add_option("arguments", r.bindings, "the program, unless -e gives it, and its parameters")
         ->type_name("FILE NAME=VALUE");
     text("-e", "TEXT", "the program itself", [&r](const std::string& value) { r.text = value; });
+    choice<DType>("--float", "the type of new floats that name none (f32; f64 for NumPy's names)",
+                  r.options.real, {{"f32", DType::F32}, {"f64", DType::F64}});
     flag("--const-seed", "compile the seed in as a constant",
          [&r] { r.options.const_seed = true; });
     flag("--no-fold", "skip the algebraic simplifier", [&r] { r.options.fold = false; });

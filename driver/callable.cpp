@@ -130,6 +130,9 @@ PipelineOptions pipeline_options(const Options& options) {
     throw Error(fmt::format("cannot run on {} threads; ask for 1 to {}, or 0 for the default",
                             options.threads, runtime::kMaxThreads));
   }
+  if (options.real && options.real != DType::F32 && options.real != DType::F64) {
+    throw Error(fmt::format("the default float is f32 or f64, not {}", aasm::name(*options.real)));
+  }
   PipelineOptions pipeline;
   pipeline.backend = pipeline_backend(options.backend);
   pipeline.fold = options.fold;
@@ -173,7 +176,7 @@ Callable::~Callable() {
 front::TraceOptions Callable::trace_options(const Generator& generator) const {
   const Generator::State& state = Generator::State::of(generator);
   return {state.cipher, options_.const_seed ? std::optional(state.seed.load()) : std::nullopt,
-          reads_arguments_};
+          reads_arguments_, options_.real};
 }
 
 const Callable::Variant* Callable::find(const Binding& binding, const front::TraceOptions& trace,

@@ -18,6 +18,7 @@ struct TraceOptions {
   Cipher cipher = Cipher::Threefry;
   std::optional<std::uint64_t> const_seed;  // compiled in, instead of Op::Seed
   bool reads_arguments = true;  // whether the caller can look at its arrays after the call
+  std::optional<DType> real;    // as in Options
 };
 
 struct Scalar {

@@ -118,6 +118,7 @@ Shape from_object(const Given& given, As<Shape> /*type*/) {
 }
 
 DType from_object(const Given& given, As<DType> /*type*/) {
+  if (given.object.get<None>()) return default_float();
   const DType* type = given.object.get<DType>();
   if (!type) given.refuse("a type without quotes, like f32, i64 or bool");
   return *type;

@@ -27,7 +27,7 @@ using As = std::type_identity<T>;
 Tensor from_object(const Given& given, As<Tensor>);
 Tensors from_object(const Given& given, As<Tensors>);
 Shape from_object(const Given& given, As<Shape>);
-DType from_object(const Given& given, As<DType>);
+DType from_object(const Given& given, As<DType>);  // None is the default float
 
 // These shape the program, so they must be constants.
 int from_object(const Given& given, As<int>);

@@ -36,14 +36,14 @@ Tensor fill_with_integers(Tensor x, Tensor lo, const optional<Tensor>& hi) {
 // clang-format off
 std::vector<Builtin> native() {
   return {
-    {"rand(*size, dtype=f32)", catenc::rand, "Uniform in [0, 1)."},
-    {"randn(*size, dtype=f32)", randn, "Standard normal."},
+    {"rand(*size, dtype=None)", catenc::rand, "Uniform in [0, 1)."},
+    {"randn(*size, dtype=None)", randn, "Standard normal."},
     {"bits(size=None, dtype=u32)", sized<bits>, "The stream's own bits."},
     {"uniform(lo=0, hi=1, size=None, dtype=None)", sized<uniform>, "Uniform in [lo, hi)."},
     {"normal(mean=0, std=1, size=None, dtype=None)", sized<normal>, "Normal."},
     {"truncated_normal(lo, hi, size=None, *, mean=0, std=1, dtype=None)", sized<truncated_normal>, "Normal, given that it lies in [lo, hi]."},
     {"exponential(scale=1, size=None, dtype=None)", sized<exponential>, "Exponential, with a mean of `scale`."},
-    {"gumbel(size=None, dtype=f32)", sized<gumbel>, "Standard Gumbel."},
+    {"gumbel(size=None, dtype=None)", sized<gumbel>, "Standard Gumbel."},
     {"gamma(shape, scale=1, size=None, dtype=None)", sized<catenc::gamma>, "Gamma, with a mean of shape * scale."},
     {"beta(a, b, size=None, dtype=None)", sized<beta>, "Beta, with a mean of a / (a + b)."},
     {"randint(lo, hi=None, size=None, dtype=i32)", integers_from, "Integers in [lo, hi); `randint(n)` starts at 0."},

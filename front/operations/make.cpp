@@ -71,7 +71,7 @@ Tensor real_range(const Tensor& start, const Tensor& stop, const Tensor& step, D
 }  // namespace
 
 Tensor array(const Tensors& items, std::optional<DType> dtype) {
-  if (items.empty()) return zeros(0, dtype.value_or(DType::F32));
+  if (items.empty()) return zeros(0, dtype.value_or(default_float()));
   const DType type = dtype.value_or(concrete(common_type(items)));
   Tensors converted;
   for (const Tensor& item : items)

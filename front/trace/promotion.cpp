@@ -6,6 +6,7 @@
 
 #include "front/trace/checks.h"
 #include "front/trace/elements.h"
+#include "front/trace/trace_state.h"
 
 namespace catenc::front {
 namespace {
@@ -61,7 +62,13 @@ Type common_type(const Tensors& tensors) {
 
 Type floating(Type type) { return is_float(type.dtype) ? type : Type{DType::F64, true}; }
 
-DType concrete(Type type) { return type.weak && is_float(type.dtype) ? DType::F32 : type.dtype; }
+NumpyFloats::NumpyFloats()
+    : default_(&trace_state().default_float),
+      before_(std::exchange(*default_, Trace::current().options().real.value_or(DType::F64))) {}
+
+DType concrete(Type type) {
+  return type.weak && is_float(type.dtype) ? default_float() : type.dtype;
+}
 
 Value fits(Value x, DType type) {
   const DType from = x.type();
@@ -98,3 +105,5 @@ Value truth(const Tensor& x) {
 }
 
 }  // namespace catenc::front
+
+catenc::DType catenc::detail::default_float() { return front::trace_state().default_float; }

@@ -21,7 +21,23 @@ Type common_type(const Tensors& tensors);
 // The type of `/` and of the maths functions: a weak f64 in place of an integer or bool.
 Type floating(Type type);
 
-// The type of a new tensor that is filled with such values: f32 for a weak float.
+// The type of a new float tensor or draw that names none: f32, unless the options say otherwise.
+using detail::default_float;
+
+// While it lives, that default is NumPy's: f64, unless the options say otherwise.
+class NumpyFloats {
+ public:
+  NumpyFloats();
+  NumpyFloats(const NumpyFloats&) = delete;
+  NumpyFloats& operator=(const NumpyFloats&) = delete;
+  ~NumpyFloats() { *default_ = before_; }
+
+ private:
+  DType* default_;
+  DType before_;
+};
+
+// The type of a new tensor that is filled with such values: the default for a weak float.
 DType concrete(Type type);
 
 // Whether the true value of an integer lies in the range of an integer type.

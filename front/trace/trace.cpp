@@ -5,6 +5,7 @@
 #include "front/limits.h"
 #include "front/trace/checks.h"
 #include "front/trace/elements.h"
+#include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
 #include "front/trace/trace_state.h"
 
@@ -50,7 +51,8 @@ Tensor make_argument(std::size_t number, const aasm::Input& input) {
     trace_state().extents.insert(shape.back().id);
   }
   const Value elements = load(number, input, shape);
-  if (input.is_list) return make_listed(cast(elements, DType::F32), elements, shape);
+  if (input.is_list && default_float() == DType::F32)
+    return make_listed(cast(elements, DType::F32), elements, shape);
   Values strides;
   for (std::size_t k = 0; k < input.order.size(); ++k) strides.push_back(stride(number, k));
   return make_laid_out(elements, argument_layout(shape, strides, input));
@@ -81,6 +83,7 @@ Trace::Trace(std::span<const aasm::Input> inputs, const TraceOptions& options)
   try {
     state_->inputs.assign(inputs.begin(), inputs.end());
     state_->options = options;
+    state_->default_float = options.real.value_or(DType::F32);
     state_->bodies.push_back({.taken = truth_value(true),
                               .reached = truth_value(true),
                               .counter = leaf(Op::Counter, DType::U64),

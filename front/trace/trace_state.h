@@ -52,6 +52,7 @@ struct TraceState {
   Simplifier simplifier{*graph};
   std::vector<aasm::Input> inputs;
   TraceOptions options;
+  DType default_float = DType::F32;  // see front/trace/promotion.h
   Tensors arguments;
   aasm::Position position;
   bool guards_draw_order = false;

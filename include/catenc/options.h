@@ -1,5 +1,7 @@
-// How a program is compiled and run. Only `float_shifts` can change its results.
+// How a program is compiled and run. Only `float_shifts` and `real` can change its results.
 #pragma once
+
+#include <catenc/dtype.h>
 
 #include <cstdint>
 #include <functional>
@@ -33,6 +35,10 @@ struct Options {
   // which is 0 while the call compiles or waits for another thread. It may stop the call by
   // throwing, which leaves the generator as it was.
   std::function<void(double done)> progress{};
+
+  // F32 or F64: the type of new float tensors, draws and lists that name none. Unset, it is F32,
+  // but F64 for NumPy's names in a text.
+  std::optional<DType> real{};
 };
 
 }  // namespace catenc

@@ -2,8 +2,8 @@
 // docs/random.md has the formulas. The fills, such as `x.normal_()`, are members of Tensor.
 //
 // Parameters may be tensors, and broadcast to the size. An empty size is their broadcast shape.
-// An invalid parameter fails the call. Without a dtype, reals are f32 unless a parameter is a
-// tensor of another float type.
+// An invalid parameter fails the call. Without a dtype, reals are f32, or Options::real,
+// unless a parameter is a tensor of another float type.
 #pragma once
 
 #include <catenc/tensor.h>
@@ -14,8 +14,8 @@ namespace catenc {
 
 Tensor bits(const Shape& size = {}, DType dtype = DType::U32);
 
-Tensor rand(const Shape& size, DType dtype = DType::F32);  // in [0, 1)
-Tensor randn(const Shape& size, DType dtype = DType::F32);
+Tensor rand(const Shape& size, DType dtype = detail::default_float());  // in [0, 1)
+Tensor randn(const Shape& size, DType dtype = detail::default_float());
 
 // In [lo, hi).
 Tensor uniform(Tensor lo = 0, Tensor hi = 1, const Shape& size = {},
@@ -26,7 +26,7 @@ Tensor normal(Tensor mean = 0, Tensor stddev = 1, const Shape& size = {},
 Tensor truncated_normal(Tensor lo, Tensor hi, const Shape& size = {}, Tensor mean = 0,
                         Tensor stddev = 1, std::optional<DType> dtype = {});
 Tensor exponential(Tensor scale = 1, const Shape& size = {}, std::optional<DType> dtype = {});
-Tensor gumbel(const Shape& size = {}, DType dtype = DType::F32);
+Tensor gumbel(const Shape& size = {}, DType dtype = detail::default_float());
 Tensor gamma(Tensor shape, Tensor scale = 1, const Shape& size = {},
              std::optional<DType> dtype = {});
 Tensor beta(Tensor a, Tensor b, const Shape& size = {}, std::optional<DType> dtype = {});

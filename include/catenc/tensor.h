@@ -122,13 +122,17 @@ struct Axes {
   std::optional<std::vector<int>> list;
 };
 
-// Making tensors. Without a dtype, floats give f32 and integers i64.
+namespace detail {
+DType default_float();  // Options::real, or F32
+}  // namespace detail
+
+// Making tensors. Without a dtype, floats give f32, or Options::real, and integers i64.
 Tensor array(const Tensors& items, std::optional<DType> dtype = {});  // one for each first index
 Tensor copy(Tensor x);
 Tensor full(const Shape& shape, Tensor value, std::optional<DType> dtype = {});
-Tensor zeros(const Shape& shape, DType dtype = DType::F32);
-Tensor ones(const Shape& shape, DType dtype = DType::F32);
-Tensor empty(const Shape& shape, DType dtype = DType::F32);  // zeros
+Tensor zeros(const Shape& shape, DType dtype = detail::default_float());
+Tensor ones(const Shape& shape, DType dtype = detail::default_float());
+Tensor empty(const Shape& shape, DType dtype = detail::default_float());  // zeros
 Tensor full_like(Tensor x, Tensor value, std::optional<DType> dtype = {});
 Tensor zeros_like(Tensor x, std::optional<DType> dtype = {});
 Tensor ones_like(Tensor x, std::optional<DType> dtype = {});
@@ -136,7 +140,7 @@ Tensor empty_like(Tensor x, std::optional<DType> dtype = {});
 Tensor arange(Tensor stop, std::optional<DType> dtype = {});
 Tensor arange(Tensor start, Tensor stop, Tensor step = 1, std::optional<DType> dtype = {});
 Tensor linspace(Tensor start, Tensor stop, Tensor num = 50, bool endpoint = true,
-                DType dtype = DType::F32);
+                DType dtype = detail::default_float());
 
 // Types.
 Tensor astype(Tensor x, DType dtype);

@@ -82,6 +82,7 @@ def options(
     fold: bool,
     const_seed: bool,
     float_shifts: FloatShifts | None,
+    real: str | None,
     /,
 ) -> Options: ...
 

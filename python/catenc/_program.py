@@ -15,6 +15,7 @@ class Options(TypedDict, total=False):
     fold: bool
     const_seed: bool
     float_shifts: Literal["exact", "intent"] | None
+    float: Literal["f32", "f64"] | None
 
 
 def read_options(options: Options) -> _core.Options:
@@ -26,7 +27,9 @@ def read_options(options: Options) -> _core.Options:
             )
         if not isinstance(value, kinds.get(name, object)):
             raise TypeError(f"the option '{name}' takes {kinds[name].__name__}, not {value!r}")
-    shifts = options.get("float_shifts")
+    shifts, real = options.get("float_shifts"), options.get("float")
+    if real not in (None, "f32", "f64"):
+        raise _core.Error(f"unknown float {real!r}; choose from f32, f64")
     return _core.options(
         choose(_core.Backend, "back end", options.get("backend", "llvm")),
         options.get("threads", 0),
@@ -34,6 +37,7 @@ def read_options(options: Options) -> _core.Options:
         options.get("fold", True),
         options.get("const_seed", False),
         None if shifts is None else choose(_core.FloatShifts, "float_shifts", shifts),
+        real,
     )
 
 

@@ -72,7 +72,7 @@ void warn(const std::string& remark) {
 }
 
 Options make_options(Backend backend, int threads, std::string cpu, bool fold, bool const_seed,
-                     std::optional<FloatShifts> float_shifts) {
+                     std::optional<FloatShifts> float_shifts, std::optional<std::string> real) {
   Options options{.backend = backend,
                   .threads = threads,
                   .cpu = std::move(cpu),
@@ -80,7 +80,8 @@ Options make_options(Backend backend, int threads, std::string cpu, bool fold, b
                   .const_seed = const_seed,
                   .float_shifts = float_shifts,
                   .remark = warn,
-                  .progress = [](double /*done*/) { poll_signals(); }};
+                  .progress = [](double /*done*/) { poll_signals(); },
+                  .real = real ? aasm::parse_type(*real) : std::nullopt};
   driver::pipeline_options(options);  // refuses bad ones now, and not at the first call
   return options;
 }
@@ -135,7 +136,7 @@ void bind_programs(nb::module_& module) {
   bind_choices(module);
   const nb::class_<Options> options(module, "Options");
   module.def("options", make_options, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-             nb::arg().none());
+             nb::arg().none(), nb::arg().none());
   nb::class_<Program>(module, "Program").def_prop_ro("parameters", [](const Program& program) {
     return Callable::as_program(program.callable).parameters();
   });
