@@ -24,6 +24,7 @@ std::optional<T> read_whole(std::string_view text) {
 Object default_value(std::string_view text) {
   if (text == "None") return None{};
   if (text == "()") return Tuple({});
+  if (text.starts_with('\'')) return std::string(text.substr(1, text.size() - 2));
   if (text == "True" || text == "False") return Tensor(text == "True");
   if (const auto integer = read_whole<std::int64_t>(text)) return Tensor(*integer);
   if (const auto number = read_whole<double>(text)) return Tensor(*number);
@@ -33,7 +34,7 @@ Object default_value(std::string_view text) {
 
 std::vector<BuiltinGroup> whole_table() {
   std::vector<BuiltinGroup> groups;
-  for (const auto part : {tensor_builtins, sampler_builtins})
+  for (const auto part : {tensor_builtins, maths_builtins, control_builtins, sampler_builtins})
     std::ranges::move(part(), std::back_inserter(groups));
   return groups;
 }

@@ -12,8 +12,8 @@ namespace catenc::front {
 class Builtin {
  public:
   // `text` is the signature in Python's notation, or a bare name for a constant. A default is None,
-  // True, False, (), a number or a type. The function has one C++ parameter for each in the text,
-  // of any type that front/builtins/conversion.h converts to.
+  // True, False, (), a number, a 'string' or a type. The function has one C++ parameter for each in
+  // the text, of any type that front/builtins/conversion.h converts to.
   template <class Result, class... Parameters>
   Builtin(std::string_view text, Result (*function)(Parameters...), std::string_view doc,
           std::string_view advice = {})
@@ -51,6 +51,8 @@ struct BuiltinGroup {
 
 // The parts of the table, each in a file of its own.
 std::vector<BuiltinGroup> tensor_builtins();
+std::vector<BuiltinGroup> maths_builtins();
+std::vector<BuiltinGroup> control_builtins();
 std::vector<BuiltinGroup> sampler_builtins();
 
 // The whole table, in the order of the reference page.

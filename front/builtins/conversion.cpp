@@ -134,6 +134,12 @@ bool from_object(const Given& given, As<bool> /*type*/) {
   return constant_number(given, "True or False") != 0;
 }
 
+std::string from_object(const Given& given, As<std::string> /*type*/) {
+  const std::string* text = given.object.get<std::string>();
+  if (!text) given.refuse("a string in quotes");
+  return *text;
+}
+
 std::vector<int> from_object(const Given& given, As<std::vector<int>> /*type*/) {
   const std::optional<Tuple> tuple = sequence_of(given.object);
   if (!tuple) return {as<int>(given)};

@@ -32,6 +32,7 @@ DType from_object(const Given& given, As<DType>);  // None is the default float
 // These shape the program, so they must be constants.
 int from_object(const Given& given, As<int>);
 bool from_object(const Given& given, As<bool>);
+std::string from_object(const Given& given, As<std::string>);
 std::vector<int> from_object(const Given& given, As<std::vector<int>>);
 Axes from_object(const Given& given, As<Axes>);
 

@@ -33,8 +33,9 @@ struct Range {
 
 // Each gives the variables after the loop. A variable keeps its shape and type, but a weak start
 // takes the body's; a weak False takes any. A body that is known never to run is not traced.
+// `goes_on`, if given, is asked after each step of a `for` whether to take another.
 Tensors trace_for(const Range& range, const Tensors& variables, const ForBody& body,
-                  const Names& names = {});
+                  const Names& names = {}, const WhileCondition& goes_on = {});
 Tensors trace_while(const WhileCondition& condition, const Tensors& variables,
                     const WhileBody& body, const Names& names = {});
 

@@ -22,7 +22,7 @@ class LoopTracer {
  public:
   using Body = std::function<Tensors(Value step, const Tensors& variables)>;
 
-  // `runs` says whether there is a first step. A counted loop has no condition.
+  // `runs` says whether there is a first step. A loop that takes every step has no condition.
   LoopTracer(Value count, Value runs, const Tensors& variables, Names names, Body body,
              WhileCondition condition = {});
 

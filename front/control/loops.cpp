@@ -27,7 +27,7 @@ Value has_failed() {
 }  // namespace
 
 Tensors trace_for(const Range& range, const Tensors& variables, const ForBody& body,
-                  const Names& names) {
+                  const Names& names, const WhileCondition& goes_on) {
   const Progression indices = progression(range.start, range.stop, range.step, "range");
   // Both sides of a branch are computed, so a loop on the side that is not taken must not run.
   const Value count = simplified(select(trace_state().bodies.back().taken, indices.count, 0));
@@ -37,7 +37,7 @@ Tensors trace_for(const Range& range, const Tensors& variables, const ForBody& b
     indices.bound(index);
     return body(index, current);
   };
-  return LoopTracer(count, simplified(count > 0), variables, names, at_step).run();
+  return LoopTracer(count, simplified(count > 0), variables, names, at_step, goes_on).run();
 }
 
 Tensors trace_while(const WhileCondition& condition, const Tensors& variables,

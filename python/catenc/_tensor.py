@@ -94,9 +94,11 @@ def operand(value: Any) -> Any:
         return slice(operand(value.start), operand(value.stop), operand(value.step))
     if (dtype := dtype_of(value)) is not None:
         return dtype.name
+    if isinstance(value, str):
+        return value
     if _arrays.is_array(value):
         return _core.capture(_arrays.captured(value))
-    shown = repr(value) if isinstance(value, str | type) else type(value).__name__
+    shown = repr(value) if isinstance(value, type) else type(value).__name__
     raise TypeError(f"expected a tensor, a number, a list or one of catenc's types, not {shown}")
 
 

@@ -29,7 +29,9 @@ front::Object to_object(nb::handle value) {
   if (nb::isinstance<nb::tuple>(value)) return front::Tuple(to_objects(value));
   if (nb::isinstance<nb::list>(value)) return front::Tuple(to_objects(value), true);
   if (nb::isinstance<nb::str>(value)) {
-    return aasm::parse_type(nb::cast<std::string_view>(value)).value();
+    auto text = nb::cast<std::string>(value);
+    if (const std::optional<DType> type = aasm::parse_type(text)) return *type;
+    return text;
   }
   if (nb::isinstance<nb::slice>(value)) {
     const auto bound = [&](const char* name) {
