@@ -9,8 +9,8 @@ _MANY = 200
 
 ADVICE = (
     "this line was traced {} times, because Python's own loops are unrolled, and each copy is "
-    "compiled; write the loop as x = catenc.loop(steps, lambda t, x: ..., x), or with "
-    "catenc.while_loop, which compile the body once"
+    "compiled; use catenc.script in place of catenc.jit, which compiles a loop's body once, or "
+    "write the loop as x = catenc.loop(steps, lambda t, x: ..., x)"
 )
 
 

@@ -26,7 +26,7 @@ def unrolled(steps: int, s: Any) -> Any:
 def test_hundreds_of_like_steps_get_one_remark_that_names_the_line_and_the_loop_to_use() -> None:
     (remark,) = remarks_of(lambda n: unrolled(252, ct.randn(n)))
     assert f"test_unrolling.py:{unrolled.__code__.co_firstlineno + 2}:" in remark
-    assert "252 times" in remark and "catenc.loop(" in remark
+    assert "252 times" in remark and "catenc.script" in remark and "catenc.loop(" in remark
 
 
 def test_a_few_dozen_steps_get_none() -> None:
