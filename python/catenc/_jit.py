@@ -7,13 +7,18 @@ import inspect
 import sys
 import types
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, Unpack, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack, overload
 
 from catenc import _arguments, _core, _positions
 from catenc._control import listed
 from catenc._program import Options, Program, read_options
 from catenc._tensor import wrap
 from catenc._watch import Watch
+
+if TYPE_CHECKING:
+    from catenc._typed_calls import Jitted
+
+Decorated = TypeVar("Decorated", bound=Callable[..., Any])
 
 # python/core/function_calls.cpp reads the fields of these two by position.
 
@@ -52,6 +57,7 @@ class Function(Program):
         self._static = static
         self._options = options
         self._core_options = read_options(options)
+        self._progress = options.get("progress")
         # The extension module reads these two, and asks `_lay_out` or `_specialise` for more.
         self._layouts: list[_Layout] = []
         self._programs: dict[tuple[Any, ...], _Traced] = {}
@@ -59,7 +65,7 @@ class Function(Program):
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         if not _core.is_tracing():
             return _core.call_function(self, self.parameters, args, kwargs)
-        generator, out = _core.take_call_options(self.parameters, kwargs)
+        generator, out, _ = _core.take_call_options(self.parameters, kwargs)
         if generator is not None or out is not None:
             raise _core.Error("inside another jit function, a call takes no generator and no out")
         return self._function(*args, **kwargs)
@@ -145,12 +151,12 @@ def _results(returned: Any) -> tuple[_core.ResultForm, dict[str, Any]]:
 
 @overload
 def jit(
-    function: Callable[..., Any], /, *, static: str | Iterable[str] = (), **options: Unpack[Options]
-) -> Program: ...
+    function: Decorated, /, *, static: str | Iterable[str] = (), **options: Unpack[Options]
+) -> Jitted[Decorated]: ...
 @overload
 def jit(
     *, static: str | Iterable[str] = (), **options: Unpack[Options]
-) -> Callable[[Callable[..., Any]], Program]: ...
+) -> Callable[[Decorated], Jitted[Decorated]]: ...
 def jit(
     function: Callable[..., Any] | None = None,
     /,

@@ -5,6 +5,7 @@ from typing import Any, Literal, SupportsIndex, TypedDict
 
 from catenc import _core
 from catenc._generator import choose
+from catenc._progress import Progress, checked
 from catenc._shards import Shards
 
 
@@ -16,6 +17,7 @@ class Options(TypedDict, total=False):
     const_seed: bool
     float_shifts: Literal["exact", "intent"] | None
     float: Literal["f32", "f64"] | None
+    progress: Progress
 
 
 def read_options(options: Options) -> _core.Options:
@@ -27,6 +29,7 @@ def read_options(options: Options) -> _core.Options:
             )
         if not isinstance(value, kinds.get(name, object)):
             raise TypeError(f"the option '{name}' takes {kinds[name].__name__}, not {value!r}")
+    checked(options.get("progress"))
     shifts, real = options.get("float_shifts"), options.get("float")
     if real not in (None, "f32", "f64"):
         raise _core.Error(f"unknown float {real!r}; choose from f32, f64")
@@ -47,13 +50,15 @@ class Program(abc.ABC):
     parameters: tuple[str, ...]
     """Their names, in the order of positional arguments."""
 
+    _progress: Progress = None  # the option, which the extension module reads at each call
+
     @abc.abstractmethod
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         """Runs the program, and gives NumPy arrays: one, a tuple or a dict of them, or None.
 
         `generator=` is what it draws from. `out=` takes an array, or a tuple of arrays, to write
         the results to, and is then what the call gives. If an argument is on a GPU, so are the
-        results, as `GpuArray`s.
+        results, as `GpuArray`s. `progress=` is True for a bar, or a function of the share done.
         """
 
     def shards(self, count: SupportsIndex, /, *args: Any, **kwargs: Any) -> Shards:
@@ -61,9 +66,9 @@ class Program(abc.ABC):
 
         The results must come from reductions over the paths; if not, an Error gives the reason.
         """
-        generator, out = _core.take_call_options(self.parameters, kwargs)
-        if out is not None:
-            raise TypeError("a call in shards takes no out")
+        generator, out, progress = _core.take_call_options(self.parameters, kwargs)
+        if out is not None or progress is not None:
+            raise TypeError("a call in shards takes no out and no progress")
         return Shards(self, count, args, kwargs, _core.generator_of(generator))
 
     @abc.abstractmethod

@@ -26,6 +26,7 @@ class _Text(Program):
             choose(_core.Syntax, "syntax", syntax),
             read_options(options),
         )
+        self._progress = options.get("progress")
         self.parameters = tuple(self._program.parameters)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:

@@ -13,6 +13,7 @@
 #include "python/core/lookups.h"
 #include "python/core/numpy.h"
 #include "python/core/objects.h"
+#include "python/core/progress.h"
 
 namespace catenc::python {
 namespace {
@@ -64,6 +65,7 @@ bool is_in_backward_pass() {
 }
 
 nb::object take_keyword(nb::handle name, nb::handle parameters, const nb::dict& kwargs) {
+  if (kwargs.size() == 0) return nb::none();
   nb::object value = find_item(kwargs, name);
   if (!value) return nb::none();
   const int is_own = PySequence_Contains(parameters.ptr(), name.ptr());
@@ -116,7 +118,29 @@ void Values::name_last(std::string name) {
   arguments_.back() = arg(std::move(name), std::move(arguments_.back()));
 }
 
-nb::object Call::make(nb::handle generator, nb::handle out) && {
+nb::object Call::make(const CallOptions& options) && {
+  static constinit Global checked("catenc._progress", "checked");
+  static constinit Global new_bar("catenc._progress", "Bar");
+  const auto& [generator, out, progress] = options;
+  if (progress.is_none() || progress.is(Py_False)) return make(generator, out);
+  const bool has_bar = progress.is(Py_True);
+  const nb::object listener = has_bar ? call_python(*new_bar) : call_python(*checked, progress);
+  const auto clear = [&] {
+    if (has_bar) call_python(nb::getattr(listener, "clear"));
+  };
+  nb::object results;
+  try {
+    const Reporting reporting(listener);
+    results = make(generator, out);
+  } catch (const std::exception&) {
+    clear();
+    throw;
+  }
+  clear();
+  return results;
+}
+
+nb::object Call::make(nb::handle generator, nb::handle out) {
   static constinit Global call_for_pytorch("catenc._pytorch", "call");
   static constinit Name state("_state");
   const nb::object chosen = generator_of(generator);
@@ -217,8 +241,16 @@ nb::object Call::combine(Generator& generator, std::int64_t shards,
 CallOptions take_call_options(nb::handle parameters, const nb::dict& kwargs) {
   static constinit Name generator("generator");
   static constinit Name out("out");
-  if (kwargs.size() == 0) return {nb::none(), nb::none()};
-  return {take_keyword(*generator, parameters, kwargs), take_keyword(*out, parameters, kwargs)};
+  static constinit Name progress("progress");
+  return {take_keyword(*generator, parameters, kwargs), take_keyword(*out, parameters, kwargs),
+          take_keyword(*progress, parameters, kwargs)};
+}
+
+CallOptions take_call_options(nb::handle program, nb::handle parameters, const nb::dict& kwargs) {
+  static constinit Name by_default("_progress");
+  CallOptions options = take_call_options(parameters, kwargs);
+  if (options.progress.is_none()) options.progress = nb::getattr(program, *by_default);
+  return options;
 }
 
 void bind_calls(nb::module_& module) {
@@ -231,8 +263,8 @@ void bind_calls(nb::module_& module) {
   module.def("generator_of", generator_of, nb::arg().none());
   module.def("is_in_backward_pass", is_in_backward_pass);
   module.def("take_call_options", [](const nb::tuple& parameters, const nb::dict& kwargs) {
-    const auto [generator, out] = take_call_options(parameters, kwargs);
-    return nb::make_tuple(generator, out);
+    const auto [generator, out, progress] = take_call_options(parameters, kwargs);
+    return nb::make_tuple(generator, out, progress);
   });
 }
 

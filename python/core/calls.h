@@ -44,15 +44,20 @@ class Values {
   std::vector<Source> sources_;
 };
 
+// What a call's keywords `generator`, `out` and `progress` hold, or None.
+struct CallOptions {
+  nb::object generator;
+  nb::object out;
+  nb::object progress;
+};
+
 class Call {
  public:
   // `tracer` is None for a text.
   Call(nb::object program, nb::object tracer, Values values)
       : program_(std::move(program)), tracer_(std::move(tracer)), values_(std::move(values)) {}
 
-  // Makes the call with what the user gave for `generator=` and `out=`, either of which may be
-  // None.
-  nb::object make(nb::handle generator, nb::handle out) &&;
+  nb::object make(const CallOptions& options) &&;
 
   // The two parts of `make`, for PyTorch: its tensors that the call writes to, and the call itself.
   nb::list written_tensors(const Generator& generator) const;
@@ -65,6 +70,7 @@ class Call {
                      const std::vector<nb::bytes>& partials) const;
 
  private:
+  nb::object make(nb::handle generator, nb::handle out);
   void add_out(nb::handle out);
   template <class Use>
   void with_callable(Closures& closures, const Generator& generator, const Use& use) const;
@@ -79,13 +85,10 @@ class Call {
   std::vector<Array> outs_;
 };
 
-// What a call's keywords `generator` and `out` hold, or None.
-struct CallOptions {
-  nb::object generator;
-  nb::object out;
-};
-
-// Removes those two from `kwargs`, unless they are among the program's own `parameters`.
+// Removes the options from `kwargs`, unless they are among the program's own `parameters`.
 CallOptions take_call_options(nb::handle parameters, const nb::dict& kwargs);
+
+// Likewise, but a call that names no `progress` takes that of `program`, a Program of _program.py.
+CallOptions take_call_options(nb::handle program, nb::handle parameters, const nb::dict& kwargs);
 
 }  // namespace catenc::python

@@ -191,13 +191,14 @@ Call function_call(nb::handle function, const Written& call, Values::Use use) {
 
 nb::object call_function(nb::handle function, const nb::tuple& parameters, const nb::tuple& args,
                          const nb::dict& kwargs) {
-  const auto [generator, out] = take_call_options(parameters, kwargs);
-  return function_call(function, {args, kwargs}, Values::Use::Whole).make(generator, out);
+  const CallOptions options = take_call_options(function, parameters, kwargs);
+  return function_call(function, {args, kwargs}, Values::Use::Whole).make(options);
 }
 
 nb::object call_sampler(nb::handle function, nb::handle generator, const nb::tuple& args,
                         const nb::dict& kwargs) {
-  return function_call(function, {args, kwargs}, Values::Use::Whole).make(generator, nb::none());
+  const CallOptions options{nb::borrow(generator), nb::none(), nb::none()};
+  return function_call(function, {args, kwargs}, Values::Use::Whole).make(options);
 }
 
 Call shard_function(nb::handle function, const nb::tuple& args, const nb::dict& kwargs) {

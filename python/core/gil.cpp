@@ -15,7 +15,7 @@ constexpr auto kPollInterval = std::chrono::milliseconds(50);
 
 thread_local PyThreadState* released = nullptr;
 thread_local std::chrono::nanoseconds next_poll;
-thread_local bool in_signal_handler = false;
+thread_local bool is_interrupting = false;
 
 // Good to a few milliseconds. Every call polls, and this is quicker to read than steady_clock.
 std::chrono::nanoseconds coarse_time() {
@@ -36,23 +36,23 @@ WithoutGil::~WithoutGil() { take_lock(std::exchange(released, outer_)); }
 WithGil::WithGil() { take_lock(released); }
 WithGil::~WithGil() { PyEval_SaveThread(); }
 
+Interruption::Interruption() : outer_(std::exchange(is_interrupting, true)) {}
+Interruption::~Interruption() { is_interrupting = outer_; }
+
 void poll_signals() {
   const std::chrono::nanoseconds now = coarse_time();
   if (now < next_poll) return;
   next_poll = now + kPollInterval;
   if (gettid() != getpid()) return;  // only the main thread runs handlers
-  const WithGil locked;
-  in_signal_handler = true;
-  const bool raised = PyErr_CheckSignals() != 0;
-  in_signal_handler = false;
-  if (raised) throw nb::python_error();
+  const Interruption interruption;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 
 void refuse_in_signal_handler() {
-  if (!in_signal_handler) return;
+  if (!is_interrupting) return;
   throw Error(
-      "a signal handler that interrupts a call cannot run a program or change a generator; set a "
-      "flag, or raise an exception to stop the call");
+      "a signal handler or a progress function interrupts a call, so it cannot run a program or "
+      "change a generator; set a flag, or raise an exception to stop the call");
 }
 
 }  // namespace catenc::python

@@ -43,11 +43,24 @@ class WithGil {
   ~WithGil();
 };
 
+// A WithGil for Python code that runs in the middle of a call, which may hold any lock.
+class Interruption {
+ public:
+  Interruption();
+  Interruption(const Interruption&) = delete;
+  Interruption& operator=(const Interruption&) = delete;
+  ~Interruption();
+
+ private:
+  WithGil locked_;
+  bool outer_;
+};
+
 // Under a WithoutGil: now and then runs Python's pending signal handlers, and throws what they
 // raise.
 void poll_signals();
 
-// Throws in a handler that poll_signals runs, where the interrupted call may hold any lock.
+// Throws during an Interruption: in a handler that poll_signals runs, or a progress function.
 void refuse_in_signal_handler();
 
 }  // namespace catenc::python

@@ -10,6 +10,7 @@
 #include "front/trace/trace.h"
 #include "python/core/gil.h"
 #include "python/core/objects.h"
+#include "python/core/progress.h"
 
 namespace catenc::python {
 namespace {
@@ -80,7 +81,7 @@ Options make_options(Backend backend, int threads, std::string cpu, bool fold, b
                   .const_seed = const_seed,
                   .float_shifts = float_shifts,
                   .remark = warn,
-                  .progress = [](double /*done*/) { poll_signals(); },
+                  .progress = Reporting::poll,
                   .real = real ? aasm::parse_type(*real) : std::nullopt};
   driver::pipeline_options(options);  // refuses bad ones now, and not at the first call
   return options;

@@ -60,8 +60,8 @@ Call text_call(nb::handle text, const nb::tuple& parameters, const nb::tuple& ar
 void bind_text_calls(nb::module_& module) {
   module.def("call_text", [](nb::handle text, const nb::tuple& parameters, const nb::tuple& args,
                              const nb::dict& kwargs) {
-    const auto [generator, out] = take_call_options(parameters, kwargs);
-    return text_call(text, parameters, args, kwargs, Values::Use::Whole).make(generator, out);
+    const CallOptions options = take_call_options(text, parameters, kwargs);
+    return text_call(text, parameters, args, kwargs, Values::Use::Whole).make(options);
   });
   module.def("shard_text", [](nb::handle text, const nb::tuple& parameters, const nb::tuple& args,
                               const nb::dict& kwargs) {
