@@ -1,7 +1,10 @@
 // The rows of the table for include/catenc/tensor.h.
+#include <catenc/statistics.h>
+
 #include <limits>
 #include <numbers>
 
+#include "front/builtins/array_builtins.h"
 #include "front/builtins/builtins.h"
 #include "front/trace/trace.h"
 
@@ -57,11 +60,16 @@ Tensor count_values(Tensor x, const optional<Tensor>& weights, const optional<Te
   return bincount(x, *minlength, weights);
 }
 
-std::array<Tensor, 2> count_bins(Tensor x, Tensor bins, const Given& range) {
+std::array<Tensor, 2> count_bins(Tensor x, const Given& bins, const Given& range,
+                                 optional<bool> density, const optional<Tensor>& weights) {
+  if (bins.object.get<std::string>()) {
+    bins.refuse("a number of bins or their edges, since a shape cannot depend on data");
+  }
   const auto ends = as<optional<Tensors>>(range);
-  if (!ends) return histogram(x, bins);
-  if (ends->size() != 2) range.refuse("a pair (low, high)");
-  return histogram(x, bins, std::pair((*ends)[0], (*ends)[1]));
+  if (ends && ends->size() != 2) range.refuse("a pair (low, high)");
+  return histogram(x, as<Tensor>(bins),
+                   ends ? optional(std::pair((*ends)[0], (*ends)[1])) : std::nullopt,
+                   density.value_or(false), weights);
 }
 
 // clang-format off
@@ -169,7 +177,7 @@ std::vector<Builtin> whole_tensor() {
     {"quantile(x, q, axis=None, *, keepdims=False)", quantile, "The quantiles q, interpolated linearly. Between a number and an infinity lies that infinity."},
     {"searchsorted(a, v, *, right=False)", searchsorted, "How many elements of the sorted vector a are below each of v; with `right`, or equal to it."},
     {"bincount(x, weights=None, minlength=None)", count_values, "How often each integer occurs. `minlength` is required, and is the exact length."},
-    {"histogram(x, bins=10, range=None)", count_bins, "The counts and the edges of equal bins. Bins so narrow that two edges round to one number are an error."},
+    {"histogram(x, bins=10, range=None, density=False, weights=None)", count_bins, "The counts, or the sums of the weights, and the edges. `bins` is a number of equal bins, or a vector of edges; `density` scales them to an area of 1. Equal bins so narrow that two edges round to one number are an error."},
   };
 }
 
@@ -187,8 +195,11 @@ std::vector<BuiltinGroup> tensor_builtins() {
   return {{"Making tensors", making()},
           {"Elementwise", elementwise()},
           {"Shapes", shapes()},
+          {"Arranging", arranging_builtins()},
           {"Reductions and scans", reductions()},
           {"Products, sorts and counts", whole_tensor()},
+          {"Statistics", statistics_builtins()},
+          {"Linear algebra", linalg_builtins()},
           {"Ciphers", ciphers()}};
 }
 

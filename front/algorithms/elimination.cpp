@@ -1,0 +1,76 @@
+#include "front/algorithms/elimination.h"
+
+#include <cmath>
+
+namespace catenc::front {
+
+using aasm::Op;
+using aasm::Value;
+
+Matrix cholesky_factor(const Matrix& a) {
+  const Value n = a.rows;
+  const Matrix factored = iterate(n, {a}, [&](Value k, const Matrices& now) {
+    const Matrix& s = now[0];
+    // A pivot that is only rounding error would be 0 or less on another day.
+    const Value root = select(s(k, k) > 4 * kEpsilon * abs(a(k, k)), sqrt(s(k, k)), NAN);
+    const Matrix l = column_of(n, [&](Value i) { return select(i == k, root, s(i, k) / root); });
+    return Matrices{{n, n, [=](Value i, Value j) {
+                       return select(j > k, fma(-l[i], l[j], s(i, j)),
+                                     select(j == k, l[i], s(i, j)));
+                     }}};
+  })[0];
+  return {n, n, [=](Value i, Value j) { return select(j <= i, factored(i, j), 0); }};
+}
+
+LuFactors lu_factors(const Matrix& a) {
+  const Value n = a.rows;
+  const Value one = like(n, 1);
+  const Matrices start{a, column_of(n, [](Value i) { return i; }),
+                       matrix_of(cast(one, DType::F64), one, one)};
+  const Matrices last = iterate(n, start, [&](Value k, const Matrices& now) {
+    const Matrix& s = now[0];
+    const Value p = place_of_greatest(n, [&](Value i) { return select(i < k, -1, abs(s(i, k))); });
+    const auto swapped = [=](Value i) { return select(i == k, p, select(i == p, k, i)); };
+    const Matrix l =
+        column_of(n, [&](Value i) { return select(s(p, k) == 0, 0, s(swapped(i), k) / s(p, k)); });
+    const Matrix reduced{n, n, [=](Value i, Value j) {
+                           const Value old = s(swapped(i), j);
+                           return select((i <= k) | (j < k), old,
+                                         select(j == k, l[i], fma(-l[i], s(p, j), old)));
+                         }};
+    const Value sign = now[2].value();
+    return Matrices{reduced, column_of(n, [&](Value i) { return now[1][swapped(i)]; }),
+                    matrix_of(select(p == k, sign, -sign), one, one)};
+  });
+  return {last[0], last[1], last[2].value()};
+}
+
+Value is_singular(const LuFactors& lu) {
+  const Matrix& s = lu.packed;
+  const Matrix subtracted = column_of(s.rows, [&](Value i) {
+    return over(Op::Add, s.rows, [&](Value k) { return select(k < i, abs(s(i, k) * s(k, i)), 0); });
+  });
+  const Value share = cast(s.rows, DType::F64) * kEpsilon;
+  return over(Op::Or, s.rows, [&](Value i) { return abs(s(i, i)) <= share * subtracted[i]; });
+}
+
+Matrix solve_triangle(const Matrix& a, Triangle triangle, const Matrix& b) {
+  const bool is_lower = triangle == Triangle::Lower;
+  return iterate(a.rows, {b}, [&](Value step, const Matrices& now) {
+    const Value k = is_lower ? step : a.rows - 1 - step;
+    return Matrices{{b.rows, b.columns, [=, x = now[0]](Value i, Value j) {
+                       const Value known = x(k, j) / a(k, k);
+                       return select(is_lower ? i > k : i < k, fma(-a(i, k), known, x(i, j)),
+                                     select(i == k, known, x(i, j)));
+                     }}};
+  })[0];
+}
+
+Matrix solve_factored(const LuFactors& lu, const Matrix& b) {
+  const Matrix& s = lu.packed;
+  const Matrix l{s.rows, s.rows, [&](Value i, Value j) { return select(i == j, 1, s(i, j)); }};
+  const Matrix ordered{s.rows, b.columns, [&](Value i, Value j) { return b(lu.order[i], j); }};
+  return solve_triangle(s, Triangle::Upper, solve_triangle(l, Triangle::Lower, ordered));
+}
+
+}  // namespace catenc::front
