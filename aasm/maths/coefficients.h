@@ -27,6 +27,30 @@ inline constexpr Numbers kHalfPi{
     {0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54, -0x1.f1976b7ed8fbcp-110},
 };
 
+// log2 e as a sum, largest part first.
+inline constexpr Numbers kLog2E{
+    {0x1.715476p+0, 0x1.4ae0cp-26},
+    {0x1.71547652b82fep+0, 0x1.777d0ffda0d24p-56},
+};
+
+// log10 e as a sum, largest part first.
+inline constexpr Numbers kLog10E{
+    {0x1.bcb7b2p-2, -0x1.5b235ep-27},
+    {0x1.bcb7b1526e50ep-2, 0x1.95355baaafad3p-57},
+};
+
+// log10 2 as a sum, largest part first.
+inline constexpr Numbers kLog10Of2{
+    {0x1.344136p-2, -0x1.ec10cp-27},
+    {0x1.34413509f79ffp-2, -0x1.9dc1da994fd21p-59},
+};
+
+// log(2 pi) / 2 as a sum, largest part first.
+inline constexpr Numbers kHalfLogTwoPi{
+    {0x1.d67f1cp-1, 0x1.0c97d6p-26},
+    {0x1.d67f1c864beb5p-1, -0x1.65b5a1b7ff5dfp-55},
+};
+
 // 1 / (2 pi) in base 2^64, starting with its whole part.
 inline constexpr std::array<std::uint64_t, 20> kTurnsPerRadian{
     {0x0000000000000000, 0x28BE60DB9391054A, 0x7F09D5F47D4D3770, 0x36D8A5664F10E410,
@@ -198,6 +222,102 @@ inline constexpr Rational kQuantile64{
      0x1.d5286bc231fd5p-11, -0x1.526d0ce90ce5fp-16, 0x1.9449bedb634bbp-23, -0x1.2dd16b2a8ef06p-31,
      0x1.dadcf01f45a71p-43},
   },
+};
+
+// 2^r = 1 + r P(r) for |r| <= 1/2.
+// The fit is within 3.6e-9 in f32 and 5.3e-18 in f64.
+inline constexpr Numbers kExp2{
+    {0x1.62e43p-1, 0x1.ebfbd8p-3, 0x1.c6af78p-5, 0x1.3b30bp-7, 0x1.5f0a66p-10, 0x1.3f906cp-13},
+    {0x1.62e42fefa39efp-1, 0x1.ebfbdff82c5a4p-3, 0x1.c6b08d704a127p-5, 0x1.3b2ab6fba01b2p-7,
+     0x1.5d87fe78a001dp-10, 0x1.4309130ebe975p-13, 0x1.ffcbfc5e63497p-17, 0x1.62bfc7d7e297bp-20,
+     0x1.b525355cc4417p-24, 0x1.e61af3b9da41ap-28, 0x1.e9556fa074ed7p-32},
+};
+
+// arctan t = t + t^3 P(t^2) for |t| <= 1.
+// The fit is within 1.7e-8 in f32 and 4.6e-18 in f64.
+inline constexpr Numbers kArctan{
+    {-0x1.5554dcp-2, 0x1.9978ecp-3, -0x1.230a94p-3, 0x1.b4debap-4, -0x1.35511ap-4, 0x1.61efd4p-5,
+     -0x1.0c1a0cp-6, 0x1.7eacd4p-9},
+    {-0x1.5555555555526p-2, 0x1.99999999955b7p-3, -0x1.249249237f65fp-3, 0x1.c71c717fd2e5ep-4,
+     -0x1.745d11aeb0d4p-4, 0x1.3b13669cca6f2p-4, -0x1.110e513b3b81p-4, 0x1.e1bba74cb4332p-5,
+     -0x1.ae5e765c1ddb9p-5, 0x1.82dae2ce6c676p-5, -0x1.59a419b120f6dp-5, 0x1.2c2e8d09d29ebp-5,
+     -0x1.e9fa93ff80cc3p-6, 0x1.683d57ad71b42p-6, -0x1.c790adf449d6p-7, 0x1.d7ba28c559232p-8,
+     -0x1.7a3a64d1dc16ap-9, 0x1.b3fb912389404p-11, -0x1.3f36ac9a3c14p-13, 0x1.bbedc02242002p-17},
+};
+
+// arcsin x = x + x^3 P(x^2) for |x| <= 1/2.
+// The fit is within 4.9e-9 in f32 and 1.5e-17 in f64.
+inline constexpr Numbers kArcsin{
+    {0x1.5555c8p-3, 0x1.330206p-4, 0x1.747b72p-5, 0x1.8c415ap-6, 0x1.5959aap-5},
+    {0x1.5555555555391p-3, 0x1.333333336e68ep-4, 0x1.6db6db4287ac1p-5, 0x1.f1c72c3527dc8p-6,
+     0x1.6e89f493464ffp-6, 0x1.1c6bdd2534441p-6, 0x1.c6fe14592debp-7, 0x1.8ec100451f5c1p-7,
+     0x1.abdf8d45a7b1cp-8, 0x1.3fea2b1bbb29p-6, -0x1.09c37c839ff12p-6, 0x1.05684b34ae369p-5},
+};
+
+// ndtr(-x) = e^(-x^2 / 2) / (sqrt(2 pi) x + R(x)) from x = 0 until it underflows.
+// The fit is within 7.7e-10 in f32 and 4.2e-18 in f64.
+inline constexpr Rational kNormalTail{
+  {
+    {0x1p+1, 0x1.428f16p+0, 0x1.aa0a78p-2, 0x1.31f464p-4, 0x1.98f644p-8},
+    {0x1p+1, 0x1.3d07ef8fc3c79p+1, 0x1.9188bd7fc3dep+0, 0x1.4a2497844bd8p-1, 0x1.7ec24bf666c29p-3,
+     0x1.420cbccbf2ea6p-5, 0x1.883d551df5817p-8, 0x1.4dd14bd370102p-11, 0x1.6a3d9ce98de5fp-15,
+     0x1.826a064d49815p-20},
+  }, {
+    {0x1p+0, 0x1.15de94p+0, 0x1.21a918p-1, 0x1.5d92ecp-3, 0x1.e86f64p-6, 0x1.4645b8p-9},
+    {0x1p+0, 0x1.b19ef7f084854p+0, 0x1.6b46b69fa8713p+0, 0x1.85c1d87d6a66p-1, 0x1.260023a682cd3p-2,
+     0x1.4488b8d1454b4p-4, 0x1.0939b840c968fp-6, 0x1.3d7a59f28b68dp-9, 0x1.0b8d5f0fc366ap-12,
+     0x1.2106b7ce72aabp-16, 0x1.34505b2e0c654p-21},
+  },
+};
+
+// ndtri p = -v / (s + R(s - 5/8)) for v = -log 2p, s = sqrt(v / 2 + 25/64) and p <= 1/2.
+// The fit is within 8.9e-9 in f32 and 7.1e-18 in f64.
+inline constexpr Rational kNdtri{
+  {
+    {0x1.62114cp-3, 0x1.b0e8ap-1, 0x1.26c472p+0, 0x1.4aa378p-2, 0x1.c54438p-7},
+    {0x1.62114cf50d942p-3, 0x1.86b5333e1dccbp+0, 0x1.5dd6d3f834d0cp+2, 0x1.498947146e6f6p+3,
+     0x1.64fab3dcc68b2p+3, 0x1.cec211baec589p+2, 0x1.6d22c4d80f2c4p+1, 0x1.550982ecc3994p-1,
+     0x1.5faae48a5b614p-4, 0x1.6d4bc2e449b39p-8, 0x1.5210c0050c0f4p-13, 0x1.c4070ce68df47p-20,
+     0x1.0937b2433e5b5p-28},
+  }, {
+    {0x1p+0, 0x1.39fb92p+2, 0x1.d1266p+2, 0x1.b198d6p+1, 0x1.d62f2cp-2, 0x1.5856fcp-7},
+    {0x1p+0, 0x1.1afb352126878p+3, 0x1.0249359f09f9bp+5, 0x1.fc8925d83e41ap+5, 0x1.299fe2e33b6b3p+6,
+     0x1.b1a7ee2070716p+5, 0x1.9148b434b17cep+4, 0x1.d38e0e325fe82p+2, 0x1.48e80b0f5cd71p+0,
+     0x1.04b386d562971p-3, 0x1.a85539b1fc597p-8, 0x1.36673a9a6cd44p-13, 0x1.435f932be1d01p-20,
+     0x1.0fb1c63175ad2p-29},
+  },
+};
+
+// gammaln(1 + t) = t (t - 1) R(t + 1/2) for t in [-1/2, 7].
+// The fit is within 4.1e-17 in f64.
+inline constexpr Rational kGammaln{
+  {
+    {},
+    {0x1.86bc06134d7a7p-1, 0x1.41fe69d82b611p+2, 0x1.aa83c704fa25fp+3, 0x1.24d40ed45d921p+4,
+     0x1.c1fec6278b7e3p+3, 0x1.87f4c66b64a07p+2, 0x1.7962ab5f0c1f4p+0, 0x1.7a04088afeeacp-3,
+     0x1.60f0345d43a3bp-7, 0x1.f3940bab7330ap-13, 0x1.4798d5fc4295ap-20},
+  }, {
+    {},
+    {0x1p+0, 0x1.d6cfe9e5cc3e2p+2, 0x1.624cf6e8c0569p+4, 0x1.1acdc81b84a09p+5, 0x1.0440554614da7p+5,
+     0x1.1a67af0c665ap+4, 0x1.655532178cc1p+2, 0x1.fb41e8c2b02a4p-1, 0x1.7862a3db9a6d1p-4,
+     0x1.0286d02698a91p-8, 0x1.054a68e98d5d3p-14, 0x1.b78631d4e80a8p-23},
+  },
+};
+
+// gammaln x = (x - 1/2) log x - x + log(2 pi) / 2 + P(1 / x^2) / x from x = 8.
+// The fit is within 2.2e-18 in f64.
+inline constexpr Numbers kStirling{
+    {},
+    {0x1.5555555555545p-4, -0x1.6c16c16b2d434p-9, 0x1.a019fa3540c29p-11, -0x1.380d078ffd7ebp-11,
+     0x1.b68ce4121db6ap-11, -0x1.ac401a9bd833cp-10},
+};
+
+// sin(pi r) / pi = r + r^3 P(r^2) for |r| <= 1/2.
+// The fit is within 3.4e-19 in f64.
+inline constexpr Numbers kSinc{
+    {},
+    {-0x1.a51a6625307d3p+0, 0x1.9f9cb402bc429p-1, -0x1.86a8e4720a1dep-3, 0x1.ac6805cc89cabp-6,
+     -0x1.33816997cccbcp-9, 0x1.3746a18b56a1cp-13, -0x1.d3e6a618ddd17p-18, 0x1.07439e929f177p-22},
 };
 
 }  // namespace catenc::aasm::maths

@@ -3,9 +3,14 @@
 #include <cmath>
 #include <numbers>
 
+#include "aasm/maths/coefficients.h"
 #include "aasm/maths/expansions.h"
+#include "aasm/maths/format.h"
 
 namespace catenc::aasm {
+
+using namespace maths;
+
 namespace {
 
 constexpr double kPi = std::numbers::pi;
@@ -20,14 +25,13 @@ Value half_exp(Value x) {
 Value log_gamma_of_positive(Value x) {
   constexpr std::array kSeries{-691.0 / 360360, 1.0 / 1188, -1.0 / 1680,
                                1.0 / 1260,      -1.0 / 360, 1.0 / 12};
-  constexpr double kHalfLogTwoPi = 0.91893853320467274;
   Value rising = x;
   for (int k = 1; k < 8; ++k) rising = rising * (x + k);
   const Value z = select(x < 8, x + 8, x);
   const Value inverse = 1 / z;
   Value series = like(x, 1.0 / 156);
   for (const double term : kSeries) series = fma(series, inverse * inverse, term);
-  return (z - 0.5) * (log(z) - 1) + fma(series, inverse, kHalfLogTwoPi - 0.5) -
+  return (z - 0.5) * (log(z) - 1) + fma(series, inverse, kHalfLogTwoPi.of(x)[0] - 0.5) -
          log(select(x < 8, rising, 1));
 }
 
@@ -68,8 +72,27 @@ Value maths::expand_lgamma(Value x) {
 }
 
 Value maths::expand_logistic(Value x) { return 1 / (1 + exp(-x)); }
-Value maths::expand_tan(Value x) { return sin(x) / cos(x); }
 Value maths::expand_atanh(Value x) { return (log1p(x) - log1p(-x)) * 0.5; }
+
+Value maths::expand_logaddexp(Value x, Value y) {
+  // Equal infinities have no difference.
+  return max(x, y) + log1p(exp(select(x == y, 0, -abs(x - y))));
+}
+
+Value maths::expand_hypot(Value x, Value y) {
+  const Value large = max(abs(x), abs(y));
+  const Value small = min(abs(x), abs(y));
+  // A power of two brings the square into range, and rounds nothing that counts.
+  const double limit = is_f32(x) ? 0x1p40 : 0x1p400;
+  const double jump = is_f32(x) ? 0x1p90 : 0x1p700;
+  const auto by_size = [&](double if_huge) {
+    return select(large > limit, if_huge, select(large < 1 / limit, 1 / if_huge, like(x, 1)));
+  };
+  const Value a = large * by_size(1 / jump);
+  const Value b = small * by_size(1 / jump);
+  const Value length = sqrt(fma(a, a, b * b)) * by_size(jump);
+  return select((abs(x) == kInfinity) | (abs(y) == kInfinity), kInfinity, length);
+}
 
 Value maths::expand_asinh(Value x) {
   return copysign(area(abs(x), abs(x) + x * x / (1 + sqrt(fma(x, x, 1)))), x);

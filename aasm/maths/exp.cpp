@@ -28,6 +28,12 @@ ExpSeries exp_series(Value x, Value k, Value low) {
   return {head, fma(r * r, horner(kExpm1, r), low)};
 }
 
+// x 2^k, given k plus twice the exponent's bias. 2^k is applied in two halves, each a normal float.
+Value times_power_of_two(Value x, Value biased) {
+  const Value first = biased >> 1;
+  return x * with_exponent_field(first, x) * with_exponent_field(biased - first, x);
+}
+
 }  // namespace
 
 // e^x is e^r * 2^k * 2^k, with twice the usual range for r. That costs one or two more
@@ -43,6 +49,14 @@ Value maths::exp_in_range(Value x) {
 
 Value maths::expand_exp(Value x) {
   return exp_in_range(min(max(x, vanishes_at(x)), overflows_at(x)));
+}
+
+Value maths::expand_exp2(Value x) {
+  const double bound = 1.5 * exponent_bias(x);
+  const Value bounded = min(max(x, -bound), bound);
+  const Rounded k = round_product(bounded, 1, 2 * exponent_bias(x));
+  const Value r = bounded - k.value;
+  return times_power_of_two(fma(horner(kExp2, r), r, 1), k.bits);
 }
 
 Value maths::expand_expm1(Value x) {
@@ -67,10 +81,7 @@ Value maths::scaled_exp(Value factor, Pair x) {
   const Value model = x.high;
   const Rounded k = round_product(model, log2e, 2 * exponent_bias(model));
   const auto [head, tail] = exp_series(model, k.value, fma(k.value, -kLn2.of(model)[1], x.low));
-  // 2^k is applied in two halves, each a normal float.
-  const Value first = k.bits >> 1;
-  return fma(factor, head + tail, factor) * with_exponent_field(first, model) *
-         with_exponent_field(k.bits - first, model);
+  return times_power_of_two(fma(factor, head + tail, factor), k.bits);
 }
 
 }  // namespace catenc::aasm

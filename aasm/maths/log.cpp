@@ -47,6 +47,14 @@ Value add_curvature(Value f, Value addend) {
 
 Value log_of(Split x) { return fma(x.exponent, kLn2.of(x.f)[0], add_curvature(x.f, x.f)); }
 
+// whole + factor * log(1 + f), where `whole` is zero or the larger term. Little but the last sum
+// rounds, so the logarithm of a power of the base is exact.
+Value add_scaled_log(Pair whole, const Numbers& factor, Value f) {
+  const Pair scale = pair_of(factor, f);
+  const Pair sum = ordered_sum(whole, scale * f);
+  return sum.high + fma(add_curvature(f, like(f, 0)), scale.high, sum.low);
+}
+
 // `regular`, but for an argument that is not positive and finite.
 Value with_special_values(Value regular, Value x) {
   const Value undefined = select(x == 0, like(x, -kInfinity), kNan);
@@ -58,6 +66,16 @@ Value with_special_values(Value regular, Value x) {
 Value maths::expand_log_of_normal(Value x) { return log_of(split_normal(x)); }
 
 Value maths::expand_log(Value x) { return with_special_values(log_of(split_positive(x)), x); }
+
+Value maths::expand_log2(Value x) {
+  const auto [exponent, f] = split_positive(x);
+  return with_special_values(add_scaled_log({exponent, like(x, 0)}, kLog2E, f), x);
+}
+
+Value maths::expand_log10(Value x) {
+  const auto [exponent, f] = split_positive(x);
+  return with_special_values(add_scaled_log(pair_of(kLog10Of2, x) * exponent, kLog10E, f), x);
+}
 
 Value maths::expand_log1p(Value x) {
   const Value sum = x + 1;
@@ -73,9 +91,6 @@ Value maths::expand_log1p(Value x) {
 }
 
 Pair maths::precise_log(Value x) {
-  const auto pair = [&](const Numbers& parts) {
-    return Pair{like(x, parts.of(x)[0]), like(x, parts.of(x)[1])};
-  };
   const auto [exponent, f] = split_positive(x);
 
   // log(1 + f) = 2 atanh s, for s = f / (2 + f).
@@ -85,11 +100,11 @@ Pair maths::precise_log(Value x) {
   const Pair s{guess, fma(-guess, divisor.low, fma(-guess, divisor.high, f)) * reciprocal};
   const Pair square = s * s;
 
-  const Pair two_thirds = pair(kTwoThirds);
+  const Pair two_thirds = pair_of(kTwoThirds, x);
   Pair series = ordered_sum(two_thirds.high, square.high * horner(kPreciseAtanh, square.high));
   series.low = series.low + two_thirds.low;
   const Pair near = ordered_sum({s.high + s.high, s.low + s.low}, s * square * series);
-  return ordered_sum(pair(kLn2) * exponent, near);
+  return ordered_sum(pair_of(kLn2, x) * exponent, near);
 }
 
 }  // namespace catenc::aasm

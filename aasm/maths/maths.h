@@ -17,18 +17,24 @@ namespace catenc::aasm {
 std::span<const MathsFunction> maths_functions();
 
 Value exp(Value x);
+Value exp2(Value x);
 Value expm1(Value x);
 Value log(Value x);
+Value log2(Value x);
+Value log10(Value x);
 Value log1p(Value x);
+Value logaddexp(Value x, Value y);
 Value logistic(Value x);  // 1 / (1 + exp(-x))
 Value cbrt(Value x);
+Value hypot(Value x, Value y);
 
 Value sin(Value x);
 Value cos(Value x);
 Value tan(Value x);
-Value asin(Value x);
-Value acos(Value x);
-Value atan2(Value y, Value x);
+Value arcsin(Value x);
+Value arccos(Value x);
+Value arctan2(Value y, Value x);
+inline Value arctan(Value x) { return arctan2(x, like(x, 1)); }
 
 Value sinh(Value x);
 Value cosh(Value x);
@@ -40,6 +46,22 @@ Value atanh(Value x);
 Value erf(Value x);
 Value erfc(Value x);
 Value erfinv(Value x);
+
+// The standard normal distribution function, its logarithm and its inverse.
+Value ndtr(Value x);
+Value log_ndtr(Value x);
+Value ndtri(Value p);
+
+Value gamma(Value x);
+Value gammaln(Value x);          // log |gamma(x)|
+Value betaln(Value a, Value b);  // gammaln(a) + gammaln(b) - gammaln(a + b)
+Value digamma(Value x);          // the slope of gammaln
+
+// StableHLO's operations of these names keep their released bits. Anything else should call arcsin,
+// arccos, arctan2 and gammaln, which are faster and more accurate.
+Value asin(Value x);
+Value acos(Value x);
+Value atan2(Value y, Value x);
 Value lgamma(Value x);
 
 // Also for integers, where it wraps and is plain arithmetic. A negative integer exponent gives the

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aasm/graph/value.h"
+#include "aasm/maths/polynomial.h"
 
 namespace catenc::aasm::maths {
 
@@ -10,6 +11,11 @@ struct Pair {
   Value high;
   Value low;
 };
+
+// The two largest parts of a constant, in the type of `model`.
+inline Pair pair_of(const Numbers& parts, Value model) {
+  return {like(model, parts.of(model)[0]), like(model, parts.of(model)[1])};
+}
 
 // Exact, if a is zero or its exponent is at least b's.
 inline Pair ordered_sum(Value a, Value b) {
@@ -32,6 +38,14 @@ inline Pair ordered_sum(Pair a, Pair b) {
   const Pair sum = ordered_sum(a.high, b.high);
   return {sum.high, sum.low + (a.low + b.low)};
 }
+
+inline Pair operator+(Pair a, Pair b) {
+  const Pair sum = exact_sum(a.high, b.high);
+  return {sum.high, sum.low + (a.low + b.low)};
+}
+
+inline Pair operator-(Pair a) { return {-a.high, -a.low}; }
+inline Pair operator-(Pair a, Pair b) { return a + -b; }
 
 inline Pair operator*(Pair a, Value b) {
   const Pair product = exact_product(a.high, b);

@@ -1,5 +1,6 @@
 // The inverses of the error function and of the normal distribution. Against the logarithm of the
-// tail's probability they are so smooth that one ratio of polynomials covers every argument.
+// tail's probability, or its root, they are so smooth that one ratio of polynomials covers every
+// argument.
 #include <numbers>
 
 #include "aasm/maths/coefficients.h"
@@ -40,6 +41,17 @@ Value maths::expand_normal_quantile(Value word) {
   }
   const Value u = fma(cast(from_end, DType::F64), 0x1p-63, 0x1p-64);
   return flip_sign(lower_quantile(kQuantile64, log_of_normal(u), -0x1p-55), word);
+}
+
+Value maths::expand_ndtri(Value p) {
+  const Value tail = min(p, 1 - p);
+  const Value v = 0 - log(tail + tail);
+  // Far out the quantile nears v / s, so the fit is only a correction, whose errors count for less.
+  const Value s = sqrt(fma(v, 0.5, 0.625 * 0.625));
+  const Value below = horner(kNdtri.denominator, s - 0.625);
+  const Value z = v * below / fma(s, below, horner(kNdtri.numerator, s - 0.625));
+  const Value size = select(tail == 0, kInfinity, z);
+  return select(p < 0.5, -size, size);
 }
 
 Value maths::expand_erfinv(Value x) {

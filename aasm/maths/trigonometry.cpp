@@ -1,4 +1,4 @@
-// Sine and cosine.
+// Sine, cosine and tangent.
 #include <numbers>
 
 #include "aasm/graph/structure.h"
@@ -94,17 +94,25 @@ Value unsigned_sine(Angle angle) {
 
 Value sign_word(Angle angle) { return angle.quadrant << (width(angle.r.type()) - 2); }
 
-}  // namespace
-
-Value maths::expand_sin(Value x) {
-  const Angle angle = reduce_angle(abs(x));
+// In both, the angle is that of |x|.
+Value sine_at(Value x, Angle angle) {
   return flip_sign(unsigned_sine(angle), sign_word(angle) ^ bits_of(x));
 }
 
-Value maths::expand_cos(Value x) {
-  const Angle angle = reduce_angle(abs(x));
+Value cosine_at(Angle angle) {
   const Angle ahead{angle.r, angle.quadrant + 1};
   return flip_sign(unsigned_sine(ahead), sign_word(ahead));
+}
+
+}  // namespace
+
+Value maths::expand_sin(Value x) { return sine_at(x, reduce_angle(abs(x))); }
+Value maths::expand_cos(Value x) { return cosine_at(reduce_angle(abs(x))); }
+
+Value maths::expand_tan(Value x) {
+  const Angle angle = reduce_angle(abs(x));
+  const Value sine = sine_at(x, angle);
+  return sine / cosine_at(angle);
 }
 
 }  // namespace catenc::aasm

@@ -122,6 +122,55 @@ def quantile64_curve(t: Real) -> Point:
     return v, -z / v, v / max(1, z)
 
 
+def exp2_curve(r: Real) -> Point:
+    """2^r = 1 + r P(r) for |r| <= 1/2."""
+    return r, (2**r - 1) / r, r / 2**r
+
+
+def arctan_curve(t: Real) -> Point:
+    """arctan t = t + t^3 P(t^2) for |t| <= 1."""
+    return t**2, (mp.atan(t) - t) / t**3, t**3 / mp.atan(t)
+
+
+def arcsin_curve(x: Real) -> Point:
+    """arcsin x = x + x^3 P(x^2) for |x| <= 1/2."""
+    return x**2, (mp.asin(x) - x) / x**3, x**3 / mp.asin(x)
+
+
+def normal_tail_curve(t: Real) -> Point:
+    """ndtr(-x) = e^(-x^2 / 2) / (sqrt(2 pi) x + R(x)) from x = 0 until it underflows."""
+    x = mp.expm1(t)
+    divisor = mp.exp(-(x**2) / 2) / mp.ncdf(-x)
+    return x, divisor - mp.sqrt(2 * mp.pi) * x, 1 / divisor
+
+
+def ndtri_curve(t: Real) -> Point:
+    """ndtri p = -v / (s + R(s - 5/8)) for v = -log 2p, s = sqrt(v / 2 + 25/64) and p <= 1/2."""
+    z = mp.expm1(t)
+    v = -mp.log(2 * mp.ncdf(-z))
+    s = mp.sqrt(v / 2 + 25 / 64)
+    return s - 0.625, v / z - s, z / v
+
+
+def gammaln_curve(u: Real) -> Point:
+    """gammaln(1 + t) = t (t - 1) R(t + 1/2) for t in [-1/2, 7]."""
+    t = mp.expm1(u)
+    ratio = mp.loggamma(1 + t) / (t * (t - 1))
+    return t + 0.5, ratio, 1 / ratio
+
+
+def stirling_curve(r: Real) -> Point:
+    """gammaln x = (x - 1/2) log x - x + log(2 pi) / 2 + P(1 / x^2) / x from x = 8."""
+    x = 1 / r
+    return r**2, x * (mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - mp.log(2 * mp.pi) / 2), r
+
+
+def sinc_curve(r: Real) -> Point:
+    """sin(pi r) / pi = r + r^3 P(r^2) for |r| <= 1/2."""
+    sine = mp.sinpi(r) / mp.pi
+    return r**2, (sine - r) / r**3, r**3 / sine
+
+
 FITS = [
     Fit("kExp", exp_curve, Plan(-0.6932, 0.6932, 6), Plan(-0.6932, 0.6932, 12)),
     Fit("kExpm1", expm1_curve, Plan(-0.347, 0.347, 5), Plan(-0.347, 0.347, 10)),
@@ -138,6 +187,14 @@ FITS = [
     Fit("kLog2Gap", log2_gap_curve, Plan(0, 1, 6), None),
     Fit("kQuantile32", quantile32_curve, Plan(0, 1.994, 4, 5), None, gain=2**40),
     Fit("kQuantile64", quantile64_curve, None, Plan(0, 2.319, 11, 12)),
+    Fit("kExp2", exp2_curve, Plan(-0.5, 0.5, 5), Plan(-0.5, 0.5, 10)),
+    Fit("kArctan", arctan_curve, Plan(0, 1, 7), Plan(0, 1, 19)),
+    Fit("kArcsin", arcsin_curve, Plan(0, 0.5, 4), Plan(0, 0.5, 11)),
+    Fit("kNormalTail", normal_tail_curve, Plan(0, 2.75, 4, 5), Plan(0, 3.69, 9, 10)),
+    Fit("kNdtri", ndtri_curve, Plan(0, 2.72, 4, 5), Plan(0, 3.68, 12, 13)),
+    Fit("kGammaln", gammaln_curve, None, Plan(-0.6931472, 2.08, 10, 11)),
+    Fit("kStirling", stirling_curve, None, Plan(0, 0.125, 5)),
+    Fit("kSinc", sinc_curve, None, Plan(0, 0.5, 7)),
 ]
 
 
@@ -241,6 +298,10 @@ def main() -> None:
         in_parts("log 2", "kLn2", mp.log(2), 2),
         in_parts("2 / 3", "kTwoThirds", mp.mpf(2) / 3, 2),
         in_parts("pi / 2", "kHalfPi", mp.pi / 2, 3),
+        in_parts("log2 e", "kLog2E", 1 / mp.log(2), 2),
+        in_parts("log10 e", "kLog10E", 1 / mp.log(10), 2),
+        in_parts("log10 2", "kLog10Of2", mp.log10(2), 2),
+        in_parts("log(2 pi) / 2", "kHalfLogTwoPi", mp.log(2 * mp.pi) / 2, 2),
         turns_per_radian(),
         *map(fitted, FITS),
         "}  // namespace catenc::aasm::maths",

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numbers>
 #include <set>
 
 #include "aasm/graph/constants.h"
@@ -41,10 +42,11 @@ TEST_CASE("a function is one node until it is expanded, so equal calls are compu
 TEST_CASE("a function that is written in terms of others shares their calls") {
   Graph graph;
   const Value x{&graph, graph.make(Op::Param, DType::F32, {})};
-  const NodeId sum = (tan(x) + sin(x) + cos(x)).id;
+  const Value y = x + 1;
+  const NodeId sum = (floor_divide(x, y) + remainder(x, y) + fmod(x, y)).id;
   const Nodes expanded = expand_calls(graph, {&sum, 1});
   CHECK(count_nodes(graph, expanded, Op::Call) == 0);
-  CHECK(count_nodes(graph, expanded, Op::Loop) == 2);
+  CHECK(count_nodes(graph, expanded, Op::Loop) == 1);
 }
 
 TEST_CASE("a call on constants evaluates to the bits that it has at run time") {
@@ -89,5 +91,17 @@ TEST_CASE("each derivative in the table agrees with central differences") {
       }
     }
     CHECK(points_in_domain >= 2);
+  }
+}
+
+TEST_CASE("the slope of log_ndtr stays right where the density underflows") {
+  const auto slope = [](const Values& in) {
+    const auto row = std::ranges::find(maths_functions(), "log_ndtr", &MathsFunction::name);
+    return row->derivative(in, log_ndtr(in[0]))[0];
+  };
+  for (const double x : {-31.0, -33.0, -90.0}) {
+    const test::Exact density =
+        std::exp(-0.5L * x * x) / std::sqrt(2 * std::numbers::pi_v<test::Exact>);
+    CHECK(test::ulps(DType::F64, at_point(slope, {x, 0}), density / test::exact_ndtr(x)) < 50);
   }
 }

@@ -5,6 +5,7 @@
 #include <bit>
 #include <limits>
 #include <map>
+#include <tuple>
 
 #include "aasm/graph/walk.h"
 #include "support/catch.h"
@@ -21,14 +22,14 @@ constexpr double kInf = std::numeric_limits<double>::infinity();
 constexpr std::array kWideFloats{DType::F32, DType::F64};
 constexpr std::array kFloats{DType::F16, DType::BF16, DType::F32, DType::F64};
 
-template <class Reference>
-void check_within(double bound, DType type, const Column& found, const Column& x, const Column& y,
-                  const Reference& exact) {
+// `error_at` judges one element.
+template <class Judge>
+void check_worst(double bound, DType type, const Column& found, const Column& x, const Column& y,
+                 const Judge& error_at) {
   double worst = 0;
   std::size_t where = 0;
   for (std::size_t k = 0; k < x.size(); ++k) {
-    const Exact wanted = exact(to_double(type, x[k]), to_double(type, y[k]));
-    const double error = ulps(type, to_double(type, found[k]), wanted);
+    const double error = error_at(k);
     if (error > worst) where = k;
     worst = std::max(worst, error);
   }
@@ -37,14 +38,24 @@ void check_within(double bound, DType type, const Column& found, const Column& x
   CHECK(worst <= bound);
 }
 
+template <class Reference>
+void check_within(double bound, DType type, const Column& found, const Column& x, const Column& y,
+                  const Reference& exact) {
+  check_worst(bound, type, found, x, y, [&](std::size_t k) {
+    const Exact wanted = exact(to_double(type, x[k]), to_double(type, y[k]));
+    return ulps(type, to_double(type, found[k]), wanted);
+  });
+}
+
 const MathsCase& case_named(std::string_view name) {
   return *std::ranges::find(kMathsCases, name, &MathsCase::name);
 }
 
 void check_case(const MathsCase& function, DType type, const Column& x, double bound) {
   INFO(function.name);
-  check_within(bound, type, map_elements(function.build, type, x), x, x,
-               [&](Exact a, Exact) { return function.exact(a); });
+  const Column found = map_elements(function.build, type, x);
+  check_worst(bound, type, found, x, x,
+              [&](std::size_t k) { return function.error(type, x[k], found[k]); });
 }
 
 template <class Reference>
@@ -70,6 +81,25 @@ TEST_CASE("each maths function is within its bound of libm") {
   }
 }
 
+TEST_CASE("each maths function of two arguments is within its bound of libm") {
+  for (const BinaryMathsCase& function : kBinaryMathsCases) {
+    for (const DType type : kFloats) {
+      INFO(function.name);
+      Column x;
+      Column y;
+      std::tie(x, y) = argument_pairs(type);
+      MathsArguments arguments(type);
+      for (int k = 0; k < 2000; ++k) {
+        x.push_back(arguments.next(function.range));
+        y.push_back(arguments.partner_for(x.back(), function.range));
+      }
+      const Column found = map_elements(function.build, type, x, y);
+      check_worst(is_half(type) ? 0.501 : function.bound, type, found, x, y,
+                  [&](std::size_t k) { return function.error(type, x[k], y[k], found[k]); });
+    }
+  }
+}
+
 TEST_CASE("f16 and bf16 results are rounded once") {
   for (const MathsCase& function : kMathsCases) {
     for (const DType type : {DType::F16, DType::BF16}) {
@@ -90,20 +120,75 @@ TEST_CASE("the values that everyone knows are exact") {
     CHECK(value_at(aasm::erf, type, kInf) == 1);
     CHECK(value_at(aasm::tanh, type, -kInf) == -1);
     CHECK(value_at(aasm::expm1, type, -kInf) == -1);
+    CHECK(value_at(aasm::cosh, type, 0) == 1);
+    CHECK(value_at(aasm::logistic, type, 0) == 0.5);
+    CHECK(value_at(aasm::ndtr, type, 0) == 0.5);
+    const double pi = to_double(type, from_double(type, std::numbers::pi));
+    CHECK(value_at(aasm::arctan, type, 1) == pi / 4);
+    CHECK(value_at(aasm::arctan, type, kInf) == pi / 2);
+    CHECK(value_at(aasm::arcsin, type, 1) == pi / 2);
+    CHECK(value_at(aasm::arccos, type, 0) == pi / 2);
+    CHECK(value_at(aasm::arccos, type, -1) == pi);
   }
 }
 
-TEST_CASE("exp and expm1 overflow exactly where they should") {
+TEST_CASE("exp2, log2, log10 and gamma are exact at whole numbers") {
+  for (const DType type : kWideFloats) {
+    const auto check_table = [&](Value (*function)(Value), const std::vector<double>& x,
+                                 const std::vector<double>& y) {
+      CHECK(map_elements(function, type, column(type, x)) == column(type, y));
+    };
+    const auto table = [](int first, int last, double (*entry)(int)) {
+      std::vector<double> entries;
+      for (int k = first; k <= last; ++k) entries.push_back(entry(k));
+      return entries;
+    };
+    const auto itself = [](int k) { return 1.0 * k; };
+    const auto two_to = [](int k) { return std::ldexp(1.0, k); };
+    const auto ten_to = [](int k) { return static_cast<double>(powl(10, k)); };
+    const auto gamma_at = [](int k) { return static_cast<double>(tgammal(k)); };
+
+    const bool is_f32 = type == DType::F32;
+    const int least = is_f32 ? -149 : -1074;
+    const int most = is_f32 ? 127 : 1023;
+    check_table(aasm::exp2, table(least, most, itself), table(least, most, two_to));
+    check_table(aasm::log2, table(least, most, two_to), table(least, most, itself));
+    const int tens = is_f32 ? 37 : 307;
+    check_table(aasm::log10, table(-tens, tens, ten_to), table(-tens, tens, itself));
+    check_table(aasm::gamma, table(1, 23, itself), table(1, 23, gamma_at));
+  }
+}
+
+TEST_CASE("gammaln keeps its relative accuracy next to its zeros at 1 and 2") {
+  for (const DType type : kWideFloats) {
+    Column x;
+    for (int k = 1; k <= info(type).fraction; ++k) {
+      const double step = std::ldexp(1.0, -k);
+      for (const Bits bits : column(type, {1 - step, 1 + step, 2 - step, 2 + step}))
+        x.push_back(bits);
+    }
+    check_case(case_named("gammaln"), type, x, case_named("gammaln").bound);
+  }
+}
+
+TEST_CASE("the exponential functions overflow exactly where they should") {
   for (const DType type : kWideFloats) {
     const double greatest = to_double(type, from_double(type, kInf) - 1);
-    const Bits edge = from_double(type, std::log(greatest));
-    const Column x{edge - 2, edge - 1, edge, edge + 1, edge + 2};
-    check_case(case_named("exp"), type, x, 2);
-    check_case(case_named("expm1"), type, x, 2);
+    const auto check_edge = [&](std::string_view function, double at) {
+      const Bits edge = from_double(type, at);
+      check_case(case_named(function), type, {edge - 2, edge - 1, edge, edge + 1, edge + 2},
+                 case_named(function).bound);
+    };
+    check_edge("exp", std::log(greatest));
+    check_edge("expm1", std::log(greatest));
+    check_edge("exp2", std::log2(greatest));
+    check_edge("sinh", std::asinh(greatest));
+    check_edge("cosh", std::acosh(greatest));
+    check_edge("gamma", type == DType::F32 ? 35.0401 : 171.6243769563027);
   }
 }
 
-TEST_CASE("sin and cos are right in every binade and next to multiples of a right angle") {
+TEST_CASE("sin, cos and tan are right in every binade and next to multiples of a right angle") {
   for (const DType type : kWideFloats) {
     // The f32 and the f64 that come nearest to such a multiple.
     Column x = column(type, {std::ldexp(16367173, 72), std::ldexp(6381956970095103, 797)});
@@ -113,6 +198,7 @@ TEST_CASE("sin and cos are right in every binade and next to multiples of a righ
     }
     check_case(case_named("sin"), type, x, 2);
     check_case(case_named("cos"), type, x, 2);
+    check_case(case_named("tan"), type, x, 4);
   }
 }
 

@@ -122,9 +122,17 @@ Worst sample_case(const MathsCase& function, DType type) {
   MathsArguments arguments(type);
   return sample([&](const Values& v) { return function.build(v[0]); }, type,
                 [&] { return std::pair(arguments.next(function.range), 0); },
-                [&](Bits x, Bits, Bits found) {
-                  return ulps(type, to_double(type, found), function.exact(to_double(type, x)));
-                });
+                [&](Bits x, Bits, Bits found) { return function.error(type, x, found); });
+}
+
+Worst sample_case(const BinaryMathsCase& function, DType type) {
+  MathsArguments arguments(type);
+  return sample([&](const Values& v) { return function.build(v[0], v[1]); }, type,
+                [&] {
+                  const Bits x = arguments.next(function.range);
+                  return std::pair(x, arguments.partner_for(x, function.range));
+                },
+                [&](Bits x, Bits y, Bits found) { return function.error(type, x, y, found); });
 }
 
 Worst sample_pow(DType type) {
@@ -146,12 +154,24 @@ bool report(std::string_view what, double error, double bound, const std::string
   return error <= bound;
 }
 
-bool measure(const MathsCase& function) {
+bool measure(const MathsCase& function, bool sweeps) {
   bool passed = true;
   for (const DType type : {DType::F32, DType::F64}) {
-    const Worst worst = type == DType::F32 ? sweep_f32(function) : sample_case(function, type);
+    // A sweep knows only relative errors.
+    const bool is_swept = sweeps && type == DType::F32 && function.size == nullptr;
+    const Worst worst = is_swept ? sweep_f32(function) : sample_case(function, type);
     passed &= report(fmt::format("{} {}", function.name, name(type)), worst.error, function.bound,
                      to_text(type, worst.x));
+  }
+  return passed;
+}
+
+bool measure(const BinaryMathsCase& function) {
+  bool passed = true;
+  for (const DType type : {DType::F32, DType::F64}) {
+    const Worst worst = sample_case(function, type);
+    passed &= report(fmt::format("{} {}", function.name, name(type)), worst.error, function.bound,
+                     to_text(type, worst.x) + ", " + to_text(type, worst.y));
   }
   return passed;
 }
@@ -199,10 +219,14 @@ bool measure_randn() {
   return report("randn f64", f64.error, 1e-14, at(f64)) && passed;
 }
 
-int measure_all(const std::vector<std::string_view>& names) {
+int measure_all(std::vector<std::string_view> names) {
+  const bool sweeps = std::erase(names, "--sample") == 0;
   std::vector<std::pair<std::string_view, std::function<bool()>>> jobs{{"randn", measure_randn},
                                                                        {"pow", measure_pow}};
   for (const MathsCase& function : kMathsCases) {
+    jobs.emplace_back(function.name, [&] { return measure(function, sweeps); });
+  }
+  for (const BinaryMathsCase& function : kBinaryMathsCases) {
     jobs.emplace_back(function.name, [&] { return measure(function); });
   }
   std::vector<std::string_view> known;

@@ -59,17 +59,13 @@ inline aasm::Program maths_program(DType type) {
                    {"copysign", copysign(v[0], v[1])},
                    {"fmod", fmod(v[0], v[1])},
                    {"atan2", atan2(v[0], v[1])},
-                   {"tan", tan(v[0])},
                    {"asin", asin(v[0])},
                    {"acos", acos(v[0])},
-                   {"sinh", sinh(v[0])},
-                   {"cosh", cosh(v[0])},
-                   {"asinh", asinh(v[0])},
-                   {"acosh", acosh(v[0])},
-                   {"atanh", atanh(v[0])},
-                   {"cbrt", cbrt(v[0])},
                    {"lgamma", lgamma(v[0])},
-                   {"logistic", logistic(v[0])}};
+                   {"digamma", digamma(v[0])},
+                   {"betaln", betaln(v[0], v[1])}};
+        for (const BinaryMathsCase& function : kBinaryMathsCases)
+          results.emplace_back(function.name, function.build(v[0], v[1]));
         for (const MathsCase& function : kMathsCases)
           results.emplace_back(function.name, function.build(v[0]));
         return normal_quantile(word);
