@@ -1,28 +1,15 @@
 // The rows of the table for include/catenc/random.h.
 #include <catenc/random.h>
 
-#include "front/builtins/builtins.h"
+#include <algorithm>
+#include <iterator>
+
+#include "front/builtins/sampler_rows.h"
 
 namespace catenc::front {
 namespace {
 
 using std::optional;
-
-// The sampler, with None allowed for its size.
-template <auto Sampler>
-constexpr auto sized = []<class... Parameters>(Tensor (*)(Parameters...)) {
-  return +[](std::conditional_t<std::is_same_v<Parameters, const Shape&>, optional<Shape>,
-                                Parameters>... given) {
-    const auto plain = []<class T>(T& x) {
-      if constexpr (std::is_same_v<T, optional<Shape>>) {
-        return x.value_or(Shape{});
-      } else {
-        return x;
-      }
-    };
-    return Sampler(plain(given)...);
-  };
-}(Sampler);
 
 Tensor integers_from(Tensor lo, const optional<Tensor>& hi, const optional<Shape>& size,
                      DType dtype) {
@@ -36,34 +23,103 @@ Tensor fill_with_integers(Tensor x, Tensor lo, const optional<Tensor>& hi) {
 // clang-format off
 std::vector<Builtin> native() {
   return {
-    {"rand(*size, dtype=None)", catenc::rand, "Uniform in [0, 1)."},
-    {"randn(*size, dtype=None)", randn, "Standard normal."},
-    {"bits(size=None, dtype=u32)", sized<bits>, "The stream's own bits."},
-    {"uniform(lo=0, hi=1, size=None, dtype=None)", sized<uniform>, "Uniform in [lo, hi)."},
-    {"normal(mean=0, std=1, size=None, dtype=None)", sized<normal>, "Normal."},
-    {"truncated_normal(lo, hi, size=None, *, mean=0, std=1, dtype=None)", sized<truncated_normal>, "Normal, given that it lies in [lo, hi]."},
-    {"exponential(scale=1, size=None, dtype=None)", sized<exponential>, "Exponential, with a mean of `scale`."},
-    {"gumbel(size=None, dtype=None)", sized<gumbel>, "Standard Gumbel."},
-    {"gamma(shape, scale=1, size=None, dtype=None)", sized<catenc::gamma>, "Gamma, with a mean of shape * scale."},
-    {"beta(a, b, size=None, dtype=None)", sized<beta>, "Beta, with a mean of a / (a + b)."},
-    {"randint(lo, hi=None, size=None, dtype=i32)", integers_from, "Integers in [lo, hi); `randint(n)` starts at 0."},
-    {"bernoulli(p=0.5, size=None)", sized<bernoulli>, "True with probability p."},
-    {"poisson(rate=1, size=None)", sized<poisson>, "Poisson counts."},
-    {"binomial(n, p, size=None)", sized<binomial>, "The successes in n trials."},
-    {"categorical(logits, size=None)", sized<categorical>, "An index along the last axis, by the softmax of the logits."},
-    {"permutation(n, size=None)", sized<permutation>, "0 to n - 1 in a random order, along a new last axis."},
-    {"dropout(x, p=0.5)", dropout, "0 with probability p, and otherwise x / (1 - p)."},
-    {"stochastic_round(x, dtype)", stochastic_round, "x rounded up or down at random, without bias."},
+    {"rand(*size, dtype=None)", catenc::rand,
+     "Uniform in [0, 1).\n"
+     "\nsize: the extents, one by one or as a tuple."
+     "\ndtype: f16, bf16, f32 or f64; None is the default float."},
+    {"randn(*size, dtype=None)", randn,
+     "Standard normal.\n"
+     "\nsize: the extents, one by one or as a tuple."
+     "\ndtype: f16, bf16, f32 or f64; None is the default float."},
+    {"bits(size=None, dtype=u32)", sized<bits>,
+     "The stream's own bits.\n"
+     "\nsize: the result's shape; by default it is one number."
+     "\ndtype: any integer type."},
+    {"uniform(lo=0, hi=1, size=None, dtype=None)", sized<uniform>,
+     "Uniform in [lo, hi).\n"
+     "\nlo: the least value; finite."
+     "\nhi: the bound above; finite and at least lo." CATENC_REAL_DOC},
+    {"normal(mean=0, std=1, size=None, dtype=None)", sized<normal>,
+     "Normal.\n"
+     "\nmean: the mean; finite."
+     "\nstd: the standard deviation; finite and at least 0." CATENC_REAL_DOC},
+    {"truncated_normal(lo, hi, size=None, *, mean=0, std=1, dtype=None)", sized<truncated_normal>,
+     "Normal, given that it lies in [lo, hi].\n"
+     "\nlo: the least value, not a number of deviations; it may be -inf."
+     "\nhi: the greatest value; above lo, and it may be inf." CATENC_SIZE_DOC
+     "\nmean: the mean before truncation; finite."
+     "\nstd: the standard deviation before truncation; finite and above 0." CATENC_DTYPE_DOC},
+    {"exponential(scale=1, size=None, dtype=None)", sized<exponential>,
+     "Exponential, with a mean of `scale`.\n"
+     "\nscale: the mean, which is 1 over the rate; finite and at least 0." CATENC_REAL_DOC},
+    {"gumbel(size=None, dtype=None)", sized<gumbel>,
+     "Standard Gumbel.\n" CATENC_SHAPE_DOC},
+    {"gamma(shape, scale=1, size=None, dtype=None)", sized<catenc::gamma>,
+     "Gamma, with a mean of shape * scale.\n"
+     "\nshape: the shape, k; finite and at least 0."
+     "\nscale: 1 over the rate; finite and at least 0." CATENC_REAL_DOC},
+    {"beta(a, b, size=None, dtype=None)", sized<beta>,
+     "Beta, with a mean of a / (a + b).\n"
+     "\na: the weight towards 1; finite and above 0."
+     "\nb: the weight towards 0; finite and above 0." CATENC_REAL_DOC},
+    {"randint(lo, hi=None, size=None, dtype=i32)", integers_from,
+     "Integers in [lo, hi); `randint(n)` starts at 0.\n"
+     "\nlo: the least value; whole. If hi is None, this is hi, and the least is 0."
+     "\nhi: one more than the greatest value; whole and above lo." CATENC_SIZE_DOC
+     "\ndtype: any type that holds every value."},
+    {"bernoulli(p=0.5, size=None)", sized<bernoulli>,
+     "True with probability p.\n"
+     "\np: the probability; from 0 to 1." CATENC_SIZE_DOC},
+    {"poisson(rate=1, size=None)", sized<poisson>,
+     "Poisson counts.\n"
+     "\nrate: the mean; from 0 to 2**62." CATENC_SIZE_DOC},
+    {"binomial(n, p, size=None)", sized<binomial>,
+     "The successes in n trials.\n"
+     "\nn: the trials; whole, from 0 to 2**63 - 1."
+     "\np: the probability of success; from 0 to 1." CATENC_SIZE_DOC},
+    {"categorical(logits, size=None)", sized<categorical>,
+     "An index along the last axis, by the softmax of the logits.\n"
+     "\nlogits: each class's log weight, along the last axis; finite or -inf, and not all -inf."
+     "\nsize: the result's shape, to which the other axes broadcast; by default their own."},
+    {"permutation(n, size=None)", sized<permutation>,
+     "0 to n - 1 in a random order, along a new last axis.\n"
+     "\nn: the length; whole and at least 0."
+     "\nsize: the result's shape without its last axis."},
+    {"dropout(x, p=0.5)", dropout,
+     "0 with probability p, and otherwise x / (1 - p).\n"
+     "\nx: floats."
+     "\np: the probability of 0; from 0 to 1."},
+    {"stochastic_round(x, dtype)", stochastic_round,
+     "x rounded up or down at random, without bias.\n"
+     "\nx: floats."
+     "\ndtype: a narrower float type, or an integer type."},
   };
 }
 
 std::vector<Builtin> fills() {
   return {
-    {"rand_(x)", +[](Tensor x) { return x.rand_(); }, "Fills x as `rand` would, and gives x."},
-    {"uniform_(x, lo=0, hi=1)", +[](Tensor x, Tensor lo, Tensor hi) { return x.uniform_(lo, hi); }, "Likewise for `uniform`."},
-    {"normal_(x, mean=0, std=1)", +[](Tensor x, Tensor mean, Tensor stddev) { return x.normal_(mean, stddev); }, "Likewise for `normal`."},
-    {"random_(x, lo, hi=None)", fill_with_integers, "Likewise for `randint`; x may be a float tensor."},
-    {"bernoulli_(x, p=0.5)", +[](Tensor x, Tensor p) { return x.bernoulli_(p); }, "Likewise for `bernoulli`, as 0 and 1."},
+    {"rand_(x)", +[](Tensor x) { return x.rand_(); },
+     "Fills x as `rand` would, and gives x.\n"
+     "\nx: an array of floats."},
+    {"uniform_(x, lo=0, hi=1)", +[](Tensor x, Tensor lo, Tensor hi) { return x.uniform_(lo, hi); },
+     "Likewise for `uniform`.\n"
+     "\nx: an array of floats."
+     "\nlo: the least value; finite."
+     "\nhi: the bound above; finite and at least lo."},
+    {"normal_(x, mean=0, std=1)", +[](Tensor x, Tensor mean, Tensor stddev) { return x.normal_(mean, stddev); },
+     "Likewise for `normal`.\n"
+     "\nx: an array of floats."
+     "\nmean: the mean; finite."
+     "\nstd: the standard deviation; finite and at least 0."},
+    {"random_(x, lo, hi=None)", fill_with_integers,
+     "Likewise for `randint`; x may be a float tensor.\n"
+     "\nx: an array whose type holds every value."
+     "\nlo: the least value; whole. If hi is None, this is hi, and the least is 0."
+     "\nhi: one more than the greatest value; whole and above lo."},
+    {"bernoulli_(x, p=0.5)", +[](Tensor x, Tensor p) { return x.bernoulli_(p); },
+     "Likewise for `bernoulli`, as 0 and 1.\n"
+     "\nx: an array of any type."
+     "\np: the probability of 1; from 0 to 1."},
   };
 }
 
@@ -90,7 +146,12 @@ std::vector<Builtin> from_jax() {
 }  // namespace
 
 std::vector<BuiltinGroup> sampler_builtins() {
-  return {{"Samplers", native()}, {"Filling in place", fills()}, {"JAX's streams", from_jax()}};
+  std::vector<Builtin> all = native();
+  std::ranges::move(numpy_samplers(), std::back_inserter(all));
+  return {{"Samplers", std::move(all)},
+          {"NumPy's generators", numpy_generator_forms()},
+          {"Filling in place", fills()},
+          {"JAX's streams", from_jax()}};
 }
 
 }  // namespace catenc::front

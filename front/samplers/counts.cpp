@@ -26,20 +26,6 @@ Value whole_to_integer(Value x) {
   return bitcast(x + shift, DType::I64) - bitcast(shift, DType::I64);
 }
 
-// The least k whose distribution function exceeds the words' fraction, where `wanted`. The state is
-// what is left of the fraction, in units of P(k). The top 2^-44 is cut off because it is near the
-// rounding error of the sum, past which the search would never end.
-Value search(const Words& words, Value wanted, Value inverse_of_first,
-             const std::function<Value(Value k)>& inverse_of_ratio) {
-  const Value left = min(unit(words), 1 - 0x1p-44) * inverse_of_first;
-  const auto body = [&](Value step, const Values& state) {
-    const Value k = cast(step, DType::F64);
-    const Value next = (state[1] - 1) * inverse_of_ratio(k);
-    return Values{next >= 1, next, k + 1};
-  };
-  return aasm::loop_per_element(kMaxSearch, {wanted & (left >= 1), left, like(left, 0)}, body)[2];
-}
-
 // x log(x / mean) - excess, for x = mean + excess. Near the mean those cancel, so a series is used.
 Value deviance(Value x, Value mean, Value excess) {
   const Value v = excess / (x + mean);
@@ -48,14 +34,6 @@ Value deviance(Value x, Value mean, Value excess) {
   for (int n = 9; n >= 3; n -= 2) series = fma(series, square, 2.0 / n);
   return select(square < 0.0625, v * fma(x * square, series, excess),
                 fma(x, log_of_normal(x * (1 / mean)), -excess));
-}
-
-// log(sqrt(2 pi mean) P(k)) for a Poisson count k = x - 1/2, in f32. The quotient is Stirling's
-// series about k + 1/2, as a continued fraction.
-Value log_scaled_poisson(Value x, Value mean, Value excess) {
-  const Value shifted = fma(x, x, 0.25799320);
-  const Value stirling = shifted / (x * fma(shifted, 24, 1.4));
-  return select(x > 0, stirling - deviance(x, mean, excess), -kInfinity);
 }
 
 // A proposal of BTRS, Hormann's transformed rejection, for this mean and p. The height of its hat,
@@ -105,6 +83,26 @@ Value unless_plainly_zero(const Words& words, Value mean,
 
 }  // namespace
 
+// The state is what is left of the fraction, in units of P(k). The top 2^-44 is cut off because it
+// is near the rounding error of the sum, past which the search would never end.
+Value search_from_zero(const Words& words, Value wanted, Value inverse_of_first,
+                       const std::function<Value(Value k)>& inverse_of_ratio) {
+  const Value left = min(unit(words), 1 - 0x1p-44) * inverse_of_first;
+  const auto body = [&](Value step, const Values& state) {
+    const Value k = cast(step, DType::F64);
+    const Value next = (state[1] - 1) * inverse_of_ratio(k);
+    return Values{next >= 1, next, k + 1};
+  };
+  return aasm::loop_per_element(kMaxSearch, {wanted & (left >= 1), left, like(left, 0)}, body)[2];
+}
+
+// The quotient is Stirling's series about k + 1/2, as a continued fraction.
+Value log_scaled_poisson(Value x, Value mean, Value excess) {
+  const Value shifted = fma(x, x, 0.25799320);
+  const Value stirling = shifted / (x * fma(shifted, 24, 1.4));
+  return select(x > 0, stirling - deviance(x, mean, excess), -kInfinity);
+}
+
 CountProposal propose_poisson(Value u, Value rate) {
   return propose(u, rate, like(rate, 0), [&](Value excess) {
     return log_scaled_poisson(single(rate + excess), single(rate), single(excess));
@@ -127,7 +125,7 @@ Value poisson(const Words& words, Value rate) {
   const Value large = rate >= kRejectionMean;
   return unless_plainly_zero(words, rate, [&](const Words& own) {
     const Value searched =
-        search(own, ~large, exp(rate), [&](Value k) { return (k + 1) * (1 / rate); });
+        search_from_zero(own, ~large, exp(rate), [&](Value k) { return (k + 1) * (1 / rate); });
     const Value offset =
         accepted_offset(own, large, [&](Value u) { return propose_poisson(u, rate); });
     return total(large, rate, searched, offset);
@@ -140,7 +138,7 @@ Value binomial(const Words& words, Value trials, Value p) {
   const Value n = cast(trials, DType::F64);
   const Value mean = (n + 1) * chance;
   const Value large = mean >= kRejectionMean;
-  const Value searched = search(words, ~large, exp(-n * log1p(-chance)), [&](Value k) {
+  const Value searched = search_from_zero(words, ~large, exp(-n * log1p(-chance)), [&](Value k) {
     return (k + 1) * ((1 - chance) / chance) / (n - k);
   });
   const Value offset =

@@ -1,4 +1,7 @@
-// Gamma by the method of Marsaglia and Tsang (2000), and beta as a ratio of gammas.
+// Gamma by the method of Marsaglia and Tsang (2000), and what is made of gammas.
+#include <limits>
+#include <optional>
+
 #include "aasm/graph/structure.h"
 #include "aasm/maths/maths.h"
 #include "front/samplers/formulas.h"
@@ -60,6 +63,56 @@ Value boosted_gamma(const Words& words, int base, Value shape, bool own_words = 
                         [&](Value number) { return private_attempt(stream, base, d, number); });
 }
 
+// The shape of the gamma that is half a chi-squared. It is never 0.
+Value half_of(Value df) {
+  const bool single = df.type() == DType::F32;
+  return max(df * 0.5,
+             single ? std::numeric_limits<float>::min() : std::numeric_limits<double>::min());
+}
+
+// ((gamma(shape) + extra) / a) / (gamma(b) / b). Where a gamma can underflow, it is formed from
+// logarithms, so that it is never 0 / 0.
+Value ratio_of_gammas(const Words& words, Value shape, std::optional<Value> extra, Value a,
+                      Value b) {
+  const Value x = boosted_gamma(words, 0, shape);
+  const Value y = boosted_gamma(words, kPurposes, b);
+  const Value plain = ((extra ? x + *extra : x) / y) * (b / a);
+  const Value least = min(shape, b);
+  Values inputs{words[0], words[1], x, y};
+  if (extra) inputs.push_back(*extra);
+  return aasm::rarely(least < 1, inputs, {plain}, [&](const Values& own) {
+    const auto exponent = [&](int base, Value of) {
+      return boost_exponential({own[0], own[1]}, base, a.type()) * select(of < 1, least / of, 0);
+    };
+    const Value below = exponent(kPurposes, b);
+    const auto term = [&](Value factor, Value boost) {
+      return exp((log(factor / own[3]) + (log(b) - log(a))) + boost / least);
+    };
+    const Value central = term(own[2], below - exponent(0, shape));
+    if (!extra) return Values{central};
+    return Values{central + select(own[4] / own[3] > 0, term(own[4], below), 0)};
+  })[0];
+}
+
+// Half a noncentral chi-squared is gamma(shape) + extra.
+struct Noncentral {
+  Value shape;
+  Value extra;
+};
+
+// Above one degree of freedom, one of them takes all the noncentrality, as the square of a shifted
+// normal. Otherwise a Poisson count adds to the degrees.
+Noncentral noncentral_parts(const Words& words, Value df, Value nonc) {
+  const DType type = df.type();
+  const Value counted = (df <= 1) & (nonc <= kMaxRate);
+  const Value count = aasm::rarely(counted, words, {like(df, 0)}, [&](const Words& own) {
+    return Values{cast(poisson(own, cast(nonc, DType::F64) * 0.5), type)};
+  })[0];
+  const Value shifted = standard_normal(type == DType::F32 ? Words{words[1]} : words) + sqrt(nonc);
+  return {half_of(select(counted, df, df - 1)) + count,
+          select(counted, 0, shifted * (shifted * 0.5))};
+}
+
 }  // namespace
 
 Value standard_gamma(const Words& words, Value shape) {
@@ -92,6 +145,35 @@ Value beta(const Words& words, Value a, Value b) {
   const Value y = part_of_y * roots[1];
   const Value share = select(x < y, part_of_x, part_of_y) / (x + y);
   return select(x < y, share * roots[0], 1 - share * roots[1]);
+}
+
+GammaParts gamma_parts(const Words& words, Value shape) {
+  const auto boost = [&](const Words& key) {
+    return Values{boost_exponential(key, 0, shape.type())};
+  };
+  return {boosted_gamma(words, 0, shape, shape.type() == DType::F32),
+          aasm::rarely(shape < 1, words, {like(shape, 0)}, boost)[0]};
+}
+
+Value fisher_f(const Words& words, Value dfnum, Value dfden) {
+  return ratio_of_gammas(words, half_of(dfnum), std::nullopt, half_of(dfnum), half_of(dfden));
+}
+
+Value noncentral_chisquare(const Words& words, Value df, Value nonc) {
+  const auto [first, second] = halves(words);
+  const auto [shape, extra] = noncentral_parts(second, df, nonc);
+  return (standard_gamma(first, shape) + extra) * 2;
+}
+
+Value noncentral_f(const Words& words, Value dfnum, Value dfden, Value nonc) {
+  const auto [first, second] = halves(words);
+  const auto [shape, extra] = noncentral_parts(second, dfnum, nonc);
+  return ratio_of_gammas(first, shape, extra, half_of(dfnum), half_of(dfden));
+}
+
+Value negative_binomial(const Words& words, Value n, Value p) {
+  const auto [first, second] = halves(words);
+  return poisson(second, min(standard_gamma(first, n) * ((1 - p) / p), kMaxRate));
 }
 
 }  // namespace catenc::samplers

@@ -1,9 +1,8 @@
-// The samplers of random.h that give integers or bools.
+// The samplers of random.h that give one integer or bool for each element.
 #include <catenc/random.h>
 #include <fmt/core.h>
 
 #include "aasm/random/streams.h"
-#include "front/algorithms/bisect.h"
 #include "front/samplers/draw.h"
 #include "front/samplers/formulas.h"
 #include "front/samplers/parameters.h"
@@ -13,7 +12,6 @@
 #include "front/trace/checks.h"
 #include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
-#include "front/trace/shapes.h"
 
 namespace catenc {
 
@@ -26,20 +24,46 @@ Value joined(const Words& words) {
   return words.size() == 1 ? words[0] : aasm::join_words(words[0], words[1]);
 }
 
-void require_range(const Tensor& lo, const Tensor& hi, DType type) {
-  require_whole(lo, "randint's lo");
-  require_whole(hi, "randint's hi");
+Value as_f64(const Tensor& x) { return cast(front::value_of(x), DType::F64); }
+
+void require_range(const Tensor& lo, const Tensor& hi, DType type, bool endpoint) {
   const Values shape = front::common_shape(Tensors{lo, hi});
   const Values given{front::broadcast_value(lo, shape), front::broadcast_value(hi, shape)};
   const Whole low = whole(given[0]);
   const Whole high = whole(given[1]);
-  front::require(low < high, "the range [{}, {}) holds no integer; hi is excluded", given, shape);
+  const std::string range = endpoint ? "[{}, {}]" : "[{}, {})";
+  front::require(
+      endpoint ? ~(high < low) : low < high,
+      fmt::format("the range {} holds no integer{}", range, endpoint ? "" : "; hi is excluded"),
+      given, shape);
 
-  const Whole last{high.bits - 1, high.negative | (high.bits == 0)};
+  const Whole last = endpoint ? high : Whole{high.bits - 1, high.negative | (high.bits == 0)};
   front::require(~(low < least_whole(type)) & ~(greatest_whole(type) < last),
-                 fmt::format("{} does not hold every integer in [{{}}, {{}}); use a wider type",
-                             aasm::name(type)),
+                 fmt::format("{} does not hold every integer in {}; use a wider type",
+                             aasm::name(type), range),
                  given, shape);
+}
+
+// The bounds are whole. `endpoint` includes the upper one.
+Tensor draw_integers(const Tensor& lo, const Tensor& hi, const Shape& size, DType dtype,
+                     bool endpoint) {
+  require_range(lo, hi, dtype, endpoint);
+
+  const bool wide = aasm::width(dtype) == 64;
+  const DType word = wide ? DType::U64 : DType::U32;
+  const Draw draw(draw_shape(size, {lo, hi}), wide ? 4 : 2);
+  const Value low = cast(whole(draw.of(lo)).bits, word);
+  const Value distance = cast(whole(draw.of(hi)).bits, word) - low;
+  // Only a call that fails has a span beyond the type's room, but the limit tells the folder how
+  // large a value can be. Both are 0 for the whole range of a word.
+  const Value room = cast(greatest_whole(dtype).bits, word) - low + 1;
+  const Value span = min(endpoint ? distance : distance - 1, room - 1) + 1;
+  const Value top = joined({draw.words().end() - (wide ? 2 : 1), draw.words().end()});
+  const Value offset = select((room == 0) & (span == 0), top, below(draw.words(), span));
+  const Value value = cast(offset, aasm::signed_like(word)) + cast(low, aasm::signed_like(word));
+  Tensor result = draw.result(value, dtype);
+  if (aasm::is_integer(dtype) && !endpoint) front::record_bounds(result, lo, hi);
+  return result;
 }
 
 }  // namespace
@@ -58,22 +82,21 @@ Tensor bits(const Shape& size, DType dtype) {
 Tensor randint(Tensor lo, Tensor hi, const Shape& size, DType dtype) {
   widen_whole(lo);
   widen_whole(hi);
-  require_range(lo, hi, dtype);
+  require_whole(lo, "randint's lo");
+  require_whole(hi, "randint's hi");
+  return drawn(draw_integers(lo, hi, size, dtype, false), {lo, hi});
+}
 
-  const bool wide = aasm::width(dtype) == 64;
-  const DType word = wide ? DType::U64 : DType::U32;
-  const Draw draw(draw_shape(size, {lo, hi}), wide ? 4 : 2);
-  const Value low = cast(whole(draw.of(lo)).bits, word);
-  // Only a call that fails has a span beyond the type's room, but the limit tells the folder how
-  // large a value can be. Both are 0 for the whole range of a word.
-  const Value room = cast(greatest_whole(dtype).bits, word) - low + 1;
-  const Value span = min(cast(whole(draw.of(hi)).bits, word) - low - 1, room - 1) + 1;
-  const Value top = joined({draw.words().end() - (wide ? 2 : 1), draw.words().end()});
-  const Value offset = select((room == 0) & (span == 0), top, below(draw.words(), span));
-  const Value value = cast(offset, aasm::signed_like(word)) + cast(low, aasm::signed_like(word));
-  Tensor result = draw.result(value, dtype);
-  if (aasm::is_integer(dtype)) front::record_bounds(result, lo, hi);
-  return drawn(std::move(result), {lo, hi});
+Tensor integers(Tensor low, Tensor high, const Shape& size, DType dtype, bool endpoint) {
+  if (aasm::is_float(dtype)) {
+    front::fail(fmt::format("integers gives integers or bools, not {}; convert them with astype",
+                            aasm::name(dtype)));
+  }
+  widen_whole(low);
+  widen_whole(high);
+  require_whole(low, "integers' low");
+  require_whole(high, "integers' high");
+  return drawn(draw_integers(low, high, size, dtype, endpoint), {low, high});
 }
 
 Tensor bernoulli(Tensor p, const Shape& size) {
@@ -85,10 +108,7 @@ Tensor bernoulli(Tensor p, const Shape& size) {
 }
 
 Tensor poisson(Tensor rate, const Shape& size) {
-  front::widen_where(rate, [](Value digits) { return digits >= 0; });
-  const Value given = cast(front::value_of(rate), DType::F64);
-  require_that(rate, (given >= 0) & (given <= kMaxRate), "poisson's rate", "from 0 to 2**62");
-
+  require_rate(rate, "poisson's rate");
   const Draw draw(draw_shape(size, {rate}), 2);
   return drawn(draw.result(samplers::poisson(draw.words(), draw.of(rate, DType::F64)), DType::I64),
                {rate});
@@ -97,9 +117,7 @@ Tensor poisson(Tensor rate, const Shape& size) {
 Tensor binomial(Tensor n, Tensor p, const Shape& size) {
   widen_whole(n);
   front::widen_probability(p);
-  require_whole(n, "binomial's n");
-  require_that(n, cast(whole(front::value_of(n)).bits, DType::I64) >= 0, "binomial's n",
-               "from 0 to 2**63 - 1");
+  require_count(n, "binomial's n");
   require_probability(p, "binomial's p");
 
   const Draw draw(draw_shape(size, {n, p}), 2);
@@ -108,50 +126,69 @@ Tensor binomial(Tensor n, Tensor p, const Shape& size) {
   return drawn(draw.result(count, DType::I64), {n, p});
 }
 
-Tensor categorical(Tensor logits, const Shape& size) {
-  if (logits.ndim() == 0) front::fail("categorical's logits need an axis of classes");
-  const Values& logits_shape = front::shape_of(logits);
-  const Value classes = logits_shape.back();
-  front::require(classes > 0, "categorical's logits need at least one class");
+Tensor geometric(Tensor p, const Shape& size) {
+  front::widen_probability(p);
+  const Value given = as_f64(p);
+  require_that(p, (given > 0) & (given <= 1), "geometric's p", "above 0 and at most 1");
 
-  const Tensor real =
-      astype(logits, aasm::is_float(logits.dtype()) ? working_type(logits.dtype()) : DType::F64);
-  const Tensor top = max(real, -1, true);
-  require_that(top, is_finite(front::value_of(top)), "the greatest of categorical's logits",
-               "finite");
-  const Tensor cumulative = cumsum(astype(exp(real - top), DType::F64), -1);
-
-  // The row of logits that each element of the draw is from.
-  const Values rows(logits_shape.begin(), logits_shape.end() - 1);
-  const Draw draw(size.empty() ? rows : draw_shape(size), 2);
-  Values index;
-  for (const Value row : aasm::indices(rows))
-    index.push_back(draw.of(front::make_tensor(row, rows)));
-  const auto mass_up_to = [&](Value last) {
-    Values place = index;
-    place.push_back(last);
-    return front::element_at(front::value_of(cumulative), logits_shape, place);
-  };
-
-  // The target is below the total, and a class without mass never is the first to pass it.
-  const Value last = max(classes - 1, 0);
-  const Value target = unit(draw.words()) * mass_up_to(last);
-  Tensor result =
-      draw.result(front::bisect(last, [&](Value k) { return mass_up_to(k) > target; }), DType::I64);
-  front::record_bounds(result, 0, front::make_tensor(classes, {}, true));
-  return drawn(std::move(result), {logits});
+  const Draw draw(draw_shape(size, {p}), 2);
+  return drawn(draw.result(samplers::geometric(draw.words(), draw.of(p, DType::F64)), DType::I64),
+               {p});
 }
 
-Tensor permutation(Tensor n, const Shape& size) {
-  if (n.ndim() != 0) {
-    front::fail("permutation takes a length; shuffle a tensor with x[permutation(x.shape[0])]");
-  }
-  Shape shape = size;
-  shape.push_back(n);
-  const Tensor keys = bits(shape, DType::U64);
-  Tensor result = argsort(keys);
-  front::record_bounds(result, 0, keys.shape().back());
-  return drawn(std::move(result), {n});
+Tensor logseries(Tensor p, const Shape& size) {
+  front::widen_probability(p);
+  const Value given = as_f64(p);
+  require_that(p, (given >= 0) & (given < 1), "logseries' p", "at least 0 and below 1");
+
+  const Draw draw(draw_shape(size, {p}), 4);
+  return drawn(draw.result(samplers::logseries(draw.words(), draw.of(p, DType::F64)), DType::I64),
+               {p});
+}
+
+Tensor zipf(Tensor a, const Shape& size) {
+  front::widen(a);
+  require_that(a, (as_f64(a) > 1) & is_finite(as_f64(a)), "zipf's a", "above 1 and finite");
+
+  const Draw draw(draw_shape(size, {a}), 2);
+  return drawn(draw.result(samplers::zipf(draw.words(), draw.of(a, DType::F64)), DType::I64), {a});
+}
+
+Tensor negative_binomial(Tensor n, Tensor p, const Shape& size) {
+  front::widen(n);
+  front::widen_probability(p);
+  require_positive(n, DType::F64, "negative_binomial's n");
+  require_that(p, (as_f64(p) > 0) & (as_f64(p) <= 1), "negative_binomial's p",
+               "above 0 and at most 1");
+  require_together(
+      {n, p}, "negative_binomial's counts could pass 2**62 for an n of {} and a p of {}",
+      [](const Values& x) { return (1 - x[1]) / x[1] * fma(sqrt(x[0]), 10, x[0]) <= kMaxRate; });
+
+  const Draw draw(draw_shape(size, {n, p}), 4);
+  const Value successes = draw.of(n, DType::F64);
+  const Value count = samplers::negative_binomial(draw.words(), successes, draw.of(p, DType::F64));
+  return drawn(draw.result(count, DType::I64), {n, p});
+}
+
+Tensor hypergeometric(Tensor ngood, Tensor nbad, Tensor nsample, const Shape& size) {
+  const auto require_population = [](Tensor& x, std::string_view name) {
+    widen_whole(x);
+    require_count(x, name);
+    require_that(x, as_f64(x) < kMaxPopulation, name, "below 10**9");
+  };
+  require_population(ngood, "hypergeometric's ngood");
+  require_population(nbad, "hypergeometric's nbad");
+  widen_whole(nsample);
+  require_count(nsample, "hypergeometric's nsample");
+  require_together({nsample, ngood, nbad},
+                   "hypergeometric's nsample must be at most ngood + nbad, but {} is above {} + {}",
+                   [](const Values& x) { return x[0] <= x[1] + x[2]; });
+
+  const Draw draw(draw_shape(size, {ngood, nbad, nsample}), 2);
+  const Values given{draw.of(ngood, DType::F64), draw.of(nbad, DType::F64),
+                     draw.of(nsample, DType::F64)};
+  const Value count = samplers::hypergeometric(draw.words(), given[0], given[1], given[2]);
+  return drawn(draw.result(count, DType::I64), {ngood, nbad, nsample});
 }
 
 }  // namespace catenc

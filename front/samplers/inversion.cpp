@@ -1,4 +1,7 @@
 // The samplers that map a fixed number of words straight to a value.
+#include <utility>
+
+#include "aasm/graph/structure.h"
 #include "aasm/maths/maths.h"
 #include "aasm/random/streams.h"
 #include "front/samplers/formulas.h"
@@ -10,18 +13,19 @@ namespace {
 // For a word below 2^31. Vector units convert signed integers faster.
 Value small_to_float(Value word, DType type) { return cast(cast(word, DType::I32), type); }
 
-Words complement(Words words) {
-  for (Value& word : words) word = ~word;
-  return words;
+// (W + 1/2) / 2^width as the sum of two floats that are exact.
+std::pair<Value, Value> coarse_and_fine(const Words& words) {
+  const bool single = words.size() == 1;
+  const Value coarse = single ? unit(words) : cast(words[1], DType::F64) * 0x1p-32;
+  const Value fine = single ? fma(small_to_float(words[0] & 0xFF, DType::F32), 0x1p-32, 0x1p-33)
+                            : fma(cast(words[0], DType::F64), 0x1p-64, 0x1p-65);
+  return {coarse, fine};
 }
 
 // -log((W + 1/2) / 2^width). The float nearest that fraction would lose all accuracy near 1, so
 // what its rounding drops is added back, where log has a slope of 1.
 Value minus_log(const Words& words) {
-  const bool single = words.size() == 1;
-  const Value coarse = single ? unit(words) : cast(words[1], DType::F64) * 0x1p-32;
-  const Value fine = single ? fma(small_to_float(words[0] & 0xFF, DType::F32), 0x1p-32, 0x1p-33)
-                            : fma(cast(words[0], DType::F64), 0x1p-64, 0x1p-65);
+  const auto [coarse, fine] = coarse_and_fine(words);
   const Value rounded = coarse + fine;
   return ((rounded - coarse) - fine) - log_of_normal(rounded);
 }
@@ -53,6 +57,16 @@ Value unit(const Words& words) {
   if (words.size() == 1) return small_to_float(words[0] >> 8, DType::F32) * 0x1p-24;
   return fma(cast(words[1], DType::F64), 0x1p-32,
              small_to_float(words[0] >> 11, DType::F64) * 0x1p-53);
+}
+
+Value open_unit(const Words& words) {
+  const auto [coarse, fine] = coarse_and_fine(words);
+  return coarse + fine;
+}
+
+Words complement(Words words) {
+  for (Value& word : words) word = ~word;
+  return words;
 }
 
 Value uniform(const Words& words, Value low, Value high, DType type) {
@@ -99,6 +113,16 @@ Value below(const Words& words, Value span) {
   const auto top = [&](Value x) { return narrow ? mulhi(x, span) : mulhi64(x, span); };
   const Value middle = high * span;
   return top(high) + cast(middle + top(low) < middle, span.type());
+}
+
+Value index_below(const Words& words, Value count, Value is_wide) {
+  const Value narrow = cast(below(words, cast(count, DType::U32)), DType::I64);
+  if (is_wide.constant_value() == aasm::Bits{0}) return narrow;
+  return aasm::rarely(is_wide, words, {narrow}, [&](const Words& high) {
+    const Words low = PrivateStream(high).block(0);
+    const Value index = below({low[0], low[1], high[0], high[1]}, cast(count, DType::U64));
+    return Values{cast(index, DType::I64)};
+  })[0];
 }
 
 Value stochastic_round(Value word, Value x, DType type) {

@@ -1,4 +1,4 @@
-// The samplers of random.h that give floats.
+// The samplers of random.h that give floats, but for NumPy's further ones, in distributions.cpp.
 #include <catenc/random.h>
 #include <fmt/core.h>
 
@@ -7,7 +7,6 @@
 #include "front/samplers/parameters.h"
 #include "front/samplers/rounding.h"
 #include "front/trace/broadcast.h"
-#include "front/trace/checks.h"
 #include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
@@ -29,10 +28,7 @@ Value bound(const Tensor& x, const Values& shape) {
 // Checks a condition on two bounds, which it is given as f64. The message has a "{}" for each.
 void require_bounds(const Tensor& lo, const Tensor& hi, const std::string& message,
                     const std::function<Value(Value low, Value high)>& condition) {
-  const Values shape = front::common_shape(Tensors{lo, hi});
-  const Values given{front::broadcast_value(lo, shape), front::broadcast_value(hi, shape)};
-  front::require(condition(cast(given[0], DType::F64), cast(given[1], DType::F64)), message, given,
-                 shape);
+  require_together({lo, hi}, message, [&](const Values& x) { return condition(x[0], x[1]); });
 }
 
 }  // namespace

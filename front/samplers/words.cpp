@@ -65,6 +65,11 @@ Value blocks_touched(Cipher cipher, Value elements, int count) {
   return (n + (sharing - 1)) >> std::countr_zero(static_cast<unsigned>(sharing));
 }
 
+std::array<Words, 2> halves(const Words& words) {
+  const auto middle = words.begin() + std::ssize(words) / 2;
+  return {Words(words.begin(), middle), Words(middle, words.end())};
+}
+
 PrivateStream::PrivateStream(const Words& key)
     : low_(key[0] ^ static_cast<std::uint32_t>(aasm::kPrivateDomain)),
       high_(key[1] ^ (aasm::kPrivateDomain >> 32)) {}

@@ -3,6 +3,7 @@
 
 #include <catenc/cipher.h>
 
+#include <array>
 #include <functional>
 
 #include "aasm/graph/value.h"
@@ -20,6 +21,9 @@ Words element_words(Cipher cipher, Value seed, Value counter, Value flat, int co
 
 // The u64 number of blocks that a draw of so many elements touches.
 Value blocks_touched(Cipher cipher, Value elements, int count);
+
+// For a sampler that needs two random numbers: the first half of the words, and the second.
+std::array<Words, 2> halves(const Words& words);
 
 // Words that belong to one element alone. The cipher is always Threefry, keyed by the element's
 // two words and kPrivateDomain; a sampler gives each of its needs another u32 `purpose`.
@@ -41,7 +45,7 @@ struct Attempt {
   Value value;
 };
 
-// No sampler accepts less than three times in four, so this many refusals in a row do not happen.
+// No sampler accepts less than three times in five, so this many refusals in a row do not happen.
 // The limit ends the loop for parameters that are about to fail their check.
 inline constexpr int kMaxAttempts = 64;
 

@@ -36,7 +36,7 @@ def signature(name: str) -> Signature:
 def describe(function: Any, name: str, parameters: Signature) -> None:
     """Gives a function the name and the help of a built-in."""
     function.__name__ = function.__qualname__ = name.rpartition(".")[2]
-    function.__module__ = f"catenc.{name}".rpartition(".")[0]
+    function.__module__ = "catenc.jax" if name.startswith("jax.") else "catenc"
     function.__doc__ = BUILTINS[name].doc
     function.__signature__ = parameters
 

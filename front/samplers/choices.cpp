@@ -1,0 +1,192 @@
+// The samplers of random.h that choose among items, or put them in an order.
+#include <catenc/random.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "front/algorithms/bisect.h"
+#include "front/samplers/distinct.h"
+#include "front/samplers/draw.h"
+#include "front/samplers/formulas.h"
+#include "front/samplers/numpy_forms.h"
+#include "front/samplers/parameters.h"
+#include "front/samplers/rounding.h"
+#include "front/trace/bounds.h"
+#include "front/trace/checks.h"
+#include "front/trace/draw_order.h"
+#include "front/trace/elements.h"
+#include "front/trace/promotion.h"
+#include "front/trace/shapes.h"
+
+namespace catenc {
+
+using namespace samplers;
+using front::drawn;
+
+namespace {
+
+Tensor bounded_by(Tensor indices, Value count) {
+  front::record_bounds(indices, 0, front::make_tensor(count, {}, true));
+  return indices;
+}
+
+// Indices along the last axis of the f64 weights, in proportion to them.
+Tensor by_weight(const Tensor& weights, const Shape& size) {
+  const Values& shape = front::shape_of(weights);
+  const Tensor cumulative = cumsum(weights, -1);
+
+  // The row of weights that each element of the draw is from.
+  const Values rows(shape.begin(), shape.end() - 1);
+  const Draw draw(size.empty() ? rows : draw_shape(size), 2);
+  Values index;
+  for (const Value row : aasm::indices(rows))
+    index.push_back(draw.of(front::make_tensor(row, rows)));
+  const auto mass_up_to = [&](Value last) {
+    Values place = index;
+    place.push_back(last);
+    return front::element_at(front::value_of(cumulative), shape, place);
+  };
+
+  // The target is below the total, and a class without mass never is the first to pass it.
+  const Value last = front::simplified(max(shape.back() - 1, 0));
+  const Value target = unit(draw.words()) * mass_up_to(last);
+  return draw.result(front::bisect(last, [&](Value k) { return mass_up_to(k) > target; }),
+                     DType::I64);
+}
+
+// choice's p as f64.
+Tensor checked_chances(Tensor p, Value population) {
+  require_axis(p, "choice's p", true);
+  front::widen_probability(p);
+  const Value length = front::shape_of(p)[0];
+  front::require(length == population, "choice's p has {} probabilities for {} items",
+                 {length, population});
+  require_not_negative(p, DType::F64, "choice's p");
+  Tensor chances = astype(p, DType::F64);
+  const Value total = front::value_of(sum(chances));
+  front::require(abs(total - 1) <= std::sqrt(epsilon(p.dtype())),
+                 "choice's p must add up to 1, but adds up to {}; divide it by its sum", {total});
+  return chances;
+}
+
+// The items in the order in which they arrive, each after an exponential time at its own rate. That
+// is the law of choosing one after another from those that are left.
+Tensor by_arrival(const Tensor& chances, Value count) {
+  const Value possible = front::value_of(sum(chances > 0));
+  front::require(count <= possible,
+                 "choice cannot take {} items without replacement, since only {} have a p above 0",
+                 {count, possible});
+  const Draw draw(front::shape_of(chances), 2);
+  const Value rate = draw.of(chances) * 0x1p512;  // so that no time overflows
+  const Value time = select(rate > 0, samplers::standard_exponential(draw.words()) / rate,
+                            std::numeric_limits<double>::infinity());
+  const Value order = front::value_of(argsort(draw.result(time, DType::F64)));
+  const Value place = front::clamped(aasm::indices({count})[0], draw.shape()[0]);
+  return front::make_tensor(front::element_at(order, draw.shape(), {place}), {count});
+}
+
+Tensor chosen_indices(Value population, const Shape& size, bool replace,
+                      const std::optional<Tensor>& p) {
+  const Values shape = draw_shape(size);
+  const Value count = front::as_extent(front::element_count(shape));
+  front::require((population > 0) | (count == 0),
+                 "choice needs at least one item to choose from, but has {}", {population});
+  if (replace && p) return by_weight(checked_chances(*p, population), size);
+  if (replace) {
+    const Draw draw(shape, 2);
+    const Value is_wide = front::simplified(population > 0xFFFFFFFF);
+    return draw.result(index_below(draw.words(), population, is_wide), DType::I64);
+  }
+  front::require((count <= population) | (count == 0),
+                 "choice cannot take {} of {} items without replacement", {count, population});
+  const Tensor flat =
+      p ? by_arrival(checked_chances(*p, population), count) : distinct_indices(population, count);
+  return front::make_tensor(
+      front::element_at(front::value_of(flat), {count}, {front::flat_index(shape)}), shape);
+}
+
+// pick(items), where a list of numbers gives what an array of them would, and keeps its digits.
+Tensor picked_from(const Tensor& items, const std::function<Tensor(const Tensor&)>& pick) {
+  const bool is_list = front::is_weak(items) || front::has_digits(items);
+  if (!is_list) return pick(items);
+  if (!aasm::is_float(items.dtype())) return pick(front::convert(items, {items.dtype()}));
+  Tensor wide = pick(front::convert(items, {DType::F64}));
+  if (front::default_float() == DType::F64) return wide;
+  return front::make_listed(front::value_of(pick(astype(items, DType::F32))), front::value_of(wide),
+                            front::shape_of(wide));
+}
+
+Tensor shuffled_copy(std::string_view sampler, const Tensor& x, int axis) {
+  require_axis(x, fmt::format("{}'s x", sampler), false);
+  const Tensor order = permutation(x.shape()[front::axis_number(axis, x.shape().size())]);
+  return picked_from(x, [&](const Tensor& items) { return take(items, order, axis); });
+}
+
+}  // namespace
+
+Tensor categorical(Tensor logits, const Shape& size) {
+  if (logits.ndim() == 0) front::fail("categorical's logits need an axis of classes");
+  const Value classes = front::shape_of(logits).back();
+  front::require(classes > 0, "categorical's logits need at least one class");
+
+  const Tensor real =
+      astype(logits, aasm::is_float(logits.dtype()) ? working_type(logits.dtype()) : DType::F64);
+  const Tensor top = max(real, -1, true);
+  require_that(top, is_finite(front::value_of(top)), "the greatest of categorical's logits",
+               "finite");
+  return drawn(bounded_by(by_weight(astype(exp(real - top), DType::F64), size), classes), {logits});
+}
+
+Tensor choice(Tensor a, const Shape& size, bool replace, std::optional<Tensor> p, int axis) {
+  const bool is_count = a.ndim() == 0;
+  const Value population = is_count
+                               ? front::whole_number(a, "choice's a, if it is not an array,")
+                               : front::shape_of(a)[front::axis_number(axis, a.shape().size())];
+  const Tensor indices = bounded_by(chosen_indices(population, size, replace, p), population);
+  Tensor result =
+      is_count ? indices
+               : picked_from(a, [&](const Tensor& items) { return take(items, indices, axis); });
+  return p ? drawn(std::move(result), {a, *p}) : drawn(std::move(result), {a});
+}
+
+Tensor permutation(Tensor n, const Shape& size) {
+  if (n.ndim() != 0) {
+    front::fail("permutation takes a length; shuffle a tensor with x[permutation(x.shape[0])]");
+  }
+  Shape shape = size;
+  shape.push_back(n);
+  const Tensor keys = bits(shape, DType::U64);
+  return drawn(bounded_by(argsort(keys), front::shape_of(keys).back()), {n});
+}
+
+Tensor samplers::numpy_permutation(Tensor x, int axis) {
+  if (x.ndim() == 0) return permutation(std::move(x));
+  return drawn(shuffled_copy("permutation", x, axis), {x});
+}
+
+void shuffle(const Tensor& x, int axis) { front::write(x, shuffled_copy("shuffle", x, axis)); }
+
+Tensor permuted(Tensor x, std::optional<int> axis) {
+  if (!axis)
+    return drawn(reshape(shuffled_copy("permuted", reshape(x, x.size()), 0), x.shape()), {x});
+  const Values& shape = front::shape_of(x);
+  const auto along = static_cast<std::ptrdiff_t>(front::axis_number(*axis, shape.size()));
+
+  // The orders are drawn with the axis last, so that each line's words are neighbours.
+  const auto moved_last = [&](auto list) {
+    std::rotate(list.begin() + along, list.begin() + along + 1, list.end());
+    return list;
+  };
+  const Tensor keys = bits(moved_last(x.shape()), DType::U64);
+  Values source = aasm::indices(shape);
+  source.begin()[along] =
+      front::element_at(front::value_of(argsort(keys)), moved_last(shape), moved_last(source));
+  const auto pick = [&](const Tensor& items) {
+    return front::make_tensor(front::element_at(front::value_of(items), shape, source), shape);
+  };
+  return drawn(picked_from(x, pick), {x});
+}
+
+}  // namespace catenc
