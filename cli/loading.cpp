@@ -44,7 +44,7 @@ const driver::ResultTypes& Caller::prepare(const LoadedProgram& loaded, Generato
 
 std::vector<Argument> read_arguments(const Request& request, const driver::Callable& program) {
   // A list of floats usually keeps its f64 digits. Emitted C and StableHLO have other callers, who
-  // pass a plain f32 array.
+  // pass a plain array.
   std::vector<front::Parameter> parameters = program.parameters();
   const bool exports =
       request.action == Action::Emit &&
@@ -52,7 +52,8 @@ std::vector<Argument> read_arguments(const Request& request, const driver::Calla
   for (front::Parameter& parameter : parameters) parameter.takes_digits &= !exports;
   std::vector<Argument> arguments;
   for (const std::string& binding : request.bindings) {
-    arguments.push_back(parse_binding(binding, parameters));
+    arguments.push_back(
+        parse_binding(binding, parameters, program.options().real.value_or(DType::F32)));
   }
   return arguments;
 }

@@ -22,8 +22,8 @@ struct UsedFile {
 std::vector<UsedFile> argument_files(const Request& request) {
   std::vector<UsedFile> files;
   for (const std::string& binding : request.bindings) {
-    if (const std::optional<std::string> path = file_of_binding(binding)) {
-      files.push_back({*path, "the argument " + binding});
+    if (const std::optional<runtime::ArrayPath> path = file_of_binding(binding)) {
+      files.push_back({path->file, "the argument " + binding});
     }
   }
   return files;

@@ -30,7 +30,8 @@ Examples:
 
 constexpr const char* kEnvironment = R"(
 FILE is in catenc's language (.ctn), StableHLO (.mlir) or a Caten kernel (.blueprint); - is stdin.
-VALUE is a number, a nested list such as [[1,2],[3,4]], or a .npy file.
+VALUE is a number, a nested list such as [[1,2],[3,4]], a .npy or CSV file,
+or data.csv:NAME for one column.
 
 Environment: JIT_DEBUG=1..5, CATENC_THREADS, CATENC_CACHE_DIR, CATENC_CACHE=0, NO_COLOR)";
 

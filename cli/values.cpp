@@ -11,6 +11,7 @@
 
 #include "driver/binding.h"
 #include "front/language/data_literal.h"
+#include "runtime/array/strided.h"
 #include "runtime/system/files.h"
 
 namespace catenc::cli {
@@ -36,17 +37,23 @@ Argument to_number(const front::DataLiteral& literal) {
   return static_cast<std::int64_t>(bits);
 }
 
-Array to_array(const front::DataLiteral& literal, const std::string& name, DType type) {
-  const Array array = Array::empty(literal.shape, type);
+Array to_array(const front::DataLiteral& literal) {
+  const Array array = Array::empty(literal.shape, literal.type);
   std::int64_t next = 0;
   for (const aasm::Bits bits : literal.elements) {
-    if (!holds(type, literal.type, bits)) {
-      throw Error(name + " takes " + std::string(aasm::name(type)) + ", which cannot hold " +
-                  aasm::to_text(literal.type, bits));
-    }
-    aasm::write_element(type, array.bytes(), next++, aasm::convert(type, literal.type, bits));
+    aasm::write_element(literal.type, array.bytes(), next++, bits);
   }
   return array;
+}
+
+Array converted(const Array& array, const std::string& name, DType type) {
+  if (array.dtype() == type) return array;
+  runtime::each_element(array, [&](aasm::Bits bits) {
+    if (holds(type, array.dtype(), bits)) return;
+    throw Error(name + " takes " + std::string(aasm::name(type)) + ", which cannot hold " +
+                aasm::to_text(array.dtype(), bits));
+  });
+  return array.astype(type);
 }
 
 // "2024.csv" and "data/x" look like files, while "2.5f" and "1/3" look like mistaken numbers.
@@ -68,11 +75,15 @@ bool is_literal(const std::string& value) try {
 }
 
 // A file counts by its contents, so that a pipe or any other name works too.
-Array load_argument(const std::string& name, const std::string& path) try {
-  return Array::load(path);
+runtime::LoadedArray load_argument(const std::string& name, const runtime::ArrayPath& path) try {
+  return runtime::load_array(path);
 } catch (const Error& error) {
-  if (runtime::has_extension(path, ".npy")) throw;
-  throw Error(fmt::format("{}; '{}' takes a number, a list or a .npy file", error.what(), name));
+  if (runtime::has_extension(path.file, ".npy") || runtime::has_extension(path.file, ".csv") ||
+      access(path.file.c_str(), F_OK) == 0) {
+    throw;
+  }
+  throw Error(
+      fmt::format("{}; '{}' takes a number, a list, or a .npy or CSV file", error.what(), name));
 }
 
 }  // namespace
@@ -98,26 +109,32 @@ bool is_binding(std::string_view text) {
   return !name.empty() && name.size() < text.size() && std::ranges::all_of(name, in_name);
 }
 
-std::optional<std::string> file_of_binding(const std::string& text) {
-  std::string value = text.substr(text.find('=') + 1);
+std::optional<runtime::ArrayPath> file_of_binding(const std::string& text) {
+  const std::string value = text.substr(text.find('=') + 1);
+  runtime::ArrayPath path = runtime::ArrayPath::parse(value);
   const bool is_file =
       runtime::has_extension(value, ".npy") ||
-      ((looks_like_file(value) || access(value.c_str(), F_OK) == 0) && !is_literal(value));
-  return is_file ? std::optional(std::move(value)) : std::nullopt;
+      ((looks_like_file(path.file) || access(path.file.c_str(), F_OK) == 0) && !is_literal(value));
+  return is_file ? std::optional(std::move(path)) : std::nullopt;
 }
 
-Argument parse_binding(const std::string& text, std::span<const front::Parameter> parameters) {
+Argument parse_binding(const std::string& text, std::span<const front::Parameter> parameters,
+                       DType real) {
   const std::string name = text.substr(0, text.find('='));
-  if (const auto path = file_of_binding(text)) return arg(name, load_argument(name, *path));
-  const front::DataLiteral literal = read_literal("<" + name + ">", text.substr(name.size() + 1));
-  if (literal.shape.empty()) return arg(name, to_number(literal));
   const auto found = std::ranges::find(parameters, name, &front::Parameter::name);
   const front::Parameter parameter = found == parameters.end() ? front::Parameter{} : *found;
-  if (literal.type == DType::F64 && parameter.takes_digits) {
-    return arg(name, driver::Binding::float_list(to_array(literal, name, DType::F64)));
+  if (const auto path = file_of_binding(text)) {
+    const auto [array, is_typed] = load_argument(name, *path);
+    return arg(name, is_typed || !parameter.type ? array : converted(array, name, *parameter.type));
   }
-  const DType own = literal.type == DType::F64 ? DType::F32 : literal.type;
-  return arg(name, to_array(literal, name, parameter.type.value_or(own)));
+  const front::DataLiteral literal = read_literal("<" + name + ">", text.substr(name.size() + 1));
+  if (literal.shape.empty()) return arg(name, to_number(literal));
+  const Array list = to_array(literal);
+  if (literal.type == DType::F64 && parameter.takes_digits) {
+    return arg(name, driver::Binding::float_list(list));
+  }
+  const DType own = literal.type == DType::F64 ? real : literal.type;
+  return arg(name, converted(list, name, parameter.type.value_or(own)));
 }
 
 }  // namespace catenc::cli

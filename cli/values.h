@@ -4,6 +4,7 @@
 #include <catenc/program.h>
 
 #include "front/module.h"
+#include "runtime/array/array_file.h"
 
 namespace catenc::cli {
 
@@ -13,11 +14,12 @@ std::optional<std::uint64_t> parse_count(std::string_view text);
 bool is_binding(std::string_view text);
 
 // The file that NAME=VALUE reads, unless VALUE is meant as a number or a list.
-std::optional<std::string> file_of_binding(const std::string& text);
+std::optional<runtime::ArrayPath> file_of_binding(const std::string& text);
 
-// VALUE is a number, True or False, a nested list of them, or a .npy file. A list is typed as the
-// language's `array` would type it, unless its parameter takes only one type. A list of floats
-// keeps its digits if its parameter takes them.
-Argument parse_binding(const std::string& text, std::span<const front::Parameter> parameters);
+// VALUE is a number, True or False, a nested list of them, or a file. A list or a CSV file takes
+// its parameter's type, if that has only one. Otherwise a list of floats keeps its digits if its
+// parameter takes them, and else has the type `real`.
+Argument parse_binding(const std::string& text, std::span<const front::Parameter> parameters,
+                       DType real);
 
 }  // namespace catenc::cli

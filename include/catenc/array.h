@@ -63,7 +63,8 @@ class Array {
   // The same view, where its address is one in the memory of the CUDA device of that number.
   [[nodiscard]] Array on_gpu(int device) const;
 
-  // NumPy's .npy format. `save` replaces the file whole or not at all.
+  // `load` reads NumPy's .npy format, or CSV: "data.csv", or "data.csv:price" for one column.
+  // `save` writes .npy, and replaces the file whole or not at all.
   static Array load(const std::string& path);
   void save(const std::string& path) const;
 

@@ -1,18 +1,17 @@
 #include "runtime/array/npy.h"
 
+#include <catenc/error.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <charconv>
-#include <fstream>
+#include <istream>
 #include <optional>
 
 #include "runtime/array/memory.h"
 #include "runtime/system/bytes_text.h"
-#include "runtime/system/files.h"
 
-namespace catenc {
-namespace runtime {
+namespace catenc::runtime {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
@@ -206,20 +205,4 @@ void write_npy(const Array& array, const std::function<void(std::string_view)>& 
          static_cast<std::size_t>(flat.size()) * element});
 }
 
-}  // namespace runtime
-
-Array Array::load(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (file) file.peek();  // a folder opens, and fails here
-  if (file.bad() || !file.is_open()) throw runtime::file_error("read", path);
-  file.clear();
-  return runtime::read_npy(file, path);
-}
-
-void Array::save(const std::string& path) const {
-  runtime::NewFile file(path);
-  runtime::write_npy(*this, [&](std::string_view bytes) { file.write(bytes); });
-  file.commit();
-}
-
-}  // namespace catenc
+}  // namespace catenc::runtime

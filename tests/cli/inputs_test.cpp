@@ -7,7 +7,7 @@ namespace {
 
 TEST_CASE("a value that looks like a file is reported as one") {
   const Shell shell;
-  shell("mkdir folder old.npy; seq 3 >table.csv");
+  shell("mkdir folder old.npy");
   const auto error_for = [&](const std::string& value) {
     const Finished run = shell("catenc -e x 'x=" + value + "'");
     CHECK(run.status == 1);
@@ -20,8 +20,8 @@ TEST_CASE("a value that looks like a file is reported as one") {
   for (const std::string path : {"folder", "folder/", "old.npy", "."}) {
     CHECK_THAT(error_for(path), has("cannot read " + path + ": Is a directory"));
   }
-  CHECK_THAT(error_for("table.csv"),
-             has("not in NumPy's .npy format") && has("'x' takes a number, a list or a .npy file"));
+  CHECK_THAT(error_for("2024.txt"), has("'x' takes a number, a list, or a .npy or CSV file"));
+  CHECK_THAT(error_for("missing.csv:price"), has("cannot read missing.csv: No such file"));
   for (const std::string number : {"1/3", "2.5f", "1.2.3", "[1,np.pi]", "(1/2)", "ten", ""}) {
     CHECK_THAT(error_for(number), has("<x>:1:") && !has("cannot read"));
   }

@@ -60,6 +60,23 @@ TEST_CASE("JSON has each result's name, type, shape and exact values, and the co
              has(R"("name":"a\"b\\c\u000a","dtype":"bool","shape":[],"data":[true])"));
 }
 
+TEST_CASE("--float sets the type of the new floats that name none, and of no others") {
+  const auto types = [](const std::string& option) {
+    return output_of(
+        "catenc -e 'zeros(2), rand(2), x, array([0.5]), ones(2, f32), arange(2)' "
+        "x=[0.1] --json " +
+        option + R"( | grep -oP 'dtype":"\K\w+' | xargs)");
+  };
+  CHECK(types("") == "f32 f32 f32 f32 f32 i64\n");
+  CHECK(types("--float f32") == types(""));
+  CHECK(types("--float f64") == "f64 f64 f64 f64 f32 i64\n");
+  CHECK(output_of("catenc -e 'rand(3)' --float f64") ==
+        output_of("catenc -e 'rand(3, dtype=f64)'"));
+  CHECK_THAT(output_of("catenc emit stablehlo -e x x=[0.1,2] --float f64"),
+             has("tensor<2xf64>") && !has("f32"));
+  check_fails("catenc -e 1 --float f16", 2, "f32|f64");
+}
+
 TEST_CASE("a CSV file has the last axis along each line") {
   CHECK(output_of("catenc -e 'x, x[0] > 1' x=[[1,2],[0.1,4]] -o a.csv -o b.csv; cat a.csv b.csv") ==
         "1.0,2.0\n0.1,4.0\n0\n1\n");
@@ -137,7 +154,7 @@ TEST_CASE("a bad program or input is an error with status 1") {
   check_fails("catenc -e x x=[[1],[2,3]]", 1, "rectangular");
   check_fails("catenc -e x x=absent.npy", 1, "cannot read absent.npy: No such file");
   check_fails("catenc absent.ctn", 1, "cannot read absent.ctn: No such file");
-  check_fails("seq 9 >x.csv; catenc -e x x=x.csv", 1, "not in NumPy's .npy format");
+  check_fails("seq 9 >x.npy; catenc -e x x=x.npy", 1, "not in NumPy's .npy format");
   check_fails("CATENC_THREADS=many catenc -e 1", 1, "CATENC_THREADS");
   check_fails("catenc -e 'rand(3)' --cpu abacus", 1, "abacus");
 }

@@ -16,6 +16,7 @@
 #include "front/stablehlo/parser.h"
 #include "front/stablehlo/reader.h"
 #include "runtime/array/npy.h"
+#include "runtime/csv/reader.h"
 #include "runtime/generator/state_file.h"
 
 namespace catenc {
@@ -98,6 +99,16 @@ void read_npy(const std::string& bytes) {
   }();
 }
 
+// What follows a form feed is the name of the column.
+void read_csv(const std::string& input) {
+  const std::size_t end = input.find('\f');
+  const std::optional<std::string> column =
+      end == std::string::npos ? std::nullopt : std::optional(input.substr(end + 1));
+  const Array array = runtime::csv::read(input.substr(0, end), column);
+  if (to_string(array).empty() || array.size() == 0) std::abort();
+  if (column && array.shape().size() != 1) std::abort();
+}
+
 void read_state(const std::string& text) {
   const std::string saved = runtime::state_text(runtime::parse_state(text, "input"));
   [&]() noexcept {
@@ -112,16 +123,15 @@ void (*reader)(const std::string& input) = nullptr;
 
 extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
   using namespace catenc;
-  const std::map<std::string_view, decltype(reader)> readers{{"--reader=language", read_language},
-                                                             {"--reader=stablehlo", read_stablehlo},
-                                                             {"--reader=caten", read_caten},
-                                                             {"--reader=npy", read_npy},
-                                                             {"--reader=state", read_state}};
+  const std::map<std::string_view, decltype(reader)> readers{
+      {"--reader=language", read_language}, {"--reader=stablehlo", read_stablehlo},
+      {"--reader=caten", read_caten},       {"--reader=npy", read_npy},
+      {"--reader=csv", read_csv},           {"--reader=state", read_state}};
   for (const char* argument : std::span(*arguments, static_cast<std::size_t>(*count))) {
     if (readers.contains(argument)) reader = readers.at(argument);
   }
   if (reader != nullptr) return 0;
-  fmt::print(stderr, "give --reader=language, stablehlo, caten, npy or state\n");
+  fmt::print(stderr, "give --reader=language, stablehlo, caten, npy, csv or state\n");
   std::exit(2);
 }
 
