@@ -72,7 +72,9 @@ class Survey {
   }
 
   [[nodiscard]] Marks::Meaning meaning(char mark) const {
-    return marks_.meaning(mark, table_.separator == ',' || first_.value().size() == 1);
+    // Without a separator, 987 beside 1.234 is the only sign of another country.
+    return marks_.meaning(mark,
+                          first_.value().size() == 1 ? wholes_ == 0 : table_.separator == ',');
   }
 
   [[nodiscard]] Lines foot() const {

@@ -115,13 +115,14 @@ TEST_CASE("floats are read exactly") {
 
 TEST_CASE("the other numbers say what 1,234 and 1.234 are, or they are refused") {
   check_all_give(Array::of<double>({1.234, 5}),
-                 {"1.234\n5\n", "a,b\n1.234,x\n5,y\n|a", "a;b\n1,234;0,5\n5;1\n|a",
+                 {"1.234\n5.000\n", "a,b\n1.234,x\n5,y\n|a", "a;b\n1,234;0,5\n5;1\n|a",
                   "a\tb\n1.234\t0.5\n5\t1\n|a", "a\n1,234\n5,0\n"});
   check_all_give(Array::of<double>({1234, 2345.5}),
                  {"\"1,234\"\n\"2,345.5\"\n", "a;\n1.234;\n2.345,5;\n"});
   check_all_give(Array::of<std::int64_t>({1234, 2345678}), {"\"1,234\"\n\"2,345,678\"\n"});
   check_refusals({
       {"n\n987\n\"1,234\"\n", "line 3, column \"n\": the comma in \"1,234\" may be"},
+      {"987\n1.234\n", "line 2, column 1: the point in"},
       {"n\n1,234\n2,345\n", "the comma in \"1,234\" may be"},
       {"a;b\n987;1\n1.234;2\n", "line 3, column \"a\": the point in \"1.234\" may be"},
       {"a,b\n1.234,\"0,5\"\n|a", "the point in"},
