@@ -12,6 +12,7 @@ struct Target {
   bool has_masks = false;     // loads and stores can skip lanes, at no cost
   int aes_bits = 0;           // that one instruction takes through a round of AES; 0 if none does
   bool is_arm = false;
+  bool has_vectors = false;  // the printer runs a lanes loop's steps in vectors
 };
 
 // A GPU's threads are scalar, so its vectors mean nothing.

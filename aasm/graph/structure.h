@@ -54,8 +54,8 @@ Value scatter(Value target, Value source, Value base, Value index, Value value, 
 //
 //   counted        `go` stays the constant true, as in `for t in range(n)`
 //   while          `go` is a scalar, so all elements stop together
-//   per element    `go` has axes, so each element stops on its own, as in rejection sampling. Every
-//                  carried value has those same axes, and the body is elementwise in them
+//   per element    `go` has axes, so each element stops on its own, as in rejection sampling or
+//                  a vmap. Every carried value has those axes, and the body is elementwise in them
 //
 // To build one, make its step and its carried values, build the body from them, and close it.
 Value new_step(Value count);

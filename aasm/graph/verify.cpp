@@ -224,7 +224,8 @@ class Verifier {
       require(own && own->step() == loop.step() && all_carried.insert(carried).second,
               "each carry needs a carried value of its own");
       const Nodes axes = graph_->axes(carried);
-      require(go_axes.empty() || axes == go_axes, "every carried value must have the axes of go");
+      require(varies_within(loop.go().carried, axes),
+              "every carried value must have the axes of go");
       require(!graph_->varies_with(init, loop.step()), "an init varies with the step");
       for (const NodeId given : {init, next}) {
         require(type(given) == type(carried), "a carried value changes its type");

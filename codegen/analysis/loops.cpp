@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "aasm/graph/walk.h"
+
 namespace catenc::codegen {
 
 using namespace aasm;
@@ -21,6 +23,29 @@ bool is_counted(const Graph& graph, LoopNode loop) {
   const LoopCarry go = loop.go();
   const auto is_true = [&](NodeId id) { return graph.constant_value(id) == Bits{1}; };
   return is_true(go.init) && (is_true(go.next) || go.next == go.carried);
+}
+
+bool is_endless(const Graph& graph, NodeId step) {
+  const Bits count = graph.constant_value(StepNode(graph, step).count()).value_or(0);
+  return to_int(DType::I64, count) >= std::int64_t{1} << 62;
+}
+
+std::unordered_set<NodeId> per_element_steps(const Graph& graph, NodeSpan nodes) {
+  std::unordered_set<NodeId> steps;
+  for (const NodeId id : nodes) {
+    const auto loop = match<LoopNode>(graph, id);
+    if (loop && !graph.axes(loop->go().carried).empty()) steps.insert(loop->step());
+  }
+  return steps;
+}
+
+Nodes body_of(const Graph& graph, LoopNode loop) {
+  const auto is_inner_step = [&](NodeId variable) {
+    return graph.op(variable) == Op::Step && !graph.varies_with(loop.id(), variable);
+  };
+  return reachable_while(graph, graph.operands(loop.id()), [&](NodeId id) {
+    return std::ranges::any_of(graph.free(id), is_inner_step);
+  });
 }
 
 bool lies_within(const Graph& graph, NodeId carried, NodeSpan variables) {

@@ -1,6 +1,8 @@
 // What the scheduler and lowering ask about a Loop node.
 #pragma once
 
+#include <unordered_set>
+
 #include "aasm/graph/nodes.h"
 
 namespace catenc::codegen {
@@ -17,6 +19,15 @@ bool is_branch_in_loop(const aasm::Graph& graph, aasm::NodeId id);
 
 // Whether the loop's `go` is always true, so that it takes all of its steps.
 bool is_counted(const aasm::Graph& graph, aasm::LoopNode loop);
+
+// Whether a loop's count is so great that only its `go` can end it, as a `while` loop's is.
+bool is_endless(const aasm::Graph& graph, aasm::NodeId step);
+
+// The Steps of the loops, among the nodes, whose elements stop on their own.
+std::unordered_set<aasm::NodeId> per_element_steps(const aasm::Graph& graph, aasm::NodeSpan nodes);
+
+// The nodes that are computed at each step of a loop, or of a loop in it, in ascending order.
+aasm::Nodes body_of(const aasm::Graph& graph, aasm::LoopNode loop);
 
 // Whether every axis of a Carried node is among `variables`. One element of a loop's result can
 // depend only on the carried values that lie within its own axes.

@@ -136,6 +136,14 @@ bool SizeHints::is_surely_within(NodeId axis, double limit) {
          (is_guarded(extent) && !exceeds(axis, limit));
 }
 
+std::optional<std::int64_t> SizeHints::exactly(NodeId axis, std::int64_t limit) {
+  const NodeId extent = AxisNode(graph_, axis).extent();
+  if (graph_.op(extent) != Op::Const && !is_guarded(extent)) return std::nullopt;
+  if (exceeds(axis, static_cast<double>(limit))) return std::nullopt;
+  while (limit > 0 && !exceeds(axis, static_cast<double>(limit - 1))) --limit;
+  return limit;
+}
+
 bool SizeHints::is_surely_multiple(Value axis, std::int64_t factor) {
   const Value excess = Value{axis.graph, AxisNode(graph_, axis.id).extent()} & (factor - 1);
   return is_surely_within(axis.graph->make(Op::Axis, DType::I64, {excess.id}), 0);

@@ -67,6 +67,9 @@ class SizeHints {
   // estimates, so only this one may decide whether the code is right.
   bool is_surely_within(NodeId axis, double limit);
 
+  // Likewise its one value, if it has only one and that is at most the limit.
+  std::optional<std::int64_t> exactly(NodeId axis, std::int64_t limit);
+
   // Likewise whether it is a multiple of a power of two.
   bool is_surely_multiple(aasm::Value axis, std::int64_t factor);
 

@@ -1,5 +1,7 @@
 #include "codegen/lower/builder.h"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "aasm/graph/structure.h"
@@ -35,6 +37,8 @@ Value Builder::read(Memory from, DType type, Value index) {
 void Builder::write(Memory to, Value index, Value value) {
   current_->block.push_back({Write{to, index.id, value.id}});
 }
+
+void Builder::append(Block block) { std::ranges::move(block, std::back_inserter(current_->block)); }
 
 Values Builder::add_loop(For loop, Value count, const Values& state, const CarryingBody& body) {
   OpenBlock* const outer = current_;

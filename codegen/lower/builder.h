@@ -55,6 +55,9 @@ class Builder {
   // changes from step to step.
   void keeping_order(const std::function<void()>& build);
 
+  // Statements that were written elsewhere. `hoisted` knows nothing of their values.
+  void append(Block block);
+
   Block take() { return std::move(blocks_.front().block); }
 
  private:

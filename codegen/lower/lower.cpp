@@ -9,6 +9,7 @@
 #include "codegen/lower/lookahead.h"
 #include "codegen/lower/naming.h"
 #include "codegen/lower/nest.h"
+#include "codegen/lower/refill.h"
 #include "codegen/lower/serial.h"
 
 namespace catenc::codegen {
@@ -83,9 +84,14 @@ class Lowerer {
   void add_body(const Nest& nest, Blueprint& blueprint) {
     Builder out(graph_, blueprint.locals);
     Inliner inliner(out, facts_, plan_.bounds);
-    const std::vector<ParallelLoop> parallel =
-        write_nest(inliner, nest, host_steps_, Sharing::Threads);
-    blueprint.body = optimise(out.take());
+    std::vector<ParallelLoop> parallel = write_nest(inliner, nest, host_steps_, Sharing::Threads);
+    Block body = out.take();
+    if (target_.has_vectors && has_endless_loop(graph_, body)) {
+      transform(body, [&](const Nodes& roots) { return fold(roots); });
+      for (const std::size_t k : refill_lanes(graph_, body, blueprint.locals, target_))
+        parallel[k] = {count_refill_tiles(parallel[k].count), 1};
+    }
+    blueprint.body = optimise(std::move(body));
     share_loops(parallel, blueprint);
   }
 

@@ -47,7 +47,8 @@ class BranchSkipper {
       : program_(program),
         graph_(*program.graph),
         sizes_(sizes),
-        nodes_(reachable(graph_, roots(program))) {}
+        nodes_(reachable(graph_, roots(program))),
+        per_element_(per_element_steps(graph_, nodes_)) {}
 
   std::optional<Program> run() {
     find_sides();
@@ -66,7 +67,9 @@ class BranchSkipper {
   }
 
   [[nodiscard]] bool is_outer_branch(NodeId id) const {
-    return is_branch_in_loop(graph_, id) && !side_of(id);
+    const auto is_per_element = [&](NodeId step) { return per_element_.contains(step); };
+    return is_branch_in_loop(graph_, id) && !side_of(id) &&
+           std::ranges::none_of(graph_.free(id), is_per_element);
   }
 
   [[nodiscard]] NodeId chosen(NodeId select, bool holds) const {
@@ -223,6 +226,7 @@ class BranchSkipper {
   Graph& graph_;
   SizeHints& sizes_;
   Nodes nodes_;
+  std::unordered_set<NodeId> per_element_;  // the Steps of loops in which nothing may be stored
   std::unordered_map<NodeId, std::optional<Side>> sides_;
   std::unordered_set<NodeId> data_;
   std::set<Nodes> carried_shapes_;

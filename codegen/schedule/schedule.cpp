@@ -5,11 +5,13 @@
 #include "aasm/graph/verify.h"
 #include "codegen/rewrite/branches.h"
 #include "codegen/rewrite/equal_sizes.h"
+#include "codegen/rewrite/lockstep.h"
 #include "codegen/rewrite/merge.h"
 #include "codegen/rewrite/patches.h"
 #include "codegen/rewrite/predication.h"
 #include "codegen/rewrite/selection.h"
 #include "codegen/rewrite/short_sorts.h"
+#include "codegen/rewrite/small_arrays.h"
 #include "codegen/schedule/coalesce.h"
 #include "codegen/schedule/cut.h"
 #include "codegen/schedule/remarks.h"
@@ -92,6 +94,7 @@ Attempt plan_for(const aasm::Program& program, SizeHints& sizes, const Machine& 
 
 Plan schedule(const aasm::Program& source, SizeHints& sizes, const Machine& machine) {
   aasm::Program program = unify_equal_sizes(source);
+  program = step_together(unroll_small_arrays(program, sizes));
   program = skip_untaken_branches(predicate_writes(program), sizes);
   program = select_statistics(program, sizes, machine);
   program = count_short_sorts(program, sizes);

@@ -8,8 +8,10 @@
 #include "aasm/graph/reducer.h"
 #include "aasm/graph/walk.h"
 #include "codegen/analysis/loops.h"
+#include "codegen/rewrite/lockstep.h"
 #include "codegen/rewrite/patches.h"
 #include "codegen/rewrite/predication.h"
+#include "codegen/rewrite/small_arrays.h"
 
 namespace catenc::codegen {
 namespace {
@@ -39,10 +41,11 @@ Bulk bulk_of_reduction(const Graph& graph, NodeId id, bool in_part) {
   return {5, axes, "it reduces along a shorter axis, and keeps a value for each path"};
 }
 
-std::vector<Bulk> find_bulks(const Program& program, bool is_part, LongBodies long_bodies) {
-  Graph& graph = *program.graph;
+std::vector<Bulk> find_bulks(const Program& source, bool is_part, LongBodies long_bodies) {
+  Graph& graph = *source.graph;
   // Only what has to be stored counts, and not what is small or can be stored a tile at a time.
   SizeHints hints(graph, {}, SizeHints::Growth::Vast);
+  const Program program = step_together(unroll_small_arrays(source, hints));
   const StorageChoices storage =
       choose_storage(program, hints, [](NodeId) { return false; }, long_bodies);
   std::vector<Bulk> bulks;

@@ -31,9 +31,9 @@ std::unordered_set<NodeId> find_cuts(const Graph& graph, NodeSpan roots, const M
     const auto user = users.find(id);
     if (user == users.end()) continue;
     const bool can_cut = op == Op::Loop
-                             ? !measures.is_cheap_loop(id)
+                             ? !measures.is_sealed_loop(id)
                              : (is_elementwise(op) || op == Op::At) && !measures.of(id).is_patched;
-    if (length >= kLongestBody && can_cut && !measures.is_in_cheap_loop(id)) {
+    if (length >= kLongestBody && can_cut && !measures.is_in_sealed_loop(id)) {
       cuts.insert(id);
     } else {
       lengths[user->second] += length;

@@ -38,12 +38,7 @@ Measures::Measures(Graph& graph, const Nodes& nodes,
   for (const NodeId id : nodes) {
     const Op op = graph.op(id);
     const auto loop = match<LoopNode>(graph, id);
-    if (loop && graph.constant_value(loop->count()) &&
-        (!graph.axes(loop->go().carried).empty() ||
-         (graph.axes(id).empty() && !combined(id, graph.operands(id)).reads_data &&
-          known_before_launch({&graph, id})))) {
-      cheap_.insert({id, loop->step()});
-    }
+    if (loop) classify(*loop);
     if (op == Op::Result) {
       const ResultNode result(graph, id);
       const auto owner = match<LoopNode>(graph, result.tuple());
@@ -54,9 +49,21 @@ Measures::Measures(Graph& graph, const Nodes& nodes,
   }
 }
 
-bool Measures::is_in_cheap_loop(NodeId id) const {
+void Measures::classify(LoopNode loop) {
+  const NodeId id = loop.id();
+  const bool is_per_element = !graph_.axes(loop.go().carried).empty();
+  const bool is_cheap =
+      graph_.constant_value(loop.count()) &&
+      (is_per_element ? !is_counted(graph_, loop) && !is_endless(graph_, loop.step())
+                      : graph_.axes(id).empty() && !combined(id, graph_.operands(id)).reads_data &&
+                            graph_.known_before_launch(id));
+  if (is_cheap) cheap_.insert(id);
+  if (is_cheap || is_per_element) sealed_.insert({id, loop.step()});
+}
+
+bool Measures::is_in_sealed_loop(NodeId id) const {
   return std::ranges::any_of(graph_.free(id),
-                             [&](NodeId variable) { return cheap_.contains(variable); });
+                             [&](NodeId variable) { return sealed_.contains(variable); });
 }
 
 // The work of the operands, without the node's own.

@@ -39,11 +39,16 @@ class Measures {
   [[nodiscard]] const Measure& of(aasm::NodeId id) const { return measures_.at(id); }
 
   // Whether a Loop is treated as an ordinary expression: one with a constant count that is a
-  // rejection sampler, a rare slow path, or a short loop on scalars. It never runs from the host.
+  // rejection sampler, a rare slow path, or a short loop on scalars.
   [[nodiscard]] bool is_cheap_loop(aasm::NodeId id) const { return cheap_.contains(id); }
-  [[nodiscard]] bool is_in_cheap_loop(aasm::NodeId id) const;
+
+  // A cheap loop is sealed, and so is any whose elements stop on their own: it never runs from the
+  // host, and nothing in its body is stored.
+  [[nodiscard]] bool is_sealed_loop(aasm::NodeId id) const { return sealed_.contains(id); }
+  [[nodiscard]] bool is_in_sealed_loop(aasm::NodeId id) const;
 
  private:
+  void classify(aasm::LoopNode loop);
   [[nodiscard]] Measure combined(aasm::NodeId id, aasm::NodeSpan operands) const;
   [[nodiscard]] Measure of_operation(aasm::NodeId id) const;
   [[nodiscard]] Measure of_view(aasm::AtNode view) const;
@@ -51,7 +56,8 @@ class Measures {
 
   aasm::Graph& graph_;
   std::unordered_map<aasm::NodeId, Measure> measures_;
-  std::unordered_set<aasm::NodeId> cheap_;  // Loop nodes, and their Steps
+  std::unordered_set<aasm::NodeId> cheap_;
+  std::unordered_set<aasm::NodeId> sealed_;  // Loop nodes, and their Steps
 };
 
 }  // namespace catenc::codegen

@@ -164,7 +164,7 @@ Verdict StorageRules::of_value(NodeId id, const Uses& uses) const {
       measure.reads_data && !in_kernel_loop(id))
     return {"many kernels read it"};
   // To store a patched tensor would cost a pass over all of it, for the sake of a few slices.
-  if (measure.rank == 0 || measure.is_patched || measures.is_in_cheap_loop(id)) return {};
+  if (measure.rank == 0 || measure.is_patched || measures.is_in_sealed_loop(id)) return {};
   if (only_renames(graph, id)) return {};
   const Demand demand = demand_of(contexts, uses, id);
   // What is made of a scan is no larger than the scan, and often narrower.
@@ -202,7 +202,7 @@ Verdict StorageRules::of_value(NodeId id, const Uses& uses) const {
 
 Verdict StorageRules::of_loop(NodeId result, const Uses& uses) const {
   const NodeId loop = ResultNode(*program.graph, result).tuple();
-  if (measures.is_cheap_loop(loop) || measures.is_in_cheap_loop(loop)) return {};
+  if (measures.is_cheap_loop(loop) || measures.is_in_sealed_loop(loop)) return {};
   const Demand demand = demand_of(contexts, uses, result);
   if (demand.repetition >= Repetition::AlongFlatRows) return {kRepeated};
   if (in_kernel_loop(loop)) return {};
@@ -217,7 +217,7 @@ Verdict StorageRules::of_reduction(ReduceNode reduction, const Uses& uses) const
   const auto is_too_deep = [&](ContextId context) {
     return contexts.reduction_depth(context) >= kDeepestNesting;
   };
-  if (measures.is_in_cheap_loop(reduction.id())) return {};
+  if (measures.is_in_sealed_loop(reduction.id())) return {};
   if (std::ranges::any_of(uses, is_too_deep)) return {"reductions are nested deeply"};
   if (reduction.is_scan()) return {fuses(reduction, uses) ? "" : kScanned};
   if (measures.of(reduction.id()).rank == 0) return {"a reduction gives a scalar"};

@@ -161,7 +161,7 @@ class StorageChooser {
     const Measure& measure = measures_.of(id);
     const Verdict verdict = rules_.of_value(id, uses);
     if (!verdict.reason.empty() || uses.size() == 1 || measure.is_patched ||
-        measures_.is_in_cheap_loop(id)) {
+        measures_.is_in_sealed_loop(id)) {
       return verdict;
     }
     // Or else each of the kernels would go back to the start of the computation.
@@ -244,7 +244,7 @@ class StorageChooser {
     const auto results = std::move(results_[id]);
     if (results.empty()) return;
     const auto loop = match<LoopNode>(graph_, id);
-    if (loop) find_patches(*loop);
+    if (loop && !measures_.is_sealed_loop(id)) find_patches(*loop);
     if (loop && cuts_.contains(id)) move_loops_to_host(loop->step(), "its body is very long");
     std::map<Nodes, std::pair<Nodes, Uses>> by_axes;
     Uses all;

@@ -33,7 +33,8 @@ LoopTracer::LoopTracer(Value count, Value runs, const Tensors& variables, Names 
       body_(std::move(body)),
       condition_(std::move(condition)),
       starts_(variables),
-      blocks_per_step_(constant(DType::U64, 0)) {
+      blocks_per_step_(constant(DType::U64, 0)),
+      origin_(is_in_vmap() ? Trace::current().take_blocks(i64(0)) : constant(DType::U64, 0)) {
   for (const Tensor& x : variables) variables_.push_back({traits_of(x)});
 }
 
@@ -93,8 +94,12 @@ void LoopTracer::begin(Trial& trial) {
   for (auto& [storage, varying, carried] : changed_) {
     carried = trial.carries.add(storage->contents, storage->shape, varying);
   }
-  trial.blocks_before = blocks_per_step_ ? simplified(cast(step_, DType::U64) * *blocks_per_step_)
-                                         : trial.carries.add(constant(DType::U64, 0));
+  if (blocks_per_step_) {
+    trial.blocks_before = simplified(cast(step_, DType::U64) * *blocks_per_step_);
+  } else {
+    trial.counter = trial.carries.add(origin_);
+    trial.blocks_before = simplified(trial.counter - origin_);
+  }
 }
 
 // Gives the body its variables, and puts carried values in the storages that it changes.
@@ -228,7 +233,9 @@ bool LoopTracer::check_counter(Value blocks) {
   if (!blocks_per_step_ || blocks.id == blocks_per_step_->id) return true;
   // If each step draws the same number of blocks, the counter follows from the step and is not
   // carried. That gains nothing in a while loop, which would have to carry its number of steps.
-  const bool steady = !condition_ && !varies(blocks) && counter_guesses_++ < kCounterGuesses;
+  // In a vmap, front/vmap/shared_words.h needs the carried form.
+  const bool steady =
+      !condition_ && !is_in_vmap() && !varies(blocks) && counter_guesses_++ < kCounterGuesses;
   blocks_per_step_ = steady ? std::optional(blocks) : std::nullopt;
   return false;
 }
@@ -241,7 +248,8 @@ void LoopTracer::close_with_checks(Trial& trial) {
   std::vector<Value*> carried_parts;
   const auto changes = [&](Value x) { return varies(x); };
   for (PendingCheck& check : trial.effects.checks) {
-    if (std::ranges::any_of(check.shape, changes)) check = to_scalar(check);
+    // In a vmap a scalar is an element's own, and an array of flags could not stay in registers.
+    if (is_in_vmap() || std::ranges::any_of(check.shape, changes)) check = to_scalar(check);
     if (condition_ && check.shape.empty()) {
       carries.set_next(trial.go, carries.next(trial.go) & ~check.failed);
     }
@@ -266,17 +274,16 @@ void LoopTracer::close_with_checks(Trial& trial) {
 
 Tensors LoopTracer::close(Trial& trial) {
   LoopCarries& carries = trial.carries;
-  if (!blocks_per_step_) {
-    carries.set_next(trial.blocks_before, trial.blocks_before + trial.effects.blocks);
-  }
+  if (!blocks_per_step_) carries.set_next(trial.counter, trial.counter + trial.effects.blocks);
   for (const auto& [storage, varying, carried] : changed_) {
     const auto left = std::ranges::find(trial.effects.changes, storage, &Change::storage);
     carries.set_next(carried, left->contents, varying);
   }
   close_with_checks(trial);
   const Value count{step_.graph, aasm::StepNode(step_).count()};
-  Trace::current().take_blocks(blocks_per_step_ ? cast(count, DType::U64) * *blocks_per_step_
-                                                : carries.last(trial.blocks_before));
+  Trace::current().take_blocks(blocks_per_step_
+                                   ? cast(count, DType::U64) * *blocks_per_step_
+                                   : simplified(carries.last(trial.counter) - origin_));
 
   Tensors results = starts_;
   for (std::size_t k = 0; k < variables_.size(); ++k) {

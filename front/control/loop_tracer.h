@@ -52,6 +52,7 @@ class LoopTracer {
     LoopCarries carries;
     Value go = {};             // the carried flag that says whether to take another step
     Value blocks_before = {};  // drawn by earlier steps
+    Value counter = {};  // carried, unless that follows from the step: origin_ + blocks_before
     std::optional<LoopAliases> aliases = {};
     Effects effects = {};
   };
@@ -84,6 +85,7 @@ class LoopTracer {
   std::vector<Changed> changed_;
   std::set<ArrayPair> aliased_;           // the pairs that a step can make
   std::optional<Value> blocks_per_step_;  // if the same for all, the counter need not be carried
+  Value origin_;                          // 0, or in a vmap the element's position before the loop
   int counter_guesses_ = 0;
 };
 

@@ -24,6 +24,23 @@ Value has_failed() {
   return failed;
 }
 
+Value forever() { return constant(DType::I64, aasm::highest(DType::I64)); }
+
+// A count is shared by all the elements of a vmap. So a `for` that each leaves at a step of its own
+// is traced as a `while`, and an element that has left it stays at its last index.
+Tensors trace_own_count(Value count, Value runs, const Tensors& variables, const Names& names,
+                        const LoopTracer::Body& body, const WhileCondition& goes_on) {
+  Value has_more;
+  const auto at_step = [&](Value step, const Tensors& current) {
+    has_more = step + 1 < count;
+    return body(min(step, simplified(max(count - 1, 0))), current);
+  };
+  const auto condition = [&](const Tensors& next) {
+    return make_tensor(goes_on ? has_more & value_of(scalar_truth(goes_on(next))) : has_more);
+  };
+  return LoopTracer(forever(), runs, variables, names, at_step, condition).run();
+}
+
 }  // namespace
 
 Tensors trace_for(const Range& range, const Tensors& variables, const ForBody& body,
@@ -34,9 +51,13 @@ Tensors trace_for(const Range& range, const Tensors& variables, const ForBody& b
   if (is_true(count == 0)) return variables;
   const auto at_step = [&](Value step, const Tensors& current) {
     const Tensor index = make_tensor(indices.at(step), {}, true);
-    indices.bound(index);
+    // A step is still computed for an element of a vmap whose own range is empty.
+    if (!is_in_vmap() || aasm::known_before_launch(indices.count)) indices.bound(index);
     return body(index, current);
   };
+  if (is_in_vmap() && (goes_on || !aasm::known_before_launch(count)))
+    return trace_own_count(indices.count, simplified(count > 0), variables, names, at_step,
+                           goes_on);
   return LoopTracer(count, simplified(count > 0), variables, names, at_step, goes_on).run();
 }
 
@@ -50,8 +71,7 @@ Tensors trace_while(const WhileCondition& condition, const Tensors& variables,
   const Value runs =
       simplified(go & simplified(trace_state().bodies.back().reached & ~has_failed()));
   const auto at_step = [&](Value /*step*/, const Tensors& current) { return body(current); };
-  const Value forever = constant(DType::I64, aasm::highest(DType::I64));
-  return LoopTracer(forever, runs, variables, names, at_step, condition).run();
+  return LoopTracer(forever(), runs, variables, names, at_step, condition).run();
 }
 
 }  // namespace catenc::front

@@ -3,6 +3,7 @@
 #include "front/trace/broadcast.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
+#include "front/trace/trace_state.h"
 
 namespace catenc::samplers {
 
@@ -13,6 +14,12 @@ Values draw_shape(const Shape& size, const Tensors& parameters) {
 
 Draw::Draw(Values shape, int words_per_element) : shape_(std::move(shape)) {
   front::Trace& trace = front::Trace::current();
+  if (const auto& element = trace.state().bodies.back().element) {
+    const Value first = trace.take_blocks(front::element_count(shape_) * words_per_element);
+    const Value own = first + cast(front::flat_index(shape_) * words_per_element, DType::U64);
+    for (int k = 0; k < words_per_element; ++k) words_.push_back(element->stream.word(own + k));
+    return;
+  }
   const Cipher cipher = trace.options().cipher;
   const Value counter =
       trace.take_blocks(blocks_touched(cipher, front::element_count(shape_), words_per_element));

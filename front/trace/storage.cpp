@@ -76,6 +76,10 @@ Contents contents_of(const Tensor& x) {
 
 void assign(const StoragePtr& storage, Contents contents) {
   TracedBody& body = trace_state().bodies.back();
+  if (body.element && storage->serial < body.element->first_serial &&
+      !same_elements(contents, storage->contents)) {
+    fail(std::string(kSharedWrite));
+  }
   if (storage->serial < body.first_serial &&
       std::ranges::find(body.before, storage, &Change::storage) == body.before.end()) {
     body.before.push_back({storage, storage->contents});

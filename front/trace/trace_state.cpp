@@ -12,7 +12,8 @@ EffectRecorder::EffectRecorder(Value taken, Value runs, Value blocks_before)
                   .counter = simplified(simplified(outer.counter + outer.blocks) + blocks_before),
                   .blocks = constant(DType::U64, 0),
                   .first_serial = state_->clock,
-                  .carried_extents = outer.carried_extents};
+                  .carried_extents = outer.carried_extents,
+                  .element = outer.element};
   state_->bodies.push_back(std::move(body));
 }
 

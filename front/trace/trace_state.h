@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "aasm/fold/facts.h"
+#include "aasm/random/element_stream.h"
 #include "front/simplifier.h"
 #include "front/trace/checks.h"
 #include "front/trace/storage.h"
@@ -27,7 +28,18 @@ struct Change {
   Contents contents;
 };
 
-// A body that is being traced: the whole program, one side of a branch, or a loop's body.
+// One element of a vmap. Inside it, the counter and the blocks count the words of its stream.
+struct TracedElement {
+  aasm::ElementStream stream;
+  std::size_t first_serial;  // a storage with a lower serial is shared by all the elements
+};
+
+inline constexpr std::string_view kSharedWrite =
+    "the elements of a vmap share this array, so they cannot write to it; write to a copy, as in "
+    "x = x.copy(), or return the values";
+
+// A body that is being traced: the whole program, one side of a branch, or that of a loop or a
+// vmap.
 struct TracedBody {
   Value taken;                   // a scalar bool: every enclosing branch leads here
   Value reached;                 // that, and every enclosing loop runs a step
@@ -36,8 +48,9 @@ struct TracedBody {
   std::size_t first_serial = 0;  // a storage with a lower serial was made before entry
   std::vector<Change> before;    // those of them that have changed, as they were on entry
   std::vector<PendingCheck> checks;
-  std::set<CheckKey> checked;  // one for each of `checks`
-  Values carried_extents;      // of the tensors that enclosing loops carry
+  std::set<CheckKey> checked;            // one for each of `checks`
+  Values carried_extents;                // of the tensors that enclosing loops carry
+  std::optional<TracedElement> element;  // of the innermost vmap around it
 };
 
 // low <= x < high: see front/trace/bounds.h.
@@ -68,6 +81,8 @@ struct TraceState {
 };
 
 inline TraceState& trace_state() { return Trace::current().state(); }
+
+inline bool is_in_vmap() { return trace_state().bodies.back().element.has_value(); }
 
 // What a body did.
 struct Effects {

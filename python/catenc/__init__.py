@@ -13,6 +13,7 @@ from catenc._samplers import add_samplers as _add_samplers
 from catenc._shards import Shard, Shards
 from catenc._tensor import DType, Tensor
 from catenc._text import compile, compile_file
+from catenc._vmap import vmap
 
 __version__ = _core.version
 
@@ -34,6 +35,7 @@ __all__ = [
     "jit",
     "loop",
     "seed",
+    "vmap",
     "while_loop",
 ]
 

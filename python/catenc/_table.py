@@ -16,6 +16,7 @@ def _group(title: str) -> list[str]:
 
 SAMPLERS = _group("Samplers")
 FILLS = _group("Filling in place")
+CONTROL = _group("Control flow")  # these take functions, so the package writes its own
 
 
 def _default(text: str) -> Any:
@@ -63,7 +64,7 @@ def namespace(prefix: str) -> dict[str, Any]:
     members: dict[str, Any] = {}
     for name, builtin in BUILTINS.items():
         home, _, word = name.rpartition(".")
-        if home == prefix:
+        if home == prefix and name not in CONTROL:
             members[word] = function(name) if builtin.value is None else builtin.value
     return members
 

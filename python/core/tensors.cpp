@@ -1,4 +1,5 @@
 // What a traced function can do: the table of built-ins, the operators and control flow.
+#include <catenc/vmap.h>
 #include <fmt/core.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -156,6 +157,13 @@ nb::object trace_branch(nb::handle condition, nb::handle if_true, nb::handle if_
       [&] { return run_body(if_false); })));
 }
 
+nb::object trace_vmap(nb::handle body, nb::handle size, nb::handle arguments) {
+  const std::function element = [&](const Tensors& own) { return run_body(body, own); };
+  const std::optional<Tensor> count =
+      size.is_none() ? std::nullopt : std::optional(to_tensor(size));
+  return to_python(front::tuple_of(vmap(element, count, to_tensors(arguments))));
+}
+
 }  // namespace
 
 void bind_tensors(nb::module_& module) {
@@ -185,6 +193,7 @@ void bind_tensors(nb::module_& module) {
   define(module, "loop", trace_loop);
   define(module, "while_loop", trace_while_loop);
   define(module, "branch", trace_branch);
+  define(module, "vmap", trace_vmap);
 }
 
 }  // namespace catenc::python

@@ -35,7 +35,8 @@ codegen::Target target_of(const std::string& triple, const Features& features) {
             .has_fma = true,
             .converts_f16 = true,
             .aes_bits = aes_bits,
-            .is_arm = true};
+            .is_arm = true,
+            .has_vectors = true};
   }
   const int bits = has("avx512bw") ? 512 : has("avx2") ? 256 : 128;
   return {.vector_bits = bits,
@@ -44,7 +45,8 @@ codegen::Target target_of(const std::string& triple, const Features& features) {
           .converts_f16 = has("f16c"),
           .permutes = bits == 512,
           .has_masks = bits == 512,
-          .aes_bits = has("vaes") ? bits : aes_bits};
+          .aes_bits = has("vaes") ? bits : aes_bits,
+          .has_vectors = true};
 }
 
 const Features& host_features() {

@@ -148,6 +148,8 @@ TEST_CASE("every example has the same bits on every back end and number of threa
       {"sample_tokens", {}},
       {"init_layer", {arg("fan_in", 33), arg("fan_out", 65)}},
       {"gemm_inputs", {arg("l", 3), arg("m", 17)}},
+      {"passage", {arg("paths", 301), arg("limit", 5)}},
+      {"epidemic", {arg("paths", 301), arg("people", 30)}},
       {"fill", {}}};
   for (const auto& file : std::filesystem::directory_iterator(source_path("examples"))) {
     if (file.path().extension() != ".ctn") continue;
