@@ -9,17 +9,24 @@ using aasm::Value;
 
 Matrix cholesky_factor(const Matrix& a) {
   const Value n = a.rows;
-  const Matrix factored = iterate(n, {a}, [&](Value k, const Matrices& now) {
-    const Matrix& s = now[0];
-    // A pivot that is only rounding error would be 0 or less on another day.
-    const Value root = select(s(k, k) > 4 * kEpsilon * abs(a(k, k)), sqrt(s(k, k)), NAN);
-    const Matrix l = column_of(n, [&](Value i) { return select(i == k, root, s(i, k) / root); });
+  // What is left to factor stays symmetric, so a step can read row k in place of column k.
+  const Matrix whole{n, n, [&](Value i, Value j) { return select(j <= i, a(i, j), a(j, i)); }};
+  const Matrix s = iterate(n, {whole}, [&](Value k, const Matrices& now) {
+    const Matrix& left = now[0];
+    const Value scale = 1 / sqrt(left(k, k));
     return Matrices{{n, n, [=](Value i, Value j) {
-                       return select(j > k, fma(-l[i], l[j], s(i, j)),
-                                     select(j == k, l[i], s(i, j)));
+                       const Value less =
+                           fma(-(left(k, i) * scale), left(k, j) * scale, left(i, j));
+                       return select((i > k) & (j > k), less, left(i, j));
                      }}};
   })[0];
-  return {n, n, [=](Value i, Value j) { return select(j <= i, factored(i, j), 0); }};
+  // A pivot that is only rounding error could as well have been 0 or less.
+  const Matrix root = column_of(n, [&](Value k) {
+    return select(s(k, k) > 4 * kEpsilon * abs(a(k, k)), sqrt(s(k, k)), NAN);
+  });
+  return {n, n, [=](Value i, Value j) {
+            return select(j < i, s(i, j) / root[j], select(j == i, root[j], 0));
+          }};
 }
 
 LuFactors lu_factors(const Matrix& a) {
@@ -56,14 +63,14 @@ Value is_singular(const LuFactors& lu) {
 
 Matrix solve_triangle(const Matrix& a, Triangle triangle, const Matrix& b) {
   const bool is_lower = triangle == Triangle::Lower;
-  return iterate(a.rows, {b}, [&](Value step, const Matrices& now) {
+  const Matrix multiples = iterate(a.rows, {b}, [&](Value step, const Matrices& now) {
     const Value k = is_lower ? step : a.rows - 1 - step;
     return Matrices{{b.rows, b.columns, [=, x = now[0]](Value i, Value j) {
-                       const Value known = x(k, j) / a(k, k);
-                       return select(is_lower ? i > k : i < k, fma(-a(i, k), known, x(i, j)),
-                                     select(i == k, known, x(i, j)));
+                       const Value less = fma(-(a(i, k) / a(k, k)), x(k, j), x(i, j));
+                       return select(is_lower ? i > k : i < k, less, x(i, j));
                      }}};
   })[0];
+  return shared({b.rows, b.columns, [&](Value i, Value j) { return multiples(i, j) / a(i, i); }});
 }
 
 Matrix solve_factored(const LuFactors& lu, const Matrix& b) {

@@ -26,14 +26,6 @@ bool is_second(const Given& given, std::string_view first, std::string_view seco
   return text == second;
 }
 
-Tensor array_or_same(const Given& a, optional<DType> dtype) {
-  return a.object.get<Tensor>() ? asarray(as<Tensor>(a), dtype) : array_of(a, dtype);
-}
-
-Tensor ravel_in(Tensor a, const Given& order) {
-  return catenc::ravel(is_second(order, "C", "F") ? transpose(a) : a);
-}
-
 Tensor repeat_by(Tensor a, const Given& repeats, optional<int> axis) {
   const Tensor* counts = repeats.object.get<Tensor>();
   if (!counts || counts->ndim() == 0) return repeat(a, as<Shape>(repeats), axis);
@@ -97,6 +89,14 @@ Tensors lstsq_tuple(Tensor a, Tensor b, const optional<Tensor>& rcond) {
 }
 
 }  // namespace
+
+Tensor array_or_same(const Given& a, optional<DType> dtype) {
+  return a.object.get<Tensor>() ? asarray(as<Tensor>(a), dtype) : array_of(a, dtype);
+}
+
+Tensor ravel_in(Tensor a, const Given& order) {
+  return catenc::ravel(is_second(order, "C", "F") ? transpose(a) : a);
+}
 
 // clang-format off
 std::vector<Builtin> arranging_builtins() {

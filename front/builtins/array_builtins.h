@@ -1,6 +1,7 @@
 // The groups that tensor_builtins() takes from other files.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "front/builtins/builtins.h"
@@ -11,5 +12,16 @@ namespace catenc::front {
 std::vector<Builtin> arranging_builtins();
 std::vector<Builtin> statistics_builtins();
 std::vector<Builtin> linalg_builtins();
+
+// The functions that only NumPy's module reaches, from the files of others/.
+std::vector<Builtin> numpy_editing();
+std::vector<Builtin> numpy_summaries();
+std::vector<Builtin> numpy_algebra();
+
+// The tensor itself, or a new one for a number, a list or another type.
+Tensor array_or_same(const Given& a, std::optional<DType> dtype = {});
+
+// `ravel` in NumPy's order 'C' or 'F'.
+Tensor ravel_in(Tensor a, const Given& order);
 
 }  // namespace catenc::front

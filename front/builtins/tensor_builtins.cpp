@@ -1,6 +1,8 @@
 // The rows of the table for include/catenc/tensor.h.
 #include <catenc/statistics.h>
 
+#include <algorithm>
+#include <iterator>
 #include <limits>
 #include <numbers>
 
@@ -189,6 +191,13 @@ std::vector<Builtin> ciphers() {
 }
 // clang-format on
 
+std::vector<Builtin> numpys_others() {
+  std::vector<Builtin> rows;
+  for (const auto part : {numpy_editing, numpy_summaries, numpy_algebra})
+    std::ranges::move(part(), std::back_inserter(rows));
+  return rows;
+}
+
 }  // namespace
 
 std::vector<BuiltinGroup> tensor_builtins() {
@@ -200,7 +209,8 @@ std::vector<BuiltinGroup> tensor_builtins() {
           {"Products, sorts and counts", whole_tensor()},
           {"Statistics", statistics_builtins()},
           {"Linear algebra", linalg_builtins()},
-          {"Ciphers", ciphers()}};
+          {"Ciphers", ciphers()},
+          {"NumPy's other functions", numpys_others()}};
 }
 
 }  // namespace catenc::front

@@ -15,11 +15,6 @@ namespace {
 
 using namespace front;
 
-// Element k of a vector, or the last if k is out of range.
-Value item_of(const Tensor& vector, Value k) {
-  return element_at(value_of(vector), shape_of(vector), {clamped(k, shape_of(vector)[0])});
-}
-
 Value interp_end(const std::optional<Tensor>& given, Value otherwise) {
   if (given && given->ndim() != 0) fail("interp: 'left' and 'right' must each be one number");
   return given ? value_of(convert(*given, {otherwise.type()})) : otherwise;
@@ -37,6 +32,10 @@ std::pair<Tensor, Tensor> one_period(const Tensor& xp, const Tensor& fp, const T
 }
 
 }  // namespace
+
+Value front::item_of(const Tensor& vector, Value k) {
+  return element_at(value_of(vector), shape_of(vector), {clamped(k, shape_of(vector)[0])});
+}
 
 Value front::holds_for_each(Value count, const std::function<Value(Value)>& holds) {
   const Value step = aasm::new_step(count);

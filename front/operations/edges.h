@@ -8,6 +8,9 @@
 
 namespace catenc::front {
 
+// Element k of a vector, or the last if k is out of range.
+Value item_of(const Tensor& vector, Value k);
+
 // Whether holds(k) for each k below the count. This is a loop and not a reduction, because sharding
 // would mistake a long reduction over the bins for the one over the paths that it divides.
 Value holds_for_each(Value count, const std::function<Value(Value k)>& holds);

@@ -54,18 +54,25 @@ Tensor observation_weights(const Tensor& weights, const Tensor& data, std::strin
   return expand_dims(in_f64(weights), 1);
 }
 
-// The weighted sums of the products of the columns, about their means.
+// The weighted sums of the products of the columns, about their means. Like var, it takes one pass
+// about the first observation. With weights that one may count for nothing and lie anywhere, so a
+// pass before finds the means.
 Tensor scatter_matrix(const Tensor& data, const std::optional<Tensor>& weights) {
   const Matrix x = as_matrix(data, {});
-  const Matrix w = as_matrix(weights ? broadcast_to(*weights, {data.shape()[0], 1})
-                                     : ones({data.shape()[0], 1}, DType::F64),
-                             {});
-  const Matrix sums = column_products(x, w);
+  const Matrix w = as_matrix(broadcast_to(weights.value_or(1), {data.shape()[0], 1}), {});
   const Value total = weights ? value_of(sum(*weights)) : cast(x.rows, DType::F64);
-  const Matrix means = column_of(x.columns, [&](Value j) { return sums[j] / total; });
-  const Matrix centred{x.rows, x.columns, [&](Value i, Value j) { return x(i, j) - means[j]; }};
-  const Matrix weighted{x.rows, x.columns, [&](Value i, Value j) { return centred(i, j) * w[i]; }};
-  return from_matrix(column_products(centred, weights ? weighted : centred), {}, {DType::F64});
+  const auto origin = [&](Value j) {
+    return weights ? column_products(x, w)[j] / total : x(i64(0), j);
+  };
+  const Matrix centre = column_of(x.columns, origin);
+  const Matrix gaps{x.rows, x.columns, [&](Value i, Value j) { return x(i, j) - centre[j]; }};
+  const Matrix weighted{x.rows, x.columns, [&](Value i, Value j) { return gaps(i, j) * w[i]; }};
+  const Matrix sums = column_products(gaps, w);
+  const Matrix products = column_products(gaps, weights ? weighted : gaps);
+  const auto about_means = [&](Value i, Value j) {
+    return products(min(i, j), max(i, j)) - sums[i] * sums[j] / total;
+  };
+  return from_matrix({x.columns, x.columns, about_means}, {}, {DType::F64});
 }
 
 Tensor covariance_result(const Tensor& matrix, const Tensor& x, const std::optional<Tensor>& y) {

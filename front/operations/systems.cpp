@@ -29,21 +29,22 @@ void require_of_each(Value condition, const Values& batch, std::string_view func
           aasm::indices(batch), batch);
 }
 
-void require_finite(const Matrix& a, const Values& batch, std::string_view function) {
-  const Matrix is_finite = column_of(a.rows, [&](Value i) {
+// The problem is reported first, since in a loop it makes the next step's matrix NaN.
+void require_good(const Matrix& a, Value has_problem, const Values& batch,
+                  std::string_view function, std::string_view problem) {
+  const Matrix finite_rows = column_of(a.rows, [&](Value i) {
     return over(aasm::Op::And, a.columns, [&](Value j) { return abs(a(i, j)) < INFINITY; });
   });
-  require_of_each(over(aasm::Op::And, a.rows, [&](Value i) { return is_finite[i]; }), batch,
-                  function, "holds a NaN or an infinity");
+  const Value is_finite = over(aasm::Op::And, a.rows, [&](Value i) { return finite_rows[i]; });
+  require_of_each(~(is_finite & has_problem), batch, function, problem);
+  require_of_each(is_finite, batch, function, "holds a NaN or an infinity");
 }
 
 LuFactors checked_factors(const Tensor& a, const Values& batch, std::string_view function) {
   const Matrix square = as_square(a, batch, function);
-  require_finite(square, batch, function);
   LuFactors lu = lu_factors(square);
-  require_of_each(
-      ~is_singular(lu), batch, function,
-      "is singular, to within rounding; lstsq gives the shortest of the best solutions");
+  require_good(square, is_singular(lu), batch, function,
+               "is singular, to within rounding; lstsq gives the shortest of the best solutions");
   return lu;
 }
 
@@ -70,12 +71,11 @@ Matrix right_sides(const Tensor& a, const Tensor& b, bool is_vector, Values& bat
 Tensor cholesky(Tensor a) {
   const Values batch = batch_of(a, "cholesky");
   const Matrix square = as_square(a, batch, "cholesky");
-  require_finite(square, batch, "cholesky");
   const Matrix l = cholesky_factor(square);
-  require_of_each(over(aasm::Op::And, l.rows, [&](Value k) { return l(k, k) > 0; }), batch,
-                  "cholesky",
-                  "is not positive definite; if only rounding is the cause, add a little to its "
-                  "diagonal");
+  require_good(
+      square, over(aasm::Op::Or, l.rows, [&](Value k) { return ~(l(k, k) > 0); }), batch,
+      "cholesky",
+      "is not positive definite; if only rounding is the cause, add a little to its diagonal");
   return derived(from_matrix(l, batch, floating(type_of(a))), {a});
 }
 
