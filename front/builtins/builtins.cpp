@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "front/builtins/digits.h"
+#include "front/builtins/masks.h"
 #include "front/trace/trace.h"
 
 namespace catenc::front {
@@ -34,8 +35,19 @@ Object default_value(std::string_view text) {
 
 std::vector<BuiltinGroup> whole_table() {
   std::vector<BuiltinGroup> groups;
-  for (const auto part : {tensor_builtins, maths_builtins, control_builtins, sampler_builtins})
-    std::ranges::move(part(), std::back_inserter(groups));
+  for (const auto part : {tensor_builtins, maths_builtins, control_builtins, sampler_builtins, numpy_builtins, python_builtins, standard_library_builtins}) {
+    for (BuiltinGroup& group : part()) {
+      if (group.title == "Elementwise") group.role = Role::Elementwise;
+      if (group.title == "Samplers" || group.title == "NumPy's generators") group.role = Role::Sampler;
+      for (Builtin& member : group.members) member.set_role(group.role);
+      const auto same = std::ranges::find(groups, group.title, &BuiltinGroup::title);
+      if (same == groups.end()) {
+        groups.push_back(std::move(group));
+      } else {
+        std::ranges::move(group.members, std::back_inserter(same->members));
+      }
+    }
+  }
   return groups;
 }
 
@@ -53,19 +65,27 @@ Builtin::Builtin(std::string_view text, std::size_t arity, std::string_view doc,
   }
 }
 
+Builtin::Builtin(std::string_view name, std::string_view same_as)
+    : text_(name), same_as_(same_as), signature_{name} {}
+
 Object Builtin::operator()(const Actuals& actuals) const {
   const std::vector<std::optional<Object>> slots = match(signature_, actuals, advice_);
   Objects operands;
   for (std::size_t k = 0; k < slots.size(); ++k) {
     operands.push_back(slots[k] ? *slots[k] : default_value(signature_.parameters[k].default_text));
   }
-  return keeping_digits(operands, [&](const Objects& objects) {
+  // Errors give the name as it is written: "sum", and not "python.sum".
+  const std::string_view shown =
+      name().starts_with("python.") || name().starts_with("Generator.") ? last_name() : name();
+  const auto with_given = [&](const Objects& objects) {
     std::vector<Given> given;
     for (const Object& object : objects) {
-      given.push_back({object, name(), signature_.parameters[given.size()].name});
+      given.push_back({object, shown, signature_.parameters[given.size()].name});
     }
     return body_(given);
-  });
+  };
+  return call_on_selections(
+      *this, operands, [&](const Objects& whole) { return keeping_digits(whole, with_given); });
 }
 
 std::span<const BuiltinGroup> builtin_groups() {
@@ -79,10 +99,19 @@ const Builtin* find_builtin(std::string_view name) {
     for (const BuiltinGroup& group : builtin_groups()) {
       for (const Builtin& builtin : group.members) index.emplace(builtin.name(), &builtin);
     }
+    for (auto& [name, builtin] : index) {
+      if (!builtin->same_as().empty()) builtin = index.at(builtin->same_as());
+    }
     return index;
   }();
   const auto found = by_name.find(name);
   return found == by_name.end() ? nullptr : found->second;
+}
+
+Object call_builtin(std::string_view name, Objects positional) {
+  const Builtin* builtin = find_builtin(name);
+  if (!builtin) throw std::logic_error(fmt::format("there is no built-in {}", name));
+  return (*builtin)({std::move(positional)});
 }
 
 std::optional<Object> builtin_object(std::string_view name) {
@@ -100,9 +129,12 @@ bool is_attribute(std::string_view name) {
 Object call(const Object& callee, const Actuals& actuals) {
   if (const auto* function = callee.get<Function>()) return function->call(actuals);
   const DType* type = callee.get<DType>();
+  if (const auto* library = callee.get<Library>())
+    fail(fmt::format("{} is a module or a generator; call one of its functions", library->path));
   if (!type) fail(fmt::format("cannot call {}; to multiply, write '*'", describe(callee)));
   const std::string_view name = aasm::name(*type);
   const Object x = match({name, {{"x"}}, 1}, actuals)[0].value_or(None{});
+  if (is_selection(x)) return call_builtin("astype", {x, *type});
   return astype(as<Tensor>({x, name, "x"}), *type);
 }
 

@@ -6,7 +6,9 @@
 #include <cmath>
 
 #include "front/builtins/digits.h"
+#include "front/builtins/masks.h"
 #include "front/builtins/operators.h"
+#include "front/builtins/sequences.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 
@@ -53,6 +55,7 @@ Tensor assemble(const Flattened& list, std::optional<DType> dtype) {
 // The object as a tuple, if it is one or is a default list.
 std::optional<Tuple> sequence_of(const Object& object) {
   if (const auto* tuple = object.get<Tuple>()) return *tuple;
+  if (object.get<List>() || object.get<Iterable>()) return Tuple(unpack(object));
   const Tensor* x = object.get<Tensor>();
   if (!x || x->ndim() == 0 || !is_default_list(*x)) return std::nullopt;
   return Tuple(unpack(object));
@@ -73,6 +76,7 @@ void Given::refuse(std::string_view expected) const {
   if (const auto* named = object.get<Function>()) {
     advice = fmt::format("; call it, as in {0}(x), or give '{0}' a value", named->name);
   }
+  if (is_selection(object)) advice = fmt::format("; {}", kSelectionAdvice);
   const std::string subject =
       parameter.empty() ? std::string(function) : fmt::format("{}: '{}'", function, parameter);
   fail(fmt::format("{} must be {}, but it is {}{}", subject, expected, describe(object), advice));
@@ -80,6 +84,8 @@ void Given::refuse(std::string_view expected) const {
 
 Tensor from_object(const Given& given, As<Tensor> /*type*/) {
   if (const auto* tensor = given.object.get<Tensor>()) return *tensor;
+  if (given.object.get<Maybe>()) return as<Tensor>(given.item(certain(given.object)));
+  if (const std::optional<Tensor> rows = rows_of(given.object)) return *rows;
   if (!given.object.get<Tuple>()) given.refuse("a number or a tensor");
   const Flattened list = flatten(given);
   if (!std::ranges::all_of(list.items, is_weak)) {
@@ -89,6 +95,22 @@ Tensor from_object(const Given& given, As<Tensor> /*type*/) {
   const Tensor table =
       assemble(list, list.items.empty() ? DType::I64 : common_type(list.items).dtype);
   return make_tensor(value_of(table), shape_of(table), true);
+}
+
+std::optional<DType> numpy_type(std::string_view name) {
+  if (name == "bool" || name == "bool_") return DType::Bool;
+  if (name == "int_" || name == "intp") return DType::I64;
+  if (name == "single") return DType::F32;
+  if (name == "double") return DType::F64;
+  for (const aasm::TypeInfo& info : aasm::kTypes) {
+    const DType type = *aasm::parse_type(info.name);
+    const std::string_view kind = type == DType::BF16      ? "bfloat"
+                                  : aasm::is_float(type)  ? "float"
+                                  : aasm::is_signed(type) ? "int"
+                                                          : "uint";
+    if (type != DType::Bool && name == fmt::format("{}{}", kind, info.width)) return type;
+  }
+  return std::nullopt;
 }
 
 Tensor array_of(const Given& given, std::optional<DType> dtype) {
@@ -119,8 +141,14 @@ Shape from_object(const Given& given, As<Shape> /*type*/) {
 
 DType from_object(const Given& given, As<DType> /*type*/) {
   if (given.object.get<None>()) return default_float();
-  const DType* type = given.object.get<DType>();
-  if (!type) given.refuse("a type without quotes, like f32, i64 or bool");
+  if (const DType* type = given.object.get<DType>()) return *type;
+  const auto* text = given.object.get<std::string>();
+  const auto* function = given.object.get<Function>();
+  std::string_view name = text ? *text : function ? function->name : "";
+  if (name.starts_with("python.")) name.remove_prefix(7);
+  if (name == "float") return default_float();
+  const std::optional<DType> type = name == "int" ? DType::I64 : numpy_type(name);
+  if (!type) given.refuse("a type, like f32, i64 or bool");
   return *type;
 }
 

@@ -49,6 +49,9 @@ T as(const Given& given) {
   return from_object(given, As<T>{});
 }
 
+// The type that NumPy calls "float32" or "uint8".
+std::optional<DType> numpy_type(std::string_view name);
+
 // The tensor that a number, a tensor or a nested list stands for, as new memory.
 Tensor array_of(const Given& given, std::optional<DType> dtype);
 

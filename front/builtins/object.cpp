@@ -2,10 +2,19 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
+#include <utility>
+
+#include "front/trace/checks.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
 
 namespace catenc::front {
+
+Identity new_identity() {
+  static std::atomic<Identity> next = 0;
+  return next.fetch_add(1, std::memory_order_relaxed);
+}
 
 Tuple::Tuple(Objects items, bool is_list) : total_(items.size()), is_list_(is_list) {
   for (const Object& item : items) {
@@ -20,6 +29,12 @@ Tuple::Tuple(Objects items, bool is_list) : total_(items.size()), is_list_(is_li
     fail(fmt::format("tuples are nested more than {} deep", kMaxItemDepth));
   }
   items_ = std::make_shared<const Objects>(std::move(items));
+}
+
+Tuple Tuple::with(Objects items) const {
+  Tuple changed(std::move(items), is_list_);
+  changed.identity_ = identity_;
+  return changed;
 }
 
 void Tuple::require_room(std::size_t count) {
@@ -37,12 +52,60 @@ Tuple tuple_of(std::span<const Tensor> tensors) {
 std::span<const Object> children(const Object& object) {
   if (const auto* tuple = object.get<Tuple>()) return tuple->items();
   if (const auto* dict = object.get<Dict>()) return dict->values.items();
+  if (const auto* maybe = object.get<Maybe>()) return maybe->held.items();
   return {};
 }
 
+namespace {
+
+// The tensors that the object holds itself, and not through its children.
+template <class AnObject, class Visit>
+void visit_own_leaves(AnObject& object, Visit visit) {
+  if (auto* tensor = std::get_if<Tensor>(&object)) visit(*tensor);
+  if (auto* maybe = std::get_if<Maybe>(&object)) visit(maybe->is_held);
+  if (auto* list = std::get_if<List>(&object)) {
+    visit(list->rows);
+    visit(list->length);
+  }
+  if (auto* masked = std::get_if<Masked>(&object)) {
+    visit(masked->values);
+    visit(masked->mask);
+  }
+}
+
+}  // namespace
+
 void append_leaves(const Object& object, Tensors& leaves) {
-  if (const auto* tensor = object.get<Tensor>()) leaves.push_back(*tensor);
   for (const Object& child : children(object)) append_leaves(child, leaves);
+  visit_own_leaves(object, [&](const Tensor& leaf) { leaves.push_back(leaf); });
+}
+
+Object with_leaves(const Object& model, std::span<const Tensor>& leaves) {
+  Objects items;
+  for (const Object& child : children(model)) items.push_back(with_leaves(child, leaves));
+  Object result = with_children(model, std::move(items));
+  visit_own_leaves(result,
+                   [&](Tensor& leaf) { leaf = std::exchange(leaves, leaves.subspan(1)).front(); });
+  return result;
+}
+
+Object with_children(const Object& model, Objects items) {
+  Object result = model;
+  auto* tuple = std::get_if<Tuple>(&result);
+  if (auto* dict = std::get_if<Dict>(&result)) tuple = &dict->values;
+  if (auto* maybe = std::get_if<Maybe>(&result)) tuple = &maybe->held;
+  if (tuple) *tuple = tuple->with(std::move(items));
+  return result;
+}
+
+Object certain(Object object, std::string_view name) {
+  const Maybe* maybe = object.get<Maybe>();
+  if (!maybe) return object;
+  const std::string subject = name.empty() ? "this" : fmt::format("'{}'", name);
+  const std::string message = subject + " is None here; test for that with 'is None', or give it a value on every path";
+  if (maybe->held.items().empty()) fail(message);
+  require(maybe->is_held, message);
+  return certain(maybe->held.items()[0], name);
 }
 
 std::string describe(const Object& object) {
@@ -57,7 +120,14 @@ std::string describe(const Object& object) {
     return fmt::format("a {} of {}", tuple->is_list() ? "list" : "tuple", tuple->items().size());
   if (const auto* function = object.get<Function>())
     return fmt::format("the function '{}'", function->name);
-  if (object.get<Dict>()) return "a dict";
+  if (const auto* dict = object.get<Dict>())
+    return dict->class_name.empty() ? "a dict" : fmt::format("a {} object", dict->class_name);
+  if (const auto* library = object.get<Library>()) return fmt::format("'{}'", library->path);
+  if (const auto* iterable = object.get<Iterable>()) return iterable->range ? "a range" : "an iterator";
+  if (const auto* list = object.get<List>())
+    return list->is_length_a_size ? "a list" : "a list whose length depends on data";
+  if (object.get<Masked>()) return "a selection whose length depends on data";
+  if (object.get<Maybe>()) return "a value that may be None";
   if (object.get<Slice>()) return "a slice";
   return object.get<Ellipsis>() ? "'...'" : "None";
 }

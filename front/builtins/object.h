@@ -3,8 +3,10 @@
 
 #include <catenc/tensor.h>
 
+#include <array>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -20,8 +22,12 @@ using Objects = std::vector<Object>;
 
 struct None {};
 
-// An immutable list, whose copies share their items. Python's tuples and lists are both this, and
-// differ only as an index: x[(0, 1)] is one element, and x[[0, 1]] is two rows.
+// What Python's `is` would compare. A list that is changed gets new items, but keeps this.
+using Identity = std::uint64_t;
+Identity new_identity();
+
+// An immutable list, whose copies share their items. Python's tuples and lists are both this. They
+// differ as an index: x[(0, 1)] is one element, and x[[0, 1]] is two rows.
 class Tuple {
  public:
   explicit Tuple(Objects items, bool is_list = false);  // throws past either limit above
@@ -32,17 +38,63 @@ class Tuple {
   [[nodiscard]] const Objects& items() const { return *items_; }
   [[nodiscard]] std::size_t total() const { return total_; }  // of items, at all levels
   [[nodiscard]] bool is_list() const { return is_list_; }
+  [[nodiscard]] Identity identity() const { return identity_; }
+
+  // The same list, at another point of the program.
+  [[nodiscard]] Tuple with(Objects items) const;
 
  private:
   std::shared_ptr<const Objects> items_;
   std::size_t total_ = 0;
   std::size_t depth_ = 1;
   bool is_list_;
+  Identity identity_ = new_identity();
 };
 
 struct Dict {
-  std::vector<std::string> keys;
+  Tuple keys;  // strings or numbers
   Tuple values;
+  // Unless it is empty, this is no dict but an object of that class, and the keys are attributes.
+  std::string class_name = {};
+};
+
+// A list of numbers, or of arrays of one shape, that is as long as the run makes it.
+struct List {
+  Tensor rows;
+  Tensor length;  // how many of the rows are its items
+  bool is_length_a_size = true;  // if not, it depends on data
+  bool is_growing = false;       // in a loop that appends to it, so there are spare rows
+  Identity identity = new_identity();
+};
+
+// x[mask]: see front/builtins/masks.h.
+struct Masked {
+  Tensor values;
+  Tensor mask;  // a vector of bools, along this axis of the values
+  int axis = 0;
+  bool holds_positions = false;  // the values are arange(len(mask))
+};
+
+// What `range`, `zip` and their kin give: items that are made when a loop asks for them.
+struct Iterable {
+  Tensor count;
+  std::function<Object(const Tensor& index)> item;
+  std::optional<std::array<Tensor, 3>> range = {};  // its start, stop and step, if it is one
+};
+
+// A value that only some paths through the program give. On the others it is None, or its variable
+// is not set.
+struct Maybe {
+  enum class Otherwise : std::uint8_t { Unset, None };
+  Tuple held;  // one item, or none if no path gives one
+  Tensor is_held;
+  Otherwise otherwise;
+};
+
+// A module, one of its members, or a generator: see front/builtins/libraries.h.
+struct Library {
+  std::string path;
+  std::shared_ptr<const void> stream = {};  // of a generator that the program has seeded
 };
 
 // What stands between the brackets of a call.
@@ -58,7 +110,7 @@ struct Function {
 };
 
 struct Object
-    : std::variant<None, Tensor, DType, std::string, Slice, Ellipsis, Tuple, Dict, Function> {
+    : std::variant<None, Tensor, DType, std::string, Slice, Ellipsis, Tuple, Dict, Function, List, Masked, Iterable, Maybe, Library> {
   using variant::variant;
 
   template <class T>
@@ -69,11 +121,21 @@ struct Object
 
 Tuple tuple_of(std::span<const Tensor> tensors);
 
-// The items of a tuple, or the values of a dict.
+// The items of a tuple, the values of a dict, or what a Maybe holds.
 std::span<const Object> children(const Object& object);
 
 // Appends the object if it is a tensor, or else the tensors in it.
 void append_leaves(const Object& object, Tensors& leaves);
+
+// `model` with its tensors replaced by the first of `leaves`, which are then dropped.
+Object with_leaves(const Object& model, std::span<const Tensor>& leaves);
+
+// The object with other children.
+Object with_children(const Object& model, Objects items);
+
+// What a Maybe holds, and any other object itself. The call fails where there is nothing. `name`
+// is for that error.
+Object certain(Object object, std::string_view name = {});
 
 // For errors: "a tuple of 2", "a tensor of shape (3,)".
 std::string describe(const Object& object);

@@ -4,16 +4,19 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
-#include "front/builtins/conversion.h"
+#include "front/builtins/builtins.h"
 #include "front/builtins/digits.h"
+#include "front/builtins/masks.h"
+#include "front/builtins/sequences.h"
+#include "front/trace/checks.h"
 #include "front/trace/elements.h"
-#include "front/trace/twins.h"
 
 namespace catenc::front {
 namespace {
 
-constexpr std::int64_t kMaxUnpacked = 1024;
+constexpr std::uint64_t kMaxUnpacked = 1024;
 
 struct Operator {
   std::string_view symbol;
@@ -33,10 +36,57 @@ Tensor operand(const Object& x) { return as<Tensor>({x, "an operand"}); }
 bool has_axes(const Object& x) { return x.get<Tensor>() != nullptr && x.get<Tensor>()->ndim() > 0; }
 bool is_numeric(const Object& x) { return x.get<Tensor>() != nullptr; }
 
+Tensor is_none(const Object& x) {
+  const Maybe* maybe = x.get<Maybe>();
+  return maybe ? !maybe->is_held : Tensor(x.get<None>() != nullptr);
+}
+
+bool is_bool(const Object& x) {
+  return is_numeric(x) && !has_axes(x) && x.get<Tensor>()->dtype() == DType::Bool;
+}
+
+Tensor identical(const Object& a, const Object& b) {
+  if (b.get<None>()) return is_none(a);
+  if (a.get<None>()) return is_none(b);
+  if (is_bool(a) && is_bool(b)) return equal(a, b);
+  fail("'is' compares only with None, True or False; compare numbers with '=='");
+}
+
+Tensor contains(const Object& whole, const Object& item) {
+  const Dict* dict = whole.get<Dict>();
+  if (const Tuple* tuple = dict ? &dict->keys : whole.get<Tuple>()) {
+    Tensor found = false;
+    for (const Object& each : tuple->items()) found = found | equal(each, item);
+    return found;
+  }
+  if (has_axes(item) || !is_numeric(item)) Given{item, "what 'in' looks for"}.refuse("a number");
+  return as<Tensor>({call_builtin("any", {apply_operator("==", array_like(whole), item)}), "in"});
+}
+
+Object on_arrays(std::string_view symbol, const Object& a, const Object& b) {
+  const auto apply = [&](const Objects& whole) {
+    return keeping_digits(whole, [&](const Objects& given) {
+      const Tensor left = operand(given[0]);
+      return std::ranges::find(kOperators, symbol, &Operator::symbol)
+          ->apply(left, operand(given[1]));
+    });
+  };
+  if (!is_selection(a) && !is_selection(b)) return apply({a, b});
+  return symbol == "@" ? call_builtin("matmul", {a, b}) : on_each_selected({a, b}, apply);
+}
+
+}  // namespace
+
 Tensor equal(const Object& a, const Object& b) {
   if (is_numeric(a) && is_numeric(b)) return all(operand(a) == operand(b));
+  if (a.get<Maybe>() || b.get<Maybe>()) return equal(certain(a), certain(b));
+  // x.dtype == float
+  if (a.get<DType>() && (b.get<Function>() || b.get<std::string>()))
+    return *a.get<DType>() == as<DType>({b, "an operand"});
   for (const Object* side : {&a, &b}) {
-    if (side->get<Function>() || side->get<Dict>())
+    if (side->get<List>() || side->get<Iterable>())
+      fail("cannot compare this list as a whole; write np.array_equal(a, b)");
+    if (side->get<Function>() || side->get<Dict>() || side->get<Library>() || side->get<Masked>())
       Given{*side, "an operand"}.refuse("a number or a tensor");
   }
   if (a.index() != b.index()) return false;
@@ -68,118 +118,53 @@ std::vector<Index> tensor_index(const Object& index) {
   return result;
 }
 
-Objects slice_of(const Objects& items, const Slice& slice) {
-  const auto bound = [](const std::optional<Tensor>& x) -> std::optional<int> {
-    if (!x) return std::nullopt;
-    return as<int>({*x, "a bound in a tuple's slice"});
-  };
-  const int count = static_cast<int>(items.size());
-  const int step = bound(slice.step).value_or(1);
-  if (step == 0) fail("a slice's step cannot be 0");
-  const int low = step > 0 ? 0 : -1;
-  const auto place = [&](std::optional<int> given, int otherwise) {
-    return given ? std::clamp(*given < 0 ? *given + count : *given, low, count + low) : otherwise;
-  };
-  const int stop = place(bound(slice.stop), step > 0 ? count : -1);
-  Objects result;
-  for (int k = place(bound(slice.start), step > 0 ? 0 : count - 1); step > 0 ? k < stop : k > stop;
-       k += step) {
-    result.push_back(items[static_cast<std::size_t>(k)]);
-  }
-  return result;
-}
-
-// tuple[index], for an index that is known only at run time. In Python the result is the very array
-// that the tuple holds, so it is made a twin of each: see front/trace/twins.h.
-Object chosen_item(const Tuple& tuple, const Tensor& index) {
-  const Object item =
-      subscript(as<Tensor>({tuple, "an item of a tuple with a run-time index"}), index);
-  const Tensor& row = std::get<Tensor>(item);
-  if (row.ndim() == 0 || index.ndim() > 0) return item;
-
-  std::vector<Tensors> leaves;
-  std::optional<Layout> layout;
-  for (const Object& each : tuple.items()) {
-    append_leaves(each, leaves.emplace_back());
-    const Layout& own = each.get<Tensor>() ? layout_of(*each.get<Tensor>()) : layout_of(row);
-    layout = either(layout.value_or(own), own);
-  }
-  layout->shape = shape_of(row);
-  const Tensor result = make_holding(contents_of(row), *layout, is_weak(row));
-  const Value place = cast(value_of(index), DType::I64) % std::ssize(leaves);
-  for (std::size_t k = 0; k < leaves.size(); ++k) {
-    for (const Tensor& leaf : leaves[k]) {
-      if (leaf.ndim() > 0) may_share(result, leaf, place == k);
-    }
-  }
-  return result;
-}
-
-Object tuple_item(const Tuple& tuple, const Object& index) {
-  const Objects& items = tuple.items();
-  if (index.get<Tuple>()) fail("a tuple or list takes one index; make it a tensor with array(x)");
-  if (const auto* slice = index.get<Slice>())
-    return Tuple(slice_of(items, *slice), tuple.is_list());
-  const Tensor* chosen = index.get<Tensor>();
-  if (chosen && !constant_of(*chosen)) return chosen_item(tuple, *chosen);
-  const int count = static_cast<int>(items.size());
-  const int k = as<int>({index, "a tuple's index"});
-  if (k < -count || k >= count)
-    fail(fmt::format("index {} is out of range for a tuple of {}", k, count));
-  return items[static_cast<std::size_t>(k < 0 ? k + count : k)];
-}
-
-Object dict_item(const Dict& dict, const Object& index) {
-  const std::string* key = index.get<std::string>();
-  std::string keys;
-  for (std::size_t k = 0; k < dict.keys.size(); ++k) {
-    if (key && dict.keys[k] == *key) return dict.values.items()[k];
-    keys += fmt::format(" \"{}\"", dict.keys[k]);
-  }
-  fail("this dict has no such key; its keys are" + keys);
-}
-
-}  // namespace
-
 Object apply_operator(std::string_view symbol, const Object& x) {
-  return keeping_digits({x}, [&](const Objects& given) {
-    const Tensor value = operand(given[0]);
-    return symbol == "-" ? -value : symbol == "~" ? ~value : +value;
+  return on_each_selected({x}, [&](const Objects& whole) {
+    return keeping_digits(whole, [&](const Objects& given) {
+      const Tensor value = operand(given[0]);
+      return symbol == "-" ? -value : symbol == "~" ? ~value : +value;
+    });
   });
 }
 
 Object apply_operator(std::string_view symbol, const Object& a, const Object& b) {
-  const bool has_tuple = a.get<Tuple>() != nullptr || b.get<Tuple>() != nullptr;
-  const bool is_elementwise =
-      (is_numeric(a) && is_numeric(b)) || (has_tuple && (has_axes(a) || has_axes(b)));
-  if (!is_elementwise && (symbol == "==" || symbol == "!=")) {
-    if (has_tuple && (is_numeric(a) || is_numeric(b))) {
+  if (symbol == "is") return identical(a, b);
+  if (symbol == "is not") return !identical(a, b);
+  if (symbol == "in") return contains(b, a);
+  if (symbol == "not in") return !contains(b, a);
+
+  const auto is_array = [](const Object& x) { return has_axes(x) || x.get<Masked>() != nullptr; };
+  const bool has_list = is_sequence(a) || is_sequence(b);
+  const bool is_elementwise = (is_numeric(a) && is_numeric(b)) || a.get<Masked>() || b.get<Masked>() ||
+                              (has_list && (is_array(a) || is_array(b)));
+  if (is_elementwise) return on_arrays(symbol, a, b);
+  if (symbol == "==" || symbol == "!=") {
+    if (has_list && (is_numeric(a) || is_numeric(b))) {
       remark(
           "as in Python, a tuple or list never equals a number; to compare each item, make it a "
           "tensor with array(x)");
     }
     return symbol == "==" ? equal(a, b) : !equal(a, b);
   }
-  if (symbol == "+" && a.get<Tuple>() && b.get<Tuple>()) {
-    Objects items = a.get<Tuple>()->items();
-    items.insert(items.end(), b.get<Tuple>()->items().begin(), b.get<Tuple>()->items().end());
-    return Tuple(std::move(items), a.get<Tuple>()->is_list());
+  if (symbol == "+" && is_sequence(a) && is_sequence(b)) return joined(a, b);
+  if (symbol == "*" && has_list && (is_numeric(a) || is_numeric(b))) {
+    const auto [list, times] = is_numeric(b) ? std::tie(a, b) : std::tie(b, a);
+    if (!aasm::is_float(operand(times).dtype())) return repeated(list, operand(times));
   }
-  if (has_tuple && !is_elementwise) {
-    fail(
-        fmt::format("'{}' does not apply between {} and {}; for arithmetic make the list a tensor "
-                    "with array(x){}",
-                    symbol, describe(a), describe(b),
-                    symbol == "*" ? ", and to repeat a value use full(n, value)" : ""));
+  if (has_list) {
+    fail(fmt::format(
+        "'{}' does not apply between {} and {}; for arithmetic make the list a tensor with array(x)",
+        symbol, describe(a), describe(b)));
   }
-  return keeping_digits({a, b}, [&](const Objects& given) {
-    const Tensor left = operand(given[0]);
-    return std::ranges::find(kOperators, symbol, &Operator::symbol)->apply(left, operand(given[1]));
-  });
+  return on_arrays(symbol, a, b);
 }
 
 Object apply_in_place(std::string_view symbol, const Object& target, const Object& value) {
   Object result = apply_operator(symbol, target, value);
+  if (const auto* masked = target.get<Masked>(); masked && result.get<Masked>()) {
+    write(masked->values, result.get<Masked>()->values);
+    return Masked{masked->values, masked->mask, masked->axis};
+  }
   if (!is_numeric(target) || !is_numeric(result)) return result;
   Tensor updated = operand(target);
   update(updated, operand(result));
@@ -187,12 +172,12 @@ Object apply_in_place(std::string_view symbol, const Object& target, const Objec
 }
 
 Object subscript(const Object& x, const Object& index) {
-  if (const auto* tuple = x.get<Tuple>()) return tuple_item(*tuple, index);
-  if (const auto* dict = x.get<Dict>()) return dict_item(*dict, index);
+  if (is_sequence(x) || x.get<Dict>()) return item_of(x, index);
   if (const auto* function = x.get<Function>()) {
     fail(fmt::format("'{0}' is a function; call it with round brackets, as in {0}(x)",
                      function->name));
   }
+  if (std::optional<Object> selected = masked_subscript(x, index)) return std::move(*selected);
   return keeping_digits({x}, [&](const Objects& given) {
     const auto tensor = as<Tensor>({given[0], "what is indexed"});
     return tensor[tensor_index(index)];
@@ -200,24 +185,29 @@ Object subscript(const Object& x, const Object& index) {
 }
 
 void assign_subscript(const Object& x, const Object& index, const Object& value) {
-  if (x.get<Tuple>()) fail("a tuple or list cannot be changed; make it a tensor with array(x)");
-  if (x.get<Dict>()) fail(R"(a dict cannot be changed; write it whole, as in {"a": a, "b": b})");
+  if (is_sequence(x)) fail("a tuple cannot be changed; make it a tensor with array(x)");
+  if (assign_masked(x, index, value)) return;
   const auto tensor = as<Tensor>({x, "what is assigned to"});
   const std::vector<Index> place = tensor_index(index);
   tensor.set(place, as<Tensor>({value, "the assigned value"}));
 }
 
-Objects unpack(const Object& x) {
+Objects unpack(const Object& x, std::optional<std::size_t> expected) {
   if (const auto* tuple = x.get<Tuple>()) return tuple->items();
-  const Tensor* tensor = x.get<Tensor>();
-  const std::optional<Scalar> count = has_axes(x) ? constant_of(tensor->shape()[0]) : std::nullopt;
-  if (!count || count->bits > kMaxUnpacked) {
+  if (const auto* dict = x.get<Dict>())
+    return dict->class_name.empty() ? dict->keys.items() : dict->values.items();
+  const Iterable items = iterable_of(x);
+  std::optional<std::uint64_t> count = expected;
+  if (const std::optional<Scalar> known = constant_of(items.count)) count = known->bits;
+  if (!count || *count > kMaxUnpacked) {
     Given{x, "what is unpacked or iterated over"}.refuse(
         "a tuple, or a tensor with a small literal first extent (index an argument instead, as in "
         "x[0])");
   }
+  require(items.count == *count, fmt::format("cannot unpack {{}} items into {} targets", *count),
+          {items.count});
   Objects rows;
-  for (std::uint64_t k = 0; k < count->bits; ++k) rows.push_back(subscript(x, Tensor(k)));
+  for (std::uint64_t k = 0; k < *count; ++k) rows.push_back(items.item(k));
   return rows;
 }
 

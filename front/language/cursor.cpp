@@ -20,38 +20,24 @@ struct Hint {
   std::string_view message;
 };
 
-constexpr std::string_view kNoImport =
-    "there is no 'import': every function is built in, so delete this line and write exp(x) for "
-    "np.exp(x)";
 constexpr std::string_view kNoExceptions =
-    "there are no exceptions; write 'assert condition, \"message\"' to fail the call";
+    "an exception cannot be caught; test for its cause with 'if'";
 constexpr std::string_view kNoGlobals =
     "a function cannot assign to an outer variable; return the new value";
 constexpr std::string_view kNoAsync = "there is no 'async' or 'await'; write a plain 'def'";
 
 constexpr auto kHints = std::to_array<Hint>({
-    {"import", kNoImport},
-    {"from", kNoImport},
     {"try", kNoExceptions},
     {"except", kNoExceptions},
     {"finally", kNoExceptions},
-    {"raise", kNoExceptions},
     {"global", kNoGlobals},
     {"nonlocal", kNoGlobals},
     {"async", kNoAsync},
     {"await", kNoAsync},
     {"class", "there are no classes; use functions, and a tuple or a dict to group values"},
-    {"lambda", "there is no 'lambda'; write a 'def' (and call a rate 'lam')"},
     {"with", "there is no 'with'; a program opens no files, and takes arrays as NAME=FILE.npy"},
     {"yield", "there is no 'yield'; write each step's value into a tensor, as in out[t] = x"},
-    {"del", "there is no 'del'; a value that is not used is never stored"},
-    {"break", "there is no 'break'; write a 'while' loop whose condition says when to go on"},
-    {"continue", "there is no 'continue'; put the rest of the loop's body under an 'if'"},
-    {"for", "there are no comprehensions; compute on arange(n), or write a 'for' statement"},
-    {"in", "there is no 'in' test; write any(x == value)"},
-    {"is", "there is no 'is'; compare numbers with '=='"},
     {":=", "there is no ':='; assign on a line of its own"},
-    {"->", "there are no type annotations; delete this one"},
     {"&&", "write 'and' for scalars, or '&' for tensors"},
     {"||", "write 'or' for scalars, or '|' for tensors"},
 });

@@ -1,9 +1,12 @@
-// Runs a syntax tree on symbolic tensors, which adds what it computes to the current trace.
-// Functions are inlined. Its parts are in expressions.cpp, statements.cpp and control_flow.cpp.
+// Runs syntax trees on symbolic tensors, which adds what they compute to the current trace.
+// Functions are inlined. Its parts are in expressions.cpp, calls.cpp, statements.cpp, edits.cpp,
+// branches.cpp and loops.cpp.
 #pragma once
 
 #include "front/language/ending.h"
+#include "front/language/loop_variables.h"
 #include "front/language/scope.h"
+#include "front/setting.h"
 
 namespace catenc::front::language {
 
@@ -21,10 +24,13 @@ enum class Paths : std::uint8_t {
 class Evaluator {
  public:
   // `bindable` are the free names that the caller could have given a value.
-  Evaluator(const Tree& tree, const Usage& usage, std::span<const std::string_view> bindable,
-            Paths paths);
+  Evaluator(std::span<const std::string_view> bindable, Paths paths);
 
-  [[nodiscard]] Scope& scope() const { return *scope_; }
+  // The scope of a text's top level, which lasts as long as this does. The first is the current one.
+  Scope& add_top_level(const Unit& unit);
+
+  // Notes that the caller has names for these, and so would see a change to a list among them.
+  void hold(const Actuals& arguments);
 
   // Makes the defaults of this function that are lists of numbers the arrays that a caller would
   // pass.
@@ -41,6 +47,9 @@ class Evaluator {
   // Runs the top level, and gives what it returns.
   Object run_program();
 
+  // The function, as if it had been defined in `home` with these defaults, one for each formal.
+  Function function_of(const syntax::Def& def, const Scope& home, Objects defaults);
+
   // Where errors and checks point from now on.
   void point_at(Offset offset) const;
 
@@ -52,6 +61,15 @@ class Evaluator {
   struct Rest {
     Statements statements;
     const Rest* outer;
+  };
+
+  // What `x`, `x[i]` or `x[i][j]` holds, and the way to it.
+  struct Place {
+    const Expression* base;
+    Objects indices;
+    Object object;
+    bool is_in_variable;   // the base is a name, and only subscripts follow
+    bool is_copy = false;  // a run-time index chose it from a tuple
   };
 
   // Counts one level of recursion against kMaxDepth, and one step against the limit on inlining.
@@ -66,38 +84,63 @@ class Evaluator {
     std::size_t& depth_;
   };
 
+  [[nodiscard]] const Unit& unit() const { return *scope_->unit; }
   void spend(std::size_t steps);
 
+  // The first may give a Maybe, for what can take None. The second fails the call there.
+  Object evaluate_or_none(const Expression& expression);
   Object evaluate(const Expression& expression);
   Tensor truth_of(const Expression& condition);
+  Tensor truth_of(const Object& value) const;
   void append(const Expression& item, Objects& items);
   Object dict(const syntax::Dict& dict);
   Object arithmetic(const syntax::Chain& chain);
   Object comparison(const syntax::Chain& chain);
   Object logical(const syntax::Chain& chain);
   Object conditional(const syntax::Conditional& choice, Offset offset);
+
   Object postfix(const Expression& base, std::span<const syntax::Trailer> trailers);
   Object follow(const Object& object, const syntax::Trailer& trailer);
+  Object call_with(const Object& callee, const syntax::Trailer& trailer, Objects first = {});
   Actuals actuals(const syntax::Trailer& trailer, Objects first = {});
+  Function define(const syntax::Def& def);
+  Object inline_call(const syntax::Def& def, Scope& scope);
 
   Ending run(Statements statements, const Rest* outer);
   Ending run_statement(const Statement& statement, const Rest& rest);
-  Ending run_if(const Statement& statement, std::span<const syntax::Arm> arms, const Rest& rest);
-  Ending run_to_end(Ending so_far, const Rest* rest);
-
   void discard(const Expression& expression);
   void assign(const Expression& target, const Object& value);
   void augment(const syntax::Augment& augment);
-  void define(const syntax::Def& def);
-  Object inline_call(const syntax::Def& def, std::shared_ptr<Scope> scope);
-  void run_for(const Statement& statement, const syntax::For& loop);
-  void run_while(const Statement& statement, const syntax::While& loop);
 
-  const Tree& tree_;
-  const Usage& usage_;
+  Place place_of(const Expression& base, std::span<const syntax::Trailer> trailers);
+  void replace(const Place& place, Object changed);
+  void assign_item(const Place& place, const Object& index, const Object& value);
+  void extend(const Place& place, const Object& items);
+  Object edit(const Place& place, std::string_view method, const Actuals& given);
+  Object shuffle_list(const Object& shuffle, const Expression& list, Actuals given);
+
+  [[nodiscard]] NameSet outliving(const Statement& statement) const;
+  Ending run_if(const Statement& statement, std::span<const syntax::Arm> arms, const Rest& rest);
+  Ending run_to_end(Ending so_far, const Rest* rest);
+  // Runs a part of the statement where the condition holds.
+  void run_guarded(const Statement& statement, const Tensor& condition,
+                   const std::function<void()>& part);
+
+  void run_loop(const Statement& statement, const syntax::Loop& loop);
+  void unroll(const Statement& statement, const syntax::Loop& loop, const Objects& items);
+  void trace_loop(const Statement& statement, const syntax::Loop& loop,
+                  const std::optional<Iterable>& items);
+  [[nodiscard]] Tensor goes_on(const syntax::Loop& loop) const;
+  StepCount guess_steps(const syntax::Loop& loop);
+
   std::span<const std::string_view> bindable_;
-  std::shared_ptr<Scope> scope_;
-  std::vector<const syntax::Def*> calls_;  // those under way
+  Scope* scope_ = nullptr;
+  // Those of top levels, and of calls that have defined a function, which may outlive the call.
+  std::vector<std::unique_ptr<Scope>> kept_scopes_;
+  std::vector<const Scope*> top_levels_;
+  std::vector<const Scope*> call_scopes_;  // of the calls under way, as are these
+  std::vector<const syntax::Def*> calls_;
+  LoopVariables* loop_ = nullptr;          // the innermost in the current call
   const syntax::Def* passing_ = nullptr;
   bool has_passed_a_list_ = false;
   std::size_t depth_ = 0;

@@ -37,10 +37,12 @@ constexpr auto kInfixes = std::to_array<Infix>(
      {"<<", kShift},      {">>", kShift},      {"&", kBitAnd},      {"^", kBitXor},
      {"|", kBitOr},       {"<", kComparison},  {"<=", kComparison}, {">", kComparison},
      {">=", kComparison}, {"==", kComparison}, {"!=", kComparison}, {"and", kAnd},
-     {"or", kOr}});
+     {"or", kOr}, {"is", kComparison}, {"in", kComparison}});
 
-Precedence precedence_of(const Token& token) {
-  const auto* found = std::ranges::find(kInfixes, token.text, &Infix::symbol);
+// Of the operator that comes next.
+Precedence precedence_of(const Cursor& cursor) {
+  if (cursor.at("not") && cursor.peek(1).text == "in") return kComparison;
+  const auto* found = std::ranges::find(kInfixes, cursor.peek().text, &Infix::symbol);
   return found == kInfixes.end() ? kNoOperator : found->precedence;
 }
 
@@ -52,28 +54,13 @@ syntax::Chain::Kind chain_kind(Precedence precedence) {
 
 }  // namespace
 
-// Counts one level of recursion for as long as it lives.
-class ExpressionParser::Nested {
- public:
-  explicit Nested(ExpressionParser& parser) : depth_(parser.depth_) {
-    if (++depth_ > kMaxNesting) {
-      parser.cursor_.fail(
-          parser.cursor_.peek().offset,
-          fmt::format("this expression is nested more than {} deep; name the inner parts",
-                      kMaxNesting));
-    }
+ExpressionParser::Nested::Nested(ExpressionParser& parser) : depth_(parser.depth_) {
+  if (++depth_ > kMaxNesting) {
+    parser.cursor_.fail(
+        parser.cursor_.peek().offset,
+        fmt::format("this expression is nested more than {} deep; name the inner parts",
+                    kMaxNesting));
   }
-  Nested(const Nested&) = delete;
-  Nested& operator=(const Nested&) = delete;
-  ~Nested() { --depth_; }
-
- private:
-  std::size_t& depth_;
-};
-
-template <class Alternative>
-const Expression* ExpressionParser::make(Offset offset, Alternative form) {
-  return &arena_.emplace_back(Expression{offset, std::move(form)});
 }
 
 const Expression* ExpressionParser::expression_list() {
@@ -85,35 +72,63 @@ const Expression* ExpressionParser::expression_list() {
          !cursor_.at(";")) {
     items.push_back(item());
   }
-  return make(offset, syntax::Sequence{std::move(items)});
+  return tree_.make(offset, syntax::Sequence{std::move(items)});
 }
 
+const Expression* ExpressionParser::loop_target() {
+  const Offset offset = cursor_.peek().offset;
+  Expressions items{operation(kBitOr)};
+  const bool is_tuple = cursor_.at(",");
+  while (cursor_.accept(",") && !cursor_.at("in")) items.push_back(operation(kBitOr));
+  const Expression* target = is_tuple ? tree_.make(offset, syntax::Sequence{items}) : items[0];
+  require_target(*target);
+  return target;
+}
+
+  void ExpressionParser::require_target(const Expression& target) const {
+    const auto* postfix = std::get_if<syntax::Postfix>(&target.form);
+    if (const auto* sequence = std::get_if<syntax::Sequence>(&target.form)) {
+      for (const Expression* item : sequence->items) require_target(*item);
+    } else if (std::holds_alternative<syntax::Starred>(target.form)) {
+      cursor_.fail(target.offset,
+                   "a target cannot be starred; slice the tuple, as in rest = t[1:]");
+    } else if (postfix && postfix->trailers.back().kind == syntax::Trailer::Kind::Attribute) {
+      cursor_.fail(postfix->trailers.back().offset,
+                   "cannot assign to an attribute; assign to a name, as in x = x.reshape(n)");
+    } else if (!std::holds_alternative<syntax::Name>(target.form) &&
+               !(postfix && postfix->trailers.back().kind == syntax::Trailer::Kind::Subscript)) {
+      cursor_.fail(target.offset, "can assign only to a name or to x[...]; compare with '=='");
+    }
+  }
+
+const Expression* ExpressionParser::disjunction() { return operation(kOr); }
+
 const Expression* ExpressionParser::expression() {
+  if (cursor_.at("lambda")) return lambda();
   const Expression* value = operation(kOr);
   const Offset offset = cursor_.peek().offset;
   if (!cursor_.accept("if")) return value;
   const Nested nested(*this);
   const Expression* condition = operation(kOr);
   cursor_.expect("else");
-  return make(offset, syntax::Conditional{condition, value, expression()});
+  return tree_.make(offset, syntax::Conditional{condition, value, expression()});
 }
 
 const Expression* ExpressionParser::operation(int least_precedence) {
   const Nested nested(*this);
   const Expression* left = prefixed(least_precedence);
-  for (Precedence level = precedence_of(cursor_.peek()); level >= least_precedence;
-       level = precedence_of(cursor_.peek())) {
+  for (Precedence level = precedence_of(cursor_); level >= least_precedence;
+       level = precedence_of(cursor_)) {
     syntax::Chain chain{chain_kind(level), left, {}};
-    while (precedence_of(cursor_.peek()) == level) {
-      const Token& symbol = cursor_.take();
+    while (precedence_of(cursor_) == level) {
+      Token symbol = cursor_.take();
+      if (symbol.text == "is" && cursor_.accept("not")) symbol.text = "is not";
+      if (symbol.text == "not" && cursor_.accept("in")) symbol.text = "not in";
       // A power groups to the right, and its exponent may have a sign.
       const Expression* operand = operation(level == kPower ? kSign : level + 1);
       chain.links.push_back({symbol.text, symbol.offset, operand});
     }
-    left = make(left->offset, std::move(chain));
-  }
-  if (cursor_.at("not") && cursor_.peek(1).text == "in") {
-    cursor_.fail(cursor_.peek().offset, "there is no 'not in' test; write all(x != value)");
+    left = tree_.make(left->offset, std::move(chain));
   }
   return left;
 }
@@ -127,9 +142,9 @@ const Expression* ExpressionParser::prefixed(int least_precedence) {
       number && symbol.text == "-") {
     const std::optional<Scalar> value = negated(number->value);
     if (!value) cursor_.fail(symbol.offset, "this integer is below -2^63; write it as a float");
-    return make(symbol.offset, syntax::Number{*value});
+    return tree_.make(symbol.offset, syntax::Number{*value});
   }
-  return make(symbol.offset, syntax::Unary{symbol.text, operand});
+  return tree_.make(symbol.offset, syntax::Unary{symbol.text, operand});
 }
 
 const Expression* ExpressionParser::postfix() {
@@ -153,7 +168,7 @@ const Expression* ExpressionParser::postfix() {
     }
     trailers.push_back(std::move(trailer));
   }
-  return trailers.empty() ? base : make(base->offset, syntax::Postfix{base, std::move(trailers)});
+  return trailers.empty() ? base : tree_.make(base->offset, syntax::Postfix{base, std::move(trailers)});
 }
 
 // After an item: takes the comma or the closing bracket, or both, and says whether more follow.
@@ -170,16 +185,18 @@ syntax::Argument ExpressionParser::argument(const std::vector<syntax::Argument>&
     cursor_.take();
     return {keyword, expression()};
   }
-  if (!earlier.empty() && !earlier.back().keyword.empty() && !cursor_.at("**")) {
+  if (cursor_.accept("**")) return {"**", expression()};
+  if (!earlier.empty() && !earlier.back().keyword.empty()) {
     cursor_.fail(offset, "a positional argument cannot follow a keyword; name this one too");
   }
-  return {{}, item()};
+  const Expression* value = item();
+  return {{}, cursor_.at("for") ? comprehension(nullptr, value) : value};
 }
 
 const Expression* ExpressionParser::item() {
   const Offset offset = cursor_.peek().offset;
-  if (cursor_.at("**")) cursor_.fail(offset, "there is no '**' unpacking; name each item");
-  return cursor_.accept("*") ? make(offset, syntax::Starred{operation(kBitOr)}) : expression();
+  if (cursor_.at("**")) cursor_.fail(offset, "'**' unpacks only into a call; name each item");
+  return cursor_.accept("*") ? tree_.make(offset, syntax::Starred{operation(kBitOr)}) : expression();
 }
 
 // As in Python, x[a, b] has the one index (a, b).
@@ -188,7 +205,7 @@ const Expression* ExpressionParser::subscripts() {
   if (cursor_.accept("]")) return items[0];
   while (another_before("]")) items.push_back(subscript());
   const Offset offset = items[0]->offset;
-  return make(offset, syntax::Sequence{std::move(items)});
+  return tree_.make(offset, syntax::Sequence{std::move(items)});
 }
 
 const Expression* ExpressionParser::subscript() {
@@ -199,7 +216,7 @@ const Expression* ExpressionParser::subscript() {
   const Expression* start = cursor_.at(":") ? nullptr : expression();
   if (!cursor_.accept(":")) return start;
   const Expression* stop = bound();
-  return make(offset, syntax::Slice{start, stop, cursor_.accept(":") ? bound() : nullptr});
+  return tree_.make(offset, syntax::Slice{start, stop, cursor_.accept(":") ? bound() : nullptr});
 }
 
 const Expression* ExpressionParser::atom() {
@@ -207,21 +224,28 @@ const Expression* ExpressionParser::atom() {
   const Offset offset = token.offset;
   if (cursor_.at("(") || cursor_.at("[") || cursor_.at("{")) return bracketed();
   if (cursor_.accept(TokenKind::Number)) {
-    return make(offset, syntax::Number{read_number(token.text, cursor_.position(offset))});
+    return tree_.make(offset, syntax::Number{read_number(token.text, cursor_.position(offset))});
   }
-  if (cursor_.accept(TokenKind::String)) {
-    return make(offset, syntax::Text{read_string(token.text, cursor_.position(offset))});
-  }
-  if (cursor_.accept("True")) return make(offset, syntax::Number{{DType::Bool, 1}});
-  if (cursor_.accept("False")) return make(offset, syntax::Number{{DType::Bool, 0}});
-  if (cursor_.accept("None")) return make(offset, syntax::None{});
-  if (cursor_.accept("...")) return make(offset, syntax::Ellipsis{});
+  if (cursor_.at(TokenKind::String)) return text();
+  if (cursor_.accept("True")) return tree_.make(offset, syntax::Number{{DType::Bool, 1}});
+  if (cursor_.accept("False")) return tree_.make(offset, syntax::Number{{DType::Bool, 0}});
+  if (cursor_.accept("None")) return tree_.make(offset, syntax::None{});
+  if (cursor_.accept("...")) return tree_.make(offset, syntax::Ellipsis{});
   if (!cursor_.at(TokenKind::Name) || is_keyword(token.text)) cursor_.unexpected("a value");
   cursor_.take();
-  if (cursor_.at(TokenKind::String) && cursor_.peek().offset == offset + token.text.size()) {
-    cursor_.fail(offset, "strings take no prefix; to show a value, return it in a dict");
+  return tree_.make(offset, syntax::Name{token.text});
+}
+
+// Neighbouring strings are one.
+const Expression* ExpressionParser::text() {
+  const Offset offset = cursor_.peek().offset;
+  syntax::Text whole;
+  while (cursor_.at(TokenKind::String)) {
+    const Token& token = cursor_.take();
+    whole.value += read_string(token.text, cursor_.position(token.offset));
+    whole.is_formatted |= token.text.find_first_of("fF") < token.text.find_first_of("'\"");
   }
-  return make(offset, syntax::Name{token.text});
+  return tree_.make(offset, std::move(whole));
 }
 
 const Expression* ExpressionParser::bracketed() {
@@ -230,22 +254,32 @@ const Expression* ExpressionParser::bracketed() {
   if (opening.text == "{") {
     for (bool more = !cursor_.accept("}"); more; more = another_before("}")) {
       items.push_back(item());
-      if (cursor_.at(",") || cursor_.at("}")) {
+      if (cursor_.at(",") || cursor_.at("}") || cursor_.at("for")) {
         cursor_.fail(opening.offset, R"(there are no sets; write a tuple, or {"name": value})");
       }
       cursor_.expect(":");
       items.push_back(expression());
+      if (items.size() == 2 && cursor_.at("for")) {
+        const Expression* made = comprehension(items[0], items[1]);
+        cursor_.expect("}");
+        return made;
+      }
     }
-    return make(opening.offset, syntax::Dict{std::move(items)});
+    return tree_.make(opening.offset, syntax::Dict{std::move(items)});
   }
   const std::string_view closing = opening.text == "(" ? ")" : "]";
   for (bool more = !cursor_.accept(closing); more; more = another_before(closing)) {
     items.push_back(item());
+    if (items.size() == 1 && cursor_.at("for")) {
+      const Expression* made = comprehension(nullptr, items[0]);
+      cursor_.expect(closing);
+      return made;
+    }
     const bool only_groups =
         items.size() == 1 && !std::holds_alternative<syntax::Starred>(items[0]->form);
     if (only_groups && cursor_.accept(")")) return items[0];
   }
-  return make(opening.offset, syntax::Sequence{std::move(items), opening.text == "["});
+  return tree_.make(opening.offset, syntax::Sequence{std::move(items), opening.text == "["});
 }
 
 }  // namespace catenc::front::language

@@ -6,14 +6,14 @@
 
 #include "front/builtins/builtins.h"
 #include "front/builtins/operators.h"
+#include "front/builtins/sequences.h"
 #include "front/language/evaluator.h"
 #include "front/language/leaves.h"
 #include "front/trace/elements.h"
+#include "front/trace/shapes.h"
 
 namespace catenc::front::language {
 namespace {
-
-using syntax::Trailer;
 
 // What is done with a tuple may take time for each item, so a long one counts as many steps.
 constexpr std::size_t kItemsPerStep = 16;
@@ -37,6 +37,14 @@ std::optional<Object> only_if(const Tensor& condition, const std::function<Objec
 }  // namespace
 
 Object Evaluator::evaluate(const Expression& expression) {
+  Object value = evaluate_or_none(expression);
+  if (!value.get<Maybe>()) return value;
+  point_at(expression.offset);
+  const auto* name = std::get_if<syntax::Name>(&expression.form);
+  return certain(std::move(value), name ? name->text : "");
+}
+
+Object Evaluator::evaluate_or_none(const Expression& expression) {
   const DepthGuard guard(*this, expression.offset);
   const auto bound = [&](const Expression* part) -> std::optional<Tensor> {
     return part ? as<std::optional<Tensor>>({evaluate(*part), "a slice's bound"}) : std::nullopt;
@@ -44,11 +52,13 @@ Object Evaluator::evaluate(const Expression& expression) {
   Object result = std::visit<Object>(
       Overloaded{
           [&](const syntax::Name& name) {
-            if (const Object* variable = scope_->find(name.text)) return *variable;
             return scope_->look_up(name.text, std::ranges::count(bindable_, name.text) > 0);
           },
           [](const syntax::Number& number) { return make_scalar(number.value); },
-          [](const syntax::Text& text) { return text.value; }, [](syntax::None) { return None{}; },
+          [](const syntax::Text& text) {
+            if (text.is_formatted) fail("cannot compute an f-string; to show a value, return it in a dict");
+            return text.value;
+          }, [](syntax::None) { return None{}; },
           [](syntax::Ellipsis) { return Ellipsis{}; },
           [&](const syntax::Sequence& sequence) {
             Objects items;
@@ -66,10 +76,10 @@ Object Evaluator::evaluate(const Expression& expression) {
             return Slice{std::move(start), std::move(stop), bound(slice.step)};
           },
           [&](const syntax::Unary& unary) -> Object {
-            const Object operand = evaluate(*unary.operand);
+            const Object operand = evaluate_or_none(*unary.operand);
             point_at(expression.offset);
-            if (unary.symbol == "not") return !scalar(operand, "'not'", "~x");
-            return apply_operator(unary.symbol, operand);
+            if (unary.symbol != "not") return apply_operator(unary.symbol, certain(operand));
+            return !(operand.get<Tensor>() ? scalar(operand, "'not'", "~x") : truth_of(operand));
           },
           [&](const syntax::Chain& chain) {
             if (chain.kind == syntax::Chain::Kind::Logical) return logical(chain);
@@ -78,6 +88,10 @@ Object Evaluator::evaluate(const Expression& expression) {
             return is_chained ? comparison(chain) : arithmetic(chain);
           },
           [&](const syntax::Conditional& choice) { return conditional(choice, expression.offset); },
+          [&](const syntax::Lambda& lambda) -> Object {
+            const Function function = define(*lambda.def);
+            return lambda.is_called ? function.call({}) : function;
+          },
           [&](const syntax::Postfix& chain) { return postfix(*chain.base, chain.trailers); }},
       expression.form);
   if (const auto* tuple = result.get<Tuple>()) spend(tuple->total() / kItemsPerStep);
@@ -85,9 +99,22 @@ Object Evaluator::evaluate(const Expression& expression) {
 }
 
 Tensor Evaluator::truth_of(const Expression& condition) {
-  const Object value = evaluate(condition);
+  const Object value = evaluate_or_none(condition);
   point_at(condition.offset);
-  return scalar_truth(as<Tensor>({value, "a condition"}));
+  return truth_of(value);
+}
+
+Tensor Evaluator::truth_of(const Object& value) const {
+  if (const auto* maybe = value.get<Maybe>())
+    return children(value).empty() ? false : maybe->is_held & truth_of(children(value)[0]);
+  if (value.get<None>()) return false;
+  if (!unit().is_python) return scalar_truth(as<Tensor>({value, "a condition"}));
+  if (const auto* text = value.get<std::string>()) return !text->empty();
+  if (is_sequence(value) || value.get<Dict>())
+    return std::get<Tensor>(call_builtin("python.len", {value})) > 0;
+  if (value.get<Function>() || value.get<Library>()) return true;
+  const auto x = as<Tensor>({value, "a condition"});
+  return scalar_truth(x.ndim() > 0 && std::ranges::all_of(shape_of(x), is_unit) ? reshape(x, {}) : x);
 }
 
 void Evaluator::append(const Expression& item, Objects& items) {
@@ -97,28 +124,31 @@ void Evaluator::append(const Expression& item, Objects& items) {
     point_at(item.offset);
     std::ranges::move(unpack(sequence), std::back_inserter(items));
   } else {
-    items.push_back(evaluate(item));
+    items.push_back(evaluate_or_none(item));
   }
   Tuple::require_room(items.size());
 }
 
 Object Evaluator::dict(const syntax::Dict& dict) {
-  std::vector<std::string> keys;
+  Objects keys;
   std::set<std::string> seen;
   Objects values;
   for (std::size_t k = 0; k < dict.keys_and_values.size(); k += 2) {
     const Object key = evaluate(*dict.keys_and_values[k]);
-    const std::string* text = key.get<std::string>();
-    if (!text) Given{key, "a dict's key"}.refuse("a string in quotes");
-    if (!seen.insert(*text).second) fail(fmt::format("the key \"{}\" is given twice", *text));
-    keys.push_back(*text);
-    values.push_back(evaluate(*dict.keys_and_values[k + 1]));
+    const Tensor* number = key.get<Tensor>();
+    if (!key.get<std::string>() && (!number || !constant_of(*number)))
+      Given{key, "a dict's key"}.refuse("a string in quotes, or a constant number");
+    const std::string text = number ? describe(key) : fmt::format("\"{}\"", *key.get<std::string>());
+    if (!seen.insert(text).second) fail(fmt::format("the key {} is given twice", text));
+    keys.push_back(key);
+    values.push_back(evaluate_or_none(*dict.keys_and_values[k + 1]));
   }
-  return Dict{std::move(keys), Tuple(std::move(values))};
+  return Dict{Tuple(std::move(keys)), Tuple(std::move(values))};
 }
 
 Object Evaluator::arithmetic(const syntax::Chain& chain) {
-  Object result = evaluate(*chain.first);
+  const bool takes_none = chain.links[0].symbol.starts_with("is");
+  Object result = takes_none ? evaluate_or_none(*chain.first) : evaluate(*chain.first);
   for (const syntax::Link& link : chain.links) {
     const Object operand = evaluate(*link.operand);
     point_at(link.offset);
@@ -145,19 +175,27 @@ Object Evaluator::comparison(const syntax::Chain& chain) {
 
 Object Evaluator::logical(const syntax::Chain& chain) {
   const bool is_and = chain.links[0].symbol == "and";
-  const auto operand = [&](const Expression& expression, Offset offset) {
-    const Object value = evaluate(expression);
+  const auto operand = [&](const Expression& expression, Offset offset) -> Object {
+    Object value = evaluate_or_none(expression);
     point_at(offset);
+    if (!value.get<Tensor>()) return value;
     return is_and ? scalar(value, "'and'", "(a) & (b)") : scalar(value, "'or'", "(a) | (b)");
   };
-  Tensor result = operand(*chain.first, chain.links[0].offset);
+  Object result = operand(*chain.first, chain.links[0].offset);
   for (const syntax::Link& link : chain.links) {
-    const Tensor goes_on = is_and ? scalar_truth(result) : !result;
+    const Tensor goes_on = is_and ? truth_of(result) : !truth_of(result);
     const std::optional<Object> next =
         only_if(goes_on, [&] { return operand(*link.operand, link.offset); });
-    if (next)
-      result = constant_of(goes_on) ? *next->get<Tensor>()
-                                    : where(goes_on, *next->get<Tensor>(), result);
+    if (!next) continue;
+    // A list that stops the chain stands for its truth.
+    const auto number = [&](const Object& x) { return x.get<Tensor>() ? *x.get<Tensor>() : truth_of(x); };
+    if (constant_of(goes_on)) {
+      result = *next;
+    } else if (result.get<Maybe>() && !is_and) {
+      result = merged(goes_on, {{"value", *next, children(result)[0]}}, true)[0];
+    } else {
+      result = where(goes_on, number(*next), number(result));
+    }
   }
   return result;
 }
@@ -167,63 +205,11 @@ Object Evaluator::conditional(const syntax::Conditional& choice, Offset offset) 
   std::optional<Object> if_true;
   std::optional<Object> if_false;
   trace_if(
-      condition, [&] { if_true = evaluate(*choice.if_true); },
-      [&] { if_false = evaluate(*choice.if_false); });
+      condition, [&] { if_true = evaluate_or_none(*choice.if_true); },
+      [&] { if_false = evaluate_or_none(*choice.if_false); });
   point_at(offset);
-  if (if_true && if_false) return merged(condition, {{"value", *if_true, *if_false}})[0];
+  if (if_true && if_false) return merged(condition, {{"value", *if_true, *if_false}}, unit().is_python)[0];
   return if_true ? *if_true : if_false.value_or(None{});
-}
-
-Object Evaluator::postfix(const Expression& base, std::span<const Trailer> trailers) {
-  const auto* name = std::get_if<syntax::Name>(&base.form);
-  const bool is_jax = name && name->text == "jax" && !scope_->find("jax") && !trailers.empty() &&
-                      !trailers[0].name.empty();
-  Object result;
-  if (is_jax) {
-    const Trailer& member = trailers[0];
-    const std::string qualified = fmt::format("jax.{}", member.name);
-    point_at(base.offset);
-    result = scope_->look_up(qualified, false);
-    if (member.kind == Trailer::Kind::Method) {
-      const Actuals given = actuals(member);
-      point_at(base.offset);
-      result = call(result, given);
-    }
-  } else {
-    result = evaluate(base);
-  }
-  for (const Trailer& trailer : trailers.subspan(is_jax ? 1 : 0)) {
-    const DepthGuard guard(*this, trailer.offset);
-    result = follow(result, trailer);
-  }
-  return result;
-}
-
-Object Evaluator::follow(const Object& object, const Trailer& trailer) {
-  if (trailer.kind == Trailer::Kind::Attribute) {
-    const Object function = scope_->look_up_method(trailer.name);
-    if (is_attribute(trailer.name)) return call(function, {{object}});
-    fail(fmt::format("'{0}' is not an attribute; call it, as in x.{0}()", trailer.name));
-  }
-  const bool is_method = trailer.kind == Trailer::Kind::Method;
-  const Object callee = is_method ? scope_->look_up_method(trailer.name) : object;
-  const Actuals given = actuals(trailer, is_method ? Objects{object} : Objects{});
-  point_at(trailer.offset);
-  return trailer.kind == Trailer::Kind::Subscript ? subscript(object, given.positional[0])
-                                                  : call(callee, given);
-}
-
-Actuals Evaluator::actuals(const Trailer& trailer, Objects first) {
-  Actuals result{std::move(first)};
-  for (const syntax::Argument& argument : trailer.arguments) {
-    if (argument.keyword.empty()) {
-      append(*argument.value, result.positional);
-    } else {
-      result.keywords.emplace_back(argument.keyword);
-      result.named.push_back(evaluate(*argument.value));
-    }
-  }
-  return result;
 }
 
 }  // namespace catenc::front::language

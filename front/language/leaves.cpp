@@ -4,16 +4,63 @@
 
 #include <algorithm>
 
-namespace catenc::front::language {
+#include "front/builtins/operators.h"
+#include "front/trace/checks.h"
+#include "front/trace/elements.h"
+#include "front/trace/promotion.h"
 
-Object with_leaves(const Object& model, std::span<const Tensor>& leaves) {
-  if (model.get<Tensor>()) return std::exchange(leaves, leaves.subspan(1)).front();
-  if (children(model).empty()) return model;
-  Objects items;
-  for (const Object& child : children(model)) items.push_back(with_leaves(child, leaves));
-  if (const auto* dict = model.get<Dict>()) return Dict{dict->keys, Tuple(std::move(items))};
-  return Tuple(std::move(items), model.get<Tuple>()->is_list());
+namespace catenc::front::language {
+namespace {
+
+using Otherwise = Maybe::Otherwise;
+
+bool same_key(const Object& a, const Object& b) {
+  const Tensor* number = a.get<Tensor>();
+  if (number && b.get<Tensor>()) return value_of(*number).id == value_of(*b.get<Tensor>()).id;
+  return same_structure(a, b) && std::ranges::equal(children(a), children(b), same_key);
 }
+
+// Something of that structure, for a path on which it is never read.
+Object blank_like(const Object& model) {
+  Tensors leaves;
+  append_leaves(model, leaves);
+  for (Tensor& leaf : leaves) {
+    const auto is_fixed = [](Value extent) { return extent.graph->free(extent.id).empty(); };
+    const bool keeps_shape = leaf.ndim() > 0 && std::ranges::all_of(shape_of(leaf), is_fixed);
+    leaf = keeps_shape ? make_tensor(constant(leaf.dtype(), 0), shape_of(leaf), is_weak(leaf)) : false;
+  }
+  std::span<const Tensor> rest = leaves;
+  return with_leaves(model, rest);
+}
+
+bool may_lack(const Object& x, Otherwise otherwise) {
+  const Maybe* maybe = x.get<Maybe>();
+  return maybe ? maybe->otherwise == otherwise : otherwise == Otherwise::None && x.get<None>();
+}
+
+Maybe as_maybe(const Object& x, Otherwise otherwise) {
+  if (!may_lack(x, otherwise)) return {Tuple({x}), true, otherwise};
+  return x.get<Maybe>() ? *x.get<Maybe>() : Maybe{Tuple({}), false, otherwise};
+}
+
+std::pair<Object, Object> aligned_maybes(Maybe a, Maybe b, bool widens) {
+  const Objects& first = a.held.items();
+  const Objects& second = b.held.items();
+  if (first.empty() && second.empty()) return {a, b};
+  const auto [x, y] = aligned(first.empty() ? blank_like(second[0]) : first[0],
+                              second.empty() ? blank_like(first[0]) : second[0], widens);
+  return {Maybe{Tuple({x}), a.is_held, a.otherwise}, Maybe{Tuple({y}), b.is_held, b.otherwise}};
+}
+
+// A weak number needs nothing, since it takes the type and shape of what it meets.
+Tensor widened_for(Tensor x, const Tensor& other) {
+  if (is_number(x)) return x;
+  const DType type = promote(type_of(x), type_of(other)).dtype;
+  if (!is_weak(x) && x.dtype() != type) x = convert(x, {type});
+  return x.ndim() == 0 && other.ndim() > 0 ? copy(broadcast_to(x, other.shape())) : x;
+}
+
+}  // namespace
 
 bool same_structure(const Object& a, const Object& b) {
   if (a.index() != b.index()) return false;
@@ -21,30 +68,74 @@ bool same_structure(const Object& a, const Object& b) {
   if (const auto* text = a.get<std::string>()) return *text == *b.get<std::string>();
   // A function's name points into the text of its definition, so equal addresses mean one function.
   if (const auto* f = a.get<Function>()) return f->name.data() == b.get<Function>()->name.data();
-  if (a.get<Dict>() && a.get<Dict>()->keys != b.get<Dict>()->keys) return false;
+  if (const auto* library = a.get<Library>())
+    return library->path == b.get<Library>()->path && library->stream == b.get<Library>()->stream;
+  if (const auto* items = a.get<Iterable>()) return is_same(items->count, b.get<Iterable>()->count);
+  if (const auto* list = a.get<List>()) {
+    return list->is_length_a_size == b.get<List>()->is_length_a_size &&
+           list->is_growing == b.get<List>()->is_growing;
+  }
+  if (const auto* masked = a.get<Masked>()) {
+    return masked->axis == b.get<Masked>()->axis &&
+           masked->holds_positions == b.get<Masked>()->holds_positions;
+  }
+  if (a.get<Maybe>() && a.get<Maybe>()->otherwise != b.get<Maybe>()->otherwise) return false;
+  if (a.get<Dict>() && !same_key(a.get<Dict>()->keys, b.get<Dict>()->keys)) return false;
   return std::ranges::equal(children(a), children(b), same_structure);
 }
 
-Objects merged(const Tensor& condition, const std::vector<Sides>& values) {
+Object unset() { return Maybe{Tuple({}), false, Otherwise::Unset}; }
+
+std::pair<Object, Object> aligned(const Object& a, const Object& b, bool widens) {
+  if (a.get<None>() && b.get<None>()) return {a, b};
+  for (const Otherwise otherwise : {Otherwise::Unset, Otherwise::None}) {
+    if (may_lack(a, otherwise) || may_lack(b, otherwise))
+      return aligned_maybes(as_maybe(a, otherwise), as_maybe(b, otherwise), widens);
+  }
+  if (a.index() != b.index() || children(a).size() != children(b).size()) return {a, b};
+  if (const Tensor* x = a.get<Tensor>(); x && widens)
+    return {widened_for(*x, *b.get<Tensor>()), widened_for(*b.get<Tensor>(), *x)};
+  if (a.get<List>()) {
+    std::pair lists(*a.get<List>(), *b.get<List>());
+    lists.first.rows = widened_for(lists.first.rows, lists.second.rows);
+    lists.second.rows = widened_for(lists.second.rows, lists.first.rows);
+    return lists;
+  }
+  Objects first;
+  Objects second;
+  for (std::size_t k = 0; k < children(a).size(); ++k) {
+    auto [x, y] = aligned(children(a)[k], children(b)[k], widens);
+    first.push_back(std::move(x));
+    second.push_back(std::move(y));
+  }
+  return {with_children(a, std::move(first)), with_children(b, std::move(second))};
+}
+
+Objects merged(const Tensor& condition, const std::vector<Sides>& values, bool widens) {
   Tensors true_leaves;
   Tensors false_leaves;
   Names names;
-  for (const auto& [name, if_true, if_false] : values) {
+  Objects models;
+  for (const Sides& value : values) {
+    const auto [if_true, if_false] = aligned(value.if_true, value.if_false, widens);
     if (!same_structure(if_true, if_false)) {
+      const auto shown = [](const Object& x) {
+        return describe(x.get<Maybe>() ? children(x)[0] : x);
+      };
       fail(
           fmt::format("'{}' is {} on one side of this 'if' and {} on the other; the condition is "
                       "known only at run time, so only numbers and tensors may differ",
-                      name, describe(if_true), describe(if_false)));
+                      value.name, shown(if_true), shown(if_false)));
     }
     append_leaves(if_true, true_leaves);
     append_leaves(if_false, false_leaves);
-    names.resize(true_leaves.size(), std::string(name));
+    names.resize(true_leaves.size(), std::string(value.name));
+    models.push_back(if_true);
   }
   const Tensors leaves = merge(condition, true_leaves, false_leaves, names);
   std::span<const Tensor> rest = leaves;
-  Objects result;
-  for (const Sides& value : values) result.push_back(with_leaves(value.if_true, rest));
-  return result;
+  for (Object& model : models) model = with_leaves(model, rest);
+  return models;
 }
 
 }  // namespace catenc::front::language

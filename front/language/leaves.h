@@ -1,16 +1,23 @@
-// A tuple or a dict crosses a loop or a branch as the list of the tensors in it.
+// A tuple, a dict or any other object crosses a loop or a branch as the list of the tensors in it.
 #pragma once
+
+#include <utility>
 
 #include "front/builtins/object.h"
 #include "front/control/control.h"
 
 namespace catenc::front::language {
 
-// `model` with its tensors replaced by the first of `leaves`, which are then dropped.
-Object with_leaves(const Object& model, std::span<const Tensor>& leaves);
-
 // Whether the two differ in nothing but their tensors.
 bool same_structure(const Object& a, const Object& b);
+
+// Stands for a variable that is not set.
+Object unset();
+
+// The values that two paths give one variable, made alike where that can be done. If one is None or
+// unset, both become a Maybe. With `widens`, two tensors get a type that holds both, and a scalar
+// gets the other's shape.
+std::pair<Object, Object> aligned(const Object& a, const Object& b, bool widens);
 
 // What each side of a trace_if gave for one variable or value. The name is for errors.
 struct Sides {
@@ -20,6 +27,6 @@ struct Sides {
 };
 
 // Their values after it. They merge together because some may be the same tensor.
-Objects merged(const Tensor& condition, const std::vector<Sides>& values);
+Objects merged(const Tensor& condition, const std::vector<Sides>& values, bool widens);
 
 }  // namespace catenc::front::language

@@ -118,7 +118,7 @@ class Lexer {
     } else if (is_digit(c) || (c == '.' && is_digit(peek(1)))) {
       number();
     } else if (c == '"' || c == '\'') {
-      string();
+      string(at_);
     } else if (is_letter(first_character(rest()).code)) {
       name();
     } else {
@@ -137,6 +137,9 @@ class Lexer {
   void name() {
     const std::size_t start = at_;
     skip_word();
+    const std::string_view word = text_.substr(start, at_ - start);
+    const bool is_prefix = word.size() <= 2 && word.find_first_not_of("fFrR") == word.npos;
+    if (is_prefix && (peek() == '"' || peek() == '\'')) return string(start);
     add(TokenKind::Name, start);
   }
 
@@ -157,8 +160,7 @@ class Lexer {
     add(TokenKind::Number, start);
   }
 
-  void string() {
-    const std::size_t start = at_;
+  void string(std::size_t start) {
     const bool is_long = peek(1) == peek() && peek(2) == peek();
     const std::string_view quote = text_.substr(at_, is_long ? 3 : 1);
     at_ += quote.size();

@@ -14,7 +14,7 @@ enum class TokenKind : std::uint8_t { Name, Number, String, Symbol, Newline, Ind
 struct Token {
   TokenKind kind;
   std::uint32_t offset;
-  std::string_view text;  // part of the source; a string keeps its quotes
+  std::string_view text;  // part of the source; a string keeps its prefix and quotes
 };
 
 // Brackets are balanced, every line ends with Newline, and the last token is End.

@@ -88,12 +88,14 @@ Scalar read_number(std::string_view token, const aasm::Position& position) {
 }
 
 std::string read_string(std::string_view token, const aasm::Position& position) {
-  const std::size_t quote = token.size() >= 6 && token[1] == token[0] ? 3 : 1;
+  const std::size_t prefix = token.find_first_of("'\"");
+  const bool is_long = token.size() >= prefix + 6 && token[prefix + 1] == token[prefix];
+  const std::size_t quote = is_long ? 3 : 1;
   std::string result;
-  for (std::size_t k = quote; k < token.size() - quote;) {
+  for (std::size_t k = prefix + quote; k < token.size() - quote;) {
     const std::string_view rest = token.substr(k);
     const auto here = [&] { return aasm::Position{position.source, position.offset + k}; };
-    if (rest[0] == '\\') {
+    if (rest[0] == '\\' && prefix == 0) {
       const std::size_t escape = std::string_view("\\'\"nt").find(rest[1]);
       if (escape == std::string_view::npos) {
         throw aasm::error_at(here(), R"(the escapes in a string are \\, \', \", \n and \t)");

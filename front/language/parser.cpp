@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <set>
+#include <algorithm>
 #include <utility>
 
+#include "front/language/exits.h"
 #include "front/language/expression_parser.h"
 #include "front/language/literals.h"
 
@@ -20,7 +21,7 @@ bool is_augmented_assignment(const Token& token) {
 class StatementParser {
  public:
   explicit StatementParser(Tree& tree)
-      : cursor_(tree.source), expressions_(cursor_, tree.expressions) {}
+      : tree_(tree), cursor_(tree.source), expressions_(cursor_, tree) {}
 
   Block statements_until(TokenKind end) {
     Block block;
@@ -36,10 +37,15 @@ class StatementParser {
     } else if (cursor_.accept("if")) {
       block.push_back({offset, if_statement()});
     } else if (cursor_.accept("while")) {
-      const Expression* test = condition();
-      block.push_back({offset, syntax::While{test, loop_body()}});
+      loop(offset, {nullptr, condition()}, block);
     } else if (cursor_.accept("for")) {
-      block.push_back({offset, for_statement()});
+      const Expression* target = expressions_.loop_target();
+      cursor_.expect("in");
+      loop(offset, {target, expressions_.expression_list()}, block);
+    } else if (cursor_.at("with")) {
+      with_statement(block);
+    } else if (cursor_.at("@")) {
+      decorator();
     } else {
       simple_statements(block);
     }
@@ -58,14 +64,37 @@ class StatementParser {
     return statements_until(TokenKind::Dedent);
   }
 
-  Block loop_body() {
+  void loop(Offset offset, syntax::Loop loop, Block& block) {
     ++loops_;
-    Block block = body();
+    loop.body = body();
     --loops_;
-    if (cursor_.at("else")) {
-      cursor_.fail(cursor_.peek().offset, "a loop has no 'else'; put these lines after the loop");
+    Block otherwise = cursor_.accept("else") ? body() : Block();
+    add_loop(tree_, offset, std::move(loop), std::move(otherwise), block);
+  }
+
+  // The last name of a dotted one, as in `np.errstate`, which is next but for `ahead` tokens.
+  [[nodiscard]] std::size_t last_name(std::size_t ahead) const {
+    while (cursor_.peek(ahead + 1).text == ".") ahead += 2;
+    return ahead;
+  }
+
+  // Arithmetic never warns, so NumPy's way to silence it changes nothing.
+  void with_statement(Block& block) {
+    if (cursor_.peek(last_name(1)).text != "errstate") cursor_.unexpected("a statement");
+    cursor_.take();
+    expressions_.expression();
+    std::ranges::move(body(), std::back_inserter(block));
+  }
+
+  // Those that only ask for the function to be compiled are passed over.
+  void decorator() {
+    const std::size_t last = last_name(1);
+    const std::string_view name = cursor_.peek(last).text;
+    if (name != "njit" && name != "jit" && (name != "script" || cursor_.peek(last + 1).text == "(")) {
+      cursor_.fail(cursor_.peek().offset, "there are no decorators; every function is compiled");
     }
-    return block;
+    while (cursor_.take().kind != TokenKind::Newline) {
+    }
   }
 
   const Expression* condition() {
@@ -91,70 +120,15 @@ class StatementParser {
     return result;
   }
 
-  syntax::For for_statement() {
-    const std::string_view variable = cursor_.expect_name().text;
-    const std::string only_range =
-        "a 'for' loop runs over range(...); write 'for i in range(len(x))' and use x[i]";
-    if (cursor_.at(",")) cursor_.fail(cursor_.peek().offset, only_range);
-    cursor_.expect("in");
-    const bool is_range = cursor_.at("range");
-    const Expression* sequence = expressions_.expression();
-    const auto* call = std::get_if<syntax::Postfix>(&sequence->form);
-    if (!is_range || !call || call->trailers.size() != 1 ||
-        call->trailers[0].kind != syntax::Trailer::Kind::Call) {
-      cursor_.fail(sequence->offset, only_range);
-    }
-    Expressions range;
-    bool is_plain = true;
-    for (const syntax::Argument& argument : call->trailers[0].arguments) {
-      range.push_back(argument.value);
-      is_plain &=
-          argument.keyword.empty() && !std::holds_alternative<syntax::Starred>(range.back()->form);
-    }
-    if (!is_plain || range.empty() || range.size() > 3) {
-      cursor_.fail(sequence->offset,
-                   "write range(stop), range(start, stop) or range(start, stop, step)");
-    }
-    return {variable, std::move(range), loop_body()};
-  }
-
   syntax::Def def() {
     syntax::Def result{cursor_.expect_name().text};
     cursor_.expect("(");
-    std::set<std::string_view> seen;
-    while (!cursor_.accept(")")) {
-      const syntax::Formal next = formal();
-      if (!seen.insert(next.name).second) {
-        cursor_.fail(next.offset, fmt::format("there are two parameters named '{}'", next.name));
-      }
-      if (!next.default_value && !result.formals.empty() && result.formals.back().default_value) {
-        cursor_.fail(next.offset,
-                     fmt::format("'{}' has no default, so it must come before those that have one",
-                                 next.name));
-      }
-      result.formals.push_back(next);
-      if (!cursor_.at(")") && !cursor_.accept(",")) cursor_.unexpected("',' or ')'");
-    }
+    expressions_.formals(result, ")");
+    if (cursor_.accept("->")) expressions_.skip_annotation();
     const int outer_loops = std::exchange(loops_, 0);
     result.body = body();
     loops_ = outer_loops;
     return result;
-  }
-
-  syntax::Formal formal() {
-    if (cursor_.at("*") || cursor_.at("**") || cursor_.at("/")) {
-      cursor_.fail(cursor_.peek().offset,
-                   "a 'def' takes plain parameters only; name each one, or pass a tuple");
-    }
-    const Token& name = cursor_.expect_name();
-    refuse_annotation();
-    return {name.text, name.offset, cursor_.accept("=") ? expressions_.expression() : nullptr};
-  }
-
-  void refuse_annotation() const {
-    if (!cursor_.at(":")) return;
-    cursor_.fail(cursor_.peek().offset,
-                 "there are no type annotations; delete this one, and cast with f32(x) if need be");
   }
 
   void simple_statements(Block& block) {
@@ -176,25 +150,76 @@ class StatementParser {
     if (cursor_.at(TokenKind::String) && ends_statement(1)) {
       cursor_.take();  // a docstring
     } else if (cursor_.accept("return")) {
-      if (loops_ > 0) {
-        cursor_.fail(offset,
-                     "cannot return from inside a loop; write a 'while' loop whose condition says "
-                     "when to go on, and return after it");
-      }
       block.push_back(
           {offset, syntax::Return{ends_statement() ? nullptr : expressions_.expression_list()}});
     } else if (cursor_.accept("assert")) {
       block.push_back({offset, assert_statement()});
+    } else if (cursor_.accept("raise")) {
+      const Expression* never = tree_.make(offset, syntax::Number{{DType::Bool, 0}});
+      const std::string kind(cursor_.peek().text);
+      const std::string text = message();
+      block.push_back({offset, syntax::Assert{never, text.empty() ? kind : kind + ": " + text}});
+    } else if (cursor_.at("break") || cursor_.at("continue")) {
+      const std::string_view word = cursor_.take().text;
+      if (loops_ == 0) cursor_.fail(offset, fmt::format("this '{}' is not inside a loop", word));
+      block.push_back({offset, syntax::Jump{word == "break"}});
+    } else if (cursor_.at("import") || cursor_.at("from")) {
+      import_statement(block);
+    } else if (cursor_.accept("del")) {
+      del_statement();
     } else {
-      block.push_back(assignment_or_expression());
+      assignment_or_expression(block);
     }
+  }
+
+  std::string dotted_name() {
+    std::string path(cursor_.expect_name().text);
+    while (cursor_.accept(".")) path += fmt::format(".{}", cursor_.expect_name().text);
+    return path;
+  }
+
+  void import_statement(Block& block) {
+    tree_.imports = true;
+    const std::string module = cursor_.accept("from") ? dotted_name() + "." : "";
+    cursor_.expect("import");
+    if (cursor_.at("*")) cursor_.fail(cursor_.peek().offset, "name each function that you import");
+    const bool is_bracketed = cursor_.accept("(");
+    do {
+      const Token& first = cursor_.peek();
+      const std::string path = module + dotted_name();
+      // `import scipy.special` binds `scipy`.
+      block.push_back({first.offset, cursor_.accept("as")
+                                         ? syntax::Import{cursor_.expect_name().text, path}
+                                         : syntax::Import{first.text, module + std::string(first.text)}});
+    } while (cursor_.accept(",") && !cursor_.at(")"));
+    if (is_bracketed) cursor_.expect(")");
+  }
+
+  // A value that is not used again is never stored, so there is nothing to free.
+  void del_statement() {
+    do {
+      cursor_.expect_name();
+    } while (cursor_.accept(","));
+    if (!ends_statement()) {
+      cursor_.fail(cursor_.peek().offset, "'del' takes names only; make a new list without the item");
+    }
+  }
+
+  // The strings in the rest of the statement. Nothing in them is computed.
+  std::string message() {
+    std::string text;
+    while (!ends_statement()) {
+      const Token& token = cursor_.take();
+      if (token.kind == TokenKind::String)
+        text += read_string(token.text, cursor_.position(token.offset));
+    }
+    return text;
   }
 
   void refuse_bad_start() const {
     const Token& token = cursor_.peek();
     const auto refuse = [&](const std::string& message) { cursor_.fail(token.offset, message); };
     if (cursor_.at(TokenKind::Indent)) refuse("this line is indented, but no block begins here");
-    if (cursor_.at("@")) refuse("there are no decorators; every function is compiled");
     if (cursor_.at("//") || cursor_.at("/")) refuse("a comment begins with '#'");
     if (cursor_.at("else") || cursor_.at("elif")) {
       refuse(fmt::format("this '{}' lines up with no 'if'", token.text));
@@ -214,53 +239,37 @@ class StatementParser {
       cursor_.fail(result.condition->offset,
                    R"(write 'assert condition, "message"' without brackets round the two)");
     }
-    if (cursor_.accept(",")) {
-      if (!cursor_.at(TokenKind::String)) cursor_.unexpected("a message in plain quotes");
-      const Token& message = cursor_.take();
-      result.message = read_string(message.text, cursor_.position(message.offset));
-    }
+    if (cursor_.accept(",")) result.message = message();
     return result;
   }
 
-  Statement assignment_or_expression() {
+  void assignment_or_expression(Block& block) {
     const Offset offset = cursor_.peek().offset;
     const Expression* value = expressions_.expression_list();
-    if (std::holds_alternative<syntax::Name>(value->form)) refuse_annotation();
+    if (std::holds_alternative<syntax::Name>(value->form) && cursor_.accept(":")) {
+      expressions_.skip_annotation();
+      if (ends_statement()) return;
+    }
     if (is_augmented_assignment(cursor_.peek())) {
       if (std::holds_alternative<syntax::Sequence>(value->form)) {
         cursor_.fail(offset, "update one variable at a time, or write 'a, b = a + 1, b + 1'");
       }
-      require_target(*value);
+      expressions_.require_target(*value);
       const Token& symbol = cursor_.take();
       const std::string_view operation = symbol.text.substr(0, symbol.text.size() - 1);
-      return {offset,
-              syntax::Augment{value, {operation, symbol.offset, expressions_.expression_list()}}};
+      return block.push_back({offset,
+              syntax::Augment{value, {operation, symbol.offset, expressions_.expression_list()}}});
     }
     Expressions targets;
     while (cursor_.accept("=")) {
-      require_target(*value);
+      expressions_.require_target(*value);
       targets.push_back(std::exchange(value, expressions_.expression_list()));
     }
-    if (targets.empty()) return {offset, syntax::Evaluate{value}};
-    return {offset, syntax::Assign{std::move(targets), value}};
+    if (targets.empty()) return block.push_back({offset, syntax::Evaluate{value}});
+    block.push_back({offset, syntax::Assign{std::move(targets), value}});
   }
 
-  void require_target(const Expression& target) const {
-    const auto* postfix = std::get_if<syntax::Postfix>(&target.form);
-    if (const auto* sequence = std::get_if<syntax::Sequence>(&target.form)) {
-      for (const Expression* item : sequence->items) require_target(*item);
-    } else if (std::holds_alternative<syntax::Starred>(target.form)) {
-      cursor_.fail(target.offset,
-                   "a target cannot be starred; slice the tuple, as in rest = t[1:]");
-    } else if (postfix && postfix->trailers.back().kind == syntax::Trailer::Kind::Attribute) {
-      cursor_.fail(postfix->trailers.back().offset,
-                   "cannot assign to an attribute; assign to a name, as in x = x.reshape(n)");
-    } else if (!std::holds_alternative<syntax::Name>(target.form) &&
-               !(postfix && postfix->trailers.back().kind == syntax::Trailer::Kind::Subscript)) {
-      cursor_.fail(target.offset, "can assign only to a name or to x[...]; compare with '=='");
-    }
-  }
-
+  Tree& tree_;
   Cursor cursor_;
   ExpressionParser expressions_;
   int loops_ = 0;  // around the statement, in its function

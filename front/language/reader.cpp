@@ -8,7 +8,8 @@
 #include "front/builtins/builtins.h"
 #include "front/language/evaluator.h"
 #include "front/language/parser.h"
-#include "front/trace/trace.h"
+#include "front/language/released_names.h"
+#include "front/trace/elements.h"
 
 namespace catenc::front {
 namespace language {
@@ -39,7 +40,8 @@ aasm::Program finish(Trace& trace, const Object& result) {
   std::vector<NamedResult> results;
   if (tuple) {
     for (const Object& item : tuple->items()) {
-      std::string name = dict ? dict->keys[results.size()] : std::to_string(results.size());
+      const Object* key = dict ? &dict->keys.items()[results.size()] : nullptr;
+      std::string name = !key ? std::to_string(results.size()) : key->get<std::string>() ? *key->get<std::string>() : describe(*key);
       Tensor tensor = as<Tensor>({item, fmt::format("result '{}'", name)});
       results.push_back({std::move(name), std::move(tensor)});
     }
@@ -56,16 +58,14 @@ aasm::Program finish(Trace& trace, const Object& result) {
 class LanguageModule final : public Module {
  public:
   explicit LanguageModule(std::shared_ptr<const aasm::Source> source)
-      : tree_(as_program(parse(std::move(source)))),
-        usage_(tree_.body),
-        main_(find_main(tree_.body)) {
+      : unit_(as_program(parse(std::move(source))), false), main_(find_main(unit_.tree.body)) {
     if (main_) return;
     // Names that mean something if left alone, such as T and pi, come last, so that they take no
     // positional argument's place.
     for (const bool is_builtin : {false, true}) {
       std::ranges::copy_if(
-          usage_.free_names(), std::back_inserter(bindable_), [&](std::string_view name) {
-            return !aasm::parse_type(name) && (find_builtin(name) != nullptr) == is_builtin;
+          unit_.usage.free_names(), std::back_inserter(bindable_), [&](std::string_view name) {
+            return !aasm::parse_type(name) && name != "__name__" && is_first_builtin(name) == is_builtin;
           });
     }
   }
@@ -102,10 +102,11 @@ class LanguageModule final : public Module {
   [[nodiscard]] aasm::Program trace_with_arrays(std::span<const aasm::Input> inputs,
                                                 const TraceOptions& options, Paths paths) const {
     Trace trace(inputs, options);
-    Evaluator evaluator(tree_, usage_, bindable_, paths);
-    if (main_) evaluator.pass_defaults(main());
+    Evaluator evaluator(bindable_, paths);
+    Scope& scope = evaluator.add_top_level(unit_);
+    if (main_ && !unit_.is_python) evaluator.pass_defaults(main());
     try {
-      return run(trace, evaluator, inputs);
+      return run(trace, evaluator, scope, inputs);
     } catch (const Error& error) {
       if (evaluator.should_join_paths()) throw TooManyPaths();
       if (!evaluator.has_passed_a_list()) throw;
@@ -120,7 +121,8 @@ class LanguageModule final : public Module {
                                                const Error& with_arrays,
                                                std::size_t steps_left) const {
     Trace trace(inputs, options);
-    Evaluator evaluator(tree_, usage_, bindable_, paths);
+    Evaluator evaluator(bindable_, paths);
+    Scope& scope = evaluator.add_top_level(unit_);
     evaluator.point_at(main_->offset);
     remark(
         fmt::format("the default lists here stay Python's lists, which + joins, because line {} "
@@ -128,7 +130,7 @@ class LanguageModule final : public Module {
                     "as tuples",
                     with_arrays.line()));
     try {
-      return run(trace, evaluator, inputs);
+      return run(trace, evaluator, scope, inputs);
     } catch (const Error&) {
       if (evaluator.should_join_paths()) throw TooManyPaths();
       if (evaluator.steps_left() < steps_left) throw;
@@ -136,17 +138,19 @@ class LanguageModule final : public Module {
     }
   }
 
-  aasm::Program run(Trace& trace, Evaluator& evaluator, std::span<const aasm::Input> inputs) const {
+  aasm::Program run(Trace& trace, Evaluator& evaluator, Scope& scope, std::span<const aasm::Input> inputs) const {
     Actuals given;
     for (std::size_t k = 0; k < inputs.size(); ++k) {
       given.keywords.push_back(inputs[k].name);
-      given.named.emplace_back(trace.arguments()[k]);
+      Tensor argument = trace.arguments()[k];
+      if (unit_.is_python && !trace.options().real) widen(argument);
+      given.named.emplace_back(std::move(argument));
     }
-    const Object result = main_ ? call_main(evaluator, given) : run_body(evaluator, given);
+    const Object result = main_ ? call_main(evaluator, scope, given) : run_body(evaluator, scope, given);
 
-    const Block& body = main_ ? main().body : tree_.body;
+    const Block& body = main_ ? main().body : unit_.tree.body;
     evaluator.point_at(body.empty() ? main_->offset : body.back().offset);
-    aasm::Program program = finish(trace, result);
+    aasm::Program program = finish(trace, certain(result, "result"));
     if (program.outputs.empty() && program.updates.empty()) {
       fail(main_ ? "'main' has no result; end it with 'return' and a value"
                  : "this program has no result; end it with an expression, or define 'main'");
@@ -156,31 +160,31 @@ class LanguageModule final : public Module {
 
   [[nodiscard]] const syntax::Def& main() const { return std::get<syntax::Def>(main_->form); }
 
-  static Object run_body(Evaluator& evaluator, const Actuals& given) {
+  static Object run_body(Evaluator& evaluator, Scope& scope, const Actuals& given) {
     for (std::size_t k = 0; k < given.keywords.size(); ++k) {
-      evaluator.scope().bind(given.keywords[k], given.named[k]);
+      scope.bind(given.keywords[k], given.named[k]);
     }
     return evaluator.run_program();
   }
 
-  Object call_main(Evaluator& evaluator, const Actuals& given) const {
+  Object call_main(Evaluator& evaluator, const Scope& scope, const Actuals& given) const {
     for (const syntax::Formal& formal : main().formals) {
       if (formal.default_value || std::ranges::count(given.keywords, formal.name) > 0) continue;
       evaluator.point_at(formal.offset);
       fail(fmt::format("'{0}' has no default; to pass it in, add {0}=VALUE", formal.name));
     }
-    const NameUses& top_level = usage_.uses(tree_.body);
+    const NameUses& top_level = unit_.usage.uses(unit_.tree.body);
     evaluator.point_at(main_->offset);
     if (top_level.returns) fail("this text has 'def main', so 'return' belongs inside a function");
     refuse_call_of_main(evaluator);
     evaluator.run_program();
     evaluator.point_at(main_->offset);
-    return call(evaluator.scope().look_up("main", false), given);
+    return call(scope.look_up("main", false), given);
   }
 
   // It would run twice, and the first run would use up draws.
   void refuse_call_of_main(const Evaluator& evaluator) const {
-    for (const Statement& statement : tree_.body) {
+    for (const Statement& statement : unit_.tree.body) {
       const auto* lone = std::get_if<syntax::Evaluate>(&statement.form);
       const auto* chain = lone ? std::get_if<syntax::Postfix>(&lone->value->form) : nullptr;
       const auto* name = chain ? std::get_if<syntax::Name>(&chain->base->form) : nullptr;
@@ -190,8 +194,7 @@ class LanguageModule final : public Module {
     }
   }
 
-  Tree tree_;
-  Usage usage_;
+  Unit unit_;
   const Statement* main_;
   std::vector<std::string_view> bindable_;
 };

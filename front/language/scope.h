@@ -1,4 +1,4 @@
-// The variables of one call of a function, or of the program's top level.
+// The variables of one call of a function, or of a text's top level.
 #pragma once
 
 #include <memory>
@@ -10,8 +10,23 @@
 
 namespace catenc::front::language {
 
+// A parsed text. It is *Python's* if it is the source of a Python function, or imports a module.
+// Then `sum`, `max` and their kin are Python's, methods are NumPy's, and a variable may widen its
+// type in a loop or a branch.
+struct Unit {
+  Unit(Tree parsed, bool is_from_python)
+      : tree(std::move(parsed)), is_python(is_from_python || tree.imports), usage(tree.body, is_python) {}
+  Unit(const Unit&) = delete;
+  Unit& operator=(const Unit&) = delete;
+
+  Tree tree;
+  bool is_python;
+  Usage usage;
+};
+
 struct Scope {
-  std::shared_ptr<const Scope> outer;  // where the function was defined
+  const Unit* unit;
+  const Scope* outer;  // where the function was defined
   const NameUses* body;
   std::unordered_map<std::string_view, Object> variables;
 
@@ -26,8 +41,8 @@ struct Scope {
   // could have given the name a value.
   [[nodiscard]] Object look_up(std::string_view name, bool bindable) const;
 
-  // What x.name(...) calls: a built-in, or else a function of the program.
-  [[nodiscard]] Object look_up_method(std::string_view name) const;
+  // What x.name(...) calls with x first: a built-in, or a function of the program.
+  [[nodiscard]] Object look_up_method(const Object& x, std::string_view name) const;
 };
 
 }  // namespace catenc::front::language

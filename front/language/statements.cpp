@@ -1,12 +1,9 @@
-// The evaluator's part for straight-line statements and for functions.
+// The evaluator's part for straight-line statements.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "front/builtins/conversion.h"
-#include "front/builtins/digits.h"
 #include "front/builtins/operators.h"
-#include "front/builtins/signature.h"
+#include "front/builtins/sequences.h"
 #include "front/control/control.h"
 #include "front/language/evaluator.h"
 #include "front/limits.h"
@@ -22,14 +19,23 @@ constexpr std::size_t kStepsPerExpression = 4;
 
 }  // namespace
 
-Evaluator::Evaluator(const Tree& tree, const Usage& usage,
-                     std::span<const std::string_view> bindable, Paths paths)
-    : tree_(tree),
-      usage_(usage),
-      bindable_(bindable),
-      scope_(std::make_shared<Scope>(Scope{nullptr, &usage.uses(tree.body)})),
-      steps_left_(kMaxInlined + kStepsPerExpression * tree.expressions.size()),
-      paths_(paths) {}
+Evaluator::Evaluator(std::span<const std::string_view> bindable, Paths paths)
+    : bindable_(bindable), steps_left_(kMaxInlined), paths_(paths) {}
+
+Scope& Evaluator::add_top_level(const Unit& unit) {
+  steps_left_ += kStepsPerExpression * unit.tree.expressions.size();
+  kept_scopes_.push_back(std::make_unique<Scope>(Scope{&unit, nullptr, &unit.usage.uses(unit.tree.body)}));
+  top_levels_.push_back(kept_scopes_.back().get());
+  if (!scope_) scope_ = kept_scopes_.back().get();
+  return *kept_scopes_.back();
+}
+
+void Evaluator::hold(const Actuals& arguments) {
+  Scope& callers = *kept_scopes_.emplace_back(std::make_unique<Scope>());
+  callers.bind("positional", Tuple(arguments.positional));
+  callers.bind("named", Tuple(arguments.named));
+  top_levels_.push_back(&callers);
+}
 
 Evaluator::DepthGuard::DepthGuard(Evaluator& evaluator, Offset offset) : depth_(evaluator.depth_) {
   evaluator.point_at(offset);
@@ -53,14 +59,14 @@ void Evaluator::spend(std::size_t steps) {
 }
 
 void Evaluator::point_at(Offset offset) const {
-  Trace::current().set_position({tree_.source, offset});
+  Trace::current().set_position({unit().tree.source, offset});
 }
 
 bool Evaluator::should_join_paths() const {
   return has_kept_paths_apart_ && (has_met_a_limit_ || Trace::current().graph().size() > kMaxNodes);
 }
 
-Object Evaluator::run_program() { return run(tree_.body, nullptr).result(None{}); }
+Object Evaluator::run_program() { return run(unit().tree.body, nullptr).result(None{}, unit().is_python); }
 
 Ending Evaluator::run(Statements statements, const Rest* outer) {
   Ending ending;
@@ -89,30 +95,32 @@ Ending Evaluator::run_statement(const Statement& statement, const Rest& rest) {
   std::visit(
       Overloaded{[&](const syntax::Evaluate& lone) { discard(*lone.value); },
                  [&](const syntax::Assign& assignment) {
-                   const Object value = evaluate(*assignment.value);
+                   const Object value = evaluate_or_none(*assignment.value);
                    for (const Expression* target : assignment.targets) assign(*target, value);
                  },
                  [&](const syntax::Augment& update) { augment(update); },
                  [&](const syntax::Return& exit) {
-                   ending = Ending(exit.value ? evaluate(*exit.value) : None{});
+                   ending = Ending(exit.value ? evaluate_or_none(*exit.value) : None{});
                  },
                  [&](const syntax::Assert& assertion) {
-                   const auto holds = as<Tensor>({evaluate(*assertion.condition), "a condition"});
+                   const Object value = evaluate_or_none(*assertion.condition);
+const Tensor holds = unit().is_python && !value.get<Tensor>() ? truth_of(value) : as<Tensor>({value, "a condition"});
                    point_at(statement.offset);
                    check(holds,
                          assertion.message.empty() ? "this assertion failed" : assertion.message);
                  },
                  [&](const syntax::If& choice) { ending = run_if(statement, choice.arms, rest); },
-                 [&](const syntax::While& loop) { run_while(statement, loop); },
-                 [&](const syntax::For& loop) { run_for(statement, loop); },
-                 [&](const syntax::Def& def) { define(def); }},
+                 [&](const syntax::Loop& loop) { run_loop(statement, loop); },
+                 [&](const syntax::Import& import) { scope_->bind(import.name, Library{import.path}); },
+                 [](syntax::Jump) {},
+                 [&](const syntax::Def& def) { scope_->bind(def.name, define(def)); }},
       statement.form);
   return ending;
 }
 
 void Evaluator::discard(const Expression& expression) {
   const auto* chain = std::get_if<syntax::Postfix>(&expression.form);
-  if (chain) {
+  if (chain && !unit().is_python) {
     const syntax::Trailer& last = chain->trailers.back();
     const auto* callee = std::get_if<syntax::Name>(&chain->base->form);
     const bool calls_sort =
@@ -122,7 +130,8 @@ void Evaluator::discard(const Expression& expression) {
       fail("sort gives a sorted copy and leaves x as it is; write x = sort(x)");
     }
   }
-  evaluate(expression);
+  const auto* text = std::get_if<syntax::Text>(&expression.form);
+  if (!text) evaluate_or_none(expression);
 }
 
 void Evaluator::assign(const Expression& target, const Object& value) {
@@ -130,7 +139,7 @@ void Evaluator::assign(const Expression& target, const Object& value) {
     scope_->bind(name->text, value);
   } else if (const auto* sequence = std::get_if<syntax::Sequence>(&target.form)) {
     point_at(target.offset);
-    const Objects items = unpack(value);
+    const Objects items = unpack(certain(value), sequence->items.size());
     if (items.size() != sequence->items.size()) {
       fail(
           fmt::format("cannot unpack {} into {} targets", describe(value), sequence->items.size()));
@@ -138,10 +147,10 @@ void Evaluator::assign(const Expression& target, const Object& value) {
     for (std::size_t k = 0; k < items.size(); ++k) assign(*sequence->items[k], items[k]);
   } else {
     const auto& [base, trailers] = std::get<syntax::Postfix>(target.form);
-    const Object container = postfix(*base, std::span(trailers).first(trailers.size() - 1));
+    const Place place = place_of(*base, std::span(trailers).first(trailers.size() - 1));
     const Object index = evaluate(*trailers.back().arguments[0].value);
     point_at(trailers.back().offset);
-    assign_subscript(container, index, value);
+    assign_item(place, index, place.object.get<Tensor>() ? certain(value) : value);
   }
 }
 
@@ -152,60 +161,20 @@ void Evaluator::augment(const syntax::Augment& augment) {
     const Object old = evaluate(*augment.target);
     const Object value = evaluate(*operand);
     point_at(offset);
+    const bool is_list = old.get<List>() || (old.get<Tuple>() && old.get<Tuple>()->is_list());
+    // Outside Python's texts, += on a list makes a new one.
+    if (symbol == "+" && is_list && unit().is_python)
+      return extend({augment.target, {}, old, true}, value);
     return assign(*augment.target, apply_in_place(symbol, old, value));
   }
   const std::span trailers(element->trailers);
-  const Object container = postfix(*element->base, trailers.first(trailers.size() - 1));
+  const Place place = place_of(*element->base, trailers.first(trailers.size() - 1));
   const Object index = evaluate(*trailers.back().arguments[0].value);
   point_at(trailers.back().offset);
-  const Object old = subscript(container, index);
+  const Object old = certain(subscript(place.object, index));
   const Object value = evaluate(*operand);
   point_at(offset);
-  assign_subscript(container, index, apply_operator(symbol, old, value));
-}
-
-void Evaluator::define(const syntax::Def& def) {
-  Signature signature{def.name, {}, def.formals.size()};
-  Objects defaults;
-  for (const syntax::Formal& formal : def.formals) {
-    signature.parameters.push_back({formal.name, formal.default_value ? "..." : ""});
-    defaults.push_back(formal.default_value ? evaluate(*formal.default_value) : None{});
-    if (&def != passing_) continue;
-    if (const std::optional<Tensor> array = as_passed(defaults.back())) {
-      defaults.back() = *array;
-      has_passed_a_list_ = true;
-    }
-  }
-  // The scope holds the function, so the function must not hold the scope.
-  auto body = [this, &def, signature, defaults,
-               home = std::weak_ptr(scope_)](const Actuals& given) {
-    const auto scope = std::make_shared<Scope>(Scope{home.lock(), &usage_.uses(def.body)});
-    if (!scope->outer) {
-      fail(
-          fmt::format("'{}' was defined in a function that has returned; define it outside, with "
-                      "more parameters",
-                      def.name));
-    }
-    const std::vector<std::optional<Object>> slots = match(signature, given);
-    for (std::size_t k = 0; k < slots.size(); ++k) {
-      scope->bind(def.formals[k].name, slots[k].value_or(defaults[k]));
-    }
-    return inline_call(def, scope);
-  };
-  scope_->bind(def.name, Function{def.name, std::move(body)});
-}
-
-Object Evaluator::inline_call(const syntax::Def& def, std::shared_ptr<Scope> scope) {
-  if (std::ranges::count(calls_, &def) > 0) {
-    fail(fmt::format("'{}' calls itself, but functions are inlined; write a 'for' or 'while' loop",
-                     def.name));
-  }
-  calls_.push_back(&def);
-  scope_.swap(scope);
-  Object result = run(def.body, nullptr).result(None{});
-  scope_.swap(scope);
-  calls_.pop_back();
-  return result;
+  assign_item(place, index, apply_operator(symbol, old, value));
 }
 
 }  // namespace catenc::front::language

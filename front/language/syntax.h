@@ -22,6 +22,8 @@ using Expressions = std::vector<const Expression*>;
 
 namespace syntax {
 
+struct Def;
+
 struct Name {
   std::string_view text;
 };
@@ -30,6 +32,7 @@ struct Number {
 };
 struct Text {
   std::string value;
+  bool is_formatted = false;  // an f-string, which only `print`, `raise` and `assert` may hold
 };
 struct None {};
 struct Ellipsis {};
@@ -75,8 +78,14 @@ struct Conditional {
   const Expression* if_false;
 };
 
+// A comprehension is one too: a function that holds its loops, and is called at once.
+struct Lambda {
+  const Def* def;
+  bool is_called = false;
+};
+
 struct Argument {
-  std::string_view keyword;  // empty if it is positional
+  std::string_view keyword;  // empty if it is positional, and "**" if it is a dict of them
   const Expression* value;
 };
 
@@ -100,7 +109,7 @@ struct Expression {
   Offset offset;
   std::variant<syntax::Name, syntax::Number, syntax::Text, syntax::None, syntax::Ellipsis,
                syntax::Sequence, syntax::Dict, syntax::Starred, syntax::Slice, syntax::Unary,
-               syntax::Chain, syntax::Conditional, syntax::Postfix>
+               syntax::Chain, syntax::Conditional, syntax::Lambda, syntax::Postfix>
       form;
 };
 
@@ -129,6 +138,15 @@ struct Assert {
   const Expression* condition;
   std::string message;
 };
+struct Import {
+  std::string_view name;
+  std::string path;  // "numpy.random.default_rng"
+};
+
+// These are gone from a finished tree: see front/language/exits.h.
+struct Jump {
+  bool is_break;
+};
 
 struct Arm {
   const Expression* condition;  // null in `else`
@@ -137,14 +155,13 @@ struct Arm {
 struct If {
   std::vector<Arm> arms;
 };
-struct While {
-  const Expression* condition;
+
+// A `while`, or with a target a `for`.
+struct Loop {
+  const Expression* target;
+  const Expression* header;  // the condition, or what the target runs over
   Block body;
-};
-struct For {
-  std::string_view variable;
-  Expressions range;  // its one to three arguments
-  Block body;
+  std::string_view stop;  // if not empty, a variable that ends the loop once a step leaves it true
 };
 
 struct Formal {
@@ -155,6 +172,9 @@ struct Formal {
 struct Def {
   std::string_view name;
   std::vector<Formal> formals;
+  std::size_t positional = 0;       // how many of them may be given without their names
+  std::string_view more_arguments;  // the names after * and **, if any
+  std::string_view more_keywords;
   Block body;
 };
 
@@ -163,15 +183,26 @@ struct Def {
 struct Statement {
   Offset offset;
   std::variant<syntax::Evaluate, syntax::Assign, syntax::Augment, syntax::Return, syntax::Assert,
-               syntax::If, syntax::While, syntax::For, syntax::Def>
+               syntax::Import, syntax::Jump, syntax::If, syntax::Loop, syntax::Def>
       form;
 };
 
 struct Tree {
   std::shared_ptr<const aasm::Source> source;  // names and symbols are views of its text
   std::deque<Expression> expressions;
+  std::deque<syntax::Def> lambdas;
+  std::deque<std::string> hidden_names;
   Block body;
+  bool imports = false;
+
+  template <class Form>
+  const Expression* make(Offset offset, Form form) {
+    return &expressions.emplace_back(Expression{offset, std::move(form)});
+  }
 };
+
+// The parser's own variables have a space in their names, so they are none of the program's.
+inline bool is_hidden(std::string_view name) { return name.find(' ') != std::string_view::npos; }
 
 // Lets std::visit take a lambda for each form.
 template <class... Cases>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "front/builtins/builtins.h"
+#include "front/language/released_names.h"
 
 namespace catenc::front::language {
 namespace {
@@ -24,13 +24,14 @@ void add_optional(const NameUses& next, NameUses& uses) {
   for (const std::string_view name : next.reads) note_read(name, uses);
   insert(uses.assigned, next.assigned);
   insert(uses.augmented, next.augmented);
+  insert(uses.edited, next.edited);
   insert(uses.captured, next.captured);
   uses.returns |= next.returns;
+  uses.defines |= next.defines;
 }
 
 std::vector<const Block*> blocks_of(const Statement& statement) {
-  if (const auto* loop = std::get_if<syntax::For>(&statement.form)) return {&loop->body};
-  if (const auto* loop = std::get_if<syntax::While>(&statement.form)) return {&loop->body};
+  if (const auto* loop = std::get_if<syntax::Loop>(&statement.form)) return {&loop->body};
   std::vector<const Block*> blocks;
   if (const auto* choice = std::get_if<syntax::If>(&statement.form)) {
     for (const syntax::Arm& arm : choice->arms) blocks.push_back(&arm.body);
@@ -38,9 +39,28 @@ std::vector<const Block*> blocks_of(const Statement& statement) {
   return blocks;
 }
 
+void note_edit(const Expression& place, NameUses& uses) {
+  const auto* postfix = std::get_if<syntax::Postfix>(&place.form);
+  const auto* name = postfix ? std::get_if<syntax::Name>(&postfix->base->form) : nullptr;
+  if (name) uses.edited.insert(name->text);
+}
+
+// The name in `shuffle(name)` or `rng.shuffle(name)`, or null.
+const Expression* shuffled(const syntax::Postfix& postfix, const syntax::Trailer& trailer) {
+  const auto* callee = std::get_if<syntax::Name>(&postfix.base->form);
+  const bool shuffles = trailer.name == "shuffle" || (callee && callee->text == "shuffle");
+  const Expression* list = shuffles && !trailer.arguments.empty() ? trailer.arguments[0].value : nullptr;
+  return list && std::holds_alternative<syntax::Name>(list->form) ? list : nullptr;
+}
+
 }  // namespace
 
-Usage::Usage(const Block& program) {
+bool is_editing_method(std::string_view name) {
+  return name == "append" || name == "extend" || name == "pop" || name == "sort" ||
+         name == "reverse" || name == "update";
+}
+
+Usage::Usage(const Block& program, bool is_python) : is_python_(is_python) {
   const NameUses& whole = analyse_body(program);
   NameSet free = whole.reads;
   for (const std::string_view name : whole.captured) {
@@ -73,7 +93,18 @@ void Usage::read(const Expression* expression, NameUses& uses) {
             read(chain.first, uses);
             for (const syntax::Link& link : chain.links) read(link.operand, uses);
           },
+          [&](const syntax::Lambda& lambda) {
+            uses.defines |= !lambda.is_called || analyse_body(lambda.def->body).defines;
+            for (const std::string_view name : outer_names(*lambda.def, uses)) {
+              if (lambda.is_called) {
+                note_read(name, uses);
+              } else {
+                uses.captured.insert(name);
+              }
+            }
+          },
           [&](const syntax::Postfix& postfix) {
+            if (is_editing_method(postfix.trailers.back().name)) note_edit(*expression, uses);
             const syntax::Name* name = std::get_if<syntax::Name>(&postfix.base->form);
             if (name &&
                 (postfix.trailers[0].kind == syntax::Trailer::Kind::Call || name->text == "jax")) {
@@ -82,15 +113,31 @@ void Usage::read(const Expression* expression, NameUses& uses) {
               read(postfix.base, uses);
             }
             for (const syntax::Trailer& trailer : postfix.trailers) {
-              // x.f() calls the program's own f if there is no built-in of that name.
-              if (trailer.kind == syntax::Trailer::Kind::Method && !find_builtin(trailer.name)) {
+              // x.f() may call the program's own f.
+              if (trailer.kind == syntax::Trailer::Kind::Method && !is_python_ && !is_first_builtin(trailer.name)) {
                 uses.captured.insert(trailer.name);
+              }
+              if (const Expression* list = shuffled(postfix, trailer)) {
+                uses.edited.insert(std::get<syntax::Name>(list->form).text);
               }
               for (const syntax::Argument& argument : trailer.arguments) read(argument.value, uses);
             }
           },
           [](const auto& /*literal*/) {}},
       expression->form);
+}
+
+// The variables from outside that the function's body reads. Its defaults are read at once.
+NameSet Usage::outer_names(const syntax::Def& def, NameUses& uses) {
+  for (const syntax::Formal& formal : def.formals) read(formal.default_value, uses);
+  const NameUses& body = analyse_body(def.body);
+  NameSet outer = body.reads;
+  insert(outer, body.captured);
+  for (const std::string_view name : body.assigned) outer.erase(name);
+  for (const syntax::Formal& formal : def.formals) outer.erase(formal.name);
+  outer.erase(def.more_arguments);
+  outer.erase(def.more_keywords);
+  return outer;
 }
 
 void Usage::assign(const Expression& target, NameUses& uses) {
@@ -100,6 +147,7 @@ void Usage::assign(const Expression& target, NameUses& uses) {
     for (const Expression* item : sequence->items) assign(*item, uses);
   } else {
     read(&target, uses);
+    note_edit(target, uses);
   }
 }
 
@@ -120,16 +168,12 @@ void Usage::add(const Statement& statement, NameUses& uses) {
                           const syntax::Name* name =
                               std::get_if<syntax::Name>(&augment.target->form);
                           if (name) uses.augmented.insert(name->text);
+ note_edit(*augment.target, uses);
                         },
-                        [&](const syntax::Def& def) {
-                          for (const syntax::Formal& formal : def.formals)
-                            read(formal.default_value, uses);
-                          const NameUses& body = analyse_body(def.body);
-                          NameSet outer = body.reads;
-                          insert(outer, body.captured);
-                          for (const std::string_view name : body.assigned) outer.erase(name);
-                          for (const syntax::Formal& formal : def.formals) outer.erase(formal.name);
-                          insert(uses.captured, outer);
+                        [&](const syntax::Import& import) { note_assignment(import.name, uses); },
+[&](const syntax::Def& def) {
+insert(uses.captured, outer_names(def, uses));
+uses.defines = true;
                           note_assignment(def.name, uses);
                         },
                         [&](const auto& /*compound*/) {
@@ -150,14 +194,12 @@ NameUses Usage::summary(const Block& block) {
 
 NameUses Usage::compound_summary(const Statement& statement) {
   NameUses uses;
-  if (const auto* loop = std::get_if<syntax::For>(&statement.form)) {
-    for (const Expression* bound : loop->range) read(bound, uses);
-    note_assignment(loop->variable, uses);
+  if (const auto* loop = std::get_if<syntax::Loop>(&statement.form)) {
+    read(loop->header, uses);
+    if (!loop->stop.empty()) note_read(loop->stop, uses);
+    if (loop->target) assign(*loop->target, uses);
     add_optional(summary(loop->body), uses);
     uses.certain.clear();
-  } else if (const auto* repeat = std::get_if<syntax::While>(&statement.form)) {
-    read(repeat->condition, uses);
-    add_optional(summary(repeat->body), uses);
   } else {
     const std::vector<syntax::Arm>& arms = std::get<syntax::If>(statement.form).arms;
     NameSet everywhere;
@@ -193,6 +235,7 @@ void Usage::find_outliving(const Block& block, NameSet live, const NameSet& capt
       const bool repeats = !std::holds_alternative<syntax::If>(statement.form);
       NameSet& outliving = outliving_[&statement] = own.assigned;
       insert(outliving, own.augmented);
+      insert(outliving, own.edited);
       std::erase_if(outliving, [&](std::string_view name) {
         return !live.contains(name) && !captured.contains(name) &&
                !(repeats && own.reads.contains(name));

@@ -22,13 +22,19 @@ struct NameUses {
   NameSet certain;    // assigned on every path
   NameSet assigned;   // on some path
   NameSet augmented;  // by += and its kin, which rebind a scalar but write into a tensor
+  NameSet edited;     // by x[i] = v or x.append(v), which rebind a list but write into a tensor
   NameSet captured;   // read by the functions that it defines, which may run at any later time
   bool returns = false;
+  bool defines = false;  // a function, which may be called after these statements have ended
 };
+
+// Whether x.name(...) changes x, if that is a list or a dict.
+bool is_editing_method(std::string_view name);
 
 class Usage {
  public:
-  explicit Usage(const Block& program);
+  // In one of Python's texts, x.f() never calls the program's own f.
+  Usage(const Block& program, bool is_python);
 
   // Of the whole program, or of a function's body.
   [[nodiscard]] const NameUses& uses(const Block& body) const { return bodies_.at(&body); }
@@ -47,6 +53,7 @@ class Usage {
 
  private:
   void read(const Expression* expression, NameUses& uses);
+  NameSet outer_names(const syntax::Def& def, NameUses& uses);
   void assign(const Expression& target, NameUses& uses);
   void add(const Statement& statement, NameUses& uses);
   NameUses summary(const Block& block);
@@ -54,6 +61,7 @@ class Usage {
   const NameUses& analyse_body(const Block& body);
   void find_outliving(const Block& block, NameSet live, const NameSet& captured);
 
+  bool is_python_;
   std::unordered_map<const Block*, NameUses> bodies_;
   std::unordered_map<const Statement*, NameUses> compounds_;
   std::unordered_map<const Statement*, NameSet> outliving_;

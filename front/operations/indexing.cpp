@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "front/operations/masking.h"
 #include "front/operations/selection.h"
 #include "front/trace/broadcast.h"
 #include "front/trace/checks.h"
@@ -236,6 +237,7 @@ Tensor Tensor::operator[](const std::vector<Index>& index) && {
 }
 
 void Tensor::set(const std::vector<Index>& index, const Tensor& value) const {
+  if (const std::optional<MaskedView> masked = masked_view(*this, index)) return masked->assign(value);
   const auto [view, gather] = split(*this, index);
   if (gather.axes.empty()) {
     write(view, value);

@@ -102,6 +102,9 @@ Trace::~Trace() {
   current_trace = outer_;
 }
 
+Trace::Visit::Visit(Trace& trace) : outer_(std::exchange(current_trace, &trace)) {}
+Trace::Visit::~Visit() { current_trace = outer_; }
+
 Trace& Trace::current() {
   if (current_trace == nullptr) {
     throw Error("tensors exist only inside a function that is being traced; wrap this code in jit");
@@ -118,7 +121,7 @@ void Trace::guard_draw_order() { state_->guards_draw_order = true; }
 
 Value Trace::seed() const {
   const std::optional<std::uint64_t> fixed = options().const_seed;
-  return fixed ? constant(DType::U64, *fixed) : leaf(Op::Seed, DType::U64);
+  return state_->own_stream.seed_or(fixed ? constant(DType::U64, *fixed) : leaf(Op::Seed, DType::U64));
 }
 
 Value Trace::take_blocks(Value count) {
@@ -154,7 +157,7 @@ aasm::Program Trace::finish(std::span<const NamedResult> results, aasm::ResultFo
     program.checks.push_back(
         {check.failed.id, check.message, aasm::ids(check.values), check.position});
   }
-  program.counter = simplified(body.counter + body.blocks).id;
+  program.counter = state_->own_stream.callers_counter(simplified(body.counter + body.blocks)).id;
   program.remarks = state_->remarks;
   return program;
 }

@@ -35,6 +35,18 @@ class Trace {
   Trace& operator=(const Trace&) = delete;
   ~Trace();
 
+  // While it lives, a trace of a thread that is waiting for this one is current here.
+  class Visit {
+   public:
+    explicit Visit(Trace& trace);
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+    ~Visit();
+
+   private:
+    Trace* outer_;
+  };
+
   // Throws if there is none.
   static Trace& current();
 

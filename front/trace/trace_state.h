@@ -10,6 +10,7 @@
 #include "aasm/random/element_stream.h"
 #include "front/simplifier.h"
 #include "front/trace/checks.h"
+#include "front/trace/own_stream.h"
 #include "front/trace/storage.h"
 
 namespace catenc::front {
@@ -75,6 +76,7 @@ struct TraceState {
   std::size_t clock = 1;   // ticks whenever a storage is made or assigned to
   bool has_lists = false;  // whether any tensor has digits
   std::vector<std::string> remarks;
+  OwnStream own_stream;
 
   std::unordered_set<aasm::NodeId> extents;  // nodes that are known to be valid extents
   std::unordered_map<aasm::NodeId, IndexBounds> bounds;

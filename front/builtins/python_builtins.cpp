@@ -1,0 +1,235 @@
+// The rows of the table for Python's own functions, and for the methods of lists, dicts and strings
+// that change nothing.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "front/builtins/builtins.h"
+#include "front/builtins/masks.h"
+#include "front/builtins/operators.h"
+#include "front/builtins/sequences.h"
+#include "front/trace/checks.h"
+#include "front/trace/elements.h"
+#include "front/trace/promotion.h"
+#include "front/trace/shapes.h"
+
+namespace catenc::front {
+namespace {
+
+const Objects& variadic(const Given& given) { return given.object.get<Tuple>()->items(); }
+
+bool has_own_items(const Object& x) { return x.get<Tuple>() || x.get<Dict>(); }
+
+Tensor one_number(const Given& x) {
+  const auto number = as<Tensor>(x);
+  if (!std::ranges::all_of(shape_of(number), is_unit)) x.refuse("one number");
+  return number.ndim() == 0 ? number : reshape(number, {});
+}
+
+Tensor weak_number(const Tensor& x, DType type) {
+  return make_tensor(value_of(astype(x, type)), {}, true);
+}
+
+Tensor python_int(const Given& x) {
+  const Tensor number = one_number(x);
+  if (aasm::is_float(number.dtype()))
+    require(abs(astype(number, DType::F64)) < 0x1p63, "cannot convert {} to an integer", {number});
+  return weak_number(number, DType::I64);
+}
+
+Tensor python_float(const Given& x) {
+  const auto* text = x.object.get<std::string>();
+  if (!text) return weak_number(one_number(x), DType::F64);
+  if (*text != "inf" && *text != "-inf" && *text != "nan") x.refuse("a number, 'inf', '-inf' or 'nan'");
+  return std::stod(*text);
+}
+
+Tensor python_round(const Given& x, const Given& ndigits) {
+  if (ndigits.object.get<None>()) return python_int(x.item(round(one_number(x))));
+  return as<Tensor>(x.item(call_builtin("np.round", {x.object, ndigits.object})));
+}
+
+Object python_len(const Given& x) {
+  if (const auto* list = x.object.get<List>()) return list->length;
+  if (const auto* items = x.object.get<Iterable>()) return items->count;
+  return call_builtin("len", {x.object});
+}
+
+// NumPy's function along the first axis.
+Object along_items(std::string_view function, const Given& x) {
+  const Object rows = array_like(x.object);
+  if (rows.get<Tensor>() && rows.get<Tensor>()->ndim() == 0) x.refuse("a list or a tensor with an axis");
+  return call_builtin(function, {rows, Tensor(0)});
+}
+
+Object python_sum(const Given& x, const Given& start) {
+  if (!has_own_items(x.object)) return apply_operator("+", start.object, along_items("sum", x));
+  Object total = start.object;
+  for (const Object& item : unpack(x.object)) total = apply_operator("+", total, item);
+  return total;
+}
+
+// As in Python, the first of equal items is kept, and so is a NaN that comes first.
+template <bool IsMax>
+Object python_extreme(const Given& args) {
+  const Objects& given = variadic(args);
+  const bool is_alone = given.size() == 1 && !(given[0].get<Tensor>() && given[0].get<Tensor>()->ndim() == 0);
+  if (is_alone && !has_own_items(given[0])) return along_items(IsMax ? "np.max" : "np.min", args.item(given[0]));
+  std::optional<Tensor> best;
+  for (const Object& item : is_alone ? unpack(given[0]) : given) {
+    const auto x = as<Tensor>(args.item(item));
+    if (x.ndim() > 0) {
+      fail(fmt::format("{0}(a, b) takes numbers; for each element write {0}imum(a, b), and along "
+                       "an axis x.{0}(axis=0)",
+                       args.function));
+    }
+    best = best ? where(IsMax ? x > *best : x < *best, x, *best) : x;
+  }
+  if (!best) fail(fmt::format("{} needs at least one item", args.function));
+  return *best;
+}
+
+Object python_sorted(const Given& x, bool reverse) {
+  const Object rows = array_like(x.object);
+  if (reverse && rows.get<Masked>()) x.refuse("a list or a vector");
+  if (rows.get<Tensor>() && rows.get<Tensor>()->ndim() != 1) x.refuse("a list of numbers, or a vector");
+  const Object ordered = call_builtin("sort", {rows});
+  return new_list(reverse ? flip(std::get<Tensor>(ordered)) : ordered);
+}
+
+Object python_range(Tensor start, const std::optional<Tensor>& stop, Tensor step) {
+  return stop ? range_of(start, *stop, step) : range_of(0, start, step);
+}
+
+Object python_reversed(const Given& x) {
+  if (has_own_items(x.object)) {
+    Objects items = unpack(x.object);
+    std::ranges::reverse(items);
+    return Tuple(std::move(items));
+  }
+  const Iterable items = iterable_of(x.object);
+  if (items.range) {
+    const auto& [start, stop, step] = *items.range;
+    return range_of(start + (items.count - 1) * step, start - step, -step);
+  }
+  return Iterable{items.count, [items](const Tensor& k) { return items.item(items.count - 1 - k); }};
+}
+
+Object python_enumerate(const Given& x, Tensor start) {
+  if (!has_own_items(x.object)) {
+    const Iterable items = iterable_of(x.object);
+    return Iterable{items.count,
+                    [=](const Tensor& k) { return Tuple({start + k, items.item(k)}); }};
+  }
+  Objects pairs;
+  for (const Object& item : unpack(x.object)) pairs.emplace_back(Tuple({start + pairs.size(), item}));
+  return Tuple(std::move(pairs));
+}
+
+Object python_zip(const Given& given) {
+  std::vector<Iterable> all;
+  std::optional<std::size_t> shortest;  // of the tuples
+  for (const Object& each : variadic(given)) {
+    all.push_back(iterable_of(each.get<Dict>() ? Tuple(unpack(each)) : each));
+    if (has_own_items(each)) shortest = std::min(shortest.value_or(kMaxItems), children(each).size());
+  }
+  if (all.empty()) return Tuple({});
+  Tensor count = all[0].count;
+  for (const Iterable& each : all) count = minimum(count, each.count);
+  const auto item = [all](const Tensor& k) {
+    Objects items;
+    for (const Iterable& each : all) items.push_back(each.item(k));
+    return Tuple(std::move(items));
+  };
+  if (!shortest) return Iterable{count, item};
+  require(count == *shortest, "zip takes no array that is shorter than a list beside it");
+  Objects rows;
+  for (std::size_t k = 0; k < *shortest; ++k) rows.emplace_back(item(k));
+  return Tuple(std::move(rows));
+}
+
+Object python_tuple(const Given& x) {
+  Object list = new_list(x.object);
+  return list.get<Tuple>() ? Tuple(unpack(list)) : list;
+}
+
+Object python_print(const Given& /*values*/, const Given& /*sep*/, const Given& /*end*/) {
+  remark("compiled code prints nothing; return the values, and print them outside");
+  return None{};
+}
+
+const Dict& the_dict(const Given& x) { return std::get<Dict>(x.object); }
+
+Object dict_items(const Given& x) {
+  return python_zip(x.item(Tuple({the_dict(x).keys, the_dict(x).values})));
+}
+
+Object dict_get(const Given& x, const Given& key, const Given& otherwise) {
+  const Tensor place = place_of_key(the_dict(x), key.object);
+  if (is_true(value_of(place) < 0)) return otherwise.object;
+  const Object item = item_of(the_dict(x).values, maximum(place, 0));
+  return constant_of(place) ? item : call_builtin("where", {place >= 0, item, otherwise.object});
+}
+
+Object list_count(const Given& x, const Given& value) {
+  if (!x.object.get<Tuple>())
+    return call_builtin("sum", {apply_operator("==", array_like(x.object), value.object)});
+  Tensor count = 0;
+  for (const Object& item : children(x.object)) count = count + equal(item, value.object);
+  return count;
+}
+
+Tensor list_index(const Given& x, Tensor value) {
+  const Tensor matches = as<Tensor>(x) == value;
+  require(any(matches), "{} is not in the list", {value});
+  return weak_number(argmax(matches), DType::I64);
+}
+
+template <int (*Change)(int)>
+Object in_case(std::string text) {
+  for (char& c : text) c = static_cast<char>(Change(static_cast<unsigned char>(c)));
+  return text;
+}
+
+// clang-format off
+std::vector<Builtin> python_functions() {
+  return {
+    {"python.int(x)", python_int, "A weak integer, cut towards zero."},
+    {"python.float(x)", python_float, "A weak float."},
+    {"python.round(number, ndigits=None)", python_round, "A weak integer, or with `ndigits` as `np.round`."},
+    {"python.pow(base, exp)", catenc::pow, "base ** exp."},
+    {"python.divmod(a, b)", +[](Tensor a, Tensor b) { return Tensors{floor_divide(a, b), a % b}; }, "(a // b, a % b)."},
+    {"python.len(x)", python_len, "The number of items."},
+    {"python.sum(iterable, start=0)", python_sum, "The sum of the items, and so along the first axis."},
+    {"python.min(*args)", python_extreme<false>, "The least of several numbers, or of one list's items."},
+    {"python.max(*args)", python_extreme<true>, "The greatest, likewise."},
+    {"python.sorted(iterable, *, reverse=False)", python_sorted, "A sorted list of numbers."},
+    {"python.list(iterable=())", +[](const Given& x) { return new_list(x.object); }, "A new list."},
+    {"python.tuple(iterable=())", python_tuple, "A new tuple."},
+    {"python.set(iterable)", +[](const Given& x) { return call_builtin("np.unique", {x.object}); }, "As `np.unique`, for `len` and `in`."},
+    {"python.range(start, stop=None, step=1)", python_range, "Integers, for a loop or a list."},
+    {"python.reversed(iterable)", python_reversed, "The items from the last."},
+    {"python.enumerate(iterable, start=0)", python_enumerate, "Each item's number, and the item."},
+    {"python.zip(*iterables)", python_zip, "An item of each at a time."},
+    {"python.print(*values, sep=None, end=None)", python_print, "Nothing, with a remark."},
+    {"python.abs", "abs"}, {"python.any", "any"}, {"python.all", "all"},
+    {"list.copy(x)", +[](const Given& x) { return new_list(x.object); }, "A new list."},
+    {"list.count(x, value)", list_count, "How many items equal the value."},
+    {"list.index(x, value)", list_index, "The place of the first that does."},
+    {"dict.keys(x)", +[](const Given& x) { return Object(the_dict(x).keys); }, "A tuple of the keys."},
+    {"dict.values(x)", +[](const Given& x) { return Object(Tuple(the_dict(x).values.items())); }, "A tuple of the values."},
+    {"dict.items(x)", dict_items, "A tuple of pairs."},
+    {"dict.get(x, key, default=None)", dict_get, "x[key], or the default if there is none."},
+    {"dict.copy(x)", +[](const Given& x) { return Object(Dict{the_dict(x).keys, Tuple(the_dict(x).values.items())}); }, "A new dict."},
+    {"str.lower(x)", in_case<std::tolower>, "With ASCII's letters small."},
+    {"str.upper(x)", in_case<std::toupper>, "With them as capitals."},
+  };
+}
+// clang-format on
+
+}  // namespace
+
+std::vector<BuiltinGroup> python_builtins() { return {{"Python's own", python_functions()}}; }
+
+}  // namespace catenc::front

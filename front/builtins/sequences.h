@@ -1,0 +1,53 @@
+// Python's tuples, lists, dicts and ranges. None is ever changed: a change gives a new object,
+// which the language then binds to the variable.
+//
+// A list has two forms. A Tuple has an object for each item, so its length is a constant. A List
+// holds its items as the rows of one tensor, so its length can come from a parameter.
+#pragma once
+
+#include <optional>
+
+#include "front/builtins/object.h"
+
+namespace catenc::front {
+
+// Whether it is a Tuple, a List or an Iterable.
+bool is_sequence(const Object& x);
+
+// Of a list or a dict, which are what can change. A tuple has one too, since it may hold those.
+std::optional<Identity> identity_of(const Object& x);
+
+// `changed`, with the identity of `list`.
+Object same_list(const Object& list, Object changed);
+
+// A tensor's rows, which the list then owns.
+List list_of(const Tensor& rows);
+
+// Python's list(x).
+Object new_list(const Object& x);
+
+// The items of a range, or of a List whose length is a size.
+std::optional<Tensor> rows_of(const Object& x);
+
+// Anything that has rows as a Tensor, or as a Masked if their number depends on data.
+Object array_like(const Object& x);
+
+Iterable range_of(const Tensor& start, const Tensor& stop, const Tensor& step);
+
+// What a `for` would run over. A Tuple must then hold numbers, or arrays of one shape.
+Iterable iterable_of(const Object& x);
+
+// x[index], of a sequence or a dict.
+Object item_of(const Object& x, const Object& index);
+
+// What a list or a dict is after x[index] = value.
+Object with_item(const Object& x, const Object& index, const Object& value);
+
+// The place of a key in a dict, or -1. It is a constant unless only the run can tell.
+Tensor place_of_key(const Dict& dict, const Object& key);
+
+// a + b, and x * times.
+Object joined(const Object& a, const Object& b);
+Object repeated(const Object& x, const Tensor& times);
+
+}  // namespace catenc::front

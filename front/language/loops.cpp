@@ -1,0 +1,151 @@
+// The evaluator's part for `for` and `while`.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "front/builtins/conversion.h"
+#include "front/builtins/operators.h"
+#include "front/builtins/sequences.h"
+#include "front/language/evaluator.h"
+#include "front/trace/attempt.h"
+#include "front/trace/elements.h"
+
+namespace catenc::front::language {
+namespace {
+
+// A loop over a tuple is unrolled, so that its items may be of any kind, and be sizes. Above this
+// many numbers it is a loop over an array of them.
+constexpr std::size_t kMostUnrolled = 32;
+
+// In Python's texts, a loop of up to this many steps is unrolled if it cannot be compiled as a loop.
+constexpr std::uint64_t kMostUnrolledAtNeed = 64;
+
+bool is_long_list_of_numbers(const Object& x) {
+  return x.get<Tuple>() && children(x).size() > kMostUnrolled &&
+         std::ranges::all_of(children(x), [](const Object& item) {
+           return item.get<Tensor>() && is_number(*item.get<Tensor>());
+         });
+}
+
+// A name, a number, or `len` of a name.
+bool is_plain_term(const Expression& term) {
+  const auto* call = std::get_if<syntax::Postfix>(&term.form);
+  if (!call) {
+    return std::holds_alternative<syntax::Name>(term.form) ||
+           std::holds_alternative<syntax::Number>(term.form);
+  }
+  const auto* callee = std::get_if<syntax::Name>(&call->base->form);
+  const std::vector<syntax::Argument>& arguments = call->trailers[0].arguments;
+  return callee && callee->text == "len" && call->trailers.size() == 1 && arguments.size() == 1 &&
+         is_plain_term(*arguments[0].value);
+}
+
+}  // namespace
+
+void Evaluator::run_loop(const Statement& statement, const syntax::Loop& loop) {
+  if (!loop.target) return trace_loop(statement, loop, std::nullopt);
+  const Object sequence = evaluate(*loop.header);
+  point_at(loop.header->offset);
+  if ((sequence.get<Tuple>() || sequence.get<Dict>()) && !is_long_list_of_numbers(sequence))
+    return unroll(statement, loop, unpack(sequence));
+
+  const Iterable items = iterable_of(sequence);
+  const std::optional<Scalar> count = constant_of(items.count);
+  if (!unit().is_python || !count || count->bits > kMostUnrolledAtNeed)
+    return trace_loop(statement, loop, items);
+
+  // A loop draws what its unrolling would, so the choice changes no result.
+  const NameSet changed = changed_by(unit().usage.uses(statement));
+  const Snapshot before = save(*scope_, changed);
+  try {
+    return all_or_nothing([&] { trace_loop(statement, loop, items); });
+  } catch (const Error&) {
+    if (has_met_a_limit_) throw;
+    restore(*scope_, changed, before);
+  }
+  unroll(statement, loop, unpack(items));
+}
+
+void Evaluator::unroll(const Statement& statement, const syntax::Loop& loop, const Objects& items) {
+  for (const Object& item : items) {
+    run_guarded(statement, goes_on(loop), [&] {
+      assign(*loop.target, item);
+      run(loop.body, nullptr);
+    });
+  }
+}
+
+Tensor Evaluator::goes_on(const syntax::Loop& loop) const {
+  return loop.stop.empty() ? Tensor(true) : !std::get<Tensor>(*scope_->find(loop.stop));
+}
+
+// `while i < n` and `while len(xs) < n` are taken to count up by ones.
+StepCount Evaluator::guess_steps(const syntax::Loop& loop) {
+  const auto* test = std::get_if<syntax::Chain>(&loop.header->form);
+  if (!test || test->links.size() != 1 || !is_plain_term(*test->first)) return {};
+  const syntax::Link& link = test->links[0];
+  if ((link.symbol != "<" && link.symbol != "<=") || !is_plain_term(*link.operand)) return {};
+  const Object start = evaluate(*test->first);
+  const Object end = evaluate(*link.operand);
+  for (const Object* side : {&start, &end}) {
+    const Tensor* x = side->get<Tensor>();
+    if (!x || x->ndim() > 0 || !aasm::is_integer(x->dtype())) return {};
+  }
+  const auto number = [](const Object& x) { return cast(value_of(std::get<Tensor>(x)), DType::I64); };
+  const Value count = max(number(end) - number(start) + (link.symbol == "<=" ? 1 : 0), 0);
+  return {make_tensor(simplified(count), {}, true), loop.stop.empty(), true};
+}
+
+void Evaluator::trace_loop(const Statement& statement, const syntax::Loop& loop,
+                           const std::optional<Iterable>& items) {
+  const NameUses& uses = unit().usage.uses(statement);
+  const StepCount steps = items                ? StepCount{items->count, loop.stop.empty()}
+                          : uses.edited.empty() ? StepCount{}
+                                                : guess_steps(loop);
+  LoopVariables carried(*scope_, uses, outliving(statement), steps, loop_);
+  const Setting inside(loop_, &carried);
+  const auto run_step = [&] {
+    run(loop.body, nullptr);
+    point_at(statement.offset);
+    return carried.leave();
+  };
+  const WhileCondition condition = [&](const Tensors& values) {
+    carried.enter(values);
+    Tensor holds = goes_on(loop);
+    if (!items) {
+      Tensor test = false;
+      trace_if(holds, [&] { test = truth_of(*loop.header); }, [] {});
+      holds = loop.stop.empty() ? test : holds & test;
+    }
+    point_at(statement.offset);
+    return holds;
+  };
+  const auto while_step = [&](const Tensors& values) {
+    carried.enter(values);
+    return run_step();
+  };
+  const bool is_range = items && items->range;
+  const Range range = is_range ? Range{(*items->range)[0], (*items->range)[1], (*items->range)[2]}
+                               : Range{0, items ? items->count : 0, 1};
+  const auto for_step = [&](const Tensor& index, const Tensors& values) {
+    const auto number = [](const Tensor& x) { return cast(value_of(x), DType::I64); };
+    const Value step = simplified(simplified(value_of(index) - number(range.start)) / number(range.step));
+    carried.enter(values, make_tensor(step, {}, true));
+    assign(*loop.target, is_range ? index : items->item(index));
+    return run_step();
+  };
+
+  for (;;) {
+    try {
+      point_at(statement.offset);
+      const Tensors start = carried.start();
+      return carried.finish(items ? trace_for(range, start, for_step, carried.names(),
+                                              loop.stop.empty() ? WhileCondition() : condition)
+                                  : trace_while(condition, start, while_step, carried.names()));
+    } catch (const LoopVariables::Revised& revised) {
+      if (revised.loop != &carried) throw;
+    }
+  }
+}
+
+}  // namespace catenc::front::language
