@@ -9,7 +9,7 @@
 
 #include "front/builtins/digits.h"
 #include "front/builtins/masks.h"
-#include "front/trace/trace.h"
+#include "front/trace/trace_state.h"
 
 namespace catenc::front {
 namespace {
@@ -39,6 +39,7 @@ std::vector<BuiltinGroup> whole_table() {
     for (BuiltinGroup& group : part()) {
       if (group.title == "Elementwise") group.role = Role::Elementwise;
       if (group.title == "Samplers" || group.title == "NumPy's generators") group.role = Role::Sampler;
+      if (group.title == "Filling in place") group.role = Role::Fill;
       for (Builtin& member : group.members) member.set_role(group.role);
       const auto same = std::ranges::find(groups, group.title, &BuiltinGroup::title);
       if (same == groups.end()) {
@@ -70,6 +71,7 @@ Builtin::Builtin(std::string_view name, std::string_view same_as)
 
 Object Builtin::operator()(const Actuals& actuals) const {
   const std::vector<std::optional<Object>> slots = match(signature_, actuals, advice_);
+  if (role_ == Role::Sampler || role_ == Role::Fill) trace_state().own_stream.note_draw();
   Objects operands;
   for (std::size_t k = 0; k < slots.size(); ++k) {
     operands.push_back(slots[k] ? *slots[k] : default_value(signature_.parameters[k].default_text));

@@ -13,6 +13,7 @@ enum class Role : std::uint8_t {
   Other,
   Elementwise,  // each element of the result comes from those of the operands in its place
   Sampler,      // it draws from the generator
+  Fill,         // it does too, into its operand
 };
 
 class Builtin {

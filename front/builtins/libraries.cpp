@@ -8,6 +8,7 @@
 #include "front/builtins/masks.h"
 #include "front/builtins/operators.h"
 #include "front/builtins/unknown_names.h"
+#include "front/setting.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/trace_state.h"
@@ -118,7 +119,7 @@ Object object_of(const Builtin& row, const Home& home, const std::shared_ptr<con
   if (row.is_constant()) return row({});
   if (home.path.starts_with("catenc")) return Function{row.name(), std::cref(row)};
   return Function{row.name(), [&row, stream](const Actuals& actuals) {
-                    if (row.role() == Role::Sampler) trace_state().own_stream.draw_from(stream);
+                    const Setting through(trace_state().own_stream.is_through_own, stream != nullptr);
                     const NumpyFloats floats;
                     return call_with_numpys_keywords(row, actuals);
                   }};

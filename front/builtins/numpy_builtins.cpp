@@ -153,7 +153,7 @@ Object generator_for(const Given& seed, std::string path) {
 }
 
 Object seed_the_calls(const optional<Tensor>& seed) {
-  trace_state().own_stream.draw_from(nullptr);
+  trace_state().own_stream.note_draw();
   if (seed) trace_state().own_stream.reseed(*seed);
   return None{};
 }
@@ -250,7 +250,7 @@ std::vector<Builtin> numpy_signatures() {
     {"np.logical_and.reduce(a, axis=0, *, keepdims=False)", all, "As `all`."},
     {"np.logical_or.reduce(a, axis=0, *, keepdims=False)", any, "As `any`."},
     {"np.add.outer(a, b)", all_pairs<operator+>, "Each of a plus each of b."},
-    {"np.subtract.outer(a, b)", all_pairs<operator->, "Each of a less each of b."},
+    {"np.subtract.outer(a, b)", all_pairs<(operator-)>, "Each of a less each of b."},
     {"np.multiply.outer(a, b)", all_pairs<operator*>, "Each of a times each of b."},
     {"np.minimum.outer(a, b)", all_pairs<minimum>, "The lesser of each of a and each of b."},
     {"np.random.default_rng(seed=None)", +[](const Given& seed) { return generator_for(seed, "Generator"); }, "The call's generator, or with a seed one that draws the same at every call."},

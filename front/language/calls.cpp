@@ -22,15 +22,22 @@ std::optional<Object> member(const Object& x, std::string_view name) {
   const auto* object = x.get<Dict>();
   if (!object || object->class_name.empty()) return std::nullopt;
   const Objects& keys = object->keys.items();
-  const auto found = std::ranges::find(keys, name, [](const Object& key) -> const std::string& {
-    return std::get<std::string>(key);
+  // A method's key is its name and a pair of brackets.
+  const std::string method = fmt::format("{}()", name);
+  const auto found = std::ranges::find_if(keys, [&](const Object& key) {
+    return std::get<std::string>(key) == name || std::get<std::string>(key) == method;
   });
   if (found == keys.end()) {
     fail(fmt::format("catenc cannot read '{}' of {}; pass in its numbers and arrays instead", name,
                      describe(x)));
   }
   const Object& value = object->values.items().begin()[found - keys.begin()];
-  return value.get<Library>() ? resolved(*value.get<Library>()) : value;
+  if (std::get<std::string>(*found) == name)
+    return value.get<Library>() ? resolved(*value.get<Library>()) : value;
+  return Function{value.get<Function>()->name, [x, value](Actuals given) {
+                    given.positional.insert(given.positional.begin(), x);
+                    return call(value, given);
+                  }};
 }
 
 // Takes out of the arguments those that no formal has, for *args and **kwargs.

@@ -1,7 +1,5 @@
 #include "front/trace/own_stream.h"
 
-#include <fmt/core.h>
-
 #include "front/trace/checks.h"
 #include "front/trace/elements.h"
 
@@ -50,9 +48,9 @@ std::shared_ptr<const void> OwnStream::new_generator(const Tensor& seed) {
   return generator;
 }
 
-void OwnStream::draw_from(const std::shared_ptr<const void>& generator) {
-  if (!generator && has_made_one_) refuse_second_generator();
-  has_used_the_calls_ |= !generator;
+void OwnStream::note_draw() {
+  if (!is_through_own && has_made_one_) refuse_second_generator();
+  has_used_the_calls_ |= !is_through_own;
 }
 
 Value OwnStream::seed_or(Value callers) const {

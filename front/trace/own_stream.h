@@ -17,8 +17,9 @@ class OwnStream {
   // A generator with a stream of its own, which lasts as long as a copy of the result does.
   [[nodiscard]] std::shared_ptr<const void> new_generator(const Tensor& seed);
 
-  // Before a draw from that generator, or with null from the call's. Refuses a second generator.
-  void draw_from(const std::shared_ptr<const void>& generator);
+  // Before each draw. Refuses one from the call's generator if the program has made its own.
+  void note_draw();
+  bool is_through_own = false;  // while a method of that generator is called
 
   [[nodiscard]] Value seed_or(Value callers) const;
 

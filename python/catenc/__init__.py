@@ -10,6 +10,7 @@ from catenc._gpu import GpuArray
 from catenc._jit import jit
 from catenc._program import Program
 from catenc._samplers import add_samplers as _add_samplers
+from catenc._script import script
 from catenc._shards import Shard, Shards
 from catenc._tensor import DType, Tensor
 from catenc._text import compile, compile_file
@@ -34,13 +35,14 @@ __all__ = [
     "jax",
     "jit",
     "loop",
+    "script",
     "seed",
     "vmap",
     "while_loop",
 ]
 
 # Reprs and pickles name the public place, so that the private modules can change.
-for _public in (DType, Generator, GpuArray, Program, Shard, Shards, Tensor, compile, jit):
+for _public in (DType, Generator, GpuArray, Program, Shard, Shards, Tensor, compile, jit, script):
     _public.__module__ = __name__
 
 _table.add_methods()
@@ -51,4 +53,10 @@ if TYPE_CHECKING:
     from catenc._builtins import *  # noqa: F403
 else:
     globals().update(DType.__members__, **_table.namespace(""))
+
+    def __getattr__(name: str) -> object:
+        advice = "" if name.startswith("_") else _core.advice_for(name)
+        raise AttributeError(f"module 'catenc' has no attribute '{name}'{advice}")
+
+
 del TYPE_CHECKING

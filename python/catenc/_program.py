@@ -71,5 +71,9 @@ class Program(abc.ABC):
             raise TypeError("a call in shards takes no out and no progress")
         return Shards(self, count, args, kwargs, _core.generator_of(generator))
 
+    def _finished(self, results: Any) -> Any:
+        """What a call gives, from what the extension module does."""
+        return results
+
     @abc.abstractmethod
     def _call_in_shards(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _core.Call: ...

@@ -24,7 +24,7 @@ class _Call(NamedTuple):
         return self._bind().run_shard(generator._state, self.shards, shard)
 
     def combine(self, generator: Generator, partials: list[bytes]) -> Any:
-        return self._bind().combine(generator._state, self.shards, partials)
+        return self.program._finished(self._bind().combine(generator._state, self.shards, partials))
 
     def _bind(self) -> _core.Call:
         if _core.is_tracing():

@@ -59,17 +59,21 @@ def function(name: str) -> Callable[..., Any]:
     return traced
 
 
+def _constant(value: Any) -> Any:
+    return DType[value] if isinstance(value, str) else value
+
+
 def namespace(prefix: str) -> dict[str, Any]:
     """The functions and constants whose names are `prefix`, a dot and a word, by that word."""
     members: dict[str, Any] = {}
     for name, builtin in BUILTINS.items():
         home, _, word = name.rpartition(".")
         if home == prefix and name not in CONTROL:
-            members[word] = function(name) if builtin.value is None else builtin.value
+            members[word] = _constant(builtin.value) if builtin.is_constant else function(name)
     return members
 
 
 def add_methods() -> None:
     for name, member in namespace("").items():
-        if callable(member):
+        if not BUILTINS[name].is_constant:
             setattr(Tensor, name, property(member) if BUILTINS[name].is_attribute else member)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from catenc import _arrays, _core
+from catenc._libraries import library_path
 from catenc._positions import point_at_caller
 
 if TYPE_CHECKING:
@@ -104,6 +105,8 @@ def operand(value: Any) -> Any:
 
 def wrap(result: Any) -> Any:
     """What the extension module gave, as users see it."""
+    if result is None:
+        return None
     if isinstance(result, tuple):
         return tuple(map(wrap, result))
     return DType[result] if isinstance(result, str) else Tensor(result)
@@ -123,6 +126,22 @@ def apply(builtin: _core.Builtin, args: tuple[Any, ...], kwargs: dict[str, Any])
 def _operate(form: Callable[..., _core.Tensor], symbol: str, *operands: Any) -> Tensor:
     _begin(symbol)
     return Tensor(form(symbol, *operand(operands)))
+
+
+_OPERATORS = {
+    "add": "+", "subtract": "-", "multiply": "*", "divide": "/", "floor_divide": "//",
+    "remainder": "%", "power": "**", "matmul": "@", "bitwise_and": "&", "bitwise_or": "|",
+    "bitwise_xor": "^", "left_shift": "<<", "right_shift": ">>", "less": "<", "less_equal": "<=",
+    "greater": ">", "greater_equal": ">=", "equal": "==", "not_equal": "!=",
+}  # fmt: skip
+
+
+def _call_library(path: str | None, method: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    if path is None:
+        raise TypeError("catenc does not have this function, so it cannot take a traced tensor")
+    _begin(path)
+    named = {name: operand(each) for name, each in kwargs.items()}
+    return wrap(_core.call_library(path, "" if method == "__call__" else method, operand(args), named))
 
 
 def _unary(symbol: str) -> Callable[[Tensor], Tensor]:
@@ -146,12 +165,15 @@ def _arithmetic(symbol: str) -> tuple[_Method, _Method, _Method]:
 
 
 class Tensor(_TensorMethods):
-    """A value in a function that `jit` is tracing. `x.f(...)` is the built-in `f(x, ...)`."""
+    """A value in a function that `jit` is tracing. `x.f(...)` is the built-in `f(x, ...)`.
+
+    It may also be a selection, `x[mask]`, which can be reduced or assigned, but not returned.
+    """
 
     __slots__ = ("_handle",)
 
-    def __init__(self, handle: _core.Tensor) -> None:
-        if not isinstance(handle, _core.Tensor):
+    def __init__(self, handle: _core.Tensor | _core.Object) -> None:
+        if not isinstance(handle, _core.Tensor | _core.Object):
             raise TypeError("make a tensor with catenc.array(...), inside a jit function")
         self._handle = handle
 
@@ -172,7 +194,29 @@ class Tensor(_TensorMethods):
     __lshift__, __rlshift__, __ilshift__ = _arithmetic("<<")
     __rshift__, __rrshift__, __irshift__ = _arithmetic(">>")
 
-    __array_ufunc__ = None  # so that `array + tensor` comes to __radd__
+    def __array_ufunc__(self, ufunc: Any, method: str, *args: Any, **kwargs: Any) -> Any:
+        if "out" in kwargs:
+            if not isinstance(kwargs["out"][0], Tensor):
+                raise TypeError("a NumPy array cannot hold a traced value; write x = x + y, not x += y")
+            (kwargs["out"],) = kwargs["out"]
+        if ufunc.__name__ in _OPERATORS and method == "__call__" and not kwargs:
+            return _operate(_core.binary, _OPERATORS[ufunc.__name__], *args)  # as `array + tensor`
+        return _call_library(library_path(ufunc), method, args, kwargs)
+
+    def __array_function__(
+        self, function: Any, types: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Any:
+        result = _call_library(library_path(function), "__call__", args, kwargs)
+        return int(result) if function.__name__ == "ndim" else result
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name.startswith("_"):
+                raise AttributeError(f"'Tensor' object has no attribute '{name}'")
+            if f"ndarray.{name}" not in BUILTINS:
+                raise AttributeError(f"a traced tensor has no '{name}'{_core.advice_for(name)}")
+            return lambda *args, **kwargs: apply(BUILTINS[f"ndarray.{name}"], (self, *args), kwargs)
 
     def __abs__(self) -> Tensor:
         return self.abs()
@@ -217,9 +261,10 @@ class Tensor(_TensorMethods):
         return float(self._known("Python needs a float here", advice))
 
     def __array__(self, *args: object, **kwargs: object) -> NoReturn:
-        raise TypeError("NumPy cannot work on a traced tensor; use catenc's function of that name")
-
-    __array_function__ = __array__
+        raise TypeError(
+            "NumPy cannot make an array of a traced tensor; write catenc.array(x), or compile the "
+            "function with catenc.script"
+        )
 
     def __repr__(self) -> str:
         try:
@@ -229,7 +274,7 @@ class Tensor(_TensorMethods):
 
     def _known(self, need: str, advice: str) -> float:
         point_at_caller()
-        value = self._handle.constant()
+        value = self._handle.constant() if isinstance(self._handle, _core.Tensor) else None
         if value is None:
             raise TypeError(
                 f"{need}, but this value is known only at run time; {advice}, or compile the "

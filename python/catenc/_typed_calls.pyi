@@ -18,6 +18,7 @@ from catenc._tensor import Tensor
 
 _Function = TypeVar("_Function", covariant=True)
 _Rest = ParamSpec("_Rest")
+_Result = TypeVar("_Result")
 
 class Jitted(Program, Generic[_Function]):
     __name__: str
@@ -102,4 +103,31 @@ class Jitted(Program, Generic[_Function]):
     @overload
     def __get__(self, instance: object, owner: type | None = None, /) -> Callable[..., Any]: ...
 
+    def _call_in_shards(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
+
+class Scripted(Program, Generic[_Function]):
+    """A script takes and gives what its function does."""
+
+    __name__: str
+    @property
+    def __wrapped__(self) -> _Function: ...
+    @overload
+    def __call__(
+        self: Scripted[Callable[_Rest, _Result]], /, *args: _Rest.args, **kw: _Rest.kwargs
+    ) -> _Result: ...
+    @overload
+    def __call__(self, /, *args: Any, out: object, **kw: Any) -> Any: ...
+    @overload
+    def __call__(self: Scripted[Callable[..., _Result]], /, *args: Any, generator: object, **kw: Any) -> _Result: ...
+    @overload
+    def __call__(self: Scripted[Callable[..., _Result]], /, *args: Any, progress: Progress, **kw: Any) -> _Result: ...
+    # One of catenc's generators may stand for one of NumPy's.
+    @overload
+    def __call__(self: Scripted[Callable[..., _Result]], rng: Generator, /, *args: Any, **kw: Any) -> _Result: ...
+    @overload
+    def __call__(self: Scripted[Callable[..., _Result]], /, *args: Any, rng: Generator, **kw: Any) -> _Result: ...
+    @overload
+    def __get__(self, instance: None, owner: type | None = None, /) -> Self: ...
+    @overload
+    def __get__(self, instance: object, owner: type | None = None, /) -> Callable[..., Any]: ...
     def _call_in_shards(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...

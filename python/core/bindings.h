@@ -13,6 +13,7 @@ void bind_calls(nb::module_& module);
 void bind_function_calls(nb::module_& module);
 void bind_generators(nb::module_& module);
 void bind_programs(nb::module_& module);
+void bind_scripts(nb::module_& module);
 void bind_tensors(nb::module_& module);
 void bind_text_calls(nb::module_& module);
 

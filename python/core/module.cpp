@@ -58,4 +58,5 @@ NB_MODULE(_core, module) {
   bind_function_calls(module);
   bind_text_calls(module);
   bind_tensors(module);
+  bind_scripts(module);
 }

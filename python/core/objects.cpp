@@ -6,6 +6,8 @@
 #include <bit>
 
 #include "front/builtins/conversion.h"
+#include "front/builtins/masks.h"
+#include "front/builtins/sequences.h"
 #include "front/trace/elements.h"
 
 namespace catenc::python {
@@ -24,6 +26,7 @@ front::Scalar to_scalar(nb::handle number) {
 
 front::Object to_object(nb::handle value) {
   if (nb::isinstance<Tensor>(value)) return nb::cast<Tensor>(value);
+  if (nb::isinstance<front::Object>(value)) return nb::cast<front::Object>(value);
   if (value.is_none()) return front::None{};
   if (value.ptr() == Py_Ellipsis) return Ellipsis{};
   if (nb::isinstance<nb::tuple>(value)) return front::Tuple(to_objects(value));
@@ -42,6 +45,15 @@ front::Object to_object(nb::handle value) {
   return front::make_scalar(to_scalar(value));
 }
 
+front::Actuals to_actuals(nb::handle positional, const nb::dict& named) {
+  front::Actuals actuals{to_objects(positional)};
+  for (const auto& [keyword, given] : named) {
+    actuals.keywords.push_back(nb::cast<std::string>(keyword));
+    actuals.named.push_back(to_object(given));
+  }
+  return actuals;
+}
+
 front::Objects to_objects(nb::handle values) {
   front::Objects objects;
   for (const nb::handle value : values) objects.push_back(to_object(value));
@@ -55,6 +67,9 @@ Tensors to_tensors(nb::handle values) {
 nb::object to_python(const front::Object& object) {
   if (const auto* tensor = object.get<Tensor>()) return nb::cast(*tensor, nb::rv_policy::copy);
   if (const auto* type = object.get<DType>()) return nb::cast(aasm::name(*type));
+  if (object.get<front::None>()) return nb::none();
+  if (object.get<front::List>() && !front::is_selection(object)) return to_python(front::array_like(object));
+  if (!object.get<front::Tuple>()) return nb::cast(object, nb::rv_policy::copy);
   nb::list items;
   for (const front::Object& item : std::get<front::Tuple>(object).items()) {
     items.append(to_python(item));

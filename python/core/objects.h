@@ -10,12 +10,13 @@ namespace catenc::python {
 // A bool, an int or a float.
 front::Scalar to_scalar(nb::handle number);
 
-// A number, a tensor, the name of a type, None, Ellipsis, or a slice, tuple or list of those.
+// A number, a tensor, the name of a type, None, Ellipsis, an Object, or a slice, tuple or list of those.
 front::Object to_object(nb::handle value);
 front::Objects to_objects(nb::handle values);
+front::Actuals to_actuals(nb::handle positional, const nb::dict& named);
 Tensors to_tensors(nb::handle values);
 
-// A tensor, the name of a type, or a tuple of those.
+// A tensor, the name of a type, None, or a tuple of those. Anything else stays an Object.
 nb::object to_python(const front::Object& object);
 nb::object to_python(front::Scalar number);
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "driver/program_file.h"
+#include "front/setting.h"
 #include "front/trace/trace.h"
 #include "python/core/gil.h"
 #include "python/core/objects.h"
@@ -19,19 +20,6 @@ using driver::Callable;
 
 thread_local nb::handle current_tracer;
 thread_local bool is_tracing = false;
-
-template <class T>
-class Setting {
- public:
-  Setting(T& variable, T value) : variable_(variable), before_(std::exchange(variable, value)) {}
-  Setting(const Setting&) = delete;
-  Setting& operator=(const Setting&) = delete;
-  ~Setting() { variable_ = before_; }
-
- private:
-  T& variable_;
-  T before_;
-};
 
 class FunctionModule final : public front::Module {
  public:
@@ -46,7 +34,7 @@ class FunctionModule final : public front::Module {
   [[nodiscard]] aasm::Program trace(std::span<const aasm::Input> inputs,
                                     const front::TraceOptions& options) const override {
     const WithGil locked;
-    const Setting tracing(is_tracing, true);
+    const front::Setting tracing(is_tracing, true);
     front::Trace trace(inputs, options);
     Captures captures(inputs.size());
     const nb::object returned = current_tracer(to_python(front::tuple_of(trace.arguments())));

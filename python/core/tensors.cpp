@@ -51,15 +51,12 @@ nb::object constant(const Tensor& x) {
 nb::object value(const Builtin& builtin) {
   if (!builtin.is_constant()) return nb::none();
   const front::Trace trace({}, {});
-  return constant(std::get<Tensor>(builtin({})));
+  const front::Object object = builtin({});
+  return object.get<Tensor>() ? constant(*object.get<Tensor>()) : to_python(object);
 }
 
 nb::object call(const Builtin& builtin, const nb::tuple& positional, const nb::dict& named) {
-  front::Actuals actuals{to_objects(positional)};
-  for (const auto& [keyword, given] : named) {
-    actuals.keywords.push_back(nb::cast<std::string>(keyword));
-    actuals.named.push_back(to_object(given));
-  }
+  const front::Actuals actuals = to_actuals(positional, named);
   try {
     return to_python(builtin(actuals));
   } catch (const Error& error) {
@@ -176,6 +173,7 @@ void bind_tensors(nb::module_& module) {
       .def_prop_ro("doc", &Builtin::doc)
       .def_prop_ro("is_attribute", [](const Builtin& b) { return front::is_attribute(b.name()); })
       .def_prop_ro("parameters", parameters)
+      .def_prop_ro("is_constant", &Builtin::is_constant)
       .def_prop_ro("value", value)
       .def("__call__", call);
   module.def("table", table);

@@ -1,0 +1,101 @@
+"""Traces a script from its description, and gives its results the shape that Python would."""
+
+import ast
+import functools
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from catenc import _core
+from catenc._script_reading import Description, FunctionDescription
+from catenc._tensor import Tensor, operand
+
+
+class CallDescription(NamedTuple):
+    callee: Description
+    args: tuple[Description, ...]
+    kwargs: tuple[tuple[str, Description], ...]
+    functions: tuple[FunctionDescription, ...]
+
+
+def trace(call: CallDescription, values: Sequence[Any]) -> tuple[Any, list[Tensor]]:
+    """Adds the call to the current trace. Gives the outline of its results, and their tensors."""
+    script = _core.Script()
+    operands = [operand(value) for value in values]
+    functions = [script.add_function(*each.source[:3]) for each in call.functions]
+
+    def make(description: Description) -> Any:
+        match description:
+            case ("value", number):
+                return operands[number]
+            case ("function", number):
+                return functions[number]
+            case ("float", digits):
+                return float.fromhex(digits)
+            case ("text", text):
+                return _core.text(text)
+            case ("library", path):
+                return _core.library(path)
+            case ("tuple", items):
+                return tuple(map(make, items))
+            case ("list", items):
+                return list(map(make, items))
+            case ("long list", rows):
+                return _core.long_list(make(rows))
+            case ("range", bounds):
+                return _core.make_range(make(bounds))
+            case ("dict", keys, items, class_name):
+                return _core.make_dict(tuple(map(make, keys)), tuple(map(make, items)), class_name)
+        return description[1]
+
+    for number, function in enumerate(call.functions):
+        for pairs, is_default in ((function.names, False), (function.defaults, True)):
+            for name, description in pairs:
+                script.bind(number, name, make(description), is_default)
+    kwargs = {name: make(description) for name, description in call.kwargs}
+    tensors: list[Tensor] = []
+    return _outline(script.run(make(call.callee), tuple(map(make, call.args)), kwargs), tensors), tensors
+
+
+def _outline(result: Any, tensors: list[Tensor]) -> Any:
+    """The result with 0 for each tensor. A dict is {"keys": ..., "values": ...}."""
+    if isinstance(result, _core.Tensor):
+        tensors.append(Tensor(result))
+        return 0
+    if isinstance(result, dict):
+        return {part: _outline(items, tensors) for part, items in result.items()}
+    if isinstance(result, tuple | list):
+        return type(result)(_outline(item, tensors) for item in result)
+    return result
+
+
+def filled(outline: Any, leaves: Iterator[Any]) -> Any:
+    if isinstance(outline, int):
+        return next(leaves)
+    if isinstance(outline, dict):
+        keys = [key.item() if hasattr(key, "item") else key for key in filled(outline["keys"], leaves)]
+        return dict(zip(keys, filled(outline["values"], leaves), strict=True))
+    if isinstance(outline, tuple | list):
+        return type(outline)([filled(item, leaves) for item in outline])
+    return outline
+
+
+def flattened(outline: Any, tensors: list[Tensor]) -> Any:
+    """What a jitted function may return. Unless that is the outline, it is in the first name."""
+    if outline is None or outline == 0 or (outline and outline == (0,) * len(tensors)):
+        return filled(outline, iter(tensors))
+    named = {str(number): tensor for number, tensor in enumerate(tensors[1:], 1)}
+    return {repr(outline): tensors[0] if tensors else False, **named}
+
+
+_read_outline = functools.lru_cache(ast.literal_eval)
+
+
+def restored(results: Any) -> Any:
+    """From the arrays of such a function, with NumPy's scalars for those without axes."""
+    if isinstance(results, dict):
+        return filled(_read_outline(next(iter(results))), map(_plain, results.values()))
+    return tuple(map(_plain, results)) if isinstance(results, tuple) else _plain(results)
+
+
+def _plain(array: Any) -> Any:
+    return array[()] if getattr(array, "ndim", None) == 0 and hasattr(array, "flags") else array

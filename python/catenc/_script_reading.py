@@ -1,0 +1,212 @@
+"""Reads all that a call of a script depends on: its arguments, the functions that it can reach, and
+their globals. That is parted into run-time values and a description, which is compiled in.
+
+A description is a tuple that begins with its kind; _script_objects.py turns it into objects.
+"""
+
+import builtins
+import contextlib
+import enum
+import functools
+import inspect
+import re
+import sys
+from types import FunctionType, MethodType, ModuleType
+from typing import Any, NamedTuple
+
+from catenc import _arrays, _core
+from catenc._generator import Generator
+from catenc._libraries import library_path
+from catenc._program import Program
+from catenc._sources import Source, source_of
+from catenc._tensor import DType, Tensor, dtype_of
+
+Description = tuple[Any, ...]
+
+# A list of more numbers than this is passed as one array.
+_LONGEST_LIST = 32
+# An integer argument up to this is compiled in, if the function cannot be compiled otherwise.
+_SMALL = 64
+_DEEPEST = 32
+
+# Their functions are known by name or not at all, and never compiled from their source.
+_LIBRARIES = sys.stdlib_module_names | set(
+    "catenc jax matplotlib numba numpy pandas scipy sklearn torch tqdm".split()
+)
+
+_PARTIAL = Source(
+    b"<functools.partial>", 1, b"lambda *more, **named: f(*args, *more, **keywords, **named)", (), frozenset()
+)
+
+
+class FunctionDescription(NamedTuple):
+    source: Source
+    names: tuple[tuple[str, Description], ...]
+    defaults: tuple[tuple[str, Description], ...]
+
+
+def _is_library(module: object) -> bool:
+    return isinstance(module, str) and module != "__main__" and module.partition(".")[0] in _LIBRARIES
+
+
+def generator_kind(value: object) -> str | None:
+    if isinstance(value, Generator) or _arrays.is_instance(value, "numpy.random", "Generator"):
+        return "Generator"
+    return "RandomState" if _arrays.is_instance(value, "numpy.random", "RandomState") else None
+
+
+class Reading:
+    def __init__(self, attribute_names: frozenset[str], small_constants: bool) -> None:
+        self.values: list[Any] = []
+        self.names: list[str] = []  # one for each value, for errors
+        self.generators: list[Any] = []
+        self.functions: list[FunctionDescription] = []
+        # Only these attributes of objects are read. It is read again if functions add to them.
+        self.attribute_names = attribute_names
+        self.has_objects = False
+        self._small_constants = small_constants
+        self._numbers: dict[int, int] = {}  # of the functions, by id
+        self._arrays: dict[int, Description] = {}
+        self._around: list[int] = []
+
+    def read(self, value: Any, name: str, is_argument: bool) -> Description:
+        """A number is a run-time value in an argument, and a constant elsewhere."""
+        if value is None or value is Ellipsis:
+            return "constant", value
+        if (number := _arrays.number(value)) is not None:
+            is_small = self._small_constants and type(number) is int and abs(number) <= _SMALL
+            if is_argument and type(number) is not bool and not is_small:
+                return self._add(number, name)
+            return ("float", number.hex()) if type(number) is float else (type(number).__name__, number)
+        if isinstance(value, str):
+            return "text", value.value if isinstance(value, enum.Enum) else str(value)
+        if kind := generator_kind(value):
+            if not any(value is each for each in self.generators):
+                self.generators.append(value)
+            return "library", kind
+        if isinstance(value, Tensor) or (_arrays.is_array(value) and not isinstance(value, type)):
+            if id(value) not in self._arrays:
+                self._arrays[id(value)] = self._add(value, name)
+            return self._arrays[id(value)]
+        if id(value) in self._around or len(self._around) > _DEEPEST:
+            return "library", f"{type(value).__name__} that holds itself"
+        self._around.append(id(value))
+        try:
+            return self._read_other(value, name, is_argument)
+        finally:
+            self._around.pop()
+
+    def _add(self, value: Any, name: str) -> Description:
+        self.values.append(value)
+        self.names.append(re.sub(r"\W+", "_", name).strip("_"))
+        return "value", len(self.values) - 1
+
+    def _read_other(self, value: Any, name: str, is_argument: bool) -> Description:
+        if isinstance(value, ModuleType) and _is_library(value.__name__):
+            return "library", value.__name__
+        if isinstance(value, dict):
+            keys = tuple(self.read(key, name, False) for key in value)
+            items = tuple(self.read(item, f"{name}[{key}]", is_argument) for key, item in value.items())
+            return "dict", keys, items, ""
+        if isinstance(value, list | tuple):
+            return self._read_sequence(value, name, is_argument)
+        if isinstance(value, range):
+            return "range", self._read_sequence((value.start, value.stop, value.step), name, is_argument)
+        if value is bool or isinstance(value, DType) or _arrays.is_instance(value, "numpy", "dtype"):
+            return ("type", dtype.name) if (dtype := dtype_of(value)) else ("library", str(value))
+        if isinstance(value, enum.Enum):
+            return "text", str(value)
+        if path := library_path(value):
+            return "library", path
+        if callable(value) and (function := self._read_callable(value, name, is_argument)):
+            return function
+        return self._read_object(value, name, is_argument)
+
+    def _read_sequence(self, value: list[Any] | tuple[Any, ...], name: str, is_argument: bool) -> Description:
+        if len(value) > _LONGEST_LIST and (rows := _as_rows(value)) is not None:
+            return "long list", self._add(rows, name)
+        fields = getattr(value, "_fields", range(len(value)))
+        items = tuple(self.read(item, f"{name}[{field}]", is_argument) for field, item in zip(fields, value, strict=True))
+        if hasattr(value, "_fields"):
+            return "dict", tuple(("text", field) for field in fields), items, type(value).__name__
+        return "list" if isinstance(value, list) else "tuple", items
+
+    def _read_callable(self, value: Any, name: str, is_argument: bool) -> Description | None:
+        if kind := generator_kind(getattr(value, "__self__", None)):
+            self.read(value.__self__, name, is_argument)
+            return "library", f"{kind}.{value.__name__}"
+        if isinstance(value, Program) and hasattr(value, "__wrapped__"):
+            return self.read(value.__wrapped__, name, is_argument)
+        if _is_library(type(value).__module__) and hasattr(value, "py_func"):  # Numba's
+            return self.read(value.py_func, name, is_argument)
+        if isinstance(value, MethodType) and not _is_library(value.__module__):
+            value = functools.partial(value.__func__, value.__self__)
+        if isinstance(value, functools.partial):
+            parts = {"f": value.func, "args": value.args, "keywords": value.keywords}
+            names = tuple((key, self.read(part, name, is_argument)) for key, part in parts.items())
+            self.functions.append(FunctionDescription(_PARTIAL, names, ()))
+            return "function", len(self.functions) - 1
+        if isinstance(value, FunctionType) and not _is_library(value.__globals__.get("__name__")):
+            return self._read_function(value)
+        if isinstance(value, type) and not _is_library(value.__module__):
+            return None  # its attributes may be constants
+        if not hasattr(value, "__name__"):
+            return None
+        return "library", f"{getattr(value, '__module__', None) or 'numpy'}.{value.__name__}"
+
+    def _read_function(self, function: FunctionType) -> Description:
+        if id(function) in self._numbers:
+            return "function", self._numbers[id(function)]
+        source = source_of(function)
+        number = self._numbers[id(function)] = len(self.functions)
+        self.functions.append(FunctionDescription(source, (), ()))
+        self.attribute_names |= source.attribute_names
+
+        found = {}
+        for name in source.global_names:
+            home = function.__globals__ if name in function.__globals__ else vars(builtins)
+            if name in home:
+                found[name] = home[name]
+        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+            with contextlib.suppress(ValueError):  # it is not set yet
+                found[name] = cell.cell_contents
+        positional = function.__code__.co_varnames[: function.__code__.co_argcount]
+        defaults = dict(zip(reversed(positional), reversed(function.__defaults__ or ()), strict=False))
+        defaults.update(function.__kwdefaults__ or {})
+
+        around, self._around = self._around, []
+        self.functions[number] = FunctionDescription(
+            source,
+            tuple((name, self.read(value, name, False)) for name, value in found.items()),
+            tuple((name, self.read(value, name, False)) for name, value in defaults.items()),
+        )
+        self._around = around
+        return "function", number
+
+    def _read_object(self, value: Any, name: str, is_argument: bool) -> Description:
+        self.has_objects = True
+        keys, items = [], []
+        for attribute in sorted(self.attribute_names):
+            if attribute.startswith("__") or not hasattr(value, attribute):
+                continue
+            member = getattr(value, attribute)
+            is_method = (
+                isinstance(member, MethodType)
+                and member.__self__ is value
+                and inspect.isfunction(member.__func__)
+                and not _is_library(member.__module__)
+            )
+            keys.append(("text", f"{attribute}()" if is_method else attribute))
+            items.append(self.read(member.__func__ if is_method else member, f"{name}.{attribute}", is_argument))
+        return "dict", tuple(keys), tuple(items), type(value).__name__
+
+
+def _as_rows(items: list[Any] | tuple[Any, ...]) -> Any:
+    import numpy as np
+
+    try:
+        rows = np.array(items)
+    except (ValueError, TypeError, _core.Error):
+        return None
+    rows.flags.writeable = False  # a write would be lost
+    return rows if rows.dtype.kind in "biuf" else None

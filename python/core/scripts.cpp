@@ -1,0 +1,104 @@
+// What `catenc.script` needs, and NumPy's functions on traced tensors. _script_objects.py makes the
+// objects.
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include "front/builtins/libraries.h"
+#include "front/builtins/sequences.h"
+#include "front/builtins/unknown_names.h"
+#include "front/language/script.h"
+#include "front/trace/trace.h"
+#include "python/core/gil.h"
+#include "python/core/objects.h"
+#include "runtime/system/large_stack.h"
+
+namespace catenc::python {
+namespace {
+
+using front::Object;
+
+// Tuples, lists, strings and None as Python's own, and a dict as its keys and values.
+nb::object as_returned(const Object& given) {
+  const Object object = front::certain(given, "result");
+  if (const auto* text = object.get<std::string>()) return nb::cast(*text);
+  if (object.get<front::None>()) return nb::none();
+  if (const auto* dict = object.get<front::Dict>()) {
+    nb::dict both;
+    both["keys"] = as_returned(dict->keys);
+    both["values"] = as_returned(dict->values);
+    return both;
+  }
+  const auto* tuple = object.get<front::Tuple>();
+  if (!tuple) return to_python(front::as<Tensor>({object, "a result"}));
+  nb::list items;
+  for (const Object& item : tuple->items()) items.append(as_returned(item));
+  return tuple->is_list() ? nb::object(items) : nb::object(nb::tuple(items));
+}
+
+nb::object run_script(front::Script& script, nb::handle function, const nb::tuple& positional,
+                      const nb::dict& named) {
+  const Object callee = to_object(function);
+  const front::Actuals actuals = to_actuals(positional, named);
+  front::Trace& trace = front::Trace::current();
+  Object result;
+  {
+    const WithoutGil unlocked;
+    const auto run = [&] {
+      const front::Trace::Visit visit(trace);
+      const auto* library = callee.get<front::Library>();
+      result = script.run(library ? front::resolved(*library) : callee, actuals);
+    };
+    runtime::on_large_stack(run, poll_signals);
+  }
+  return as_returned(result);
+}
+
+Object add_function(front::Script& script, const nb::bytes& file, int line, const nb::bytes& text) {
+  return script.add_function(std::make_shared<aasm::Source>(
+      aasm::Source{file.c_str(), std::string(text.c_str(), text.size()), line}));
+}
+
+void bind_name(front::Script& script, std::size_t function, std::string name, nb::handle value,
+               bool is_default) {
+  script.bind(function, std::move(name), to_object(value), is_default);
+}
+
+Object make_dict(nb::handle keys, nb::handle values, std::string class_name) {
+  return front::Dict{front::Tuple(to_objects(keys)), front::Tuple(to_objects(values)),
+                     std::move(class_name)};
+}
+
+nb::object call_library(std::string path, std::string_view method, const nb::tuple& positional,
+                        const nb::dict& named) {
+  Object function = front::resolved({path});
+  if (!method.empty()) {
+    const std::optional<Object> found = find_member(std::get<front::Function>(function), method);
+    if (!found) front::fail("catenc does not have '" + path + "." + std::string(method) + "'");
+    function = *found;
+  }
+  return to_python(front::call(function, to_actuals(positional, named)));
+}
+
+}  // namespace
+
+void bind_scripts(nb::module_& module) {
+  nb::class_<Object>(module, "Object")
+      .def("describe", [](const Object& x) { return front::describe(x); })
+      .def("is_same", [](nb::handle a, nb::handle b) { return a.is(b); });
+  nb::class_<front::Script>(module, "Script")
+      .def(nb::init<>())
+      .def("add_function", add_function)
+      .def("bind", bind_name, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+      .def("run", run_script);
+  module.def("library", [](std::string path) { return Object(front::Library{std::move(path)}); });
+  module.def("text", [](std::string text) { return Object(std::move(text)); });
+  module.def("long_list", [](const Tensor& rows) { return Object(front::list_of(rows)); });
+  module.def("make_range", [](nb::handle bounds) {
+    return front::call_builtin("python.range", to_objects(bounds));
+  });
+  module.def("make_dict", make_dict);
+  module.def("call_library", call_library);
+  module.def("advice_for", [](std::string_view name) { return front::advice_for(name, {}); });
+}
+
+}  // namespace catenc::python
