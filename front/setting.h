@@ -8,7 +8,8 @@ namespace catenc::front {
 template <class T>
 class Setting {
  public:
-  Setting(T& variable, T value) : variable_(variable), before_(std::exchange(variable, std::move(value))) {}
+  Setting(T& variable, T value)
+      : variable_(variable), before_(std::exchange(variable, std::move(value))) {}
   Setting(const Setting&) = delete;
   Setting& operator=(const Setting&) = delete;
   ~Setting() { variable_ = std::move(before_); }

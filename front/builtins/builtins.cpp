@@ -35,10 +35,12 @@ Object default_value(std::string_view text) {
 
 std::vector<BuiltinGroup> whole_table() {
   std::vector<BuiltinGroup> groups;
-  for (const auto part : {tensor_builtins, maths_builtins, control_builtins, sampler_builtins, numpy_builtins, python_builtins, standard_library_builtins}) {
+  for (const auto part : {tensor_builtins, maths_builtins, control_builtins, sampler_builtins,
+                          numpy_builtins, python_builtins, standard_library_builtins}) {
     for (BuiltinGroup& group : part()) {
       if (group.title == "Elementwise") group.role = Role::Elementwise;
-      if (group.title == "Samplers" || group.title == "NumPy's generators") group.role = Role::Sampler;
+      if (group.title == "Samplers" || group.title == "NumPy's generators")
+        group.role = Role::Sampler;
       if (group.title == "Filling in place") group.role = Role::Fill;
       for (Builtin& member : group.members) member.set_role(group.role);
       const auto same = std::ranges::find(groups, group.title, &BuiltinGroup::title);

@@ -104,7 +104,7 @@ std::optional<DType> numpy_type(std::string_view name) {
   if (name == "double") return DType::F64;
   for (const aasm::TypeInfo& info : aasm::kTypes) {
     const DType type = *aasm::parse_type(info.name);
-    const std::string_view kind = type == DType::BF16      ? "bfloat"
+    const std::string_view kind = type == DType::BF16     ? "bfloat"
                                   : aasm::is_float(type)  ? "float"
                                   : aasm::is_signed(type) ? "int"
                                                           : "uint";

@@ -56,7 +56,8 @@ const Home* find_home(std::string_view path) {
 
 const Builtin* find_row(const Home& home, std::string_view name) {
   for (const std::string_view prefix : home.prefixes) {
-    const Builtin* row = prefix.empty() ? nullptr : find_builtin(fmt::format("{}.{}", prefix, name));
+    const Builtin* row =
+        prefix.empty() ? nullptr : find_builtin(fmt::format("{}.{}", prefix, name));
     if (row) return row;
   }
   const Builtin* row = home.plain == Plain::None ? nullptr : find_builtin(name);
@@ -82,9 +83,20 @@ std::optional<Object> take_extra(const Builtin& row, Actuals& actuals, std::stri
 // NumPy's names for the parameters of plain built-ins.
 void rename_keywords(const Builtin& row, Actuals& actuals) {
   static constexpr std::pair<std::string_view, std::string_view> kNames[] = {
-      {"a", "x"},      {"m", "x"},      {"array", "x"},       {"arr", "x"},   {"object", "x"},
-      {"x1", "a"},     {"x2", "b"},     {"arrays", "tensors"}, {"min", "lo"}, {"max", "hi"},
-      {"a_min", "lo"}, {"a_max", "hi"}, {"fill_value", "value"}, {"newshape", "shape"}};
+      {"a", "x"},
+      {"m", "x"},
+      {"array", "x"},
+      {"arr", "x"},
+      {"object", "x"},
+      {"x1", "a"},
+      {"x2", "b"},
+      {"arrays", "tensors"},
+      {"min", "lo"},
+      {"max", "hi"},
+      {"a_min", "lo"},
+      {"a_max", "hi"},
+      {"fill_value", "value"},
+      {"newshape", "shape"}};
   for (std::string& keyword : actuals.keywords) {
     for (const auto& [theirs, ours] : kNames) {
       if (keyword == theirs && !has_parameter(row, theirs) && has_parameter(row, ours))
@@ -102,8 +114,9 @@ Object call_with_numpys_keywords(const Builtin& row, Actuals actuals) {
   const std::optional<Object> chosen =
       is_elementwise && out ? take_extra(row, actuals, "where") : std::nullopt;
   if (dtype && row.role() != Role::Sampler) {
-    for (Object& operand : std::span(actuals.positional).first(
-             is_elementwise || actuals.positional.empty() ? actuals.positional.size() : 1)) {
+    for (Object& operand :
+         std::span(actuals.positional)
+             .first(is_elementwise || actuals.positional.empty() ? actuals.positional.size() : 1)) {
       operand = call_builtin("astype", {operand, *dtype});
     }
   }
@@ -119,7 +132,8 @@ Object object_of(const Builtin& row, const Home& home, const std::shared_ptr<con
   if (row.is_constant()) return row({});
   if (home.path.starts_with("catenc")) return Function{row.name(), std::cref(row)};
   return Function{row.name(), [&row, stream](const Actuals& actuals) {
-                    const Setting through(trace_state().own_stream.is_through_own, stream != nullptr);
+                    const Setting through(trace_state().own_stream.is_through_own,
+                                          stream != nullptr);
                     const NumpyFloats floats;
                     return call_with_numpys_keywords(row, actuals);
                   }};
@@ -148,7 +162,8 @@ std::string advice_within(std::string_view path, std::string_view name) {
     }
   }
   const std::string advice = advice_among(name, members);
-  return advice.empty() ? "; call it outside this function, or write it with what catenc has" : advice;
+  return advice.empty() ? "; call it outside this function, or write it with what catenc has"
+                        : advice;
 }
 
 }  // namespace
@@ -165,7 +180,8 @@ Object resolved(const Library& library) {
 Object member_of(const Library& library, std::string_view name) {
   if (std::optional<Object> member = find_in(library, name)) return std::move(*member);
   const std::string prefix = library.path == "python" ? "" : library.path + ".";
-  fail(fmt::format("catenc does not have '{}{}'{}", prefix, name, advice_within(library.path, name)));
+  fail(fmt::format("catenc does not have '{}{}'{}", prefix, name,
+                   advice_within(library.path, name)));
 }
 
 std::optional<Object> find_member(std::string_view home, std::string_view name) {

@@ -132,7 +132,8 @@ Object masked_spread(const MaskedCall& call) {
 
 Object masked_extreme(const MaskedCall& call) {
   require_selected(call);
-  return call.run_on(filled_with(call.x(), extreme_value(call.x().values.dtype(), call.name() == "min")));
+  return call.run_on(
+      filled_with(call.x(), extreme_value(call.x().values.dtype(), call.name() == "min")));
 }
 
 Object masked_ptp(const MaskedCall& call) {
@@ -146,7 +147,8 @@ Object masked_ptp(const MaskedCall& call) {
 
 const Masked& vector_of(const MaskedCall& call) {
   if (call.x().values.ndim() != 1) {
-    fail(fmt::format("{} takes a selection only if it has one axis; {}", call.name(), kSelectionAdvice));
+    fail(fmt::format("{} takes a selection only if it has one axis; {}", call.name(),
+                     kSelectionAdvice));
   }
   return call.x();
 }
@@ -155,7 +157,8 @@ const Masked& vector_of(const MaskedCall& call) {
 Object masked_extreme_index(const MaskedCall& call) {
   const Masked& x = vector_of(call);
   require_selected(call);
-  const Tensor place = call.run_on(filled_with(x, extreme_value(x.values.dtype(), call.name() == "argmin")));
+  const Tensor place =
+      call.run_on(filled_with(x, extreme_value(x.values.dtype(), call.name() == "argmin")));
   return sum(x.mask & (arange(x.mask.size()) < place));
 }
 
@@ -222,11 +225,14 @@ Object masked_counts(const MaskedCall& call) {
   const Masked* weights = call.operand(place).get<Masked>();
   if (weights) require_same_mask(x, *weights);
   if (!weights && !call.operand(place).get<None>()) return call.run();
-  const Tensor least = where(any(x.mask), min(filled_with(x, extreme_value(x.values.dtype(), true))), false);
-  const bool has_range = call.name() == "bincount" || !call.operand(*call.place_of("range")).get<None>();
-  const Object counts = call.with(0, filled_with(x, has_range ? Tensor(false) : least))
-                            .with(place, weights ? filled_with(*weights, false) : astype(x.mask, DType::F64))
-                            .run();
+  const Tensor least =
+      where(any(x.mask), min(filled_with(x, extreme_value(x.values.dtype(), true))), false);
+  const bool has_range =
+      call.name() == "bincount" || !call.operand(*call.place_of("range")).get<None>();
+  const Object counts =
+      call.with(0, filled_with(x, has_range ? Tensor(false) : least))
+          .with(place, weights ? filled_with(*weights, false) : astype(x.mask, DType::F64))
+          .run();
   if (weights || call.option<bool>("density").value_or(false)) return counts;
   const Tuple* both = counts.get<Tuple>();
   const Tensor whole = astype(std::get<Tensor>(both ? both->items()[0] : counts), DType::I64);
@@ -258,7 +264,8 @@ Object masked_fit(const MaskedCall& call) {
   const std::optional<std::size_t> weights = call.place_of("w");
   if (!weights || call.operand(*weights).get<Masked>()) return call.run_on_zeros();
   if (!call.operand(*weights).get<None>()) return call.run();
-  return call.with(*weights, Masked{ones_like(call.x().mask, DType::F64), call.x().mask}).run_on_zeros();
+  return call.with(*weights, Masked{ones_like(call.x().mask, DType::F64), call.x().mask})
+      .run_on_zeros();
 }
 
 // The function acts on each selected element of one operand, and takes the others whole.
@@ -298,7 +305,8 @@ Object masked_choice(const MaskedCall& call) {
   require_selected(call);
   const List list = compacted(call.x());
   const Object size = call.place_of("size") ? call.operand(*call.place_of("size")) : None{};
-  const Object places = call_builtin("randint", {Tensor(0), maximum(list.length, 1), size, DType::I64});
+  const Object places =
+      call_builtin("randint", {Tensor(0), maximum(list.length, 1), size, DType::I64});
   return list.rows[std::get<Tensor>(places)];
 }
 
@@ -308,8 +316,10 @@ struct MaskedRule {
 };
 
 constexpr auto kMaskedRules = std::to_array<MaskedRule>({
-    {" sum any count_nonzero nansum norm ", [](const MaskedCall& call) { return call.run_on_zeros(); }},
-    {" prod all ", [](const MaskedCall& call) -> Object { return call.run_on(filled_with(call.x(), true)); }},
+    {" sum any count_nonzero nansum norm ",
+     [](const MaskedCall& call) { return call.run_on_zeros(); }},
+    {" prod all ",
+     [](const MaskedCall& call) -> Object { return call.run_on(filled_with(call.x(), true)); }},
     {" ndim dtype ", [](const MaskedCall& call) { return call.with(0, call.x().values).run(); }},
     {" mean ", masked_mean},
     {" average ", masked_average},
@@ -329,7 +339,8 @@ constexpr auto kMaskedRules = std::to_array<MaskedRule>({
     {" interp digitize vander ", masked_lookup<0>},
     {" polyval searchsorted ", masked_lookup<1>},
     {" column_stack vstack stack ", masked_stack},
-    {" array asarray copy astype ravel flatten zeros_like ones_like full_like empty_like ", masked_copy},
+    {" array asarray copy astype ravel flatten zeros_like ones_like full_like empty_like ",
+     masked_copy},
     {" choice ", masked_choice},
 });
 
@@ -367,11 +378,13 @@ Object call_on_selections(const Builtin& builtin, const Objects& operands,
   if (std::ranges::none_of(operands, holds_selection) || builtin.name().starts_with("python."))
     return operation(operands);
   const MaskedCall call(builtin, operands, operation);
-  if (builtin.role() == Role::Elementwise || (builtin.role() == Role::Sampler && draws_for_each(call)))
+  if (builtin.role() == Role::Elementwise ||
+      (builtin.role() == Role::Sampler && draws_for_each(call)))
     return on_each_selected(operands, operation);
   const std::string word = fmt::format(" {} ", call.name());
-  const auto* rule = std::ranges::find_if(
-      kMaskedRules, [&](const MaskedRule& each) { return each.names.find(word) != each.names.npos; });
+  const auto* rule = std::ranges::find_if(kMaskedRules, [&](const MaskedRule& each) {
+    return each.names.find(word) != each.names.npos;
+  });
   if (rule == kMaskedRules.end()) return operation(operands);
   if (std::optional<Object> rows = along_other_axes(call)) return std::move(*rows);
   return rule->apply(call);

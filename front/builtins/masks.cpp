@@ -107,7 +107,8 @@ List compacted(const Masked& x) {
 }
 
 void require_same_mask(const Masked& a, const Masked& b) {
-  if (value_of(a.mask).id == value_of(b.mask).id && shape_of(a.mask)[0].id == shape_of(b.mask)[0].id)
+  if (value_of(a.mask).id == value_of(b.mask).id &&
+      shape_of(a.mask)[0].id == shape_of(b.mask)[0].id)
     return;
   require(a.mask == b.mask,
           "these are selections by different masks; use one mask, or keep the shapes with where");
@@ -121,7 +122,8 @@ Object on_each_selected(const Objects& operands, const Operation& operation) {
     const auto masked = std::get<Masked>(array_like(operand));
     if (!first) first = masked;
     if (axes_after(masked) != axes_after(*first)) {
-      fail("cannot broadcast these selections together; add an axis to one, as in x[mask][:, None]");
+      fail(
+          "cannot broadcast these selections together; add an axis to one, as in x[mask][:, None]");
     }
     require_same_mask(*first, masked);
     operand = masked.values;
@@ -133,9 +135,10 @@ Object on_each_selected(const Objects& operands, const Operation& operation) {
     if (is_selection(operand) || (!operand.get<Tensor>() && !is_sequence(operand))) continue;
     const Values shape = shape_of(as<Tensor>({operand, "an operand"}));
     if (std::ssize(shape) > after && !is_unit(shape.rbegin()[after])) {
-      fail(fmt::format("cannot combine {} with x[mask], whose length depends on data; make it as "
-                       "long as x, and select from it with the same mask",
-                       describe(operand)));
+      fail(
+          fmt::format("cannot combine {} with x[mask], whose length depends on data; make it as "
+                      "long as x, and select from it with the same mask",
+                      describe(operand)));
     }
   }
 
@@ -153,8 +156,7 @@ Object on_each_selected(const Objects& operands, const Operation& operation) {
 }
 
 std::optional<Object> masked_subscript(const Object& x, const Object& index) {
-  if (const auto* masked = x.get<Masked>())
-    return item_of_selection(*masked, entries_of(index));
+  if (const auto* masked = x.get<Masked>()) return item_of_selection(*masked, entries_of(index));
   const Objects entries = entries_of(index);
   const auto gathers = std::ranges::find_if(entries, is_selection);
   if (gathers == entries.end()) {
@@ -162,7 +164,8 @@ std::optional<Object> masked_subscript(const Object& x, const Object& index) {
     return view ? std::optional<Object>(selection_of(*view)) : std::nullopt;
   }
   const Masked& indices = *gathers->get<Masked>();
-  if (indices.values.dtype() == DType::Bool) Given{indices, "a mask"}.refuse("as long as the tensor");
+  if (indices.values.dtype() == DType::Bool)
+    Given{indices, "a mask"}.refuse("as long as the tensor");
   const auto is_number = [](const Object& entry) {
     return entry.get<Tensor>() && entry.get<Tensor>()->ndim() == 0;
   };
@@ -172,7 +175,8 @@ std::optional<Object> masked_subscript(const Object& x, const Object& index) {
   Objects whole = entries;
   for (Object& entry : whole) {
     const Masked* each = entry.get<Masked>();
-    if (!each && !is_number(entry) && !entry.get<Slice>()) Given{indices, "an index"}.refuse("a tensor");
+    if (!each && !is_number(entry) && !entry.get<Slice>())
+      Given{indices, "an index"}.refuse("a tensor");
     if (!each) continue;
     require_same_mask(indices, *each);
     entry = each->holds_positions ? each->values : where(spread_mask(*each), each->values, 0);
@@ -184,7 +188,8 @@ bool assign_masked(const Object& x, const Object& index, const Object& value) {
   std::optional<MaskedView> view;
   if (const auto* masked = x.get<Masked>()) {
     const Object place = subscript(x, index);
-    if (!place.get<Masked>() || index.get<Tuple>()) Given{x, "what is assigned to"}.refuse("a tensor");
+    if (!place.get<Masked>() || index.get<Tuple>())
+      Given{x, "what is assigned to"}.refuse("a tensor");
     view = {masked->values, place.get<Masked>()->mask, 0};
   } else {
     Objects entries = entries_of(index);

@@ -1,5 +1,5 @@
-// The rows of the table for NumPy's names that differ from the plain built-ins of the first release.
-// front/builtins/libraries.h says how they are found.
+// The rows of the table for NumPy's names that differ from the plain built-ins of the first
+// release. front/builtins/libraries.h says how they are found.
 #include <fmt/core.h>
 
 #include <limits>
@@ -49,7 +49,8 @@ Tensor search_side(Tensor a, Tensor v, const Given& side) {
   return searchsorted(a, v, name == "right");
 }
 
-Object points_between(Tensor start, Tensor stop, Tensor num, bool endpoint, bool retstep, DType dtype) {
+Object points_between(Tensor start, Tensor stop, Tensor num, bool endpoint, bool retstep,
+                      DType dtype) {
   const Tensor points = linspace(start, stop, num, endpoint, dtype);
   if (!retstep) return points;
   return tuple_of(Tensors{points, (stop - start) / (endpoint ? num - 1 : num)});
@@ -63,7 +64,8 @@ Masked positions_of(const Given& a) {
   const Object x = array_like(a.object);
   const Masked* within = x.get<Masked>();
   const Tensor values = within ? within->values : std::get<Tensor>(x);
-  if (values.ndim() != 1) a.refuse("a vector; for more axes index with the mask itself, as in x[mask]");
+  if (values.ndim() != 1)
+    a.refuse("a vector; for more axes index with the mask itself, as in x[mask]");
   const Tensor chosen = make_tensor(truth(values), shape_of(values));
   if (within) return {cumsum(within->mask) - 1, within->mask & chosen};
   return {arange(chosen.size()), chosen, 0, true};
@@ -95,7 +97,8 @@ Tensor stack_of(const Given& arrays, int axis) {
   const auto rows = as<Tensor>(arrays);
   std::vector<int> order;
   for (int k = 1; k < rows.ndim(); ++k) order.push_back(k);
-  order.insert(order.begin() + static_cast<std::ptrdiff_t>(axis_number(axis, shape_of(rows).size())), 0);
+  order.insert(
+      order.begin() + static_cast<std::ptrdiff_t>(axis_number(axis, shape_of(rows).size())), 0);
   return copy(permute(rows, order));
 }
 
@@ -114,15 +117,18 @@ Tensor concatenation_of(const Given& arrays, optional<int> axis) {
 
 template <int VectorAxis>
 Object side_by_side(const Given& tup) {
-  if (tup.object.get<Tuple>()) return call_builtin(VectorAxis == 0 ? "vstack" : "column_stack", {tup.object});
-  return as<Tensor>(tup).ndim() == 2 ? stack_of(tup, VectorAxis) : concatenation_of(tup, VectorAxis);
+  if (tup.object.get<Tuple>())
+    return call_builtin(VectorAxis == 0 ? "vstack" : "column_stack", {tup.object});
+  return as<Tensor>(tup).ndim() == 2 ? stack_of(tup, VectorAxis)
+                                     : concatenation_of(tup, VectorAxis);
 }
 
 Object add_at(Tensor a, Tensor indices, Tensor b) {
   if (a.ndim() != 1) fail("np.add.at adds into a vector; flatten the tensor and its indices");
   const Tensor place = where(indices < 0, indices + a.size(), indices);
   const bool counts = b.ndim() == 0;
-  const Tensor totals = counts ? bincount(place, a.size()) * b : bincount(place, a.size(), astype(b, DType::F64));
+  const Tensor totals =
+      counts ? bincount(place, a.size()) * b : bincount(place, a.size(), astype(b, DType::F64));
   write(a, a + astype(totals, a.dtype()));
   return None{};
 }
@@ -136,18 +142,22 @@ Tensor all_pairs(Tensor a, Tensor b) {
 
 Object float_limits(DType type) {
   if (type != DType::F32 && type != DType::F64) fail("np.finfo takes float32 or float64");
-  const auto both = [&](float narrow, double wide) { return Tensor(type == DType::F32 ? narrow : wide); };
+  const auto both = [&](float narrow, double wide) {
+    return Tensor(type == DType::F32 ? narrow : wide);
+  };
   using Narrow = std::numeric_limits<float>;
   using Wide = std::numeric_limits<double>;
   const Tensors values{both(Narrow::epsilon(), Wide::epsilon()), both(Narrow::min(), Wide::min()),
                        both(Narrow::lowest(), Wide::lowest()), both(Narrow::max(), Wide::max())};
   using Text = std::string;
-  return Dict{Tuple({Text("eps"), Text("tiny"), Text("min"), Text("max")}), tuple_of(values), "finfo"};
+  return Dict{Tuple({Text("eps"), Text("tiny"), Text("min"), Text("max")}), tuple_of(values),
+              "finfo"};
 }
 
 // A generator is passed on, and None stands for the call's.
 Object generator_for(const Given& seed, std::string path) {
-  if (const auto* given = seed.object.get<Library>()) return Library{std::move(path), given->stream};
+  if (const auto* given = seed.object.get<Library>())
+    return Library{std::move(path), given->stream};
   if (seed.object.get<None>()) return Library{std::move(path)};
   return Library{std::move(path), trace_state().own_stream.new_generator(as<Tensor>(seed))};
 }

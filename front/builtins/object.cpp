@@ -102,7 +102,8 @@ Object certain(Object object, std::string_view name) {
   const Maybe* maybe = object.get<Maybe>();
   if (!maybe) return object;
   const std::string subject = name.empty() ? "this" : fmt::format("'{}'", name);
-  const std::string message = subject + " is None here; test for that with 'is None', or give it a value on every path";
+  const std::string message =
+      subject + " is None here; test for that with 'is None', or give it a value on every path";
   if (maybe->held.items().empty()) fail(message);
   require(maybe->is_held, message);
   return certain(maybe->held.items()[0], name);
@@ -123,7 +124,8 @@ std::string describe(const Object& object) {
   if (const auto* dict = object.get<Dict>())
     return dict->class_name.empty() ? "a dict" : fmt::format("a {} object", dict->class_name);
   if (const auto* library = object.get<Library>()) return fmt::format("'{}'", library->path);
-  if (const auto* iterable = object.get<Iterable>()) return iterable->range ? "a range" : "an iterator";
+  if (const auto* iterable = object.get<Iterable>())
+    return iterable->range ? "a range" : "an iterator";
   if (const auto* list = object.get<List>())
     return list->is_length_a_size ? "a list" : "a list whose length depends on data";
   if (object.get<Masked>()) return "a selection whose length depends on data";

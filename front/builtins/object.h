@@ -61,7 +61,7 @@ struct Dict {
 // A list of numbers, or of arrays of one shape, that is as long as the run makes it.
 struct List {
   Tensor rows;
-  Tensor length;  // how many of the rows are its items
+  Tensor length;                 // how many of the rows are its items
   bool is_length_a_size = true;  // if not, it depends on data
   bool is_growing = false;       // in a loop that appends to it, so there are spare rows
   Identity identity = new_identity();
@@ -109,8 +109,8 @@ struct Function {
   std::function<Object(const Actuals&)> call;
 };
 
-struct Object
-    : std::variant<None, Tensor, DType, std::string, Slice, Ellipsis, Tuple, Dict, Function, List, Masked, Iterable, Maybe, Library> {
+struct Object : std::variant<None, Tensor, DType, std::string, Slice, Ellipsis, Tuple, Dict,
+                             Function, List, Masked, Iterable, Maybe, Library> {
   using variant::variant;
 
   template <class T>

@@ -135,8 +135,8 @@ Object apply_operator(std::string_view symbol, const Object& a, const Object& b)
 
   const auto is_array = [](const Object& x) { return has_axes(x) || x.get<Masked>() != nullptr; };
   const bool has_list = is_sequence(a) || is_sequence(b);
-  const bool is_elementwise = (is_numeric(a) && is_numeric(b)) || a.get<Masked>() || b.get<Masked>() ||
-                              (has_list && (is_array(a) || is_array(b)));
+  const bool is_elementwise = (is_numeric(a) && is_numeric(b)) || a.get<Masked>() ||
+                              b.get<Masked>() || (has_list && (is_array(a) || is_array(b)));
   if (is_elementwise) return on_arrays(symbol, a, b);
   if (symbol == "==" || symbol == "!=") {
     if (has_list && (is_numeric(a) || is_numeric(b))) {
@@ -152,9 +152,10 @@ Object apply_operator(std::string_view symbol, const Object& a, const Object& b)
     if (!aasm::is_float(operand(times).dtype())) return repeated(list, operand(times));
   }
   if (has_list) {
-    fail(fmt::format(
-        "'{}' does not apply between {} and {}; for arithmetic make the list a tensor with array(x)",
-        symbol, describe(a), describe(b)));
+    fail(
+        fmt::format("'{}' does not apply between {} and {}; for arithmetic make the list a tensor "
+                    "with array(x)",
+                    symbol, describe(a), describe(b)));
   }
   return on_arrays(symbol, a, b);
 }

@@ -41,7 +41,8 @@ Tensor python_int(const Given& x) {
 Tensor python_float(const Given& x) {
   const auto* text = x.object.get<std::string>();
   if (!text) return weak_number(one_number(x), DType::F64);
-  if (*text != "inf" && *text != "-inf" && *text != "nan") x.refuse("a number, 'inf', '-inf' or 'nan'");
+  if (*text != "inf" && *text != "-inf" && *text != "nan")
+    x.refuse("a number, 'inf', '-inf' or 'nan'");
   return std::stod(*text);
 }
 
@@ -59,7 +60,8 @@ Object python_len(const Given& x) {
 // NumPy's function along the first axis.
 Object along_items(std::string_view function, const Given& x) {
   const Object rows = array_like(x.object);
-  if (rows.get<Tensor>() && rows.get<Tensor>()->ndim() == 0) x.refuse("a list or a tensor with an axis");
+  if (rows.get<Tensor>() && rows.get<Tensor>()->ndim() == 0)
+    x.refuse("a list or a tensor with an axis");
   return call_builtin(function, {rows, Tensor(0)});
 }
 
@@ -74,15 +76,18 @@ Object python_sum(const Given& x, const Given& start) {
 template <bool IsMax>
 Object python_extreme(const Given& args) {
   const Objects& given = variadic(args);
-  const bool is_alone = given.size() == 1 && !(given[0].get<Tensor>() && given[0].get<Tensor>()->ndim() == 0);
-  if (is_alone && !has_own_items(given[0])) return along_items(IsMax ? "np.max" : "np.min", args.item(given[0]));
+  const bool is_alone =
+      given.size() == 1 && !(given[0].get<Tensor>() && given[0].get<Tensor>()->ndim() == 0);
+  if (is_alone && !has_own_items(given[0]))
+    return along_items(IsMax ? "np.max" : "np.min", args.item(given[0]));
   std::optional<Tensor> best;
   for (const Object& item : is_alone ? unpack(given[0]) : given) {
     const auto x = as<Tensor>(args.item(item));
     if (x.ndim() > 0) {
-      fail(fmt::format("{0}(a, b) takes numbers; for each element write {0}imum(a, b), and along "
-                       "an axis x.{0}(axis=0)",
-                       args.function));
+      fail(
+          fmt::format("{0}(a, b) takes numbers; for each element write {0}imum(a, b), and along "
+                      "an axis x.{0}(axis=0)",
+                      args.function));
     }
     best = best ? where(IsMax ? x > *best : x < *best, x, *best) : x;
   }
@@ -93,7 +98,8 @@ Object python_extreme(const Given& args) {
 Object python_sorted(const Given& x, bool reverse) {
   const Object rows = array_like(x.object);
   if (reverse && rows.get<Masked>()) x.refuse("a list or a vector");
-  if (rows.get<Tensor>() && rows.get<Tensor>()->ndim() != 1) x.refuse("a list of numbers, or a vector");
+  if (rows.get<Tensor>() && rows.get<Tensor>()->ndim() != 1)
+    x.refuse("a list of numbers, or a vector");
   const Object ordered = call_builtin("sort", {rows});
   return new_list(reverse ? flip(std::get<Tensor>(ordered)) : ordered);
 }
@@ -113,7 +119,8 @@ Object python_reversed(const Given& x) {
     const auto& [start, stop, step] = *items.range;
     return range_of(start + (items.count - 1) * step, start - step, -step);
   }
-  return Iterable{items.count, [items](const Tensor& k) { return items.item(items.count - 1 - k); }};
+  return Iterable{items.count,
+                  [items](const Tensor& k) { return items.item(items.count - 1 - k); }};
 }
 
 Object python_enumerate(const Given& x, Tensor start) {
@@ -123,7 +130,8 @@ Object python_enumerate(const Given& x, Tensor start) {
                     [=](const Tensor& k) { return Tuple({start + k, items.item(k)}); }};
   }
   Objects pairs;
-  for (const Object& item : unpack(x.object)) pairs.emplace_back(Tuple({start + pairs.size(), item}));
+  for (const Object& item : unpack(x.object))
+    pairs.emplace_back(Tuple({start + pairs.size(), item}));
   return Tuple(std::move(pairs));
 }
 
@@ -132,7 +140,8 @@ Object python_zip(const Given& given) {
   std::optional<std::size_t> shortest;  // of the tuples
   for (const Object& each : variadic(given)) {
     all.push_back(iterable_of(each.get<Dict>() ? Tuple(unpack(each)) : each));
-    if (has_own_items(each)) shortest = std::min(shortest.value_or(kMaxItems), children(each).size());
+    if (has_own_items(each))
+      shortest = std::min(shortest.value_or(kMaxItems), children(each).size());
   }
   if (all.empty()) return Tuple({});
   Tensor count = all[0].count;

@@ -108,9 +108,9 @@ Tensor checked_position(const Object& index, const Tensor& length) {
 Object list_item(const List& list, const Object& index) {
   if (index.get<Tuple>()) fail("a list takes one index; make it a tensor with array(x)");
   if (!index.get<Slice>()) {
-    return list.rows[list.is_growing || !list.is_length_a_size
-                         ? checked_position(index, list.length)
-                         : as<Tensor>({index, "a list's index"})];
+    return list
+        .rows[list.is_growing || !list.is_length_a_size ? checked_position(index, list.length)
+                                                        : as<Tensor>({index, "a list's index"})];
   }
   return new_list(subscript(array_like(list), index));
 }
@@ -141,9 +141,12 @@ Tuple with_tuple_item(const Tuple& tuple, const Object& index, const Object& val
     if (known->bits < items.size()) items[known->bits] = value;
     return tuple.with(std::move(items));
   }
-  const auto item = [](const Object& x) { return as<Tensor>({x, "an item with a run-time index"}); };
+  const auto item = [](const Object& x) {
+    return as<Tensor>({x, "an item with a run-time index"});
+  };
   for (std::size_t k = 0; k < items.size(); ++k) {
-    items[k] = where(make_like(position, value_of(position == k), true), item(value), item(items[k]));
+    items[k] =
+        where(make_like(position, value_of(position == k), true), item(value), item(items[k]));
   }
   return tuple.with(std::move(items));
 }
@@ -246,7 +249,8 @@ Iterable iterable_of(const Object& x) {
   const Tuple* tuple = x.get<Tuple>();
   const Tensor* tensor = x.get<Tensor>();
   if (!tuple && (!tensor || tensor->ndim() == 0)) {
-    Given{x, "what is unpacked or iterated over"}.refuse("a range, a list or a tensor with an axis");
+    Given{x, "what is unpacked or iterated over"}.refuse(
+        "a range, a list or a tensor with an axis");
   }
   return {tuple ? Tensor(tuple->items().size()) : tensor->shape()[0],
           [x](const Tensor& index) { return subscript(x, index); }};
@@ -257,8 +261,8 @@ Tensor place_of_key(const Dict& dict, const Object& key) {
   const Objects& keys = dict.keys.items();
   for (std::size_t k = 0; k < keys.size(); ++k) {
     const Tensor* number = key.get<Tensor>();
-    const bool is_identical =
-        number && keys[k].get<Tensor>() && value_of(*number).id == value_of(*keys[k].get<Tensor>()).id;
+    const bool is_identical = number && keys[k].get<Tensor>() &&
+                              value_of(*number).id == value_of(*keys[k].get<Tensor>()).id;
     const Tensor matches = is_identical ? Tensor(true) : equal(keys[k], key);
     if (is_true(value_of(matches))) return k;
     if (!is_false(value_of(matches))) place = where(matches, k, place);
@@ -283,7 +287,8 @@ Object with_item(const Object& x, const Object& index, const Object& value) {
   if (const auto* dict = x.get<Dict>(); dict && dict->class_name.empty())
     return with_dict_item(*dict, index, value);
   const Tuple* tuple = x.get<Tuple>();
-  if (!tuple || !tuple->is_list()) fail("a tuple cannot be changed; make it a tensor with array(x)");
+  if (!tuple || !tuple->is_list())
+    fail("a tuple cannot be changed; make it a tensor with array(x)");
   return with_tuple_item(*tuple, index, value);
 }
 
@@ -295,7 +300,8 @@ Object joined(const Object& a, const Object& b) {
     items.insert(items.end(), second->items().begin(), second->items().end());
     return Tuple(std::move(items), first->is_list());
   }
-  if (is_selection(a) || is_selection(b)) Given{is_selection(a) ? a : b, "a list that is joined"}.refuse("of a fixed length");
+  if (is_selection(a) || is_selection(b))
+    Given{is_selection(a) ? a : b, "a list that is joined"}.refuse("of a fixed length");
   if (first && first->items().empty()) return new_list(b);
   if (second && second->items().empty()) return new_list(a);
   return list_of(concatenate({list_rows(a), list_rows(b)}));
@@ -317,7 +323,8 @@ Object repeated(const Object& x, const Tensor& times) {
   }
   const Tensor length = rows.shape()[0];
   const Tensor all = broadcast_to(rows, {maximum(times, 0), length});
-  return list_of(is_unit(value_of(length)) ? copy(all[{Slice{}, Tensor(0)}]) : reshape(copy(all), -1));
+  return list_of(is_unit(value_of(length)) ? copy(all[{Slice{}, Tensor(0)}])
+                                           : reshape(copy(all), -1));
 }
 
 }  // namespace catenc::front

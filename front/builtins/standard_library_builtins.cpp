@@ -17,7 +17,9 @@ Object to_integer(Tensor x) {
   return call_builtin("python.int", {Round(x)});
 }
 
-Tensor in_base(Tensor x, const optional<Tensor>& base) { return base ? log(x) / log(*base) : log(x); }
+Tensor in_base(Tensor x, const optional<Tensor>& base) {
+  return base ? log(x) / log(*base) : log(x);
+}
 
 Tensor relatively_close(Tensor a, Tensor b, Tensor rel_tol, Tensor abs_tol) {
   const Tensor gap = abs(a - b);
@@ -35,7 +37,8 @@ Object drawn_by(std::string_view sampler, Objects parameters) {
 }
 
 Object random_range(const Given& start, const Given& stop, const Given& step) {
-  const auto range = std::get<Iterable>(call_builtin("python.range", {start.object, stop.object, step.object}));
+  const auto range =
+      std::get<Iterable>(call_builtin("python.range", {start.object, stop.object, step.object}));
   return range.item(std::get<Tensor>(drawn_by("integers", {range.count})));
 }
 

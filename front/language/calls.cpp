@@ -43,8 +43,8 @@ std::optional<Object> member(const Object& x, std::string_view name) {
 // Takes out of the arguments those that no formal has, for *args and **kwargs.
 void bind_extras(const syntax::Def& def, Actuals& given, Scope& scope) {
   if (!def.more_arguments.empty()) {
-    const auto first = given.positional.begin() +
-                       static_cast<std::ptrdiff_t>(std::min(def.positional, given.positional.size()));
+    const auto first = given.positional.begin() + static_cast<std::ptrdiff_t>(std::min(
+                                                      def.positional, given.positional.size()));
     scope.bind(def.more_arguments, Tuple(Objects(first, given.positional.end())));
     given.positional.erase(first, given.positional.end());
   }
@@ -89,7 +89,8 @@ Object Evaluator::postfix(const Expression& base, std::span<const Trailer> trail
   } else if (last.kind == Trailer::Kind::Method && is_editing_method(last.name)) {
     const Place place = place_of(base, trailers.first(trailers.size() - 1));
     const Object* own = unit().is_python ? nullptr : scope_->find(last.name);
-    const bool is_shadowed = (own && own->get<Function>()) || (!unit().is_python && last.name == "sort");
+    const bool is_shadowed =
+        (own && own->get<Function>()) || (!unit().is_python && last.name == "sort");
     if (!identity_of(place.object) || is_shadowed) return follow(place.object, last);
     const Actuals given = actuals(last);
     point_at(last.offset);
@@ -123,7 +124,8 @@ Object Evaluator::follow(const Object& object, const Trailer& trailer) {
 
 Object Evaluator::call_with(const Object& callee, const Trailer& trailer, Objects first) {
   const bool is_own = !is_builtin(callee);
-  const std::string_view name = is_own || !callee.get<Function>() ? "" : callee.get<Function>()->name;
+  const std::string_view name =
+      is_own || !callee.get<Function>() ? "" : callee.get<Function>()->name;
   // What would be printed is not computed, and so may be anything.
   if (name == "python.print") return call(callee, {});
 

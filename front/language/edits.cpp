@@ -27,7 +27,8 @@ Tensor as_row(const Object& item) {
 
 }  // namespace
 
-Evaluator::Place Evaluator::place_of(const Expression& base, std::span<const syntax::Trailer> trailers) {
+Evaluator::Place Evaluator::place_of(const Expression& base,
+                                     std::span<const syntax::Trailer> trailers) {
   Place place{&base, {}, evaluate(base), std::holds_alternative<syntax::Name>(base.form)};
   for (const syntax::Trailer& trailer : trailers) {
     const DepthGuard guard(*this, trailer.offset);
@@ -46,7 +47,8 @@ Evaluator::Place Evaluator::place_of(const Expression& base, std::span<const syn
 }
 
 void Evaluator::replace(const Place& place, Object changed) {
-  const std::string_view name = place.is_in_variable ? std::get<syntax::Name>(place.base->form).text : "";
+  const std::string_view name =
+      place.is_in_variable ? std::get<syntax::Name>(place.base->form).text : "";
   if (!scope_->own(name)) {
     fail("a function can change only the lists and dicts in its own variables; return the new one");
   }
@@ -60,13 +62,15 @@ void Evaluator::replace(const Place& place, Object changed) {
       }
     }
     if (holders > 1) {
-      fail(fmt::format("cannot change this {}, since it has a second name, which would not see the "
-                       "change; change a copy, or use an array",
-                       place.object.get<Dict>() ? "dict" : "list"));
+      fail(
+          fmt::format("cannot change this {}, since it has a second name, which would not see the "
+                      "change; change a copy, or use an array",
+                      place.object.get<Dict>() ? "dict" : "list"));
     }
   }
   Objects containers{certain(*scope_->own(name), name)};
-  for (const Object& index : place.indices) containers.push_back(subscript(containers.back(), index));
+  for (const Object& index : place.indices)
+    containers.push_back(subscript(containers.back(), index));
   for (std::size_t k = place.indices.size(); k-- > 0;)
     changed = with_item(containers[k], place.indices[k], changed);
   scope_->bind(name, std::move(changed));
@@ -79,9 +83,11 @@ void Evaluator::assign_item(const Place& place, const Object& index, const Objec
     const bool converts = unit().is_python && !aasm::is_float(array->dtype()) &&
                           (value.get<Tensor>() || value.get<Masked>());
     const auto differs = [&](const Tensor& y) {
-      return aasm::is_float(y.dtype()) || (array->dtype() == DType::Bool && y.dtype() != DType::Bool);
+      return aasm::is_float(y.dtype()) ||
+             (array->dtype() == DType::Bool && y.dtype() != DType::Bool);
     };
-    if (converts && differs(value.get<Tensor>() ? *value.get<Tensor>() : value.get<Masked>()->values))
+    if (converts &&
+        differs(value.get<Tensor>() ? *value.get<Tensor>() : value.get<Masked>()->values))
       return assign_subscript(x, index, call_builtin("astype", {value, array->dtype()}));
   }
   if (!is_sequence(x) && !x.get<Dict>()) {
@@ -105,7 +111,8 @@ void Evaluator::extend(const Place& place, const Object& items) {
   Object changed;
   if (loop_ && loop_->carries(*identity_of(list))) {
     const bool is_one = items.get<Tuple>() && children(items).size() == 1;
-    changed = loop_->extended(list, is_one ? as_row(children(items)[0]) : as<Tensor>({items, "what a list is extended by"}));
+    changed = loop_->extended(list, is_one ? as_row(children(items)[0])
+                                           : as<Tensor>({items, "what a list is extended by"}));
   } else {
     changed = same_list(list, joined(list, items.get<Tuple>() ? items : new_list(items)));
   }
@@ -114,19 +121,23 @@ void Evaluator::extend(const Place& place, const Object& items) {
 
 Object Evaluator::edit(const Place& place, std::string_view method, const Actuals& given) {
   const Object& x = place.object;
-  const auto argument = [&](std::string_view text) { return match(read_signature(text), given)[0]; };
+  const auto argument = [&](std::string_view text) {
+    return match(read_signature(text), given)[0];
+  };
   if (x.get<Dict>()) {
     if (method != "update") fail(fmt::format("a dict has no '{}' here; make a new dict", method));
     const Object other = *argument("update(other)");
     Object changed = x;
-    for (const Object& key : unpack(other)) changed = with_item(changed, key, subscript(other, key));
+    for (const Object& key : unpack(other))
+      changed = with_item(changed, key, subscript(other, key));
     replace(place, std::move(changed));
   } else if (method == "append") {
     extend(place, Tuple({*argument("append(item)")}, true));
   } else if (method == "extend") {
     extend(place, *argument("extend(iterable)"));
   } else if (method == "pop") {
-    if (!x.get<Tuple>() || children(x).empty()) fail("pop takes an item only from a short list that has one");
+    if (!x.get<Tuple>() || children(x).empty())
+      fail("pop takes an item only from a short list that has one");
     Objects items = unpack(x);
     const Object index = argument("pop(index=-1)").value_or(Tensor(-1));
     Object item = subscript(x, index);
@@ -145,7 +156,8 @@ Object Evaluator::edit(const Place& place, std::string_view method, const Actual
 
 // A shuffle is done to an array of the list's items.
 Object Evaluator::shuffle_list(const Object& shuffle, const Expression& list, Actuals given) {
-  const Place place{&list, {}, given.positional[0], std::holds_alternative<syntax::Name>(list.form)};
+  const Place place{
+      &list, {}, given.positional[0], std::holds_alternative<syntax::Name>(list.form)};
   const auto rows = copy(as<Tensor>({place.object, "a list that is shuffled"}));
   given.positional[0] = rows;
   call(shuffle, given);

@@ -44,7 +44,8 @@ Object Ending::result(Object otherwise, bool widens) && {
   for (; !exits_.empty(); exits_.pop_back()) {
     // Results need have one shape only in a call that comes to the `if` between them.
     const Tensor reached = make_tensor(exits_.back().reached);
-    trace_if(reached, [&] { result = merge_sides(std::move(exits_.back()), result, widens); }, [] {});
+    trace_if(
+        reached, [&] { result = merge_sides(std::move(exits_.back()), result, widens); }, [] {});
   }
   return result;
 }

@@ -26,7 +26,8 @@ class Evaluator {
   // `bindable` are the free names that the caller could have given a value.
   Evaluator(std::span<const std::string_view> bindable, Paths paths);
 
-  // The scope of a text's top level, which lasts as long as this does. The first is the current one.
+  // The scope of a text's top level, which lasts as long as this does. The first is the current
+  // one.
   Scope& add_top_level(const Unit& unit);
 
   // Notes that the caller has names for these, and so would see a change to a list among them.
@@ -140,7 +141,7 @@ class Evaluator {
   std::vector<const Scope*> top_levels_;
   std::vector<const Scope*> call_scopes_;  // of the calls under way, as are these
   std::vector<const syntax::Def*> calls_;
-  LoopVariables* loop_ = nullptr;          // the innermost in the current call
+  LoopVariables* loop_ = nullptr;  // the innermost in the current call
   const syntax::Def* passing_ = nullptr;
   bool has_passed_a_list_ = false;
   std::size_t depth_ = 0;

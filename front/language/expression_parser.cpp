@@ -37,7 +37,7 @@ constexpr auto kInfixes = std::to_array<Infix>(
      {"<<", kShift},      {">>", kShift},      {"&", kBitAnd},      {"^", kBitXor},
      {"|", kBitOr},       {"<", kComparison},  {"<=", kComparison}, {">", kComparison},
      {">=", kComparison}, {"==", kComparison}, {"!=", kComparison}, {"and", kAnd},
-     {"or", kOr}, {"is", kComparison}, {"in", kComparison}});
+     {"or", kOr},         {"is", kComparison}, {"in", kComparison}});
 
 // Of the operator that comes next.
 Precedence precedence_of(const Cursor& cursor) {
@@ -85,21 +85,20 @@ const Expression* ExpressionParser::loop_target() {
   return target;
 }
 
-  void ExpressionParser::require_target(const Expression& target) const {
-    const auto* postfix = std::get_if<syntax::Postfix>(&target.form);
-    if (const auto* sequence = std::get_if<syntax::Sequence>(&target.form)) {
-      for (const Expression* item : sequence->items) require_target(*item);
-    } else if (std::holds_alternative<syntax::Starred>(target.form)) {
-      cursor_.fail(target.offset,
-                   "a target cannot be starred; slice the tuple, as in rest = t[1:]");
-    } else if (postfix && postfix->trailers.back().kind == syntax::Trailer::Kind::Attribute) {
-      cursor_.fail(postfix->trailers.back().offset,
-                   "cannot assign to an attribute; assign to a name, as in x = x.reshape(n)");
-    } else if (!std::holds_alternative<syntax::Name>(target.form) &&
-               !(postfix && postfix->trailers.back().kind == syntax::Trailer::Kind::Subscript)) {
-      cursor_.fail(target.offset, "can assign only to a name or to x[...]; compare with '=='");
-    }
+void ExpressionParser::require_target(const Expression& target) const {
+  const auto* postfix = std::get_if<syntax::Postfix>(&target.form);
+  if (const auto* sequence = std::get_if<syntax::Sequence>(&target.form)) {
+    for (const Expression* item : sequence->items) require_target(*item);
+  } else if (std::holds_alternative<syntax::Starred>(target.form)) {
+    cursor_.fail(target.offset, "a target cannot be starred; slice the tuple, as in rest = t[1:]");
+  } else if (postfix && postfix->trailers.back().kind == syntax::Trailer::Kind::Attribute) {
+    cursor_.fail(postfix->trailers.back().offset,
+                 "cannot assign to an attribute; assign to a name, as in x = x.reshape(n)");
+  } else if (!std::holds_alternative<syntax::Name>(target.form) &&
+             !(postfix && postfix->trailers.back().kind == syntax::Trailer::Kind::Subscript)) {
+    cursor_.fail(target.offset, "can assign only to a name or to x[...]; compare with '=='");
   }
+}
 
 const Expression* ExpressionParser::disjunction() { return operation(kOr); }
 
@@ -168,7 +167,8 @@ const Expression* ExpressionParser::postfix() {
     }
     trailers.push_back(std::move(trailer));
   }
-  return trailers.empty() ? base : tree_.make(base->offset, syntax::Postfix{base, std::move(trailers)});
+  return trailers.empty() ? base
+                          : tree_.make(base->offset, syntax::Postfix{base, std::move(trailers)});
 }
 
 // After an item: takes the comma or the closing bracket, or both, and says whether more follow.
@@ -196,7 +196,8 @@ syntax::Argument ExpressionParser::argument(const std::vector<syntax::Argument>&
 const Expression* ExpressionParser::item() {
   const Offset offset = cursor_.peek().offset;
   if (cursor_.at("**")) cursor_.fail(offset, "'**' unpacks only into a call; name each item");
-  return cursor_.accept("*") ? tree_.make(offset, syntax::Starred{operation(kBitOr)}) : expression();
+  return cursor_.accept("*") ? tree_.make(offset, syntax::Starred{operation(kBitOr)})
+                             : expression();
 }
 
 // As in Python, x[a, b] has the one index (a, b).

@@ -56,10 +56,11 @@ Object Evaluator::evaluate_or_none(const Expression& expression) {
           },
           [](const syntax::Number& number) { return make_scalar(number.value); },
           [](const syntax::Text& text) {
-            if (text.is_formatted) fail("cannot compute an f-string; to show a value, return it in a dict");
+            if (text.is_formatted)
+              fail("cannot compute an f-string; to show a value, return it in a dict");
             return text.value;
-          }, [](syntax::None) { return None{}; },
-          [](syntax::Ellipsis) { return Ellipsis{}; },
+          },
+          [](syntax::None) { return None{}; }, [](syntax::Ellipsis) { return Ellipsis{}; },
           [&](const syntax::Sequence& sequence) {
             Objects items;
             for (const Expression* item : sequence.items) append(*item, items);
@@ -114,7 +115,8 @@ Tensor Evaluator::truth_of(const Object& value) const {
     return std::get<Tensor>(call_builtin("python.len", {value})) > 0;
   if (value.get<Function>() || value.get<Library>()) return true;
   const auto x = as<Tensor>({value, "a condition"});
-  return scalar_truth(x.ndim() > 0 && std::ranges::all_of(shape_of(x), is_unit) ? reshape(x, {}) : x);
+  return scalar_truth(x.ndim() > 0 && std::ranges::all_of(shape_of(x), is_unit) ? reshape(x, {})
+                                                                                : x);
 }
 
 void Evaluator::append(const Expression& item, Objects& items) {
@@ -138,7 +140,8 @@ Object Evaluator::dict(const syntax::Dict& dict) {
     const Tensor* number = key.get<Tensor>();
     if (!key.get<std::string>() && (!number || !constant_of(*number)))
       Given{key, "a dict's key"}.refuse("a string in quotes, or a constant number");
-    const std::string text = number ? describe(key) : fmt::format("\"{}\"", *key.get<std::string>());
+    const std::string text =
+        number ? describe(key) : fmt::format("\"{}\"", *key.get<std::string>());
     if (!seen.insert(text).second) fail(fmt::format("the key {} is given twice", text));
     keys.push_back(key);
     values.push_back(evaluate_or_none(*dict.keys_and_values[k + 1]));
@@ -188,7 +191,9 @@ Object Evaluator::logical(const syntax::Chain& chain) {
         only_if(goes_on, [&] { return operand(*link.operand, link.offset); });
     if (!next) continue;
     // A list that stops the chain stands for its truth.
-    const auto number = [&](const Object& x) { return x.get<Tensor>() ? *x.get<Tensor>() : truth_of(x); };
+    const auto number = [&](const Object& x) {
+      return x.get<Tensor>() ? *x.get<Tensor>() : truth_of(x);
+    };
     if (constant_of(goes_on)) {
       result = *next;
     } else if (result.get<Maybe>() && !is_and) {
@@ -208,7 +213,8 @@ Object Evaluator::conditional(const syntax::Conditional& choice, Offset offset) 
       condition, [&] { if_true = evaluate_or_none(*choice.if_true); },
       [&] { if_false = evaluate_or_none(*choice.if_false); });
   point_at(offset);
-  if (if_true && if_false) return merged(condition, {{"value", *if_true, *if_false}}, unit().is_python)[0];
+  if (if_true && if_false)
+    return merged(condition, {{"value", *if_true, *if_false}}, unit().is_python)[0];
   return if_true ? *if_true : if_false.value_or(None{});
 }
 

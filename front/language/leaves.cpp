@@ -27,7 +27,8 @@ Object blank_like(const Object& model) {
   for (Tensor& leaf : leaves) {
     const auto is_fixed = [](Value extent) { return extent.graph->free(extent.id).empty(); };
     const bool keeps_shape = leaf.ndim() > 0 && std::ranges::all_of(shape_of(leaf), is_fixed);
-    leaf = keeps_shape ? make_tensor(constant(leaf.dtype(), 0), shape_of(leaf), is_weak(leaf)) : false;
+    leaf =
+        keeps_shape ? make_tensor(constant(leaf.dtype(), 0), shape_of(leaf), is_weak(leaf)) : false;
   }
   std::span<const Tensor> rest = leaves;
   return with_leaves(model, rest);

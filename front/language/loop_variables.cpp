@@ -23,7 +23,8 @@ constexpr std::string_view kUnboundedList =
     "'break', or keep a running total in a variable";
 
 // The object, with each list in it replaced by what `change` gives for it, if anything.
-Object with_lists(const Object& x, const std::function<std::optional<List>(const Object&)>& change) {
+Object with_lists(const Object& x,
+                  const std::function<std::optional<List>(const Object&)>& change) {
   if (std::optional<List> changed = identity_of(x) ? change(x) : std::nullopt) return *changed;
   Objects items;
   for (const Object& child : children(x)) items.push_back(with_lists(child, change));
@@ -41,10 +42,11 @@ Tensor weak_count(Value x) { return make_tensor(simplified(x), {}, true); }
 
 [[noreturn]] void refuse_change(std::string_view name, const Object& before, const Object& after) {
   const auto shown = [](const Object& x) { return describe(x.get<Maybe>() ? children(x)[0] : x); };
-  fail(fmt::format("'{}' is {} before this loop and {} after a step; only the numbers and tensors "
-                   "in a variable may change{}",
-                   name, shown(before), shown(after),
-                   is_sequence(before) ? ", and a list grows only by append or extend" : ""));
+  fail(
+      fmt::format("'{}' is {} before this loop and {} after a step; only the numbers and tensors "
+                  "in a variable may change{}",
+                  name, shown(before), shown(after),
+                  is_sequence(before) ? ", and a list grows only by append or extend" : ""));
 }
 
 }  // namespace
@@ -62,13 +64,15 @@ LoopVariables::LoopVariables(Scope& scope, const NameUses& uses, const NameSet& 
     const Tensor* tensor = start ? start->get<Tensor>() : nullptr;
     if (tensor && tensor->ndim() > 0 && !uses.assigned.contains(name)) continue;
     // Most variables that the loop is first to set are tensors, and a weak False takes any type.
-    const Object first = start.value_or(Maybe{Tuple({Tensor(false)}), false, Maybe::Otherwise::Unset});
+    const Object first =
+        start.value_or(Maybe{Tuple({Tensor(false)}), false, Maybe::Otherwise::Unset});
     Variable& variable = variables_.emplace_back(Variable{name, first, {}, !start});
     Tensors leaves;
     append_leaves(first, leaves);
     for (const Tensor& leaf : leaves) variable.leaves.push_back({leaf});
     with_lists(first, [&](const Object& list) {
-      if (list.get<List>() && list.get<List>()->is_growing) growths_.push_back({*identity_of(list)});
+      if (list.get<List>() && list.get<List>()->is_growing)
+        growths_.push_back({*identity_of(list)});
       return std::nullopt;
     });
   }
@@ -111,19 +115,22 @@ Tensors LoopVariables::leave() {
     variable.is_always_set = !maybe || maybe->otherwise != Maybe::Otherwise::Unset;
     auto [start, next] = aligned(starts_[k], value, scope_.unit->is_python);
     const bool was_a_guess = variable.is_unset && children(variable.model)[0].get<Tensor>();
-    if (was_a_guess && !same_structure(start, next)) std::tie(start, next) = aligned(unset(), value, false);
+    if (was_a_guess && !same_structure(start, next))
+      std::tie(start, next) = aligned(unset(), value, false);
     if (!same_structure(start, next)) refuse_change(variable.name, start, next);
 
     Tensors old_leaves;
     Tensors new_leaves;
     append_leaves(starts_[k], old_leaves);
     append_leaves(start, new_leaves);
-    if (!same_structure(start, starts_[k]) || !std::ranges::equal(old_leaves, new_leaves, is_same)) {
+    if (!same_structure(start, starts_[k]) ||
+        !std::ranges::equal(old_leaves, new_leaves, is_same)) {
       // The growing lists go back to what they were, to be given rows again.
       const auto shrunk = [&](const auto& self, const Object& now, const Object& model) -> Object {
         const std::optional<Identity> list = identity_of(model);
         if (list && growth_of(*list) && growth_of(*list)->item_type) return model;
-        if (now.index() != model.index() || children(now).size() != children(model).size()) return now;
+        if (now.index() != model.index() || children(now).size() != children(model).size())
+          return now;
         Objects items;
         for (std::size_t j = 0; j < children(now).size(); ++j)
           items.push_back(self(self, children(now)[j], children(model)[j]));
@@ -200,7 +207,8 @@ void LoopVariables::keep_start(Variable& variable, const Object& start) {
   for (const Tensor& leaf : leaves) {
     const bool is_original = std::ranges::any_of(
         variable.leaves, [&](const Leaf& old) { return is_same(*old.original, leaf); });
-    kept.push_back(is_original ? Leaf{leaf} : Leaf{{}, contents_of(leaf), layout_of(leaf), is_weak(leaf)});
+    kept.push_back(is_original ? Leaf{leaf}
+                               : Leaf{{}, contents_of(leaf), layout_of(leaf), is_weak(leaf)});
   }
   variable.model = start;
   variable.leaves = std::move(kept);
@@ -237,7 +245,8 @@ LoopVariables::Growth* LoopVariables::growth_of(Identity list) {
 }
 
 bool LoopVariables::carries(Identity list) const {
-  return std::ranges::any_of(variables_, [&](const Variable& x) { return holds_list(x.model, list); });
+  return std::ranges::any_of(variables_,
+                             [&](const Variable& x) { return holds_list(x.model, list); });
 }
 
 bool LoopVariables::is_steady(const Growth& growth) const {
@@ -257,17 +266,20 @@ List LoopVariables::grown(Growth& growth, const Object& list) const {
     fail(std::string(kUnboundedList));
   const List* held = list.get<List>();
   std::optional<Tensor> old;
-  if (held || !children(list).empty()) old = held ? held->rows : as<Tensor>({list, "a list that a loop extends"});
+  if (held || !children(list).empty())
+    old = held ? held->rows : as<Tensor>({list, "a list that a loop extends"});
   const Type type = old ? promote(type_of(*old), *growth.item_type) : *growth.item_type;
   const Value added = value_of(*steps_.most) * (growth.assumed ? growth.assumed->most : i64(1));
 
   Values shape = growth.item_shape;
-  shape.insert(shape.begin(), extent_of(weak_count(old ? shape_of(*old)[0] + simplified(added) : added)));
+  shape.insert(shape.begin(),
+               extent_of(weak_count(old ? shape_of(*old)[0] + simplified(added) : added)));
   require_size(shape);
   const Tensor rows = make_tensor(constant(type.dtype, 0), shape, type.weak);
   if (old) rows.set({Slice{.stop = old->shape()[0]}}, *old);
   growth.first_length = held ? held->length : Tensor(children(list).size());
-  const bool is_regular = (!held || held->is_length_a_size) && (!growth.assumed || is_steady(growth));
+  const bool is_regular =
+      (!held || held->is_length_a_size) && (!growth.assumed || is_steady(growth));
   return {rows, growth.first_length, is_regular, true, growth.list};
 }
 
@@ -275,7 +287,8 @@ List LoopVariables::with_length(const Growth& growth, List list,
                                 const std::optional<Tensor>& steps_taken, bool is_after) const {
   if (steps_taken && (is_steady(growth) || (!growth.assumed && steps_.is_exact && !is_after))) {
     const Value each = growth.assumed ? growth.assumed->most : i64(1);
-    list.length = weak_count(value_of(growth.first_length) + simplified(value_of(*steps_taken) * each));
+    list.length =
+        weak_count(value_of(growth.first_length) + simplified(value_of(*steps_taken) * each));
   }
   if (!is_after || !growth.item_type) return list;
   list.is_growing = false;

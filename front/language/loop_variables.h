@@ -71,7 +71,7 @@ class LoopVariables {
     std::string_view name;
     Object model;  // the start, but for its tensors
     std::vector<Leaf> leaves;
-    bool is_unset;        // before the loop
+    bool is_unset;               // before the loop
     bool is_always_set = false;  // by a step
   };
 
@@ -93,7 +93,8 @@ class LoopVariables {
 
   [[noreturn]] void revise();
   static void keep_start(Variable& variable, const Object& start);
-  void bind(std::span<const Tensor> values, const std::optional<Tensor>& steps_taken, bool is_after);
+  void bind(std::span<const Tensor> values, const std::optional<Tensor>& steps_taken,
+            bool is_after);
   void note(Identity list, Added added);
   [[nodiscard]] Growth* growth_of(Identity list);
   [[nodiscard]] bool is_steady(const Growth& growth) const;

@@ -17,7 +17,8 @@ namespace {
 // many numbers it is a loop over an array of them.
 constexpr std::size_t kMostUnrolled = 32;
 
-// In Python's texts, a loop of up to this many steps is unrolled if it cannot be compiled as a loop.
+// In Python's texts, a loop of up to this many steps is unrolled if it cannot be compiled as a
+// loop.
 constexpr std::uint64_t kMostUnrolledAtNeed = 64;
 
 bool is_long_list_of_numbers(const Object& x) {
@@ -91,7 +92,9 @@ StepCount Evaluator::guess_steps(const syntax::Loop& loop) {
     const Tensor* x = side->get<Tensor>();
     if (!x || x->ndim() > 0 || !aasm::is_integer(x->dtype())) return {};
   }
-  const auto number = [](const Object& x) { return cast(value_of(std::get<Tensor>(x)), DType::I64); };
+  const auto number = [](const Object& x) {
+    return cast(value_of(std::get<Tensor>(x)), DType::I64);
+  };
   const Value count = max(number(end) - number(start) + (link.symbol == "<=" ? 1 : 0), 0);
   return {make_tensor(simplified(count), {}, true), loop.stop.empty(), true};
 }
@@ -99,7 +102,7 @@ StepCount Evaluator::guess_steps(const syntax::Loop& loop) {
 void Evaluator::trace_loop(const Statement& statement, const syntax::Loop& loop,
                            const std::optional<Iterable>& items) {
   const NameUses& uses = unit().usage.uses(statement);
-  const StepCount steps = items                ? StepCount{items->count, loop.stop.empty()}
+  const StepCount steps = items                 ? StepCount{items->count, loop.stop.empty()}
                           : uses.edited.empty() ? StepCount{}
                                                 : guess_steps(loop);
   LoopVariables carried(*scope_, uses, outliving(statement), steps, loop_);
@@ -129,7 +132,8 @@ void Evaluator::trace_loop(const Statement& statement, const syntax::Loop& loop,
                                : Range{0, items ? items->count : 0, 1};
   const auto for_step = [&](const Tensor& index, const Tensors& values) {
     const auto number = [](const Tensor& x) { return cast(value_of(x), DType::I64); };
-    const Value step = simplified(simplified(value_of(index) - number(range.start)) / number(range.step));
+    const Value step =
+        simplified(simplified(value_of(index) - number(range.start)) / number(range.step));
     carried.enter(values, make_tensor(step, {}, true));
     assign(*loop.target, is_range ? index : items->item(index));
     return run_step();

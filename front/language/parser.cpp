@@ -90,7 +90,8 @@ class StatementParser {
   void decorator() {
     const std::size_t last = last_name(1);
     const std::string_view name = cursor_.peek(last).text;
-    if (name != "njit" && name != "jit" && (name != "script" || cursor_.peek(last + 1).text == "(")) {
+    if (name != "njit" && name != "jit" &&
+        (name != "script" || cursor_.peek(last + 1).text == "(")) {
       cursor_.fail(cursor_.peek().offset, "there are no decorators; every function is compiled");
     }
     while (cursor_.take().kind != TokenKind::Newline) {
@@ -188,9 +189,10 @@ class StatementParser {
       const Token& first = cursor_.peek();
       const std::string path = module + dotted_name();
       // `import scipy.special` binds `scipy`.
-      block.push_back({first.offset, cursor_.accept("as")
-                                         ? syntax::Import{cursor_.expect_name().text, path}
-                                         : syntax::Import{first.text, module + std::string(first.text)}});
+      block.push_back(
+          {first.offset, cursor_.accept("as")
+                             ? syntax::Import{cursor_.expect_name().text, path}
+                             : syntax::Import{first.text, module + std::string(first.text)}});
     } while (cursor_.accept(",") && !cursor_.at(")"));
     if (is_bracketed) cursor_.expect(")");
   }
@@ -201,7 +203,8 @@ class StatementParser {
       cursor_.expect_name();
     } while (cursor_.accept(","));
     if (!ends_statement()) {
-      cursor_.fail(cursor_.peek().offset, "'del' takes names only; make a new list without the item");
+      cursor_.fail(cursor_.peek().offset,
+                   "'del' takes names only; make a new list without the item");
     }
   }
 
@@ -257,8 +260,9 @@ class StatementParser {
       expressions_.require_target(*value);
       const Token& symbol = cursor_.take();
       const std::string_view operation = symbol.text.substr(0, symbol.text.size() - 1);
-      return block.push_back({offset,
-              syntax::Augment{value, {operation, symbol.offset, expressions_.expression_list()}}});
+      return block.push_back(
+          {offset,
+           syntax::Augment{value, {operation, symbol.offset, expressions_.expression_list()}}});
     }
     Expressions targets;
     while (cursor_.accept("=")) {

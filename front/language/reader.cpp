@@ -41,7 +41,9 @@ aasm::Program finish(Trace& trace, const Object& result) {
   if (tuple) {
     for (const Object& item : tuple->items()) {
       const Object* key = dict ? &dict->keys.items()[results.size()] : nullptr;
-      std::string name = !key ? std::to_string(results.size()) : key->get<std::string>() ? *key->get<std::string>() : describe(*key);
+      std::string name = !key                      ? std::to_string(results.size())
+                         : key->get<std::string>() ? *key->get<std::string>()
+                                                   : describe(*key);
       Tensor tensor = as<Tensor>({item, fmt::format("result '{}'", name)});
       results.push_back({std::move(name), std::move(tensor)});
     }
@@ -63,10 +65,11 @@ class LanguageModule final : public Module {
     // Names that mean something if left alone, such as T and pi, come last, so that they take no
     // positional argument's place.
     for (const bool is_builtin : {false, true}) {
-      std::ranges::copy_if(
-          unit_.usage.free_names(), std::back_inserter(bindable_), [&](std::string_view name) {
-            return !aasm::parse_type(name) && name != "__name__" && is_first_builtin(name) == is_builtin;
-          });
+      std::ranges::copy_if(unit_.usage.free_names(), std::back_inserter(bindable_),
+                           [&](std::string_view name) {
+                             return !aasm::parse_type(name) && name != "__name__" &&
+                                    is_first_builtin(name) == is_builtin;
+                           });
     }
   }
 
@@ -138,7 +141,8 @@ class LanguageModule final : public Module {
     }
   }
 
-  aasm::Program run(Trace& trace, Evaluator& evaluator, Scope& scope, std::span<const aasm::Input> inputs) const {
+  aasm::Program run(Trace& trace, Evaluator& evaluator, Scope& scope,
+                    std::span<const aasm::Input> inputs) const {
     Actuals given;
     for (std::size_t k = 0; k < inputs.size(); ++k) {
       given.keywords.push_back(inputs[k].name);
@@ -146,7 +150,8 @@ class LanguageModule final : public Module {
       if (unit_.is_python && !trace.options().real) widen(argument);
       given.named.emplace_back(std::move(argument));
     }
-    const Object result = main_ ? call_main(evaluator, scope, given) : run_body(evaluator, scope, given);
+    const Object result =
+        main_ ? call_main(evaluator, scope, given) : run_body(evaluator, scope, given);
 
     const Block& body = main_ ? main().body : unit_.tree.body;
     evaluator.point_at(body.empty() ? main_->offset : body.back().offset);

@@ -19,8 +19,8 @@ std::vector<std::string_view> visible_names(const Scope& innermost) {
   std::vector<std::string_view> names;
   for (const Scope* scope = &innermost; scope; scope = scope->outer) {
     for (const auto& [name, value] : scope->variables) {
-if (!is_hidden(name)) names.push_back(name);
-}
+      if (!is_hidden(name)) names.push_back(name);
+    }
   }
   return names;
 }
@@ -82,7 +82,8 @@ Object Scope::look_up(std::string_view name, bool bindable) const {
                     name));
   }
   if (unit->is_python && name == "__name__") return std::string("catenc");
-  if (std::optional<Object> builtin = builtin_in(*unit, name); builtin && !(is_own && unit->is_python))
+  if (std::optional<Object> builtin = builtin_in(*unit, name);
+      builtin && !(is_own && unit->is_python))
     return std::move(*builtin);
   const std::string binding = bindable ? fmt::format(" (to pass it in, add {}=VALUE)", name) : "";
   if (is_own) {
@@ -99,7 +100,8 @@ Object Scope::look_up(std::string_view name, bool bindable) const {
 Object Scope::look_up_method(const Object& x, std::string_view name) const {
   if (!unit->is_python) {
     const Object* own_function = is_first_builtin(name) ? nullptr : find(name);
-    if (own_function && own_function->get<Function>() && !aasm::parse_type(name)) return *own_function;
+    if (own_function && own_function->get<Function>() && !aasm::parse_type(name))
+      return *own_function;
     if (std::optional<Object> builtin = builtin_object(name)) return std::move(*builtin);
   }
   const std::string_view kind = is_sequence(x)         ? "list"
@@ -110,7 +112,8 @@ Object Scope::look_up_method(const Object& x, std::string_view name) const {
   const bool may_be_method = unit->is_python || find_builtin(fmt::format("{}.{}", kind, name));
   if (std::optional<Object> method = may_be_method ? find_member(kind, name) : std::nullopt)
     return std::move(*method);
-  if (unit->is_python) fail(fmt::format("catenc has no '{}' for {}{}", name, describe(x), advice_for(name, {})));
+  if (unit->is_python)
+    fail(fmt::format("catenc has no '{}' for {}{}", name, describe(x), advice_for(name, {})));
   fail(fmt::format("unknown function '{}'{}", name, advice_for(name, {})));
 }
 

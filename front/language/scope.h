@@ -15,7 +15,9 @@ namespace catenc::front::language {
 // type in a loop or a branch.
 struct Unit {
   Unit(Tree parsed, bool is_from_python)
-      : tree(std::move(parsed)), is_python(is_from_python || tree.imports), usage(tree.body, is_python) {}
+      : tree(std::move(parsed)),
+        is_python(is_from_python || tree.imports),
+        usage(tree.body, is_python) {}
   Unit(const Unit&) = delete;
   Unit& operator=(const Unit&) = delete;
 

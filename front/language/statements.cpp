@@ -24,7 +24,8 @@ Evaluator::Evaluator(std::span<const std::string_view> bindable, Paths paths)
 
 Scope& Evaluator::add_top_level(const Unit& unit) {
   steps_left_ += kStepsPerExpression * unit.tree.expressions.size();
-  kept_scopes_.push_back(std::make_unique<Scope>(Scope{&unit, nullptr, &unit.usage.uses(unit.tree.body)}));
+  kept_scopes_.push_back(
+      std::make_unique<Scope>(Scope{&unit, nullptr, &unit.usage.uses(unit.tree.body)}));
   top_levels_.push_back(kept_scopes_.back().get());
   if (!scope_) scope_ = kept_scopes_.back().get();
   return *kept_scopes_.back();
@@ -66,7 +67,9 @@ bool Evaluator::should_join_paths() const {
   return has_kept_paths_apart_ && (has_met_a_limit_ || Trace::current().graph().size() > kMaxNodes);
 }
 
-Object Evaluator::run_program() { return run(unit().tree.body, nullptr).result(None{}, unit().is_python); }
+Object Evaluator::run_program() {
+  return run(unit().tree.body, nullptr).result(None{}, unit().is_python);
+}
 
 Ending Evaluator::run(Statements statements, const Rest* outer) {
   Ending ending;
@@ -93,27 +96,29 @@ Ending Evaluator::run_statement(const Statement& statement, const Rest& rest) {
   const DepthGuard guard(*this, statement.offset);
   Ending ending;
   std::visit(
-      Overloaded{[&](const syntax::Evaluate& lone) { discard(*lone.value); },
-                 [&](const syntax::Assign& assignment) {
-                   const Object value = evaluate_or_none(*assignment.value);
-                   for (const Expression* target : assignment.targets) assign(*target, value);
-                 },
-                 [&](const syntax::Augment& update) { augment(update); },
-                 [&](const syntax::Return& exit) {
-                   ending = Ending(exit.value ? evaluate_or_none(*exit.value) : None{});
-                 },
-                 [&](const syntax::Assert& assertion) {
-                   const Object value = evaluate_or_none(*assertion.condition);
-const Tensor holds = unit().is_python && !value.get<Tensor>() ? truth_of(value) : as<Tensor>({value, "a condition"});
-                   point_at(statement.offset);
-                   check(holds,
-                         assertion.message.empty() ? "this assertion failed" : assertion.message);
-                 },
-                 [&](const syntax::If& choice) { ending = run_if(statement, choice.arms, rest); },
-                 [&](const syntax::Loop& loop) { run_loop(statement, loop); },
-                 [&](const syntax::Import& import) { scope_->bind(import.name, Library{import.path}); },
-                 [](syntax::Jump) {},
-                 [&](const syntax::Def& def) { scope_->bind(def.name, define(def)); }},
+      Overloaded{
+          [&](const syntax::Evaluate& lone) { discard(*lone.value); },
+          [&](const syntax::Assign& assignment) {
+            const Object value = evaluate_or_none(*assignment.value);
+            for (const Expression* target : assignment.targets) assign(*target, value);
+          },
+          [&](const syntax::Augment& update) { augment(update); },
+          [&](const syntax::Return& exit) {
+            ending = Ending(exit.value ? evaluate_or_none(*exit.value) : None{});
+          },
+          [&](const syntax::Assert& assertion) {
+            const Object value = evaluate_or_none(*assertion.condition);
+            const Tensor holds = unit().is_python && !value.get<Tensor>()
+                                     ? truth_of(value)
+                                     : as<Tensor>({value, "a condition"});
+            point_at(statement.offset);
+            check(holds, assertion.message.empty() ? "this assertion failed" : assertion.message);
+          },
+          [&](const syntax::If& choice) { ending = run_if(statement, choice.arms, rest); },
+          [&](const syntax::Loop& loop) { run_loop(statement, loop); },
+          [&](const syntax::Import& import) { scope_->bind(import.name, Library{import.path}); },
+          [](syntax::Jump) {},
+          [&](const syntax::Def& def) { scope_->bind(def.name, define(def)); }},
       statement.form);
   return ending;
 }

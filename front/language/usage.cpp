@@ -49,7 +49,8 @@ void note_edit(const Expression& place, NameUses& uses) {
 const Expression* shuffled(const syntax::Postfix& postfix, const syntax::Trailer& trailer) {
   const auto* callee = std::get_if<syntax::Name>(&postfix.base->form);
   const bool shuffles = trailer.name == "shuffle" || (callee && callee->text == "shuffle");
-  const Expression* list = shuffles && !trailer.arguments.empty() ? trailer.arguments[0].value : nullptr;
+  const Expression* list =
+      shuffles && !trailer.arguments.empty() ? trailer.arguments[0].value : nullptr;
   return list && std::holds_alternative<syntax::Name>(list->form) ? list : nullptr;
 }
 
@@ -114,7 +115,8 @@ void Usage::read(const Expression* expression, NameUses& uses) {
             }
             for (const syntax::Trailer& trailer : postfix.trailers) {
               // x.f() may call the program's own f.
-              if (trailer.kind == syntax::Trailer::Kind::Method && !is_python_ && !is_first_builtin(trailer.name)) {
+              if (trailer.kind == syntax::Trailer::Kind::Method && !is_python_ &&
+                  !is_first_builtin(trailer.name)) {
                 uses.captured.insert(trailer.name);
               }
               if (const Expression* list = shuffled(postfix, trailer)) {
@@ -168,12 +170,12 @@ void Usage::add(const Statement& statement, NameUses& uses) {
                           const syntax::Name* name =
                               std::get_if<syntax::Name>(&augment.target->form);
                           if (name) uses.augmented.insert(name->text);
- note_edit(*augment.target, uses);
+                          note_edit(*augment.target, uses);
                         },
                         [&](const syntax::Import& import) { note_assignment(import.name, uses); },
-[&](const syntax::Def& def) {
-insert(uses.captured, outer_names(def, uses));
-uses.defines = true;
+                        [&](const syntax::Def& def) {
+                          insert(uses.captured, outer_names(def, uses));
+                          uses.defines = true;
                           note_assignment(def.name, uses);
                         },
                         [&](const auto& /*compound*/) {

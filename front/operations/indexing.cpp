@@ -237,7 +237,8 @@ Tensor Tensor::operator[](const std::vector<Index>& index) && {
 }
 
 void Tensor::set(const std::vector<Index>& index, const Tensor& value) const {
-  if (const std::optional<MaskedView> masked = masked_view(*this, index)) return masked->assign(value);
+  if (const std::optional<MaskedView> masked = masked_view(*this, index))
+    return masked->assign(value);
   const auto [view, gather] = split(*this, index);
   if (gather.axes.empty()) {
     write(view, value);

@@ -50,8 +50,8 @@ void MaskedView::assign(const Tensor& value) const {
     const int along = value.ndim() - 1 - after;
     Shape one = value.shape();
     one.begin()[along] = 1;
-    rows = take(concatenate({zeros(one, value.dtype()), value}, along), minimum(cumsum(flat), given),
-                along);
+    rows = take(concatenate({zeros(one, value.dtype()), value}, along),
+                minimum(cumsum(flat), given), along);
   }
   assign_in_place(reshape(broadcast_to(rows, flattened().shape()), elements.shape()));
 }
@@ -76,7 +76,9 @@ std::optional<MaskedView> masked_view(const Tensor& x, const std::vector<Index>&
   const auto last = std::find_if(index.rbegin(), index.rend(), is_tensor).base();
   for (auto entry = first; entry != last; ++entry) {
     if (entry != found && (!is_tensor(*entry) || std::get<Tensor>(*entry).ndim() > 0)) {
-      fail("a mask can stand only beside numbers and slices; index in two steps, as in x[mask][:, j]");
+      fail(
+          "a mask can stand only beside numbers and slices; index in two steps, as in x[mask][:, "
+          "j]");
     }
   }
   std::vector<Index> whole(index.begin(), found);
@@ -93,8 +95,8 @@ std::optional<MaskedView> masked_view(const Tensor& x, const std::vector<Index>&
   }
   const Shape shape = elements.shape();
   return MaskedView{
-      elements, broadcast_to(mask, Tensors(shape.begin() + axis, shape.begin() + axis + mask.ndim())),
-      axis};
+      elements,
+      broadcast_to(mask, Tensors(shape.begin() + axis, shape.begin() + axis + mask.ndim())), axis};
 }
 
 }  // namespace catenc::front

@@ -121,7 +121,8 @@ void Trace::guard_draw_order() { state_->guards_draw_order = true; }
 
 Value Trace::seed() const {
   const std::optional<std::uint64_t> fixed = options().const_seed;
-  return state_->own_stream.seed_or(fixed ? constant(DType::U64, *fixed) : leaf(Op::Seed, DType::U64));
+  return state_->own_stream.seed_or(fixed ? constant(DType::U64, *fixed)
+                                          : leaf(Op::Seed, DType::U64));
 }
 
 Value Trace::take_blocks(Value count) {

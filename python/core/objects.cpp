@@ -68,7 +68,8 @@ nb::object to_python(const front::Object& object) {
   if (const auto* tensor = object.get<Tensor>()) return nb::cast(*tensor, nb::rv_policy::copy);
   if (const auto* type = object.get<DType>()) return nb::cast(aasm::name(*type));
   if (object.get<front::None>()) return nb::none();
-  if (object.get<front::List>() && !front::is_selection(object)) return to_python(front::array_like(object));
+  if (object.get<front::List>() && !front::is_selection(object))
+    return to_python(front::array_like(object));
   if (!object.get<front::Tuple>()) return nb::cast(object, nb::rv_policy::copy);
   nb::list items;
   for (const front::Object& item : std::get<front::Tuple>(object).items()) {

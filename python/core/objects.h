@@ -10,7 +10,8 @@ namespace catenc::python {
 // A bool, an int or a float.
 front::Scalar to_scalar(nb::handle number);
 
-// A number, a tensor, the name of a type, None, Ellipsis, an Object, or a slice, tuple or list of those.
+// A number, a tensor, the name of a type, None, Ellipsis, an Object, or a slice, tuple or list of
+// those.
 front::Object to_object(nb::handle value);
 front::Objects to_objects(nb::handle values);
 front::Actuals to_actuals(nb::handle positional, const nb::dict& named);
