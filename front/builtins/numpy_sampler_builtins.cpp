@@ -103,9 +103,10 @@ Tensor choice_row(const Given& a, Size size, bool replace, const optional<Tensor
   return choice(as<Tensor>(a), size.value_or(Shape{}), replace, p, axis);
 }
 
-Object shuffle_row(const Given& x, int axis) {
-  shuffle(array_to_write(x), axis);
-  return None{};
+Tensor shuffle_row(const Given& given, int axis) {
+  Tensor x = array_to_write(given);
+  shuffle(x, axis);
+  return x;
 }
 
 Tensor permuted_row(const Tensor& x, optional<int> axis, const optional<Given>& out) {
@@ -256,7 +257,7 @@ std::vector<Builtin> numpy_samplers() {
      "\naxis: the axis to shuffle along; None shuffles all the elements."
      "\nout: an array of x's shape to fill and return, which may be x."},
     {"shuffle(x, axis=0)", shuffle_row,
-     "Puts the slices along the axis in a random order, in place, and gives None.\n"
+     "Puts the slices along the axis in a random order, in place.\n"
      "\nx: an array with at least one axis."
      "\naxis: the axis to shuffle along."},
   };

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "aasm/graph/operator_reducer.h"
 #include "front/algorithms/bisect.h"
 #include "front/samplers/distinct.h"
 #include "front/samplers/draw.h"
@@ -82,9 +83,12 @@ Tensor by_arrival(const Tensor& chances, Value count) {
   const Value rate = draw.of(chances) * 0x1p512;  // so that no time overflows
   const Value time = select(rate > 0, samplers::standard_exponential(draw.words()) / rate,
                             std::numeric_limits<double>::infinity());
-  const Value order = front::value_of(argsort(draw.result(time, DType::F64)));
-  const Value place = front::clamped(aasm::indices({count})[0], draw.shape()[0]);
-  return front::make_tensor(front::element_at(order, draw.shape(), {place}), {count});
+  // As a slice, so that only the first places are sorted.
+  const Tensor first =
+      argsort(draw.result(time, DType::F64))[Slice{{}, front::make_tensor(count, {}, true)}];
+  const Values& kept = front::shape_of(first);
+  const Value place = front::clamped(aasm::indices({count})[0], kept[0]);
+  return front::make_tensor(front::element_at(front::value_of(first), kept, {place}), {count});
 }
 
 Tensor chosen_indices(Value population, const Shape& size, bool replace,
@@ -122,6 +126,42 @@ Tensor shuffled_copy(std::string_view sampler, const Tensor& x, int axis) {
   require_axis(x, fmt::format("{}'s x", sampler), false);
   const Tensor order = permutation(x.shape()[front::axis_number(axis, x.shape().size())]);
   return picked_from(x, [&](const Tensor& items) { return take(items, order, axis); });
+}
+
+// A permutation for each row of random u64 keys: their ranks in a short row, and their argsort in a
+// long one. A rank is counted on its own, so the first cards of a deck cost little. The way that is
+// not taken gets rows of length 0.
+Value order_of_each_row(const Tensor& keys) {
+  constexpr std::int64_t kLongestRanked = 64;
+  const Values& shape = front::shape_of(keys);
+  const Value length = shape.back();
+  const Value is_short = front::simplified(length <= kLongestRanked);
+  const auto in_row = [](Value value, const Values& rows, const Values& index, Value place) {
+    Values there = index;
+    there.back() = place;
+    return front::element_at(value, rows, there);
+  };
+  const Values index = aasm::indices(shape);
+
+  const auto ranks = [&](Value count) {
+    // The place, in the low bits, breaks ties.
+    const Value key = (front::value_of(keys) & ~std::uint64_t{kLongestRanked - 1}) |
+                      cast(index.back(), DType::U64);
+    const Value other = aasm::axis(shape.size(), count);
+    const Value is_less = in_row(key, shape, index, other) < key;
+    const auto counter = aasm::operator_reducer(aasm::Op::Add, DType::Bool, DType::I32);
+    const Value rank = aasm::reduce(other, {is_less}, counter, aasm::Order::Sequential)[0];
+    return front::clamped(cast(rank, DType::I64), length);
+  };
+  if (front::is_true(is_short)) return ranks(length);
+  if (front::is_false(is_short)) return front::value_of(argsort(keys));
+
+  Values sorted = shape;
+  sorted.back() = front::as_extent(select(is_short, 0, length));
+  const Value key = front::element_at(front::value_of(keys), shape, aasm::indices(sorted));
+  const Value order = front::value_of(argsort(front::make_tensor(key, sorted)));
+  return select(is_short, ranks(front::as_extent(select(is_short, length, 0))),
+                in_row(order, sorted, index, front::clamped(index.back(), sorted.back())));
 }
 
 }  // namespace
@@ -179,10 +219,9 @@ Tensor permuted(Tensor x, std::optional<int> axis) {
     std::rotate(list.begin() + along, list.begin() + along + 1, list.end());
     return list;
   };
-  const Tensor keys = bits(moved_last(x.shape()), DType::U64);
+  const Value order = order_of_each_row(bits(moved_last(x.shape()), DType::U64));
   Values source = aasm::indices(shape);
-  source.begin()[along] =
-      front::element_at(front::value_of(argsort(keys)), moved_last(shape), moved_last(source));
+  source.begin()[along] = front::element_at(order, moved_last(shape), moved_last(source));
   const auto pick = [&](const Tensor& items) {
     return front::make_tensor(front::element_at(front::value_of(items), shape, source), shape);
   };

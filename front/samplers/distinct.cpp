@@ -1,6 +1,6 @@
-// Step t of the shuffle swaps place t with a partner from t on, and place t is then final. The
-// array is never made. Each place finds its own value instead, by following its partner back
-// through the earlier swaps: whatever step t left at its partner had been at place t.
+// Step t of the shuffle swaps place t with a partner from t on, and place t is then final. Three
+// methods give those same values. Only one makes the array. In the others each place follows its
+// partner back through the earlier swaps: whatever step t left at its partner had been at place t.
 #include "front/samplers/distinct.h"
 
 #include <limits>
@@ -18,6 +18,9 @@ namespace {
 // Up to this many, a count that is a constant needs no sort.
 constexpr aasm::Bits kMostSwapsUndone = 16;
 
+// The array is made if it is about this many times as long as the sample, or shorter.
+constexpr std::int64_t kSparsestArray = 4;
+
 Value item_of(const Tensor& vector, Value place) {
   const Values& shape = front::shape_of(vector);
   return front::element_at(front::value_of(vector), shape, {front::clamped(place, shape[0])});
@@ -31,6 +34,25 @@ Value undo_each_swap(const Tensor& partners, Value place, std::int64_t count) {
   return source;
 }
 
+// Makes the swaps, in an array of the whole population.
+Tensor make_each_swap(const Tensor& partners, Value population) {
+  const Tensor length = front::make_tensor(population, {}, true);
+  const Tensor items = arange(length);
+  const auto checked = [&](Value place) {
+    Tensor index = front::make_tensor(front::clamped(place, population));
+    front::record_bounds(index, 0, length);
+    return index;
+  };
+  loop(partners.size(), [&](const Tensor& step) {
+    const Tensor here = checked(front::value_of(step));
+    const Tensor there = checked(item_of(partners, front::value_of(step)));
+    const Tensor mine = items[here];
+    items.set({here}, items[there]);
+    items.set({there}, mine);
+  });
+  return items;
+}
+
 // A vector of -1, after each value in turn has been written at its place, which is below `length`.
 Tensor last_written(Value length, Value places, Value values, const Values& shape) {
   const Tensor target = front::make_tensor(front::i64(-1), {length});
@@ -41,8 +63,9 @@ Tensor last_written(Value length, Value places, Value values, const Values& shap
 }
 
 // Each place looks only at the steps that moved its value, which are few.
-Value follow_swaps(const Tensor& partners, Value place) {
+Tensor follow_swaps(const Tensor& partners) {
   const Values& shape = front::shape_of(partners);
+  const Value place = aasm::indices(shape)[0];
   const Value count = shape[0];
   const Value partner = front::value_of(partners);
 
@@ -63,8 +86,9 @@ Value follow_swaps(const Tensor& partners, Value place) {
     const Value next = item_of(filler, state[1]);
     return Values{next >= 0, select(next >= 0, next, state[1])};
   };
-  return aasm::loop_per_element(std::numeric_limits<std::int64_t>::max(),
-                                {first >= 0, select(first >= 0, first, partner)}, back)[1];
+  const Values start{first >= 0, select(first >= 0, first, partner)};
+  return front::make_tensor(
+      aasm::loop_per_element(std::numeric_limits<std::int64_t>::max(), start, back)[1], shape);
 }
 
 }  // namespace
@@ -76,10 +100,26 @@ Tensor distinct_indices(Value population, Value count) {
   const Tensor partners = draw.result(
       place + index_below(draw.words(), max(population - place, 1), is_wide), DType::I64);
   const aasm::Bits known = count.constant_value().value_or(kMostSwapsUndone + 1);
-  return draw.result(known <= kMostSwapsUndone
-                         ? undo_each_swap(partners, place, static_cast<std::int64_t>(known))
-                         : follow_swaps(partners, place),
-                     DType::I64);
+  if (known <= kMostSwapsUndone)
+    return draw.result(undo_each_swap(partners, place, static_cast<std::int64_t>(known)),
+                       DType::I64);
+  if (!aasm::known_before_launch(population)) return follow_swaps(partners);
+
+  // The sizes may be known only at the call, so the method that is not taken gets sizes of 0.
+  const Value is_dense = front::simplified(population / kSparsestArray <= count);
+  const auto partners_if = [&](Value taken) {
+    const Values shape{front::as_extent(select(taken, count, 0))};
+    return front::make_tensor(item_of(partners, aasm::indices(shape)[0]), shape);
+  };
+  const auto dense = [&] {
+    return item_of(
+        make_each_swap(partners_if(is_dense), front::as_extent(select(is_dense, population, 0))),
+        place);
+  };
+  if (front::is_false(is_dense)) return follow_swaps(partners);
+  if (front::is_true(is_dense)) return draw.result(dense(), DType::I64);
+  const Value sparse = item_of(follow_swaps(partners_if(~is_dense)), place);
+  return draw.result(select(is_dense, dense(), sparse), DType::I64);
 }
 
 }  // namespace catenc::samplers

@@ -42,6 +42,9 @@ def _word(what: str, value: SupportsIndex) -> int:
 class Generator(_Samplers):
     """A cipher, a seed and a counter of the blocks used so far. Each sampler is a method.
 
+    Those include all of numpy.random.Generator's but `bytes`, with its parameters. Reals are f32
+    unless `dtype=` or an array among the parameters says otherwise.
+
     A seed is an integer that is not negative, a SeedSequence, or a generator of NumPy's, which
     advances by 64 bits. Without one, the operating system gives it. Threads may share a generator:
     their calls take turns, and get disjoint draws. A copy or a pickle repeats the stream of its

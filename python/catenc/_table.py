@@ -17,6 +17,16 @@ def _group(title: str) -> list[str]:
 SAMPLERS = _group("Samplers")
 FILLS = _group("Filling in place")
 CONTROL = _group("Control flow")  # these take functions, so the package writes its own
+# The rows "Generator.NAME", by NAME: NumPy's samplers whose names mean something else here.
+NUMPY_FORMS = {
+    name.removeprefix("Generator."): name for name in BUILTINS if name.startswith("Generator.")
+}
+
+
+def forms(method: str) -> list[str]:
+    """The rows behind a method of Generator: catenc's own, NumPy's, or both in that order."""
+    own = [method] if method in SAMPLERS + FILLS else []
+    return [*own, NUMPY_FORMS[method]] if method in NUMPY_FORMS else own
 
 
 def _default(text: str) -> Any:

@@ -3,11 +3,12 @@
 PYTHONPATH=build/python build/python-env/bin/python scripts/generate/write_stubs.py
 """
 
+import textwrap
 from collections.abc import Iterator
 from inspect import Parameter
 from pathlib import Path
 
-from catenc import _table
+from catenc import _items, _table
 from catenc._tensor import BUILTINS, DType
 
 PACKAGE = Path(__file__).resolve().parents[2] / "python" / "catenc"
@@ -21,7 +22,7 @@ HEADER = """\
 PREAMBLE = """\
 import builtins
 from collections.abc import Sequence
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, Protocol, TypeAlias, TypeVar, overload
 
 from numpy.typing import NDArray
 
@@ -44,11 +45,18 @@ from catenc._tensor import Tensor
 
 # What is not named here is a tensor.
 PARAMETERS = {"dtype": "_Type", "axis": "_Axes", "axes": "_Axes", "ddof": "int"}
-PARAMETERS |= dict.fromkeys(("keepdims", "endpoint", "right", "x64"), "_Flag")
+PARAMETERS |= dict.fromkeys(("keepdims", "endpoint", "right", "x64", "replace", "shuffle"), "_Flag")
+# The parameters that differ from their namesakes.
+EXCEPTIONS = {("triangular", "right"): "_Operand"}
 # The functions whose axis may be None, though that is not its default.
 TAKE_NO_AXIS = {"sort", "argsort", "concatenate", "take_along_axis", "transpose"}
 RESULTS = {"ndim": "int", "dtype": "DType"}
 RESULTS |= dict.fromkeys(("shape", "histogram", "threefry2x32", "philox4x32"), "tuple[Tensor, ...]")
+
+
+def docstring(name: str, indent: str) -> str:
+    text = BUILTINS[name].doc
+    return textwrap.indent(f'"""{text}\n"""' if "\n" in text else f'"""{text}"""', indent)
 
 
 def declaration(name: str, result: str, first: str = "", skip: int = 0, indent: str = "") -> str:
@@ -58,16 +66,17 @@ def declaration(name: str, result: str, first: str = "", skip: int = 0, indent: 
         is_starred = parameter.kind is Parameter.VAR_POSITIONAL
         if parameter.kind is Parameter.KEYWORD_ONLY and not any("*" in item for item in items):
             items.append("*")
-        kind = PARAMETERS.get(parameter.name, "_Operand")
+        kind = "str" if isinstance(parameter.default, str) else "_Operand"
+        kind = EXCEPTIONS.get((name, parameter.name), PARAMETERS.get(parameter.name, kind))
         if name in TAKE_NO_AXIS and parameter.name in ("axis", "axes"):
             kind += " | None"
         if isinstance(parameter.default, DType):
             kind += " = ..."
         elif parameter.default is not Parameter.empty:
-            kind += " | None = None" if parameter.default is None else f" = {parameter.default}"
+            kind += " | None = None" if parameter.default is None else f" = {parameter.default!r}"
         items.append(f"{'*' * is_starred}{parameter.name}: {kind}")
     head = f"def {name.rpartition('.')[2]}({', '.join(items)}) -> {result}:"
-    return f'{indent}{head}\n{indent}    """{BUILTINS[name].doc}"""'
+    return f"{indent}{head}\n{docstring(name, indent + '    ')}"
 
 
 def functions(prefix: str) -> Iterator[str]:
@@ -93,8 +102,18 @@ def classes() -> Iterator[str]:
     for name in _table.FILLS:
         yield declaration(name, "_Filled", "self, x: _Filled", 1, indent)
     yield "\nclass _Samplers(_Fills):"
-    for name in _table.SAMPLERS:
-        yield declaration(name, "NDArray[Any]", "self", 0, indent)
+    for method in dict.fromkeys([*_table.SAMPLERS, *_table.NUMPY_FORMS]):
+        forms = _table.forms(method)
+        for name in forms:
+            if len(forms) > 1:
+                yield f"{indent}@overload"
+            result = "None" if name == "shuffle" else "NDArray[Any]"
+            if name in _items.MOVERS:
+                items = next(iter(_table.signature(name).parameters))
+                result = "Any" if name == "choice" else result
+                yield declaration(name, result, f"self, {items}: Any", 1, indent)
+            else:
+                yield declaration(name, result, "self", 0, indent)
 
 
 def stubs() -> dict[str, str]:

@@ -32,6 +32,36 @@ SAMPLES = {
     "permutation": "6",
     "dropout": "x, 0.25",
     "stochastic_round": "x, f16",
+    "random": "5",
+    "standard_normal": "(2, 3), f64",
+    "standard_exponential": "5, method='inv'",
+    "standard_gamma": "0.5, 5",
+    "standard_cauchy": "5",
+    "standard_t": "3, 5",
+    "chisquare": "x",
+    "noncentral_chisquare": "0.5, x",
+    "noncentral_f": "3, 4, 2, 5",
+    "laplace": "1, 2, 5",
+    "logistic": "scale=x",
+    "lognormal": "size=5",
+    "pareto": "3, 5",
+    "rayleigh": "2, 5, f16",
+    "triangular": "0, x, 2",
+    "vonmises": "1, 4, 5",
+    "wald": "1, 2, 5",
+    "weibull": "1.5, 5",
+    "integers": "1, 6, 9, u8, endpoint=True",
+    "geometric": "0.3, 5",
+    "negative_binomial": "2.5, 0.3, 5",
+    "hypergeometric": "7, 9, 5, 5",
+    "logseries": "0.9, 5",
+    "zipf": "2, 5",
+    "dirichlet": "[1, 0.5, 2], 2",
+    "multinomial": "20, [0.1, 0.2, 0.7], 2",
+    "multivariate_hypergeometric": "[5, 9, 2], 6, 2, method='count'",
+    "multivariate_normal": "[0, 0.1], [[1, 0.3], [0.3, 2]], 3, 'raise', dtype=f64",
+    "choice": "x, 3, replace=False",
+    "permuted": "x, axis=0",
 }
 FILLS = {"rand_": "", "uniform_": "2, 3", "normal_": "std=3", "random_": "-2, 2", "bernoulli_": ""}
 
@@ -40,7 +70,7 @@ def call(name: str, arguments: str, x: Any) -> Any:
     return eval(f"Generator(7).{name}({arguments})", vars(ct) | {"x": x})
 
 
-@pytest.mark.parametrize("name", _table.SAMPLERS)
+@pytest.mark.parametrize("name", [name for name in _table.SAMPLERS if name != "shuffle"])
 def test_a_sampler_gives_what_the_language_gives(name: str) -> None:
     x = np.linspace(1, 2, 7, dtype=np.float32)
     assert_same(call(name, SAMPLES[name], x), language(f"y = x; {name}({SAMPLES[name]})", x=x))

@@ -30,8 +30,37 @@ TEST_CASE("C++ has the language's defaults and gives its bits") {
                             "empty(3).normal_(), jax.uniform(jax.split(jax.key(7))[1], 3)")));
 }
 
+TEST_CASE("C++ has NumPy's defaults too") {
+  const auto draws = [] {
+    const ct::Tensor x = ct::arange(9);
+    ct::shuffle(x);
+    const ct::Tensor p = ct::array({0.25, 0.75});
+    return ct::Tensors{x,
+                       ct::random(2),
+                       ct::standard_normal(),
+                       ct::laplace(),
+                       ct::lognormal(),
+                       ct::rayleigh(),
+                       ct::integers(1, 7, 3),
+                       ct::choice(x, 3),
+                       ct::choice(2, 2, false, p),
+                       ct::permuted(x),
+                       ct::multinomial(5, p),
+                       ct::multivariate_normal(p, ct::ones({2, 2}))};
+  };
+  ct::Generator generator(0);
+  CHECK(exact_text(ct::jit(draws, on(ct::Backend::Interpreter))(generator)) ==
+        exact_text(
+            run_text("x = arange(9); shuffle(x); p = array([0.25, 0.75]); x, random(2), "
+                     "standard_normal(), laplace(), lognormal(), rayleigh(), integers(1, 7, 3), "
+                     "choice(x, 3), choice(2, 2, False, p), permuted(x), multinomial(5, p), "
+                     "multivariate_normal(p, ones((2, 2)))")));
+}
+
 TEST_CASE("two unnamed draws as parameters are refused, since compilers order them differently") {
   CHECK_THROWS_AS(ct::jit([] { return ct::normal(ct::randn(3), ct::rand(3)); })(), ct::Error);
+  CHECK_THROWS_AS(ct::jit([] { return ct::laplace(ct::randn(3), ct::rand(3)); })(), ct::Error);
+  CHECK_THROWS_AS(ct::jit([] { return ct::rayleigh(1, 3) + ct::choice(5, 3); })(), ct::Error);
   CHECK_THROWS_AS(ct::jit([] { return ct::empty(3).rand_() - ct::empty(3).rand_(); })(), ct::Error);
   CHECK_THROWS_AS(ct::jit([] { return ct::empty(3).normal_(ct::randn(3), ct::rand(3)); })(),
                   ct::Error);

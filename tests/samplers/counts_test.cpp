@@ -1,8 +1,9 @@
-// The rejection step of poisson and binomial, integrated over its proposals instead of sampled,
-// which shows errors that no affordable sample would.
+// The rejection step of poisson, binomial and hypergeometric, integrated over its proposals instead
+// of sampled, which shows errors that no affordable sample would.
 #include "front/samplers/counts.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <map>
@@ -138,6 +139,59 @@ TEST_CASE("the test in f32 is within a relative 2e-5 of the exact probability, a
     }
     CAPTURE(trials, p);
     CHECK(worst > 0);
+    CHECK(worst < 2e-5);
+  }
+}
+
+TEST_CASE("the hypergeometric hat covers every count, whose test is within a relative 2e-5") {
+  constexpr int kPoints = 600;
+  constexpr double kDeviations = 7;
+  aasm::Graph graph;
+  const auto input = [&](int k) {
+    return Value{&graph, graph.make(aasm::Op::Param, DType::F64, {}, k)};
+  };
+  const Value extent = aasm::constant(graph, DType::I64, kPoints);
+  const samplers::HypergeometricHat hat(input(0), input(1), input(2));
+  const Value count =
+      floor(fma(cast(aasm::axis(0, extent), DType::F64) - kPoints / 2, input(3), hat.centre));
+  aasm::Program program = test::program_of(count, {extent});
+  program.outputs.push_back({"", cast(hat.log_ratio(count), DType::F64).id, {extent.id}});
+  program.outputs.push_back(
+      {"", (max(count + 1 - hat.centre, hat.centre - count) / hat.reach).id, {extent.id}});
+  program.inputs = {{"marked"}, {"taken"}, {"total"}, {"stride"}};
+  const driver::Executable executable = driver::compile(program, {});
+
+  for (const auto& [marked, taken, total] : {std::array{65.0, 65.0, 130.0},
+                                             {65.0, 5e8, 1e9},
+                                             {180.0, 179.0, 1e3},
+                                             {5700.0, 5800.0, 1e6},
+                                             {1e3, 500.0, 3e3},
+                                             {1e6, 1e5, 1e9},
+                                             {999999999.0, 999999999.0, 1999999998.0}}) {
+    const auto exact_mass = [good = marked, bad = total - marked, sample = taken](double k) {
+      return exact::hypergeometric_mass(k, good, bad, sample);
+    };
+    const double at_mode = exact_mass(std::floor((marked + 1) * (taken + 1) / (total + 2)));
+    const double stride = std::ceil(kDeviations / at_mode / kPoints);
+    std::vector<test::Data> given;
+    for (const double x : {marked, taken, total, stride})
+      given.push_back({{std::bit_cast<aasm::Bits>(x)}, {}});
+    const auto outputs = test::run_with(executable, program, given).outputs;
+    double worst = 0;
+    double widest = 0;  // the greatest v that can be accepted, which must be at most 1
+    for (std::size_t point = 0; point < kPoints; ++point) {
+      const auto real = [&](std::size_t n) {
+        return std::bit_cast<double>(outputs[n].bits[point]);
+      };
+      const double ratio = exact_mass(real(0)) / at_mode;
+      widest = std::max(widest, real(2) * std::sqrt(ratio));
+      if (ratio == 0) CHECK_FALSE(real(1) > -100);
+      if (ratio > std::exp(-kDeviations * kDeviations / 2))
+        worst = std::max(worst, std::abs(std::exp(real(1)) / ratio - 1));
+    }
+    CAPTURE(marked, taken, total);
+    CHECK(widest > 0.9);
+    CHECK(widest <= 1);
     CHECK(worst < 2e-5);
   }
 }

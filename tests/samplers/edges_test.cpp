@@ -1,5 +1,7 @@
 // What the samplers give for the words at the ends of their range, and at awkward parameters.
+#include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <set>
 
 #include "draws.h"
@@ -49,8 +51,46 @@ TEST_CASE("all-zero and all-one words give finite values in range") {
       {"dropout(T(1), 0.5)", 0, 2},
       {"stochastic_round(f64(1.5), T)", 1.5, 1.5},
       {"categorical(T(array([-inf, 0, 0, -inf])))", 1, 2},
+      {"laplace(dtype=T)", -44.5, 44.5},
+      {"logistic(dtype=T)", -45.1, 45.1},
+      {"lognormal(dtype=T)", 1e-4, 9.5e3},
+      {"rayleigh(dtype=T)", 0, 9.5},
+      {"weibull(2, dtype=T)", 0, 6.72},
+      {"weibull(0, dtype=T)", 0, 0},
+      {"pareto(5, dtype=T)", 0, 8192},
+      {"triangular(1, 1, 3, dtype=T)", 1, 3},
+      {"triangular(-3, 0, 0, dtype=T)", -3, 0},
+      {"standard_t(8, dtype=T)", -790, 790},
+      {"wald(1, 1, dtype=T)", 0.01, 87},
+      {"vonmises(3, 0, dtype=T)", -3.141592653589793, 3.141592653589793},
+      {"chisquare(3, dtype=T)", 0, 200},
+      {"noncentral_chisquare(0.5, 3, dtype=T)", 0, 300},
+      {"noncentral_f(3, 30, 1, dtype=T)", 0, 1000},
+      {"dirichlet([1e-30, 0], dtype=T)[0]", 1, 1},
+      {"multivariate_normal([0, 5], [[1, 0], [0, 0]], dtype=T)[1]", 5, 5},
   };
   const Range integers[] = {
+      {"integers(-3, 3, endpoint=True)", -3, 3},
+      {"geometric(1)", 1, 1},
+      {"geometric(0.5)", 1, 66},
+      {"geometric(5e-324)", 0x1p63, 0x1p63},
+      {"logseries(0)", 1, 1},
+      {"logseries(1 - 2**-53)", 1, 4.1e17},
+      {"zipf(1 + 2**-52)", 1, 0x1p63},
+      {"zipf(1e300)", 1, 1},
+      {"negative_binomial(3, 1)", 0, 0},
+      {"hypergeometric(0, 0, 0)", 0, 0},
+      {"hypergeometric(3, 5, 8)", 3, 3},
+      {"hypergeometric(7, 3, 5)", 2, 5},
+      {"hypergeometric(999999999, 999999999, 64)", 0, 64},
+      {"hypergeometric(250000, 999999999, 127000)", 0, 85},
+      {"multinomial(9, [0, 1, 0])[1]", 9, 9},
+      {"multivariate_hypergeometric([0, 4, 0], 3)[1]", 3, 3},
+      {"choice(7)", 0, 6},
+      {"choice(2**32)", 0, 0x1p32 - 1},
+      {"choice(10**15, replace=False)", 0, 1e15 - 1},
+      {"choice(4, p=[0, 0.5, 0.5, 0])", 1, 2},
+      {"choice(3, replace=False, p=[0, 1, 0])", 1, 1},
       {"bernoulli(0)", 0, 0},
       {"bernoulli(1)", 1, 1},
       {"bernoulli(f32(1))", 1, 1},
@@ -99,6 +139,61 @@ TEST_CASE("the quantiles are accurate at both ends, and so reach as far as the w
       CHECK(from_words("exponential" + type, ~word) == near(-std::log(p)));
       CHECK(from_words("gumbel" + type, word) == close(-std::log(-std::log(p))));
       CHECK(from_words("gumbel" + type, ~word) == close(-std::log(-std::log1p(-p))));
+    }
+  }
+}
+
+TEST_CASE("NumPy's closed forms are accurate at both ends too") {
+  for (const int width : {32, 64}) {
+    const std::string type = "dtype=f" + std::to_string(width) + ")";
+    const double tolerance = width == 32 ? 1e-6 : 1e-14;
+    for (int shift = 1; shift <= width; shift += shift < 4 ? 1 : 4) {
+      const uint64_t word = (0xD1B54A32D192ED03 >> (64 - width)) >> (shift - 1) >> 1;
+      const long double p = std::ldexp(static_cast<long double>(word) + 0.5L, -width);
+      for (const bool is_upper : {false, true}) {
+        CAPTURE(width, word, is_upper);
+        const long double log_u = is_upper ? std::log1p(-p) : std::log(p);
+        const long double e = is_upper ? -std::log(p) : -std::log1p(-p);
+        const int sign = is_upper ? -1 : 1;
+        // The error is relative to `size`, which by default is the value.
+        const auto check = [&](const std::string& text, long double exact, long double size = 0) {
+          CAPTURE(text);
+          const long double error = from_words(text + type, is_upper ? ~word : word) - exact;
+          CHECK(std::abs(error) <= tolerance * std::max(std::abs(exact), size));
+        };
+        const auto check_exp = [&](const std::string& text, long double exact, long double power) {
+          check(text, exact, exact * std::abs(power));
+        };
+        check("laplace(", sign * std::log(2 * p), 1);
+        check("logistic(", log_u + e, 1);
+        check("standard_cauchy(", -sign / std::tan(std::numbers::pi_v<long double> * p));
+        check("rayleigh(", std::sqrt(2 * e));
+        check("triangular(0, 1, 2, ", is_upper ? 2 - std::sqrt(2 * p) : std::sqrt(2 * p));
+        check_exp("weibull(1.5, ", std::pow(e, 1 / 1.5L), std::log(e) / 1.5);
+        check_exp("pareto(1.5, ", std::expm1(e / 1.5), e / 1.5);
+      }
+    }
+  }
+}
+
+TEST_CASE("no valid parameters give NaN or leave the range, however small or large they are") {
+  const std::pair<std::string, std::string> types[] = {
+      {"f32", "[1e-45, 1e-38, 1e-20, 1e-3, 1, 1.0000002, 1e3, 1e19, 1e30, 3.4e38]"},
+      {"f64", "[5e-324, 1e-308, 1e-160, 1e-3, 1, 1.0000000000000002, 1e3, 1e19, 1e160, 1.7e308]"}};
+  for (const auto& [type, values] : types) {
+    const std::string start =
+        "c = array(" + values + ", " + type +
+        "); b = c[:, None]; a = b[:, None]; n = (2, 10, 10, 1); m = (1, 10, 10, 10); ";
+    for (const std::string test :
+         {"weibull(a, n) >= 0", "pareto(a, n) >= 0", "rayleigh(a, n) >= 0", "chisquare(a, n) >= 0",
+          "lognormal(-a, b, n) >= 0", "abs(laplace(a, b, n)) >= 0", "abs(standard_t(a, n)) >= 0",
+          "wald(a, b, n) >= 0", "abs(f64(vonmises(a, b, n))) <= pi",
+          "triangular(0, a / 2, a, n) <= a", "noncentral_chisquare(a, b, n) >= 0",
+          "noncentral_f(a, b, c, m) >= 0", "noncentral_f(a, b, 0, n) >= 0",
+          "abs(dirichlet(stack([a + 0 * b * c, b + 0 * a * c, c + 0 * a * b], -1), m).sum(axis=-1) "
+          "- 1) < 1e-6"}) {
+      CAPTURE(type, test);
+      CHECK(numbers_of(start + "all(" + test + ")") == Reals{1});
     }
   }
 }

@@ -1,13 +1,10 @@
 // Every sampler against its exact distribution. Each case also runs the sampler with slightly wrong
 // parameters, which the same test must reject.
-#include "fit.h"
-
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <limits>
 
-#include "aasm/graph/types.h"
+#include "check_fit.h"
 #include "draws.h"
 #include "exact.h"
 #include "support/catch.h"
@@ -19,58 +16,8 @@ namespace {
 
 constexpr double kInf = std::numeric_limits<double>::infinity();
 
-// The distribution function, given the parameters.
-using Law = std::function<double(long double x, const Reals& parameters)>;
-
-struct Case {
-  Reals right;
-  Reals wrong;
-};
-
-// CATENC_FIT_SAMPLES asks for a longer and so stricter run.
-std::int64_t sample_size() {
-  const char* asked = std::getenv("CATENC_FIT_SAMPLES");
-  return asked != nullptr ? std::llround(std::strtod(asked, nullptr)) : 200'000;
-}
-
-// The reals that round to x or below end here.
-long double upper_edge(double x, DType type, bool rounds_down) {
-  if (!aasm::is_float(type)) return x;
-  const aasm::Bits bits = aasm::from_double(type, x + 0.0);
-  const long double next = aasm::to_double(type, x < 0 ? bits - 1 : bits + 1);
-  return rounds_down ? next : (x + next) / 2;
-}
-
-// The text draws `n` values, with parameters named a, b, c and d.
-void check_fit(const std::string& text, const Law& law, const std::vector<Case>& cases,
-               bool rounds_down = false) {
-  const Program program = compile(text);
-  Generator generator(2026);
-  for (const Case& each : cases) {
-    const auto p_value = [&](const Reals& parameters) {
-      std::vector<Argument> arguments{arg("n", sample_size())};
-      for (std::size_t k = 0; k < parameters.size(); ++k) {
-        arguments.push_back(arg(std::string(1, "abcd"[k]), parameters[k]));
-      }
-      const Array sample = program.call(generator, arguments);
-      return fit(sample.to_vector<double>(), [&](double x) {
-        return law(upper_edge(x, sample.dtype(), rounds_down), each.right);
-      });
-    };
-    CAPTURE(text, each.right, each.wrong);
-    CHECK(p_value(each.right) > 1e-4);
-    CHECK(p_value(each.wrong) < 1e-7);
-  }
-}
-
-double share(long double part, long double all) {
-  return static_cast<double>(std::clamp(part / all, 0.0L, 1.0L));
-}
-
 double uniform_reals(long double x, const Reals& p) { return share(x - p[0], p[1] - p[0]); }
-double uniform_integers(long double x, const Reals& p) { return share(x + 1 - p[0], p[1] - p[0]); }
 
-const std::vector<std::string> kWide{"f32", "f64"};
 const std::vector<std::string> kFloats{"f16", "bf16", "f32", "f64"};
 
 }  // namespace

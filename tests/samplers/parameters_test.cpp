@@ -45,6 +45,50 @@ const std::vector<Invalid> kInvalid{
     {"randint(p, 3, dtype=u64)", "u64 does not hold", 0, {-1}},
     {"randint(0, p, dtype=bf16)", "bf16 does not hold", 257, {258}},
     {"categorical(zeros(3) + p)", "categorical's logits", 1, {kNan, kInfinity}},
+    {"standard_gamma(p)", "gamma's shape", 0, {-1, kNan}},
+    {"standard_t(p)", "standard_t's df", 1, {0, kNan, kInfinity}},
+    {"chisquare(p)", "chisquare's df", 1, {0, kNan, kInfinity}},
+    {"noncentral_chisquare(p, 1)", "noncentral_chisquare's df", 1, {0, kNan}},
+    {"noncentral_chisquare(1, p)", "noncentral_chisquare's nonc", 0, {-1, kInfinity}},
+    {"noncentral_f(p, 1, 1)", "noncentral_f's dfnum", 1, {0, kNan}},
+    {"noncentral_f(1, p, 1)", "noncentral_f's dfden", 1, {0, kInfinity}},
+    {"noncentral_f(1, 1, p)", "noncentral_f's nonc", 0, {-1, kNan}},
+    {"laplace(p)", "laplace's loc", -1, {kNan, kInfinity}},
+    {"laplace(0, p)", "laplace's scale", 0, {-1, kNan}},
+    {"logistic(0, p)", "logistic's scale", 0, {-1, kInfinity}},
+    {"lognormal(p)", "lognormal's mean", -1, {kNan, kInfinity}},
+    {"lognormal(0, p)", "lognormal's sigma", 0, {-1, kNan}},
+    {"pareto(p)", "pareto's a", 1, {0, kNan}},
+    {"rayleigh(p)", "rayleigh's scale", 0, {-1, kNan}},
+    {"weibull(p)", "weibull's a", 0, {-1, kNan}},
+    {"triangular(0, p, 1)", "left <= mode <= right", 1, {-0.1, 1.1}},
+    {"triangular(1, 1, p)", "a width above 0", 2, {1}},
+    {"triangular(-1e308, 0, p, dtype=f64)", "a width above 0 and finite", 1, {1e308}},
+    {"vonmises(p, 1)", "vonmises's mu", 9, {kNan, kInfinity}},
+    {"vonmises(0, p)", "vonmises's kappa", 0, {-1, kNan}},
+    {"wald(p, 1)", "wald's mean", 1, {0, kNan}},
+    {"wald(1, p)", "wald's scale", 1, {0, kInfinity}},
+    {"integers(2, p)", "holds no integer", 3, {2}},
+    {"integers(2, p, endpoint=True)", "holds no integer", 2, {1}},
+    {"integers(0, p, dtype=u8, endpoint=True)", "u8 does not hold", 255, {256}},
+    {"integers(p)", "integers' high", 3, {2.5, kNan}},
+    {"geometric(p)", "geometric's p", 1, {0, 1.1, kNan}},
+    {"logseries(p)", "logseries' p", 0, {1, -0.1, kNan}},
+    {"zipf(p)", "zipf's a", 1.1, {1, kNan, kInfinity}},
+    {"negative_binomial(p, 0.5)", "negative_binomial's n", 0.5, {0, kNan, kInfinity}},
+    {"negative_binomial(1, p)", "negative_binomial's p", 1, {0, 1.1, kNan}},
+    {"negative_binomial(1, p)", "could pass 2**62", 1e-17, {1e-18}},
+    {"hypergeometric(p, 5, 2)", "hypergeometric's ngood", 0, {-1, 0.5, 1e9, kNan}},
+    {"hypergeometric(5, p, 2)", "hypergeometric's nbad", 0, {-1, 0.5, 1e9, kNan}},
+    {"hypergeometric(5, 5, p)", "hypergeometric's nsample", 10, {-1, 0.5, 11, kNan}},
+    {"dirichlet(zeros(3) + p)", "dirichlet's alpha", 1, {-1, kNan, kInfinity}},
+    {"multinomial(p, [0.5, 0.5])", "multinomial's n", 0, {-1, 0.5, kNan}},
+    {"multinomial(3, zeros(3) + p)", "multinomial's pvals", 0.5, {-0.1, 0.6, kNan}},
+    {"multivariate_hypergeometric(zeros(3) + p, 2)", "colors", 1, {-1, 0.5, 1e9, kNan}},
+    {"multivariate_hypergeometric([1, 2], p)", "multivariate_hypergeometric", 3, {-1, 0.5, 4}},
+    {"multivariate_normal(zeros(3) + p, ones((3, 3)))", "normal's mean", 1, {kNan, kInfinity}},
+    {"multivariate_normal(zeros(3), ones((3, 3)) * p)", "normal's cov", 1, {-1, kInfinity, kNan}},
+    {"choice(3, p=(zeros(3) + p) / 3)", "choice's p", 1, {-1, 1.01, kNan}},
 };
 
 }  // namespace
@@ -64,7 +108,8 @@ TEST_CASE("an invalid parameter is an error, as a scalar or inside a tensor") {
 TEST_CASE("compiled rejection loops end on invalid parameters, and leave the generator alone") {
   for (const std::string text :
        {"gamma(f32(p))", "beta(f32(p), 1)", "poisson(p)", "binomial(1000, p)",
-        "truncated_normal(4, 5, std=p)", "categorical(p)"}) {
+        "truncated_normal(4, 5, std=p)", "categorical(p)", "zipf(p)", "vonmises(0, p)",
+        "hypergeometric(p, 500, 400)", "choice(1000, 20, False, p)"}) {
     const Program program = compile(text);
     for (const double p : {kNan, kInfinity, -kInfinity}) {
       CAPTURE(text, p);
