@@ -126,13 +126,15 @@ Matrix product(const Matrix& a, const Matrix& b) {
 }
 
 Matrix column_products(const Matrix& a, const Matrix& b) {
-  const auto total = [&](Value i, Value j) {
-    return sum_of_products(
-        a.rows, [&](Value k) { return a(k, i); }, [&](Value k) { return b(k, j); },
-        aasm::Order::Strided);
-  };
   const std::optional<Values> left = spelled_out(a.columns);
   const std::optional<Values> right = spelled_out(b.columns);
+  const Matrix first = left && right ? a : shared(a);
+  const Matrix second = left && right ? b : shared(b);
+  const auto total = [&](Value i, Value j) {
+    return sum_of_products(
+        a.rows, [&](Value k) { return first(k, i); }, [&](Value k) { return second(k, j); },
+        aasm::Order::Strided);
+  };
   if (!left || !right) return shared({a.columns, b.columns, total});
   return shared({a.columns, b.columns, [&](Value i, Value j) {
                    return chosen_by(i, *left, [&](Value p) {

@@ -1,4 +1,5 @@
 """NumPy's functions of whole arrays: each line runs in NumPy and in catenc, and must agree."""
+# ruff: noqa: E501 (each line of a table is one program)
 
 import re
 from types import SimpleNamespace

@@ -152,6 +152,48 @@ def test_a_matrix_that_is_only_badly_scaled_or_conditioned_is_solved():
     np.testing.assert_allclose(CHOLESKY(a=hilbert), np.linalg.cholesky(hilbert), rtol=1e-3)
 
 
+def exact_covariance(x, y):
+    return ((x - x.mean()) * (y - y.mean())).sum() / (len(x) - 1)
+
+
+def exact_line(x, y):
+    low, high = np.sort(x[:2])
+    return y[0] + (np.clip(x, low, high) - low) * (y[1] - y[0]) / (high - low)
+
+
+@pytest.mark.skipif(np.finfo(np.longdouble).nmant < 63, reason="needs a long double")
+@pytest.mark.parametrize(
+    ("text", "exact", "bound"),
+    [
+        ("dot(x, y)", lambda x, y: (x * y).sum(), 3),
+        ("norm(x)", lambda x, y: np.sqrt((x * x).sum()), 2),
+        ("average(x, weights=y)", lambda x, y: (x * y).sum() / y.sum(), 4),
+        ("percentile(x, 95)", lambda x, y: np.percentile(x, 95), 1),
+        ("interp(x, sort(x[:2]), y[:2])", exact_line, 2),
+        ("cov(x, y)[0, 1]", exact_covariance, 30),
+        (
+            "corrcoef(x, y)[0, 1]",
+            lambda x, y: exact_covariance(x, y) / x.std(ddof=1) / y.std(ddof=1),
+            30,
+        ),
+    ],
+)
+def test_sums_are_accurate_far_from_zero(text, exact, bound):
+    """With -s, this prints the last table of docs/linalg.md."""
+    program = ct.compile(f"def main(x, y):\n    return {text}")
+    worst = {np.float32: 0.0, np.float64: 0.0}
+    for seed in range(10):
+        z = np.random.default_rng(seed).normal(size=(2, 20_000))
+        for kind, before in worst.items():
+            x, y = (1000 + z[0]).astype(kind), (1000 + z[0] + z[1]).astype(kind)
+            found = program(x=x, y=y)
+            gap = np.abs(found - exact(x.astype(np.longdouble), y.astype(np.longdouble)))
+            worst[kind] = max(before, float(np.max(gap / np.spacing(found))))
+    print(text, *(f"{ulps:.1f}" for ulps in worst.values()))
+    assert worst[np.float32] < 1.5
+    assert worst[np.float64] < bound
+
+
 SINGULAR = "the matrix is singular"
 INDEFINITE = "cholesky: the matrix is not positive definite"
 NOT_FINITE = "the matrix holds a NaN or an infinity"
