@@ -36,7 +36,8 @@ Tensor repeat_by(Tensor a, const Given& repeats, optional<int> axis) {
 }
 
 // Without `copy` NumPy gives views that it warns against writing to, so a copy serves for both.
-Tensors grids_of(const Tensors& xi, bool /*copy*/, bool sparse, const Given& indexing) {
+Tensors grids_of(const Given& vectors, bool /*copy*/, bool sparse, const Given& indexing) {
+  const Tensors xi = each_operand(vectors);
   const bool in_order = is_second(indexing, "xy", "ij");
   if (!sparse) return meshgrid(xi, in_order);
   Tensors grids;
@@ -96,6 +97,11 @@ Tensor array_or_same(const Given& a, optional<DType> dtype) {
 
 Tensor ravel_in(Tensor a, const Given& order) {
   return catenc::ravel(is_second(order, "C", "F") ? transpose(a) : a);
+}
+
+Tensors each_operand(const Given& operands) {
+  const Tuple* tuple = operands.object.get<Tuple>();
+  return tuple && tuple->is_list() ? Tensors{as<Tensor>(operands)} : as<Tensors>(operands);
 }
 
 // clang-format off

@@ -24,4 +24,7 @@ Tensor array_or_same(const Given& a, std::optional<DType> dtype = {});
 // `ravel` in NumPy's order 'C' or 'F'.
 Tensor ravel_in(Tensor a, const Given& order);
 
+// The tensors that a starred parameter was given, where a list that comes alone is one of them.
+Tensors each_operand(const Given& operands);
+
 }  // namespace catenc::front

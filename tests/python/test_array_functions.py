@@ -59,6 +59,7 @@ CASES = {
         np.repeat(m, n), np.repeat(m, 2, -2), np.repeat(1.5, n), np.repeat(v, n - 3), np.repeat(z, 2, 0)
         np.repeat([5, 6], [n, 2]), np.repeat(m, [1, 0, n], 0), np.repeat(u, np.array([2, 1, 2]))
         *np.meshgrid(v, u), *np.meshgrid(v, u, [1, 2], indexing="ij"), *np.meshgrid(v, u, w, sparse=True)
+        *np.meshgrid([1, 2, 3]), np.einsum("ii", [[1, 2], [3, 4]])
         np.vstack([v, w]), np.vstack((m, s[0])), np.vstack([1, 2]), np.vstack([z, u])
         np.hstack([v, 1, u]), np.hstack([m, i]), np.hstack([t, t]), np.dstack([v, w]), np.dstack([t, t[..., 0]])
         np.column_stack([v, w]), np.column_stack([u, m]), np.column_stack([1, 2]), np.column_stack([i[0], s[0]])

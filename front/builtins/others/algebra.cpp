@@ -143,7 +143,7 @@ std::vector<Builtin> numpy_algebra() {
     {"np.trace(a, offset=0, axis1=0, axis2=1)", trace_along, "Its sum."},
     {"np.inner(a, b)", inner_product, "The sums of products along the last axis of each."},
     {"np.kron(a, b)", kronecker, "The Kronecker product: a copy of b times each element of a."},
-    {"np.einsum(subscripts, *operands, optimize=False)", +[](const std::string& text, const Tensors& operands, const Given& /*optimize*/) { return einsum(text, operands); }, "A sum of products in Einstein's notation, as one pass over all its letters."},
+    {"np.einsum(subscripts, *operands, optimize=False)", +[](const std::string& text, const Given& operands, const Given& /*optimize*/) { return einsum(text, each_operand(operands)); }, "A sum of products in Einstein's notation, as one pass over all its letters."},
     {"np.linalg.det(a)", determinant, "The determinant."},
     {"np.linalg.matrix_power(a, n)", matrix_power, "A matrix times itself. A negative n must be a constant."},
     {"np.vander(x, N=None, increasing=False)", vandermonde, "The powers of x as columns, the highest first."},
