@@ -3,6 +3,7 @@
 
 import re
 from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 import pytest
@@ -192,28 +193,27 @@ OURS.float32, OURS.int32 = ct.f32, ct.i32
 THEIRS = SimpleNamespace(**vars(np), flatten=np.ndarray.flatten)
 
 
-def evaluate(line, module, arrays):
+def evaluate(line: str, module: Any, arrays: dict[str, Any]) -> Any:
     *statements, last = line.strip().split("; ")
     names = {"np": module, **arrays}
     exec("\n".join(statements), names)
     return eval(f"({last},)", names)
 
 
-def compiled(lines, backend):
-    def function(v, w, u, m, s, t, f, i, g, e, z, n):
-        arrays = dict(zip(ARRAYS, (v, w, u, m, s, t, f, i, g, e, z, n), strict=True))
+def compiled(lines: list[str], backend: Any) -> Any:
+    def function(**arrays: Any) -> Any:
         return tuple(result for line in lines for result in evaluate(line, OURS, arrays))
 
     return ct.jit(function, float="f64", backend=backend)(**ARRAYS)
 
 
-def lines_of(text):
+def lines_of(text: str) -> list[str]:
     return [line.strip() for line in text.strip().splitlines()]
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize("line", [line for text in CASES.values() for line in lines_of(text)])
-def test_the_result_is_numpys(line):
+def test_the_result_is_numpys(line: str) -> None:
     expected = [np.asarray(each) for each in evaluate(line, THEIRS, ARRAYS)]
     for k, (ours, theirs) in enumerate(zip(compiled([line], "interp"), expected, strict=True)):
         assert (k, ours.dtype, ours.shape) == (k, theirs.dtype, theirs.shape)
@@ -222,8 +222,8 @@ def test_the_result_is_numpys(line):
 
 
 @pytest.mark.parametrize("topic", CASES)
-def test_machine_code_gives_the_interpreters_bits(topic):
-    def without_nan(results):
+def test_machine_code_gives_the_interpreters_bits(topic: str) -> None:
+    def without_nan(results: Any) -> Any:
         return tuple(np.nan_to_num(each, nan=123) for each in results)
 
     lines = lines_of(CASES[topic])
@@ -231,7 +231,7 @@ def test_machine_code_gives_the_interpreters_bits(topic):
 
 
 @pytest.mark.parametrize("row", lines_of(ERRORS))
-def test_bad_input_is_refused(row):
+def test_bad_input_is_refused(row: str) -> None:
     line, message = (part.strip() for part in row.split("|"))
     with pytest.raises(ct.Error, match=re.escape(message)):
         compiled([line], "interp")

@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 import pytest
@@ -17,7 +18,7 @@ INV = ct.compile("inv(a)")
 CHOLESKY = ct.compile("cholesky(a)")
 
 
-def exact_fit(a, b):
+def exact_fit(a: Any, b: Any) -> Any:
     """The normal equations in rational numbers."""
     columns = [[int(float(x) * 2**200) for x in column] for column in (*a.T, b)]
     rows = [
@@ -31,12 +32,12 @@ def exact_fit(a, b):
     return np.array([float(row[-1]) for row in rows])
 
 
-def error(found, exact):
+def error(found: Any, exact: Any) -> Any:
     return np.linalg.norm(found - exact) / np.linalg.norm(exact)
 
 
 @pytest.mark.parametrize("degree", [3, 5, 7, 9])
-def test_a_fit_loses_the_condition_number_and_not_its_square(degree):
+def test_a_fit_loses_the_condition_number_and_not_its_square(degree: int) -> None:
     """With -s, this prints the table of docs/linalg.md."""
     random = np.random.default_rng(degree)
     a = np.vander(random.uniform(0.5, 1, 2000), degree + 1)
@@ -46,13 +47,13 @@ def test_a_fit_loses_the_condition_number_and_not_its_square(degree):
     theirs, _, _, their_singular = np.linalg.lstsq(a, b)
     normal = np.linalg.solve(a.T @ a, a.T @ b)
     condition = np.linalg.cond(a)
-    print(degree, *(f"{e:.0e}" for e in (condition, *(error(y, exact) for y in (x, theirs, normal)))))
+    print(degree, f"{condition:.0e}", *(f"{error(y, exact):.0e}" for y in (x, theirs, normal)))
     assert error(x, exact) < 4 * condition * EPSILON
     assert rank == degree + 1
     np.testing.assert_allclose(singular, their_singular, rtol=4 * condition * EPSILON)
 
 
-def test_a_fit_in_f32_is_rounded_only_at_the_end():
+def test_a_fit_in_f32_is_rounded_only_at_the_end() -> None:
     random = np.random.default_rng(0)
     a = np.vander(random.uniform(0.5, 1, 9000), 4).astype(np.float32)
     b = random.normal(size=9000).astype(np.float32)
@@ -60,10 +61,10 @@ def test_a_fit_in_f32_is_rounded_only_at_the_end():
 
 
 @pytest.mark.parametrize("rows", [2, 5, 300])
-def test_a_matrix_of_any_rank_gets_numpys_shortest_solution(rows):
+def test_a_matrix_of_any_rank_gets_numpys_shortest_solution(rows: int) -> None:
     random = np.random.default_rng(rows)
     for _ in range(100):
-        columns = random.integers(2, 9)
+        columns = int(random.integers(2, 9))
         inner = random.integers(0, min(rows, columns) + 1)
         a = random.integers(-3, 4, (rows, inner)) @ random.normal(size=(inner, columns))
         a *= 10.0 ** random.integers(-2, 3, columns)
@@ -77,7 +78,7 @@ def test_a_matrix_of_any_rank_gets_numpys_shortest_solution(rows):
 
 
 @pytest.mark.parametrize("shape", [(0, 3), (3, 0), (1, 3), (3, 1)])
-def test_a_fit_with_one_row_or_column_or_none(shape):
+def test_a_fit_with_one_row_or_column_or_none(shape: tuple[int, int]) -> None:
     a, b = np.full(shape, 2.0), np.arange(1.0, 1 + shape[0])
     (x, _, rank, singular), theirs = LSTSQ(a=a, b=b), np.linalg.lstsq(a, b)
     np.testing.assert_allclose(x, theirs[0], strict=True)
@@ -85,7 +86,7 @@ def test_a_fit_with_one_row_or_column_or_none(shape):
     assert rank == theirs[2]
 
 
-def test_rcond_cuts_the_small_singular_values():
+def test_rcond_cuts_the_small_singular_values() -> None:
     program = ct.compile("lstsq(a, b, rcond)[::2]")
     a, b = np.diag([1, 1e-3, 1e-6]), np.ones(3)
     for rcond in (1e-2, 1e-5, -1.0):
@@ -95,7 +96,7 @@ def test_rcond_cuts_the_small_singular_values():
         assert rank == theirs[2]
 
 
-def test_each_fit_of_a_batch_has_the_bits_that_it_has_alone():
+def test_each_fit_of_a_batch_has_the_bits_that_it_has_alone() -> None:
     random = np.random.default_rng(1)
     a, b = random.normal(size=(3, 40, 4)), random.normal(size=(3, 40, 2))
     a[1, :, 3] = a[1, :, 0]
@@ -106,30 +107,31 @@ def test_each_fit_of_a_batch_has_the_bits_that_it_has_alone():
         assert_same(tuple(part[k] for part in together), alone)
 
 
-def test_constant_columns_give_the_bits_of_run_time_ones():
+def test_constant_columns_give_the_bits_of_run_time_ones() -> None:
     x = np.random.default_rng(2).random(9000)
     expected = LSTSQ(a=np.column_stack([x * 0 + 1, x, x * x]), b=np.sqrt(x))
     program = ct.compile("lstsq(column_stack([ones_like(x), x, x * x]), sqrt(x))")
     assert_same(program(x=x), expected)
 
 
-def test_covariances_take_one_pass_and_so_can_be_sharded():
+def test_covariances_take_one_pass_and_so_can_be_sharded() -> None:
     drawn = ct.compile("x = rand(n); cov(x, x * x)")
     shards = drawn.shards(2, n=9000, generator=ct.Generator(1))
-    assert_same(shards.combine([shard() for shard in shards]), drawn(n=9000, generator=ct.Generator(1)))
+    whole = drawn(n=9000, generator=ct.Generator(1))
+    assert_same(shards.combine([shard() for shard in shards]), whole)
 
 
 @pytest.mark.parametrize("size", [2, 10, 40])
-def test_solutions_and_factors_leave_only_rounding_error(size):
+def test_solutions_and_factors_leave_only_rounding_error(size: int) -> None:
     """With -s, this prints the backward errors of docs/linalg.md."""
     random = np.random.default_rng(size)
     a, b = random.normal(size=(50, size, size)), random.normal(size=(50, size, 1))
     positive = a @ a.mT
 
-    def norm(x):
+    def norm(x: Any) -> Any:
         return np.linalg.norm(x, axis=(1, 2))
 
-    def worst(x, inverse, lower):
+    def worst(x: Any, inverse: Any, lower: Any) -> Any:
         gaps = (
             norm(a @ x - b) / (norm(a) * norm(x)),
             norm(a @ inverse - np.eye(size)) / (norm(a) * norm(inverse)),
@@ -143,7 +145,7 @@ def test_solutions_and_factors_leave_only_rounding_error(size):
     assert ours.max() < 3
 
 
-def test_a_matrix_that_is_only_badly_scaled_or_conditioned_is_solved():
+def test_a_matrix_that_is_only_badly_scaled_or_conditioned_is_solved() -> None:
     scales = np.array([1e-100, 1, 1e100])
     a = np.array([[1.0, 2, 3], [4, 5, 6], [7, 8, 10]])
     np.testing.assert_allclose(INV(a=a * scales), np.linalg.inv(a) / scales[:, None])
@@ -152,11 +154,11 @@ def test_a_matrix_that_is_only_badly_scaled_or_conditioned_is_solved():
     np.testing.assert_allclose(CHOLESKY(a=hilbert), np.linalg.cholesky(hilbert), rtol=1e-3)
 
 
-def exact_covariance(x, y):
+def exact_covariance(x: Any, y: Any) -> Any:
     return ((x - x.mean()) * (y - y.mean())).sum() / (len(x) - 1)
 
 
-def exact_line(x, y):
+def exact_line(x: Any, y: Any) -> Any:
     low, high = np.sort(x[:2])
     return y[0] + (np.clip(x, low, high) - low) * (y[1] - y[0]) / (high - low)
 
@@ -178,7 +180,7 @@ def exact_line(x, y):
         ),
     ],
 )
-def test_sums_are_accurate_far_from_zero(text, exact, bound):
+def test_sums_are_accurate_far_from_zero(text: str, exact: Any, bound: float) -> None:
     """With -s, this prints the last table of docs/linalg.md."""
     program = ct.compile(f"def main(x, y):\n    return {text}")
     worst = {np.float32: 0.0, np.float64: 0.0}
@@ -220,12 +222,12 @@ NOT_FINITE = "the matrix holds a NaN or an infinity"
         ("for t in range(3):\n    a = inv(a) - eye(2)\na", np.eye(2), f"inv: {SINGULAR}"),
     ],
 )
-def test_a_bad_matrix_fails_the_call(text, a, message):
+def test_a_bad_matrix_fails_the_call(text: str, a: Any, message: str) -> None:
     with pytest.raises(ct.Error, match=re.escape(message)):
         ct.compile(text)(a=np.array(a, np.float64))
 
 
-def test_a_bad_matrix_on_the_side_not_taken_does_not():
+def test_a_bad_matrix_on_the_side_not_taken_does_not() -> None:
     program = ct.compile("inv(a) if a[0, 0] > 0 else a + 1")
     assert_same(program(a=np.zeros((2, 2))), np.ones((2, 2)))
 
@@ -234,9 +236,11 @@ AMERICAN = ct.compile((SOURCE / "examples/american_put.ctn").read_text())
 
 
 @pytest.mark.parametrize(("spot", "price"), [(36.0, 4.478), (40.0, 2.314), (44.0, 1.110)])
-def test_the_american_put_has_the_prices_of_longstaff_and_schwartz(spot, price):
+def test_the_american_put_has_the_prices_of_longstaff_and_schwartz(
+    spot: float, price: float
+) -> None:
     assert abs(AMERICAN(spot=spot, generator=ct.Generator(0))["price"] - price) < 0.03
 
 
-def test_a_put_that_is_never_in_the_money_is_worth_nothing():
+def test_a_put_that_is_never_in_the_money_is_worth_nothing() -> None:
     assert AMERICAN(spot=400.0, paths=1000)["price"] == 0
