@@ -60,6 +60,9 @@ struct Carry {
   NodeId init;
   NodeId next;
   NodeId result;  // its Var after the loop
+  // Nothing reads the result in a lane whose `go` has become false, so it need not stand still
+  // there.
+  bool runs_on = false;
 };
 
 // A task's part of a lanes loop begins at a multiple of this. No vector has more lanes.

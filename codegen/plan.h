@@ -195,6 +195,7 @@ struct Plan {
   // For the length of each tile or batch, which of the two it is.
   std::map<NodeId, std::string_view> part_lengths;
   SizeBounds bounds;
+  std::int64_t threads = 1;  // that it was made for
   std::vector<HostStep> steps;
   std::vector<std::string> remarks;  // on what will be slow
 

@@ -257,7 +257,7 @@ class StatementWriter {
       for (const Carry& carry : loop.carries) {
         std::size_t k = 0;
         for (const Ir& fresh : pieces_for(carry, carry.next)) {
-          const bool is_masked = masks > 0 && carry.next != carry.var;
+          const bool is_masked = masks > 0 && carry.next != carry.var && !carry.runs_on;
           next.push_back(is_masked ? out_.select(state[k++], fresh, state[next.size()]) : fresh);
         }
       }

@@ -38,6 +38,10 @@ class Builder {
   // A loop that carries a state, and returns the last. With `has_go` it ends once state[0] is
   // false.
   Values carrying(Value count, const Values& state, bool has_go, const CarryingBody& body);
+  // Of the loop that has just been written.
+  std::vector<Carry>& last_carries() {
+    return std::get<For>(current_->block.back().action).carries;
+  }
   // Loops with no state. `shared` is their For::shared. Inside a lanes loop, both are serial.
   void serial(Value count, const Body& body, std::optional<std::size_t> shared = {});
   void lanes(Value count, const Body& body, std::optional<std::size_t> shared = {},

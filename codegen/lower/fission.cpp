@@ -127,8 +127,12 @@ std::optional<Fission> split_at(const Graph& graph, const For& lanes, Block::con
   if (std::ranges::any_of(nodes, counts_apart) || std::ranges::any_of(later, counts_apart))
     return std::nullopt;
 
-  parts.for_loop = copied_values(graph, roots, lanes.step, made_from(graph, nodes, earlier),
-                                 made_from(graph, nodes, defined_in(middle)));
+  const std::set<NodeId> of_loop = made_from(graph, nodes, defined_in(middle));
+  parts.for_loop =
+      copied_values(graph, roots, lanes.step, made_from(graph, nodes, earlier), of_loop);
+  for (const NodeId id : of_loop) parts.step_cost += operation_cost(graph.op(id));
+  for (const Carry& carry : parts.loop.carries)
+    parts.is_read_after.push_back(std::ranges::binary_search(later, carry.result));
   return parts;
 }
 

@@ -15,7 +15,9 @@ struct Fission {
 
   // What the loop needs that differs between lanes, unless it follows cheaply from the lane's step.
   Nodes for_loop;
-  Nodes for_after;  // the Vars of `before`
+  Nodes for_after;                  // the Vars of `before`
+  std::vector<bool> is_read_after;  // for each of the loop's carries
+  int step_cost = 0;                // in operations
 };
 
 // Of the first such loop that the lanes loop can be split around. There must be no Let yet.

@@ -88,8 +88,9 @@ class Lowerer {
     Block body = out.take();
     if (target_.has_vectors && has_endless_loop(graph_, body)) {
       transform(body, [&](const Nodes& roots) { return fold(roots); });
-      for (const std::size_t k : refill_lanes(graph_, body, blueprint.locals, target_))
-        parallel[k] = {count_refill_tiles(parallel[k].count), 1};
+      for (const std::size_t k :
+           refill_lanes(graph_, body, blueprint.locals, target_, plan_.threads))
+        parallel[k] = {count_refill_tiles(parallel[k].count, plan_.threads), 1};
     }
     blueprint.body = optimise(std::move(body));
     share_loops(parallel, blueprint);

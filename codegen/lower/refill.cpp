@@ -16,15 +16,35 @@ namespace {
 
 using namespace aasm;
 
-// The steps between two refills. With more, lanes wait longer, and with fewer the refills cost
-// more. The two balance where the lanes wait for about kRefillCost steps each, so the pool adapts
-// to that.
+// A burst is the steps between two refills. In a long one the lanes that have ended wait, and with
+// short ones the refills cost more. The pool adapts it, so that the two cost the same.
 constexpr std::int64_t kFirstBurst = 4;
 constexpr std::int64_t kLongestBurst = 64;
-constexpr std::int64_t kRefillCost = 2;
+constexpr std::int64_t kRefillCost = 190;  // in vector operations, as a step's is
 
 // Of 32-bit lanes. The slots are one vector.
 constexpr int kPoolRegisters = 4;
+
+// A pool drains at the end of each tile, with most of its lanes idle. So a tile is as long as it
+// can be while each thread still gets a few, or at least one.
+constexpr std::int64_t kLongestRefillTile = 16384;
+constexpr std::int64_t kAmpleRefillTile = 2048;
+constexpr std::int64_t kRefillTilesPerThread = 4;
+
+Value refill_tile_length(Value elements, std::int64_t threads) {
+  if (threads == 1) return like(elements, kLongestRefillTile);
+  const Value share = elements / threads + 1;
+  const Value wanted = max(share / kRefillTilesPerThread, min(share, kAmpleRefillTile));
+  return min((wanted | (kGrain - 1)) + 1, kLongestRefillTile);
+}
+
+// Elements `number * span` and on, of which there are `length`, and never more than `room`.
+struct RefillTile {
+  Value number;
+  Value span;
+  Value length;
+  std::int64_t room;
+};
 
 enum SlotState : std::uint8_t { kEnded, kRunning, kFresh, kEmpty };
 
@@ -34,23 +54,22 @@ std::vector<DType> node_types(const Graph& graph, const Nodes& nodes) {
   return types;
 }
 
-// Writes the three parts for one tile: `length` elements, the first of which is `tile *
-// kRefillTile`.
+// Writes the three parts for one tile.
 class PoolWriter {
  public:
-  PoolWriter(Builder& out, const For& lanes, const Fission& parts, std::int64_t slots, Value tile,
-             Value length)
+  PoolWriter(Builder& out, const For& lanes, const Fission& parts, std::int64_t slots,
+             const RefillTile& tile)
       : out_(out),
         graph_(out.graph()),
         lanes_(lanes),
         parts_(parts),
         slots_(slots),
         tile_(tile),
-        length_(length),
+        length_(tile.length),
         results_(carried(&Carry::result)),
-        starts_(out, node_types(graph_, parts.for_loop), kRefillTile),
-        passed_(out, node_types(graph_, parts.for_after), kRefillTile),
-        lasts_(out, node_types(graph_, results_), kRefillTile),
+        starts_(out, node_types(graph_, parts.for_loop), tile.room),
+        passed_(out, node_types(graph_, parts.for_after), tile.room),
+        lasts_(out, node_types(graph_, results_), tile.room),
         slot_starts_(out, node_types(graph_, parts.for_loop), slots),
         slot_values_(out, node_types(graph_, results_), slots),
         slot_steps_(out.local(DType::I64, slots)),
@@ -90,7 +109,7 @@ class PoolWriter {
 
   [[nodiscard]] Rewrite at_place(Value place) const {
     Rewrite rewrite(graph_);
-    rewrite.set(lanes_.step, join(tile_, out_.index(kRefillTile), place).id);
+    rewrite.set(lanes_.step, join(tile_.number, tile_.span, place).id);
     return rewrite;
   }
 
@@ -132,8 +151,8 @@ class PoolWriter {
         lasts_.write(read_index(slot_paths_, slot), slot_values_.read(slot));
         start_path(slot, done + slots + k);
       });
-      const Value waited = ended * burst;
-      const Value next = select(waited < slots_ * kRefillCost, burst + 1, burst - 1);
+      const Value wasted = ended * burst * (parts_.step_cost / 2);
+      const Value next = select(wasted < slots_ * kRefillCost, burst + 1, burst - 1);
       return Values{done + ended < length_, done + ended, min(max(next, 1), kLongestBurst)};
     });
   }
@@ -176,6 +195,9 @@ class PoolWriter {
       stepped.push_back(own.back() + 1);
       return stepped;
     });
+    std::vector<Carry>& carries = out_.last_carries();
+    for (std::size_t k = 1; k < carries.size(); ++k)
+      carries[k].runs_on = k + 1 == carries.size() || !parts_.is_read_after[k];
     slot_values_.write(slot, {last.begin() + 1, last.end() - 1});
     out_.write(slot_steps_, slot, last.back());
     const Value stopped = select(state == int{kEmpty}, state, int{kEnded});
@@ -187,7 +209,7 @@ class PoolWriter {
   const For& lanes_;
   const Fission& parts_;
   std::int64_t slots_;
-  Value tile_;
+  RefillTile tile_;
   Value length_;
   Nodes results_;
 
@@ -207,11 +229,12 @@ class PoolWriter {
 
 class Refiller {
  public:
-  Refiller(Graph& graph, std::vector<Local>& locals, const Target& target)
+  Refiller(Graph& graph, std::vector<Local>& locals, const Target& target, std::int64_t threads)
       : graph_(graph),
         facts_(graph),
         locals_(locals),
-        slots_(kPoolRegisters * target.vector_bits / 32) {}
+        slots_(kPoolRegisters * target.vector_bits / 32),
+        threads_(threads) {}
 
   // It recurses once for each loop around, and for each endless loop of a lanes loop.
   void visit(Block& block) {
@@ -236,13 +259,16 @@ class Refiller {
         most > slots_ ? find_fission(graph_, lanes, locals_) : std::nullopt;
     if (!parts) return {};
     Builder out(graph_, locals_);
-    const auto write_tile = [&](Value tile) {
-      const Value length = part_length(count, tile, out.index(kRefillTile));
-      PoolWriter(out, lanes, *parts, slots_, tile, length).write();
+    const std::int64_t threads = lanes.shared ? threads_ : 1;
+    const Value span = refill_tile_length(count, threads);
+    const auto write_tile = [&](Value number) {
+      const RefillTile tile{number, span, part_length(count, number, span),
+                            std::min(most, kLongestRefillTile)};
+      PoolWriter(out, lanes, *parts, slots_, tile).write();
     };
     if (lanes.shared) tiled.insert(*lanes.shared);
-    if (lanes.shared || most > kRefillTile) {
-      out.serial(count_refill_tiles(count), write_tile, lanes.shared);
+    if (lanes.shared || most > kLongestRefillTile) {
+      out.serial(count_refill_tiles(count, threads), write_tile, lanes.shared);
     } else {
       write_tile(out.index(0));
     }
@@ -253,9 +279,14 @@ class Refiller {
   Facts facts_;
   std::vector<Local>& locals_;
   std::int64_t slots_;
+  std::int64_t threads_;
 };
 
 }  // namespace
+
+Value count_refill_tiles(Value elements, std::int64_t threads) {
+  return (elements - 1) / refill_tile_length(elements, threads) + 1;
+}
 
 bool has_endless_loop(const Graph& graph, const Block& block) {
   bool found = false;
@@ -267,8 +298,8 @@ bool has_endless_loop(const Graph& graph, const Block& block) {
 }
 
 std::set<std::size_t> refill_lanes(Graph& graph, Block& block, std::vector<Local>& locals,
-                                   const Target& target) {
-  Refiller refiller(graph, locals, target);
+                                   const Target& target, std::int64_t threads) {
+  Refiller refiller(graph, locals, target, threads);
   refiller.visit(block);
   return std::move(refiller.tiled);
 }

@@ -23,16 +23,13 @@
 
 namespace catenc::codegen {
 
-// A longer lanes loop is cut into tiles of so many elements.
-inline constexpr std::int64_t kRefillTile = 4096;
-inline aasm::Value count_refill_tiles(aasm::Value elements) {
-  return (elements + (kRefillTile - 1)) / kRefillTile;
-}
+// A long lanes loop is cut into tiles, and so is one that threads share. This is their number.
+aasm::Value count_refill_tiles(aasm::Value elements, std::int64_t threads);
 
 bool has_endless_loop(const aasm::Graph& graph, const Block& block);
 
 // The block must have no Let yet. Returns the shared loops that now count tiles.
 std::set<std::size_t> refill_lanes(aasm::Graph& graph, Block& block, std::vector<Local>& locals,
-                                   const Target& target);
+                                   const Target& target, std::int64_t threads);
 
 }  // namespace catenc::codegen

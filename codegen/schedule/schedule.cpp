@@ -69,7 +69,7 @@ Attempt plan_for(const aasm::Program& program, SizeHints& sizes, const Machine& 
   std::set<NodeId> untiled;
   for (int tries = 1;; ++tries) {
     const auto may_tile = [&](NodeId id) { return tries < kMostTries && !untiled.contains(id); };
-    Plan plan{.program = program};
+    Plan plan{.program = program, .threads = machine.threads};
     const StorageChoices storage = choose_storage(program, sizes, may_tile, long_bodies);
     Jobs jobs = cut_into_jobs(plan, storage, sizes);
     rematerialise(jobs, shared);

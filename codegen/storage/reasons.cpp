@@ -208,6 +208,12 @@ Verdict StorageRules::of_loop(NodeId result, const Uses& uses) const {
   if (in_kernel_loop(loop)) return {};
   if (measures.of(result).rank == 0) return {"a loop gives a scalar"};
   if (!is_read_once(demand)) return {"a loop's result is read more than once"};
+  // A reduction gives each thread whole chunks, and one chunk of long paths is much work.
+  if (is_endless(*program.graph, LoopNode(*program.graph, loop).step()) &&
+      measures.is_sealed_loop(loop) &&
+      !sizes.exceeds(program.graph->axes(result), kCachedElements)) {
+    return {"threads share its paths"};
+  }
   if (demand.length == Length::Short && measures.of(result).rank > 1)
     return if_it_fits(result, "its reader has few lanes", kManyElements);
   return to_gain_speed(result, demand);

@@ -6,7 +6,7 @@
 #include "aasm/graph/walk.h"
 #include "aasm/random/element_stream.h"
 #include "front/trace/trace.h"
-#include "front/vmap/paired_steps.h"
+#include "front/vmap/drawing_loops.h"
 #include "front/vmap/positions.h"
 
 namespace catenc::front {
@@ -151,8 +151,8 @@ class WordSharer {
 }  // namespace
 
 Nodes share_words(aasm::Graph& graph, aasm::NodeSpan roots, NodeId since) {
-  const Nodes paired = pair_steps(graph, roots, since);
-  return WordSharer(graph, paired, since).run(paired);
+  const Nodes aligned = align_steps(graph, roots, since);
+  return WordSharer(graph, aligned, since).run(aligned);
 }
 
 }  // namespace catenc::front

@@ -1,4 +1,4 @@
-#include "front/vmap/paired_steps.h"
+#include "front/vmap/drawing_loops.h"
 
 #include <algorithm>
 #include <unordered_set>
@@ -8,6 +8,7 @@
 #include "aasm/graph/walk.h"
 #include "aasm/random/element_stream.h"
 #include "front/trace/checks.h"
+#include "front/vmap/steady_steps.h"
 
 namespace catenc::front {
 namespace {
@@ -21,26 +22,37 @@ using aasm::Op;
 constexpr std::int64_t kMostPairedWords = 3;
 constexpr std::size_t kMostPairedNodes = 200;
 
-Nodes body_of(const aasm::Graph& graph, LoopNode loop) {
-  return reachable_while(graph, graph.operands(loop.id()),
-                         [&](NodeId id) { return graph.varies_with(id, loop.step()); });
-}
-
-bool is_worth_pairing(const aasm::Graph& graph, LoopNode loop, NodeId position,
-                      const StreamPosition& after) {
-  const Nodes body = body_of(graph, loop);
-  return after.starts_at(position) && after.most % 2 == 1 && after.most <= kMostPairedWords &&
-         body.size() <= kMostPairedNodes && std::ranges::none_of(body, [&](NodeId id) {
+bool is_worth_pairing(const aasm::Graph& graph, LoopNode loop, std::int64_t words) {
+  const Nodes body = reachable_while(graph, graph.operands(loop.id()),
+                                     [&](NodeId id) { return graph.varies_with(id, loop.step()); });
+  return words % 2 == 1 && words <= kMostPairedWords && body.size() <= kMostPairedNodes &&
+         std::ranges::none_of(body, [&](NodeId id) {
            const Op op = graph.op(id);
            return op == Op::Loop || op == Op::Axis || op == Op::Sort || op == Op::Scatter;
          });
 }
 
-// `words` is what a step adds to carry number `position`.
-NodeId paired(aasm::Graph& graph, LoopNode loop, std::size_t position, NodeId words) {
+// The loop with carry number `position` advancing by `words`, and a last one that ends as it did.
+Values steadied(LoopNode loop, std::size_t position, Value words) {
+  aasm::Graph& graph = *words.graph;
+  const Value step{&graph, loop.step()};
+  std::vector<aasm::Carry> carries;
+  for (const auto [carried, init, next] : loop.carries())
+    carries.push_back({{&graph, carried}, {&graph, init}, {&graph, next}});
+  const aasm::Carry old = carries[position];
+  const Values axes = values(graph, graph.axes(old.carried.id));
+  carries.push_back({aasm::carried(step, carries.size(), DType::U64, axes), old.init, old.next});
+  carries[position].next = old.carried + words;
+  return aasm::close_loop(step, carries);
+}
+
+// `words` is what a step adds to carry number `position`. A steady one need not end where the last
+// step leaves it.
+Values paired(LoopNode loop, std::size_t position, Value words, bool is_steady) {
+  aasm::Graph& graph = *words.graph;
   Nodes wanted;
   for (const aasm::LoopCarry carry : loop.carries()) wanted.push_back(carry.next);
-  wanted.push_back(words);
+  wanted.push_back(words.id);
   const Nodes body =
       reachable_while(graph, wanted, [&](NodeId id) { return graph.varies_with(id, loop.step()); });
   const auto take_step = [&](Value step, const Values& state) {
@@ -76,11 +88,25 @@ NodeId paired(aasm::Graph& graph, LoopNode loop, std::size_t position, NodeId wo
 
   std::vector<aasm::Carry> carries;
   for (std::size_t k = 0; k < state.size(); ++k) {
-    const Value next = k == position ? first[k] + select(goes_on, second.back(), 0)
-                                     : simplified(select(goes_on, second[k], first[k]));
+    const Value next = simplified(select(goes_on, second[k], first[k]));
     carries.push_back({state[k], {&graph, loop.carries()[k].init}, next});
   }
-  return aasm::ResultNode(aasm::close_loop(pair, carries)[0]).tuple();
+  carries[position].next = is_steady ? state[position] + simplified(words * 2)
+                                     : first[position] + select(goes_on, second.back(), 0);
+  return aasm::close_loop(pair, carries);
+}
+
+// The loop's results, or none if it stays as it is. A step draws `words`, which are at most `most`.
+Values aligned(LoopNode loop, std::size_t position, Value words, std::int64_t most) {
+  const std::optional<aasm::Bits> steady = steady_words(loop, words);
+  const bool pairs =
+      is_worth_pairing(*words.graph, loop, steady ? static_cast<std::int64_t>(*steady) : most);
+  if (!steady) return pairs ? paired(loop, position, words, false) : Values();
+  Values results = steadied(loop, position, like(words, *steady));
+  const LoopNode even(*words.graph, aasm::ResultNode(results[0]).tuple());
+  if (pairs) results = paired(even, position, like(words, *steady), true);
+  results[position] = results.back();
+  return results;
 }
 
 }  // namespace
@@ -102,26 +128,31 @@ std::unordered_map<NodeId, LoopNode> carried_positions(const aasm::Graph& graph,
   return found;
 }
 
-Nodes pair_steps(aasm::Graph& graph, aasm::NodeSpan roots, NodeId since) {
+Nodes align_steps(aasm::Graph& graph, aasm::NodeSpan roots, NodeId since) {
   const Nodes nodes = reachable_while(graph, roots, [&](NodeId id) { return id > since; });
   const StreamPositions positions(graph, nodes);
   const auto carried = carried_positions(graph, nodes, positions);
   aasm::Rewrite rewrite(graph);
+  std::unordered_map<NodeId, Values> results;  // of each loop
   for (const NodeId root : roots) rewrite.set(root, root);
   for (const NodeId id : nodes) {
     for (const NodeId operand : graph.operands(id)) {
       if (operand <= since) rewrite.set(operand, operand);
     }
     rewrite.set(id, rewrite.rebuilt(id).id);
+    if (const auto result = aasm::match<aasm::ResultNode>(graph, id)) {
+      const Values& own = results[result->tuple()];
+      if (!own.empty()) rewrite.set(id, own[result->member()].id);
+    }
     const auto loop = aasm::match<LoopNode>(graph, id);
     for (std::size_t k = 0; loop && k < loop->carries().size(); ++k) {
       const aasm::LoopCarry carry = loop->carries()[k];
       if (!carried.contains(carry.carried)) continue;
       const StreamPosition after = positions.of(carry.next);
-      if (!is_worth_pairing(graph, *loop, carry.carried, after)) continue;
+      if (!after.starts_at(carry.carried)) continue;
       Value words = constant(DType::U64, after.constant);
       for (const auto& [term, factor] : after.offset) words = words + Value{&graph, rewrite(term)};
-      rewrite.set(id, paired(graph, LoopNode(graph, rewrite(id)), k, words.id));
+      results[id] = aligned({graph, rewrite(id)}, k, words, after.most);
     }
   }
   return rewrite(roots);
