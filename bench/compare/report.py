@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from bench.compare.jobs import JOBS
 from bench.compare.peers import PEERS
 from bench.compare.turns import Row
-from bench.compare.workloads import ALL_JOBS, EXAMPLES, SCIENCES
+from bench.compare.workloads import ALL_JOBS, EXAMPLES, PATHS, SCIENCES
 
 MARK = "<!-- scripts/bench --publish writes the rest of this page. -->"
 TIMED = ("jobs", "workloads", "sizes", "threads")
@@ -153,6 +153,7 @@ def workloads(all_: list[Contest]) -> Iterator[str]:
     for caption, names in (
         ("The examples' workloads, on one core.", EXAMPLES),
         ("The programs from the sciences, on one core.", SCIENCES),
+        ("One path at a time with `vmap`, on one core.", PATHS),
     ):
         if not (group := [contest for contest in all_ if contest["catenc"]["job"] in names]):
             continue

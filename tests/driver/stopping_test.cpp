@@ -42,6 +42,7 @@ const std::vector<std::string> kLongLoops{
     "x = rand(3)\nfor s in range(n):\n  for t in range(minimum(n, 2)): x = x * 0.5 + 1\nx",
     "x = rand(3)\nfor t in range(n): x = roll(x, 1)\nx",
     "k = 1\nfor t in range(n): k = (k * 5 + 1) % 8\nassert k > 0\nrand(3) * k",
+    "def f(x):\n  while x < n: x += randint(0, 2)\n  return x\nvmap(f)(arange(300))",
 };
 
 // The interpreter refuses these, since it would store their n values.

@@ -130,6 +130,52 @@ TEST_CASE("gemm_inputs.ctn gives small integers in f16, batch last") {
         exact_text(run_text("f16(randn(8, 8, 3))")));
 }
 
+TEST_CASE("passage.ctn gives the exact mean and variance of the time to leave") {
+  const Results results = run_example("passage");
+  CHECK(number(results, "mean") == near(400, std::sqrt(106'400 / 1e5)));
+  // The time's kurtosis is below 9, an exponential's.
+  CHECK(number(results, "variance") == near(106'400, 106'400 * std::sqrt(8 / 1e5)));
+}
+
+TEST_CASE("photons.ctn agrees with the slab's integral equation") {
+  // Solved for the density of collisions in 2,000 layers, which differs from 1,000 by under 2e-6.
+  const Results results = run_example("photons");
+  CHECK(number(results, "reflected") == near_share(0.752353, 1e6));
+  CHECK(number(results, "transmitted") == near_share(0.014818, 1e6));
+  CHECK(number(results, "absorbed") == near_share(0.232828, 1e6));
+}
+
+TEST_CASE("epidemic.ctn agrees with the exact law of its chain of events") {
+  constexpr int kPeople = 1000;
+  for (const double r0 : {0.9, 1.5}) {
+    // The chance of passing through each number of infected, with `left` still susceptible.
+    std::vector<double> chance(kPeople + 2);
+    chance[1] = 1;
+    double size = 0;
+    double square = 0;
+    double duration = 0;
+    double small = 0;
+    for (int left = kPeople - 1; left >= 0; --left) {
+      std::vector<double> next(chance.size());
+      const double rate = r0 * left / kPeople + 1;
+      for (std::size_t infected = kPeople; infected > 0; --infected) {
+        duration += chance[infected] / (rate * static_cast<double>(infected));
+        chance[infected - 1] += chance[infected] / rate;
+        next[infected + 1] = chance[infected] * (1 - 1 / rate);
+      }
+      const double ill = kPeople - left;
+      size += chance[0] * ill;
+      square += chance[0] * ill * ill;
+      small += ill < 100 ? chance[0] : 0;
+      chance = next;
+    }
+    const Results results = run_example("epidemic", {arg("r0", r0)});
+    CHECK(number(results, "size") == near(size, std::sqrt((square - size * size) / 1e5)));
+    CHECK(number(results, "duration") == near(duration, 2 * duration / std::sqrt(1e5)));
+    CHECK(results["sizes"].at<double>({0}) / 1e5 == near_share(small, 1e5));
+  }
+}
+
 TEST_CASE("fill.ctn equals rand(3, 4, 5)") {
   CHECK(outcome_of(example("fill"), {}, on(Backend::Llvm)) == outcome_of("rand(3, 4, 5)"));
 }
@@ -148,6 +194,8 @@ TEST_CASE("every example has the same bits on every back end and number of threa
       {"sample_tokens", {}},
       {"init_layer", {arg("fan_in", 33), arg("fan_out", 65)}},
       {"gemm_inputs", {arg("l", 3), arg("m", 17)}},
+      {"american_put", {arg("paths", 301), arg("steps", 4)}},
+      {"photons", {arg("paths", 301), arg("depth", 2.0)}},
       {"passage", {arg("paths", 301), arg("limit", 5)}},
       {"epidemic", {arg("paths", 301), arg("people", 30)}},
       {"fill", {}}};

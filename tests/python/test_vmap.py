@@ -113,10 +113,11 @@ def f(most):
         if u < 0.3:
             continue
         if u > 0.95:
-            return -t, rand()
+            return rand() - f32(t)
         total += rand()
-    return 100, total
-def main(n): return vmap(f, n)(11)
+    return total
+def g(most): return f(most), rand()
+def main(n): return vmap(g, n)(11)
 """,
     "counts of its own, and a shared array": """
 def main(n):

@@ -94,6 +94,23 @@ TEST_CASE("shards combine into the bits and the counter of the whole call") {
   }
 }
 
+TEST_CASE("the examples that take one path at a time are sharded") {
+  const std::string name = GENERATE("photons", "epidemic", "passage");
+  const auto program = read(read_file(source_path("examples/" + name + ".ctn")));
+  const std::string expected = whole(*program, {arg("paths", 13'001)});
+  REQUIRE_THAT(expected, !has("error"));
+  CHECK(in_shards(*program, {arg("paths", 13'001)}, 3) == expected);
+}
+
+TEST_CASE("a vmap whose elements carry a small vector is sharded") {
+  const auto program = read(
+      "def f(p):\n  while sum(p * p) < 4: p += randn(3)\n  return p\n"
+      "mean(vmap(f)(rand(n, 3)), axis=0)");
+  const std::string expected = whole(*program, {arg("n", 9001)});
+  REQUIRE_THAT(expected, !has("error"));
+  CHECK(in_shards(*program, {arg("n", 9001)}, 2) == expected);
+}
+
 TEST_CASE("a very long computation is sharded, though it is cut into several kernels") {
   const std::string shape = GENERATE("n, 3", "3, n");
   std::string text = "x = zeros((" + shape + "))\nfor t in range(2):\n";

@@ -10,9 +10,10 @@ import numpy as np
 from bench.compare import jobs as j
 from bench.compare.peers import Call
 from bench.compare.peers.sharing import SharingPeer
-from bench.compare.workloads import Workload, examples_in_numba
+from bench.compare.workloads import Workload, examples_in_numba, paths_in_numba
 
 F32 = np.float32
+VERSIONS = vars(examples_in_numba) | vars(paths_in_numba)
 jit = numba.njit(nogil=True, fastmath=True, error_model="numpy")
 
 
@@ -129,10 +130,10 @@ class Peer(SharingPeer):
     about = f"Numba {numba.__version__}"
 
     def has(self, workload: Workload) -> bool:
-        return hasattr(examples_in_numba, workload.program)
+        return workload.program in VERSIONS
 
     def workload(self, workload: Workload) -> Call:
-        kernel = jit(getattr(examples_in_numba, workload.program))
+        kernel = jit(VERSIONS[workload.program])
         return partial(kernel, self.generators[0], **workload.arguments())
 
     def uniform(self, n: int) -> Call:

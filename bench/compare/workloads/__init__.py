@@ -22,7 +22,8 @@ from bench.compare.workloads.inputs import (
     observations,
 )
 
-FOLDERS = Path(__file__).parents[3] / "examples/workloads", Path(__file__).parent / "sciences"
+EXAMPLE_FOLDER = Path(__file__).parents[3] / "examples"
+FOLDERS = EXAMPLE_FOLDER / "workloads", Path(__file__).parent / "sciences"
 
 
 @dataclass(frozen=True)
@@ -34,18 +35,24 @@ class Workload:
     mean: float  # of a call's first result, at this size
     deviation: float
     arrays: dict[str, Floats] = field(default_factory=dict)
+    numbers: dict[str, float] = field(default_factory=dict)
+    example: str | None = None  # the file in examples/ that has the program, if one does
 
     def text(self) -> str:
+        if self.example:
+            return (EXAMPLE_FOLDER / self.example).read_text()
         (path,) = (path for folder in FOLDERS for path in folder.glob(f"{self.program}.ctn"))
         return path.read_text()
 
     def arguments(self) -> dict[str, Any]:
-        return {self.unit: self.size, **self.arrays}
+        return {self.unit: self.size, **self.arrays, **self.numbers}
 
     def check(self, size: int, result: Any) -> float:
         """Raises ValueError unless the first result could be right, and gives it."""
         if size != self.size:
             raise ValueError(f"the result is known for {self.size} {self.unit}, not {size}")
+        if isinstance(result, dict):
+            result = tuple(result.values())
         first = float(np.asarray(result[0] if isinstance(result, tuple) else result))
         if not abs(first - self.mean) <= 6 * self.deviation:
             raise ValueError(f"result {first}, not {self.mean}")
@@ -100,5 +107,21 @@ SCIENCES = {
     "wright_fisher": Workload("Wright-Fisher", "wright_fisher", 5_000, "loci", 0.2558, 0.0027),
     "photons": Workload("photon transport", "photons", 50_000, "photons", 0.4080, 0.0016),
 }
-WORKLOADS = EXAMPLES | SCIENCES
+
+
+def _epidemic(r0: float, paths: int, mean: float, deviation: float) -> Workload:
+    title, numbers = f"epidemic, R0 {r0}", {"r0": r0}
+    return Workload(title, "epidemic", paths, "paths", mean, deviation, {}, numbers, "epidemic.ctn")
+
+
+# These means and deviations are exact.
+PATHS = {
+    "slab": Workload(
+        "photons in a slab", "slab", 200_000, "paths", 0.75235, 0.00097, example="photons.ctn"
+    ),
+    "epidemic_0.9": _epidemic(0.9, 200_000, 7.4936, 0.045),
+    "epidemic_1.5": _epidemic(1.5, 20_000, 191.12, 1.93),
+    "passage": Workload("first passage", "passage", 20_000, "paths", 400, 2.3, example="passage.ctn"),
+}
+WORKLOADS = EXAMPLES | SCIENCES | PATHS
 ALL_JOBS: dict[str, Job | Workload] = {**JOBS, **WORKLOADS}
