@@ -7,6 +7,7 @@
 
 #include "front/builtins/sampler_rows.h"
 #include "front/samplers/numpy_forms.h"
+#include "front/samplers/parameters.h"
 #include "front/trace/checks.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
@@ -91,6 +92,12 @@ Tensor legacy_randint(const Tensor& low, const optional<Tensor>& high, Size size
 
 Tensor legacy_random_integers(const Tensor& low, const optional<Tensor>& high, Size size) {
   return integers_row(high ? low : 1, high.value_or(low), size, DType::I64, true);
+}
+
+Tensor legacy_uniform(Tensor low, Tensor high, Size size) {
+  samplers::widen_for(default_float(), {low, high});
+  return samplers::numpy_uniform(minimum(low, high), maximum(low, high), size.value_or(Shape{}),
+                                 {});
 }
 
 Tensor legacy_random_sample(Size size) { return catenc::rand(size.value_or(Shape{})); }
@@ -296,6 +303,7 @@ std::vector<Builtin> numpy_generator_forms() {
     {"np.random.random_sample(size=None)", legacy_random_sample, "Uniform in [0, 1)."},
     {"np.random.ranf(size=None)", legacy_random_sample, "The same."},
     {"np.random.sample(size=None)", legacy_random_sample, "The same."},
+    {"np.random.uniform(low=0.0, high=1.0, size=None)", legacy_uniform, "Uniform between the bounds, which may come in either order."},
     {"np.random.randint(low, high=None, size=None, dtype=i64)", legacy_randint, "As `integers`."},
     {"np.random.random_integers(low, high=None, size=None)", legacy_random_integers, "Integers in [low, high]; with one bound, from 1 to it."},
   };

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 import pytest
-from scipy import stats
-from support import assert_same
+from support import assert_same, language
 
 import catenc as ct
 from catenc import _table
@@ -64,6 +63,12 @@ def test_numpys_form_gives_the_bits_of_catencs(numpys: str, own: str) -> None:
     assert_same(eval(f"ct.Generator(7).{numpys}"), eval(f"ct.Generator(7).{own}"))
 
 
+@pytest.mark.parametrize("call", ["f(3, 4, 9)", "power(2, 9)", "gumbel(3, 2, 9)"])
+def test_a_method_with_no_plain_function_gives_what_numpys_spelling_gives(call: str) -> None:
+    expected = language(f"import numpy as np; np.random.{call}")
+    assert_same(eval(f"ct.Generator(7).{call[:-1]}, dtype=float)"), expected)
+
+
 def test_an_error_in_numpys_form_uses_numpys_names() -> None:
     generator = ct.Generator(7)
     with pytest.raises(ct.Error, match="normal's scale"):
@@ -72,35 +77,6 @@ def test_an_error_in_numpys_form_uses_numpys_names() -> None:
         generator.uniform(low=2)
     with pytest.raises(ct.Error, match="poisson's lam"):
         generator.poisson(lam=-1)
-
-
-# The language has no plain name for these, so tests/samplers leaves their fit to this.
-@pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize(
-    ("name", "law", "right", "wrong"),
-    [
-        ("f", stats.f, (5, 7), (5, 7.6)),
-        ("f", stats.f, (0.3, 0.4), (0.315, 0.4)),
-        ("f", stats.f, (1, 1e6), (1.05, 1e6)),
-        ("f", stats.f, (1e6, 1e6), (1e6, 1.25e6)),
-        ("power", stats.powerlaw, (0.2,), (0.208,)),
-        ("power", stats.powerlaw, (100,), (104,)),
-        ("gumbel", stats.gumbel_r, (3, 2), (3, 2.1)),
-    ],
-)
-def test_it_fits_its_law_and_not_one_nearby(
-    name: str, law: Any, right: Any, wrong: Any, dtype: Any
-) -> None:
-    sample = getattr(ct.Generator(2026), name)(*right, 200_000, dtype).astype(float)
-    assert stats.kstest(sample, law(*right).cdf).pvalue > 1e-4
-    assert stats.kstest(sample, law(*wrong).cdf).pvalue < 1e-7
-
-
-def test_f_and_power_keep_their_range_for_any_parameters() -> None:
-    a = np.array([1e-45, 1e-38, 1e-20, 1e-3, 1, 1e3, 1e30, 3.4e38], np.float32)
-    assert (ct.Generator(7).f(a, a[:, None], (99, 8, 8)) >= 0).all()
-    x = ct.Generator(7).power(a, (99, 8))
-    assert ((x >= 0) & (x <= 1)).all()
 
 
 @pytest.mark.parametrize(

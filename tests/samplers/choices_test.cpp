@@ -130,6 +130,22 @@ TEST_CASE("shuffle and permuted write in place, through views") {
   CHECK(outcome_of(x + "permuted(x, out=x); x") == outcome_of("permutation(12).reshape(3, 4)"));
 }
 
+TEST_CASE("numpy.random's older functions give the bits of the samplers that they stand for") {
+  const std::pair<std::string, std::string> calls[] = {
+      {"rand(2, 3)", "rand(2, 3, dtype=f64)"},
+      {"randn(3)", "randn(3, dtype=f64)"},
+      {"random_sample(3)", "rand(3, dtype=f64)"},
+      {"ranf()", "rand(dtype=f64)"},
+      {"sample((1, 2))", "rand(1, 2, dtype=f64)"},
+      {"uniform(5, 1, 3)", "uniform(1, 5, 3, f64)"},
+      {"randint(9, size=5)", "randint(0, 9, 5, i64)"},
+      {"random_integers(9, size=5)", "randint(1, 10, 5, i64)"},
+      {"permutation([5, 6, 7])", "permutation(3) + 5"},
+  };
+  for (const auto& [theirs, ours] : calls)
+    CHECK(outcome_of("import numpy as np; np.random." + theirs) == outcome_of(ours));
+}
+
 TEST_CASE("a choice that cannot be made is an error that says why") {
   const std::pair<std::string, std::string> refused[] = {
       {"choice(0)", "at least one item"},

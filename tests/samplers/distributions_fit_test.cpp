@@ -1,6 +1,5 @@
 // NumPy's samplers of one number against their exact distributions, as in fit_test.cpp.
 #include <cmath>
-#include <numbers>
 
 #include "check_fit.h"
 #include "exact.h"
@@ -129,6 +128,24 @@ TEST_CASE("the chi-squareds and Fs are right on both sides of one degree of free
        {{1.5, 0.6, 2}, {1.5, 0.625, 2}},
        {{5, 7, 0}, {5, 7, 0.2}},
        {{0.5, 1e4, 100}, {0.5, 1e4, 101}}});
+}
+
+TEST_CASE("f, power and NumPy's gumbel follow their laws") {
+  const std::string numpy = "import numpy as np; np.random.";
+  check_reals(numpy + "f(a, b, ",
+              [](long double x, const Reals& p) { return exact::noncentral_f(x, p[0], p[1], 0); },
+              {{{5, 7}, {5, 7.6}},
+               {{0.3, 0.4}, {0.315, 0.4}},
+               {{1, 1e6}, {1.05, 1e6}},
+               {{1e6, 1e6}, {1e6, 1.15e6}}},
+              {{{0.04, 0.04}, {0.042, 0.04}}});
+  check_reals(numpy + "power(a, ",
+              [](long double x, const Reals& p) { return share(std::pow(x, p[0]), 1); },
+              {{{0.01}, {0.0104}}, {{5}, {5.2}}, {{1e5}, {1.04e5}}});
+  check_reals(
+      numpy + "gumbel(a, b, ",
+      [](long double x, const Reals& p) { return 1 - from_hazard(std::exp((p[0] - x) / p[1])); },
+      {{{3, 2}, {3, 2.06}}});
 }
 
 TEST_CASE("integers reaches its endpoint, even at the end of a type") {

@@ -1,5 +1,8 @@
 // What the samplers give for the words at the ends of their range, and at awkward parameters.
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <set>
@@ -170,8 +173,32 @@ TEST_CASE("NumPy's closed forms are accurate at both ends too") {
         check("rayleigh(", std::sqrt(2 * e));
         check("triangular(0, 1, 2, ", is_upper ? 2 - std::sqrt(2 * p) : std::sqrt(2 * p));
         check_exp("weibull(1.5, ", std::pow(e, 1 / 1.5L), std::log(e) / 1.5);
+        check_exp("import numpy as np; np.random.power(1.5, ", std::exp(log_u / 1.5), log_u / 1.5);
         check_exp("pareto(1.5, ", std::expm1(e / 1.5), e / 1.5);
       }
+    }
+  }
+}
+
+TEST_CASE("hypergeometric's search steps within 1e-13 of the exact distribution function") {
+  for (const auto& [good, bad, sample] : {std::array{4, 48, 5},
+                                          {13, 14, 13},
+                                          {64, 64, 64},
+                                          {900, 999'999'999, 9000},
+                                          {250'000, 999'999'999, 127'000}}) {
+    const std::string text = fmt::format("hypergeometric({}, {}, {})", good, bad, sample);
+    long double mass = 1;
+    for (int k = 0; k < sample; ++k) mass *= (bad - k) / (0.0L + good + bad - k);
+    long double sum = 0;
+    for (int k = 0; sum + mass < 1 - 1e-9; ++k) {
+      sum += mass;
+      const auto at = [&](long double u) {
+        return from_words(text, static_cast<uint64_t>(std::ldexp(u, 64)));
+      };
+      CAPTURE(text, k);
+      if (mass > 1e-9 && k % 3 == 0)
+        CHECK(Reals{at(sum - 1e-13), at(sum + 1e-13)} == Reals{k + 0.0, k + 1.0});
+      mass *= (good - k) * (sample - k + 0.0L) / ((k + 1.0L) * (bad - sample + k + 1.0L));
     }
   }
 }
@@ -182,14 +209,15 @@ TEST_CASE("no valid parameters give NaN or leave the range, however small or lar
       {"f64", "[5e-324, 1e-308, 1e-160, 1e-3, 1, 1.0000000000000002, 1e3, 1e19, 1e160, 1.7e308]"}};
   for (const auto& [type, values] : types) {
     const std::string start =
-        "c = array(" + values + ", " + type +
+        "import numpy as np; c = array(" + values + ", " + type +
         "); b = c[:, None]; a = b[:, None]; n = (2, 10, 10, 1); m = (1, 10, 10, 10); ";
     for (const std::string test :
          {"weibull(a, n) >= 0", "pareto(a, n) >= 0", "rayleigh(a, n) >= 0", "chisquare(a, n) >= 0",
           "lognormal(-a, b, n) >= 0", "abs(laplace(a, b, n)) >= 0", "abs(standard_t(a, n)) >= 0",
           "wald(a, b, n) >= 0", "abs(f64(vonmises(a, b, n))) <= pi",
           "triangular(0, a / 2, a, n) <= a", "noncentral_chisquare(a, b, n) >= 0",
-          "noncentral_f(a, b, c, m) >= 0", "noncentral_f(a, b, 0, n) >= 0",
+          "noncentral_f(a, b, c, m) >= 0", "np.random.f(a, b, n) >= 0",
+          "np.random.power(a, n) <= 1",
           "abs(dirichlet(stack([a + 0 * b * c, b + 0 * a * c, c + 0 * a * b], -1), m).sum(axis=-1) "
           "- 1) < 1e-6"}) {
       CAPTURE(type, test);

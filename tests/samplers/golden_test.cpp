@@ -51,5 +51,5 @@ TEST_CASE("every sampler gives the bits that it always has") {
     CHECK(hash_of(compile(text, {count % 5 == 0 ? Backend::Llvm : Backend::Cuda}),
                   kCiphers[turn]) == hashes[turn]);
   }
-  CHECK(count >= 86);
+  CHECK(count >= 188);
 }
