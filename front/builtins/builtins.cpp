@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 #include "front/builtins/digits.h"
-#include "front/builtins/masks.h"
+#include "front/builtins/composites.h"
 #include "front/trace/trace_state.h"
 
 namespace catenc::front {
@@ -88,8 +88,10 @@ Object Builtin::operator()(const Actuals& actuals) const {
     }
     return body_(given);
   };
-  return call_on_selections(
-      *this, operands, [&](const Objects& whole) { return keeping_digits(whole, with_given); });
+  const Operation on_tensors = [&](const Objects& x) { return keeping_digits(x, with_given); };
+  const Operation on_reals = [&](const Objects& x) { return call_on_selections(*this, x, on_tensors); };
+  const Operation on_numbers = [&](const Objects& x) { return call_on_complex(*this, x, on_reals); };
+  return call_on_strings(*this, operands, on_numbers);
 }
 
 std::span<const BuiltinGroup> builtin_groups() {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "front/builtins/masks.h"
+#include "front/builtins/composites.h"
 #include "front/builtins/operators.h"
 #include "front/builtins/unknown_names.h"
 #include "front/setting.h"
@@ -105,8 +105,23 @@ void rename_keywords(const Builtin& row, Actuals& actuals) {
   }
 }
 
+// With dtype=complex, makes the real part as floats.
+bool takes_out_complex(Actuals& actuals) {
+  for (Objects* objects : {&actuals.positional, &actuals.named}) {
+    for (Object& object : *objects) {
+      const Function* type = object.get<Function>();
+      if (!type || type->name != "python.complex") continue;
+      object = default_float();
+      return true;
+    }
+  }
+  return false;
+}
+
 // `out`, `where` and `dtype` mean the same to most of NumPy's functions, so no row need have them.
 Object call_with_numpys_keywords(const Builtin& row, Actuals actuals) {
+  if (!row.name().starts_with("python.") && takes_out_complex(actuals))
+    return as_complex(call_with_numpys_keywords(row, std::move(actuals)));
   rename_keywords(row, actuals);
   const std::optional<Object> out = take_extra(row, actuals, "out");
   const std::optional<Object> dtype = take_extra(row, actuals, "dtype");

@@ -117,7 +117,7 @@ std::vector<Builtin> exponential_sums() {
 std::vector<BuiltinGroup> maths_builtins() {
   return {{"Elementwise", plain_functions()},
           {"Reductions and scans", exponential_sums()},
-          {"NumPy's other functions", module_functions()}};
+          {"NumPy's other elementwise functions", module_functions(), Role::Elementwise}};
 }
 
 }  // namespace catenc::front

@@ -14,6 +14,7 @@
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
 #include "front/trace/trace_state.h"
+#include "front/builtins/composites.h"
 
 namespace catenc::front {
 namespace {
@@ -123,6 +124,18 @@ Object side_by_side(const Given& tup) {
                                      : concatenation_of(tup, VectorAxis);
 }
 
+// What stands between the brackets of np.c_[...] or np.r_[...].
+template <bool AsColumns>
+Object glued(const Given& index) {
+  Objects parts = index.object.get<Tuple>() && !identity_of(index.object) ? unpack(index.object) : Objects{index.object};
+  for (Object& part : parts) {
+    const Slice* slice = part.get<Slice>();
+    if (slice && slice->stop) part = arange(slice->start.value_or(0), *slice->stop, slice->step.value_or(1));
+    if (!AsColumns) part = call_builtin("np.atleast_1d", {part});
+  }
+  return call_builtin(AsColumns ? "column_stack" : "concatenate", {Tuple(std::move(parts))});
+}
+
 Object add_at(Tensor a, Tensor indices, Tensor b) {
   if (a.ndim() != 1) fail("np.add.at adds into a vector; flatten the tensor and its indices");
   const Tensor place = where(indices < 0, indices + a.size(), indices);
@@ -221,7 +234,11 @@ std::vector<Builtin> numpy_operators() {
     {"np.left_shift(x1, x2)", Binary{operator<<}, "x1 << x2."},
     {"np.right_shift(x1, x2)", Binary{operator>>}, "x1 >> x2."},
     {"np.round(a, decimals=0)", rounded_to, "Rounded to that many decimal places."},
-    {"np.absolute", "abs"}, {"np.fabs", "abs"}, {"np.around", "np.round"}, {"np.true_divide", "np.divide"},
+    {"np.real(val)", +[](Tensor x) { return x; }, "The real part; also `z.real`."},
+    {"np.imag(val)", +[](Tensor x) { return zeros_like(x); }, "The imaginary part; also `z.imag`."},
+    {"np.conj(x)", catenc::copy, "The complex conjugate."},
+    {"np.angle(z)", +[](Tensor x) { return where(x < 0, std::numbers::pi, 0 * x); }, "The angle of a complex number."},
+    {"np.conjugate", "np.conj"}, {"np.absolute", "abs"}, {"np.fabs", "abs"}, {"np.around", "np.round"}, {"np.true_divide", "np.divide"},
     {"np.remainder", "mod"}, {"np.pow", "power"}, {"np.asin", "arcsin"}, {"np.acos", "arccos"},
     {"np.atan", "arctan"}, {"np.atan2", "arctan2"}, {"np.asinh", "np.arcsinh"}, {"np.acosh", "np.arccosh"},
     {"np.atanh", "np.arctanh"},
@@ -246,6 +263,10 @@ std::vector<Builtin> numpy_signatures() {
     {"np.nonzero(a)", +[](const Given& a) { return Object(Tuple({positions_of(a)})); }, "A tuple of one selection: the places in a vector that are not zero."},
     {"np.flatnonzero(a)", +[](const Given& a) { return Object(positions_of(a.item(call_builtin("ravel", {a.object})))); }, "That selection itself."},
     {"np.unique(ar, *, return_counts=False)", distinct, "A selection: the sorted values, each once."},
+    {"np.c_(index)", glued<true>, "np.c_[a, b] is `column_stack`."},
+    {"np.r_(index)", glued<false>, "np.r_[a, b] joins numbers, slices and vectors."},
+    {"np.ndarray(shape, dtype=None)", catenc::empty, "As `empty`; also for `isinstance`."},
+    {"np.isscalar(element)", +[](const Given& x) { return Tensor(x.object.get<Tensor>() && x.object.get<Tensor>()->ndim() == 0); }, "Whether it is one number."},
     {"np.finfo(dtype)", float_limits, "Has `eps`, `tiny`, `min` and `max`."},
     {"np.add.at(a, indices, b)", add_at, "Adds b to a vector at each index, however often it occurs."},
     {"np.add.accumulate(a, axis=0)", cumsum, "As `cumsum`."},
@@ -271,7 +292,7 @@ std::vector<Builtin> numpy_signatures() {
     {"ndarray.fill(a, value)", +[](Tensor a, Tensor value) { return written(a, value); }, "Sets every element."},
     {"ndarray.item(a)", only_element, "The only element, as a weak number."},
     {"ndarray.tolist(a)", +[](Tensor a) { return a.ndim() == 0 ? only_element(a) : new_list(a); }, "A list of the rows."},
-    {"np.amin", "np.min"}, {"np.amax", "np.max"}, {"np.concat", "np.concatenate"}, {"np.ascontiguousarray", "asarray"},
+    {"np.complex128", "python.complex"}, {"np.amin", "np.min"}, {"np.amax", "np.max"}, {"np.concat", "np.concatenate"}, {"np.ascontiguousarray", "asarray"},
     {"np.random.Generator", "np.random.default_rng"}, {"np.random.PCG64", "np.random.default_rng"},
     {"scipy.special.softmax(x, axis=None)", +[](Tensor x, optional<int> axis) { return axis ? softmax(x, *axis) : reshape(softmax(reshape_flat(x)), x.shape()); }, "As `softmax`, by default over all the axes."},
     {"scipy.linalg.cholesky(a, lower=False)", +[](const Given& a, bool lower) { return (*find_builtin("cholesky"))({{a.object}, {"upper"}, {Tensor(!lower)}}); }, "As `cholesky`, by default the upper triangle."},

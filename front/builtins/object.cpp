@@ -12,7 +12,7 @@
 namespace catenc::front {
 
 Identity new_identity() {
-  static std::atomic<Identity> next = 0;
+  static std::atomic<Identity> next = 1;
   return next.fetch_add(1, std::memory_order_relaxed);
 }
 
@@ -53,6 +53,7 @@ std::span<const Object> children(const Object& object) {
   if (const auto* tuple = object.get<Tuple>()) return tuple->items();
   if (const auto* dict = object.get<Dict>()) return dict->values.items();
   if (const auto* maybe = object.get<Maybe>()) return maybe->held.items();
+  if (const auto* composite = object.get<Composite>()) return composite->parts.items();
   return {};
 }
 
@@ -94,6 +95,7 @@ Object with_children(const Object& model, Objects items) {
   auto* tuple = std::get_if<Tuple>(&result);
   if (auto* dict = std::get_if<Dict>(&result)) tuple = &dict->values;
   if (auto* maybe = std::get_if<Maybe>(&result)) tuple = &maybe->held;
+  if (auto* composite = std::get_if<Composite>(&result)) tuple = &composite->parts;
   if (tuple) *tuple = tuple->with(std::move(items));
   return result;
 }
@@ -129,7 +131,9 @@ std::string describe(const Object& object) {
   if (const auto* list = object.get<List>())
     return list->is_length_a_size ? "a list" : "a list whose length depends on data";
   if (object.get<Masked>()) return "a selection whose length depends on data";
-  if (object.get<Maybe>()) return "a value that may be None";
+  if (const auto* composite = object.get<Composite>())
+    return composite->kind == Composite::Kind::Complex ? "complex" : "a string that depends on data";
+if (object.get<Maybe>()) return "a value that may be None";
   if (object.get<Slice>()) return "a slice";
   return object.get<Ellipsis>() ? "'...'" : "None";
 }

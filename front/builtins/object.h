@@ -42,6 +42,7 @@ class Tuple {
 
   // The same list, at another point of the program.
   [[nodiscard]] Tuple with(Objects items) const;
+  void set_identity(Identity identity) { identity_ = identity; }
 
  private:
   std::shared_ptr<const Objects> items_;
@@ -58,13 +59,22 @@ struct Dict {
   std::string class_name = {};
 };
 
+// What the rows of a List stand for, if not for themselves.
+struct ItemForm {
+  bool is_string = false;
+  std::vector<DType> fields = {};  // each item is a tuple of numbers of these types
+
+  bool operator==(const ItemForm&) const = default;
+};
+
 // A list of numbers, or of arrays of one shape, that is as long as the run makes it.
 struct List {
   Tensor rows;
   Tensor length;                 // how many of the rows are its items
   bool is_length_a_size = true;  // if not, it depends on data
   bool is_growing = false;       // in a loop that appends to it, so there are spare rows
-  Identity identity = new_identity();
+  ItemForm form = {};
+Identity identity = new_identity();
 };
 
 // x[mask]: see front/builtins/masks.h.
@@ -91,6 +101,13 @@ struct Maybe {
   Otherwise otherwise;
 };
 
+// See front/builtins/composites.h.
+struct Composite {
+  enum class Kind : std::uint8_t { Complex, String };
+  Kind kind;
+  Tuple parts;
+};
+
 // A module, one of its members, or a generator: see front/builtins/libraries.h.
 struct Library {
   std::string path;
@@ -110,7 +127,7 @@ struct Function {
 };
 
 struct Object : std::variant<None, Tensor, DType, std::string, Slice, Ellipsis, Tuple, Dict,
-                             Function, List, Masked, Iterable, Maybe, Library> {
+                             Function, List, Masked, Iterable, Maybe, Composite, Library> {
   using variant::variant;
 
   template <class T>
@@ -121,7 +138,7 @@ struct Object : std::variant<None, Tensor, DType, std::string, Slice, Ellipsis, 
 
 Tuple tuple_of(std::span<const Tensor> tensors);
 
-// The items of a tuple, the values of a dict, or what a Maybe holds.
+// The items of a tuple, the values of a dict, or what a Maybe or a Composite holds.
 std::span<const Object> children(const Object& object);
 
 // Appends the object if it is a tensor, or else the tensors in it.

@@ -8,7 +8,7 @@
 
 #include "front/builtins/builtins.h"
 #include "front/builtins/digits.h"
-#include "front/builtins/masks.h"
+#include "front/builtins/composites.h"
 #include "front/builtins/sequences.h"
 #include "front/trace/checks.h"
 #include "front/trace/elements.h"
@@ -59,6 +59,8 @@ Tensor contains(const Object& whole, const Object& item) {
     for (const Object& each : tuple->items()) found = found | equal(each, item);
     return found;
   }
+  if (holds_strings(whole) && holds_strings(item) && !whole.get<std::string>())
+    return contains(hashes_of(whole), hashes_of(item));
   if (has_axes(item) || !is_numeric(item)) Given{item, "what 'in' looks for"}.refuse("a number");
   return as<Tensor>({call_builtin("any", {apply_operator("==", array_like(whole), item)}), "in"});
 }
@@ -80,7 +82,9 @@ Object on_arrays(std::string_view symbol, const Object& a, const Object& b) {
 Tensor equal(const Object& a, const Object& b) {
   if (is_numeric(a) && is_numeric(b)) return all(operand(a) == operand(b));
   if (a.get<Maybe>() || b.get<Maybe>()) return equal(certain(a), certain(b));
-  // x.dtype == float
+  if ((a.get<Composite>() || b.get<Composite>()) && !is_sequence(a) && !is_sequence(b))
+    return all(operand(apply_operator("==", a, b)));
+// x.dtype == float
   if (a.get<DType>() && (b.get<Function>() || b.get<std::string>()))
     return *a.get<DType>() == as<DType>({b, "an operand"});
   for (const Object* side : {&a, &b}) {
@@ -119,6 +123,7 @@ std::vector<Index> tensor_index(const Object& index) {
 }
 
 Object apply_operator(std::string_view symbol, const Object& x) {
+  if (is_complex(x)) return each_part(x, [&](const Object& part) { return apply_operator(symbol, part); });
   return on_each_selected({x}, [&](const Objects& whole) {
     return keeping_digits(whole, [&](const Objects& given) {
       const Tensor value = operand(given[0]);
@@ -133,7 +138,12 @@ Object apply_operator(std::string_view symbol, const Object& a, const Object& b)
   if (symbol == "in") return contains(b, a);
   if (symbol == "not in") return !contains(b, a);
 
-  const auto is_array = [](const Object& x) { return has_axes(x) || x.get<Masked>() != nullptr; };
+  if (is_complex(a) || is_complex(b)) return complex_operator(symbol, a, b);
+  if ((a.get<Composite>() || b.get<Composite>()) && (symbol == "==" || symbol == "!=")) {
+    if (!holds_strings(a) || !holds_strings(b)) return Tensor(symbol == "!=");
+    return apply_operator(symbol, hashes_of(a), hashes_of(b));
+  }
+const auto is_array = [](const Object& x) { return has_axes(x) || x.get<Masked>() != nullptr; };
   const bool has_list = is_sequence(a) || is_sequence(b);
   const bool is_elementwise = (is_numeric(a) && is_numeric(b)) || a.get<Masked>() ||
                               b.get<Masked>() || (has_list && (is_array(a) || is_array(b)));
@@ -162,7 +172,12 @@ Object apply_operator(std::string_view symbol, const Object& a, const Object& b)
 
 Object apply_in_place(std::string_view symbol, const Object& target, const Object& value) {
   Object result = apply_operator(symbol, target, value);
-  if (const auto* masked = target.get<Masked>(); masked && result.get<Masked>()) {
+  if (is_complex(target) && has_axes(children(target)[0])) {
+    assign_subscript(target, Ellipsis{}, result);
+    return target;
+  }
+  if (is_complex(result) && has_axes(target)) fail("cannot store complex values in a real array; write x = x + y");
+if (const auto* masked = target.get<Masked>(); masked && result.get<Masked>()) {
     write(masked->values, result.get<Masked>()->values);
     return Masked{masked->values, masked->mask, masked->axis};
   }
@@ -174,7 +189,11 @@ Object apply_in_place(std::string_view symbol, const Object& target, const Objec
 
 Object subscript(const Object& x, const Object& index) {
   if (is_sequence(x) || x.get<Dict>()) return item_of(x, index);
+  if (x.get<Composite>())
+    return each_part(x, [&](const Object& part) { return subscript(part, index); });
   if (const auto* function = x.get<Function>()) {
+    // np.c_[a, b] and np.r_[a, b]
+    if (function->name == "np.c_" || function->name == "np.r_") return function->call({{index}});
     fail(fmt::format("'{0}' is a function; call it with round brackets, as in {0}(x)",
                      function->name));
   }
@@ -187,7 +206,15 @@ Object subscript(const Object& x, const Object& index) {
 
 void assign_subscript(const Object& x, const Object& index, const Object& value) {
   if (is_sequence(x)) fail("a tuple cannot be changed; make it a tensor with array(x)");
-  if (assign_masked(x, index, value)) return;
+  if (x.get<Composite>()) {
+    if (!is_complex(x) && !holds_strings(value)) Given{value, "the assigned value"}.refuse("a string");
+    const Object whole = is_complex(x) ? as_complex(value) : strings_of(hashes_of(value));
+    // Both parts are read before either is written.
+    const Object parts = each_part(whole, [](const Object& part) { return call_builtin("copy", {part}); });
+    for (std::size_t k = 0; k < children(x).size(); ++k) assign_subscript(children(x)[k], index, children(parts)[k]);
+    return;
+  }
+if (assign_masked(x, index, value)) return;
   const auto tensor = as<Tensor>({x, "what is assigned to"});
   const std::vector<Index> place = tensor_index(index);
   tensor.set(place, as<Tensor>({value, "the assigned value"}));
@@ -196,7 +223,7 @@ void assign_subscript(const Object& x, const Object& index, const Object& value)
 Objects unpack(const Object& x, std::optional<std::size_t> expected) {
   if (const auto* tuple = x.get<Tuple>()) return tuple->items();
   if (const auto* dict = x.get<Dict>())
-    return dict->class_name.empty() ? dict->keys.items() : dict->values.items();
+    return dict->class_name.empty() ? dict->keys.items() : fields_of(*dict).values.items();
   const Iterable items = iterable_of(x);
   std::optional<std::uint64_t> count = expected;
   if (const std::optional<Scalar> known = constant_of(items.count)) count = known->bits;

@@ -13,6 +13,7 @@
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
+#include "front/builtins/composites.h"
 
 namespace catenc::front {
 namespace {
@@ -60,8 +61,7 @@ Object python_len(const Given& x) {
 // NumPy's function along the first axis.
 Object along_items(std::string_view function, const Given& x) {
   const Object rows = array_like(x.object);
-  if (rows.get<Tensor>() && rows.get<Tensor>()->ndim() == 0)
-    x.refuse("a list or a tensor with an axis");
+  if (rows.get<Tensor>() && rows.get<Tensor>()->ndim() == 0) x.refuse("a list or a tensor with an axis");
   return call_builtin(function, {rows, Tensor(0)});
 }
 
@@ -158,6 +158,10 @@ Object python_zip(const Given& given) {
   return Tuple(std::move(rows));
 }
 
+Object python_set(const Given& x) {
+  return holds_strings(x.object) ? strings_of(python_set(x.item(hashes_of(x.object)))) : call_builtin("np.unique", {x.object});
+}
+
 Object python_tuple(const Given& x) {
   Object list = new_list(x.object);
   return list.get<Tuple>() ? Tuple(unpack(list)) : list;
@@ -189,10 +193,33 @@ Object list_count(const Given& x, const Given& value) {
   return count;
 }
 
-Tensor list_index(const Given& x, Tensor value) {
-  const Tensor matches = as<Tensor>(x) == value;
-  require(any(matches), "{} is not in the list", {value});
+Tensor list_index(const Given& x, const Given& value) {
+  const auto matches = as<Tensor>(x.item(apply_operator("==", array_like(x.object), value.object)));
+  check(any(matches), "this is not in the list");
   return weak_number(argmax(matches), DType::I64);
+}
+
+Object python_complex(const Given& real, const Given& imag) {
+  return apply_operator("+", real.object, apply_operator("*", imag.object, make_complex(Tensor(0.0), Tensor(1.0))));
+}
+
+Tensor python_isinstance(const Given& x, const Given& kinds) {
+  const Tensor* tensor = x.object.get<Tensor>();
+  const bool is_scalar = tensor != nullptr && tensor->ndim() == 0;
+  const bool is_real = is_scalar && aasm::is_float(tensor->dtype());
+  for (const Object& kind : kinds.object.get<Tuple>() ? unpack(kinds.object) : Objects{kinds.object}) {
+    const std::string_view name = kind.get<Function>() ? kind.get<Function>()->name : "";
+    const std::pair<std::string_view, bool> answers[] = {
+        {"python.int", is_scalar && !is_real},
+        {"python.float", is_real},
+        {"python.list", identity_of(x.object) && !x.object.get<Dict>()},
+        {"python.tuple", x.object.get<Tuple>() && !identity_of(x.object)},
+        {"np.ndarray", tensor != nullptr && !is_scalar}};
+    const auto* found = std::ranges::find(answers, name, &std::pair<std::string_view, bool>::first);
+    if (found == std::end(answers)) kinds.item(kind).refuse("int, float, list, tuple or np.ndarray");
+    if (found->second) return true;
+  }
+  return false;
 }
 
 template <int (*Change)(int)>
@@ -207,6 +234,8 @@ std::vector<Builtin> python_functions() {
     {"python.int(x)", python_int, "A weak integer, cut towards zero."},
     {"python.float(x)", python_float, "A weak float."},
     {"python.round(number, ndigits=None)", python_round, "A weak integer, or with `ndigits` as `np.round`."},
+    {"python.complex(real=0.0, imag=0.0)", python_complex, "real + imag * 1j."},
+    {"python.isinstance(obj, classinfo)", python_isinstance, "For int, float, list, tuple and np.ndarray."},
     {"python.pow(base, exp)", catenc::pow, "base ** exp."},
     {"python.divmod(a, b)", +[](Tensor a, Tensor b) { return Tensors{floor_divide(a, b), a % b}; }, "(a // b, a % b)."},
     {"python.len(x)", python_len, "The number of items."},
@@ -216,7 +245,7 @@ std::vector<Builtin> python_functions() {
     {"python.sorted(iterable, *, reverse=False)", python_sorted, "A sorted list of numbers."},
     {"python.list(iterable=())", +[](const Given& x) { return new_list(x.object); }, "A new list."},
     {"python.tuple(iterable=())", python_tuple, "A new tuple."},
-    {"python.set(iterable)", +[](const Given& x) { return call_builtin("np.unique", {x.object}); }, "As `np.unique`, for `len` and `in`."},
+    {"python.set(iterable)", python_set, "As `np.unique`, for `len` and `in`."},
     {"python.range(start, stop=None, step=1)", python_range, "Integers, for a loop or a list."},
     {"python.reversed(iterable)", python_reversed, "The items from the last."},
     {"python.enumerate(iterable, start=0)", python_enumerate, "Each item's number, and the item."},

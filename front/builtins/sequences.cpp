@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "front/builtins/conversion.h"
+#include "front/builtins/builtins.h"
+#include "front/builtins/composites.h"
 #include "front/builtins/masks.h"
 #include "front/builtins/operators.h"
 #include "front/operations/progression.h"
@@ -88,12 +89,38 @@ Object tuple_item(const Tuple& tuple, const Object& index) {
     return Tuple(slice_of(items, *slice), tuple.is_list());
   }
   const Tensor* chosen = index.get<Tensor>();
-  if (chosen && !constant_of(*chosen)) return chosen_item(tuple, *chosen);
+  if (chosen && !constant_of(*chosen)) {
+    if (holds_strings(tuple)) return strings_of(tuple_item(std::get<Tuple>(hashes_of(tuple)), index));
+    const bool is_of_complex = std::ranges::any_of(items, is_complex);
+    return is_of_complex ? subscript(as_complex(tuple), index) : chosen_item(tuple, *chosen);
+  }
   const int count = static_cast<int>(items.size());
   const int k = as<int>({index, "a tuple's index"});
   if (k < -count || k >= count)
     fail(fmt::format("index {} is out of range for a tuple of {}", k, count));
   return items[static_cast<std::size_t>(k < 0 ? k + count : k)];
+}
+
+Tensor field_of(const Tensor& x, DType type) {
+  return make_like(x, cast(value_of(x), type), type == DType::I64 || type == DType::F64);
+}
+
+Object row_of(const List& list, const Tensor& index) {
+  const Tensor row = list.rows[index];
+  if (list.form.is_string) return strings_of(row);
+  if (list.form.fields.empty() || index.ndim() > 0) return row;
+  Objects fields;
+  for (const DType type : list.form.fields) fields.emplace_back(field_of(row[Tensor(fields.size())], type));
+  return Tuple(std::move(fields));
+}
+
+// The rows, and zeros after them.
+Tensor with_room(const Tensor& rows, Value room) {
+  Values shape = shape_of(rows);
+  if (std::exchange(shape[0], room).id == room.id) return rows;
+  Tensor more = make_tensor(constant(rows.dtype(), 0), shape, is_weak(rows));
+  more.set({Slice{.stop = rows.shape()[0]}}, rows);
+  return more;
 }
 
 // An index that may count from the end of a list, as one from its start.
@@ -108,11 +135,14 @@ Tensor checked_position(const Object& index, const Tensor& length) {
 Object list_item(const List& list, const Object& index) {
   if (index.get<Tuple>()) fail("a list takes one index; make it a tensor with array(x)");
   if (!index.get<Slice>()) {
-    return list
-        .rows[list.is_growing || !list.is_length_a_size ? checked_position(index, list.length)
-                                                        : as<Tensor>({index, "a list's index"})];
+    const bool has_spare_rows = list.is_growing || !list.is_length_a_size;
+    return row_of(list, has_spare_rows ? checked_position(index, list.length) : as<Tensor>({index, "a list's index"}));
   }
-  return new_list(subscript(array_like(list), index));
+  List numbers = list;
+  numbers.form = {};
+  List part = as_list(call_builtin("copy", {subscript(array_like(numbers), index)}));
+  part.form = list.form;
+  return part;
 }
 
 [[noreturn]] void refuse_key(const Dict& dict) {
@@ -133,6 +163,21 @@ Tensor checked_place(const Dict& dict, const Object& key) {
   return place;
 }
 
+// One of a dict's values. If they are dicts with the same keys, so is the result.
+Object chosen_value(const Objects& values, const Tensor& place) {
+  const Dict* first = values[0].get<Dict>();
+  if (!first) return tuple_item(Tuple(values), place);
+  Objects chosen;
+  for (const Object& key : first->keys.items()) {
+    Objects column;
+    for (const Object& value : values) column.push_back(subscript(value, key));
+    chosen.push_back(chosen_value(column, place));
+  }
+  Tuple copies(std::move(chosen));
+  copies.set_identity(0);  // the oldest there is, which cannot be changed
+  return Dict{first->keys, std::move(copies)};
+}
+
 Tuple with_tuple_item(const Tuple& tuple, const Object& index, const Object& value) {
   if (index.get<Slice>()) fail("cannot assign to a slice of a list; make it an array");
   Objects items = tuple.items();
@@ -141,23 +186,21 @@ Tuple with_tuple_item(const Tuple& tuple, const Object& index, const Object& val
     if (known->bits < items.size()) items[known->bits] = value;
     return tuple.with(std::move(items));
   }
-  const auto item = [](const Object& x) {
-    return as<Tensor>({x, "an item with a run-time index"});
-  };
   for (std::size_t k = 0; k < items.size(); ++k) {
-    items[k] =
-        where(make_like(position, value_of(position == k), true), item(value), item(items[k]));
+    const Tensor is_here = make_like(position, value_of(position == k), true);
+    items[k] = call_builtin("where", {is_here, value, items[k]});
   }
-  return tuple.with(std::move(items));
+return tuple.with(std::move(items));
 }
 
 // The rows become of a type that holds the value too.
 List with_list_item(List list, const Object& index, const Object& value) {
-  const auto item = as<Tensor>({value, "an item of a list of numbers"});
+  list.form = common_form(list.form, as_list(index.get<Slice>() ? value : Tuple({value})).form);
+  const auto item = as<Tensor>({list.form.is_string ? hashes_of(value) : value, "an item of a list of numbers"});
   const Type type = promote(type_of(list.rows), type_of(item));
   if (type.dtype != list.rows.dtype()) list.rows = convert(list.rows, type);
   if (index.get<Slice>()) {
-    assign_subscript(array_like(list), index, item);
+    assign_subscript(array_like(hashes_of(list)), index, item);
   } else if (list.is_growing || !list.is_length_a_size) {
     list.rows.set({checked_position(index, list.length)}, item);
   } else {
@@ -187,38 +230,117 @@ Dict with_dict_item(Dict dict, const Object& key, const Object& value) {
   return {Tuple(std::move(keys)), dict.values.with(std::move(values))};
 }
 
-Tensor list_rows(const Object& x) { return as<Tensor>({x, "a list that is joined or repeated"}); }
-
 }  // namespace
 
 bool is_sequence(const Object& x) { return x.get<Tuple>() || x.get<List>() || x.get<Iterable>(); }
 
 std::optional<Identity> identity_of(const Object& x) {
   if (const auto* list = x.get<List>()) return list->identity;
-  const Tuple* tuple = x.get<Dict>() ? &x.get<Dict>()->values : x.get<Tuple>();
-  return tuple ? std::optional(tuple->identity()) : std::nullopt;
+  if (const auto* dict = x.get<Dict>()) return dict->values.identity();
+  const Tuple* tuple = x.get<Tuple>();
+  return tuple && tuple->is_list() ? std::optional(tuple->identity()) : std::nullopt;
 }
 
-Object same_list(const Object& list, Object changed) {
-  if (list.get<Tuple>() && changed.get<Tuple>()) return list.get<Tuple>()->with(unpack(changed));
-  if (auto* rows = std::get_if<List>(&changed)) rows->identity = *identity_of(list);
-  return changed;
+Object with_identity(Object x, Identity identity) {
+  if (auto* list = std::get_if<List>(&x)) list->identity = identity;
+  if (auto* dict = std::get_if<Dict>(&x)) dict->values.set_identity(identity);
+  if (auto* tuple = std::get_if<Tuple>(&x)) tuple->set_identity(identity);
+  return x;
+}
+
+Dict fields_of(const Dict& object) {
+  Objects keys;
+  Objects values;
+  for (std::size_t k = 0; k < object.keys.items().size(); ++k) {
+    if (std::get<std::string>(object.keys.items()[k]).ends_with(')')) continue;
+    keys.push_back(object.keys.items()[k]);
+    values.push_back(object.values.items()[k]);
+  }
+  return {Tuple(std::move(keys)), Tuple(std::move(values)), object.class_name};
+}
+
+List as_list(const Object& x) {
+  if (const auto* list = x.get<List>()) return *list;
+  if (const auto* masked = x.get<Masked>()) return compacted(*masked);
+  if (holds_strings(x)) {
+    List hashes = as_list(hashes_of(x));
+    hashes.form.is_string = true;
+    return hashes;
+  }
+  const std::span<const Object> items = x.get<Tuple>() ? children(x) : std::span<const Object>();
+  const Given given{x, "an item of a list that depends on the run"};
+  List list = list_of(items.size() == 1 ? as<Tensor>(given.item(items[0]))[NewAxis{}] : as<Tensor>(given));
+  const auto is_record = [](const Object& item) { return item.get<Tuple>() && !identity_of(item); };
+  if (items.empty() || list.rows.ndim() != 2 || !std::ranges::all_of(items, is_record)) return list;
+  for (const Object& item : items) {
+    ItemForm form;
+    for (const Object& field : children(item)) form.fields.push_back(as<Tensor>(given.item(field)).dtype());
+    list.form = &item == items.data() ? form : common_form(list.form, form);
+  }
+  return list;
+}
+
+ItemForm common_form(const ItemForm& a, const ItemForm& b) {
+  if (a.is_string != b.is_string) fail("a list that depends on the run holds strings or numbers, not both");
+  ItemForm form{a.is_string};
+  for (std::size_t k = 0; k < a.fields.size() && a.fields.size() == b.fields.size(); ++k)
+    form.fields.push_back(promote({a.fields[k]}, {b.fields[k]}).dtype);
+  return form;
+}
+
+std::optional<std::pair<List, List>> padded_alike(const Object& a, const Object& b) {
+  const auto is_empty = [](const Object& x) { return x.get<Tuple>() && children(x).empty(); };
+  for (const Object* x : {&a, &b}) {
+    if (!identity_of(*x) || !(holds_only_numbers(*x) || holds_strings(*x))) return std::nullopt;
+  }
+  std::array lists{as_list(is_empty(a) ? b : a), as_list(is_empty(b) ? a : b)};
+  if (lists[0].rows.ndim() != lists[1].rows.ndim()) return std::nullopt;
+  if (is_empty(a)) lists[0].length = 0;
+  if (is_empty(b)) lists[1].length = 0;
+  const Type type = promote(type_of(lists[0].rows), type_of(lists[1].rows));
+  const ItemForm form = common_form(lists[0].form, lists[1].form);
+  const bool has_one_length = lists[0].is_length_a_size && lists[1].is_length_a_size &&
+                              value_of(lists[0].length).id == value_of(lists[1].length).id;
+  const std::array rooms{shape_of(lists[0].rows)[0], shape_of(lists[1].rows)[0]};
+  const Value room = rooms[0].id == rooms[1].id ? rooms[0] : as_extent(max(rooms[0], rooms[1]));
+  for (List& list : lists) {
+    list.rows = with_room(convert(list.rows, type), room);
+    list.form = form;
+    list.is_length_a_size = has_one_length;
+  }
+  return std::pair(lists[0], lists[1]);
+}
+
+Tuple columns_of(const List& x) {
+  Objects columns = unpack(transpose(x.rows));
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    const auto& rows = std::get<Tensor>(columns[k]);
+    const Tensor column = copy(x.form.fields.empty() ? rows : field_of(rows, x.form.fields[k]));
+    columns[k] = List{column, x.length, x.is_length_a_size, x.is_growing, {x.form.is_string}};
+  }
+  return Tuple(std::move(columns));
 }
 
 List list_of(const Tensor& rows) { return {rows, rows.shape().at(0)}; }
 
 Object new_list(const Object& x) {
   if (x.get<Tuple>() || x.get<Dict>()) return Tuple(unpack(x), true);
-  if (is_selection(x)) return compacted(std::get<Masked>(array_like(x)));
+  if (const auto* list = x.get<List>()) {
+    const bool is_whole = list->is_growing && list->is_length_a_size;
+    return List{copy(is_whole ? list->rows[Slice{.stop = list->length}] : list->rows), list->length,
+                list->is_length_a_size, false, list->form};
+  }
+  if (x.get<Masked>()) return as_list(x);
   const Iterable items = iterable_of(x);
   if (is_short(items.count)) return Tuple(unpack(x), true);
   if (x.get<Iterable>() && !items.range) return x;
+  if (holds_strings(x)) return new_list(as_list(x));
   const auto rows = as<Tensor>({x, "a list"});
   return list_of(make_tensor(value_of(rows), shape_of(rows), is_weak(rows) || items.range));
 }
 
 std::optional<Tensor> rows_of(const Object& x) {
-  if (const auto* list = x.get<List>(); list && list->is_length_a_size)
+  if (const auto* list = x.get<List>(); list && list->is_length_a_size && !list->form.is_string)
     return list->is_growing ? list->rows[Slice{.stop = list->length}] : list->rows;
   const auto* items = x.get<Iterable>();
   if (!items || !items->range) return std::nullopt;
@@ -227,7 +349,8 @@ std::optional<Tensor> rows_of(const Object& x) {
 }
 
 Object array_like(const Object& x) {
-  if (x.get<Masked>()) return x;
+  if (x.get<Masked>() || x.get<Composite>()) return x;
+  if (holds_strings(x)) return strings_of(array_like(hashes_of(x)));
   const List* list = x.get<List>();
   if (!list || list->is_length_a_size) return as<Tensor>({x, "what is iterated over"});
   return Masked{list->rows, arange(list->rows.shape()[0]) < list->length};
@@ -245,7 +368,10 @@ Iterable iterable_of(const Object& x) {
   if (const auto* items = x.get<Iterable>()) return *items;
   if (const auto* masked = x.get<Masked>()) return iterable_of(compacted(*masked));
   if (const auto* list = x.get<List>())
-    return {list->length, [rows = list->rows](const Tensor& index) { return rows[index]; }};
+    return {list->length, [list = *list](const Tensor& index) { return row_of(list, index); }};
+  if (x.get<Composite>()) {
+    return {iterable_of(children(x)[0]).count, [x](const Tensor& index) { return subscript(x, index); }};
+  }
   const Tuple* tuple = x.get<Tuple>();
   const Tensor* tensor = x.get<Tensor>();
   if (!tuple && (!tensor || tensor->ndim() == 0)) {
@@ -274,8 +400,9 @@ Object item_of(const Object& x, const Object& index) {
   if (const auto* tuple = x.get<Tuple>()) return tuple_item(*tuple, index);
   if (const auto* list = x.get<List>()) return list_item(*list, index);
   if (const auto* dict = x.get<Dict>()) {
-    return tuple_item(dict->values,
-                      dict->class_name.empty() ? Object(checked_place(*dict, index)) : index);
+    if (!dict->class_name.empty()) return tuple_item(fields_of(*dict).values, index);
+    const Tensor place = checked_place(*dict, index);
+    return constant_of(place) ? tuple_item(dict->values, place) : chosen_value(dict->values.items(), place);
   }
   const auto& items = std::get<Iterable>(x);
   if (index.get<Slice>()) return item_of(list_of(as<Tensor>({x, "what is sliced"})), index);
@@ -300,16 +427,21 @@ Object joined(const Object& a, const Object& b) {
     items.insert(items.end(), second->items().begin(), second->items().end());
     return Tuple(std::move(items), first->is_list());
   }
-  if (is_selection(a) || is_selection(b))
-    Given{is_selection(a) ? a : b, "a list that is joined"}.refuse("of a fixed length");
   if (first && first->items().empty()) return new_list(b);
   if (second && second->items().empty()) return new_list(a);
-  return list_of(concatenate({list_rows(a), list_rows(b)}));
+  const List head = as_list(new_list(a));
+  const List tail = as_list(new_list(b));
+  List whole = list_of(concatenate({head.rows, tail.rows}));
+  whole.form = common_form(head.form, tail.form);
+  if (head.is_length_a_size && tail.is_length_a_size) return whole;
+  const Tensor place = arange(whole.length);
+  const Tensor source = where(place < head.length, place, place - head.length + head.rows.shape()[0]);
+  return List{whole.rows[minimum(source, whole.length - 1)], head.length + tail.length, false, false, whole.form};
 }
 
 Object repeated(const Object& x, const Tensor& times) {
   const Tuple* tuple = x.get<Tuple>();
-  if (tuple && (is_short(times) || !tuple->is_list() || !holds_only_numbers(x))) {
+  if (tuple && (is_short(times) || !tuple->is_list() || !(holds_only_numbers(x) || holds_strings(x)))) {
     const int count = std::max(as<int>({times, "how often this is repeated"}), 0);
     Tuple::require_room(tuple->items().size() * static_cast<std::size_t>(count));
     Objects items;
@@ -317,7 +449,8 @@ Object repeated(const Object& x, const Tensor& times) {
       items.insert(items.end(), tuple->items().begin(), tuple->items().end());
     return Tuple(std::move(items), tuple->is_list());
   }
-  const Tensor rows = list_rows(x);
+  if (holds_strings(x)) return as_list(strings_of(repeated(hashes_of(x), times)));
+  const auto rows = as<Tensor>({x, "a list that is repeated"});
   if (rows.ndim() > 1) {
     fail("in Python the rows of this list would all be one list; write np.zeros((n, m))");
   }

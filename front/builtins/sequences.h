@@ -1,5 +1,5 @@
 // Python's tuples, lists, dicts and ranges. None is ever changed: a change gives a new object,
-// which the language then binds to the variable.
+// which the language then keeps in its heap.
 //
 // A list has two forms. A Tuple has an object for each item, so its length is a constant. A List
 // holds its items as the rows of one tensor, so its length can come from a parameter.
@@ -14,11 +14,25 @@ namespace catenc::front {
 // Whether it is a Tuple, a List or an Iterable.
 bool is_sequence(const Object& x);
 
-// Of a list or a dict, which are what can change. A tuple has one too, since it may hold those.
+// Of a list, a dict or an object, which are what can change.
 std::optional<Identity> identity_of(const Object& x);
+Object with_identity(Object x, Identity identity);
 
-// `changed`, with the identity of `list`.
-Object same_list(const Object& list, Object changed);
+// An object without its methods, whose keys end in "()", and its properties, which end in "(self)".
+Dict fields_of(const Dict& object);
+
+// The items of any sequence as a List.
+List as_list(const Object& x);
+
+// The form of a list that holds items of both.
+ItemForm common_form(const ItemForm& a, const ItemForm& b);
+
+// Two lists of numbers with one number of rows, of one type, so that a branch can choose either.
+// Nothing if one holds anything else.
+std::optional<std::pair<List, List>> padded_alike(const Object& a, const Object& b);
+
+// What zip(*x) gives.
+Tuple columns_of(const List& x);
 
 // A tensor's rows, which the list then owns.
 List list_of(const Tensor& rows);

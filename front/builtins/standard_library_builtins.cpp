@@ -47,9 +47,9 @@ Object random_item(const Given& seq) {
   return items.item(std::get<Tensor>(drawn_by("integers", {items.count})));
 }
 
-Object random_items(Tensor population, const optional<Tensor>& weights, Tensor k) {
+Object random_items(const Given& population, const optional<Tensor>& weights, Tensor k) {
   const Object p = weights ? Object(*weights / sum(*weights)) : None{};
-  return new_list(drawn_by("choice", {population, k, Tensor(true), p}));
+  return new_list(drawn_by("choice", {population.object, k, Tensor(true), p}));
 }
 
 Object random_between(Tensor a, Tensor b) {
@@ -84,7 +84,7 @@ std::vector<Builtin> standard_functions() {
     {"random.randrange(start, stop=None, step=1)", random_range, "An item of that range."},
     {"random.choice(seq)", random_item, "An item of a list."},
     {"random.choices(population, weights=None, *, k=1)", random_items, "A list of k items, with replacement."},
-    {"random.sample(population, k)", +[](Tensor population, Tensor k) { return new_list(drawn_by("choice", {population, k, Tensor(false)})); }, "A list of k items, without."},
+    {"random.sample(population, k)", +[](const Given& population, Tensor k) { return new_list(drawn_by("choice", {population.object, k, Tensor(false)})); }, "A list of k items, without."},
     {"random.normalvariate", "random.gauss"}, {"random.lognormvariate", "lognormal"}, {"random.gammavariate", "gamma"},
     {"random.betavariate", "beta"}, {"random.shuffle", "shuffle"}, {"random.seed", "np.random.seed"},
   };

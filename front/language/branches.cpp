@@ -2,7 +2,7 @@
 // what is left is to pass it the variables that the statement rebinds.
 #include <algorithm>
 
-#include "front/builtins/sequences.h"
+
 #include "front/language/evaluator.h"
 #include "front/language/leaves.h"
 #include "front/trace/elements.h"
@@ -12,7 +12,7 @@ namespace {
 
 // After an `if`, given the variables as its false and its true side left them.
 void bind_merged(Scope& scope, const Tensor& condition, const NameSet& names,
-                 const std::array<Snapshot, 2>& after) {
+                 const std::array<Snapshot, 2>& after, Merging merging) {
   std::vector<Sides> variables;
   std::size_t k = 0;
   for (const std::string_view name : names) {
@@ -21,7 +21,7 @@ void bind_merged(Scope& scope, const Tensor& condition, const NameSet& names,
     if (if_true || if_false)
       variables.push_back({name, if_true.value_or(unset()), if_false.value_or(unset())});
   }
-  const Objects values = merged(condition, variables, scope.unit->is_python);
+  const Objects values = merged(condition, variables, merging);
   for (k = 0; k < values.size(); ++k) scope.bind(variables[k].name, values[k]);
 }
 
@@ -42,23 +42,22 @@ bool always_returns(const Block& block) {
 
 }  // namespace
 
-// x[i] = v rebinds x only if that is a list or a dict.
-NameSet Evaluator::outliving(const Statement& statement) const {
-  const NameUses& uses = unit().usage.uses(statement);
-  NameSet names = unit().usage.outliving(statement);
-  std::erase_if(names, [&](std::string_view name) {
-    if (uses.assigned.contains(name) || uses.augmented.contains(name)) return false;
-    const std::optional<Object> value = scope_->own(name);
-    return !value || !(identity_of(*value) || value->get<Maybe>());
-  });
-  return names;
+void Evaluator::branch(const Tensor& condition, const std::function<void()>& if_true,
+                       const std::function<void()>& if_false) {
+  heap_.branch(condition, if_true, if_false, unit().is_python);
+}
+
+std::optional<Object> Evaluator::only_if(const Tensor& condition, const std::function<Object()>& then) {
+  std::optional<Object> result;
+  branch(condition, [&] { result = then(); });
+  return result;
 }
 
 Ending Evaluator::run_to_end(Ending so_far, const Rest* rest) {
   for (; rest && !so_far.is_complete(); rest = rest->outer) {
     Ending next;
     const auto go_on = [&] { next = run(rest->statements, rest->outer); };
-    trace_if(make_tensor(so_far.goes_on()), go_on, [] {});
+    branch(make_tensor(so_far.goes_on()), go_on);
     so_far.append(std::move(next));
   }
   return so_far;
@@ -77,30 +76,30 @@ Ending Evaluator::run_if(const Statement& statement, std::span<const syntax::Arm
   // Paths that are kept apart each run on through the rest. If only one side goes on,
   // that costs nothing, and its writes need no merging.
   const NameUses& uses = unit().usage.uses(statement);
-  const NameSet outliving = this->outliving(statement);
+  const NameSet& outliving = unit().usage.outliving(statement);
   const bool keeps_apart =
       uses.returns && paths_ == Paths::JoinedIfAlike &&
       (!outliving.empty() || always_returns(arms[0].body) || always_returns(arms.subspan(1)));
   has_kept_paths_apart_ |= keeps_apart;
 
   const NameSet changed = changed_by(keeps_apart ? *scope_->body : uses);
-  const Snapshot before = save(*scope_, changed);
+  const Snapshot before = save(*scope_, changed, heap_);
   std::array<Snapshot, 2> after;
   std::array<Ending, 2> endings;
   const auto trace_side = [&](bool taken) {
     endings[taken] = keeps_apart ? run_to_end(side(taken, rest), &rest) : side(taken, {});
-    after[taken] = save(*scope_, outliving);
+    after[taken] = save(*scope_, outliving, heap_);
     restore(*scope_, changed, before);
   };
   point_at(statement.offset);
-  trace_if(condition, [&] { trace_side(true); }, [&] { trace_side(false); });
+  branch(condition, [&] { trace_side(true); }, [&] { trace_side(false); });
 
   if (endings[0].always_returns() != endings[1].always_returns()) {
     restore(*scope_, outliving, after[endings[0].always_returns()]);
   } else if (!keeps_apart && !endings[0].always_returns()) {
-    bind_merged(*scope_, condition, outliving, after);
+    bind_merged(*scope_, condition, outliving, after, merging());
   }
-  Ending ending(condition, std::move(endings[1]), std::move(endings[0]), unit().is_python);
+  Ending ending(condition, std::move(endings[1]), std::move(endings[0]), merging());
   if (keeps_apart) ending.complete();
   return ending;
 }
@@ -108,15 +107,17 @@ Ending Evaluator::run_if(const Statement& statement, std::span<const syntax::Arm
 void Evaluator::run_guarded(const Statement& statement, const Tensor& condition,
                             const std::function<void()>& part) {
   if (const auto known = constant_of(condition)) return known->bits != 0 ? part() : void();
-  const NameSet kept = outliving(statement);
+  const NameSet& kept = unit().usage.outliving(statement);
   const NameSet changed = changed_by(unit().usage.uses(statement));
-  const Snapshot before = save(*scope_, changed);
-  std::array<Snapshot, 2> after{save(*scope_, kept)};
-  trace_if(condition, part, [] {});
-  after[1] = save(*scope_, kept);
+  const Snapshot before = save(*scope_, changed, heap_);
+  std::array<Snapshot, 2> after{save(*scope_, kept, heap_)};
+  branch(condition, [&] {
+    part();
+    after[1] = save(*scope_, kept, heap_);
+  });
   restore(*scope_, changed, before);
   point_at(statement.offset);
-  bind_merged(*scope_, condition, kept, after);
+  bind_merged(*scope_, condition, kept, after, merging());
 }
 
 }  // namespace catenc::front::language

@@ -9,6 +9,7 @@
 #include "front/builtins/sequences.h"
 #include "front/language/evaluator.h"
 #include "front/trace/elements.h"
+#include "front/trace/storage.h"
 
 namespace catenc::front::language {
 namespace {
@@ -22,19 +23,24 @@ std::optional<Object> member(const Object& x, std::string_view name) {
   const auto* object = x.get<Dict>();
   if (!object || object->class_name.empty()) return std::nullopt;
   const Objects& keys = object->keys.items();
-  // A method's key is its name and a pair of brackets.
+  // The keys of methods and properties are as front/builtins/sequences.h says. An attribute of the
+  // object itself comes after its class's, and hides it.
   const std::string method = fmt::format("{}()", name);
-  const auto found = std::ranges::find_if(keys, [&](const Object& key) {
-    return std::get<std::string>(key) == name || std::get<std::string>(key) == method;
+  const std::string property = fmt::format("{}(self)", name);
+  const auto last = std::find_if(keys.rbegin(), keys.rend(), [&](const Object& key) {
+    const auto& text = std::get<std::string>(key);
+    return text == name || text == method || text == property;
   });
-  if (found == keys.end()) {
+  const auto found = last == keys.rend() ? keys.end() : last.base() - 1;
+if (found == keys.end()) {
     fail(fmt::format("catenc cannot read '{}' of {}; pass in its numbers and arrays instead", name,
                      describe(x)));
   }
   const Object& value = object->values.items().begin()[found - keys.begin()];
   if (std::get<std::string>(*found) == name)
     return value.get<Library>() ? resolved(*value.get<Library>()) : value;
-  return Function{value.get<Function>()->name, [x, value](Actuals given) {
+  if (std::get<std::string>(*found) == property) return call(value, {{x}});
+return Function{value.get<Function>()->name, [x, value](Actuals given) {
                     given.positional.insert(given.positional.begin(), x);
                     return call(value, given);
                   }};
@@ -65,6 +71,10 @@ void bind_extras(const syntax::Def& def, Actuals& given, Scope& scope) {
   given = std::move(own);
 }
 
+Tensor read_only(const Tensor& x) {
+  return make_view(x, layout_of(x), aasm::indices(shape_of(x)));
+}
+
 bool is_builtin(const Object& callee) {
   const Function* function = callee.get<Function>();
   const Builtin* row = function ? find_builtin(function->name) : nullptr;
@@ -75,9 +85,9 @@ bool is_builtin(const Object& callee) {
 
 Object Evaluator::postfix(const Expression& base, std::span<const Trailer> trailers) {
   const auto* name = std::get_if<syntax::Name>(&base.form);
-  const Trailer& last = trailers.back();
+  
   Object result;
-  if (name && name->text == "jax" && !scope_->find("jax") && !trailers[0].name.empty()) {
+  if (name && name->text == "jax" && !scope_->find("jax") && !trailers.empty() && !trailers[0].name.empty()) {
     point_at(base.offset);
     result = scope_->look_up(fmt::format("jax.{}", trailers[0].name), false);
     if (trailers[0].kind == Trailer::Kind::Method) {
@@ -86,15 +96,6 @@ Object Evaluator::postfix(const Expression& base, std::span<const Trailer> trail
       result = call(result, given);
     }
     trailers = trailers.subspan(1);
-  } else if (last.kind == Trailer::Kind::Method && is_editing_method(last.name)) {
-    const Place place = place_of(base, trailers.first(trailers.size() - 1));
-    const Object* own = unit().is_python ? nullptr : scope_->find(last.name);
-    const bool is_shadowed =
-        (own && own->get<Function>()) || (!unit().is_python && last.name == "sort");
-    if (!identity_of(place.object) || is_shadowed) return follow(place.object, last);
-    const Actuals given = actuals(last);
-    point_at(last.offset);
-    return edit(place, last.name, given);
   } else {
     result = evaluate(base);
   }
@@ -109,13 +110,24 @@ Object Evaluator::follow(const Object& object, const Trailer& trailer) {
   if (trailer.kind == Trailer::Kind::Subscript) {
     const Object index = evaluate(*trailer.arguments[0].value);
     point_at(trailer.offset);
-    return subscript(object, index);
+    Object item = subscript(object, index);
+    // A run-time index gives a copy of one of a list's lists, and a write to that would be lost.
+    const bool is_a_copy = unit().is_python && object.get<Tuple>() && item.get<Tensor>() &&
+                           index.get<Tensor>() && !constant_of(*index.get<Tensor>()) && identity_of(children(object)[0]);
+    return is_a_copy ? read_only(*item.get<Tensor>()) : item;
   }
   if (trailer.kind == Trailer::Kind::Call) return call_with(object, trailer);
   point_at(trailer.offset);
   const bool is_called = trailer.kind == Trailer::Kind::Method;
   if (std::optional<Object> found = member(object, trailer.name))
     return is_called ? call_with(*found, trailer) : std::move(*found);
+  if (is_called && changes(object, trailer.name)) {
+    const Actuals given = actuals(trailer);
+    point_at(trailer.offset);
+    return edit(object, trailer.name, given);
+  }
+  if (!is_called && (trailer.name == "real" || trailer.name == "imag"))
+    return call_builtin(fmt::format("np.{}", trailer.name), {object});
   const Object function = scope_->look_up_method(object, trailer.name);
   if (is_called) return call_with(function, trailer, {object});
   if (is_attribute(trailer.name)) return call(function, {{object}});
@@ -129,17 +141,33 @@ Object Evaluator::call_with(const Object& callee, const Trailer& trailer, Object
   // What would be printed is not computed, and so may be anything.
   if (name == "python.print") return call(callee, {});
 
+  if (name == "python.zip" && trailer.arguments.size() == 1) {
+    const auto* starred = std::get_if<syntax::Starred>(&trailer.arguments[0].value->form);
+    const Object rows = starred ? evaluate(*starred->sequence) : None{};
+    if (rows.get<List>() || rows.get<Tensor>()) return columns_of(as_list(rows));
+    if (starred) return call(callee, {{Tuple(unpack(rows))}});
+  }
+
   Actuals given = actuals(trailer, std::move(first));
   point_at(trailer.offset);
+  if (const Dict* type = callee.get<Dict>(); type && !type->class_name.empty())
+    return instance_of(*type, std::move(given));
   if (is_own) return call(callee, given);
   for (Objects* objects : {&given.positional, &given.named}) {
     for (Object& object : *objects) object = certain(std::move(object));
   }
-  if (name.ends_with("shuffle") && !given.positional.empty() && given.positional[0].get<Tuple>() &&
-      !trailer.arguments.empty()) {
-    return shuffle_list(callee, *trailer.arguments[0].value, std::move(given));
-  }
-  return call(callee, given);
+  if (name.ends_with("shuffle") && !given.positional.empty() && given.positional[0].get<Tuple>())
+    return shuffle_list(callee, std::move(given));
+return call(callee, given);
+}
+
+// A class is an object too, which holds what its instances start with.
+Object Evaluator::instance_of(const Dict& type, Actuals given) {
+  constexpr std::string_view kClass = "class ";
+  if (!type.class_name.starts_with(kClass)) return call(*member(type, "__call__"), given);
+  const Object instance = Dict{type.keys, Tuple(type.values.items()), type.class_name.substr(kClass.size())};
+  call(*member(instance, "__init__"), given);
+  return heap_.current(instance);
 }
 
 Actuals Evaluator::actuals(const Trailer& trailer, Objects first) {
@@ -201,10 +229,10 @@ Object Evaluator::inline_call(const syntax::Def& def, Scope& scope) {
     return list;
   };
   const Setting calling(calls_, with(calls_, &def));
-  const Setting living(call_scopes_, with(call_scopes_, &scope));
+  const Setting living(live_scopes_, with(live_scopes_, &scope));
   const Setting current(scope_, &scope);
-  const Setting<LoopVariables*> outside_loops(loop_, nullptr);
-  return run(def.body, nullptr).result(None{}, unit().is_python);
+  
+  return heap_.current(run(def.body, nullptr).result(None{}, merging()));
 }
 
 }  // namespace catenc::front::language

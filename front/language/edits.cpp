@@ -1,10 +1,10 @@
-// The evaluator's part for changes to lists and dicts. A change makes a new object, and binds the
-// variable to it. No other name would see that, so a list that has two names cannot be changed.
+// The evaluator's part for changes to lists, dicts and objects: see front/language/heap.h.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "front/builtins/builtins.h"
+#include "front/builtins/composites.h"
 #include "front/builtins/masks.h"
 #include "front/builtins/operators.h"
 #include "front/builtins/sequences.h"
@@ -14,154 +14,125 @@
 namespace catenc::front::language {
 namespace {
 
-std::size_t holders_of(const Object& x, Identity list) {
-  std::size_t count = identity_of(x) == list ? 1 : 0;
-  for (const Object& child : children(x)) count += holders_of(child, list);
-  return count;
+bool holds_any_of(const Object& x, const std::set<Identity>& identities) {
+  const std::optional<Identity> own = identity_of(x);
+  return (own && identities.contains(*own)) ||
+         std::ranges::any_of(children(x), [&](const Object& y) { return holds_any_of(y, identities); });
 }
 
-// An item as the one row of a tensor.
-Tensor as_row(const Object& item) {
-  return as<Tensor>({item, "an item of a list that a loop makes"})[NewAxis{}];
+// NumPy converts whatever is stored in an array.
+Object as_stored(const Object& value, DType type) {
+  const Tensor* numbers = value.get<Masked>() ? &value.get<Masked>()->values : value.get<Tensor>();
+  if (!numbers || aasm::is_float(type)) return value;
+  const bool differs = aasm::is_float(numbers->dtype()) || (type == DType::Bool && numbers->dtype() != type);
+  return differs ? call_builtin("astype", {value, type}) : value;
 }
 
 }  // namespace
 
-Evaluator::Place Evaluator::place_of(const Expression& base,
-                                     std::span<const syntax::Trailer> trailers) {
-  Place place{&base, {}, evaluate(base), std::holds_alternative<syntax::Name>(base.form)};
-  for (const syntax::Trailer& trailer : trailers) {
-    const DepthGuard guard(*this, trailer.offset);
-    place.is_in_variable &= trailer.kind == syntax::Trailer::Kind::Subscript;
-    if (!place.is_in_variable) {
-      place.object = certain(follow(place.object, trailer));
-      continue;
-    }
-    place.indices.push_back(evaluate(*trailer.arguments[0].value));
-    point_at(trailer.offset);
-    place.is_copy |= place.object.get<Tuple>() && place.indices.back().get<Tensor>() &&
-                     !constant_of(*place.indices.back().get<Tensor>());
-    place.object = certain(subscript(place.object, place.indices.back()));
+void Evaluator::prepare_change(const Object& x) {
+  const Identity identity = *identity_of(x);
+  if (identity < first_identity_) {
+    fail(fmt::format("cannot change {} that Python holds; change a copy and return that, or pass an array",
+                     describe(x)));
   }
-  return place;
-}
-
-void Evaluator::replace(const Place& place, Object changed) {
-  const std::string_view name =
-      place.is_in_variable ? std::get<syntax::Name>(place.base->form).text : "";
-  if (!scope_->own(name)) {
-    fail("a function can change only the lists and dicts in its own variables; return the new one");
-  }
-  if (const std::optional<Identity> list = identity_of(place.object)) {
-    std::size_t holders = 0;
-    std::vector<const Scope*> scopes = top_levels_;
-    scopes.insert(scopes.end(), call_scopes_.begin(), call_scopes_.end());
-    for (const Scope* scope : scopes) {
-      for (const auto& [other, value] : scope->variables) {
-        if (!is_hidden(other)) holders += holders_of(value, *list);
-      }
-    }
-    if (holders > 1) {
-      fail(
-          fmt::format("cannot change this {}, since it has a second name, which would not see the "
-                      "change; change a copy, or use an array",
-                      place.object.get<Dict>() ? "dict" : "list"));
-    }
-  }
-  Objects containers{certain(*scope_->own(name), name)};
-  for (const Object& index : place.indices)
-    containers.push_back(subscript(containers.back(), index));
-  for (std::size_t k = place.indices.size(); k-- > 0;)
-    changed = with_item(containers[k], place.indices[k], changed);
-  scope_->bind(name, std::move(changed));
-}
-
-void Evaluator::assign_item(const Place& place, const Object& index, const Object& value) {
-  const Object& x = place.object;
-  if (const Tensor* array = x.get<Tensor>(); array && !place.is_copy) {
-    // NumPy converts whatever is stored.
-    const bool converts = unit().is_python && !aasm::is_float(array->dtype()) &&
-                          (value.get<Tensor>() || value.get<Masked>());
-    const auto differs = [&](const Tensor& y) {
-      return aasm::is_float(y.dtype()) ||
-             (array->dtype() == DType::Bool && y.dtype() != DType::Bool);
+  if (const std::set<Identity> copies = heap_.copies_of(identity); !copies.empty()) {
+    const auto holds_a_copy = [&](const Scope* scope) {
+      return std::ranges::any_of(scope->variables, [&](const auto& variable) {
+        return !is_hidden(variable.first) && holds_any_of(heap_.current(variable.second), copies);
+      });
     };
-    if (converts &&
-        differs(value.get<Tensor>() ? *value.get<Tensor>() : value.get<Masked>()->values))
-      return assign_subscript(x, index, call_builtin("astype", {value, array->dtype()}));
+    if (std::ranges::any_of(live_scopes_, holds_a_copy)) {
+      fail(fmt::format("cannot change {}, since only the run can tell whether another name refers to "
+                       "it; assign a copy where a branch or a loop gives it that name",
+                       describe(x)));
+    }
   }
-  if (!is_sequence(x) && !x.get<Dict>()) {
-    assign_subscript(x, index, value);
-    // rows[i][j] = v, where a run-time i chose among a list's items.
-    const Object whole = place.is_copy ? evaluate(*place.base) : None{};
-    if (whole.get<Tuple>() && place.indices.size() == 1 && children(whole)[0].get<Tuple>())
-      replace({place.base, {}, whole, true}, with_item(whole, place.indices[0], x));
-    return;
-  }
-  Object changed = with_item(x, index, value);
-  const List* list = x.get<List>();
-  if (!list || !is_same(list->rows, changed.get<List>()->rows)) replace(place, std::move(changed));
+  if (loop_) loop_->carry(x);
 }
 
-void Evaluator::extend(const Place& place, const Object& items) {
-  const Object& list = place.object;
-  if (!list.get<List>() && !(list.get<Tuple>() && list.get<Tuple>()->is_list()))
+void Evaluator::change(const Object& x, const Object& changed) {
+  prepare_change(x);
+  heap_.store(x, with_identity(changed, *identity_of(x)));
+}
+
+void Evaluator::assign_item(const Object& container, const Object& index, const Object& value) {
+  const Object x = heap_.current(container);
+  if (!identity_of(x)) {
+    const Tensor* array = unit().is_python ? x.get<Tensor>() : nullptr;
+    return assign_subscript(x, index, array ? as_stored(certain(value), array->dtype()) : certain(value));
+  }
+  const Object changed = with_item(x, index, value);
+  const List* list = x.get<List>();
+  if (!list || !is_same(list->rows, changed.get<List>()->rows)) change(x, changed);
+}
+
+void Evaluator::assign_attribute(const Object& object, std::string_view name, const Object& value) {
+  const Object x = heap_.current(object);
+  const Dict* fields = x.get<Dict>();
+  if (!fields || fields->class_name.empty())
+    fail("cannot assign to an attribute; assign to a name, as in x = x.reshape(n)");
+  auto changed = std::get<Dict>(with_item(Dict{fields->keys, fields->values}, std::string(name), value));
+  changed.class_name = fields->class_name;
+  change(x, changed);
+}
+
+void Evaluator::extend(const Object& list, const Object& items) {
+  if (!identity_of(list) || list.get<Dict>())
     fail(fmt::format("only a list can grow, and this is {}", describe(list)));
   if (items.get<Tuple>() && children(items).empty()) return;
-  Object changed;
-  if (loop_ && loop_->carries(*identity_of(list))) {
-    const bool is_one = items.get<Tuple>() && children(items).size() == 1;
-    changed = loop_->extended(list, is_one ? as_row(children(items)[0])
-                                           : as<Tensor>({items, "what a list is extended by"}));
-  } else {
-    changed = same_list(list, joined(list, items.get<Tuple>() ? items : new_list(items)));
-  }
-  replace(place, std::move(changed));
+  prepare_change(list);
+  const bool is_in_a_step = loop_ != nullptr && loop_->is_older(list);
+  change(list, is_in_a_step ? loop_->extended(list, as_list(items))
+                            : joined(list, items.get<Tuple>() ? items : new_list(items)));
 }
 
-Object Evaluator::edit(const Place& place, std::string_view method, const Actuals& given) {
-  const Object& x = place.object;
-  const auto argument = [&](std::string_view text) {
-    return match(read_signature(text), given)[0];
-  };
-  if (x.get<Dict>()) {
-    if (method != "update") fail(fmt::format("a dict has no '{}' here; make a new dict", method));
+Object Evaluator::popped(const Object& list, const Object& index) {
+  if (!list.get<Tuple>()) fail(std::string(kUnboundedList));
+  Object item = subscript(list, index);
+  Objects items = unpack(list);
+  const int k = as<int>({index, "pop", "index"});
+  items.erase((k < 0 ? items.end() : items.begin()) + k);
+  change(list, Tuple(std::move(items), true));
+  return item;
+}
+
+bool Evaluator::changes(const Object& x, std::string_view method) const {
+  const Object* own = unit().is_python ? nullptr : scope_->find(method);
+  if (!identity_of(x) || (own && own->get<Function>())) return false;
+  if (const Dict* dict = x.get<Dict>()) return dict->class_name.empty() && method == "update";
+  return method == "append" || method == "extend" || method == "pop" || method == "reverse" ||
+         (method == "sort" && unit().is_python);
+}
+
+Object Evaluator::edit(const Object& object, std::string_view method, const Actuals& given) {
+  const Object x = heap_.current(object);
+  const auto argument = [&](std::string_view text) { return match(read_signature(text), given)[0]; };
+  if (method == "pop") return popped(x, argument("pop(index=-1)").value_or(Tensor(-1)));
+  if (method == "update") {
     const Object other = *argument("update(other)");
-    Object changed = x;
-    for (const Object& key : unpack(other))
-      changed = with_item(changed, key, subscript(other, key));
-    replace(place, std::move(changed));
+    for (const Object& key : unpack(other)) assign_item(x, key, subscript(other, key));
   } else if (method == "append") {
-    extend(place, Tuple({*argument("append(item)")}, true));
+    extend(x, Tuple({*argument("append(item)")}, true));
   } else if (method == "extend") {
-    extend(place, *argument("extend(iterable)"));
-  } else if (method == "pop") {
-    if (!x.get<Tuple>() || children(x).empty())
-      fail("pop takes an item only from a short list that has one");
-    Objects items = unpack(x);
-    const Object index = argument("pop(index=-1)").value_or(Tensor(-1));
-    Object item = subscript(x, index);
-    const int k = as<int>({index, "pop", "index"});
-    items.erase((k < 0 ? items.end() : items.begin()) + k);
-    replace(place, x.get<Tuple>()->with(std::move(items)));
-    return item;
+    extend(x, *argument("extend(iterable)"));
+  } else if (method == "reverse") {
+    change(x, new_list(call_builtin("python.reversed", {x})));
   } else {
     Actuals sorting = given;
     sorting.positional.insert(sorting.positional.begin(), x);
-    replace(place, same_list(x, method == "sort" ? (*find_builtin("python.sorted"))(sorting)
-                                                 : new_list(call_builtin("python.reversed", {x}))));
+    change(x, (*find_builtin("python.sorted"))(sorting));
   }
   return None{};
 }
 
-// A shuffle is done to an array of the list's items.
-Object Evaluator::shuffle_list(const Object& shuffle, const Expression& list, Actuals given) {
-  const Place place{
-      &list, {}, given.positional[0], std::holds_alternative<syntax::Name>(list.form)};
-  const auto rows = copy(as<Tensor>({place.object, "a list that is shuffled"}));
-  given.positional[0] = rows;
+// A short list is shuffled as an array of its items.
+Object Evaluator::shuffle_list(const Object& shuffle, Actuals given) {
+  const Object list = given.positional[0];
+  if (!identity_of(list)) fail("a tuple cannot be changed; make it a list or an array");
+  given.positional[0] = call_builtin("copy", {list});
   call(shuffle, given);
-  replace(place, place.object.get<Tuple>()->with(unpack(rows)));
+  change(list, Tuple(unpack(given.positional[0]), true));
   return None{};
 }
 

@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "front/builtins/object.h"
+#include "front/language/leaves.h"
 #include "front/trace/trace.h"
 
 namespace catenc::front::language {
@@ -22,9 +22,8 @@ class Ending {
   // Of statements that always do.
   explicit Ending(Object result);
 
-  // Of an `if` on a run-time condition, at the trace's current position. `widens` is as in
-  // front/language/leaves.h.
-  Ending(const Tensor& condition, Ending if_true, Ending if_false, bool widens);
+  // Of an `if` on a run-time condition, at the trace's current position.
+  Ending(const Tensor& condition, Ending if_true, Ending if_false, Merging merging);
 
   [[nodiscard]] bool always_returns() const { return last_.has_value(); }
   [[nodiscard]] bool may_return() const { return last_ || !exits_.empty(); }
@@ -40,7 +39,7 @@ class Ending {
   void append(Ending next);
 
   // What is returned, given the result of the paths that go on.
-  Object result(Object otherwise, bool widens) &&;
+  Object result(Object otherwise, Merging merging) &&;
 
  private:
   // An `if` of which some paths return and some go on.
@@ -51,7 +50,7 @@ class Ending {
     aasm::Position position;
   };
 
-  static Object merge_sides(Exit exit, const Object& otherwise, bool widens);
+  static Object merge_sides(Exit exit, const Object& otherwise, Merging merging);
 
   std::vector<Exit> exits_;
   std::optional<Object> last_;  // returned by every path that passes the exits

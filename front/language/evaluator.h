@@ -30,9 +30,6 @@ class Evaluator {
   // one.
   Scope& add_top_level(const Unit& unit);
 
-  // Notes that the caller has names for these, and so would see a change to a list among them.
-  void hold(const Actuals& arguments);
-
   // Makes the defaults of this function that are lists of numbers the arrays that a caller would
   // pass.
   void pass_defaults(const syntax::Def& def) { passing_ = &def; }
@@ -64,15 +61,6 @@ class Evaluator {
     const Rest* outer;
   };
 
-  // What `x`, `x[i]` or `x[i][j]` holds, and the way to it.
-  struct Place {
-    const Expression* base;
-    Objects indices;
-    Object object;
-    bool is_in_variable;   // the base is a name, and only subscripts follow
-    bool is_copy = false;  // a run-time index chose it from a tuple
-  };
-
   // Counts one level of recursion against kMaxDepth, and one step against the limit on inlining.
   class DepthGuard {
    public:
@@ -86,7 +74,8 @@ class Evaluator {
   };
 
   [[nodiscard]] const Unit& unit() const { return *scope_->unit; }
-  void spend(std::size_t steps);
+  [[nodiscard]] Merging merging() { return {heap_, unit().is_python}; }
+void spend(std::size_t steps);
 
   // The first may give a Maybe, for what can take None. The second fails the call there.
   Object evaluate_or_none(const Expression& expression);
@@ -103,6 +92,7 @@ class Evaluator {
   Object postfix(const Expression& base, std::span<const syntax::Trailer> trailers);
   Object follow(const Object& object, const syntax::Trailer& trailer);
   Object call_with(const Object& callee, const syntax::Trailer& trailer, Objects first = {});
+  Object instance_of(const Dict& type, Actuals given);
   Actuals actuals(const syntax::Trailer& trailer, Objects first = {});
   Function define(const syntax::Def& def);
   Object inline_call(const syntax::Def& def, Scope& scope);
@@ -113,15 +103,21 @@ class Evaluator {
   void assign(const Expression& target, const Object& value);
   void augment(const syntax::Augment& augment);
 
-  Place place_of(const Expression& base, std::span<const syntax::Trailer> trailers);
-  void replace(const Place& place, Object changed);
-  void assign_item(const Place& place, const Object& index, const Object& value);
-  void extend(const Place& place, const Object& items);
-  Object edit(const Place& place, std::string_view method, const Actuals& given);
-  Object shuffle_list(const Object& shuffle, const Expression& list, Actuals given);
+  // Each takes a list, a dict or an object.
+  void prepare_change(const Object& x);
+  void change(const Object& x, const Object& changed);
+  void assign_item(const Object& container, const Object& index, const Object& value);
+  void assign_attribute(const Object& object, std::string_view name, const Object& value);
+  void extend(const Object& list, const Object& items);
+  Object popped(const Object& list, const Object& index);
+  [[nodiscard]] bool changes(const Object& x, std::string_view method) const;
+  Object edit(const Object& object, std::string_view method, const Actuals& given);
+  Object shuffle_list(const Object& shuffle, Actuals given);
 
-  [[nodiscard]] NameSet outliving(const Statement& statement) const;
-  Ending run_if(const Statement& statement, std::span<const syntax::Arm> arms, const Rest& rest);
+  void branch(const Tensor& condition, const std::function<void()>& if_true,
+              const std::function<void()>& if_false = [] {});
+  std::optional<Object> only_if(const Tensor& condition, const std::function<Object()>& then);
+Ending run_if(const Statement& statement, std::span<const syntax::Arm> arms, const Rest& rest);
   Ending run_to_end(Ending so_far, const Rest* rest);
   // Runs a part of the statement where the condition holds.
   void run_guarded(const Statement& statement, const Tensor& condition,
@@ -138,11 +134,12 @@ class Evaluator {
   Scope* scope_ = nullptr;
   // Those of top levels, and of calls that have defined a function, which may outlive the call.
   std::vector<std::unique_ptr<Scope>> kept_scopes_;
-  std::vector<const Scope*> top_levels_;
-  std::vector<const Scope*> call_scopes_;  // of the calls under way, as are these
-  std::vector<const syntax::Def*> calls_;
-  LoopVariables* loop_ = nullptr;  // the innermost in the current call
-  const syntax::Def* passing_ = nullptr;
+  std::vector<const Scope*> live_scopes_;  // of the first top level, and of the calls under way
+  std::vector<const syntax::Def*> calls_;  // those under way
+  Heap heap_;
+  Identity first_identity_ = new_identity();  // any before it is of something that Python holds
+  LoopVariables* loop_ = nullptr;             // the innermost
+const syntax::Def* passing_ = nullptr;
   bool has_passed_a_list_ = false;
   std::size_t depth_ = 0;
   std::size_t steps_left_;

@@ -91,12 +91,10 @@ void ExpressionParser::require_target(const Expression& target) const {
     for (const Expression* item : sequence->items) require_target(*item);
   } else if (std::holds_alternative<syntax::Starred>(target.form)) {
     cursor_.fail(target.offset, "a target cannot be starred; slice the tuple, as in rest = t[1:]");
-  } else if (postfix && postfix->trailers.back().kind == syntax::Trailer::Kind::Attribute) {
-    cursor_.fail(postfix->trailers.back().offset,
-                 "cannot assign to an attribute; assign to a name, as in x = x.reshape(n)");
   } else if (!std::holds_alternative<syntax::Name>(target.form) &&
-             !(postfix && postfix->trailers.back().kind == syntax::Trailer::Kind::Subscript)) {
-    cursor_.fail(target.offset, "can assign only to a name or to x[...]; compare with '=='");
+             !(postfix && (postfix->trailers.back().kind == syntax::Trailer::Kind::Subscript ||
+                           postfix->trailers.back().kind == syntax::Trailer::Kind::Attribute))) {
+cursor_.fail(target.offset, "can assign only to a name or to x[...]; compare with '=='");
   }
 }
 
@@ -138,7 +136,7 @@ const Expression* ExpressionParser::prefixed(int least_precedence) {
   const Token& symbol = cursor_.take();
   const Expression* operand = operation(is_not ? kNot : kSign);
   if (const auto* number = std::get_if<syntax::Number>(&operand->form);
-      number && symbol.text == "-") {
+      number && !number->is_imaginary && symbol.text == "-") {
     const std::optional<Scalar> value = negated(number->value);
     if (!value) cursor_.fail(symbol.offset, "this integer is below -2^63; write it as a float");
     return tree_.make(symbol.offset, syntax::Number{*value});
@@ -225,7 +223,9 @@ const Expression* ExpressionParser::atom() {
   const Offset offset = token.offset;
   if (cursor_.at("(") || cursor_.at("[") || cursor_.at("{")) return bracketed();
   if (cursor_.accept(TokenKind::Number)) {
-    return tree_.make(offset, syntax::Number{read_number(token.text, cursor_.position(offset))});
+    const bool is_imaginary = token.text.ends_with('j') || token.text.ends_with('J');
+    const std::string_view digits = token.text.substr(0, token.text.size() - (is_imaginary ? 1 : 0));
+    return tree_.make(offset, syntax::Number{read_number(digits, cursor_.position(offset)), is_imaginary});
   }
   if (cursor_.at(TokenKind::String)) return text();
   if (cursor_.accept("True")) return tree_.make(offset, syntax::Number{{DType::Bool, 1}});

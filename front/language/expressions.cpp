@@ -11,6 +11,7 @@
 #include "front/language/leaves.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
+#include "front/builtins/composites.h"
 
 namespace catenc::front::language {
 namespace {
@@ -25,13 +26,6 @@ Tensor scalar(const Object& object, std::string_view symbol, std::string_view fo
                      describe(object), for_tensors));
   }
   return value;
-}
-
-// Traces `then` where the condition holds; nothing if it never does.
-std::optional<Object> only_if(const Tensor& condition, const std::function<Object()>& then) {
-  std::optional<Object> result;
-  trace_if(condition, [&] { result = then(); }, [] {});
-  return result;
 }
 
 }  // namespace
@@ -52,9 +46,12 @@ Object Evaluator::evaluate_or_none(const Expression& expression) {
   Object result = std::visit<Object>(
       Overloaded{
           [&](const syntax::Name& name) {
-            return scope_->look_up(name.text, std::ranges::count(bindable_, name.text) > 0);
+            return heap_.current(scope_->look_up(name.text, std::ranges::count(bindable_, name.text) > 0));
           },
-          [](const syntax::Number& number) { return make_scalar(number.value); },
+          [](const syntax::Number& number) -> Object {
+            const Tensor value = make_scalar(number.value);
+            return number.is_imaginary ? make_complex(Tensor(0.0), value * 1.0) : value;
+          },
           [](const syntax::Text& text) {
             if (text.is_formatted)
               fail("cannot compute an f-string; to show a value, return it in a dict");
@@ -197,7 +194,7 @@ Object Evaluator::logical(const syntax::Chain& chain) {
     if (constant_of(goes_on)) {
       result = *next;
     } else if (result.get<Maybe>() && !is_and) {
-      result = merged(goes_on, {{"value", *next, children(result)[0]}}, true)[0];
+      result = merged(goes_on, {{"value", *next, children(result)[0]}}, merging())[0];
     } else {
       result = where(goes_on, number(*next), number(result));
     }
@@ -209,12 +206,11 @@ Object Evaluator::conditional(const syntax::Conditional& choice, Offset offset) 
   const Tensor condition = truth_of(*choice.condition);
   std::optional<Object> if_true;
   std::optional<Object> if_false;
-  trace_if(
-      condition, [&] { if_true = evaluate_or_none(*choice.if_true); },
+  branch(condition, [&] { if_true = evaluate_or_none(*choice.if_true); },
       [&] { if_false = evaluate_or_none(*choice.if_false); });
   point_at(offset);
   if (if_true && if_false)
-    return merged(condition, {{"value", *if_true, *if_false}}, unit().is_python)[0];
+    return merged(condition, {{"value", *if_true, *if_false}}, merging())[0];
   return if_true ? *if_true : if_false.value_or(None{});
 }
 

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
-#include "front/builtins/operators.h"
+#include "front/builtins/composites.h"
+#include "front/builtins/sequences.h"
 #include "front/trace/checks.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
+#include <limits>
 
 namespace catenc::front::language {
 namespace {
@@ -74,13 +76,14 @@ bool same_structure(const Object& a, const Object& b) {
   if (const auto* items = a.get<Iterable>()) return is_same(items->count, b.get<Iterable>()->count);
   if (const auto* list = a.get<List>()) {
     return list->is_length_a_size == b.get<List>()->is_length_a_size &&
-           list->is_growing == b.get<List>()->is_growing;
+           list->is_growing == b.get<List>()->is_growing && list->form == b.get<List>()->form;
   }
   if (const auto* masked = a.get<Masked>()) {
     return masked->axis == b.get<Masked>()->axis &&
            masked->holds_positions == b.get<Masked>()->holds_positions;
   }
-  if (a.get<Maybe>() && a.get<Maybe>()->otherwise != b.get<Maybe>()->otherwise) return false;
+  if (is_complex(a) != is_complex(b)) return false;
+if (a.get<Maybe>() && a.get<Maybe>()->otherwise != b.get<Maybe>()->otherwise) return false;
   if (a.get<Dict>() && !same_key(a.get<Dict>()->keys, b.get<Dict>()->keys)) return false;
   return std::ranges::equal(children(a), children(b), same_structure);
 }
@@ -93,7 +96,18 @@ std::pair<Object, Object> aligned(const Object& a, const Object& b, bool widens)
     if (may_lack(a, otherwise) || may_lack(b, otherwise))
       return aligned_maybes(as_maybe(a, otherwise), as_maybe(b, otherwise), widens);
   }
-  if (a.index() != b.index() || children(a).size() != children(b).size()) return {a, b};
+  if ((is_complex(a) && b.get<Tensor>()) || (a.get<Tensor>() && is_complex(b)))
+    return aligned(as_complex(a), as_complex(b), widens);
+  const auto is_string = [](const Object& x) { return holds_strings(x) && !is_sequence(x); };
+  if (is_string(a) && is_string(b) && !same_structure(a, b))
+    return {strings_of(hashes_of(a)), strings_of(hashes_of(b))};
+  const auto is_growing = [](const Object& x) { return x.get<List>() && x.get<List>()->is_growing; };
+  if (!is_growing(a) && !is_growing(b) &&
+      (a.get<List>() || b.get<List>() || children(a).size() != children(b).size())) {
+    if (const auto lists = padded_alike(a, b))
+      return {with_identity(lists->first, *identity_of(a)), with_identity(lists->second, *identity_of(b))};
+  }
+if (a.index() != b.index() || children(a).size() != children(b).size()) return {a, b};
   if (const Tensor* x = a.get<Tensor>(); x && widens)
     return {widened_for(*x, *b.get<Tensor>()), widened_for(*b.get<Tensor>(), *x)};
   if (a.get<List>()) {
@@ -112,13 +126,28 @@ std::pair<Object, Object> aligned(const Object& a, const Object& b, bool widens)
   return {with_children(a, std::move(first)), with_children(b, std::move(second))};
 }
 
-Objects merged(const Tensor& condition, const std::vector<Sides>& values, bool widens) {
-  Tensors true_leaves;
+Object renamed(const Object& a, const Object& b, Heap& heap, Identity kept) {
+  const auto inner = [](const Object& x) { return children(x).empty() ? Object(None{}) : children(x)[0]; };
+  if (b.get<Maybe>() && !a.get<Maybe>()) return renamed(a, inner(b), heap, kept);
+  if (a.get<Maybe>() && !b.get<Maybe>() && !children(a).empty())
+    return with_children(a, {renamed(inner(a), b, heap, kept)});
+  Objects items(children(a).begin(), children(a).end());
+  for (std::size_t k = 0; k < std::min(items.size(), children(b).size()); ++k)
+    items[k] = renamed(items[k], children(b)[k], heap, kept);
+  Object result = with_children(a, std::move(items));
+  const std::optional<Identity> own = identity_of(a);
+  const std::optional<Identity> other = identity_of(b);
+  if (!own || !other || own == other || *own >= kept) return result;
+  return with_identity(std::move(result), heap.either(*own, *other));
+}
+
+Objects merged(const Tensor& condition, const std::vector<Sides>& values, Merging merging) {
+Tensors true_leaves;
   Tensors false_leaves;
   Names names;
   Objects models;
   for (const Sides& value : values) {
-    const auto [if_true, if_false] = aligned(value.if_true, value.if_false, widens);
+    const auto [if_true, if_false] = aligned(value.if_true, value.if_false, merging.widens);
     if (!same_structure(if_true, if_false)) {
       const auto shown = [](const Object& x) {
         return describe(x.get<Maybe>() ? children(x)[0] : x);
@@ -131,7 +160,7 @@ Objects merged(const Tensor& condition, const std::vector<Sides>& values, bool w
     append_leaves(if_true, true_leaves);
     append_leaves(if_false, false_leaves);
     names.resize(true_leaves.size(), std::string(value.name));
-    models.push_back(if_true);
+    models.push_back(renamed(if_true, if_false, merging.heap, std::numeric_limits<Identity>::max()));
   }
   const Tensors leaves = merge(condition, true_leaves, false_leaves, names);
   std::span<const Tensor> rest = leaves;

@@ -11,6 +11,7 @@
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
 #include "front/trace/trace_state.h"
+#include "front/builtins/composites.h"
 
 namespace catenc::front::language {
 namespace {
@@ -18,44 +19,30 @@ namespace {
 // Each variable and list needs only a few, since types and structures only widen.
 constexpr int kMostRevisions = 200;
 
-constexpr std::string_view kUnboundedList =
-    "this list's length depends on data, and has no bound; loop with 'for _ in range(most)' and "
-    "'break', or keep a running total in a variable";
-
-// The object, with each list in it replaced by what `change` gives for it, if anything.
-Object with_lists(const Object& x,
-                  const std::function<std::optional<List>(const Object&)>& change) {
-  if (std::optional<List> changed = identity_of(x) ? change(x) : std::nullopt) return *changed;
-  Objects items;
-  for (const Object& child : children(x)) items.push_back(with_lists(child, change));
-  return with_children(x, std::move(items));
-}
-
-bool holds_list(const Object& x, Identity list) {
-  return identity_of(x) == list ||
-         std::ranges::any_of(children(x), [&](const Object& y) { return holds_list(y, list); });
-}
-
 bool is_settled(Value x) { return aasm::known_before_launch(x) && x.graph->free(x.id).empty(); }
 
 Tensor weak_count(Value x) { return make_tensor(simplified(x), {}, true); }
 
 [[noreturn]] void refuse_change(std::string_view name, const Object& before, const Object& after) {
   const auto shown = [](const Object& x) { return describe(x.get<Maybe>() ? children(x)[0] : x); };
-  fail(
-      fmt::format("'{}' is {} before this loop and {} after a step; only the numbers and tensors "
+  fail(fmt::format("{} is {} before this loop and {} after a step; only the numbers and tensors "
                   "in a variable may change{}",
-                  name, shown(before), shown(after),
+                  name.empty() ? "what the loop changes" : fmt::format("'{}'", name), shown(before), shown(after),
                   is_sequence(before) ? ", and a list grows only by append or extend" : ""));
+}
+
+bool same_identities(const Object& a, const Object& b) {
+  return identity_of(a) == identity_of(b) && std::ranges::equal(children(a), children(b), same_identities);
 }
 
 }  // namespace
 
-LoopVariables::LoopVariables(Scope& scope, const NameUses& uses, const NameSet& outliving,
+LoopVariables::LoopVariables(Scope& scope, Heap& heap, const NameUses& uses, const NameSet& outliving,
                              StepCount steps, LoopVariables* outer)
     : scope_(scope),
+      heap_(heap),
       changed_(changed_by(uses)),
-      before_(save(scope, changed_)),
+      before_(save(scope, changed_, heap)),
       steps_(std::move(steps)),
       outer_(outer),
       taken_(trace_state().bodies.back().taken) {
@@ -64,18 +51,38 @@ LoopVariables::LoopVariables(Scope& scope, const NameUses& uses, const NameSet& 
     const Tensor* tensor = start ? start->get<Tensor>() : nullptr;
     if (tensor && tensor->ndim() > 0 && !uses.assigned.contains(name)) continue;
     // Most variables that the loop is first to set are tensors, and a weak False takes any type.
-    const Object first =
-        start.value_or(Maybe{Tuple({Tensor(false)}), false, Maybe::Otherwise::Unset});
-    Variable& variable = variables_.emplace_back(Variable{name, first, {}, !start});
-    Tensors leaves;
-    append_leaves(first, leaves);
-    for (const Tensor& leaf : leaves) variable.leaves.push_back({leaf});
-    with_lists(first, [&](const Object& list) {
-      if (list.get<List>() && list.get<List>()->is_growing)
-        growths_.push_back({*identity_of(list)});
-      return std::nullopt;
-    });
+    const Maybe guess{Tuple({Tensor(false)}), false, Maybe::Otherwise::Unset};
+    add(name, heap.current(start.value_or(guess)), !start);
   }
+}
+
+void LoopVariables::add(std::string_view name, const Object& start, bool is_unset) {
+  Variable& variable = variables_.emplace_back(Variable{name, start, {}, is_unset});
+  Tensors leaves;
+  append_leaves(start, leaves);
+  for (const Tensor& leaf : leaves) variable.leaves.push_back({leaf});
+}
+
+bool LoopVariables::is_older(const Object& x) const { return *identity_of(x) < first_inner_; }
+
+bool LoopVariables::carries(const Object& x) const {
+  return identity_of(x) && std::ranges::any_of(variables_, [&](const Variable& variable) {
+    return variable.name.empty() && identity_of(variable.model) == identity_of(x);
+  });
+}
+
+void LoopVariables::carry(const Object& x) {
+  if (!is_older(x) || carries(x)) return;
+  if (outer_) outer_->carry(x);
+  add({}, without_carried(x, false), false);
+  if (x.get<List>() && x.get<List>()->is_growing) growths_.push_back({*identity_of(x)});
+  revise();
+}
+
+// What is carried by itself is cut down to its identity, which is enough to find it in the heap.
+Object LoopVariables::without_carried(const Object& x, bool is_variable) const {
+  if (is_variable && carries(x)) return with_identity(Tuple({}, true), *identity_of(x));
+  return each_part(x, [&](const Object& child) { return without_carried(child, true); });
 }
 
 Tensors LoopVariables::start() {
@@ -90,12 +97,11 @@ Tensors LoopVariables::start() {
     }
     std::span<const Tensor> rest = leaves;
     variable.model = with_leaves(variable.model, rest);
-    starts_.push_back(with_lists(variable.model, [&](const Object& list) -> std::optional<List> {
-      Growth* growth = growth_of(*identity_of(list));
-      return growth ? std::optional(grown(*growth, list)) : std::nullopt;
-    }));
+    Growth* growth = variable.name.empty() ? growth_of(*identity_of(variable.model)) : nullptr;
+    starts_.push_back(growth ? grown(*growth, variable.model)
+                             : without_carried(variable.model, !variable.name.empty()));
     append_leaves(starts_.back(), all);
-    names_.resize(all.size(), std::string(variable.name));
+    names_.resize(all.size(), variable.name.empty() ? "a list, dict or object" : std::string(variable.name));
   }
   return all;
 }
@@ -105,43 +111,48 @@ void LoopVariables::enter(const Tensors& values, const std::optional<Tensor>& st
   bind(values, step, false);
 }
 
+// Adds the variable's tensors to `values`, unless its start has to be revised.
+bool LoopVariables::settles(std::size_t number, Tensors& values) {
+  Variable& variable = variables_[number];
+  const bool is_named = !variable.name.empty();
+  const Object whole = heap_.current(is_named ? scope_.own(variable.name).value_or(unset()) : starts_[number]);
+  const Object model = renamed(variable.model, whole, heap_, first_inner_);
+  if (!same_identities(model, variable.model)) {
+    variable.model = model;
+    return false;
+  }
+  const Object value = without_carried(whole, is_named);
+  const Maybe* maybe = value.get<Maybe>();
+  variable.is_always_set = !maybe || maybe->otherwise != Maybe::Otherwise::Unset;
+  auto [start, next] = aligned(starts_[number], value, scope_.unit->is_python);
+  const bool was_a_guess = variable.is_unset && children(variable.model)[0].get<Tensor>();
+  if (was_a_guess && !same_structure(start, next)) std::tie(start, next) = aligned(unset(), value, false);
+  if (!same_structure(start, next)) refuse_change(variable.name, start, next);
+  append_leaves(next, values);
+
+  Tensors old_leaves;
+  Tensors new_leaves;
+  append_leaves(starts_[number], old_leaves);
+  append_leaves(start, new_leaves);
+  if (same_structure(start, starts_[number]) && std::ranges::equal(old_leaves, new_leaves, is_same)) return true;
+  Growth* growth = is_named ? nullptr : growth_of(*identity_of(model));
+  if (growth && growth->item_type) {
+    growth->item_type = type_of(std::get<List>(start).rows);
+    return false;
+  }
+  // A list that gains rows at every step would be revised for ever.
+  const List* list = starts_[number].get<List>();
+  if (list && start.get<List>() && shape_of(list->rows)[0].id != shape_of(start.get<List>()->rows)[0].id && ++widenings_ > 2)
+    fail(fmt::format("'{}' is longer after each step of this loop; a list grows only by append or extend", variable.name));
+  keep_start(variable, start);
+  return false;
+}
+
 Tensors LoopVariables::leave() {
   Tensors values;
   bool is_revised = false;
-  for (std::size_t k = 0; k < variables_.size(); ++k) {
-    Variable& variable = variables_[k];
-    const Object value = scope_.own(variable.name).value_or(unset());
-    const Maybe* maybe = value.get<Maybe>();
-    variable.is_always_set = !maybe || maybe->otherwise != Maybe::Otherwise::Unset;
-    auto [start, next] = aligned(starts_[k], value, scope_.unit->is_python);
-    const bool was_a_guess = variable.is_unset && children(variable.model)[0].get<Tensor>();
-    if (was_a_guess && !same_structure(start, next))
-      std::tie(start, next) = aligned(unset(), value, false);
-    if (!same_structure(start, next)) refuse_change(variable.name, start, next);
-
-    Tensors old_leaves;
-    Tensors new_leaves;
-    append_leaves(starts_[k], old_leaves);
-    append_leaves(start, new_leaves);
-    if (!same_structure(start, starts_[k]) ||
-        !std::ranges::equal(old_leaves, new_leaves, is_same)) {
-      // The growing lists go back to what they were, to be given rows again.
-      const auto shrunk = [&](const auto& self, const Object& now, const Object& model) -> Object {
-        const std::optional<Identity> list = identity_of(model);
-        if (list && growth_of(*list) && growth_of(*list)->item_type) return model;
-        if (now.index() != model.index() || children(now).size() != children(model).size())
-          return now;
-        Objects items;
-        for (std::size_t j = 0; j < children(now).size(); ++j)
-          items.push_back(self(self, children(now)[j], children(model)[j]));
-        return with_children(now, std::move(items));
-      };
-      keep_start(variable, shrunk(shrunk, start, variable.model));
-      is_revised = true;
-    }
-    append_leaves(next, values);
-  }
-  for (Growth& growth : growths_) {
+  for (std::size_t k = 0; k < variables_.size(); ++k) is_revised |= !settles(k, values);
+for (Growth& growth : growths_) {
     if (!is_settled(growth.seen.most)) fail(std::string(kUnboundedList));
     is_revised |= !growth.assumed || growth.assumed->most.id != growth.seen.most.id ||
                   growth.assumed->is_exact != growth.seen.is_exact;
@@ -160,22 +171,26 @@ void LoopVariables::finish(const Tensors& values) {
   }
 }
 
-List LoopVariables::extended(const Object& list, const Tensor& items) {
+List LoopVariables::extended(const Object& list, const List& added) {
   const Identity identity = *identity_of(list);
   LoopVariables* maker = this;
-  while (maker->outer_ && maker->outer_->carries(identity)) maker = maker->outer_;
+  while (maker->outer_ && maker->outer_->is_older(list)) maker = maker->outer_;
+  if (!added.is_length_a_size) fail(std::string(kUnboundedList));
 
+  const Tensor items = added.is_growing ? added.rows[Slice{.stop = added.length}] : added.rows;
   const Values shape(shape_of(items).begin() + 1, shape_of(items).end());
   Growth* growth = maker->growth_of(identity);
   if (!growth) {
     if (!std::ranges::all_of(shape, is_settled))
       fail("the items of a list that a loop makes must have one shape");
-    maker->growths_.push_back({identity, type_of(items), shape});
+    maker->growths_.push_back({identity, type_of(items), shape, added.form});
     maker->revise();
   }
   List result = std::get<List>(list);
-  if (promote(type_of(result.rows), type_of(items)) != type_of(result.rows)) {
-    growth->item_type = promote(*growth->item_type, type_of(items));
+  const Type type = promote(type_of(result.rows), type_of(items));
+  if (type != type_of(result.rows) || common_form(result.form, added.form) != result.form) {
+    growth->item_type = type;
+    growth->form = common_form(result.form, added.form);
     maker->revise();
   }
   require_of_shapes(truth_value(items.ndim() == result.rows.ndim()),
@@ -217,16 +232,15 @@ void LoopVariables::keep_start(Variable& variable, const Object& start) {
 void LoopVariables::bind(std::span<const Tensor> values, const std::optional<Tensor>& steps_taken,
                          bool is_after) {
   restore(scope_, changed_, before_);
+  heap_.forget_from(first_inner_);
   for (std::size_t k = 0; k < variables_.size(); ++k) {
     Object value = with_leaves(starts_[k], values);
-    if (!growths_.empty()) {
-      value = with_lists(value, [&](const Object& list) -> std::optional<List> {
-        const Growth* growth = growth_of(*identity_of(list));
-        if (!growth) return std::nullopt;
-        return with_length(*growth, std::get<List>(list), steps_taken, is_after);
-      });
+    if (variables_[k].name.empty()) {
+      const Growth* growth = growth_of(*identity_of(value));
+      heap_.store(variables_[k].model, growth ? with_length(*growth, std::get<List>(value), steps_taken, is_after) : value);
+      continue;
     }
-    // What every step sets counts as set, even if there was no step.
+// What every step sets counts as set, even if there was no step.
     if (is_after && variables_[k].is_unset && variables_[k].is_always_set)
       value = Object(children(value)[0]);
     scope_.bind(variables_[k].name, std::move(value));
@@ -244,11 +258,6 @@ LoopVariables::Growth* LoopVariables::growth_of(Identity list) {
   return found == growths_.end() ? nullptr : &*found;
 }
 
-bool LoopVariables::carries(Identity list) const {
-  return std::ranges::any_of(variables_,
-                             [&](const Variable& x) { return holds_list(x.model, list); });
-}
-
 bool LoopVariables::is_steady(const Growth& growth) const {
   return steps_.is_exact && !steps_.is_guess && growth.assumed && growth.assumed->is_exact;
 }
@@ -264,23 +273,21 @@ List LoopVariables::grown(Growth& growth, const Object& list) const {
   }
   if (!steps_.most || !aasm::known_before_launch(value_of(*steps_.most)))
     fail(std::string(kUnboundedList));
-  const List* held = list.get<List>();
-  std::optional<Tensor> old;
-  if (held || !children(list).empty())
-    old = held ? held->rows : as<Tensor>({list, "a list that a loop extends"});
-  const Type type = old ? promote(type_of(*old), *growth.item_type) : *growth.item_type;
-  const Value added = value_of(*steps_.most) * (growth.assumed ? growth.assumed->most : i64(1));
+  std::optional<List> old;
+  if (list.get<List>() || !children(list).empty()) old = as_list(list);
+  const Type type = old ? promote(type_of(old->rows), *growth.item_type) : *growth.item_type;
+const Value added = value_of(*steps_.most) * (growth.assumed ? growth.assumed->most : i64(1));
 
   Values shape = growth.item_shape;
   shape.insert(shape.begin(),
-               extent_of(weak_count(old ? shape_of(*old)[0] + simplified(added) : added)));
+               extent_of(weak_count(old ? shape_of(old->rows)[0] + simplified(added) : added)));
   require_size(shape);
   const Tensor rows = make_tensor(constant(type.dtype, 0), shape, type.weak);
-  if (old) rows.set({Slice{.stop = old->shape()[0]}}, *old);
-  growth.first_length = held ? held->length : Tensor(children(list).size());
-  const bool is_regular =
-      (!held || held->is_length_a_size) && (!growth.assumed || is_steady(growth));
-  return {rows, growth.first_length, is_regular, true, growth.list};
+  if (old) rows.set({Slice{.stop = old->rows.shape()[0]}}, old->rows);
+  growth.first_length = old ? old->length : 0;
+  const bool is_regular = (!old || old->is_length_a_size) && (!growth.assumed || is_steady(growth));
+  const ItemForm form = old ? common_form(old->form, growth.form) : growth.form;
+  return {rows, growth.first_length, is_regular, true, form, growth.list};
 }
 
 List LoopVariables::with_length(const Growth& growth, List list,

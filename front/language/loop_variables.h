@@ -1,4 +1,5 @@
-// The variables of a loop, as the list of tensors that it carries from step to step.
+// The variables of a loop, and the lists, dicts and objects that it changes, as the list of tensors
+// that it carries from step to step.
 //
 // What a variable must start as may show only when a step is traced: it was None and gets a value,
 // its type widens, or it is a list that grows. The start is then revised, and the loop is traced
@@ -21,6 +22,10 @@
 
 namespace catenc::front::language {
 
+inline constexpr std::string_view kUnboundedList =
+    "this list's length depends on data, and has no bound; loop with 'for _ in range(most)' and "
+    "'break', keep a running total, or keep the items in an array beside their count";
+
 // How many steps a loop takes, as far as its lists need to know.
 struct StepCount {
   std::optional<Tensor> most;  // nothing if there is no telling
@@ -36,8 +41,8 @@ class LoopVariables {
     const LoopVariables* loop;
   };
 
-  // `outer` is the loop around this one in the same function, if any.
-  LoopVariables(Scope& scope, const NameUses& uses, const NameSet& outliving, StepCount steps,
+  // `outer` is the loop around this one, if any.
+  LoopVariables(Scope& scope, Heap& heap, const NameUses& uses, const NameSet& outliving, StepCount steps,
                 LoopVariables* outer);
 
   // Before each trace of the loop. Gives what it carries.
@@ -52,13 +57,16 @@ class LoopVariables {
 
   void finish(const Tensors& values);
 
-  // Whether a variable held that list before the loop.
-  [[nodiscard]] bool carries(Identity list) const;
+  // Whether the list, dict or object was made before the loop.
+  [[nodiscard]] bool is_older(const Object& x) const;
 
-  // Such a list, after a step has added the rows of `items` to it.
-  [[nodiscard]] List extended(const Object& list, const Tensor& items);
+  // Before a step changes one: revises each loop that it is older than, unless that carries it.
+  void carry(const Object& x);
 
- private:
+  // Such a list, after a step has added the items to it.
+  [[nodiscard]] List extended(const Object& list, const List& items);
+
+private:
   // A tensor that can be made again after the trace of a step has ended.
   struct Leaf {
     std::optional<Tensor> original;
@@ -68,7 +76,7 @@ class LoopVariables {
   };
 
   struct Variable {
-    std::string_view name;
+std::string_view name;  // empty for what the heap holds
     Object model;  // the start, but for its tensors
     std::vector<Leaf> leaves;
     bool is_unset;               // before the loop
@@ -86,12 +94,17 @@ class LoopVariables {
     // Only for the outermost loop in which the list grows, which makes the rows.
     std::optional<Type> item_type;
     Values item_shape;
+ItemForm form;
     std::optional<Added> assumed;
     Added seen;
     Tensor first_length;
   };
 
-  [[noreturn]] void revise();
+  void add(std::string_view name, const Object& start, bool is_unset);
+[[nodiscard]] bool carries(const Object& x) const;
+[[nodiscard]] Object without_carried(const Object& x, bool is_variable) const;
+[[nodiscard]] bool settles(std::size_t number, Tensors& values);
+[[noreturn]] void revise();
   static void keep_start(Variable& variable, const Object& start);
   void bind(std::span<const Tensor> values, const std::optional<Tensor>& steps_taken,
             bool is_after);
@@ -103,16 +116,19 @@ class LoopVariables {
                                  const std::optional<Tensor>& steps_taken, bool is_after) const;
 
   Scope& scope_;
+Heap& heap_;
+Identity first_inner_ = new_identity();
   NameSet changed_;
   Snapshot before_;
   StepCount steps_;
   LoopVariables* outer_;
   std::vector<Variable> variables_;
-  Objects starts_;  // one for each variable, with its growing lists
+  Objects starts_;  // one for each variable, as the latest trace had it
   Names names_;
   std::vector<Growth> growths_;
   Value taken_;  // the branches that lead to the loop
   int revisions_ = 0;
+int widenings_ = 0;
 };
 
 }  // namespace catenc::front::language

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "front/language/scope.h"
+#include "front/language/heap.h"
 
 namespace catenc::front::language {
 
@@ -13,13 +14,16 @@ using Snapshot = std::vector<std::optional<Object>>;  // one for each name, in t
 inline NameSet changed_by(const NameUses& uses) {
   NameSet names = uses.assigned;
   names.insert(uses.augmented.begin(), uses.augmented.end());
-  names.insert(uses.edited.begin(), uses.edited.end());
+  
   return names;
 }
 
-inline Snapshot save(const Scope& scope, const NameSet& names) {
+inline Snapshot save(const Scope& scope, const NameSet& names, const Heap& heap) {
   Snapshot values;
-  for (const std::string_view name : names) values.push_back(scope.own(name));
+  for (const std::string_view name : names) {
+    const std::optional<Object> value = scope.own(name);
+    values.push_back(value ? std::optional(heap.current(*value)) : std::nullopt);
+  }
   return values;
 }
 

@@ -26,16 +26,8 @@ Scope& Evaluator::add_top_level(const Unit& unit) {
   steps_left_ += kStepsPerExpression * unit.tree.expressions.size();
   kept_scopes_.push_back(
       std::make_unique<Scope>(Scope{&unit, nullptr, &unit.usage.uses(unit.tree.body)}));
-  top_levels_.push_back(kept_scopes_.back().get());
-  if (!scope_) scope_ = kept_scopes_.back().get();
+  if (!scope_) live_scopes_.push_back(scope_ = kept_scopes_.back().get());
   return *kept_scopes_.back();
-}
-
-void Evaluator::hold(const Actuals& arguments) {
-  Scope& callers = *kept_scopes_.emplace_back(std::make_unique<Scope>());
-  callers.bind("positional", Tuple(arguments.positional));
-  callers.bind("named", Tuple(arguments.named));
-  top_levels_.push_back(&callers);
 }
 
 Evaluator::DepthGuard::DepthGuard(Evaluator& evaluator, Offset offset) : depth_(evaluator.depth_) {
@@ -68,7 +60,7 @@ bool Evaluator::should_join_paths() const {
 }
 
 Object Evaluator::run_program() {
-  return run(unit().tree.body, nullptr).result(None{}, unit().is_python);
+  return heap_.current(run(unit().tree.body, nullptr).result(None{}, merging()));
 }
 
 Ending Evaluator::run(Statements statements, const Rest* outer) {
@@ -83,7 +75,7 @@ Ending Evaluator::run(Statements statements, const Rest* outer) {
       }
     };
     if (ending.may_return()) {
-      trace_if(make_tensor(ending.goes_on()), stretch, [&] {});
+      branch(make_tensor(ending.goes_on()), stretch);
     } else {
       stretch();
     }
@@ -104,7 +96,7 @@ Ending Evaluator::run_statement(const Statement& statement, const Rest& rest) {
           },
           [&](const syntax::Augment& update) { augment(update); },
           [&](const syntax::Return& exit) {
-            ending = Ending(exit.value ? evaluate_or_none(*exit.value) : None{});
+            ending = Ending(exit.value ? heap_.current(evaluate_or_none(*exit.value)) : None{});
           },
           [&](const syntax::Assert& assertion) {
             const Object value = evaluate_or_none(*assertion.condition);
@@ -152,34 +144,43 @@ void Evaluator::assign(const Expression& target, const Object& value) {
     for (std::size_t k = 0; k < items.size(); ++k) assign(*sequence->items[k], items[k]);
   } else {
     const auto& [base, trailers] = std::get<syntax::Postfix>(target.form);
-    const Place place = place_of(*base, std::span(trailers).first(trailers.size() - 1));
-    const Object index = evaluate(*trailers.back().arguments[0].value);
-    point_at(trailers.back().offset);
-    assign_item(place, index, place.object.get<Tensor>() ? certain(value) : value);
+    const Object container = certain(postfix(*base, std::span(trailers).first(trailers.size() - 1)));
+    const syntax::Trailer& last = trailers.back();
+    const Object index = last.name.empty() ? evaluate(*last.arguments[0].value) : None{};
+    point_at(last.offset);
+    if (!last.name.empty()) return assign_attribute(container, last.name, value);
+    assign_item(container, index, value);
   }
 }
 
 void Evaluator::augment(const syntax::Augment& augment) {
-  const auto& [symbol, offset, operand] = augment.link;
+  const std::string_view symbol = augment.link.symbol;
+  const Offset offset = augment.link.offset;
+  const Expression* operand = augment.link.operand;
+  const auto updated = [&](const Object& old, const Object& value) {
+    // Outside Python's texts, += on a list makes a new one.
+    if (symbol != "+" || !identity_of(old) || !unit().is_python) return apply_in_place(symbol, old, value);
+    extend(heap_.current(old), value);
+    return heap_.current(old);
+  };
   const auto* element = std::get_if<syntax::Postfix>(&augment.target->form);
   if (!element) {
     const Object old = evaluate(*augment.target);
     const Object value = evaluate(*operand);
     point_at(offset);
-    const bool is_list = old.get<List>() || (old.get<Tuple>() && old.get<Tuple>()->is_list());
-    // Outside Python's texts, += on a list makes a new one.
-    if (symbol == "+" && is_list && unit().is_python)
-      return extend({augment.target, {}, old, true}, value);
-    return assign(*augment.target, apply_in_place(symbol, old, value));
+    return assign(*augment.target, updated(old, value));
   }
   const std::span trailers(element->trailers);
-  const Place place = place_of(*element->base, trailers.first(trailers.size() - 1));
-  const Object index = evaluate(*trailers.back().arguments[0].value);
-  point_at(trailers.back().offset);
-  const Object old = certain(subscript(place.object, index));
+  const syntax::Trailer& last = trailers.back();
+  const Object container = certain(postfix(*element->base, trailers.first(trailers.size() - 1)));
+  const Object index = last.name.empty() ? evaluate(*last.arguments[0].value) : None{};
+  point_at(last.offset);
+  const Object old = certain(last.name.empty() ? subscript(container, index) : follow(container, last));
   const Object value = evaluate(*operand);
   point_at(offset);
-  assign_item(place, index, apply_operator(symbol, old, value));
+  if (!last.name.empty()) return assign_attribute(container, last.name, updated(old, value));
+  const bool holds_objects = container.get<Tuple>() || container.get<Dict>();
+  assign_item(container, index, holds_objects ? updated(old, value) : apply_operator(symbol, old, value));
 }
 
 }  // namespace catenc::front::language

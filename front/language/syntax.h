@@ -29,6 +29,7 @@ struct Name {
 };
 struct Number {
   Scalar value;
+  bool is_imaginary = false;
 };
 struct Text {
   std::string value;
@@ -122,7 +123,7 @@ struct Evaluate {
   const Expression* value;
 };
 
-// A target is a Name, a Postfix that ends in a subscript, or a Sequence of targets.
+// A target is a Name, a Postfix that ends in a subscript or an attribute, or a Sequence of targets.
 struct Assign {
   Expressions targets;
   const Expression* value;

@@ -24,7 +24,7 @@ void add_optional(const NameUses& next, NameUses& uses) {
   for (const std::string_view name : next.reads) note_read(name, uses);
   insert(uses.assigned, next.assigned);
   insert(uses.augmented, next.augmented);
-  insert(uses.edited, next.edited);
+  
   insert(uses.captured, next.captured);
   uses.returns |= next.returns;
   uses.defines |= next.defines;
@@ -39,27 +39,7 @@ std::vector<const Block*> blocks_of(const Statement& statement) {
   return blocks;
 }
 
-void note_edit(const Expression& place, NameUses& uses) {
-  const auto* postfix = std::get_if<syntax::Postfix>(&place.form);
-  const auto* name = postfix ? std::get_if<syntax::Name>(&postfix->base->form) : nullptr;
-  if (name) uses.edited.insert(name->text);
-}
-
-// The name in `shuffle(name)` or `rng.shuffle(name)`, or null.
-const Expression* shuffled(const syntax::Postfix& postfix, const syntax::Trailer& trailer) {
-  const auto* callee = std::get_if<syntax::Name>(&postfix.base->form);
-  const bool shuffles = trailer.name == "shuffle" || (callee && callee->text == "shuffle");
-  const Expression* list =
-      shuffles && !trailer.arguments.empty() ? trailer.arguments[0].value : nullptr;
-  return list && std::holds_alternative<syntax::Name>(list->form) ? list : nullptr;
-}
-
 }  // namespace
-
-bool is_editing_method(std::string_view name) {
-  return name == "append" || name == "extend" || name == "pop" || name == "sort" ||
-         name == "reverse" || name == "update";
-}
 
 Usage::Usage(const Block& program, bool is_python) : is_python_(is_python) {
   const NameUses& whole = analyse_body(program);
@@ -105,7 +85,6 @@ void Usage::read(const Expression* expression, NameUses& uses) {
             }
           },
           [&](const syntax::Postfix& postfix) {
-            if (is_editing_method(postfix.trailers.back().name)) note_edit(*expression, uses);
             const syntax::Name* name = std::get_if<syntax::Name>(&postfix.base->form);
             if (name &&
                 (postfix.trailers[0].kind == syntax::Trailer::Kind::Call || name->text == "jax")) {
@@ -118,9 +97,6 @@ void Usage::read(const Expression* expression, NameUses& uses) {
               if (trailer.kind == syntax::Trailer::Kind::Method && !is_python_ &&
                   !is_first_builtin(trailer.name)) {
                 uses.captured.insert(trailer.name);
-              }
-              if (const Expression* list = shuffled(postfix, trailer)) {
-                uses.edited.insert(std::get<syntax::Name>(list->form).text);
               }
               for (const syntax::Argument& argument : trailer.arguments) read(argument.value, uses);
             }
@@ -149,7 +125,7 @@ void Usage::assign(const Expression& target, NameUses& uses) {
     for (const Expression* item : sequence->items) assign(*item, uses);
   } else {
     read(&target, uses);
-    note_edit(target, uses);
+    
   }
 }
 
@@ -170,7 +146,7 @@ void Usage::add(const Statement& statement, NameUses& uses) {
                           const syntax::Name* name =
                               std::get_if<syntax::Name>(&augment.target->form);
                           if (name) uses.augmented.insert(name->text);
-                          note_edit(*augment.target, uses);
+                          
                         },
                         [&](const syntax::Import& import) { note_assignment(import.name, uses); },
                         [&](const syntax::Def& def) {
@@ -237,7 +213,7 @@ void Usage::find_outliving(const Block& block, NameSet live, const NameSet& capt
       const bool repeats = !std::holds_alternative<syntax::If>(statement.form);
       NameSet& outliving = outliving_[&statement] = own.assigned;
       insert(outliving, own.augmented);
-      insert(outliving, own.edited);
+      
       std::erase_if(outliving, [&](std::string_view name) {
         return !live.contains(name) && !captured.contains(name) &&
                !(repeats && own.reads.contains(name));

@@ -22,14 +22,10 @@ struct NameUses {
   NameSet certain;    // assigned on every path
   NameSet assigned;   // on some path
   NameSet augmented;  // by += and its kin, which rebind a scalar but write into a tensor
-  NameSet edited;     // by x[i] = v or x.append(v), which rebind a list but write into a tensor
   NameSet captured;   // read by the functions that it defines, which may run at any later time
   bool returns = false;
   bool defines = false;  // a function, which may be called after these statements have ended
 };
-
-// Whether x.name(...) changes x, if that is a list or a dict.
-bool is_editing_method(std::string_view name);
 
 class Usage {
  public:

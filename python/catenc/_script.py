@@ -69,7 +69,8 @@ class Script(Program):
         self._signature = inspect.signature(self._function)
         self.parameters = tuple(self._signature.parameters)
         self._options = options
-        self._attribute_names: frozenset[str] = frozenset()
+        self._attribute_names = frozenset(("__init__", "__call__"))
+        self._classes: _script_objects.Classes = {}
         self._variants: dict[CallDescription, _Variant] = {}
         self._need_constants: set[CallDescription] = set()
         if isinstance(self._function, types.FunctionType):
@@ -82,7 +83,7 @@ class Script(Program):
             if given is not None or out is not None or call.reading.generators:
                 raise _core.Error("inside a jit function, a call takes no generator and no out")
             outline, tensors = _script_objects.trace(call.description, call.reading.values)
-            return _script_objects.filled(outline, iter(tensors))
+            return _script_objects.filled(outline, iter(tensors), self._classes)
 
         with _generator_for(given, call.reading) as generator:
             options = {"generator": generator, "out": out, "progress": progress}
@@ -101,7 +102,7 @@ class Script(Program):
         return self._variant(call).function._call_in_shards(tuple(call.reading.values), {})
 
     def _finished(self, results: Any) -> Any:
-        return _script_objects.restored(results)
+        return _script_objects.restored(results, self._classes)
 
     def _read(self, args: tuple[Any, ...], kwargs: dict[str, Any], small_constants: bool = False) -> _Call:
         try:
@@ -121,6 +122,7 @@ class Script(Program):
             if not reading.has_objects or reading.attribute_names == self._attribute_names:
                 break
             self._attribute_names = reading.attribute_names
+        self._classes.update(reading.classes)
         if not small_constants and self._need_constants and description in self._need_constants:
             return self._read(args, kwargs, small_constants=True)
         return _Call(description, reading)

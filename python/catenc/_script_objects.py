@@ -10,6 +10,9 @@ from catenc._script_reading import Description, FunctionDescription
 from catenc._tensor import Tensor, operand
 
 
+Classes = dict[str, type]  # by their names
+
+
 class CallDescription(NamedTuple):
     callee: Description
     args: tuple[Description, ...]
@@ -43,6 +46,8 @@ def trace(call: CallDescription, values: Sequence[Any]) -> tuple[Any, list[Tenso
                 return _core.long_list(make(rows))
             case ("range", bounds):
                 return _core.make_range(make(bounds))
+            case ("complex", real, imaginary):
+                return _core.make_complex(make(real), make(imaginary))
             case ("dict", keys, items, class_name):
                 return _core.make_dict(tuple(map(make, keys)), tuple(map(make, items)), class_name)
         return description[1]
@@ -57,7 +62,7 @@ def trace(call: CallDescription, values: Sequence[Any]) -> tuple[Any, list[Tenso
 
 
 def _outline(result: Any, tensors: list[Tensor]) -> Any:
-    """The result with 0 for each tensor. A dict is {"keys": ..., "values": ...}."""
+    """The result with 0 for each tensor. A dict or an object is its "class", "keys" and "values"."""
     if isinstance(result, _core.Tensor):
         tensors.append(Tensor(result))
         return 0
@@ -68,21 +73,40 @@ def _outline(result: Any, tensors: list[Tensor]) -> Any:
     return result
 
 
-def filled(outline: Any, leaves: Iterator[Any]) -> Any:
+def filled(outline: Any, leaves: Iterator[Any], classes: Classes) -> Any:
     if isinstance(outline, int):
         return next(leaves)
-    if isinstance(outline, dict):
-        keys = [key.item() if hasattr(key, "item") else key for key in filled(outline["keys"], leaves)]
-        return dict(zip(keys, filled(outline["values"], leaves), strict=True))
     if isinstance(outline, tuple | list):
-        return type(outline)([filled(item, leaves) for item in outline])
-    return outline
+        return type(outline)([filled(item, leaves, classes) for item in outline])
+    if not isinstance(outline, dict):
+        return outline
+    keys, values = (filled(outline[part], leaves, classes) for part in ("keys", "values"))
+    if outline["class"] == "complex":
+        return _complex(*values)
+    fields = dict(zip([key.item() if hasattr(key, "item") else key for key in keys], values, strict=True))
+    if not outline["class"]:
+        return fields
+    kind: Any = classes[outline["class"]]
+    if issubclass(kind, tuple):
+        return kind(*[fields[name] for name in kind._fields])  # type: ignore[attr-defined]
+    instance = object.__new__(kind)
+    for name, value in fields.items():
+        object.__setattr__(instance, name, value)
+    return instance
+
+
+def _complex(real: Any, imaginary: Any) -> Any:
+    import numpy as np
+
+    whole = np.empty(np.shape(real), np.result_type(real, imaginary, np.complex64))
+    whole.real, whole.imag = real, imaginary
+    return whole[()]
 
 
 def flattened(outline: Any, tensors: list[Tensor]) -> Any:
     """What a jitted function may return. Unless that is the outline, it is in the first name."""
     if outline is None or outline == 0 or (outline and outline == (0,) * len(tensors)):
-        return filled(outline, iter(tensors))
+        return filled(outline, iter(tensors), {})
     named = {str(number): tensor for number, tensor in enumerate(tensors[1:], 1)}
     return {repr(outline): tensors[0] if tensors else False, **named}
 
@@ -90,10 +114,10 @@ def flattened(outline: Any, tensors: list[Tensor]) -> Any:
 _read_outline = functools.lru_cache(ast.literal_eval)
 
 
-def restored(results: Any) -> Any:
+def restored(results: Any, classes: Classes) -> Any:
     """From the arrays of such a function, with NumPy's scalars for those without axes."""
     if isinstance(results, dict):
-        return filled(_read_outline(next(iter(results))), map(_plain, results.values()))
+        return filled(_read_outline(next(iter(results))), map(_plain, results.values()), classes)
     return tuple(map(_plain, results)) if isinstance(results, tuple) else _plain(results)
 
 

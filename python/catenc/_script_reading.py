@@ -6,6 +6,7 @@ A description is a tuple that begins with its kind; _script_objects.py turns it 
 
 import builtins
 import contextlib
+import dataclasses
 import enum
 import functools
 import inspect
@@ -64,6 +65,7 @@ class Reading:
         # Only these attributes of objects are read. It is read again if functions add to them.
         self.attribute_names = attribute_names
         self.has_objects = False
+        self.classes: dict[str, type] = {}
         self._small_constants = small_constants
         self._numbers: dict[int, int] = {}  # of the functions, by id
         self._arrays: dict[int, Description] = {}
@@ -84,6 +86,9 @@ class Reading:
             if not any(value is each for each in self.generators):
                 self.generators.append(value)
             return "library", kind
+        if isinstance(value, complex) or (_arrays.is_instance(value, "numpy", "ndarray") and value.dtype.kind == "c"):
+            parts = value.real, value.imag
+            return "complex", *(self.read(part, name, is_argument) for part in parts)
         if isinstance(value, Tensor) or (_arrays.is_array(value) and not isinstance(value, type)):
             if id(value) not in self._arrays:
                 self._arrays[id(value)] = self._add(value, name)
@@ -104,11 +109,13 @@ class Reading:
     def _read_other(self, value: Any, name: str, is_argument: bool) -> Description:
         if isinstance(value, ModuleType) and _is_library(value.__name__):
             return "library", value.__name__
+        if _arrays.is_instance(value, "numpy.lib._index_tricks_impl", "AxisConcatenator"):
+            return "library", f"numpy.{type(value).__name__[0].lower()}_"  # np.c_ and np.r_
         if isinstance(value, dict):
             keys = tuple(self.read(key, name, False) for key in value)
             items = tuple(self.read(item, f"{name}[{key}]", is_argument) for key, item in value.items())
             return "dict", keys, items, ""
-        if isinstance(value, list | tuple):
+        if isinstance(value, list | tuple) and not hasattr(value, "_fields"):
             return self._read_sequence(value, name, is_argument)
         if isinstance(value, range):
             return "range", self._read_sequence((value.start, value.stop, value.step), name, is_argument)
@@ -125,10 +132,7 @@ class Reading:
     def _read_sequence(self, value: list[Any] | tuple[Any, ...], name: str, is_argument: bool) -> Description:
         if len(value) > _LONGEST_LIST and (rows := _as_rows(value)) is not None:
             return "long list", self._add(rows, name)
-        fields = getattr(value, "_fields", range(len(value)))
-        items = tuple(self.read(item, f"{name}[{field}]", is_argument) for field, item in zip(fields, value, strict=True))
-        if hasattr(value, "_fields"):
-            return "dict", tuple(("text", field) for field in fields), items, type(value).__name__
+        items = tuple(self.read(item, f"{name}[{k}]", is_argument) for k, item in enumerate(value))
         return "list" if isinstance(value, list) else "tuple", items
 
     def _read_callable(self, value: Any, name: str, is_argument: bool) -> Description | None:
@@ -146,7 +150,7 @@ class Reading:
             names = tuple((key, self.read(part, name, is_argument)) for key, part in parts.items())
             self.functions.append(FunctionDescription(_PARTIAL, names, ()))
             return "function", len(self.functions) - 1
-        if isinstance(value, FunctionType) and not _is_library(value.__globals__.get("__name__")):
+        if _is_users(value):
             return self._read_function(value)
         if isinstance(value, type) and not _is_library(value.__module__):
             return None  # its attributes may be constants
@@ -184,21 +188,67 @@ class Reading:
         return "function", number
 
     def _read_object(self, value: Any, name: str, is_argument: bool) -> Description:
+        """An instance, a module of the user's, or a class, which its instances start as."""
         self.has_objects = True
-        keys, items = [], []
-        for attribute in sorted(self.attribute_names):
-            if attribute.startswith("__") or not hasattr(value, attribute):
-                continue
-            member = getattr(value, attribute)
-            is_method = (
-                isinstance(member, MethodType)
-                and member.__self__ is value
-                and inspect.isfunction(member.__func__)
-                and not _is_library(member.__module__)
-            )
-            keys.append(("text", f"{attribute}()" if is_method else attribute))
-            items.append(self.read(member.__func__ if is_method else member, f"{name}.{attribute}", is_argument))
-        return "dict", tuple(keys), tuple(items), type(value).__name__
+        kind = value if isinstance(value, type) else type(value)
+        self.classes[kind.__name__] = kind
+        members: dict[str, Description] = {}
+        fields = () if kind is value else _field_names(kind)
+        for attribute in (*fields, *sorted(self.attribute_names.difference(fields))):
+            member = inspect.getattr_static(value, attribute, _MISSING)
+            is_the_classs = member is inspect.getattr_static(kind, attribute, None)
+            if attribute == "__init__" and kind is value and (source := _generated_init(kind)):
+                members["__init__()"] = self._read_generated_init(kind, source)
+            elif isinstance(member, property) and _is_users(member.fget):
+                members[f"{attribute}(self)"] = self.read(member.fget, attribute, False)
+            elif is_the_classs and _is_users(member):
+                if attribute != "__init__" or kind is value:
+                    members[f"{attribute}()"] = self.read(member, attribute, False)
+            elif not attribute.startswith("__") and hasattr(value, attribute):
+                found = getattr(value, attribute)
+                if not inspect.isdatadescriptor(found):
+                    members[attribute] = self.read(found, f"{name}.{attribute}", is_argument and kind is not value)
+        keys = tuple(("text", key) for key in members)
+        return "dict", keys, tuple(members.values()), f"class {kind.__name__}" if kind is value else kind.__name__
+
+    def _read_generated_init(self, kind: type, source: Source) -> Description:
+        self.attribute_names |= source.attribute_names
+        parameters = inspect.signature(kind).parameters.values()
+        defaults = tuple(
+            (each.name, self.read(each.default, each.name, False))
+            for each in parameters
+            if each.default is not each.empty
+        )
+        self.functions.append(FunctionDescription(source, (), defaults))
+        return "function", len(self.functions) - 1
+
+
+_MISSING = object()
+
+
+def _is_users(function: object) -> bool:
+    return isinstance(function, FunctionType) and not _is_library(function.__globals__.get("__name__"))
+
+
+def _field_names(kind: type) -> tuple[str, ...]:
+    if dataclasses.is_dataclass(kind):
+        return tuple(each.name for each in dataclasses.fields(kind))
+    return getattr(kind, "_fields", ())
+
+
+@functools.lru_cache
+def _generated_init(kind: type) -> Source | None:
+    """The `__init__` that a dataclass, a named tuple or a class without one has in effect."""
+    own = inspect.getattr_static(kind, "__init__")
+    if isinstance(own, FunctionType) and not own.__code__.co_filename.startswith("<string"):
+        return None
+    parameters = inspect.signature(kind).parameters.values() if _field_names(kind) else ()
+    formals = "".join(f", {each.name}{'=...' * (each.default is not each.empty)}" for each in parameters)
+    lines = [f"def {kind.__name__}(self{formals}):", "    pass"]
+    lines += [f"    self.{each.name} = {each.name}" for each in parameters]
+    attributes = frozenset(("__post_init__",) if hasattr(kind, "__post_init__") else ())
+    lines += [f"    self.{name}()" for name in attributes]
+    return Source(f"<{kind.__name__}>".encode(), 1, "\n".join(lines).encode(), (), attributes)
 
 
 def _as_rows(items: list[Any] | tuple[Any, ...]) -> Any:
