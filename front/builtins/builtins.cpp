@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <unordered_map>
 
-#include "front/builtins/digits.h"
 #include "front/builtins/composites.h"
+#include "front/builtins/digits.h"
 #include "front/trace/trace_state.h"
 
 namespace catenc::front {
@@ -89,8 +89,12 @@ Object Builtin::operator()(const Actuals& actuals) const {
     return body_(given);
   };
   const Operation on_tensors = [&](const Objects& x) { return keeping_digits(x, with_given); };
-  const Operation on_reals = [&](const Objects& x) { return call_on_selections(*this, x, on_tensors); };
-  const Operation on_numbers = [&](const Objects& x) { return call_on_complex(*this, x, on_reals); };
+  const Operation on_reals = [&](const Objects& x) {
+    return call_on_selections(*this, x, on_tensors);
+  };
+  const Operation on_numbers = [&](const Objects& x) {
+    return call_on_complex(*this, x, on_reals);
+  };
   return call_on_strings(*this, operands, on_numbers);
 }
 

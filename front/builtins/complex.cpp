@@ -14,11 +14,12 @@ namespace {
 // An Object with arithmetic, so that the formulas below read as such.
 struct Part {
   Object value;
+
+  Part operator+(const Part& other) const { return {apply_operator("+", value, other.value)}; }
+  Part operator-(const Part& other) const { return {apply_operator("-", value, other.value)}; }
+  Part operator*(const Part& other) const { return {apply_operator("*", value, other.value)}; }
+  Part operator/(const Part& other) const { return {apply_operator("/", value, other.value)}; }
 };
-Part operator+(const Part& a, const Part& b) { return {apply_operator("+", a.value, b.value)}; }
-Part operator-(const Part& a, const Part& b) { return {apply_operator("-", a.value, b.value)}; }
-Part operator*(const Part& a, const Part& b) { return {apply_operator("*", a.value, b.value)}; }
-Part operator/(const Part& a, const Part& b) { return {apply_operator("/", a.value, b.value)}; }
 
 template <class... Parts>
 Part part_by(std::string_view function, const Parts&... parts) {
@@ -26,12 +27,15 @@ Part part_by(std::string_view function, const Parts&... parts) {
 }
 
 struct Parts {
-  explicit Parts(const Object& z) : re{children(as_complex(z))[0]}, im{children(as_complex(z))[1]} {}
-Part re;
+  explicit Parts(const Object& z)
+      : re{children(as_complex(z))[0]}, im{children(as_complex(z))[1]} {}
+  Part re;
   Part im;
 };
 
-Object joined_parts(Part re, Part im) { return make_complex(std::move(re.value), std::move(im.value)); }
+Object joined_parts(Part re, Part im) {
+  return make_complex(std::move(re.value), std::move(im.value));
+}
 
 Object from_polar(const Part& radius, const Part& angle) {
   return joined_parts(radius * part_by("cos", angle), radius * part_by("sin", angle));
@@ -54,7 +58,8 @@ Object complex_power(const Object& z, const Object& exponent) {
   const Tensor* number = exponent.get<Tensor>();
   const std::optional<Scalar> known = number ? constant_of(*number) : std::nullopt;
   if (!known || known->type != DType::I64 || known->bits < 1 || known->bits > 16)
-    return call_builtin("exp", {complex_operator("*", call_builtin("log", {as_complex(z)}), exponent)});
+    return call_builtin("exp",
+                        {complex_operator("*", call_builtin("log", {as_complex(z)}), exponent)});
   Object power = z;
   for (aasm::Bits k = 1; k < known->bits; ++k) power = complex_operator("*", power, z);
   return power;
@@ -92,11 +97,15 @@ Object make_complex(Object real, Object imaginary) {
   return Composite{Composite::Kind::Complex, Tuple({std::move(real), std::move(imaginary)})};
 }
 
-Object as_complex(const Object& x) { return is_complex(x) ? x : make_complex(part_of(x, 0), part_of(x, 1)); }
+Object as_complex(const Object& x) {
+  return is_complex(x) ? x : make_complex(part_of(x, 0), part_of(x, 1));
+}
 
 Object complex_operator(std::string_view symbol, const Object& a, const Object& b) {
   if (symbol == "**") return complex_power(a, b);
-  const auto apply = [&](const Object& x, const Object& y) { return Part{apply_operator(symbol, x, y)}; };
+  const auto apply = [&](const Object& x, const Object& y) {
+    return Part{apply_operator(symbol, x, y)};
+  };
   const bool is_product = symbol == "*" || symbol == "@";
   if ((is_product || symbol == "/") && !holds_complex(b))
     return each_part(a, [&](const Object& part) { return apply(part, b).value; });
@@ -117,14 +126,16 @@ Object complex_operator(std::string_view symbol, const Object& a, const Object& 
     return joined_parts((x.re * re + x.im * im) / size, (x.im * re - x.re * im) / size);
   }
   if (symbol != "+" && symbol != "-" && symbol != "==" && symbol != "!=")
-    fail(fmt::format("'{}' does not apply to complex numbers; use abs(z), z.real or z.imag", symbol));
+    fail(fmt::format("'{}' does not apply to complex numbers; use abs(z), z.real or z.imag",
+                     symbol));
   const Part re = apply(x.re.value, y.re.value);
   const Part im = apply(x.im.value, y.im.value);
   if (symbol == "+" || symbol == "-") return joined_parts(re, im);
   return apply_operator(symbol == "==" ? "&" : "|", re.value, im.value);
 }
 
-Object call_on_complex(const Builtin& builtin, const Objects& operands, const Operation& operation) {
+Object call_on_complex(const Builtin& builtin, const Objects& operands,
+                       const Operation& operation) {
   if (std::ranges::none_of(operands, holds_complex) || builtin.name().starts_with("python."))
     return operation(operands);
   const std::string_view name = builtin.last_name();

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "front/builtins/digits.h"
 #include "front/builtins/composites.h"
+#include "front/builtins/digits.h"
 #include "front/builtins/operators.h"
 #include "front/builtins/sequences.h"
 #include "front/trace/elements.h"
@@ -77,7 +77,7 @@ void Given::refuse(std::string_view expected) const {
     advice = fmt::format("; call it, as in {0}(x), or give '{0}' a value", named->name);
   }
   if (is_complex(object)) advice = "; take abs(z), z.real or z.imag";
- if (is_selection(object)) advice = fmt::format("; {}", kSelectionAdvice);
+  if (is_selection(object)) advice = fmt::format("; {}", kSelectionAdvice);
   const std::string subject =
       parameter.empty() ? std::string(function) : fmt::format("{}: '{}'", function, parameter);
   fail(fmt::format("{} must be {}, but it is {}{}", subject, expected, describe(object), advice));

@@ -94,7 +94,8 @@ Object item_of_selection(Masked x, Objects entries) {
 }  // namespace
 
 bool is_selection(const Object& x) {
-  return x.get<Masked>() || (x.get<List>() && !x.get<List>()->is_length_a_size && !x.get<List>()->form.is_string);
+  return x.get<Masked>() ||
+         (x.get<List>() && !x.get<List>()->is_length_a_size && !x.get<List>()->form.is_string);
 }
 
 Tensor count_of(const Masked& x) { return make_tensor(value_of(sum(x.mask)), {}, true); }

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "front/builtins/builtins.h"
+#include "front/builtins/composites.h"
 #include "front/builtins/masks.h"
 #include "front/builtins/operators.h"
 #include "front/builtins/sequences.h"
@@ -14,7 +15,6 @@
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
 #include "front/trace/trace_state.h"
-#include "front/builtins/composites.h"
 
 namespace catenc::front {
 namespace {
@@ -127,10 +127,12 @@ Object side_by_side(const Given& tup) {
 // What stands between the brackets of np.c_[...] or np.r_[...].
 template <bool AsColumns>
 Object glued(const Given& index) {
-  Objects parts = index.object.get<Tuple>() && !identity_of(index.object) ? unpack(index.object) : Objects{index.object};
+  Objects parts = index.object.get<Tuple>() && !identity_of(index.object) ? unpack(index.object)
+                                                                          : Objects{index.object};
   for (Object& part : parts) {
     const Slice* slice = part.get<Slice>();
-    if (slice && slice->stop) part = arange(slice->start.value_or(0), *slice->stop, slice->step.value_or(1));
+    if (slice && slice->stop)
+      part = arange(slice->start.value_or(0), *slice->stop, slice->step.value_or(1));
     if (!AsColumns) part = call_builtin("np.atleast_1d", {part});
   }
   return call_builtin(AsColumns ? "column_stack" : "concatenate", {Tuple(std::move(parts))});
@@ -215,24 +217,24 @@ std::vector<Builtin> numpy_operators() {
   using Binary = Tensor (*)(Tensor, Tensor);
   using Unary = Tensor (*)(Tensor);
   return {
-    {"np.add(x1, x2)", Binary{operator+}, "x1 + x2."},
-    {"np.subtract(x1, x2)", Binary{operator-}, "x1 - x2."},
-    {"np.multiply(x1, x2)", Binary{operator*}, "x1 * x2."},
-    {"np.divide(x1, x2)", Binary{operator/}, "x1 / x2."},
+    {"np.add(x1, x2)", Binary{catenc::operator+}, "x1 + x2."},
+    {"np.subtract(x1, x2)", Binary{catenc::operator-}, "x1 - x2."},
+    {"np.multiply(x1, x2)", Binary{catenc::operator*}, "x1 * x2."},
+    {"np.divide(x1, x2)", Binary{catenc::operator/}, "x1 / x2."},
     {"np.floor_divide(x1, x2)", floor_divide, "x1 // x2."},
-    {"np.negative(x)", Unary{operator-}, "-x."},
-    {"np.invert(x)", Unary{operator~}, "~x."},
-    {"np.equal(x1, x2)", Binary{operator==}, "x1 == x2."},
-    {"np.not_equal(x1, x2)", Binary{operator!=}, "x1 != x2."},
-    {"np.less(x1, x2)", Binary{operator<}, "x1 < x2."},
-    {"np.less_equal(x1, x2)", Binary{operator<=}, "x1 <= x2."},
-    {"np.greater(x1, x2)", Binary{operator>}, "x1 > x2."},
-    {"np.greater_equal(x1, x2)", Binary{operator>=}, "x1 >= x2."},
-    {"np.bitwise_and(x1, x2)", Binary{operator&}, "The bits that both have."},
-    {"np.bitwise_or(x1, x2)", Binary{operator|}, "The bits that either has."},
-    {"np.bitwise_xor(x1, x2)", Binary{operator^}, "The bits that just one has."},
-    {"np.left_shift(x1, x2)", Binary{operator<<}, "x1 << x2."},
-    {"np.right_shift(x1, x2)", Binary{operator>>}, "x1 >> x2."},
+    {"np.negative(x)", Unary{catenc::operator-}, "-x."},
+    {"np.invert(x)", Unary{catenc::operator~}, "~x."},
+    {"np.equal(x1, x2)", Binary{catenc::operator==}, "x1 == x2."},
+    {"np.not_equal(x1, x2)", Binary{catenc::operator!=}, "x1 != x2."},
+    {"np.less(x1, x2)", Binary{catenc::operator<}, "x1 < x2."},
+    {"np.less_equal(x1, x2)", Binary{catenc::operator<=}, "x1 <= x2."},
+    {"np.greater(x1, x2)", Binary{catenc::operator>}, "x1 > x2."},
+    {"np.greater_equal(x1, x2)", Binary{catenc::operator>=}, "x1 >= x2."},
+    {"np.bitwise_and(x1, x2)", Binary{catenc::operator&}, "The bits that both have."},
+    {"np.bitwise_or(x1, x2)", Binary{catenc::operator|}, "The bits that either has."},
+    {"np.bitwise_xor(x1, x2)", Binary{catenc::operator^}, "The bits that just one has."},
+    {"np.left_shift(x1, x2)", Binary{catenc::operator<<}, "x1 << x2."},
+    {"np.right_shift(x1, x2)", Binary{catenc::operator>>}, "x1 >> x2."},
     {"np.round(a, decimals=0)", rounded_to, "Rounded to that many decimal places."},
     {"np.real(val)", +[](Tensor x) { return x; }, "The real part; also `z.real`."},
     {"np.imag(val)", +[](Tensor x) { return zeros_like(x); }, "The imaginary part; also `z.imag`."},
@@ -280,9 +282,9 @@ std::vector<Builtin> numpy_signatures() {
     {"np.maximum.reduce(a, axis=0, *, keepdims=False)", catenc::max, "As `max`."},
     {"np.logical_and.reduce(a, axis=0, *, keepdims=False)", all, "As `all`."},
     {"np.logical_or.reduce(a, axis=0, *, keepdims=False)", any, "As `any`."},
-    {"np.add.outer(a, b)", all_pairs<operator+>, "Each of a plus each of b."},
-    {"np.subtract.outer(a, b)", all_pairs<(operator-)>, "Each of a less each of b."},
-    {"np.multiply.outer(a, b)", all_pairs<operator*>, "Each of a times each of b."},
+    {"np.add.outer(a, b)", all_pairs<(catenc::operator+)>, "Each of a plus each of b."},
+    {"np.subtract.outer(a, b)", all_pairs<(catenc::operator-)>, "Each of a less each of b."},
+    {"np.multiply.outer(a, b)", all_pairs<(catenc::operator*)>, "Each of a times each of b."},
     {"np.minimum.outer(a, b)", all_pairs<minimum>, "The lesser of each of a and each of b."},
     {"np.random.default_rng(seed=None)", +[](const Given& seed) { return generator_for(seed, "Generator"); }, "The call's generator, or with a seed one that draws the same at every call."},
     {"np.random.RandomState(seed=None)", +[](const Given& seed) { return generator_for(seed, "RandomState"); }, "Likewise, with the samplers of `np.random`."},

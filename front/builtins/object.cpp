@@ -132,8 +132,9 @@ std::string describe(const Object& object) {
     return list->is_length_a_size ? "a list" : "a list whose length depends on data";
   if (object.get<Masked>()) return "a selection whose length depends on data";
   if (const auto* composite = object.get<Composite>())
-    return composite->kind == Composite::Kind::Complex ? "complex" : "a string that depends on data";
-if (object.get<Maybe>()) return "a value that may be None";
+    return composite->kind == Composite::Kind::Complex ? "complex"
+                                                       : "a string that depends on data";
+  if (object.get<Maybe>()) return "a value that may be None";
   if (object.get<Slice>()) return "a slice";
   return object.get<Ellipsis>() ? "'...'" : "None";
 }

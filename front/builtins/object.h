@@ -74,7 +74,7 @@ struct List {
   bool is_length_a_size = true;  // if not, it depends on data
   bool is_growing = false;       // in a loop that appends to it, so there are spare rows
   ItemForm form = {};
-Identity identity = new_identity();
+  Identity identity = new_identity();
 };
 
 // x[mask]: see front/builtins/masks.h.
@@ -99,6 +99,7 @@ struct Maybe {
   Tuple held;  // one item, or none if no path gives one
   Tensor is_held;
   Otherwise otherwise;
+  bool is_guess = false;  // that it would hold a tensor, before any path has given it a value
 };
 
 // See front/builtins/composites.h.

@@ -7,8 +7,8 @@
 #include <tuple>
 
 #include "front/builtins/builtins.h"
-#include "front/builtins/digits.h"
 #include "front/builtins/composites.h"
+#include "front/builtins/digits.h"
 #include "front/builtins/sequences.h"
 #include "front/trace/checks.h"
 #include "front/trace/elements.h"
@@ -84,7 +84,7 @@ Tensor equal(const Object& a, const Object& b) {
   if (a.get<Maybe>() || b.get<Maybe>()) return equal(certain(a), certain(b));
   if ((a.get<Composite>() || b.get<Composite>()) && !is_sequence(a) && !is_sequence(b))
     return all(operand(apply_operator("==", a, b)));
-// x.dtype == float
+  // x.dtype == float
   if (a.get<DType>() && (b.get<Function>() || b.get<std::string>()))
     return *a.get<DType>() == as<DType>({b, "an operand"});
   for (const Object* side : {&a, &b}) {
@@ -123,7 +123,8 @@ std::vector<Index> tensor_index(const Object& index) {
 }
 
 Object apply_operator(std::string_view symbol, const Object& x) {
-  if (is_complex(x)) return each_part(x, [&](const Object& part) { return apply_operator(symbol, part); });
+  if (is_complex(x))
+    return each_part(x, [&](const Object& part) { return apply_operator(symbol, part); });
   return on_each_selected({x}, [&](const Objects& whole) {
     return keeping_digits(whole, [&](const Objects& given) {
       const Tensor value = operand(given[0]);
@@ -143,7 +144,7 @@ Object apply_operator(std::string_view symbol, const Object& a, const Object& b)
     if (!holds_strings(a) || !holds_strings(b)) return Tensor(symbol == "!=");
     return apply_operator(symbol, hashes_of(a), hashes_of(b));
   }
-const auto is_array = [](const Object& x) { return has_axes(x) || x.get<Masked>() != nullptr; };
+  const auto is_array = [](const Object& x) { return has_axes(x) || x.get<Masked>() != nullptr; };
   const bool has_list = is_sequence(a) || is_sequence(b);
   const bool is_elementwise = (is_numeric(a) && is_numeric(b)) || a.get<Masked>() ||
                               b.get<Masked>() || (has_list && (is_array(a) || is_array(b)));
@@ -176,8 +177,9 @@ Object apply_in_place(std::string_view symbol, const Object& target, const Objec
     assign_subscript(target, Ellipsis{}, result);
     return target;
   }
-  if (is_complex(result) && has_axes(target)) fail("cannot store complex values in a real array; write x = x + y");
-if (const auto* masked = target.get<Masked>(); masked && result.get<Masked>()) {
+  if (is_complex(result) && has_axes(target))
+    fail("cannot store complex values in a real array; write x = x + y");
+  if (const auto* masked = target.get<Masked>(); masked && result.get<Masked>()) {
     write(masked->values, result.get<Masked>()->values);
     return Masked{masked->values, masked->mask, masked->axis};
   }
@@ -207,14 +209,17 @@ Object subscript(const Object& x, const Object& index) {
 void assign_subscript(const Object& x, const Object& index, const Object& value) {
   if (is_sequence(x)) fail("a tuple cannot be changed; make it a tensor with array(x)");
   if (x.get<Composite>()) {
-    if (!is_complex(x) && !holds_strings(value)) Given{value, "the assigned value"}.refuse("a string");
+    if (!is_complex(x) && !holds_strings(value))
+      Given{value, "the assigned value"}.refuse("a string");
     const Object whole = is_complex(x) ? as_complex(value) : strings_of(hashes_of(value));
     // Both parts are read before either is written.
-    const Object parts = each_part(whole, [](const Object& part) { return call_builtin("copy", {part}); });
-    for (std::size_t k = 0; k < children(x).size(); ++k) assign_subscript(children(x)[k], index, children(parts)[k]);
+    const Object parts =
+        each_part(whole, [](const Object& part) { return call_builtin("copy", {part}); });
+    for (std::size_t k = 0; k < children(x).size(); ++k)
+      assign_subscript(children(x)[k], index, children(parts)[k]);
     return;
   }
-if (assign_masked(x, index, value)) return;
+  if (assign_masked(x, index, value)) return;
   const auto tensor = as<Tensor>({x, "what is assigned to"});
   const std::vector<Index> place = tensor_index(index);
   tensor.set(place, as<Tensor>({value, "the assigned value"}));

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "front/builtins/builtins.h"
+#include "front/builtins/composites.h"
 #include "front/builtins/masks.h"
 #include "front/builtins/operators.h"
 #include "front/builtins/sequences.h"
@@ -13,7 +14,6 @@
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
-#include "front/builtins/composites.h"
 
 namespace catenc::front {
 namespace {
@@ -61,7 +61,8 @@ Object python_len(const Given& x) {
 // NumPy's function along the first axis.
 Object along_items(std::string_view function, const Given& x) {
   const Object rows = array_like(x.object);
-  if (rows.get<Tensor>() && rows.get<Tensor>()->ndim() == 0) x.refuse("a list or a tensor with an axis");
+  if (rows.get<Tensor>() && rows.get<Tensor>()->ndim() == 0)
+    x.refuse("a list or a tensor with an axis");
   return call_builtin(function, {rows, Tensor(0)});
 }
 
@@ -158,8 +159,21 @@ Object python_zip(const Given& given) {
   return Tuple(std::move(rows));
 }
 
+Object checked_zip(const Given& given, bool strict) {
+  const Objects& all = variadic(given);
+  const auto length = [&](const Object& x) {
+    return as<Tensor>(given.item(python_len(given.item(x))));
+  };
+  for (std::size_t k = 1; strict && k < all.size(); ++k) {
+    require(length(all[k]) == length(all[0]), "zip is strict, but was given {} items and {}",
+            {length(all[0]), length(all[k])});
+  }
+  return python_zip(given);
+}
+
 Object python_set(const Given& x) {
-  return holds_strings(x.object) ? strings_of(python_set(x.item(hashes_of(x.object)))) : call_builtin("np.unique", {x.object});
+  return holds_strings(x.object) ? strings_of(python_set(x.item(hashes_of(x.object))))
+                                 : call_builtin("np.unique", {x.object});
 }
 
 Object python_tuple(const Given& x) {
@@ -200,14 +214,16 @@ Tensor list_index(const Given& x, const Given& value) {
 }
 
 Object python_complex(const Given& real, const Given& imag) {
-  return apply_operator("+", real.object, apply_operator("*", imag.object, make_complex(Tensor(0.0), Tensor(1.0))));
+  return apply_operator("+", real.object,
+                        apply_operator("*", imag.object, make_complex(Tensor(0.0), Tensor(1.0))));
 }
 
 Tensor python_isinstance(const Given& x, const Given& kinds) {
   const Tensor* tensor = x.object.get<Tensor>();
   const bool is_scalar = tensor != nullptr && tensor->ndim() == 0;
   const bool is_real = is_scalar && aasm::is_float(tensor->dtype());
-  for (const Object& kind : kinds.object.get<Tuple>() ? unpack(kinds.object) : Objects{kinds.object}) {
+  for (const Object& kind :
+       kinds.object.get<Tuple>() ? unpack(kinds.object) : Objects{kinds.object}) {
     const std::string_view name = kind.get<Function>() ? kind.get<Function>()->name : "";
     const std::pair<std::string_view, bool> answers[] = {
         {"python.int", is_scalar && !is_real},
@@ -216,7 +232,8 @@ Tensor python_isinstance(const Given& x, const Given& kinds) {
         {"python.tuple", x.object.get<Tuple>() && !identity_of(x.object)},
         {"np.ndarray", tensor != nullptr && !is_scalar}};
     const auto* found = std::ranges::find(answers, name, &std::pair<std::string_view, bool>::first);
-    if (found == std::end(answers)) kinds.item(kind).refuse("int, float, list, tuple or np.ndarray");
+    if (found == std::end(answers))
+      kinds.item(kind).refuse("int, float, list, tuple or np.ndarray");
     if (found->second) return true;
   }
   return false;
@@ -249,7 +266,7 @@ std::vector<Builtin> python_functions() {
     {"python.range(start, stop=None, step=1)", python_range, "Integers, for a loop or a list."},
     {"python.reversed(iterable)", python_reversed, "The items from the last."},
     {"python.enumerate(iterable, start=0)", python_enumerate, "Each item's number, and the item."},
-    {"python.zip(*iterables)", python_zip, "An item of each at a time."},
+    {"python.zip(*iterables, strict=False)", checked_zip, "An item of each at a time."},
     {"python.print(*values, sep=None, end=None)", python_print, "Nothing, with a remark."},
     {"python.abs", "abs"}, {"python.any", "any"}, {"python.all", "all"},
     {"list.copy(x)", +[](const Given& x) { return new_list(x.object); }, "A new list."},

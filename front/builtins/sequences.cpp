@@ -90,7 +90,8 @@ Object tuple_item(const Tuple& tuple, const Object& index) {
   }
   const Tensor* chosen = index.get<Tensor>();
   if (chosen && !constant_of(*chosen)) {
-    if (holds_strings(tuple)) return strings_of(tuple_item(std::get<Tuple>(hashes_of(tuple)), index));
+    if (holds_strings(tuple))
+      return strings_of(tuple_item(std::get<Tuple>(hashes_of(tuple)), index));
     const bool is_of_complex = std::ranges::any_of(items, is_complex);
     return is_of_complex ? subscript(as_complex(tuple), index) : chosen_item(tuple, *chosen);
   }
@@ -110,7 +111,8 @@ Object row_of(const List& list, const Tensor& index) {
   if (list.form.is_string) return strings_of(row);
   if (list.form.fields.empty() || index.ndim() > 0) return row;
   Objects fields;
-  for (const DType type : list.form.fields) fields.emplace_back(field_of(row[Tensor(fields.size())], type));
+  for (const DType type : list.form.fields)
+    fields.emplace_back(field_of(row[Tensor(fields.size())], type));
   return Tuple(std::move(fields));
 }
 
@@ -136,7 +138,8 @@ Object list_item(const List& list, const Object& index) {
   if (index.get<Tuple>()) fail("a list takes one index; make it a tensor with array(x)");
   if (!index.get<Slice>()) {
     const bool has_spare_rows = list.is_growing || !list.is_length_a_size;
-    return row_of(list, has_spare_rows ? checked_position(index, list.length) : as<Tensor>({index, "a list's index"}));
+    return row_of(list, has_spare_rows ? checked_position(index, list.length)
+                                       : as<Tensor>({index, "a list's index"}));
   }
   List numbers = list;
   numbers.form = {};
@@ -190,13 +193,14 @@ Tuple with_tuple_item(const Tuple& tuple, const Object& index, const Object& val
     const Tensor is_here = make_like(position, value_of(position == k), true);
     items[k] = call_builtin("where", {is_here, value, items[k]});
   }
-return tuple.with(std::move(items));
+  return tuple.with(std::move(items));
 }
 
 // The rows become of a type that holds the value too.
 List with_list_item(List list, const Object& index, const Object& value) {
   list.form = common_form(list.form, as_list(index.get<Slice>() ? value : Tuple({value})).form);
-  const auto item = as<Tensor>({list.form.is_string ? hashes_of(value) : value, "an item of a list of numbers"});
+  const auto item =
+      as<Tensor>({list.form.is_string ? hashes_of(value) : value, "an item of a list of numbers"});
   const Type type = promote(type_of(list.rows), type_of(item));
   if (type.dtype != list.rows.dtype()) list.rows = convert(list.rows, type);
   if (index.get<Slice>()) {
@@ -269,19 +273,22 @@ List as_list(const Object& x) {
   }
   const std::span<const Object> items = x.get<Tuple>() ? children(x) : std::span<const Object>();
   const Given given{x, "an item of a list that depends on the run"};
-  List list = list_of(items.size() == 1 ? as<Tensor>(given.item(items[0]))[NewAxis{}] : as<Tensor>(given));
+  List list =
+      list_of(items.size() == 1 ? as<Tensor>(given.item(items[0]))[NewAxis{}] : as<Tensor>(given));
   const auto is_record = [](const Object& item) { return item.get<Tuple>() && !identity_of(item); };
   if (items.empty() || list.rows.ndim() != 2 || !std::ranges::all_of(items, is_record)) return list;
   for (const Object& item : items) {
     ItemForm form;
-    for (const Object& field : children(item)) form.fields.push_back(as<Tensor>(given.item(field)).dtype());
+    for (const Object& field : children(item))
+      form.fields.push_back(as<Tensor>(given.item(field)).dtype());
     list.form = &item == items.data() ? form : common_form(list.form, form);
   }
   return list;
 }
 
 ItemForm common_form(const ItemForm& a, const ItemForm& b) {
-  if (a.is_string != b.is_string) fail("a list that depends on the run holds strings or numbers, not both");
+  if (a.is_string != b.is_string)
+    fail("a list that depends on the run holds strings or numbers, not both");
   ItemForm form{a.is_string};
   for (std::size_t k = 0; k < a.fields.size() && a.fields.size() == b.fields.size(); ++k)
     form.fields.push_back(promote({a.fields[k]}, {b.fields[k]}).dtype);
@@ -370,7 +377,8 @@ Iterable iterable_of(const Object& x) {
   if (const auto* list = x.get<List>())
     return {list->length, [list = *list](const Tensor& index) { return row_of(list, index); }};
   if (x.get<Composite>()) {
-    return {iterable_of(children(x)[0]).count, [x](const Tensor& index) { return subscript(x, index); }};
+    return {iterable_of(children(x)[0]).count,
+            [x](const Tensor& index) { return subscript(x, index); }};
   }
   const Tuple* tuple = x.get<Tuple>();
   const Tensor* tensor = x.get<Tensor>();
@@ -402,7 +410,8 @@ Object item_of(const Object& x, const Object& index) {
   if (const auto* dict = x.get<Dict>()) {
     if (!dict->class_name.empty()) return tuple_item(fields_of(*dict).values, index);
     const Tensor place = checked_place(*dict, index);
-    return constant_of(place) ? tuple_item(dict->values, place) : chosen_value(dict->values.items(), place);
+    return constant_of(place) ? tuple_item(dict->values, place)
+                              : chosen_value(dict->values.items(), place);
   }
   const auto& items = std::get<Iterable>(x);
   if (index.get<Slice>()) return item_of(list_of(as<Tensor>({x, "what is sliced"})), index);
@@ -435,13 +444,16 @@ Object joined(const Object& a, const Object& b) {
   whole.form = common_form(head.form, tail.form);
   if (head.is_length_a_size && tail.is_length_a_size) return whole;
   const Tensor place = arange(whole.length);
-  const Tensor source = where(place < head.length, place, place - head.length + head.rows.shape()[0]);
-  return List{whole.rows[minimum(source, whole.length - 1)], head.length + tail.length, false, false, whole.form};
+  const Tensor source =
+      where(place < head.length, place, place - head.length + head.rows.shape()[0]);
+  return List{whole.rows[minimum(source, whole.length - 1)], head.length + tail.length, false,
+              false, whole.form};
 }
 
 Object repeated(const Object& x, const Tensor& times) {
   const Tuple* tuple = x.get<Tuple>();
-  if (tuple && (is_short(times) || !tuple->is_list() || !(holds_only_numbers(x) || holds_strings(x)))) {
+  if (tuple &&
+      (is_short(times) || !tuple->is_list() || !(holds_only_numbers(x) || holds_strings(x)))) {
     const int count = std::max(as<int>({times, "how often this is repeated"}), 0);
     Tuple::require_room(tuple->items().size() * static_cast<std::size_t>(count));
     Objects items;

@@ -44,7 +44,8 @@ Object strings_of(Object hashes) {
   return Composite{Composite::Kind::String, Tuple({std::move(hashes)})};
 }
 
-Object call_on_strings(const Builtin& builtin, const Objects& operands, const Operation& operation) {
+Object call_on_strings(const Builtin& builtin, const Objects& operands,
+                       const Operation& operation) {
   const std::string word = fmt::format(" {} ", builtin.last_name());
   // Each of `where`'s sides, or else the first operand.
   const std::size_t first = word == " where " ? 1 : 0;

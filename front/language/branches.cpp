@@ -2,7 +2,6 @@
 // what is left is to pass it the variables that the statement rebinds.
 #include <algorithm>
 
-
 #include "front/language/evaluator.h"
 #include "front/language/leaves.h"
 #include "front/trace/elements.h"
@@ -47,7 +46,8 @@ void Evaluator::branch(const Tensor& condition, const std::function<void()>& if_
   heap_.branch(condition, if_true, if_false, unit().is_python);
 }
 
-std::optional<Object> Evaluator::only_if(const Tensor& condition, const std::function<Object()>& then) {
+std::optional<Object> Evaluator::only_if(const Tensor& condition,
+                                         const std::function<Object()>& then) {
   std::optional<Object> result;
   branch(condition, [&] { result = then(); });
   return result;

@@ -32,7 +32,7 @@ std::optional<Object> member(const Object& x, std::string_view name) {
     return text == name || text == method || text == property;
   });
   const auto found = last == keys.rend() ? keys.end() : last.base() - 1;
-if (found == keys.end()) {
+  if (found == keys.end()) {
     fail(fmt::format("catenc cannot read '{}' of {}; pass in its numbers and arrays instead", name,
                      describe(x)));
   }
@@ -40,7 +40,7 @@ if (found == keys.end()) {
   if (std::get<std::string>(*found) == name)
     return value.get<Library>() ? resolved(*value.get<Library>()) : value;
   if (std::get<std::string>(*found) == property) return call(value, {{x}});
-return Function{value.get<Function>()->name, [x, value](Actuals given) {
+  return Function{value.get<Function>()->name, [x, value](Actuals given) {
                     given.positional.insert(given.positional.begin(), x);
                     return call(value, given);
                   }};
@@ -71,9 +71,7 @@ void bind_extras(const syntax::Def& def, Actuals& given, Scope& scope) {
   given = std::move(own);
 }
 
-Tensor read_only(const Tensor& x) {
-  return make_view(x, layout_of(x), aasm::indices(shape_of(x)));
-}
+Tensor read_only(const Tensor& x) { return make_view(x, layout_of(x), aasm::indices(shape_of(x))); }
 
 bool is_builtin(const Object& callee) {
   const Function* function = callee.get<Function>();
@@ -85,9 +83,10 @@ bool is_builtin(const Object& callee) {
 
 Object Evaluator::postfix(const Expression& base, std::span<const Trailer> trailers) {
   const auto* name = std::get_if<syntax::Name>(&base.form);
-  
+
   Object result;
-  if (name && name->text == "jax" && !scope_->find("jax") && !trailers.empty() && !trailers[0].name.empty()) {
+  if (name && name->text == "jax" && !scope_->find("jax") && !trailers.empty() &&
+      !trailers[0].name.empty()) {
     point_at(base.offset);
     result = scope_->look_up(fmt::format("jax.{}", trailers[0].name), false);
     if (trailers[0].kind == Trailer::Kind::Method) {
@@ -113,7 +112,8 @@ Object Evaluator::follow(const Object& object, const Trailer& trailer) {
     Object item = subscript(object, index);
     // A run-time index gives a copy of one of a list's lists, and a write to that would be lost.
     const bool is_a_copy = unit().is_python && object.get<Tuple>() && item.get<Tensor>() &&
-                           index.get<Tensor>() && !constant_of(*index.get<Tensor>()) && identity_of(children(object)[0]);
+                           index.get<Tensor>() && !constant_of(*index.get<Tensor>()) &&
+                           identity_of(children(object)[0]);
     return is_a_copy ? read_only(*item.get<Tensor>()) : item;
   }
   if (trailer.kind == Trailer::Kind::Call) return call_with(object, trailer);
@@ -141,7 +141,8 @@ Object Evaluator::call_with(const Object& callee, const Trailer& trailer, Object
   // What would be printed is not computed, and so may be anything.
   if (name == "python.print") return call(callee, {});
 
-  if (name == "python.zip" && trailer.arguments.size() == 1) {
+  if (name == "python.zip" &&
+      std::ranges::count(trailer.arguments, "", &syntax::Argument::keyword) == 1) {
     const auto* starred = std::get_if<syntax::Starred>(&trailer.arguments[0].value->form);
     const Object rows = starred ? evaluate(*starred->sequence) : None{};
     if (rows.get<List>() || rows.get<Tensor>()) return columns_of(as_list(rows));
@@ -158,14 +159,15 @@ Object Evaluator::call_with(const Object& callee, const Trailer& trailer, Object
   }
   if (name.ends_with("shuffle") && !given.positional.empty() && given.positional[0].get<Tuple>())
     return shuffle_list(callee, std::move(given));
-return call(callee, given);
+  return call(callee, given);
 }
 
 // A class is an object too, which holds what its instances start with.
 Object Evaluator::instance_of(const Dict& type, Actuals given) {
   constexpr std::string_view kClass = "class ";
   if (!type.class_name.starts_with(kClass)) return call(*member(type, "__call__"), given);
-  const Object instance = Dict{type.keys, Tuple(type.values.items()), type.class_name.substr(kClass.size())};
+  const Object instance =
+      Dict{type.keys, Tuple(type.values.items()), type.class_name.substr(kClass.size())};
   call(*member(instance, "__init__"), given);
   return heap_.current(instance);
 }
@@ -231,7 +233,7 @@ Object Evaluator::inline_call(const syntax::Def& def, Scope& scope) {
   const Setting calling(calls_, with(calls_, &def));
   const Setting living(live_scopes_, with(live_scopes_, &scope));
   const Setting current(scope_, &scope);
-  
+
   return heap_.current(run(def.body, nullptr).result(None{}, merging()));
 }
 

@@ -17,14 +17,16 @@ namespace {
 bool holds_any_of(const Object& x, const std::set<Identity>& identities) {
   const std::optional<Identity> own = identity_of(x);
   return (own && identities.contains(*own)) ||
-         std::ranges::any_of(children(x), [&](const Object& y) { return holds_any_of(y, identities); });
+         std::ranges::any_of(children(x),
+                             [&](const Object& y) { return holds_any_of(y, identities); });
 }
 
 // NumPy converts whatever is stored in an array.
 Object as_stored(const Object& value, DType type) {
   const Tensor* numbers = value.get<Masked>() ? &value.get<Masked>()->values : value.get<Tensor>();
   if (!numbers || aasm::is_float(type)) return value;
-  const bool differs = aasm::is_float(numbers->dtype()) || (type == DType::Bool && numbers->dtype() != type);
+  const bool differs =
+      aasm::is_float(numbers->dtype()) || (type == DType::Bool && numbers->dtype() != type);
   return differs ? call_builtin("astype", {value, type}) : value;
 }
 
@@ -33,8 +35,9 @@ Object as_stored(const Object& value, DType type) {
 void Evaluator::prepare_change(const Object& x) {
   const Identity identity = *identity_of(x);
   if (identity < first_identity_) {
-    fail(fmt::format("cannot change {} that Python holds; change a copy and return that, or pass an array",
-                     describe(x)));
+    fail(fmt::format(
+        "cannot change {} that Python holds; change a copy and return that, or pass an array",
+        describe(x)));
   }
   if (const std::set<Identity> copies = heap_.copies_of(identity); !copies.empty()) {
     const auto holds_a_copy = [&](const Scope* scope) {
@@ -43,9 +46,10 @@ void Evaluator::prepare_change(const Object& x) {
       });
     };
     if (std::ranges::any_of(live_scopes_, holds_a_copy)) {
-      fail(fmt::format("cannot change {}, since only the run can tell whether another name refers to "
-                       "it; assign a copy where a branch or a loop gives it that name",
-                       describe(x)));
+      fail(fmt::format(
+          "cannot change {}, since only the run can tell whether another name refers to "
+          "it; assign a copy where a branch or a loop gives it that name",
+          describe(x)));
     }
   }
   if (loop_) loop_->carry(x);
@@ -60,7 +64,8 @@ void Evaluator::assign_item(const Object& container, const Object& index, const 
   const Object x = heap_.current(container);
   if (!identity_of(x)) {
     const Tensor* array = unit().is_python ? x.get<Tensor>() : nullptr;
-    return assign_subscript(x, index, array ? as_stored(certain(value), array->dtype()) : certain(value));
+    return assign_subscript(x, index,
+                            array ? as_stored(certain(value), array->dtype()) : certain(value));
   }
   const Object changed = with_item(x, index, value);
   const List* list = x.get<List>();
@@ -72,7 +77,8 @@ void Evaluator::assign_attribute(const Object& object, std::string_view name, co
   const Dict* fields = x.get<Dict>();
   if (!fields || fields->class_name.empty())
     fail("cannot assign to an attribute; assign to a name, as in x = x.reshape(n)");
-  auto changed = std::get<Dict>(with_item(Dict{fields->keys, fields->values}, std::string(name), value));
+  auto changed =
+      std::get<Dict>(with_item(Dict{fields->keys, fields->values}, std::string(name), value));
   changed.class_name = fields->class_name;
   change(x, changed);
 }
@@ -107,7 +113,9 @@ bool Evaluator::changes(const Object& x, std::string_view method) const {
 
 Object Evaluator::edit(const Object& object, std::string_view method, const Actuals& given) {
   const Object x = heap_.current(object);
-  const auto argument = [&](std::string_view text) { return match(read_signature(text), given)[0]; };
+  const auto argument = [&](std::string_view text) {
+    return match(read_signature(text), given)[0];
+  };
   if (method == "pop") return popped(x, argument("pop(index=-1)").value_or(Tensor(-1)));
   if (method == "update") {
     const Object other = *argument("update(other)");

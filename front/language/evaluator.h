@@ -75,7 +75,7 @@ class Evaluator {
 
   [[nodiscard]] const Unit& unit() const { return *scope_->unit; }
   [[nodiscard]] Merging merging() { return {heap_, unit().is_python}; }
-void spend(std::size_t steps);
+  void spend(std::size_t steps);
 
   // The first may give a Maybe, for what can take None. The second fails the call there.
   Object evaluate_or_none(const Expression& expression);
@@ -114,10 +114,11 @@ void spend(std::size_t steps);
   Object edit(const Object& object, std::string_view method, const Actuals& given);
   Object shuffle_list(const Object& shuffle, Actuals given);
 
-  void branch(const Tensor& condition, const std::function<void()>& if_true,
-              const std::function<void()>& if_false = [] {});
+  void branch(
+      const Tensor& condition, const std::function<void()>& if_true,
+      const std::function<void()>& if_false = [] {});
   std::optional<Object> only_if(const Tensor& condition, const std::function<Object()>& then);
-Ending run_if(const Statement& statement, std::span<const syntax::Arm> arms, const Rest& rest);
+  Ending run_if(const Statement& statement, std::span<const syntax::Arm> arms, const Rest& rest);
   Ending run_to_end(Ending so_far, const Rest* rest);
   // Runs a part of the statement where the condition holds.
   void run_guarded(const Statement& statement, const Tensor& condition,
@@ -139,7 +140,7 @@ Ending run_if(const Statement& statement, std::span<const syntax::Arm> arms, con
   Heap heap_;
   Identity first_identity_ = new_identity();  // any before it is of something that Python holds
   LoopVariables* loop_ = nullptr;             // the innermost
-const syntax::Def* passing_ = nullptr;
+  const syntax::Def* passing_ = nullptr;
   bool has_passed_a_list_ = false;
   std::size_t depth_ = 0;
   std::size_t steps_left_;

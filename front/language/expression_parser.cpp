@@ -94,7 +94,7 @@ void ExpressionParser::require_target(const Expression& target) const {
   } else if (!std::holds_alternative<syntax::Name>(target.form) &&
              !(postfix && (postfix->trailers.back().kind == syntax::Trailer::Kind::Subscript ||
                            postfix->trailers.back().kind == syntax::Trailer::Kind::Attribute))) {
-cursor_.fail(target.offset, "can assign only to a name or to x[...]; compare with '=='");
+    cursor_.fail(target.offset, "can assign only to a name or to x[...]; compare with '=='");
   }
 }
 
@@ -224,8 +224,10 @@ const Expression* ExpressionParser::atom() {
   if (cursor_.at("(") || cursor_.at("[") || cursor_.at("{")) return bracketed();
   if (cursor_.accept(TokenKind::Number)) {
     const bool is_imaginary = token.text.ends_with('j') || token.text.ends_with('J');
-    const std::string_view digits = token.text.substr(0, token.text.size() - (is_imaginary ? 1 : 0));
-    return tree_.make(offset, syntax::Number{read_number(digits, cursor_.position(offset)), is_imaginary});
+    const std::string_view digits =
+        token.text.substr(0, token.text.size() - (is_imaginary ? 1 : 0));
+    return tree_.make(offset,
+                      syntax::Number{read_number(digits, cursor_.position(offset)), is_imaginary});
   }
   if (cursor_.at(TokenKind::String)) return text();
   if (cursor_.accept("True")) return tree_.make(offset, syntax::Number{{DType::Bool, 1}});

@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "front/builtins/builtins.h"
+#include "front/builtins/composites.h"
 #include "front/builtins/operators.h"
 #include "front/builtins/sequences.h"
 #include "front/language/evaluator.h"
 #include "front/language/leaves.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
-#include "front/builtins/composites.h"
 
 namespace catenc::front::language {
 namespace {
@@ -46,7 +46,8 @@ Object Evaluator::evaluate_or_none(const Expression& expression) {
   Object result = std::visit<Object>(
       Overloaded{
           [&](const syntax::Name& name) {
-            return heap_.current(scope_->look_up(name.text, std::ranges::count(bindable_, name.text) > 0));
+            return heap_.current(
+                scope_->look_up(name.text, std::ranges::count(bindable_, name.text) > 0));
           },
           [](const syntax::Number& number) -> Object {
             const Tensor value = make_scalar(number.value);
@@ -206,11 +207,11 @@ Object Evaluator::conditional(const syntax::Conditional& choice, Offset offset) 
   const Tensor condition = truth_of(*choice.condition);
   std::optional<Object> if_true;
   std::optional<Object> if_false;
-  branch(condition, [&] { if_true = evaluate_or_none(*choice.if_true); },
+  branch(
+      condition, [&] { if_true = evaluate_or_none(*choice.if_true); },
       [&] { if_false = evaluate_or_none(*choice.if_false); });
   point_at(offset);
-  if (if_true && if_false)
-    return merged(condition, {{"value", *if_true, *if_false}}, merging())[0];
+  if (if_true && if_false) return merged(condition, {{"value", *if_true, *if_false}}, merging())[0];
   return if_true ? *if_true : if_false.value_or(None{});
 }
 

@@ -24,7 +24,9 @@ void Heap::store(const Object& old, Object changed) {
   entry.version = ++version_;
 }
 
-void Heap::forget_from(Identity first) { entries_.erase(entries_.lower_bound(first), entries_.end()); }
+void Heap::forget_from(Identity first) {
+  entries_.erase(entries_.lower_bound(first), entries_.end());
+}
 
 void Heap::branch(const Tensor& condition, const std::function<void()>& if_true,
                   const std::function<void()>& if_false, bool widens) {
@@ -43,12 +45,14 @@ void Heap::branch(const Tensor& condition, const std::function<void()>& if_true,
   for (const Heap& heap : after) {
     for (const auto& [identity, entry] : heap.entries_) {
       if (identity > first_inner) entries_.emplace(identity, entry);
-      if (identity < first_inner && entry.version > version) changed.emplace(identity, entry.original);
+      if (identity < first_inner && entry.version > version)
+        changed.emplace(identity, entry.original);
     }
   }
   std::vector<Sides> sides;
   for (const auto& [identity, original] : changed)
-    sides.push_back({"a list, dict or object", after[1].current(original), after[0].current(original)});
+    sides.push_back(
+        {"a list, dict or object", after[1].current(original), after[0].current(original)});
   Objects values = merged(condition, sides, {*this, widens});
   auto value = values.begin();
   for (const auto& [identity, original] : changed) store(original, std::move(*value++));

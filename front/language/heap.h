@@ -1,5 +1,6 @@
 // The lists, dicts and objects that the program has changed. A variable holds one as it was at some
-// earlier time, and reading the variable brings it up to date. So a change shows through every name:
+// earlier time, and reading the variable brings it up to date. So a change shows through every
+// name:
 //
 //   a = [1]; b = a            a and b hold list 7, as [1]
 //   a.append(2)               the heap holds list 7, as [1, 2]

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include <limits>
 #include "front/builtins/composites.h"
 #include "front/builtins/sequences.h"
 #include "front/trace/checks.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
-#include <limits>
 
 namespace catenc::front::language {
 namespace {
@@ -47,12 +47,20 @@ Maybe as_maybe(const Object& x, Otherwise otherwise) {
 }
 
 std::pair<Object, Object> aligned_maybes(Maybe a, Maybe b, bool widens) {
+  const auto drop_wrong_guess = [](Maybe& x, const Maybe& other) {
+    if (x.is_guess && !other.held.items().empty() && !other.held.items()[0].get<Tensor>())
+      x.held = Tuple({});
+  };
+  drop_wrong_guess(a, b);
+  drop_wrong_guess(b, a);
   const Objects& first = a.held.items();
   const Objects& second = b.held.items();
   if (first.empty() && second.empty()) return {a, b};
   const auto [x, y] = aligned(first.empty() ? blank_like(second[0]) : first[0],
                               second.empty() ? blank_like(first[0]) : second[0], widens);
-  return {Maybe{Tuple({x}), a.is_held, a.otherwise}, Maybe{Tuple({y}), b.is_held, b.otherwise}};
+  const bool is_guess = a.is_guess && b.is_guess;
+  return {Maybe{Tuple({x}), a.is_held, a.otherwise, is_guess},
+          Maybe{Tuple({y}), b.is_held, b.otherwise, is_guess}};
 }
 
 // A weak number needs nothing, since it takes the type and shape of what it meets.
@@ -83,7 +91,7 @@ bool same_structure(const Object& a, const Object& b) {
            masked->holds_positions == b.get<Masked>()->holds_positions;
   }
   if (is_complex(a) != is_complex(b)) return false;
-if (a.get<Maybe>() && a.get<Maybe>()->otherwise != b.get<Maybe>()->otherwise) return false;
+  if (a.get<Maybe>() && a.get<Maybe>()->otherwise != b.get<Maybe>()->otherwise) return false;
   if (a.get<Dict>() && !same_key(a.get<Dict>()->keys, b.get<Dict>()->keys)) return false;
   return std::ranges::equal(children(a), children(b), same_structure);
 }
@@ -101,13 +109,16 @@ std::pair<Object, Object> aligned(const Object& a, const Object& b, bool widens)
   const auto is_string = [](const Object& x) { return holds_strings(x) && !is_sequence(x); };
   if (is_string(a) && is_string(b) && !same_structure(a, b))
     return {strings_of(hashes_of(a)), strings_of(hashes_of(b))};
-  const auto is_growing = [](const Object& x) { return x.get<List>() && x.get<List>()->is_growing; };
+  const auto is_growing = [](const Object& x) {
+    return x.get<List>() && x.get<List>()->is_growing;
+  };
   if (!is_growing(a) && !is_growing(b) &&
       (a.get<List>() || b.get<List>() || children(a).size() != children(b).size())) {
     if (const auto lists = padded_alike(a, b))
-      return {with_identity(lists->first, *identity_of(a)), with_identity(lists->second, *identity_of(b))};
+      return {with_identity(lists->first, *identity_of(a)),
+              with_identity(lists->second, *identity_of(b))};
   }
-if (a.index() != b.index() || children(a).size() != children(b).size()) return {a, b};
+  if (a.index() != b.index() || children(a).size() != children(b).size()) return {a, b};
   if (const Tensor* x = a.get<Tensor>(); x && widens)
     return {widened_for(*x, *b.get<Tensor>()), widened_for(*b.get<Tensor>(), *x)};
   if (a.get<List>()) {
@@ -127,7 +138,9 @@ if (a.index() != b.index() || children(a).size() != children(b).size()) return {
 }
 
 Object renamed(const Object& a, const Object& b, Heap& heap, Identity kept) {
-  const auto inner = [](const Object& x) { return children(x).empty() ? Object(None{}) : children(x)[0]; };
+  const auto inner = [](const Object& x) {
+    return children(x).empty() ? Object(None{}) : children(x)[0];
+  };
   if (b.get<Maybe>() && !a.get<Maybe>()) return renamed(a, inner(b), heap, kept);
   if (a.get<Maybe>() && !b.get<Maybe>() && !children(a).empty())
     return with_children(a, {renamed(inner(a), b, heap, kept)});
@@ -142,7 +155,7 @@ Object renamed(const Object& a, const Object& b, Heap& heap, Identity kept) {
 }
 
 Objects merged(const Tensor& condition, const std::vector<Sides>& values, Merging merging) {
-Tensors true_leaves;
+  Tensors true_leaves;
   Tensors false_leaves;
   Names names;
   Objects models;
@@ -160,7 +173,8 @@ Tensors true_leaves;
     append_leaves(if_true, true_leaves);
     append_leaves(if_false, false_leaves);
     names.resize(true_leaves.size(), std::string(value.name));
-    models.push_back(renamed(if_true, if_false, merging.heap, std::numeric_limits<Identity>::max()));
+    models.push_back(
+        renamed(if_true, if_false, merging.heap, std::numeric_limits<Identity>::max()));
   }
   const Tensors leaves = merge(condition, true_leaves, false_leaves, names);
   std::span<const Tensor> rest = leaves;

@@ -48,7 +48,7 @@ double beyond_range(std::string_view digits) {
 
 std::string describe_bad_number(std::string_view token, std::string_view suffix) {
   const std::string_view advice =
-       suffix.find_first_not_of("fFuUlL") == std::string_view::npos && !suffix.empty()
+      suffix.find_first_not_of("fFuUlL") == std::string_view::npos && !suffix.empty()
           ? "numbers take no suffix; cast with f32(x) or u32(x)"
           : "write one like 42, 1_000, 0xFF or 2.5e-3, and a product with '*'";
   return fmt::format("'{}' is not a number: {}", token.substr(0, 40), advice);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "front/builtins/composites.h"
 #include "front/builtins/conversion.h"
 #include "front/builtins/sequences.h"
 #include "front/language/leaves.h"
@@ -11,7 +12,6 @@
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
 #include "front/trace/trace_state.h"
-#include "front/builtins/composites.h"
 
 namespace catenc::front::language {
 namespace {
@@ -25,20 +25,22 @@ Tensor weak_count(Value x) { return make_tensor(simplified(x), {}, true); }
 
 [[noreturn]] void refuse_change(std::string_view name, const Object& before, const Object& after) {
   const auto shown = [](const Object& x) { return describe(x.get<Maybe>() ? children(x)[0] : x); };
-  fail(fmt::format("{} is {} before this loop and {} after a step; only the numbers and tensors "
-                  "in a variable may change{}",
-                  name.empty() ? "what the loop changes" : fmt::format("'{}'", name), shown(before), shown(after),
-                  is_sequence(before) ? ", and a list grows only by append or extend" : ""));
+  fail(fmt::format(
+      "{} is {} before this loop and {} after a step; only the numbers and tensors "
+      "in a variable may change{}",
+      name.empty() ? "what the loop changes" : fmt::format("'{}'", name), shown(before),
+      shown(after), is_sequence(before) ? ", and a list grows only by append or extend" : ""));
 }
 
 bool same_identities(const Object& a, const Object& b) {
-  return identity_of(a) == identity_of(b) && std::ranges::equal(children(a), children(b), same_identities);
+  return identity_of(a) == identity_of(b) &&
+         std::ranges::equal(children(a), children(b), same_identities);
 }
 
 }  // namespace
 
-LoopVariables::LoopVariables(Scope& scope, Heap& heap, const NameUses& uses, const NameSet& outliving,
-                             StepCount steps, LoopVariables* outer)
+LoopVariables::LoopVariables(Scope& scope, Heap& heap, const NameUses& uses,
+                             const NameSet& outliving, StepCount steps, LoopVariables* outer)
     : scope_(scope),
       heap_(heap),
       changed_(changed_by(uses)),
@@ -51,7 +53,7 @@ LoopVariables::LoopVariables(Scope& scope, Heap& heap, const NameUses& uses, con
     const Tensor* tensor = start ? start->get<Tensor>() : nullptr;
     if (tensor && tensor->ndim() > 0 && !uses.assigned.contains(name)) continue;
     // Most variables that the loop is first to set are tensors, and a weak False takes any type.
-    const Maybe guess{Tuple({Tensor(false)}), false, Maybe::Otherwise::Unset};
+    const Maybe guess{Tuple({Tensor(false)}), false, Maybe::Otherwise::Unset, true};
     add(name, heap.current(start.value_or(guess)), !start);
   }
 }
@@ -67,8 +69,8 @@ bool LoopVariables::is_older(const Object& x) const { return *identity_of(x) < f
 
 bool LoopVariables::carries(const Object& x) const {
   return identity_of(x) && std::ranges::any_of(variables_, [&](const Variable& variable) {
-    return variable.name.empty() && identity_of(variable.model) == identity_of(x);
-  });
+           return variable.name.empty() && identity_of(variable.model) == identity_of(x);
+         });
 }
 
 void LoopVariables::carry(const Object& x) {
@@ -101,7 +103,8 @@ Tensors LoopVariables::start() {
     starts_.push_back(growth ? grown(*growth, variable.model)
                              : without_carried(variable.model, !variable.name.empty()));
     append_leaves(starts_.back(), all);
-    names_.resize(all.size(), variable.name.empty() ? "a list, dict or object" : std::string(variable.name));
+    names_.resize(all.size(),
+                  variable.name.empty() ? "a list, dict or object" : std::string(variable.name));
   }
   return all;
 }
@@ -115,7 +118,8 @@ void LoopVariables::enter(const Tensors& values, const std::optional<Tensor>& st
 bool LoopVariables::settles(std::size_t number, Tensors& values) {
   Variable& variable = variables_[number];
   const bool is_named = !variable.name.empty();
-  const Object whole = heap_.current(is_named ? scope_.own(variable.name).value_or(unset()) : starts_[number]);
+  const Object whole =
+      heap_.current(is_named ? scope_.own(variable.name).value_or(unset()) : starts_[number]);
   const Object model = renamed(variable.model, whole, heap_, first_inner_);
   if (!same_identities(model, variable.model)) {
     variable.model = model;
@@ -124,9 +128,7 @@ bool LoopVariables::settles(std::size_t number, Tensors& values) {
   const Object value = without_carried(whole, is_named);
   const Maybe* maybe = value.get<Maybe>();
   variable.is_always_set = !maybe || maybe->otherwise != Maybe::Otherwise::Unset;
-  auto [start, next] = aligned(starts_[number], value, scope_.unit->is_python);
-  const bool was_a_guess = variable.is_unset && children(variable.model)[0].get<Tensor>();
-  if (was_a_guess && !same_structure(start, next)) std::tie(start, next) = aligned(unset(), value, false);
+  const auto [start, next] = aligned(starts_[number], value, scope_.unit->is_python);
   if (!same_structure(start, next)) refuse_change(variable.name, start, next);
   append_leaves(next, values);
 
@@ -134,7 +136,8 @@ bool LoopVariables::settles(std::size_t number, Tensors& values) {
   Tensors new_leaves;
   append_leaves(starts_[number], old_leaves);
   append_leaves(start, new_leaves);
-  if (same_structure(start, starts_[number]) && std::ranges::equal(old_leaves, new_leaves, is_same)) return true;
+  if (same_structure(start, starts_[number]) && std::ranges::equal(old_leaves, new_leaves, is_same))
+    return true;
   Growth* growth = is_named ? nullptr : growth_of(*identity_of(model));
   if (growth && growth->item_type) {
     growth->item_type = type_of(std::get<List>(start).rows);
@@ -142,8 +145,11 @@ bool LoopVariables::settles(std::size_t number, Tensors& values) {
   }
   // A list that gains rows at every step would be revised for ever.
   const List* list = starts_[number].get<List>();
-  if (list && start.get<List>() && shape_of(list->rows)[0].id != shape_of(start.get<List>()->rows)[0].id && ++widenings_ > 2)
-    fail(fmt::format("'{}' is longer after each step of this loop; a list grows only by append or extend", variable.name));
+  if (list && start.get<List>() &&
+      shape_of(list->rows)[0].id != shape_of(start.get<List>()->rows)[0].id && ++widenings_ > 2)
+    fail(fmt::format(
+        "'{}' is longer after each step of this loop; a list grows only by append or extend",
+        variable.name));
   keep_start(variable, start);
   return false;
 }
@@ -152,7 +158,7 @@ Tensors LoopVariables::leave() {
   Tensors values;
   bool is_revised = false;
   for (std::size_t k = 0; k < variables_.size(); ++k) is_revised |= !settles(k, values);
-for (Growth& growth : growths_) {
+  for (Growth& growth : growths_) {
     if (!is_settled(growth.seen.most)) fail(std::string(kUnboundedList));
     is_revised |= !growth.assumed || growth.assumed->most.id != growth.seen.most.id ||
                   growth.assumed->is_exact != growth.seen.is_exact;
@@ -237,10 +243,12 @@ void LoopVariables::bind(std::span<const Tensor> values, const std::optional<Ten
     Object value = with_leaves(starts_[k], values);
     if (variables_[k].name.empty()) {
       const Growth* growth = growth_of(*identity_of(value));
-      heap_.store(variables_[k].model, growth ? with_length(*growth, std::get<List>(value), steps_taken, is_after) : value);
+      heap_.store(
+          variables_[k].model,
+          growth ? with_length(*growth, std::get<List>(value), steps_taken, is_after) : value);
       continue;
     }
-// What every step sets counts as set, even if there was no step.
+    // What every step sets counts as set, even if there was no step.
     if (is_after && variables_[k].is_unset && variables_[k].is_always_set)
       value = Object(children(value)[0]);
     scope_.bind(variables_[k].name, std::move(value));
@@ -276,7 +284,7 @@ List LoopVariables::grown(Growth& growth, const Object& list) const {
   std::optional<List> old;
   if (list.get<List>() || !children(list).empty()) old = as_list(list);
   const Type type = old ? promote(type_of(old->rows), *growth.item_type) : *growth.item_type;
-const Value added = value_of(*steps_.most) * (growth.assumed ? growth.assumed->most : i64(1));
+  const Value added = value_of(*steps_.most) * (growth.assumed ? growth.assumed->most : i64(1));
 
   Values shape = growth.item_shape;
   shape.insert(shape.begin(),

@@ -42,8 +42,8 @@ class LoopVariables {
   };
 
   // `outer` is the loop around this one, if any.
-  LoopVariables(Scope& scope, Heap& heap, const NameUses& uses, const NameSet& outliving, StepCount steps,
-                LoopVariables* outer);
+  LoopVariables(Scope& scope, Heap& heap, const NameUses& uses, const NameSet& outliving,
+                StepCount steps, LoopVariables* outer);
 
   // Before each trace of the loop. Gives what it carries.
   [[nodiscard]] Tensors start();
@@ -66,7 +66,7 @@ class LoopVariables {
   // Such a list, after a step has added the items to it.
   [[nodiscard]] List extended(const Object& list, const List& items);
 
-private:
+ private:
   // A tensor that can be made again after the trace of a step has ended.
   struct Leaf {
     std::optional<Tensor> original;
@@ -76,8 +76,8 @@ private:
   };
 
   struct Variable {
-std::string_view name;  // empty for what the heap holds
-    Object model;  // the start, but for its tensors
+    std::string_view name;  // empty for what the heap holds
+    Object model;           // the start, but for its tensors
     std::vector<Leaf> leaves;
     bool is_unset;               // before the loop
     bool is_always_set = false;  // by a step
@@ -94,17 +94,17 @@ std::string_view name;  // empty for what the heap holds
     // Only for the outermost loop in which the list grows, which makes the rows.
     std::optional<Type> item_type;
     Values item_shape;
-ItemForm form;
+    ItemForm form;
     std::optional<Added> assumed;
     Added seen;
     Tensor first_length;
   };
 
   void add(std::string_view name, const Object& start, bool is_unset);
-[[nodiscard]] bool carries(const Object& x) const;
-[[nodiscard]] Object without_carried(const Object& x, bool is_variable) const;
-[[nodiscard]] bool settles(std::size_t number, Tensors& values);
-[[noreturn]] void revise();
+  [[nodiscard]] bool carries(const Object& x) const;
+  [[nodiscard]] Object without_carried(const Object& x, bool is_variable) const;
+  [[nodiscard]] bool settles(std::size_t number, Tensors& values);
+  [[noreturn]] void revise();
   static void keep_start(Variable& variable, const Object& start);
   void bind(std::span<const Tensor> values, const std::optional<Tensor>& steps_taken,
             bool is_after);
@@ -116,8 +116,8 @@ ItemForm form;
                                  const std::optional<Tensor>& steps_taken, bool is_after) const;
 
   Scope& scope_;
-Heap& heap_;
-Identity first_inner_ = new_identity();
+  Heap& heap_;
+  Identity first_inner_ = new_identity();
   NameSet changed_;
   Snapshot before_;
   StepCount steps_;
@@ -128,7 +128,7 @@ Identity first_inner_ = new_identity();
   std::vector<Growth> growths_;
   Value taken_;  // the branches that lead to the loop
   int revisions_ = 0;
-int widenings_ = 0;
+  int widenings_ = 0;
 };
 
 }  // namespace catenc::front::language

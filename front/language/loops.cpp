@@ -58,13 +58,13 @@ void Evaluator::run_loop(const Statement& statement, const syntax::Loop& loop) {
   // A loop draws what its unrolling would, so the choice changes no result.
   const NameSet changed = changed_by(unit().usage.uses(statement));
   const Snapshot before = save(*scope_, changed, heap_);
-const Heap heap = heap_;
+  const Heap heap = heap_;
   try {
     return all_or_nothing([&] { trace_loop(statement, loop, items); });
   } catch (const Error&) {
     if (has_met_a_limit_) throw;
     restore(*scope_, changed, before);
-heap_ = heap;
+    heap_ = heap;
   }
   unroll(statement, loop, unpack(items));
 }
@@ -107,7 +107,7 @@ void Evaluator::trace_loop(const Statement& statement, const syntax::Loop& loop,
   const StepCount steps = items ? StepCount{items->count, loop.stop.empty()} : guess_steps(loop);
   LoopVariables carried(*scope_, heap_, uses, unit().usage.outliving(statement), steps, loop_);
   const Heap heap = heap_;
-const Setting inside(loop_, &carried);
+  const Setting inside(loop_, &carried);
   const auto run_step = [&] {
     run(loop.body, nullptr);
     point_at(statement.offset);
@@ -121,7 +121,9 @@ const Setting inside(loop_, &carried);
       const std::size_t version = heap_.version();
       trace_if(holds, [&] { test = truth_of(*loop.header); }, [] {});
       if (heap_.version() != version)
-        fail("the condition of a 'while' cannot change a list or an object; write 'while True' and 'break'");
+        fail(
+            "the condition of a 'while' cannot change a list or an object; write 'while True' and "
+            "'break'");
       holds = loop.stop.empty() ? test : holds & test;
     }
     point_at(statement.offset);
@@ -152,7 +154,7 @@ const Setting inside(loop_, &carried);
                                   : trace_while(condition, start, while_step, carried.names()));
     } catch (const LoopVariables::Revised& revised) {
       if (revised.loop != &carried) throw;
-heap_ = heap;
+      heap_ = heap;
     }
   }
 }

@@ -82,7 +82,9 @@ class LanguageModule final : public Module {
       const auto* number =
           formal.default_value ? std::get_if<syntax::Number>(&formal.default_value->form) : nullptr;
       result.push_back({.name = std::string(formal.name),
-                        .default_value = number && !number->is_imaginary ? std::optional(number->value) : std::nullopt,
+                        .default_value = number && !number->is_imaginary
+                                             ? std::optional(number->value)
+                                             : std::nullopt,
                         .takes_digits = true});
     }
     return result;

@@ -66,7 +66,7 @@ Object Script::run(const Object& function, const Actuals& actuals) {
     const Unloading unloading{*this};
     language::Evaluator evaluator({}, paths);
     const Setting running(evaluator_, &evaluator);
-    
+
     try {
       Object result;
       all_or_nothing([&] { result = call(function, actuals); });

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "front/language/scope.h"
 #include "front/language/heap.h"
+#include "front/language/scope.h"
 
 namespace catenc::front::language {
 
@@ -14,7 +14,7 @@ using Snapshot = std::vector<std::optional<Object>>;  // one for each name, in t
 inline NameSet changed_by(const NameUses& uses) {
   NameSet names = uses.assigned;
   names.insert(uses.augmented.begin(), uses.augmented.end());
-  
+
   return names;
 }
 

@@ -144,7 +144,8 @@ void Evaluator::assign(const Expression& target, const Object& value) {
     for (std::size_t k = 0; k < items.size(); ++k) assign(*sequence->items[k], items[k]);
   } else {
     const auto& [base, trailers] = std::get<syntax::Postfix>(target.form);
-    const Object container = certain(postfix(*base, std::span(trailers).first(trailers.size() - 1)));
+    const Object container =
+        certain(postfix(*base, std::span(trailers).first(trailers.size() - 1)));
     const syntax::Trailer& last = trailers.back();
     const Object index = last.name.empty() ? evaluate(*last.arguments[0].value) : None{};
     point_at(last.offset);
@@ -159,7 +160,8 @@ void Evaluator::augment(const syntax::Augment& augment) {
   const Expression* operand = augment.link.operand;
   const auto updated = [&](const Object& old, const Object& value) {
     // Outside Python's texts, += on a list makes a new one.
-    if (symbol != "+" || !identity_of(old) || !unit().is_python) return apply_in_place(symbol, old, value);
+    if (symbol != "+" || !identity_of(old) || !unit().is_python)
+      return apply_in_place(symbol, old, value);
     extend(heap_.current(old), value);
     return heap_.current(old);
   };
@@ -175,12 +177,14 @@ void Evaluator::augment(const syntax::Augment& augment) {
   const Object container = certain(postfix(*element->base, trailers.first(trailers.size() - 1)));
   const Object index = last.name.empty() ? evaluate(*last.arguments[0].value) : None{};
   point_at(last.offset);
-  const Object old = certain(last.name.empty() ? subscript(container, index) : follow(container, last));
+  const Object old =
+      certain(last.name.empty() ? subscript(container, index) : follow(container, last));
   const Object value = evaluate(*operand);
   point_at(offset);
   if (!last.name.empty()) return assign_attribute(container, last.name, updated(old, value));
   const bool holds_objects = container.get<Tuple>() || container.get<Dict>();
-  assign_item(container, index, holds_objects ? updated(old, value) : apply_operator(symbol, old, value));
+  assign_item(container, index,
+              holds_objects ? updated(old, value) : apply_operator(symbol, old, value));
 }
 
 }  // namespace catenc::front::language

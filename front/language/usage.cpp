@@ -24,7 +24,7 @@ void add_optional(const NameUses& next, NameUses& uses) {
   for (const std::string_view name : next.reads) note_read(name, uses);
   insert(uses.assigned, next.assigned);
   insert(uses.augmented, next.augmented);
-  
+
   insert(uses.captured, next.captured);
   uses.returns |= next.returns;
   uses.defines |= next.defines;
@@ -125,7 +125,6 @@ void Usage::assign(const Expression& target, NameUses& uses) {
     for (const Expression* item : sequence->items) assign(*item, uses);
   } else {
     read(&target, uses);
-    
   }
 }
 
@@ -146,7 +145,6 @@ void Usage::add(const Statement& statement, NameUses& uses) {
                           const syntax::Name* name =
                               std::get_if<syntax::Name>(&augment.target->form);
                           if (name) uses.augmented.insert(name->text);
-                          
                         },
                         [&](const syntax::Import& import) { note_assignment(import.name, uses); },
                         [&](const syntax::Def& def) {
@@ -213,7 +211,7 @@ void Usage::find_outliving(const Block& block, NameSet live, const NameSet& capt
       const bool repeats = !std::holds_alternative<syntax::If>(statement.form);
       NameSet& outliving = outliving_[&statement] = own.assigned;
       insert(outliving, own.augmented);
-      
+
       std::erase_if(outliving, [&](std::string_view name) {
         return !live.contains(name) && !captured.contains(name) &&
                !(repeats && own.reads.contains(name));

@@ -3,6 +3,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
+#include "front/builtins/composites.h"
 #include "front/builtins/libraries.h"
 #include "front/builtins/sequences.h"
 #include "front/builtins/unknown_names.h"
@@ -11,7 +12,6 @@
 #include "python/core/gil.h"
 #include "python/core/objects.h"
 #include "runtime/system/large_stack.h"
-#include "front/builtins/composites.h"
 
 namespace catenc::python {
 namespace {
@@ -20,7 +20,8 @@ using front::Object;
 
 nb::object as_returned(const Object& given);
 
-nb::object returned_object(const std::string& class_name, nb::handle keys, const front::Tuple& values) {
+nb::object returned_object(const std::string& class_name, nb::handle keys,
+                           const front::Tuple& values) {
   nb::dict object;
   object["class"] = class_name;
   object["keys"] = keys;
@@ -28,17 +29,19 @@ nb::object returned_object(const std::string& class_name, nb::handle keys, const
   return object;
 }
 
-// Tuples, lists, strings and None as Python's own, and a dict or an object as its class, keys and values.
+// Tuples, lists, strings and None as Python's own, and a dict or an object as its class, keys and
+// values.
 nb::object as_returned(const Object& given) {
   const Object object = front::certain(given, "result");
   if (const auto* text = object.get<std::string>()) return nb::cast(*text);
   if (object.get<front::None>()) return nb::none();
-  if (front::is_complex(object)) return returned_object("complex", nb::tuple(), object.get<front::Composite>()->parts);
+  if (front::is_complex(object))
+    return returned_object("complex", nb::tuple(), object.get<front::Composite>()->parts);
   if (const auto* dict = object.get<front::Dict>()) {
     const front::Dict own = dict->class_name.empty() ? *dict : front::fields_of(*dict);
     return returned_object(own.class_name, as_returned(own.keys), own.values);
   }
-const auto* tuple = object.get<front::Tuple>();
+  const auto* tuple = object.get<front::Tuple>();
   if (!tuple) return to_python(front::as<Tensor>({object, "a result"}));
   nb::list items;
   for (const Object& item : tuple->items()) items.append(as_returned(item));
@@ -106,8 +109,10 @@ void bind_scripts(nb::module_& module) {
   module.def("make_range", [](nb::handle bounds) {
     return front::call_builtin("python.range", to_objects(bounds));
   });
-  module.def("make_complex", [](nb::handle real, nb::handle imaginary) { return front::make_complex(to_object(real), to_object(imaginary)); });
-module.def("make_dict", make_dict);
+  module.def("make_complex", [](nb::handle real, nb::handle imaginary) {
+    return front::make_complex(to_object(real), to_object(imaginary));
+  });
+  module.def("make_dict", make_dict);
   module.def("call_library", call_library);
   module.def("advice_for", [](std::string_view name) { return front::advice_for(name, {}); });
 }
