@@ -69,7 +69,7 @@ TEST_CASE("an index out of range fails the call even if the element is not used"
       {"zeros(n)[arange(2)]", "index 0 is out of range for axis 0, of size 0", {0}},
       {"x = zeros(3); x[arange(4)] = 1; x", "index 3 is out of range"},
       {"arange(3)[0, 0]", "too many indices"},
-      {"x = arange(3); x[x > 0]", "use where"},
+      {"x = arange(3); x[x > 0]", "where(mask, x, 0)"},
       {"arange(3)[rand(2)]", "indices must be integers"},
       {"arange(3)[::n]", "the step of a slice cannot be 0", {0}},
       {"bincount(arange(4), minlength=3)", "bincount cannot count 3 with a length of 3"},
