@@ -9,6 +9,7 @@
 #include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
 #include "codegen/analysis/loops.h"
+#include "codegen/rewrite/own_writes.h"
 
 namespace catenc::codegen {
 namespace {
@@ -42,9 +43,13 @@ NodeId in_lockstep(Graph& graph, LoopNode loop, const Rewrite& rewrite) {
   const bool is_masked = !is_counted(graph, loop);
   const Value go = of(loop.go().carried);
   std::vector<aasm::Carry> carries;
-  for (const auto [carried, init, next] : loop.carries())
-    carries.push_back(
-        {of(carried), of(init), is_masked ? select(go, of(next), of(carried)) : of(next)});
+  for (const auto [carried, init, next] : loop.carries()) {
+    // Scatters rule out tiles, as `any` has done already.
+    const auto masked = [&, carried = of(carried), next = of(next)] {
+      return with_own_writes_scattered(carried, select(go, next, carried), graph.axes(go.id));
+    };
+    carries.push_back({of(carried), of(init), is_masked ? masked() : of(next)});
+  }
   const aasm::Carry own = carries[0];
   carries.push_back(own);
   const auto any = [&](Value flags) {

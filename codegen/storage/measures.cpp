@@ -46,6 +46,13 @@ Measures::Measures(Graph& graph, const Nodes& nodes,
     } else {
       measures_[id] = op == Op::At ? of_view(AtNode(graph, id)) : of_operation(id);
     }
+    if (op != Op::Rotl && op != Op::Add && op != Op::Xor) continue;
+    measures_[id].is_mixed = op == Op::Rotl;
+    for (const NodeId operand : graph.operands(id)) {
+      Measure& own = measures_[operand];
+      own.is_in_rounds = own.is_mixed;
+      measures_[id].is_mixed |= own.is_mixed;
+    }
   }
 }
 

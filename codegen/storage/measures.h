@@ -25,6 +25,9 @@ struct Measure {
   bool is_word = false;     // it is the very choice of one of those blocks' words
   bool is_carried = false;  // it reads what a loop carries, at its own index
   bool is_patched = false;  // it is a carried value with a few slices written
+  bool is_mixed =
+      false;  // it is a rotation, or is added or xored from one, as in a cipher's rounds
+  bool is_in_rounds = false;         // and so is one of its users
   std::optional<aasm::NodeId> scan;  // one that it reads at its own index
 };
 

@@ -139,7 +139,8 @@ bool StorageRules::fuses(ReduceNode scan, const Uses& uses) const {
 Verdict StorageRules::to_gain_speed(NodeId id, const Demand& demand) const {
   const Graph& graph = *program.graph;
   const Measure& measure = measures.of(id);
-  if (in_kernel_loop(id) || demand.sweeps == 0) return {};
+  // Two words of a block that are stored apart would each read every round, and so store them all.
+  if (in_kernel_loop(id) || demand.sweeps == 0 || measure.is_in_rounds) return {};
   if (wastes_words(id, demand)) {
     Nodes row = graph.axes(id);
     std::erase(row, *demand.lanes);
