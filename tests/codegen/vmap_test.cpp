@@ -163,6 +163,18 @@ TEST_CASE("a step encrypts a block for every two words that it can draw") {
   CHECK(blocks("    x += rand()\n    if x > 5: break\n    x += sum(rand(2))\n") == 3);
 }
 
+TEST_CASE("a step that writes an item of each element's long array scatters it") {
+  const codegen::LoweredPlan lowered = plan_of(
+      "def f():\n  p = zeros(200)\n  t = 0\n  while t < 200 and rand() < 0.9:\n"
+      "    p[t] = randn()\n    t += 1\n  return p\nvmap(f, m)()");
+  CHECK(std::ranges::any_of(lowered.plan.kernels, [&](const codegen::Kernel& kernel) {
+    const aasm::Graph& graph = *lowered.plan.program.graph;
+    return !kernel.nest.stores.empty() && graph.op(kernel.nest.stores[0].value) == aasm::Op::Scatter;
+  }));
+  // Nor does it store each round of the cipher, in a kernel of its own.
+  CHECK(lowered.kernels.size() < 20);
+}
+
 TEST_CASE("tallies of a vmap's results run its loop once, and keep no array of all the paths") {
   const std::string tallies = GENERATE(as<std::string>(), "mean(t)", "bincount(t % 4, minlength=4)",
                                        "var(t), histogram(t, 10, (0, 99))[0]");

@@ -165,6 +165,20 @@ def f():
     return path, bincount(i64(rand(9) * 4), minlength=4)
 def main(n): return vmap(f, n)()
 """,
+    "a grid that each element reads and writes": """
+def f():
+    seen = zeros((35, 34), dtype=i64)
+    x = y = 17
+    while seen[x, y] == 0 and 0 < x < 33 and 0 < y < 33:
+        seen[x, y] = x + y
+        if rand() < 0.5:
+            x += 2 * randint(0, 2) - 1
+        else:
+            y += 2 * randint(0, 2) - 1
+            seen[0, y] += 1
+    return sum(seen, axis=0), x
+def main(n): return vmap(f, n)()
+""",
     "nested, and in a loop of its own": """
 def trials(p):
     k = 0
