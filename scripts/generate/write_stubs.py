@@ -82,16 +82,17 @@ def declaration(name: str, result: str, first: str = "", skip: int = 0, indent: 
 def functions(prefix: str) -> Iterator[str]:
     for word, member in _table.namespace(prefix).items():
         name = f"{prefix}.{word}".lstrip(".")
-        yield (
-            declaration(name, RESULTS.get(name, "Tensor")) if callable(member) else f"{word}: float"
-        )
+        if BUILTINS[name].is_constant:
+            yield f"{word}: {None if member is None else type(member).__name__}"
+        else:
+            yield declaration(name, RESULTS.get(name, "Tensor"))
 
 
 def classes() -> Iterator[str]:
     indent = "    "
     yield "\nclass _TensorMethods:"
-    for name, member in _table.namespace("").items():
-        if not callable(member):
+    for name in _table.namespace(""):
+        if BUILTINS[name].is_constant:
             continue
         if BUILTINS[name].is_attribute:
             yield f"{indent}@property"

@@ -157,7 +157,7 @@ TEST_CASE("a choice that cannot be made is an error that says why") {
       {"choice(2, p=[1, 2])", "divide it by its sum"},
       {"choice(2, p=[[0.5, 0.5]])", "one axis"},
       {"choice(['a', 'b'])", "not strings"},
-      {"shuffle([1, 2, 3])", "changed in place"},
+      {"permuted([1, 2], out=[1, 2])", "changed in place"},
       {"shuffle(randn())", "at least one axis"},
       {"permuted(zeros(3), out=zeros(4))", "'out' must have the shape (3,)"},
       {"random(3, f64, zeros(3))", "an array of f64"},
