@@ -43,14 +43,13 @@ from catenc._builtins import _Axes, _Flag, _Operand, _Type
 from catenc._tensor import Tensor
 """
 
-# What is not named here is a tensor.
+# A parameter is a tensor, unless its name or the type of its default is here.
 PARAMETERS = {"dtype": "_Type", "axis": "_Axes", "axes": "_Axes", "ddof": "int"}
-PARAMETERS |= dict.fromkeys(("keepdims", "endpoint", "right", "x64", "replace", "shuffle"), "_Flag")
-# The parameters that differ from their namesakes.
-EXCEPTIONS = {("triangular", "right"): "_Operand"}
+BY_DEFAULT = {bool: "_Flag", str: "str"}
 # The functions whose axis may be None, though that is not its default.
 TAKE_NO_AXIS = {"sort", "argsort", "concatenate", "take_along_axis", "transpose"}
-RESULTS = {"ndim": "int", "dtype": "DType"}
+RESULTS = {"ndim": "int", "dtype": "DType", "average": "Any"}
+RESULTS |= dict.fromkeys(("meshgrid", "lstsq"), "tuple[Tensor, ...]")
 RESULTS |= dict.fromkeys(("shape", "histogram", "threefry2x32", "philox4x32"), "tuple[Tensor, ...]")
 
 
@@ -66,8 +65,7 @@ def declaration(name: str, result: str, first: str = "", skip: int = 0, indent: 
         is_starred = parameter.kind is Parameter.VAR_POSITIONAL
         if parameter.kind is Parameter.KEYWORD_ONLY and not any("*" in item for item in items):
             items.append("*")
-        kind = "str" if isinstance(parameter.default, str) else "_Operand"
-        kind = EXCEPTIONS.get((name, parameter.name), PARAMETERS.get(parameter.name, kind))
+        kind = PARAMETERS.get(parameter.name, BY_DEFAULT.get(type(parameter.default), "_Operand"))
         if name in TAKE_NO_AXIS and parameter.name in ("axis", "axes"):
             kind += " | None"
         if isinstance(parameter.default, DType):

@@ -117,12 +117,17 @@ def test_items_of_any_kind_move_as_their_places_do() -> None:
         ct.Generator(7).shuffle((1, 2, 3))
 
 
+def test_a_traced_choice_of_strings_says_what_to_write() -> None:
+    with pytest.raises(ct.Error, match="choose a place in the list"):
+        ct.jit(lambda: ct.choice(["a", "b"]))()  # type: ignore[list-item]
+
+
 def test_shuffle_and_out_write_to_the_callers_array() -> None:
     x = np.arange(12.0).reshape(3, 4)
     expected = x[:, ct.Generator(7).permutation(4)]
     ct.Generator(7).shuffle(x.T)
     assert_same(x, np.ascontiguousarray(expected))
-    assert ct.Generator(7).standard_normal(out=x) is x  # type: ignore[arg-type]
+    assert ct.Generator(7).standard_normal(out=x) is x
     assert_same(x, ct.Generator(7).randn(3, 4, dtype=float))
     with pytest.raises(TypeError, match="must be an array"):
         ct.Generator(7).random(out=[0.0])

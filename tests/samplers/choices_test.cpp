@@ -156,7 +156,6 @@ TEST_CASE("a choice that cannot be made is an error that says why") {
       {"choice(3, p=[0.5, 0.5])", "2 probabilities for 3 items"},
       {"choice(2, p=[1, 2])", "divide it by its sum"},
       {"choice(2, p=[[0.5, 0.5]])", "one axis"},
-      {"choice(['a', 'b'])", "not strings"},
       {"permuted([1, 2], out=[1, 2])", "changed in place"},
       {"shuffle(randn())", "at least one axis"},
       {"permuted(zeros(3), out=zeros(4))", "'out' must have the shape (3,)"},

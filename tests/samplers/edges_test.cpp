@@ -210,16 +210,15 @@ TEST_CASE("no valid parameters give NaN or leave the range, however small or lar
   for (const auto& [type, values] : types) {
     const std::string start =
         "import numpy as np; c = array(" + values + ", " + type +
-        "); b = c[:, None]; a = b[:, None]; n = (2, 10, 10, 1); m = (1, 10, 10, 10); ";
+        "); b = c[:, None]; a = b[:, None]; n = (2, 10, 10, 1); m = (1, 10, 10, 10); "
+        "alpha = stack([a + 0 * b * c, b + 0 * a * c, c + 0 * a * b], -1); ";
     for (const std::string test :
          {"weibull(a, n) >= 0", "pareto(a, n) >= 0", "rayleigh(a, n) >= 0", "chisquare(a, n) >= 0",
           "lognormal(-a, b, n) >= 0", "abs(laplace(a, b, n)) >= 0", "abs(standard_t(a, n)) >= 0",
           "wald(a, b, n) >= 0", "abs(f64(vonmises(a, b, n))) <= pi",
           "triangular(0, a / 2, a, n) <= a", "noncentral_chisquare(a, b, n) >= 0",
           "noncentral_f(a, b, c, m) >= 0", "np.random.f(a, b, n) >= 0",
-          "np.random.power(a, n) <= 1",
-          "abs(dirichlet(stack([a + 0 * b * c, b + 0 * a * c, c + 0 * a * b], -1), m).sum(axis=-1) "
-          "- 1) < 1e-6"}) {
+          "np.random.power(a, n) <= 1", "abs(dirichlet(alpha, m).sum(axis=-1) - 1) < 1e-6"}) {
       CAPTURE(type, test);
       CHECK(numbers_of(start + "all(" + test + ")") == Reals{1});
     }
