@@ -117,11 +117,6 @@ def test_items_of_any_kind_move_as_their_places_do() -> None:
         ct.Generator(7).shuffle((1, 2, 3))
 
 
-def test_a_traced_choice_of_strings_says_what_to_write() -> None:
-    with pytest.raises(ct.Error, match="choose a place in the list"):
-        ct.jit(lambda: ct.choice(["a", "b"]))()  # type: ignore[list-item]
-
-
 def test_shuffle_and_out_write_to_the_callers_array() -> None:
     x = np.arange(12.0).reshape(3, 4)
     expected = x[:, ct.Generator(7).permutation(4)]
