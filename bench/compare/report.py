@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from bench.compare.jobs import JOBS
 from bench.compare.peers import PEERS
 from bench.compare.turns import Row
-from bench.compare.workloads import ALL_JOBS, EXAMPLES, PATHS, SCIENCES
+from bench.compare.workloads import ALL_JOBS, ARRAY_SCRIPTS, EXAMPLES, LOOP_SCRIPTS, PATHS, SCIENCES
 
 MARK = "<!-- scripts/bench --publish writes the rest of this page. -->"
 TIMED = ("jobs", "workloads", "sizes", "threads")
@@ -59,7 +59,8 @@ def table(head: list[str], rows: Iterable[list[str]]) -> str:
 
 def label(contest: Contest) -> str:
     row = contest["catenc"]
-    return f"{ALL_JOBS[row['job']].title}, {row['size']:,} {ALL_JOBS[row['job']].unit}"
+    job = ALL_JOBS[row["job"]]
+    return f"{job.title}, {row['size']:,} {job.unit}".removesuffix(" n")
 
 
 def by_peer(all_: list[Contest], peers: list[str], cell: Callable[[Contest, str], str]) -> str:
@@ -154,6 +155,8 @@ def workloads(all_: list[Contest]) -> Iterator[str]:
         ("The examples' workloads, on one core.", EXAMPLES),
         ("The programs from the sciences, on one core.", SCIENCES),
         ("One path at a time with `vmap`, on one core.", PATHS),
+        ("NumPy functions on arrays, unedited under `ct.script`, in f64 on one core.", ARRAY_SCRIPTS),
+        ("Python's own loops, likewise.", LOOP_SCRIPTS),
     ):
         if not (group := [contest for contest in all_ if contest["catenc"]["job"] in names]):
             continue

@@ -53,7 +53,8 @@ class Session:
         memory = max(resident_bytes("VmHWM") - before, 0)
         # A result that is a count can repeat by chance, but hardly five times.
         further = (check(size, self.call()) for _ in range(4))
-        if check(size, result) == digest and all(each == digest for each in further):
+        is_seeded = job in WORKLOADS and WORKLOADS[job].is_seeded
+        if not is_seeded and check(size, result) == digest and all(each == digest for each in further):
             raise ValueError("every call gave the same draws")
         return {"first": first, "memory": memory}
 

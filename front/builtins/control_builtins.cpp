@@ -4,18 +4,26 @@
 #include <utility>
 
 #include "front/builtins/builtins.h"
+#include "front/builtins/composites.h"
+#include "front/builtins/sequences.h"
+#include "front/builtins/operators.h"
+#include "front/trace/broadcast.h"
+#include "front/trace/elements.h"
+#include "front/trace/shapes.h"
+#include <algorithm>
 
 namespace catenc::front {
 namespace {
 
-// The object, with its tensors replaced by the first of `leaves`, which are then dropped.
-Object refilled(const Object& model, std::span<const Tensor>& leaves) {
-  if (model.get<Tensor>()) return std::exchange(leaves, leaves.subspan(1)).front();
-  if (children(model).empty()) return model;
-  Objects items;
-  for (const Object& child : children(model)) items.push_back(refilled(child, leaves));
-  if (const auto* dict = model.get<Dict>()) return Dict{dict->keys, Tuple(std::move(items))};
-  return Tuple(std::move(items), model.get<Tuple>()->is_list());
+// What an element takes or gives, with nothing in it whose tensors cannot each gain an axis.
+Object stackable(const Object& given) {
+  const Object x = certain(given, "result");
+  if (x.get<List>() || x.get<Masked>() || x.get<Iterable>()) {
+    const Object rows = array_like(x);
+    return rows.get<Masked>() ? as<Tensor>({rows, "what vmap's function takes or gives"}) : rows;
+  }
+  const Object copy = each_part(x, stackable);
+  return identity_of(x) ? with_identity(copy, new_identity()) : copy;
 }
 
 // A list is an array to run over. A tuple or a dict holds several arguments.
@@ -25,8 +33,9 @@ Object call_for_each_element(const Function& function, const std::optional<Tenso
   for (Objects* objects : {&actuals.positional, &actuals.named}) {
     for (Object& object : *objects) {
       if (const auto* list = object.get<Tuple>(); list != nullptr && list->is_list())
-        object = array_of({object, "an argument of vmap's function"}, std::nullopt);
-      append_leaves(object, arguments);
+        object = holds_strings(object) ? array_like(object) : array_of({object, "an argument of vmap's function"}, std::nullopt);
+      object = stackable(object);
+append_leaves(object, arguments);
     }
   }
   Object model;
@@ -34,16 +43,16 @@ Object call_for_each_element(const Function& function, const std::optional<Tenso
     Actuals given = actuals;
     std::span<const Tensor> rest = own;
     for (Objects* objects : {&given.positional, &given.named}) {
-      for (Object& object : *objects) object = refilled(object, rest);
+      for (Object& object : *objects) object = with_leaves(object, rest);
     }
-    model = function.call(given);
+    model = stackable(function.call(given));
     Tensors results;
     append_leaves(model, results);
     return results;
   };
   const Tensors stacked = vmap(body, size, arguments);
   std::span<const Tensor> rest = stacked;
-  return refilled(model, rest);
+  return with_leaves(model, rest);
 }
 
 Object for_each_element(Given f, const std::optional<Tensor>& size) {
@@ -54,6 +63,60 @@ Object for_each_element(Given f, const std::optional<Tensor>& size) {
                   }};
 }
 
+const Function& function_in(const Given& f) {
+  if (!f.object.get<Function>()) f.refuse("a function");
+  return *f.object.get<Function>();
+}
+
+// Stacked results, with their first axis in that shape.
+Object unflattened(const Object& stacked, const Shape& shape) {
+  const Tensor* x = stacked.get<Tensor>();
+  if (!x) return each_part(stacked, [&](const Object& part) { return unflattened(part, shape); });
+  Shape whole = x->shape();
+  whole.erase(whole.begin());
+  whole.insert(whole.begin(), shape.begin(), shape.end());
+  return reshape(*x, whole);
+}
+
+Object vectorized(const Given& pyfunc, const Given& /*otypes*/) {
+  const Function& function = function_in(pyfunc);
+  return Function{function.name, [function](Actuals given) {
+                    Tensor any_shape = false;
+                    for (Objects* objects : {&given.positional, &given.named}) {
+                      for (const Object& x : *objects) any_shape = any_shape & (as<Tensor>({x, "an argument"}) == 0);
+                    }
+                    const Shape shape = any_shape.shape();
+                    for (Objects* objects : {&given.positional, &given.named}) {
+                      for (Object& x : *objects) x = reshape(broadcast_to(as<Tensor>({x, "an argument"}), shape), any_shape.size());
+                    }
+                    return unflattened(call_for_each_element(function, any_shape.size(), given), shape);
+                  }};
+}
+
+Tensor along_axis(const Given& func1d, int axis, Tensor arr) {
+  const Tensor place = axis_number(axis, shape_of(arr).size());
+  const auto rows = std::get<Tensor>(call_builtin("np.moveaxis", {arr, place, Tensor(-1)}));
+  Shape others = rows.shape();
+  others.pop_back();
+  Tensor count = 1;
+  for (const Tensor& extent : others) count = count * extent;
+  const Object stacked = call_for_each_element(function_in(func1d), count, {{reshape(rows, {count, rows.shape().back()})}});
+  const auto results = as<Tensor>(func1d.item(unflattened(stacked, others)));
+  if (results.ndim() > arr.ndim()) func1d.refuse("a function that gives a number or a vector");
+  return results.ndim() < arr.ndim() ? results : std::get<Tensor>(call_builtin("np.moveaxis", {results, Tensor(-1), place}));
+}
+
+Object mapped(const Given& f, const Given& iterable, const Given& second) {
+Objects all{iterable.object};
+if (!second.object.get<None>()) all.push_back(second.object);
+  const Function& function = function_in(f);
+  if (!std::ranges::all_of(all, [](const Object& x) { return x.get<Tuple>() != nullptr; }))
+    return new_list(call_for_each_element(function, std::nullopt, {all}));
+  Objects results;
+  for (const Object& items : unpack(call_builtin("python.zip", {Tuple(all)}))) results.push_back(function.call({unpack(items)}));
+  return Tuple(std::move(results), true);
+}
+
 }  // namespace
 
 std::vector<BuiltinGroup> control_builtins() {
@@ -62,7 +125,14 @@ std::vector<BuiltinGroup> control_builtins() {
                {"vmap(f, size=None)", for_each_element,
                 "A function that runs `f` for each element along the first axis of its array "
                 "arguments, or `size` times, and stacks the results."},
-           }}};
+           }},
+          {"NumPy's other functions",
+           {
+               {"np.vectorize(pyfunc, otypes=None)", vectorized, "`vmap` over the broadcast elements of the arguments."},
+               {"np.apply_along_axis(func1d, axis, arr)", along_axis, "`vmap` over the vectors along an axis."},
+           }},
+          {"Python's own",
+           {{"python.map(function, iterable, second=None)", mapped, "A list of the results: by `vmap`, unless the items are of a tuple or a short list."}}}};
 }
 
 }  // namespace catenc::front

@@ -181,7 +181,7 @@ Object python_tuple(const Given& x) {
   return list.get<Tuple>() ? Tuple(unpack(list)) : list;
 }
 
-Object python_print(const Given& /*values*/, const Given& /*sep*/, const Given& /*end*/) {
+Object python_print(const Given& /*values*/) {
   remark("compiled code prints nothing; return the values, and print them outside");
   return None{};
 }
@@ -267,7 +267,7 @@ std::vector<Builtin> python_functions() {
     {"python.reversed(iterable)", python_reversed, "The items from the last."},
     {"python.enumerate(iterable, start=0)", python_enumerate, "Each item's number, and the item."},
     {"python.zip(*iterables, strict=False)", checked_zip, "An item of each at a time."},
-    {"python.print(*values, sep=None, end=None)", python_print, "Nothing, with a remark."},
+    {"python.print(*values)", python_print, "Nothing, with a remark."},
     {"python.abs", "abs"}, {"python.any", "any"}, {"python.all", "all"},
     {"list.copy(x)", +[](const Given& x) { return new_list(x.object); }, "A new list."},
     {"list.count(x, value)", list_count, "How many items equal the value."},

@@ -10,6 +10,8 @@
 #include "front/language/evaluator.h"
 #include "front/trace/elements.h"
 #include "front/trace/storage.h"
+#include "front/builtins/composites.h"
+#include "front/trace/trace_state.h"
 
 namespace catenc::front::language {
 namespace {
@@ -72,6 +74,14 @@ void bind_extras(const syntax::Def& def, Actuals& given, Scope& scope) {
 }
 
 Tensor read_only(const Tensor& x) { return make_view(x, layout_of(x), aasm::indices(shape_of(x))); }
+
+// The elements of a vmap stack Python's floats as the default type, which should be NumPy's.
+Object with_numpys_floats(const Object& x) {
+  const Tensor* number = x.get<Tensor>();
+  if (!number) return each_part(x, with_numpys_floats);
+  const NumpyFloats floats;
+  return convert(*number, {concrete(type_of(*number))});
+}
 
 bool is_builtin(const Object& callee) {
   const Function* function = callee.get<Function>();
@@ -234,7 +244,15 @@ Object Evaluator::inline_call(const syntax::Def& def, Scope& scope) {
   const Setting living(live_scopes_, with(live_scopes_, &scope));
   const Setting current(scope_, &scope);
 
-  return heap_.current(run(def.body, nullptr).result(None{}, merging()));
+  const auto run_body = [&] { return heap_.current(run(def.body, nullptr).result(None{}, merging())); };
+  const std::optional<TracedElement>& element = trace_state().bodies.back().element;
+  if (!element || element->first_serial == vmap_serial_) return run_body();
+
+  const Setting in_vmap(vmap_serial_, element->first_serial);
+  const Setting shared(first_identity_, new_identity());
+  const Setting<LoopVariables*> outside_loops(loop_, nullptr);
+  const Object result = run_body();
+  return unit().is_python ? with_numpys_floats(result) : result;
 }
 
 }  // namespace catenc::front::language

@@ -10,6 +10,7 @@
 #include "front/builtins/sequences.h"
 #include "front/language/evaluator.h"
 #include "front/trace/elements.h"
+#include "front/trace/trace_state.h"
 
 namespace catenc::front::language {
 namespace {
@@ -34,6 +35,8 @@ Object as_stored(const Object& value, DType type) {
 
 void Evaluator::prepare_change(const Object& x) {
   const Identity identity = *identity_of(x);
+  if (identity < first_identity_ && is_in_vmap())
+fail(fmt::format("cannot change {} that the elements of a vmap share; return the values", describe(x)));
   if (identity < first_identity_) {
     fail(fmt::format(
         "cannot change {} that Python holds; change a copy and return that, or pass an array",

@@ -138,7 +138,9 @@ class Evaluator {
   std::vector<const Scope*> live_scopes_;  // of the first top level, and of the calls under way
   std::vector<const syntax::Def*> calls_;  // those under way
   Heap heap_;
-  Identity first_identity_ = new_identity();  // any before it is of something that Python holds
+  // What is older than this is Python's, or is shared by the elements of the innermost vmap.
+  Identity first_identity_ = new_identity();
+  std::size_t vmap_serial_ = 0;  // tells one vmap from another
   LoopVariables* loop_ = nullptr;             // the innermost
   const syntax::Def* passing_ = nullptr;
   bool has_passed_a_list_ = false;

@@ -2,6 +2,7 @@
 
 #include "front/trace/checks.h"
 #include "front/trace/elements.h"
+#include "front/trace/trace_state.h"
 
 namespace catenc::front {
 namespace {
@@ -21,6 +22,7 @@ StoragePtr scalar_from_the_start(DType type) {
 }  // namespace
 
 void OwnStream::reseed(const Tensor& seed) {
+  if (is_in_vmap()) fail("each element of a vmap has its own stream already; seed the generator outside");
   if (seed.ndim() > 0 || !aasm::is_integer(seed.dtype()))
     fail("a seed must be one integer here; to use another kind, pass a generator in");
   require(seed >= 0, "a seed cannot be negative, but this one is {}", {seed});

@@ -38,6 +38,7 @@ _LIBRARIES = sys.stdlib_module_names | set(
 _PARTIAL = Source(
     b"<functools.partial>", 1, b"lambda *more, **named: f(*args, *more, **keywords, **named)", (), frozenset()
 )
+_VECTORIZED = Source(b"<numpy.vectorize>", 1, b"lambda *a, **k: vectorize(f)(*a, **k)", (), frozenset())
 
 
 class FunctionDescription(NamedTuple):
@@ -143,12 +144,16 @@ class Reading:
             return self.read(value.__wrapped__, name, is_argument)
         if _is_library(type(value).__module__) and hasattr(value, "py_func"):  # Numba's
             return self.read(value.py_func, name, is_argument)
+        if _arrays.is_instance(value, "numpy", "vectorize"):
+            names = ("vectorize", ("library", "numpy.vectorize")), ("f", self.read(value.pyfunc, name, False))
+            self.functions.append(FunctionDescription(_VECTORIZED, names, ()))
+            return "function", len(self.functions) - 1
         if isinstance(value, MethodType) and not _is_library(value.__module__):
             value = functools.partial(value.__func__, value.__self__)
         if isinstance(value, functools.partial):
             parts = {"f": value.func, "args": value.args, "keywords": value.keywords}
-            names = tuple((key, self.read(part, name, is_argument)) for key, part in parts.items())
-            self.functions.append(FunctionDescription(_PARTIAL, names, ()))
+            bound = tuple((key, self.read(part, name, is_argument)) for key, part in parts.items())
+            self.functions.append(FunctionDescription(_PARTIAL, bound, ()))
             return "function", len(self.functions) - 1
         if _is_users(value):
             return self._read_function(value)

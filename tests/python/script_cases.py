@@ -407,3 +407,18 @@ def complex_numbers(x, y, c):
     path = np.zeros(len(x), dtype=complex)
     path[1:] = np.cumsum(np.exp(1j * x))[:-1]
     return z * np.conj(z) / (2 + 1j), abs(z), np.angle(z), z.real, w, path, z[x > 0].mean(), z**2
+
+
+@np.vectorize
+def ramp(x, top):
+    return 0.0 if x < 0 else min(x / 3, top)
+
+
+@case((X, M))
+def functions_for_each_element(x, m):
+    def spread(row):
+        return row.max() - row.min()
+
+    halves = np.array(list(map(lambda v: v / 2, x)))
+    along = np.apply_along_axis(spread, 0, m), np.apply_along_axis(np.sort, 0, m)
+    return ramp(m, 1.5), ramp(x[:, None], Y), halves, along, list(map(abs, [1, -2]))

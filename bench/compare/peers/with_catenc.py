@@ -83,6 +83,10 @@ class Peer(BasePeer):
         return True
 
     def workload(self, workload: Workload) -> Call:
+        if workload.function:
+            generator = ct.Generator(0, self.cipher)
+            script = ct.script(workload.function, threads=self.threads)
+            return partial(script, **workload.with_generator(generator), generator=generator)
         return self.call(workload.text(), **workload.arguments())
 
     def uniform(self, n: int) -> Call:

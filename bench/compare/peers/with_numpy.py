@@ -107,9 +107,11 @@ class Peer(SharingPeer):
     about = f"NumPy {np.__version__}"
 
     def has(self, workload: Workload) -> bool:
-        return workload.program in VERSIONS
+        return workload.function is not None or workload.program in VERSIONS
 
     def workload(self, workload: Workload) -> Call:
+        if workload.function:
+            return partial(workload.function, **workload.with_generator(self.generators[0]))
         return partial(VERSIONS[workload.program], self.generators[0], **workload.arguments())
 
     def uniform(self, n: int) -> Call:

@@ -5,7 +5,10 @@ a generator or a key, and by name the workload's size and arrays. It gives the p
 result, or a tuple that starts with it.
 """
 
+import runpy
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from inspect import getsource, signature
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +40,8 @@ class Workload:
     arrays: dict[str, Floats] = field(default_factory=dict)
     numbers: dict[str, float] = field(default_factory=dict)
     example: str | None = None  # the file in examples/ that has the program, if one does
+    function: Callable[..., Any] | None = None  # one for NumPy and `ct.script` alike, if no text
+    is_seeded: bool = False  # every call gives the same draws
 
     def text(self) -> str:
         if self.example:
@@ -46,6 +51,11 @@ class Workload:
 
     def arguments(self) -> dict[str, Any]:
         return {self.unit: self.size, **self.arrays, **self.numbers}
+
+    def with_generator(self, generator: Any) -> dict[str, Any]:
+        """The arguments of `function`."""
+        takes_one = self.function is not None and "rng" in signature(self.function).parameters
+        return self.arguments() | ({"rng": generator} if takes_one else {})
 
     def check(self, size: int, result: Any) -> float:
         """Raises ValueError unless the first result could be right, and gives it."""
@@ -123,5 +133,18 @@ PATHS = {
     "epidemic_1.5": _epidemic(1.5, 20_000, 191.12, 1.93),
     "passage": Workload("first passage", "passage", 20_000, "paths", 400, 2.3, example="passage.ctn"),
 }
-WORKLOADS = EXAMPLES | SCIENCES | PATHS
+
+
+def _script(function: Any, arguments: dict[str, Any], exact: float, tolerance: float) -> Workload:
+    """The tolerance is about five deviations. The first argument is the size."""
+    name, (unit, size), *rest = function.__name__, *arguments.items()
+    seeds = "default_rng(0)" in getsource(function)
+    return Workload(f"`{name}`", name, size, unit, exact, tolerance / 5, {}, dict(rest), None, function, seeds)
+
+
+_CASES = runpy.run_path(str(EXAMPLE_FOLDER / "numpy_programs.py"))["CASES"]
+_SCRIPTS = {f"script_{case[0].__name__}": _script(*case) for case in _CASES}
+LOOP_SCRIPTS = {name: _SCRIPTS.pop(name) for name in ("script_queue", "script_throws_to_six")}
+ARRAY_SCRIPTS = _SCRIPTS
+WORKLOADS = EXAMPLES | SCIENCES | PATHS | ARRAY_SCRIPTS | LOOP_SCRIPTS
 ALL_JOBS: dict[str, Job | Workload] = {**JOBS, **WORKLOADS}

@@ -1,0 +1,307 @@
+"""How a script finds its functions and its generator, and what it refuses."""
+
+import importlib.util
+import math
+import pickle
+import runpy
+import textwrap
+import threading
+
+import numpy as np
+import pytest
+import tutorial_programs
+from support import SOURCE, assert_same, command, language, python
+
+import catenc as ct
+
+CASES = runpy.run_path(str(SOURCE / "examples/numpy_programs.py"))["CASES"] + tutorial_programs.CASES
+DEPEND_ON_DATA = {"percolation": "has no bound", "stop_loss_premium": "size cannot depend"}
+SCALE = 2.0
+WEIGHTS = np.array([1.0, 2.0])
+GLOBAL_RNG = np.random.default_rng(5)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case[0].__name__)
+def test_an_ordinary_program_runs_unedited_and_meets_its_value(case):
+    function, arguments, exact, tolerance = case
+    generator = ct.Generator(1)
+    if "rng" in function.__code__.co_varnames[: function.__code__.co_argcount]:
+        arguments = arguments | {"rng": generator}
+    if function.__name__ == "pi" or "seed" in arguments:
+        generator = None
+    if cause := DEPEND_ON_DATA.get(function.__name__):
+        with pytest.raises(ct.Error, match=cause):
+            ct.script(function)(**arguments)
+        return
+    result = ct.script(function)(**arguments, generator=generator)
+    assert abs((result[0] if isinstance(result, tuple) else result) - exact) < tolerance
+
+
+def normals(rng, n):
+    return rng.normal(size=n)
+
+
+def expected_normals(seed, n=3, dtype="f64"):
+    return language(f"randn({n}, dtype={dtype})", seed)
+
+
+def test_a_generator_of_catencs_is_the_calls():
+    generator = ct.Generator(7)
+    assert_same(ct.script(normals)(generator, 3), expected_normals(7))
+    assert generator.counter == 3
+
+
+def test_a_generator_of_numpys_gives_the_seed_and_advances_unless_the_call_fails():
+    ours, twin = np.random.default_rng(3), np.random.default_rng(3)
+    script = ct.script(normals)
+    with pytest.raises(ct.Error, match="negative"):
+        script(ours, -1)
+    for _ in range(2):
+        assert_same(script(ours, 3), expected_normals(int(twin.integers(2**64, dtype=np.uint64))))
+
+
+def test_a_global_generator_counts_as_an_argument():
+    script = ct.script(lambda: GLOBAL_RNG.random())
+    assert script() != script()
+    with pytest.raises(ct.Error, match="second generator"):
+        script(generator=ct.Generator(0))
+
+
+def test_a_seeded_generator_draws_the_same_at_every_call_and_leaves_the_callers_alone():
+    @ct.script
+    def seeded(seed):
+        rng = np.random.default_rng(seed)
+        return rng.standard_normal(3)
+
+    generator = ct.Generator(1, counter=9)
+    for seed in (42, 42, 43):
+        assert_same(seeded(seed, generator=generator), expected_normals(seed))
+    assert generator.counter == 9
+    assert_same(seeded(None, generator=ct.Generator(7)), expected_normals(7))
+
+
+def test_a_helper_that_seeds_itself_gives_common_random_numbers():
+    def price(spot, seed):
+        return spot * np.random.default_rng(seed).random(4)
+
+    @ct.script
+    def bumped(n):
+        return price(2, 0) - price(1, 0), np.array([price(1, seed) for seed in range(n)])
+
+    gap, rows = bumped(70)
+    assert_same(gap, language("rand(4, dtype=f64)", 0))
+    assert_same(rows[69], language("rand(4, dtype=f64)", 69))
+
+
+def test_the_legacy_functions_draw_from_the_call_until_they_are_seeded():
+    @ct.script
+    def legacy(seed):
+        before = np.random.randn(3)
+        if seed > 0:
+            np.random.seed(seed)
+        return before, np.random.normal(size=3)
+
+    generator = ct.Generator(7)
+    assert_same(legacy(5, generator=generator), (expected_normals(7), expected_normals(5)))
+    assert generator.counter == 3
+    assert_same(np.concatenate(legacy(0, generator=ct.Generator(7))), expected_normals(7, 6))
+
+
+def two_seeded():
+    a, b = np.random.default_rng(0), np.random.default_rng(1)
+    return a.random() + b.random()
+
+
+def seeded_and_legacy():
+    rng = np.random.default_rng(0)
+    return rng.random() + np.random.rand()
+
+
+def passed_and_seeded(rng=GLOBAL_RNG):
+    return rng.random() + np.random.default_rng(0).random()
+
+
+@pytest.mark.parametrize("function", [two_seeded, seeded_and_legacy, passed_and_seeded])
+def test_a_second_generator_is_refused(function):
+    with pytest.raises(ct.Error, match="second generator"):
+        ct.script(function)()
+
+
+def test_the_types_are_numpys_unless_the_option_says_f32():
+    def made(rng):
+        return rng.random(2), np.zeros(2), rng.integers(5, size=2), np.array([0.5]), rng.random()
+
+    assert [each.dtype for each in ct.script(made)(ct.Generator(0))] == ["f8", "f8", "i8", "f8", "f8"]
+    narrow = ct.script(made, float="f32")(ct.Generator(0))
+    assert [each.dtype for each in narrow] == ["f4", "f4", "i8", "f4", "f4"]
+    assert type(narrow[-1]) is np.float32
+
+
+def scaled_sum():
+    return SCALE * WEIGHTS.sum()
+
+
+def test_a_change_to_a_global_or_a_helper_is_seen(monkeypatch):
+    script = ct.script(lambda: scaled_sum())
+    assert script() == 6
+    monkeypatch.setitem(globals(), "SCALE", 3)
+    assert script() == 9
+    monkeypatch.setitem(globals(), "WEIGHTS", np.zeros(3))
+    WEIGHTS[1] = 5
+    assert script() == 15
+    monkeypatch.setitem(globals(), "scaled_sum", lambda: math.pi)
+    assert script() == math.pi
+
+
+def test_a_write_to_an_argument_is_a_write_to_the_array():
+    @ct.script
+    def floor_at_zero(x):
+        x[x < 0] = 0
+
+    x = np.array([1.0, -1.0])
+    assert floor_at_zero(x) is None
+    assert x.tolist() == [1, 0]
+
+
+def test_vmap_works_in_a_script():
+    def passage(rng, limit):
+        x = steps = 0
+        while True:
+            x += 1 if rng.random() < 0.5 else -1
+            steps += 1
+            if abs(x) == limit:
+                return steps, 0.1 * steps
+
+    @ct.script
+    def times(n):
+        return ct.vmap(passage, size=n)(np.random.default_rng(0), 5)
+
+    steps, tenths = times(20_000)
+    assert abs(steps.mean() - 25) < 5 * 20 / math.sqrt(20_000)
+    assert_same(tenths, 0.1 * steps)
+    assert_same(times(10)[0], steps[:10])
+
+
+def mean_above(rng, n, level=1.0):
+    x = rng.normal(size=n)
+    return {"mean": x[x > level].mean()}
+
+
+def test_a_script_shards_pickles_and_takes_out():
+    script = pickle.loads(pickle.dumps(ct.script(mean_above, threads=1)))
+    whole = script(ct.Generator(3), 50_000)
+    shards = script.shards(3, ct.Generator(3), 50_000)
+    assert shards.combine([pickle.loads(pickle.dumps(each))() for each in shards]) == whole
+    out = np.empty(3)
+    assert ct.script(normals)(ct.Generator(7), 3, out=out) is out
+    assert_same(out, expected_normals(7))
+
+
+def test_a_script_is_inlined_in_a_jitted_function():
+    @ct.script
+    def first_above(x, level):
+        for value in x:
+            if value > level:
+                return value
+        return 0.0
+
+    assert ct.jit(lambda x: 2 * first_above(x, 1))(np.array([0.5, 3.0, 2.0])) == 6
+
+
+def test_a_small_stack_is_enough(tmp_path):
+    deep = module_of(tmp_path, "def f(x):\n    return " + "(1 + " * 90 + "x" + ")" * 90)
+    script, results = ct.script(deep.f), []
+    threading.stack_size(128 << 10)
+    try:
+        thread = threading.Thread(target=lambda: results.append(script(0)))
+        thread.start()
+    finally:
+        threading.stack_size(0)
+    thread.join()
+    assert results == [90]
+
+
+def test_printing_gets_a_remark():
+    def noisy(x):
+        print(f"x is {x:.2f}", flush=True)
+        return x
+
+    with pytest.warns(RuntimeWarning, match="prints nothing"):
+        assert ct.script(noisy)(2) == 2
+
+
+def module_of(folder, text):
+    path = folder / "model.py"
+    path.write_text(text)
+    spec = importlib.util.spec_from_file_location("model", path)
+    assert spec is not None and spec.loader is not None
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+@pytest.mark.parametrize(
+    ("body", "line", "says"),
+    [
+        ("return x[x > 0]", 1, r"x\[mask\].mean\(\)"),
+        ("return np.unique(x)", 1, "depends on data"),
+        ("return np.zeros((x > 0).sum())", 1, "largest size"),
+        ("y = []\nwhile x[0] < 9:\n    x[0] += 1\n    y.append(1)\nreturn y", 4, "no bound"),
+        ("return np.fft.fft(x)", 1, "does not have 'numpy.fft'"),
+        ("return np.maen(x)", 1, "did you mean 'mean'"),
+        ("return time.time()", 1, "outside this function"),
+        ("SEEN.append(1)", 1, "that Python holds"),
+        ("y = [1]\nz = y if x[0] > 0 else [2]\nz[0] = 3\nreturn y", 3, "another name"),
+        ("if x[0] > 5:\n    y = 1\nreturn y", 3, "has no value"),
+        ("y = None if x[0] > 0 else 1\nreturn y + 1", 2, "is None here"),
+        ("if x[0] > 0:\n    raise ValueError('positive')\nreturn x", 2, "ValueError: positive"),
+        ("return x[x > 1].sum() + x[x > 9].max()", 1, "selects none"),
+        ("return (x[x > 1] + x[x < 2]).sum()", 1, "different masks"),
+        ("return x[7]", 1, "index 7 is out of range"),
+        ("try:\n    pass\nfinally:\n    pass", 1, "cannot be caught"),
+    ],
+)
+def test_an_error_names_the_file_and_the_line(tmp_path, body, line, says):
+    head = "import time\nimport numpy as np\nSEEN = []\ndef outer(x):\n    return f(x)\ndef f(x):\n"
+    model = module_of(tmp_path, head + textwrap.indent(body, "    "))
+    with pytest.raises(ct.Error, match=says) as caught:
+        ct.script(model.outer)(np.array([1.0, 2.0]))
+    assert str(caught.value).startswith(f"{tmp_path / 'model.py'}:{6 + line}:")
+
+
+def test_a_source_that_is_lost_or_has_changed_is_refused(tmp_path):
+    model = module_of(tmp_path, "def f():\n    return 1 + len([])\n")
+    (tmp_path / "model.py").write_text("def f():\n    return 1 - len([])\n")
+    with pytest.raises(ct.Error, match="has changed"):
+        ct.script(model.f)
+    assert "did not keep the source" in python(
+        "try: ct.script(lambda: 1)\nexcept ct.Error as error: print(error)"
+    )
+
+
+def test_the_same_spellings_work_in_a_file(tmp_path):
+    path = tmp_path / "walk.py"
+    path.write_text(
+        "import numpy as np\nfrom scipy.special import ndtr\n"
+        "def main(n=3):\n    return ndtr(np.random.default_rng().normal(size=n)).max(0)\n"
+        "if __name__ == '__main__':\n    print(main())\n"
+    )
+    assert command(path, "--seed", "7")["0"] == language("max(ndtr(randn(3, dtype=f64)))")
+
+
+def test_numpys_functions_take_traced_tensors():
+    def mixed(x):
+        y = np.where(x > 0, np.exp(x), np.float64(2) * x) + np.arange(3)
+        y[y > 5] = 5
+        return np.maximum.accumulate(y), np.linalg.norm(y), np.sum(y, axis=0), y[x > 0].mean()
+
+    x = np.array([0.5, -1.0, 2.0])
+    for ours, theirs in zip(ct.jit(mixed)(x), mixed(x), strict=True):
+        np.testing.assert_allclose(ours, theirs, rtol=1e-14)
+
+
+def test_a_name_that_python_lacks_gets_the_commands_advice():
+    with pytest.raises(AttributeError, match="did you mean 'sqrt'"):
+        getattr(ct, "sqtr")  # noqa: B009
+    with pytest.raises(AttributeError, match=r"clip\(x, lo, hi\)"):
+        ct.jit(lambda x: x.clamp(0, 1))(1.0)
