@@ -40,6 +40,8 @@ constexpr auto kHomes = std::to_array<Home>({
     {"math", {"math", "np"}, Plain::Functions},
     {"random", {"random"}},
     {"statistics", {"statistics"}},
+    {"copy", {"copy"}},
+    {"itertools", {"itertools"}},
     {"numba", {"numba"}},
     {"catenc", {}, Plain::All},
     {"catenc.jax", {"jax"}},
@@ -105,6 +107,19 @@ void rename_keywords(const Builtin& row, Actuals& actuals) {
   }
 }
 
+// NumPy's samplers give its default float, whatever the types of their parameters.
+void name_the_float(const Builtin& row, Actuals& actuals) {
+  const auto& all = row.signature().parameters;
+  const auto dtype = std::ranges::find(all, "dtype", &Signature::Parameter::name);
+  if (dtype == all.end() || dtype->default_text != "None" ||
+      std::ranges::count(actuals.keywords, "dtype") > 0 ||
+      (!row.signature().variadic && std::ssize(actuals.positional) > dtype - all.begin())) {
+    return;
+  }
+  actuals.keywords.emplace_back("dtype");
+  actuals.named.emplace_back(default_float());
+}
+
 // With dtype=complex, makes the real part as floats.
 bool takes_out_complex(Actuals& actuals) {
   for (Objects* objects : {&actuals.positional, &actuals.named}) {
@@ -135,6 +150,7 @@ Object call_with_numpys_keywords(const Builtin& row, Actuals actuals) {
       operand = call_builtin("astype", {operand, *dtype});
     }
   }
+  if (row.role() == Role::Sampler) name_the_float(row, actuals);
   Object result = row(actuals);
   if (dtype && !is_elementwise) result = call_builtin("astype", {result, *dtype});
   if (!out) return result;

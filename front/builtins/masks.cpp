@@ -8,6 +8,7 @@
 #include "front/builtins/operators.h"
 #include "front/builtins/sequences.h"
 #include "front/operations/masking.h"
+#include "front/trace/bounds.h"
 #include "front/trace/broadcast.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
@@ -52,15 +53,22 @@ Masked selection_of(const MaskedView& view) {
   return {copy(view.flattened()), copy(reshape(view.mask, -1)), view.axis};
 }
 
-// x[a:b] of a selection, by each row's place among the selected.
-Masked sliced(Masked x, const Slice& slice) {
-  if (slice.step) fail("cannot slice a selection with a step; " + std::string(kSelectionAdvice));
-  const Tensor count = count_of(x);
-  const Tensor place = cumsum(x.mask) - 1;
-  const auto bound = [&](const Tensor& given) { return where(given < 0, given + count, given); };
-  if (slice.start) x.mask = x.mask & (place >= bound(*slice.start));
-  if (slice.stop) x.mask = x.mask & (place < bound(*slice.stop));
-  return x;
+// x[a:b] of a selection. The rows move to the front, so that x[1:] and x[:-1] have one mask.
+Masked sliced(const Masked& x, const Slice& slice) {
+  const bool is_reversed =
+      slice.step && is_true(value_of(*slice.step) == -1) && !slice.start && !slice.stop;
+  if (slice.step && !is_reversed)
+    fail("cannot slice a selection with a step; " + std::string(kSelectionAdvice));
+  const List list = compacted(is_reversed ? Masked{flip(x.values, 0), flip(x.mask)} : x);
+  const auto bound = [&](const std::optional<Tensor>& given, const Tensor& otherwise) {
+    return given ? clip(where(*given < 0, *given + list.length, *given), 0, list.length)
+                 : otherwise;
+  };
+  const Tensor start = bound(slice.start, 0);
+  const Tensor place = arange(x.mask.size());
+  const Tensor rows =
+      slice.start ? list.rows[minimum(place + start, x.mask.size() - 1)] : list.rows;
+  return {rows, place < bound(slice.stop, list.length) - start};
 }
 
 Object selected_row(const Masked& x, const Tensor& given) {
@@ -104,7 +112,15 @@ Tensor spread_mask(const Masked& x) { return with_axes_after(x.mask, axes_after(
 
 List compacted(const Masked& x) {
   if (x.axis != 0) Given{x, "what is iterated over"}.refuse("a tensor");
-  return {x.values[argsort(!x.mask)], count_of(x), false};
+  // What is not selected goes to a spare row at the end.
+  const Tensor size = x.mask.size();
+  const Tensor source = zeros(size + 1, DType::I64);
+  const Tensor place = where(x.mask, cumsum(x.mask) - 1, size);
+  record_bounds(place, 0, size + 1);
+  source.set({place}, arange(size));
+  const Tensor rows = source[arange(size)];
+  record_bounds(rows, 0, size);
+  return {x.values[rows], count_of(x), false};
 }
 
 void require_same_mask(const Masked& a, const Masked& b) {

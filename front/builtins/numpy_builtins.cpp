@@ -9,7 +9,9 @@
 #include "front/builtins/composites.h"
 #include "front/builtins/masks.h"
 #include "front/builtins/operators.h"
+#include "front/builtins/row_lists.h"
 #include "front/builtins/sequences.h"
+#include "front/operations/selection.h"
 #include "front/trace/checks.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
@@ -140,11 +142,16 @@ Object glued(const Given& index) {
 
 Object add_at(Tensor a, Tensor indices, Tensor b) {
   if (a.ndim() != 1) fail("np.add.at adds into a vector; flatten the tensor and its indices");
-  const Tensor place = where(indices < 0, indices + a.size(), indices);
-  const bool counts = b.ndim() == 0;
-  const Tensor totals =
-      counts ? bincount(place, a.size()) * b : bincount(place, a.size(), astype(b, DType::F64));
-  write(a, a + astype(totals, a.dtype()));
+  const Tensor places = reshape_flat(checked_indices(indices, shape_of(a)[0], 0));
+  const Tensor terms = reshape_flat(broadcast_to(astype(b, a.dtype()), indices.shape()));
+  const Value target = aasm::axis(0, shape_of(a)[0]);
+  const Value source = aasm::axis(0, shape_of(places)[0]);
+  const auto along = [](Value axis, const Tensor& x) {
+    return element_at(value_of(x), shape_of(x), {axis});
+  };
+  const Value totals = aasm::scatter(target, source, along(target, a), along(source, places),
+                                     along(source, terms), aasm::ScatterMode::Add);
+  write(a, make_tensor(aasm::at(totals, {{{target, flat_index(shape_of(a))}}}), shape_of(a)));
   return None{};
 }
 
@@ -189,6 +196,13 @@ Tensor only_element(Tensor a) {
   const DType type = element.dtype();
   const DType wide = aasm::is_float(type) ? DType::F64 : aasm::is_integer(type) ? DType::I64 : type;
   return make_tensor(cast(value_of(element), wide), {}, true);
+}
+
+Object python_list_of(Tensor a) {
+  if (a.ndim() == 0) return only_element(a);
+  List list = list_of(copy(a));
+  list.form.depth = a.ndim() - 1;
+  return list;
 }
 
 Object written(const Tensor& target, const Tensor& value) {
@@ -293,9 +307,10 @@ std::vector<Builtin> numpy_signatures() {
     {"ndarray.sort(a, axis=-1, kind=None)", +[](Tensor a, int axis, const Given&) { return written(a, sort(a, axis)); }, "Sorts in place."},
     {"ndarray.fill(a, value)", +[](Tensor a, Tensor value) { return written(a, value); }, "Sets every element."},
     {"ndarray.item(a)", only_element, "The only element, as a weak number."},
-    {"ndarray.tolist(a)", +[](Tensor a) { return a.ndim() == 0 ? only_element(a) : new_list(a); }, "A list of the rows."},
+    {"ndarray.tolist(a)", +[](Tensor a) { return python_list_of(a); }, "A list of the rows."},
     {"np.complex128", "python.complex"}, {"np.amin", "np.min"}, {"np.amax", "np.max"}, {"np.concat", "np.concatenate"}, {"np.ascontiguousarray", "asarray"},
     {"np.random.Generator", "np.random.default_rng"}, {"np.random.PCG64", "np.random.default_rng"},
+    {"np.random.SeedSequence", "np.random.default_rng"},
     {"scipy.special.softmax(x, axis=None)", +[](Tensor x, optional<int> axis) { return axis ? softmax(x, *axis) : reshape(softmax(reshape_flat(x)), x.shape()); }, "As `softmax`, by default over all the axes."},
     {"scipy.linalg.cholesky(a, lower=False)", +[](const Given& a, bool lower) { return (*find_builtin("cholesky"))({{a.object}, {"upper"}, {Tensor(!lower)}}); }, "As `cholesky`, by default the upper triangle."},
     {"scipy.linalg.solve", "solve"}, {"scipy.linalg.inv", "inv"}, {"scipy.linalg.norm", "norm"},

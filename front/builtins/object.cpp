@@ -85,8 +85,14 @@ Object with_leaves(const Object& model, std::span<const Tensor>& leaves) {
   Objects items;
   for (const Object& child : children(model)) items.push_back(with_leaves(child, leaves));
   Object result = with_children(model, std::move(items));
+
   visit_own_leaves(result,
                    [&](Tensor& leaf) { leaf = std::exchange(leaves, leaves.subspan(1)).front(); });
+  if (auto* list = std::get_if<List>(&result)) {
+    list->row = nullptr;
+    if (list->is_length_a_size && !list->is_growing && list->rows.ndim() > 0)
+      list->length = list->rows.shape()[0];
+  }
   return result;
 }
 
@@ -103,7 +109,9 @@ Object with_children(const Object& model, Objects items) {
 Object certain(Object object, std::string_view name) {
   const Maybe* maybe = object.get<Maybe>();
   if (!maybe) return object;
-  const std::string subject = name.empty() ? "this" : fmt::format("'{}'", name);
+  const std::string subject = name.empty()         ? "this"
+                              : name == kTheResult ? std::string(name)
+                                                   : fmt::format("'{}'", name);
   const std::string message =
       subject + " is None here; test for that with 'is None', or give it a value on every path";
   if (maybe->held.items().empty()) fail(message);

@@ -26,6 +26,9 @@ struct None {};
 using Identity = std::uint64_t;
 Identity new_identity();
 
+// That of a list or dict which stands for an item of another, and so cannot be given new items.
+inline constexpr Identity kBorrowed = 0;
+
 // An immutable list, whose copies share their items. Python's tuples and lists are both this. They
 // differ as an index: x[(0, 1)] is one element, and x[[0, 1]] is two rows.
 class Tuple {
@@ -63,9 +66,12 @@ struct Dict {
 struct ItemForm {
   bool is_string = false;
   std::vector<DType> fields = {};  // each item is a tuple of numbers of these types
+  int depth = 0;  // how many of an item's axes are those of lists, and not of an array
 
   bool operator==(const ItemForm&) const = default;
 };
+
+struct ListRow;
 
 // A list of numbers, or of arrays of one shape, that is as long as the run makes it.
 struct List {
@@ -75,6 +81,12 @@ struct List {
   bool is_growing = false;       // in a loop that appends to it, so there are spare rows
   ItemForm form = {};
   Identity identity = new_identity();
+  std::shared_ptr<const ListRow> row = {};  // if it is an item of another List
+};
+
+struct ListRow {
+  List owner;
+  Tensor index;
 };
 
 // x[mask]: see front/builtins/masks.h.
@@ -90,6 +102,7 @@ struct Iterable {
   Tensor count;
   std::function<Object(const Tensor& index)> item;
   std::optional<std::array<Tensor, 3>> range = {};  // its start, stop and step, if it is one
+  std::optional<Tensor> most = {};  // a size that bounds the count, if that depends on data
 };
 
 // A value that only some paths through the program give. On the others it is None, or its variable
@@ -154,6 +167,7 @@ Object with_children(const Object& model, Objects items);
 // What a Maybe holds, and any other object itself. The call fails where there is nothing. `name`
 // is for that error.
 Object certain(Object object, std::string_view name = {});
+inline constexpr std::string_view kTheResult = "the result";
 
 // For errors: "a tuple of 2", "a tensor of shape (3,)".
 std::string describe(const Object& object);

@@ -8,6 +8,7 @@
 
 #include "front/builtins/builtins.h"
 #include "front/builtins/composites.h"
+#include "front/builtins/dicts.h"
 #include "front/builtins/digits.h"
 #include "front/builtins/sequences.h"
 #include "front/trace/checks.h"
@@ -35,6 +36,16 @@ Tensor operand(const Object& x) { return as<Tensor>({x, "an operand"}); }
 
 bool has_axes(const Object& x) { return x.get<Tensor>() != nullptr && x.get<Tensor>()->ndim() > 0; }
 bool is_numeric(const Object& x) { return x.get<Tensor>() != nullptr; }
+
+Tensor equal_rows(const Object& a, const Object& b) {
+  const auto rows = [](const Object& x) { return operand(holds_strings(x) ? hashes_of(x) : x); };
+  const Tensor left = rows(a);
+  const Tensor right = rows(b);
+  if (left.ndim() != right.ndim() || (holds_strings(a) != holds_strings(b)))
+    return left.size() + right.size() == 0;
+  const Tensor shared = arange(minimum(left.shape()[0], right.shape()[0]));
+  return (left.shape()[0] == right.shape()[0]) & all(left[shared] == right[shared]);
+}
 
 Tensor is_none(const Object& x) {
   const Maybe* maybe = x.get<Maybe>();
@@ -87,9 +98,9 @@ Tensor equal(const Object& a, const Object& b) {
   // x.dtype == float
   if (a.get<DType>() && (b.get<Function>() || b.get<std::string>()))
     return *a.get<DType>() == as<DType>({b, "an operand"});
+  if (is_sequence(a) && is_sequence(b) && !(a.get<Tuple>() && b.get<Tuple>()))
+    return equal_rows(a, b);
   for (const Object* side : {&a, &b}) {
-    if (side->get<List>() || side->get<Iterable>())
-      fail("cannot compare this list as a whole; write np.array_equal(a, b)");
     if (side->get<Function>() || side->get<Dict>() || side->get<Library>() || side->get<Masked>())
       Given{*side, "an operand"}.refuse("a number or a tensor");
   }

@@ -7,8 +7,10 @@
 
 #include "front/builtins/builtins.h"
 #include "front/builtins/composites.h"
+#include "front/builtins/dicts.h"
 #include "front/builtins/masks.h"
 #include "front/builtins/operators.h"
+#include "front/builtins/row_lists.h"
 #include "front/builtins/sequences.h"
 #include "front/trace/checks.h"
 #include "front/trace/elements.h"
@@ -60,29 +62,78 @@ Object python_len(const Given& x) {
 
 // NumPy's function along the first axis.
 Object along_items(std::string_view function, const Given& x) {
+  if (holds_sequences(x.object))
+    x.refuse("a list of numbers or arrays, and not of lists or tuples");
   const Object rows = array_like(x.object);
   if (rows.get<Tensor>() && rows.get<Tensor>()->ndim() == 0)
     x.refuse("a list or a tensor with an axis");
   return call_builtin(function, {rows, Tensor(0)});
 }
 
+// Python's integers do not wrap, so a total that leaves 64 bits fails the call.
+Object unwrapped_total(std::string_view function, const Given& x) {
+  Object total = along_items(function, x);
+  const Tensor* number = total.get<Tensor>();
+  const Object rows = array_like(x.object);
+  const Tensor* items = rows.get<Masked>() ? &rows.get<Masked>()->values : rows.get<Tensor>();
+  if (number && is_sequence(x.object) && aasm::is_integer(items->dtype())) {
+    const auto size =
+        std::get<Tensor>(along_items(function, x.item(call_builtin("astype", {rows, DType::F64}))));
+    require(abs(size) < 0x1p63,
+            fmt::format("this {} is about {{}}, which does not fit in i64; make its items floats",
+                        function),
+            {size});
+  }
+  return total;
+}
+
 Object python_sum(const Given& x, const Given& start) {
-  if (!has_own_items(x.object)) return apply_operator("+", start.object, along_items("sum", x));
+  if (!has_own_items(x.object)) return apply_operator("+", start.object, unwrapped_total("sum", x));
   Object total = start.object;
   for (const Object& item : unpack(x.object)) total = apply_operator("+", total, item);
   return total;
 }
 
+// What `key` gives for each item, or the items themselves.
+Tensor sort_keys(const Given& x, const Given& key) {
+  const Object keys =
+      key.object.get<None>() ? x.object : call_builtin("python.map", {key.object, x.object});
+  const auto numbers = as<Tensor>(x.item(keys));
+  if (numbers.ndim() != 1)
+    x.refuse("a list of numbers, or have a `key` that gives one for each item");
+  return numbers;
+}
+
+// Tuples and lists compare by their first items, then by their second, and so on.
+Object extreme_row(const List& list, std::string_view function) {
+  Tensor is_best = arange(list.rows.shape()[0]) < list.length;
+  for (const Object& column : unpack(transpose(list.rows))) {
+    const Object best = call_builtin(function, {Masked{std::get<Tensor>(column), is_best}});
+    is_best = is_best & (std::get<Tensor>(column) == std::get<Tensor>(best));
+  }
+  return row_of(list, argmax(is_best));
+}
+
 // As in Python, the first of equal items is kept, and so is a NaN that comes first.
 template <bool IsMax>
-Object python_extreme(const Given& args) {
+Object python_extreme(const Given& args, const Given& key) {
   const Objects& given = variadic(args);
   const bool is_alone =
       given.size() == 1 && !(given[0].get<Tensor>() && given[0].get<Tensor>()->ndim() == 0);
-  if (is_alone && !has_own_items(given[0]))
-    return along_items(IsMax ? "np.max" : "np.min", args.item(given[0]));
+  if (!key.object.get<None>()) {
+    const Object& only = is_alone ? given[0] : args.object;
+    const Object items = has_own_items(only) ? Tuple(unpack(only)) : only;
+    const Tensor keys = sort_keys(args.item(items), key);
+    return iterable_of(items).item(IsMax ? argmax(keys) : argmin(keys));
+  }
+  const Object all = !is_alone                  ? args.object
+                     : given[0].get<Iterable>() ? new_list(given[0])
+                                                : given[0];
+  if (holds_sequences(all) && as_list(all).rows.ndim() == 2)
+    return extreme_row(as_list(all), IsMax ? "np.max" : "np.min");
+  if (!has_own_items(all)) return along_items(IsMax ? "np.max" : "np.min", args.item(all));
   std::optional<Tensor> best;
-  for (const Object& item : is_alone ? unpack(given[0]) : given) {
+  for (const Object& item : unpack(all)) {
     const auto x = as<Tensor>(args.item(item));
     if (x.ndim() > 0) {
       fail(
@@ -96,13 +147,15 @@ Object python_extreme(const Given& args) {
   return *best;
 }
 
-Object python_sorted(const Given& x, bool reverse) {
-  const Object rows = array_like(x.object);
-  if (reverse && rows.get<Masked>()) x.refuse("a list or a vector");
-  if (rows.get<Tensor>() && rows.get<Tensor>()->ndim() != 1)
-    x.refuse("a list of numbers, or a vector");
-  const Object ordered = call_builtin("sort", {rows});
-  return new_list(reverse ? flip(std::get<Tensor>(ordered)) : ordered);
+Object python_sorted(const Given& x, const Given& key, bool reverse) {
+  if (is_selection(x.object) && key.object.get<None>() && !reverse)
+    return new_list(call_builtin("sort", {array_like(x.object)}));
+  const Tensor keys = sort_keys(x, key);
+  // Equal items keep their order, in reverse too.
+  const Tensor order = reverse ? keys.size() - 1 - flip(argsort(flip(keys))) : argsort(keys);
+  List list = as_list(new_list(x.object));
+  list.rows = list.rows[order];
+  return new_list(list);
 }
 
 Object python_range(Tensor start, const std::optional<Tensor>& stop, Tensor step) {
@@ -121,14 +174,18 @@ Object python_reversed(const Given& x) {
     return range_of(start + (items.count - 1) * step, start - step, -step);
   }
   return Iterable{items.count,
-                  [items](const Tensor& k) { return items.item(items.count - 1 - k); }};
+                  [items](const Tensor& k) { return items.item(items.count - 1 - k); },
+                  {},
+                  items.most};
 }
 
 Object python_enumerate(const Given& x, Tensor start) {
   if (!has_own_items(x.object)) {
     const Iterable items = iterable_of(x.object);
     return Iterable{items.count,
-                    [=](const Tensor& k) { return Tuple({start + k, items.item(k)}); }};
+                    [=](const Tensor& k) { return Tuple({start + k, items.item(k)}); },
+                    {},
+                    items.most};
   }
   Objects pairs;
   for (const Object& item : unpack(x.object))
@@ -146,13 +203,17 @@ Object python_zip(const Given& given) {
   }
   if (all.empty()) return Tuple({});
   Tensor count = all[0].count;
-  for (const Iterable& each : all) count = minimum(count, each.count);
+  std::optional<Tensor> most;
+  for (const Iterable& each : all) {
+    if (!is_same(count, each.count)) count = minimum(count, each.count);
+    if (each.most) most = each.most;
+  }
   const auto item = [all](const Tensor& k) {
     Objects items;
     for (const Iterable& each : all) items.push_back(each.item(k));
     return Tuple(std::move(items));
   };
-  if (!shortest) return Iterable{count, item};
+  if (!shortest) return Iterable{count, item, {}, most};
   require(count == *shortest, "zip takes no array that is shorter than a list beside it");
   Objects rows;
   for (std::size_t k = 0; k < *shortest; ++k) rows.emplace_back(item(k));
@@ -171,7 +232,20 @@ Object checked_zip(const Given& given, bool strict) {
   return python_zip(given);
 }
 
+Object python_dict(const Given& x) {
+  Dict dict{Tuple({}), Tuple({})};
+  const Dict* other = x.object.get<Dict>();
+  if (other) return Dict{other->keys, Tuple(other->values.items())};
+  for (const Object& item : x.object.get<None>() ? Objects() : unpack(x.object)) {
+    const Objects pair = unpack(item, 2);
+    if (pair.size() != 2) x.refuse("a list of pairs");
+    dict = with_dict_item(std::move(dict), pair[0], pair[1]);
+  }
+  return dict;
+}
+
 Object python_set(const Given& x) {
+  if (x.object.get<None>()) fail("a set cannot grow; mark what you have seen in an array of bools");
   return holds_strings(x.object) ? strings_of(python_set(x.item(hashes_of(x.object))))
                                  : call_builtin("np.unique", {x.object});
 }
@@ -182,7 +256,7 @@ Object python_tuple(const Given& x) {
 }
 
 Object python_print(const Given& /*values*/) {
-  remark("compiled code prints nothing; return the values, and print them outside");
+  remark("compiled code prints nothing, and does not compute what this would; return the values");
   return None{};
 }
 
@@ -257,12 +331,14 @@ std::vector<Builtin> python_functions() {
     {"python.divmod(a, b)", +[](Tensor a, Tensor b) { return Tensors{floor_divide(a, b), a % b}; }, "(a // b, a % b)."},
     {"python.len(x)", python_len, "The number of items."},
     {"python.sum(iterable, start=0)", python_sum, "The sum of the items, and so along the first axis."},
-    {"python.min(*args)", python_extreme<false>, "The least of several numbers, or of one list's items."},
-    {"python.max(*args)", python_extreme<true>, "The greatest, likewise."},
-    {"python.sorted(iterable, *, reverse=False)", python_sorted, "A sorted list of numbers."},
+    {"math.prod(iterable)", +[](const Given& x) { return unwrapped_total("prod", x); }, "The product of the items."},
+    {"python.min(*args, key=None)", python_extreme<false>, "The least of several numbers, or of one list's items."},
+    {"python.max(*args, key=None)", python_extreme<true>, "The greatest, likewise."},
+    {"python.sorted(iterable, *, key=None, reverse=False)", python_sorted, "A list in the order of the numbers, or of their keys."},
     {"python.list(iterable=())", +[](const Given& x) { return new_list(x.object); }, "A new list."},
     {"python.tuple(iterable=())", python_tuple, "A new tuple."},
-    {"python.set(iterable)", python_set, "As `np.unique`, for `len` and `in`."},
+    {"python.dict(mapping=None)", python_dict, "A new dict, also from keywords."},
+    {"python.set(iterable=None)", python_set, "As `np.unique`, for `len` and `in`."},
     {"python.range(start, stop=None, step=1)", python_range, "Integers, for a loop or a list."},
     {"python.reversed(iterable)", python_reversed, "The items from the last."},
     {"python.enumerate(iterable, start=0)", python_enumerate, "Each item's number, and the item."},
@@ -276,7 +352,7 @@ std::vector<Builtin> python_functions() {
     {"dict.values(x)", +[](const Given& x) { return Object(Tuple(the_dict(x).values.items())); }, "A tuple of the values."},
     {"dict.items(x)", dict_items, "A tuple of pairs."},
     {"dict.get(x, key, default=None)", dict_get, "x[key], or the default if there is none."},
-    {"dict.copy(x)", +[](const Given& x) { return Object(Dict{the_dict(x).keys, Tuple(the_dict(x).values.items())}); }, "A new dict."},
+    {"dict.copy(x)", python_dict, "A new dict."},
     {"str.lower(x)", in_case<std::tolower>, "With ASCII's letters small."},
     {"str.upper(x)", in_case<std::toupper>, "With them as capitals."},
   };

@@ -14,28 +14,13 @@ namespace catenc::front {
 // Whether it is a Tuple, a List or an Iterable.
 bool is_sequence(const Object& x);
 
+// Whether the items of a sequence are tuples or lists, and whether it has only numbers and arrays.
+bool holds_sequences(const Object& x);
+bool holds_only_numbers(const Object& x);
+
 // Of a list, a dict or an object, which are what can change.
 std::optional<Identity> identity_of(const Object& x);
 Object with_identity(Object x, Identity identity);
-
-// An object without its methods, whose keys end in "()", and its properties, which end in "(self)".
-Dict fields_of(const Dict& object);
-
-// The items of any sequence as a List.
-List as_list(const Object& x);
-
-// The form of a list that holds items of both.
-ItemForm common_form(const ItemForm& a, const ItemForm& b);
-
-// Two lists of numbers with one number of rows, of one type, so that a branch can choose either.
-// Nothing if one holds anything else.
-std::optional<std::pair<List, List>> padded_alike(const Object& a, const Object& b);
-
-// What zip(*x) gives.
-Tuple columns_of(const List& x);
-
-// A tensor's rows, which the list then owns.
-List list_of(const Tensor& rows);
 
 // Python's list(x).
 Object new_list(const Object& x);
@@ -57,8 +42,10 @@ Object item_of(const Object& x, const Object& index);
 // What a list or a dict is after x[index] = value.
 Object with_item(const Object& x, const Object& index, const Object& value);
 
-// The place of a key in a dict, or -1. It is a constant unless only the run can tell.
-Tensor place_of_key(const Dict& dict, const Object& key);
+Tuple with_tuple_item(const Tuple& tuple, const Object& index, const Object& value);
+
+// An index that may count from the end of a list, as one from its start.
+Tensor checked_position(const Object& index, const Tensor& length);
 
 // a + b, and x * times.
 Object joined(const Object& a, const Object& b);

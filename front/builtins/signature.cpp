@@ -18,7 +18,9 @@ std::string usage(const Signature& signature) {
     if (!signature.variadic && k == signature.positional) list += "*, ";
     list += fmt::format("{}{}{}", name, default_text.empty() ? "" : "=", default_text);
   }
-  return fmt::format("{}({})", signature.name, list);
+  std::string_view name = signature.name;
+  if (name.starts_with("python.")) name.remove_prefix(7);
+  return fmt::format("{}({})", name, list);
 }
 
 // "; write 'std' for 'scale'", if the keyword is NumPy's or PyTorch's name for a parameter.

@@ -1,10 +1,14 @@
-// The rows of the table for Python's modules `math`, `statistics` and `random`. Most of `math` is
+// The rows of the table for Python's modules, such as `math` and `random`. Most of `math` is
 // NumPy's function of the same name, and has no row.
 #include <numbers>
 
 #include "front/builtins/builtins.h"
+#include "front/builtins/composites.h"
 #include "front/builtins/libraries.h"
+#include "front/builtins/operators.h"
+#include "front/builtins/row_lists.h"
 #include "front/builtins/sequences.h"
+#include "front/limits.h"
 #include "front/trace/elements.h"
 
 namespace catenc::front {
@@ -47,9 +51,51 @@ Object random_item(const Given& seq) {
   return items.item(std::get<Tensor>(drawn_by("integers", {items.count})));
 }
 
+// The items at the places that `choice` gives.
+Object items_at(const Given& population, Objects parameters) {
+  List list = as_list(new_list(population.object));
+  parameters.insert(parameters.begin(), list.length);
+  const auto places = std::get<Tensor>(drawn_by("choice", std::move(parameters)));
+  List chosen = list_of(list.rows[places]);
+  chosen.form = list.form;
+  return chosen;
+}
+
 Object random_items(const Given& population, const optional<Tensor>& weights, Tensor k) {
-  const Object p = weights ? Object(*weights / sum(*weights)) : None{};
-  return new_list(drawn_by("choice", {population.object, k, Tensor(true), p}));
+  return items_at(population,
+                  {k, Tensor(true), weights ? Object(*weights / sum(*weights)) : None{}});
+}
+
+template <bool IsDeep>
+Object copy_of(const Object& x) {
+  if (x.get<Tensor>() || x.get<Masked>() || x.get<Composite>()) return call_builtin("copy", {x});
+  if (x.get<List>()) return new_list(x);
+  const Object inside = IsDeep ? each_part(x, copy_of<true>) : x;
+  return identity_of(x) ? with_identity(inside, new_identity()) : inside;
+}
+
+Object combinations_of(const Given& iterables, int repeat) {
+  std::vector<Iterable> all;
+  for (int k = 0; k < std::min<int>(repeat, kMaxRank); ++k) {
+    for (const Object& each : children(iterables.object)) all.push_back(iterable_of(each));
+  }
+  if (all.size() >= kMaxRank) fail("product takes fewer than 32 sequences");
+  Tensor count = 1;
+  for (const Iterable& each : all) count = count * each.count;
+  return Iterable{count, [all](Tensor rest) {
+                    Objects items(all.size());
+                    for (std::size_t k = all.size(); k-- > 0;
+                         rest = floor_divide(rest, all[k].count))
+                      items[k] = all[k].item(rest % all[k].count);
+                    return Tuple(std::move(items));
+                  }};
+}
+
+Object normal_values(Tensor loc, Tensor scale, const Given& size, const Given& random_state) {
+  const Library* generator = random_state.object.get<Library>();
+  if (!generator && !random_state.object.get<None>()) random_state.refuse("a generator");
+  return call(member_of(generator ? *generator : Library{"Generator"}, "normal"),
+              {{loc, scale, size.object}});
 }
 
 Object random_between(Tensor a, Tensor b) {
@@ -75,6 +121,10 @@ std::vector<Builtin> standard_functions() {
     {"statistics.variance(data)", spread_of<false, 1>, "`var`, likewise."},
     {"statistics.mean", "mean"}, {"statistics.fmean", "mean"}, {"statistics.median", "median"},
     {"statistics.pstdev", "std"}, {"statistics.pvariance", "var"},
+    {"copy.copy(x)", +[](const Given& x) { return copy_of<false>(x.object); }, "A new list, dict, object or array with the same items."},
+    {"copy.deepcopy(x)", +[](const Given& x) { return copy_of<true>(x.object); }, "One whose items are new too."},
+    {"itertools.product(*iterables, repeat=1)", combinations_of, "Each way to take an item from each."},
+    {"scipy.stats.norm.rvs(loc=0, scale=1, size=None, random_state=None)", normal_values, "Normal."},
     {"random.random()", +[] { return drawn_by("random", {}); }, "Uniform in [0, 1)."},
     {"random.uniform(a, b)", random_between, "Uniform between a and b."},
     {"random.gauss(mu=0.0, sigma=1.0)", +[](Tensor mu, Tensor sigma) { return drawn_by("normal", {mu, sigma}); }, "Normal."},
@@ -84,7 +134,7 @@ std::vector<Builtin> standard_functions() {
     {"random.randrange(start, stop=None, step=1)", random_range, "An item of that range."},
     {"random.choice(seq)", random_item, "An item of a list."},
     {"random.choices(population, weights=None, *, k=1)", random_items, "A list of k items, with replacement."},
-    {"random.sample(population, k)", +[](const Given& population, Tensor k) { return new_list(drawn_by("choice", {population.object, k, Tensor(false)})); }, "A list of k items, without."},
+    {"random.sample(population, k)", +[](const Given& population, Tensor k) { return items_at(population, {k, Tensor(false)}); }, "A list of k items, without."},
     {"random.normalvariate", "random.gauss"}, {"random.lognormvariate", "lognormal"}, {"random.gammavariate", "gamma"},
     {"random.betavariate", "beta"}, {"random.shuffle", "shuffle"}, {"random.seed", "np.random.seed"},
   };

@@ -3,14 +3,14 @@
 
 #include <algorithm>
 
+#include "front/builtins/composites.h"
 #include "front/builtins/digits.h"
 #include "front/builtins/libraries.h"
 #include "front/builtins/operators.h"
+#include "front/builtins/row_lists.h"
 #include "front/builtins/sequences.h"
 #include "front/language/evaluator.h"
 #include "front/trace/elements.h"
-#include "front/trace/storage.h"
-#include "front/builtins/composites.h"
 #include "front/trace/trace_state.h"
 
 namespace catenc::front::language {
@@ -25,7 +25,7 @@ std::optional<Object> member(const Object& x, std::string_view name) {
   const auto* object = x.get<Dict>();
   if (!object || object->class_name.empty()) return std::nullopt;
   const Objects& keys = object->keys.items();
-  // The keys of methods and properties are as front/builtins/sequences.h says. An attribute of the
+  // The keys of methods and properties are as front/builtins/dicts.h says. An attribute of the
   // object itself comes after its class's, and hides it.
   const std::string method = fmt::format("{}()", name);
   const std::string property = fmt::format("{}(self)", name);
@@ -73,8 +73,6 @@ void bind_extras(const syntax::Def& def, Actuals& given, Scope& scope) {
   given = std::move(own);
 }
 
-Tensor read_only(const Tensor& x) { return make_view(x, layout_of(x), aasm::indices(shape_of(x))); }
-
 // The elements of a vmap stack Python's floats as the default type, which should be NumPy's.
 Object with_numpys_floats(const Object& x) {
   const Tensor* number = x.get<Tensor>();
@@ -95,8 +93,7 @@ Object Evaluator::postfix(const Expression& base, std::span<const Trailer> trail
   const auto* name = std::get_if<syntax::Name>(&base.form);
 
   Object result;
-  if (name && name->text == "jax" && !scope_->find("jax") && !trailers.empty() &&
-      !trailers[0].name.empty()) {
+  if (name && name->text == "jax" && !scope_->find("jax") && !trailers[0].name.empty()) {
     point_at(base.offset);
     result = scope_->look_up(fmt::format("jax.{}", trailers[0].name), false);
     if (trailers[0].kind == Trailer::Kind::Method) {
@@ -119,12 +116,10 @@ Object Evaluator::follow(const Object& object, const Trailer& trailer) {
   if (trailer.kind == Trailer::Kind::Subscript) {
     const Object index = evaluate(*trailer.arguments[0].value);
     point_at(trailer.offset);
-    Object item = subscript(object, index);
-    // A run-time index gives a copy of one of a list's lists, and a write to that would be lost.
-    const bool is_a_copy = unit().is_python && object.get<Tuple>() && item.get<Tensor>() &&
-                           index.get<Tensor>() && !constant_of(*index.get<Tensor>()) &&
-                           identity_of(children(object)[0]);
-    return is_a_copy ? read_only(*item.get<Tensor>()) : item;
+    const bool is_chosen = index.get<Tensor>() && !constant_of(*index.get<Tensor>());
+    return unit().is_python && is_chosen && object.get<Tuple>() && holds_sequences(object)
+               ? copied_item(object, *index.get<Tensor>())
+               : subscript(object, index);
   }
   if (trailer.kind == Trailer::Kind::Call) return call_with(object, trailer);
   point_at(trailer.offset);
@@ -167,7 +162,9 @@ Object Evaluator::call_with(const Object& callee, const Trailer& trailer, Object
   for (Objects* objects : {&given.positional, &given.named}) {
     for (Object& object : *objects) object = certain(std::move(object));
   }
-  if (name.ends_with("shuffle") && !given.positional.empty() && given.positional[0].get<Tuple>())
+  if (name == "python.dict" && given.positional.empty())
+    return Dict{Tuple(Objects(given.keywords.begin(), given.keywords.end())), Tuple(given.named)};
+  if (name.ends_with("shuffle") && !given.positional.empty() && is_sequence(given.positional[0]))
     return shuffle_list(callee, std::move(given));
   return call(callee, given);
 }
@@ -243,8 +240,11 @@ Object Evaluator::inline_call(const syntax::Def& def, Scope& scope) {
   const Setting calling(calls_, with(calls_, &def));
   const Setting living(live_scopes_, with(live_scopes_, &scope));
   const Setting current(scope_, &scope);
+  const Setting wrapping(trace_state().wraps_hashes, !unit().is_python);
 
-  const auto run_body = [&] { return heap_.current(run(def.body, nullptr).result(None{}, merging())); };
+  const auto run_body = [&] {
+    return heap_.current(run(def.body, nullptr).result(None{}, merging()));
+  };
   const std::optional<TracedElement>& element = trace_state().bodies.back().element;
   if (!element || element->first_serial == vmap_serial_) return run_body();
 

@@ -5,11 +5,15 @@
 
 #include "front/builtins/builtins.h"
 #include "front/builtins/composites.h"
+#include "front/builtins/dicts.h"
 #include "front/builtins/masks.h"
 #include "front/builtins/operators.h"
+#include "front/builtins/row_lists.h"
 #include "front/builtins/sequences.h"
 #include "front/language/evaluator.h"
+#include "front/trace/checks.h"
 #include "front/trace/elements.h"
+#include "front/trace/promotion.h"
 #include "front/trace/trace_state.h"
 
 namespace catenc::front::language {
@@ -35,8 +39,15 @@ Object as_stored(const Object& value, DType type) {
 
 void Evaluator::prepare_change(const Object& x) {
   const Identity identity = *identity_of(x);
+  if (identity == kBorrowed || copied_lists_.contains(identity)) {
+    fail(
+        fmt::format("cannot change {} that is an item of a list which a loop made, or which a "
+                    "run-time index reads; fill it before it goes into that list, or use an array",
+                    describe(x)));
+  }
   if (identity < first_identity_ && is_in_vmap())
-fail(fmt::format("cannot change {} that the elements of a vmap share; return the values", describe(x)));
+    fail(fmt::format("cannot change {} that the elements of a vmap share; return the values",
+                     describe(x)));
   if (identity < first_identity_) {
     fail(fmt::format(
         "cannot change {} that Python holds; change a copy and return that, or pass an array",
@@ -63,6 +74,41 @@ void Evaluator::change(const Object& x, const Object& changed) {
   heap_.store(x, with_identity(changed, *identity_of(x)));
 }
 
+void Evaluator::note_copied(const Object& item) {
+  if (const std::optional<Identity> identity = identity_of(item)) copied_lists_.insert(*identity);
+  for (const Object& child : children(item)) note_copied(child);
+  const Tensor* array = item.get<List>() ? &item.get<List>()->rows : item.get<Tensor>();
+  if (!array || array->ndim() == 0) return;
+  // A row of a larger array is taken not to change again.
+  const View& view = view_of(*array);
+  if (view.inverse && is_true(view.inverse->covered) &&
+      !std::exchange(view.storage->is_in_a_list, true))
+    copied_arrays_.push_back(view.storage);
+}
+
+// x[i] in x[i][j] = v. A list of lists that a run-time index reaches into becomes a List.
+Object Evaluator::container_of(const syntax::Postfix& target) {
+  Object x = evaluate(*target.base);
+  for (const syntax::Trailer& trailer :
+       std::span(target.trailers).first(target.trailers.size() - 1)) {
+    const DepthGuard guard(*this, trailer.offset);
+    const bool is_nested = unit().is_python && trailer.kind == syntax::Trailer::Kind::Subscript &&
+                           x.get<Tuple>() && identity_of(x) && holds_sequences(x);
+    if (!is_nested) {
+      x = certain(follow(x, trailer));
+      continue;
+    }
+    const Object index = evaluate(*trailer.arguments[0].value);
+    point_at(trailer.offset);
+    if (index.get<Tensor>() && !constant_of(*index.get<Tensor>())) {
+      change(x, as_list(x));
+      for (const Object& item : children(x)) note_copied(item);
+    }
+    x = certain(subscript(heap_.current(x), index));
+  }
+  return x;
+}
+
 void Evaluator::assign_item(const Object& container, const Object& index, const Object& value) {
   const Object x = heap_.current(container);
   if (!identity_of(x)) {
@@ -70,8 +116,22 @@ void Evaluator::assign_item(const Object& container, const Object& index, const 
     return assign_subscript(x, index,
                             array ? as_stored(certain(value), array->dtype()) : certain(value));
   }
+  if (const List* row = x.get<List>(); row && row->row && value.get<Tensor>()) {
+    const Type type = promote(type_of(row->rows), type_of(*value.get<Tensor>()));
+    if (type.dtype != row->rows.dtype()) {
+      List whole = row->row->owner;
+      while (whole.row) whole = List(whole.row->owner);
+      List wider = whole;
+      wider.rows = convert(whole.rows, type);
+      change(whole, wider);
+      return assign_item(x, index, value);
+    }
+  }
   const Object changed = with_item(x, index, value);
   const List* list = x.get<List>();
+  if (changed.get<List>() && !index.get<Slice>()) note_copied(value);
+  if (changed.get<List>() && !list)
+    std::ranges::for_each(children(x), [&](const Object& item) { note_copied(item); });
   if (!list || !is_same(list->rows, changed.get<List>()->rows)) change(x, changed);
 }
 
@@ -80,8 +140,14 @@ void Evaluator::assign_attribute(const Object& object, std::string_view name, co
   const Dict* fields = x.get<Dict>();
   if (!fields || fields->class_name.empty())
     fail("cannot assign to an attribute; assign to a name, as in x = x.reshape(n)");
-  auto changed =
-      std::get<Dict>(with_item(Dict{fields->keys, fields->values}, std::string(name), value));
+  const Dict plain{fields->keys, fields->values};
+  // x.a += 1 has written into the array already.
+  if (const Tensor* array = value.get<Tensor>();
+      array && is_true(value_of(place_of_key(plain, std::string(name))) >= 0)) {
+    const Object old = dict_item(plain, std::string(name));
+    if (old.get<Tensor>() && is_same(*old.get<Tensor>(), *array)) return;
+  }
+  Dict changed = with_dict_item(plain, std::string(name), value);
   changed.class_name = fields->class_name;
   change(x, changed);
 }
@@ -92,8 +158,14 @@ void Evaluator::extend(const Object& list, const Object& items) {
   if (items.get<Tuple>() && children(items).empty()) return;
   prepare_change(list);
   const bool is_in_a_step = loop_ != nullptr && loop_->is_older(list);
-  change(list, is_in_a_step ? loop_->extended(list, as_list(items))
-                            : joined(list, items.get<Tuple>() ? items : new_list(items)));
+  if (is_in_a_step && items.get<Tuple>() && children(items)[0].get<Tuple>() &&
+      children(children(items)[0]).empty())
+    fail("the items of a list that a loop makes cannot grow; fill each before you append it");
+  const Object longer = is_in_a_step ? loop_->extended(list, as_list(items))
+                                     : joined(list, items.get<Tuple>() ? items : new_list(items));
+  change(list, longer);
+  if (longer.get<List>())
+    std::ranges::for_each(children(items), [&](const Object& item) { note_copied(item); });
 }
 
 Object Evaluator::popped(const Object& list, const Object& index) {
@@ -124,7 +196,9 @@ Object Evaluator::edit(const Object& object, std::string_view method, const Actu
     const Object other = *argument("update(other)");
     for (const Object& key : unpack(other)) assign_item(x, key, subscript(other, key));
   } else if (method == "append") {
-    extend(x, Tuple({*argument("append(item)")}, true));
+    // Only a list whose length is a constant can hold None.
+    const Object item = *argument("append(item)");
+    extend(x, Tuple({is_true(trace_state().bodies.back().taken) ? item : certain(item)}, true));
   } else if (method == "extend") {
     extend(x, *argument("extend(iterable)"));
   } else if (method == "reverse") {
@@ -137,13 +211,16 @@ Object Evaluator::edit(const Object& object, std::string_view method, const Actu
   return None{};
 }
 
-// A short list is shuffled as an array of its items.
+// A list is shuffled as an array of its items.
 Object Evaluator::shuffle_list(const Object& shuffle, Actuals given) {
   const Object list = given.positional[0];
   if (!identity_of(list)) fail("a tuple cannot be changed; make it a list or an array");
-  given.positional[0] = call_builtin("copy", {list});
+  List rows = as_list(new_list(list));
+  given.positional[0] = as<Tensor>({hashes_of(rows), "a list that is shuffled"});
   call(shuffle, given);
-  change(list, Tuple(unpack(given.positional[0]), true));
+  for (const Object& item : children(list)) note_copied(item);
+  change(list,
+         list.get<Tuple>() && !holds_sequences(list) ? Object(Tuple(unpack(rows), true)) : rows);
   return None{};
 }
 

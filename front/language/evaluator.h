@@ -106,6 +106,8 @@ class Evaluator {
   // Each takes a list, a dict or an object.
   void prepare_change(const Object& x);
   void change(const Object& x, const Object& changed);
+  void note_copied(const Object& item);
+  Object container_of(const syntax::Postfix& target);
   void assign_item(const Object& container, const Object& index, const Object& value);
   void assign_attribute(const Object& object, std::string_view name, const Object& value);
   void extend(const Object& list, const Object& items);
@@ -125,7 +127,7 @@ class Evaluator {
                    const std::function<void()>& part);
 
   void run_loop(const Statement& statement, const syntax::Loop& loop);
-  void unroll(const Statement& statement, const syntax::Loop& loop, const Objects& items);
+  void unroll(const Statement& statement, const syntax::Loop& loop, Objects items);
   void trace_loop(const Statement& statement, const syntax::Loop& loop,
                   const std::optional<Iterable>& items);
   [[nodiscard]] Tensor goes_on(const syntax::Loop& loop) const;
@@ -138,10 +140,13 @@ class Evaluator {
   std::vector<const Scope*> live_scopes_;  // of the first top level, and of the calls under way
   std::vector<const syntax::Def*> calls_;  // those under way
   Heap heap_;
+  // What has been put in a List, which holds a copy, and so can no longer be changed.
+  std::set<Identity> copied_lists_;
+  std::vector<StoragePtr> copied_arrays_;
   // What is older than this is Python's, or is shared by the elements of the innermost vmap.
   Identity first_identity_ = new_identity();
-  std::size_t vmap_serial_ = 0;  // tells one vmap from another
-  LoopVariables* loop_ = nullptr;             // the innermost
+  std::size_t vmap_serial_ = 0;    // tells one vmap from another
+  LoopVariables* loop_ = nullptr;  // the innermost
   const syntax::Def* passing_ = nullptr;
   bool has_passed_a_list_ = false;
   std::size_t depth_ = 0;

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include <algorithm>
+#include "front/builtins/row_lists.h"
 #include "front/builtins/sequences.h"
 #include "front/language/leaves.h"
 #include "front/trace/elements.h"
@@ -10,6 +12,11 @@ namespace catenc::front::language {
 
 Object Heap::current(const Object& x) const {
   if (entries_.empty()) return x;
+  if (const List* list = x.get<List>(); list && list->row) {
+    // Its list has new rows if it has widened since.
+    const auto owner = std::get<List>(current(list->row->owner));
+    return owner.rows.dtype() == list->rows.dtype() ? x : row_of(owner, list->row->index);
+  }
   const std::optional<Identity> identity = identity_of(x);
   const auto found = identity ? entries_.find(*identity) : entries_.end();
   const Object& own = found == entries_.end() ? x : found->second.value;
@@ -22,6 +29,11 @@ void Heap::store(const Object& old, Object changed) {
   Entry& entry = entries_.try_emplace(*identity_of(old), Entry{old}).first->second;
   entry.value = std::move(changed);
   entry.version = ++version_;
+}
+
+bool Heap::has_changed(Identity first_newer, std::size_t version) const {
+  return std::any_of(entries_.begin(), entries_.lower_bound(first_newer),
+                     [&](const auto& entry) { return entry.second.version > version; });
 }
 
 void Heap::forget_from(Identity first) {

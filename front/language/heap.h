@@ -25,8 +25,11 @@ class Heap {
   // `changed` has the identity of `old`.
   void store(const Object& old, Object changed);
 
-  // Differs after each `store`.
+  // Grows with each `store`.
   [[nodiscard]] std::size_t version() const { return version_; }
+
+  // Whether something older than that identity has been stored since that version.
+  [[nodiscard]] bool has_changed(Identity first_newer, std::size_t version) const;
 
   // Drops what was made from that identity on, whose tensors can no longer be used.
   void forget_from(Identity first);

@@ -6,6 +6,7 @@
 
 #include <limits>
 #include "front/builtins/composites.h"
+#include "front/builtins/row_lists.h"
 #include "front/builtins/sequences.h"
 #include "front/trace/checks.h"
 #include "front/trace/elements.h"
@@ -123,6 +124,7 @@ std::pair<Object, Object> aligned(const Object& a, const Object& b, bool widens)
     return {widened_for(*x, *b.get<Tensor>()), widened_for(*b.get<Tensor>(), *x)};
   if (a.get<List>()) {
     std::pair lists(*a.get<List>(), *b.get<List>());
+    lists.first.is_length_a_size = lists.second.is_length_a_size &= lists.first.is_length_a_size;
     lists.first.rows = widened_for(lists.first.rows, lists.second.rows);
     lists.second.rows = widened_for(lists.second.rows, lists.first.rows);
     return lists;

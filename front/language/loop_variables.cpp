@@ -6,6 +6,7 @@
 
 #include "front/builtins/composites.h"
 #include "front/builtins/conversion.h"
+#include "front/builtins/row_lists.h"
 #include "front/builtins/sequences.h"
 #include "front/language/leaves.h"
 #include "front/trace/bounds.h"
@@ -139,8 +140,8 @@ bool LoopVariables::settles(std::size_t number, Tensors& values) {
   if (same_structure(start, starts_[number]) && std::ranges::equal(old_leaves, new_leaves, is_same))
     return true;
   Growth* growth = is_named ? nullptr : growth_of(*identity_of(model));
-  if (growth && growth->item_type) {
-    growth->item_type = type_of(std::get<List>(start).rows);
+  if (growth) {
+    if (growth->item_type) growth->item_type = type_of(std::get<List>(start).rows);
     return false;
   }
   // A list that gains rows at every step would be revised for ever.
@@ -171,9 +172,10 @@ Tensors LoopVariables::leave() {
 void LoopVariables::finish(const Tensors& values) {
   bind(values, steps_.most, true);
   for (const Growth& growth : growths_) {
-    if (growth.item_type || !growth.assumed || is_true(growth.assumed->most == 0)) continue;
-    if (!steps_.most) fail(std::string(kUnboundedList));
-    outer_->note(growth.list, {value_of(*steps_.most) * growth.assumed->most, is_steady(growth)});
+    if (growth.item_type || !growth.assumed) continue;
+    if (!steps_.most && !is_true(growth.assumed->most == 0)) fail(std::string(kUnboundedList));
+    outer_->note(growth.list,
+                 {value_of(steps_.most.value_or(0)) * growth.assumed->most, is_steady(growth)});
   }
 }
 
@@ -212,6 +214,7 @@ List LoopVariables::extended(const Object& list, const List& added) {
   record_bounds(inside, 0, room);
   result.rows.set({inside}, is_unit(count) ? items[Tensor(0)] : items);
   result.length = end;
+  result.is_length_a_size &= trace_state().bodies.back().taken.id == taken_.id;
   note(identity, {count, true});
   return result;
 }
@@ -266,8 +269,9 @@ LoopVariables::Growth* LoopVariables::growth_of(Identity list) {
   return found == growths_.end() ? nullptr : &*found;
 }
 
+// Until a step has been traced, each is taken to add one item.
 bool LoopVariables::is_steady(const Growth& growth) const {
-  return steps_.is_exact && !steps_.is_guess && growth.assumed && growth.assumed->is_exact;
+  return steps_.is_exact && !steps_.is_guess && (!growth.assumed || growth.assumed->is_exact);
 }
 
 // The list as the loop's first step finds it.
@@ -275,8 +279,8 @@ List LoopVariables::grown(Growth& growth, const Object& list) const {
   if (!growth.item_type) {
     List inherited = std::get<List>(list);
     growth.first_length = inherited.length;
-    // Until a step has been traced, the length is taken to be as regular as it was.
-    inherited.is_length_a_size &= !growth.assumed || is_steady(growth);
+
+    inherited.is_length_a_size &= is_steady(growth);
     return inherited;
   }
   if (!steps_.most || !aasm::known_before_launch(value_of(*steps_.most)))
@@ -293,14 +297,14 @@ List LoopVariables::grown(Growth& growth, const Object& list) const {
   const Tensor rows = make_tensor(constant(type.dtype, 0), shape, type.weak);
   if (old) rows.set({Slice{.stop = old->rows.shape()[0]}}, old->rows);
   growth.first_length = old ? old->length : 0;
-  const bool is_regular = (!old || old->is_length_a_size) && (!growth.assumed || is_steady(growth));
+  const bool is_regular = (!old || old->is_length_a_size) && is_steady(growth);
   const ItemForm form = old ? common_form(old->form, growth.form) : growth.form;
   return {rows, growth.first_length, is_regular, true, form, growth.list};
 }
 
 List LoopVariables::with_length(const Growth& growth, List list,
                                 const std::optional<Tensor>& steps_taken, bool is_after) const {
-  if (steps_taken && (is_steady(growth) || (!growth.assumed && steps_.is_exact && !is_after))) {
+  if (steps_taken && is_steady(growth)) {
     const Value each = growth.assumed ? growth.assumed->most : i64(1);
     list.length =
         weak_count(value_of(growth.first_length) + simplified(value_of(*steps_taken) * each));

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "front/builtins/conversion.h"
+#include "front/builtins/masks.h"
 #include "front/builtins/operators.h"
 #include "front/builtins/sequences.h"
 #include "front/language/evaluator.h"
@@ -25,6 +26,20 @@ bool is_long_list_of_numbers(const Object& x) {
   return x.get<Tuple>() && children(x).size() > kMostUnrolled &&
          std::ranges::all_of(children(x), [](const Object& item) {
            return item.get<Tensor>() && is_number(*item.get<Tensor>());
+         });
+}
+
+// Whether it is `xs`, `enumerate(xs)` or `zip(xs, ys)`, for names that are not among those.
+bool only_names_lists(const Expression& header, const NameSet& assigned) {
+  if (const auto* name = std::get_if<syntax::Name>(&header.form))
+    return !assigned.contains(name->text);
+  const auto* call = std::get_if<syntax::Postfix>(&header.form);
+  const auto* callee = call ? std::get_if<syntax::Name>(&call->base->form) : nullptr;
+  return callee && (callee->text == "enumerate" || callee->text == "zip") &&
+         call->trailers.size() == 1 &&
+         std::ranges::all_of(call->trailers[0].arguments, [&](const syntax::Argument& argument) {
+           return std::holds_alternative<syntax::Number>(argument.value->form) ||
+                  only_names_lists(*argument.value, assigned);
          });
 }
 
@@ -59,22 +74,35 @@ void Evaluator::run_loop(const Statement& statement, const syntax::Loop& loop) {
   const NameSet changed = changed_by(unit().usage.uses(statement));
   const Snapshot before = save(*scope_, changed, heap_);
   const Heap heap = heap_;
+  const std::set<Identity> copied_lists = copied_lists_;
+  const std::size_t copied_arrays = copied_arrays_.size();
   try {
     return all_or_nothing([&] { trace_loop(statement, loop, items); });
   } catch (const Error&) {
     if (has_met_a_limit_) throw;
     restore(*scope_, changed, before);
     heap_ = heap;
+    copied_lists_ = copied_lists;
+    for (; copied_arrays_.size() > copied_arrays; copied_arrays_.pop_back())
+      copied_arrays_.back()->is_in_a_list = false;
   }
   unroll(statement, loop, unpack(items));
 }
 
-void Evaluator::unroll(const Statement& statement, const syntax::Loop& loop, const Objects& items) {
-  for (const Object& item : items) {
+void Evaluator::unroll(const Statement& statement, const syntax::Loop& loop, Objects items) {
+  for (std::size_t k = 0; k < items.size(); ++k) {
+    const std::size_t version = heap_.version();
     run_guarded(statement, goes_on(loop), [&] {
-      assign(*loop.target, item);
+      assign(*loop.target, items[k]);
       run(loop.body, nullptr);
     });
+    // As in Python, the loop sees what its steps do to the list that it runs over.
+    const NameSet& assigned = unit().usage.uses(statement).assigned;
+    if (heap_.version() == version || !only_names_lists(*loop.header, assigned)) continue;
+    const Object now = evaluate(*loop.header);
+    if (is_selection(now) || (now.get<Iterable>() && !constant_of(now.get<Iterable>()->count)))
+      fail(std::string(kUnboundedList));
+    items = unpack(now);
   }
 }
 
@@ -104,7 +132,9 @@ StepCount Evaluator::guess_steps(const syntax::Loop& loop) {
 void Evaluator::trace_loop(const Statement& statement, const syntax::Loop& loop,
                            const std::optional<Iterable>& items) {
   const NameUses& uses = unit().usage.uses(statement);
-  const StepCount steps = items ? StepCount{items->count, loop.stop.empty()} : guess_steps(loop);
+  const StepCount steps =
+      items ? StepCount{items->most.value_or(items->count), loop.stop.empty() && !items->most}
+            : guess_steps(loop);
   LoopVariables carried(*scope_, heap_, uses, unit().usage.outliving(statement), steps, loop_);
   const Heap heap = heap_;
   const Setting inside(loop_, &carried);
@@ -119,8 +149,9 @@ void Evaluator::trace_loop(const Statement& statement, const syntax::Loop& loop,
     if (!items) {
       Tensor test = false;
       const std::size_t version = heap_.version();
+      const Identity first_newer = new_identity();
       trace_if(holds, [&] { test = truth_of(*loop.header); }, [] {});
-      if (heap_.version() != version)
+      if (heap_.has_changed(first_newer, version))
         fail(
             "the condition of a 'while' cannot change a list or an object; write 'while True' and "
             "'break'");
@@ -141,7 +172,13 @@ void Evaluator::trace_loop(const Statement& statement, const syntax::Loop& loop,
     const Value step =
         simplified(simplified(value_of(index) - number(range.start)) / number(range.step));
     carried.enter(values, make_tensor(step, {}, true));
-    assign(*loop.target, is_range ? index : items->item(index));
+    // As in Python, the loop sees what its steps do to the list that it runs over.
+    const bool reads_again = !is_range && only_names_lists(*loop.header, changed_by(uses));
+    const Iterable now = reads_again ? iterable_of(evaluate(*loop.header)) : *items;
+    if (value_of(now.count).id != value_of(items->count).id &&
+        aasm::known_before_launch(value_of(items->count)))
+      fail(std::string(kUnboundedList));
+    assign(*loop.target, is_range ? index : now.item(index));
     return run_step();
   };
 

@@ -157,7 +157,7 @@ class LanguageModule final : public Module {
 
     const Block& body = main_ ? main().body : unit_.tree.body;
     evaluator.point_at(body.empty() ? main_->offset : body.back().offset);
-    aasm::Program program = finish(trace, certain(result, "result"));
+    aasm::Program program = finish(trace, certain(result, kTheResult));
     if (program.outputs.empty() && program.updates.empty()) {
       fail(main_ ? "'main' has no result; end it with 'return' and a value"
                  : "this program has no result; end it with an expression, or define 'main'");

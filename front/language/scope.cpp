@@ -26,6 +26,7 @@ std::vector<std::string_view> visible_names(const Scope& innermost) {
 }
 
 std::optional<Object> builtin_in(const Unit& unit, std::string_view name) {
+  if (unit.is_script) return std::nullopt;
   std::optional<Object> plain = builtin_object(name);
   if (!unit.is_python && (plain || name == "print")) return plain;
   std::optional<Object> pythons = find_member("python", name);
@@ -92,7 +93,8 @@ Object Scope::look_up(std::string_view name, bool bindable) const {
                     "sets it{}",
                     name, binding));
   }
-  const std::string advice = advice_for(name, visible_names(*this));
+  const std::string advice =
+      (unit->is_script ? advice_among : advice_for)(name, visible_names(*this));
   fail(fmt::format("unknown name '{}'{}{}", name, advice,
                    advice.empty() || advice.ends_with('?') ? binding : ""));
 }

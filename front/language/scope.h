@@ -16,12 +16,14 @@ namespace catenc::front::language {
 struct Unit {
   Unit(Tree parsed, bool is_from_python)
       : tree(std::move(parsed)),
+        is_script(is_from_python),
         is_python(is_from_python || tree.imports),
         usage(tree.body, is_python) {}
   Unit(const Unit&) = delete;
   Unit& operator=(const Unit&) = delete;
 
   Tree tree;
+  bool is_script;  // a Python function's source, in which Python has said what each name means
   bool is_python;
   Usage usage;
 };

@@ -8,7 +8,7 @@
 #include "front/language/evaluator.h"
 #include "front/limits.h"
 #include "front/trace/elements.h"
-#include "front/trace/trace.h"
+#include "front/trace/trace_state.h"
 
 namespace catenc::front::language {
 namespace {
@@ -60,6 +60,7 @@ bool Evaluator::should_join_paths() const {
 }
 
 Object Evaluator::run_program() {
+  const Setting wrapping(trace_state().wraps_hashes, !unit().is_python);
   return heap_.current(run(unit().tree.body, nullptr).result(None{}, merging()));
 }
 
@@ -143,10 +144,8 @@ void Evaluator::assign(const Expression& target, const Object& value) {
     }
     for (std::size_t k = 0; k < items.size(); ++k) assign(*sequence->items[k], items[k]);
   } else {
-    const auto& [base, trailers] = std::get<syntax::Postfix>(target.form);
-    const Object container =
-        certain(postfix(*base, std::span(trailers).first(trailers.size() - 1)));
-    const syntax::Trailer& last = trailers.back();
+    const Object container = container_of(std::get<syntax::Postfix>(target.form));
+    const syntax::Trailer& last = std::get<syntax::Postfix>(target.form).trailers.back();
     const Object index = last.name.empty() ? evaluate(*last.arguments[0].value) : None{};
     point_at(last.offset);
     if (!last.name.empty()) return assign_attribute(container, last.name, value);
@@ -172,9 +171,8 @@ void Evaluator::augment(const syntax::Augment& augment) {
     point_at(offset);
     return assign(*augment.target, updated(old, value));
   }
-  const std::span trailers(element->trailers);
-  const syntax::Trailer& last = trailers.back();
-  const Object container = certain(postfix(*element->base, trailers.first(trailers.size() - 1)));
+  const syntax::Trailer& last = element->trailers.back();
+  const Object container = container_of(*element);
   const Object index = last.name.empty() ? evaluate(*last.arguments[0].value) : None{};
   point_at(last.offset);
   const Object old =
@@ -182,9 +180,14 @@ void Evaluator::augment(const syntax::Augment& augment) {
   const Object value = evaluate(*operand);
   point_at(offset);
   if (!last.name.empty()) return assign_attribute(container, last.name, updated(old, value));
-  const bool holds_objects = container.get<Tuple>() || container.get<Dict>();
+  if (container.get<List>() && old.get<Tensor>() && old.get<Tensor>()->ndim() > 0) {
+    updated(old, value);  // the row is a view
+    return;
+  }
+  const bool is_the_item = (container.get<Tuple>() || container.get<Dict>()) &&
+                           !(index.get<Tensor>() && !constant_of(*index.get<Tensor>()));
   assign_item(container, index,
-              holds_objects ? updated(old, value) : apply_operator(symbol, old, value));
+              is_the_item ? updated(old, value) : apply_operator(symbol, old, value));
 }
 
 }  // namespace catenc::front::language

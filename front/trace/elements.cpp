@@ -126,6 +126,11 @@ void write(const Tensor& target, const Tensor& source) {
   if (storage->weak && storage->shape.empty()) {
     fail("cannot change a number in place; assign to its name, or make a tensor with full");
   }
+  if (storage->is_in_a_list) {
+    fail(
+        "cannot write to this, because a list holds a copy of it that would not change; put "
+        "x.copy() in the list");
+  }
   if (storage->lost_origin) {
     fail("cannot fill an element that has passed through a loop or a branch; write x[i] = ...");
   }

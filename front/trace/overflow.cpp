@@ -163,7 +163,8 @@ Tensor watching_overflow(Growth growth, const Tensor& a, const Tensor& b,
   if (!is_whole_number(a) || !is_whole_number(b)) return operation(a, b);
   const Value x = contents_of(a).value;
   const Value y = contents_of(b).value;
-  if (is_hashing(growth, x) || is_hashing(growth, y)) return operation(a, b);
+  if (trace_state().wraps_hashes && (is_hashing(growth, x) || is_hashing(growth, y)))
+    return operation(a, b);
   const Tensor result = operation(number_holding(x, {}), number_holding(y, {}));
   const Value value = value_of(result);
   const bool is_watched = has_estimate(a) || has_estimate(b) || may_overflow(growth, x, y, value);

@@ -22,7 +22,8 @@ StoragePtr scalar_from_the_start(DType type) {
 }  // namespace
 
 void OwnStream::reseed(const Tensor& seed) {
-  if (is_in_vmap()) fail("each element of a vmap has its own stream already; seed the generator outside");
+  if (is_in_vmap())
+    fail("each element of a vmap has its own stream already; seed the generator outside");
   if (seed.ndim() > 0 || !aasm::is_integer(seed.dtype()))
     fail("a seed must be one integer here; to use another kind, pass a generator in");
   require(seed >= 0, "a seed cannot be negative, but this one is {}", {seed});

@@ -82,7 +82,7 @@ Value extent_of(const Tensor& size) {
   if (!aasm::known_before_launch(count)) {
     fail(
         "a size cannot depend on array elements, draws or a value that a loop changes; use the "
-        "largest size, and mask with where");
+        "largest size, and mask with where, or select with x[mask]");
   }
   require(count >= 0, "a size cannot be negative, but this one is {}", {count});
   return as_extent(count);

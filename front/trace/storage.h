@@ -56,6 +56,9 @@ struct Storage {
 
   bool is_default_list = false;  // its items are weak, and it can be unpacked like a tuple
 
+  // A list holds a copy of these elements, where Python's would hold the array itself.
+  bool is_in_a_list = false;
+
   // x[i] is a copy, yet x[i].normal_() must fill x. So the copy remembers its origin, the view of x
   // that a write to it also goes to. The origin is lost if the copy passes through a loop or
   // branch.

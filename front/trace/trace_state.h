@@ -77,6 +77,7 @@ struct TraceState {
   bool has_lists = false;  // whether any tensor has digits
   std::vector<std::string> remarks;
   OwnStream own_stream;
+  bool wraps_hashes = true;  // see front/trace/overflow.h
 
   std::unordered_set<aasm::NodeId> extents;  // nodes that are known to be valid extents
   std::unordered_map<aasm::NodeId, IndexBounds> bounds;

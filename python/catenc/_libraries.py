@@ -9,7 +9,7 @@ _MODULES = {
         name: name
         for name in (
             "numpy numpy.linalg numpy.random math scipy.special scipy.linalg scipy.stats random "
-            "statistics numba catenc catenc.jax"
+            "statistics copy itertools numba catenc catenc.jax"
         ).split()
     },
 }

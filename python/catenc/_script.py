@@ -113,12 +113,11 @@ class Script(Program):
         names = (*self.parameters, *["argument"] * len(bound.args))
         while True:
             reading = Reading(self._attribute_names, small_constants)
-            description = CallDescription(
-                reading.read(self._function, "function", True),
-                tuple([reading.read(each, name, True) for name, each in zip(names, bound.args, strict=False)]),
-                tuple([(name, reading.read(each, name, True)) for name, each in bound.kwargs.items()]),
-                tuple(reading.functions),
-            )
+            # The arguments are read first, so that errors call them by their own names.
+            positional = [reading.read(each, name, True) for name, each in zip(names, bound.args, strict=False)]
+            named = [(name, reading.read(each, name, True)) for name, each in bound.kwargs.items()]
+            callee = reading.read(self._function, "function", True)
+            description = CallDescription(callee, tuple(positional), tuple(named), tuple(reading.functions))
             if not reading.has_objects or reading.attribute_names == self._attribute_names:
                 break
             self._attribute_names = reading.attribute_names

@@ -2,7 +2,7 @@
 
 import ast
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from catenc import _core
@@ -42,8 +42,8 @@ def trace(call: CallDescription, values: Sequence[Any]) -> tuple[Any, list[Tenso
                 return tuple(map(make, items))
             case ("list", items):
                 return list(map(make, items))
-            case ("long list", rows):
-                return _core.long_list(make(rows))
+            case ("long list", rows, depth):
+                return _core.long_list(make(rows), depth)
             case ("range", bounds):
                 return _core.make_range(make(bounds))
             case ("complex", real, imaginary):
@@ -81,8 +81,8 @@ def filled(outline: Any, leaves: Iterator[Any], classes: Classes) -> Any:
     if not isinstance(outline, dict):
         return outline
     keys, values = (filled(outline[part], leaves, classes) for part in ("keys", "values"))
-    if outline["class"] == "complex":
-        return _complex(*values)
+    if outline["class"] in _OWN_CLASSES:
+        return _OWN_CLASSES[outline["class"]](*values)
     fields = dict(zip([key.item() if hasattr(key, "item") else key for key in keys], values, strict=True))
     if not outline["class"]:
         return fields
@@ -101,6 +101,19 @@ def _complex(real: Any, imaginary: Any) -> Any:
     whole = np.empty(np.shape(real), np.result_type(real, imaginary, np.complex64))
     whole.real, whole.imag = real, imaginary
     return whole[()]
+
+
+def _numbers(array: Any) -> Any:
+    return array.tolist() if hasattr(array, "flags") else array  # not in a trace, or on a GPU
+
+
+# What the extension module calls complex values, and lists that were the rows of a tensor.
+_OWN_CLASSES: dict[str, Callable[..., Any]] = {
+    "complex": _complex,
+    "numbers": _numbers,
+    "arrays": lambda array: list(array) if hasattr(array, "flags") else array,
+    "rows": lambda *columns: list(zip(*columns, strict=True)),
+}
 
 
 def flattened(outline: Any, tensors: list[Tensor]) -> Any:

@@ -132,7 +132,7 @@ class Reading:
 
     def _read_sequence(self, value: list[Any] | tuple[Any, ...], name: str, is_argument: bool) -> Description:
         if len(value) > _LONGEST_LIST and (rows := _as_rows(value)) is not None:
-            return "long list", self._add(rows, name)
+            return "long list", self._add(rows, name), 0 if _arrays.is_array(value[0]) else rows.ndim - 1
         items = tuple(self.read(item, f"{name}[{k}]", is_argument) for k, item in enumerate(value))
         return "list" if isinstance(value, list) else "tuple", items
 
@@ -211,20 +211,23 @@ class Reading:
                     members[f"{attribute}()"] = self.read(member, attribute, False)
             elif not attribute.startswith("__") and hasattr(value, attribute):
                 found = getattr(value, attribute)
-                if not inspect.isdatadescriptor(found):
+                is_a_tuples = issubclass(kind, tuple) and hasattr(tuple, attribute) and attribute not in fields
+                if not inspect.isdatadescriptor(found) and not is_a_tuples:
                     members[attribute] = self.read(found, f"{name}.{attribute}", is_argument and kind is not value)
         keys = tuple(("text", key) for key in members)
         return "dict", keys, tuple(members.values()), f"class {kind.__name__}" if kind is value else kind.__name__
 
     def _read_generated_init(self, kind: type, source: Source) -> Description:
         self.attribute_names |= source.attribute_names
-        parameters = inspect.signature(kind).parameters.values()
+        parameters = inspect.signature(kind).parameters.values() if _field_names(kind) else ()
+        factories = _factories(kind)
+        names = tuple((f"new_{name}", self.read(make, name, False)) for name, make in factories.items())
         defaults = tuple(
-            (each.name, self.read(each.default, each.name, False))
+            (each.name, self.read(None if each.name in factories else each.default, each.name, False))
             for each in parameters
             if each.default is not each.empty
         )
-        self.functions.append(FunctionDescription(source, (), defaults))
+        self.functions.append(FunctionDescription(source, names, defaults))
         return "function", len(self.functions) - 1
 
 
@@ -241,6 +244,11 @@ def _field_names(kind: type) -> tuple[str, ...]:
     return getattr(kind, "_fields", ())
 
 
+def _factories(kind: type) -> dict[str, Any]:
+    fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+    return {each.name: each.default_factory for each in fields if each.default_factory is not dataclasses.MISSING}
+
+
 @functools.lru_cache
 def _generated_init(kind: type) -> Source | None:
     """The `__init__` that a dataclass, a named tuple or a class without one has in effect."""
@@ -251,6 +259,9 @@ def _generated_init(kind: type) -> Source | None:
     formals = "".join(f", {each.name}{'=...' * (each.default is not each.empty)}" for each in parameters)
     lines = [f"def {kind.__name__}(self{formals}):", "    pass"]
     lines += [f"    self.{each.name} = {each.name}" for each in parameters]
+    given = [each.name for each in parameters]
+    for name in _factories(kind):
+        lines.append(f"    {f'if {name} is None: ' * (name in given)}self.{name} = new_{name}()")
     attributes = frozenset(("__post_init__",) if hasattr(kind, "__post_init__") else ())
     lines += [f"    self.{name}()" for name in attributes]
     return Source(f"<{kind.__name__}>".encode(), 1, "\n".join(lines).encode(), (), attributes)
@@ -263,5 +274,6 @@ def _as_rows(items: list[Any] | tuple[Any, ...]) -> Any:
         rows = np.array(items)
     except (ValueError, TypeError, _core.Error):
         return None
-    rows.flags.writeable = False  # a write would be lost
-    return rows if rows.dtype.kind in "biuf" else None
+    if rows.dtype.kind not in "biuf":
+        return None
+    return rows.astype({"b": bool, "f": float}.get(rows.dtype.kind, np.int64), copy=False)

@@ -4,10 +4,14 @@
 #include <nanobind/stl/string_view.h>
 
 #include "front/builtins/composites.h"
+#include "front/builtins/dicts.h"
 #include "front/builtins/libraries.h"
+#include "front/builtins/row_lists.h"
 #include "front/builtins/sequences.h"
 #include "front/builtins/unknown_names.h"
 #include "front/language/script.h"
+#include "front/trace/elements.h"
+#include "front/trace/storage.h"
 #include "front/trace/trace.h"
 #include "python/core/gil.h"
 #include "python/core/objects.h"
@@ -32,7 +36,7 @@ nb::object returned_object(const std::string& class_name, nb::handle keys,
 // Tuples, lists, strings and None as Python's own, and a dict or an object as its class, keys and
 // values.
 nb::object as_returned(const Object& given) {
-  const Object object = front::certain(given, "result");
+  const Object object = front::certain(given, front::kTheResult);
   if (const auto* text = object.get<std::string>()) return nb::cast(*text);
   if (object.get<front::None>()) return nb::none();
   if (front::is_complex(object))
@@ -42,7 +46,16 @@ nb::object as_returned(const Object& given) {
     return returned_object(own.class_name, as_returned(own.keys), own.values);
   }
   const auto* tuple = object.get<front::Tuple>();
-  if (!tuple) return to_python(front::as<Tensor>({object, "a result"}));
+  if (!tuple) {
+    // The copy is read here, so that an error has a place.
+    const Tensor whole = copy(front::as<Tensor>({object, "a result"}));
+    const auto* list = object.get<front::List>();
+    if (!list) return to_python(whole);
+    if (!list->form.fields.empty())
+      return returned_object("rows", nb::tuple(), front::columns_of(*list));
+    return returned_object(list->form.depth + 1 == whole.ndim() ? "numbers" : "arrays", nb::tuple(),
+                           front::Tuple({whole}));
+  }
   nb::list items;
   for (const Object& item : tuple->items()) items.append(as_returned(item));
   return tuple->is_list() ? nb::object(items) : nb::object(nb::tuple(items));
@@ -105,7 +118,13 @@ void bind_scripts(nb::module_& module) {
       .def("run", run_script);
   module.def("library", [](std::string path) { return Object(front::Library{std::move(path)}); });
   module.def("text", [](std::string text) { return Object(std::move(text)); });
-  module.def("long_list", [](const Tensor& rows) { return Object(front::list_of(rows)); });
+  module.def("long_list", [](const Tensor& rows, int depth) {
+    front::List list =
+        front::list_of(front::make_tensor(front::value_of(rows), front::shape_of(rows), true));
+    front::view_of(list.rows).storage->is_in_a_list = true;  // a write would be lost
+    list.form.depth = depth;
+    return Object(list);
+  });
   module.def("make_range", [](nb::handle bounds) {
     return front::call_builtin("python.range", to_objects(bounds));
   });

@@ -1,9 +1,11 @@
 """Functions that draw nothing, so that Python and NumPy give what `ct.script` must."""
 
+import copy
 import functools
+import itertools
 import math
 import statistics
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import sqrt as root
 from typing import NamedTuple
 
@@ -422,3 +424,85 @@ def functions_for_each_element(x, m):
     halves = np.array(list(map(lambda v: v / 2, x)))
     along = np.apply_along_axis(spread, 0, m), np.apply_along_axis(np.sort, 0, m)
     return ramp(m, 1.5), ramp(x[:, None], Y), halves, along, list(map(abs, [1, -2]))
+
+
+@case((3,))
+def lists_of_lists(n):
+    grid = [[0] * n for _ in range(n)]
+    table = [[0, 1], [2, 3], [4, 5]]
+    for i in range(n):
+        row = grid[i]
+        row[i] = 0.5
+        grid[i][0] += i / 4
+        table[i][1] *= 1.5
+    grid[0], grid[1] = grid[1], grid[0]
+    last = grid[-1][:]
+    last[0] = 9
+    return grid, table, last, grid[0] + grid[1], sum(row == [0.5, 0, 0] for row in grid)
+
+
+@case((3,))
+def lists_of_arrays_and_tuples(n):
+    arrays = [np.full(2, float(i)) for i in range(n)]
+    old = arrays[1]
+    arrays[1] = old * 5
+    arrays[2] += 1
+    pairs = [(i, -i / 2) for i in range(n)]
+    best = max(pairs, key=lambda pair: pair[1])
+    return arrays, old, pairs, best, sorted(pairs, key=lambda pair: pair[1])
+
+
+@case()
+def loops_that_change_their_lists():
+    queue, ones, buckets = [1], [1, 1, 1, 1], [[] for _ in range(2)]
+    for x in queue:
+        if x < 4:
+            queue.append(x + 1)
+    for i, x in enumerate(ones):
+        if i < 3:
+            ones[i + 1] = x + 1
+    buckets[1].append(5)
+    return queue, ones, buckets
+
+
+@dataclass
+class Walker:
+    place: np.ndarray
+    visits: list = field(default_factory=list)
+
+
+@case((3, 2))
+def copies_and_products(n, m):
+    walker = Walker(np.zeros(2))
+    twin = copy.deepcopy(walker)
+    for i, j in itertools.product(range(n), range(m)):
+        walker.place += (i, j)
+        walker.visits.append(i * j)
+    return walker.place, walker.visits, twin.place, twin.visits
+
+
+@case((X, 1), (X, 0))
+def lists_that_grow_in_inner_loops(x, flag):
+    seen = [flag, 3]
+    for i, value in enumerate(x):
+        if i > 5:
+            break
+        for j in range(len(x)):
+            if value > j and i + j not in seen:
+                seen.extend([i + j, -1])
+    if flag == 0:
+        return 0, 0, 0
+    k = 0
+    while k < 9 and any(each > k for each in seen):
+        k += 1
+    return len(seen), sum((i + 1) * each for i, each in enumerate(seen)), k
+
+
+@case((X, Y, 20))
+def gaps_and_best_pairs(x, y, n):
+    p = x[y > 0]
+    rows = list(zip(np.arange(n), np.cos(np.arange(n)), strict=True))
+    small = np.array([4, 2, 3], np.uint8)
+    np.add.at(small, [0, 0, -1], np.array([255, 3, 1], np.uint8))
+    best = min((math.cos(i), i) for i in range(n)), max(zip(x, K, strict=True))
+    return (p[1:] - p[:-1]).max(), p[::-1][0], rows, best, small, dict(a=1), math.prod(range(1, n))

@@ -3,6 +3,7 @@
 import importlib.util
 import math
 import pickle
+import random
 import runpy
 import textwrap
 import threading
@@ -182,6 +183,26 @@ def test_vmap_works_in_a_script():
     assert_same(times(10)[0], steps[:10])
 
 
+def test_an_element_of_a_vmap_may_hold_none_and_its_own_lists():
+    def last_above(row):
+        best, seen = None, [0.0]
+        for value in row:
+            seen.append(value)
+            if value > 1:
+                best = value
+        return -1 if best is None else best, seen
+
+    best, seen = ct.script(lambda m: ct.vmap(last_above)(m))(np.array([[2.0, 3.0], [0.0, 1.0]]))
+    assert (best.tolist(), seen.tolist()) == ([3, -1], [[0, 2, 3], [0, 0, 1]])
+
+    def shared(m):
+        everything = []
+        return ct.vmap(lambda row: everything.append(row))(m)
+
+    with pytest.raises(ct.Error, match="elements of a vmap share"):
+        ct.script(shared)(np.ones((2, 2)))
+
+
 def mean_above(rng, n, level=1.0):
     x = rng.normal(size=n)
     return {"mean": x[x > level].mean()}
@@ -221,6 +242,22 @@ def test_a_small_stack_is_enough(tmp_path):
     assert results == [90]
 
 
+def test_pythons_random_module_shuffles_and_chooses_from_lists():
+    @ct.script
+    def deal(trials):
+        deck, pairs, moves = list(range(52)), 0, 0
+        for _ in range(trials):
+            random.shuffle(deck)
+            pairs += deck[0] % 13 == deck[1] % 13
+            moves += random.choice([(0, 1), (1, 0)])[0] + (random.choice(["a", "b"]) == "a")
+        return pairs / trials, moves / trials, sorted(deck), random.sample(deck, 52)
+
+    share, moves, deck, sample = deal(20_000, generator=ct.Generator(0))
+    assert abs(share - 3 / 51) < 5 * math.sqrt(3 / 51 / 20_000)
+    assert abs(moves - 1) < 5 * math.sqrt(0.5 / 20_000)
+    assert deck == sorted(sample) == list(range(52)) != sample
+
+
 def test_printing_gets_a_remark():
     def noisy(x):
         print(f"x is {x:.2f}", flush=True)
@@ -246,7 +283,7 @@ def module_of(folder, text):
         ("return x[x > 0]", 1, r"x\[mask\].mean\(\)"),
         ("return np.unique(x)", 1, "depends on data"),
         ("return np.zeros((x > 0).sum())", 1, "largest size"),
-        ("y = []\nwhile x[0] < 9:\n    x[0] += 1\n    y.append(1)\nreturn y", 4, "no bound"),
+        ("y = []\nwhile x[0] < 9:\n    x[0] += 1\n    y.append(1)\nreturn y", 2, "no bound"),
         ("return np.fft.fft(x)", 1, "does not have 'numpy.fft'"),
         ("return np.maen(x)", 1, "did you mean 'mean'"),
         ("return time.time()", 1, "outside this function"),
@@ -257,6 +294,12 @@ def module_of(folder, text):
         ("if x[0] > 0:\n    raise ValueError('positive')\nreturn x", 2, "ValueError: positive"),
         ("return x[x > 1].sum() + x[x > 9].max()", 1, "selects none"),
         ("return (x[x > 1] + x[x < 2]).sum()", 1, "different masks"),
+        ("y = []\nfor _ in x:\n    x += 1\n    y.append(x)\nreturn y", 3, r"x.copy\(\)"),
+        ("y = [[0] for _ in x]\ny[0].append(1)\nreturn y", 2, "an item of a list"),
+        ("y = [1]\nfor i in range(len(x)):\n    y.append(i)\nfor v in y:\n    y.append(v)", 4, "no bound"),
+        ("k = len(x)\nfor _ in x:\n    k = (6364136223846793005 * k + 1) % 7\nreturn k", 3, "not fit"),
+        ("return sum(i**5 for i in range(1000 * len(x)))", 1, "not fit"),
+        ("return e * x", 1, "unknown name 'e'"),
         ("return x[7]", 1, "index 7 is out of range"),
         ("try:\n    pass\nfinally:\n    pass", 1, "cannot be caught"),
     ],

@@ -17,9 +17,9 @@ def assert_same(actual, expected):
     elif expected is None or isinstance(expected, str):
         assert actual == expected
     else:
-        assert isinstance(actual, np.ndarray if isinstance(expected, np.ndarray) else np.generic)
+        assert isinstance(actual, np.ndarray) == isinstance(expected, np.ndarray)
         np.testing.assert_allclose(actual, expected, rtol=1e-12, atol=1e-13)
-        assert actual.shape == np.shape(expected)
+        assert np.shape(actual) == np.shape(expected)
         if isinstance(expected, np.ndarray):
             assert actual.dtype == expected.dtype
 

@@ -1,0 +1,103 @@
+#include "front/builtins/dicts.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "front/builtins/operators.h"
+#include "front/builtins/sequences.h"
+#include "front/trace/checks.h"
+#include "front/trace/elements.h"
+
+namespace catenc::front {
+namespace {
+
+[[noreturn]] void refuse_key(const Dict& dict) {
+  std::string keys;
+  for (const Object& key : dict.keys.items()) {
+    const auto* text = key.get<std::string>();
+    keys += text ? fmt::format(" \"{}\"", *text) : " " + describe(key);
+  }
+  fail("this dict has no such key; its keys are" + keys);
+}
+
+Tensor checked_place(const Dict& dict, const Object& key) {
+  Tensor place = place_of_key(dict, key);
+  if (is_true(value_of(place) < 0)) refuse_key(dict);
+  require(place >= 0,
+          "this dict has no such key, and cannot gain one that depends on data; count with "
+          "np.bincount(x, minlength=n)");
+  return place;
+}
+
+// One of a dict's values. If they are dicts with the same keys, so is the result.
+Object chosen_value(const Objects& values, const Tensor& place) {
+  const Dict* first = values[0].get<Dict>();
+  if (!first) return iterable_of(Tuple(values)).item(place);
+  Objects chosen;
+  for (const Object& key : first->keys.items()) {
+    Objects column;
+    for (const Object& value : values) column.push_back(subscript(value, key));
+    chosen.push_back(chosen_value(column, place));
+  }
+  Tuple copies(std::move(chosen));
+  copies.set_identity(kBorrowed);
+  return Dict{first->keys, std::move(copies)};
+}
+
+}  // namespace
+
+Tensor place_of_key(const Dict& dict, const Object& key) {
+  Tensor place = -1;
+  const Objects& keys = dict.keys.items();
+  for (std::size_t k = 0; k < keys.size(); ++k) {
+    const Tensor* number = key.get<Tensor>();
+    const bool is_identical = number && keys[k].get<Tensor>() &&
+                              value_of(*number).id == value_of(*keys[k].get<Tensor>()).id;
+    const Tensor matches = is_identical ? Tensor(true) : equal(keys[k], key);
+    if (is_true(value_of(matches))) return k;
+    if (!is_false(value_of(matches))) place = where(matches, k, place);
+  }
+  return place;
+}
+
+Object dict_item(const Dict& dict, const Object& key) {
+  if (!dict.class_name.empty()) return item_of(fields_of(dict).values, key);
+  const Tensor place = checked_place(dict, key);
+  return constant_of(place) ? item_of(dict.values, place)
+                            : chosen_value(dict.values.items(), place);
+}
+
+// A key that follows from the parameters is taken to be new, unless it is seen not to be.
+Dict with_dict_item(Dict dict, const Object& key, const Object& value) {
+  const Tensor place = place_of_key(dict, key);
+  Tensors numbers;
+  append_leaves(key, numbers);
+  const bool is_settled = std::ranges::all_of(numbers, [](const Tensor& number) {
+    const Value x = value_of(number);
+    return aasm::known_before_launch(x) && x.graph->free(x.id).empty();
+  });
+  if (!is_settled || is_true(value_of(place) >= 0)) {
+    dict.values = with_tuple_item(dict.values, checked_place(dict, key), value);
+    return dict;
+  }
+  require(place < 0, "two keys of this dict are equal; use a list of pairs");
+  Objects keys = dict.keys.items();
+  Objects values = dict.values.items();
+  keys.push_back(key);
+  values.push_back(value);
+  return {Tuple(std::move(keys)), dict.values.with(std::move(values))};
+}
+
+Dict fields_of(const Dict& object) {
+  Objects keys;
+  Objects values;
+  for (std::size_t k = 0; k < object.keys.items().size(); ++k) {
+    if (std::get<std::string>(object.keys.items()[k]).ends_with(')')) continue;
+    keys.push_back(object.keys.items()[k]);
+    values.push_back(object.values.items()[k]);
+  }
+  return {Tuple(std::move(keys)), Tuple(std::move(values)), object.class_name};
+}
+
+}  // namespace catenc::front
