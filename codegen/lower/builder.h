@@ -27,6 +27,8 @@ class Builder {
     return aasm::constant(*graph_, DType::I64, number);
   }
   [[nodiscard]] bool in_lanes() const { return current_->in_lanes; }
+  // Whether the value is made inside the lanes loop, and so may differ from lane to lane.
+  [[nodiscard]] bool is_made_in_lanes(Value value) { return home_of(value.id)->in_lanes; }
 
   Memory local(DType type, std::int64_t size);
   Value read(Memory from, DType type, Value index);

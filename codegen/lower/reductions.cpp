@@ -40,11 +40,14 @@ class ReductionWriter {
       : out_(out), reducer_(reducer), empty_(std::move(empty)) {}
 
   // Steps through every element from the empty state, which gives what a scan ends with.
-  Values prefix(const ScanLoop& loop) {
+  // With a `last` index, the later elements are passed over.
+  Values prefix(const ScanLoop& loop, std::optional<Value> last = std::nullopt) {
     return through_chunks(loop, [&](const ScanLoop::Chunk& chunk, const Values& state) {
-      return loop.in_order(chunk, state, [&](Value, const Values& current, const Values& element) {
-        return reducer_.step(current, element);
-      });
+      return loop.in_order(
+          chunk, state, [&](Value place, const Values& current, const Values& element) {
+            const Values next = reducer_.step(current, element);
+            return last ? choose(chunk.number * kChunk + place <= *last, next, current) : next;
+          });
     });
   }
 
@@ -248,7 +251,11 @@ Values inline_reduction(Inliner& inliner, ReduceNode reduction, const Bindings& 
   ReductionWriter writer(inliner.builder(), reduction.reducer(),
                          order == Order::Tree ? Values{} : empty_state(inliner.graph(), reduction));
   if (reduction.is_scan()) {
-    const Value length = min(inliner.value(axis, bindings) + 1, extent);
+    const Value last = inliner.value(axis, bindings);
+    // All the lanes must have the same count for a loop.
+    if (inliner.builder().is_made_in_lanes(last))
+      return writer.prefix(ScanLoop(inliner, axis, extent, elements, bindings), last);
+    const Value length = min(last + 1, extent);
     return writer.prefix(ScanLoop(inliner, axis, length, elements, bindings));
   }
   if (order == Order::Tree) {

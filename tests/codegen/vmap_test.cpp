@@ -60,9 +60,10 @@ TEST_CASE("vmap gives the interpreter's bits on every back end, whichever lane t
       "def f(v):\n  k = 0\n  while var(v) < 0.3 and k < 9:\n    v = cumsum(sort(v)) - gamma(1.0, "
       "0.3, v.shape)\n"
       "    v[argmax(v)] *= 0.5\n    k += 1\n  return v, k\nvmap(f)(rand(n, 2 + n % 2))",
-      // A long array, and a long sum.
+      // A long array, a long sum, and a search of a long scan.
       "w = rand(40)\ndef f():\n  p = zeros(40)\n  t = 0\n  while t < 40 and sum(w * rand()) < 12:\n"
-      "    p[t] = t\n    t += 1\n  while sum(w * rand()) < 9: t += 1\n  return sum(p) + t\nvmap(f, "
+      "    p[t] = t\n    t += 1\n  while categorical(w / (t + 1)) > 19: t += 1\n  return sum(p) + "
+      "t\nvmap(f, "
       "n)()",
       // The first element that fails is reported.
       "def f(i):\n  while rand() < 0.6: i += 1\n  return arange(290)[i]\nvmap(f)(arange(n))",
@@ -169,7 +170,8 @@ TEST_CASE("a step that writes an item of each element's long array scatters it")
       "    p[t] = randn()\n    t += 1\n  return p\nvmap(f, m)()");
   CHECK(std::ranges::any_of(lowered.plan.kernels, [&](const codegen::Kernel& kernel) {
     const aasm::Graph& graph = *lowered.plan.program.graph;
-    return !kernel.nest.stores.empty() && graph.op(kernel.nest.stores[0].value) == aasm::Op::Scatter;
+    return !kernel.nest.stores.empty() &&
+           graph.op(kernel.nest.stores[0].value) == aasm::Op::Scatter;
   }));
   // Nor does it store each round of the cipher, in a kernel of its own.
   CHECK(lowered.kernels.size() < 20);
