@@ -168,13 +168,14 @@ TEST_CASE("a step that writes an item of each element's long array scatters it")
   const codegen::LoweredPlan lowered = plan_of(
       "def f():\n  p = zeros(200)\n  t = 0\n  while t < 200 and rand() < 0.9:\n"
       "    p[t] = randn()\n    t += 1\n  return p\nvmap(f, m)()");
+  const auto is_scatter = [&](const codegen::Store& store) {
+    return lowered.plan.program.graph->op(store.value) == aasm::Op::Scatter;
+  };
   CHECK(std::ranges::any_of(lowered.plan.kernels, [&](const codegen::Kernel& kernel) {
-    const aasm::Graph& graph = *lowered.plan.program.graph;
-    return !kernel.nest.stores.empty() &&
-           graph.op(kernel.nest.stores[0].value) == aasm::Op::Scatter;
+    return std::ranges::any_of(stores_of(kernel), is_scatter);
   }));
-  // Nor does it store each round of the cipher, in a kernel of its own.
-  CHECK(lowered.kernels.size() < 20);
+  // Nor does it store each of the cipher's rounds.
+  CHECK(std::ranges::count(lowered.plan.buffers, DType::U32, &codegen::Buffer::type) < 20);
 }
 
 TEST_CASE("tallies of a vmap's results run its loop once, and keep no array of all the paths") {
