@@ -22,6 +22,60 @@ const std::string kExit =
     "    steps += 1\n"
     "  return steps\n";
 
+const std::vector<std::string> kPathPrograms{
+    kExit + "vmap(passage)(arange(n) % 5)",
+    // Two loops, with values that pass into them and around them.
+    R"(
+def f(x):
+  y = exp(x + randn())
+  k = 0
+  while rand() < 0.7: k += 1
+  for j in range(k * k):
+    y = y * 0.5 + x
+    if y < 0.5: break
+  return -k, y + rand(), y < 1
+vmap(f)(rand(n)))",
+    // A rejection sampler and a gather, in f64.
+    R"(
+table = rand(50, dtype=f64)
+def f(i):
+  s = f64(0)
+  while i < 50:
+    s += table[i] * gamma(s + 0.5, 1.0)
+    i += randint(1, 40)
+  return s
+s = vmap(f)(randint(0, 60, n))
+sum(s), histogram(s, 4, (0, 2))[0])",
+    // Small arrays, whose size is known only at the call.
+    R"(
+def f(v):
+  k = 0
+  while var(v) < 0.3 and k < 9:
+    v = cumsum(sort(v)) - gamma(1.0, 0.3, v.shape)
+    v[argmax(v)] *= 0.5
+    k += 1
+  return v, k
+vmap(f)(rand(n, 2 + n % 2)))",
+    // A long array, a long sum, and a search of a long scan.
+    R"(
+w = rand(40)
+def f():
+  p = zeros(40)
+  t = 0
+  while t < 40 and sum(w * rand()) < 12:
+    p[t] = t
+    t += 1
+  while categorical(w / (t + 1)) > 19: t += 1
+  return sum(p) + t
+vmap(f, n)())",
+    // The first element that fails is reported.
+    R"(
+def f(i):
+  while rand() < 0.6: i += 1
+  return arange(290)[i]
+vmap(f)(arange(n)))",
+};
+
 std::string vmap_outcome(const Program& program, int n) {
   Generator generator(3);
   generator.set_counter(0xFFFFFFFF);
@@ -46,28 +100,7 @@ std::size_t count_lets(const codegen::LoweredPlan& lowered, aasm::Op op) {
 }
 
 TEST_CASE("vmap gives the interpreter's bits on every back end, whichever lane takes a path") {
-  const std::string text = GENERATE(values<std::string>({
-      kExit + "vmap(passage)(arange(n) % 5)",
-      // Two loops, with values that pass into them and around them.
-      "def f(x):\n  y = exp(x + randn())\n  k = 0\n  while rand() < 0.7: k += 1\n"
-      "  for j in range(k * k):\n    y = y * 0.5 + x\n    if y < 0.5: break\n"
-      "  return -k, y + rand(), y < 1\nvmap(f)(rand(n))",
-      // A rejection sampler and a gather, in f64.
-      "table = rand(50, dtype=f64)\ndef f(i):\n  s = f64(0)\n  while i < 50:\n"
-      "    s += table[i] * gamma(s + 0.5, 1.0)\n    i += randint(1, 40)\n  return s\n"
-      "s = vmap(f)(randint(0, 60, n))\nsum(s), histogram(s, 4, (0, 2))[0]",
-      // Small arrays, whose size is known only at the call.
-      "def f(v):\n  k = 0\n  while var(v) < 0.3 and k < 9:\n    v = cumsum(sort(v)) - gamma(1.0, "
-      "0.3, v.shape)\n"
-      "    v[argmax(v)] *= 0.5\n    k += 1\n  return v, k\nvmap(f)(rand(n, 2 + n % 2))",
-      // A long array, a long sum, and a search of a long scan.
-      "w = rand(40)\ndef f():\n  p = zeros(40)\n  t = 0\n  while t < 40 and sum(w * rand()) < 12:\n"
-      "    p[t] = t\n    t += 1\n  while categorical(w / (t + 1)) > 19: t += 1\n  return sum(p) + "
-      "t\nvmap(f, "
-      "n)()",
-      // The first element that fails is reported.
-      "def f(i):\n  while rand() < 0.6: i += 1\n  return arange(290)[i]\nvmap(f)(arange(n))",
-  }));
+  const std::string text = GENERATE(from_range(kPathPrograms));
   CAPTURE(text);
   const Program oracle = compile(text, {.backend = Backend::Interpreter, .fold = false});
   const std::vector<Program> programs{compile(text, {.threads = 3}),

@@ -1,17 +1,19 @@
 """vmap against a plain Python loop over the elements, whose streams are written out here."""
 
 import hashlib
-from collections import namedtuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pytest
 
 import catenc as ct
+from catenc._generator import Cipher
 
 MASK = 2**32 - 1
 
 
-def threefry(key, counter):
+def threefry(key: int, counter: int) -> tuple[int, int]:
     """Threefry2x32-20, from the paper of Salmon and others."""
     keys = [key & MASK, key >> 32, (key & MASK) ^ (key >> 32) ^ 0x1BD11BDA]
     a, b = (counter + keys[0]) & MASK, ((counter >> 32) + keys[1]) & MASK
@@ -28,17 +30,17 @@ def threefry(key, counter):
 class Stream:
     """The stream of docs/vmap.md, with the samplers that the programs below use."""
 
-    def __init__(self, words, index):
+    def __init__(self, words: list[int], index: int) -> None:
         self.key = (words[0] + (words[1] << 32) + index * 0x9E3779B97F4A7C15) % 2**64
         self.first = words[2] + (words[3] << 32)
         self.position = 0
 
-    def word(self):
+    def word(self) -> int:
         self.position += 1
         block, place = divmod(self.position - 1, 2)
         return threefry(self.key, (self.first + block) % 2**64)[place]
 
-    def rand(self, *shape, dtype=np.float32):
+    def rand(self, *shape: int, dtype: Any = np.float32) -> Any:
         if shape:
             values = [self.rand(dtype=dtype) for _ in range(np.prod(shape))]
             return np.array(values).reshape(shape)
@@ -46,28 +48,30 @@ class Stream:
             return np.float32((self.word() >> 8) / 2**24)
         return np.float64((self.word() + (self.word() << 32) >> 11) / 2**53)
 
-    def randint(self, low, high):
+    def randint(self, low: int, high: int) -> int:
         return low + ((self.word() + (self.word() << 32)) * (high - low) >> 64)
 
 
-def in_python(text, n, words):
+def in_python(text: str, n: int, words: list[int]) -> Any:
     """Runs the text as Python. The first vmap takes `words`."""
-    streams = []
+    streams: list[Stream] = []
 
-    def vmap(f, size=None):
-        def run(*arguments):
+    def vmap(f: Callable[..., Any], size: int | None = None) -> Callable[..., Any]:
+        def run(*arguments: Any) -> Any:
             own = [streams[-1].word() for _ in range(4)] if streams else words
             rows = []
             for k in range(size or next(len(x) for x in arguments if np.ndim(x))):
                 streams.append(Stream(own, k))
                 rows.append(f(*(x[k].copy() if np.ndim(x) else x for x in arguments)))
                 streams.pop()
-            return tuple(map(np.array, zip(*rows))) if type(rows[0]) is tuple else np.array(rows)
+            if isinstance(rows[0], tuple):
+                return tuple(map(np.array, zip(*rows, strict=True)))
+            return np.array(rows)
 
         return run
 
     names = "arange", "array", "argsort", "bincount", "cumsum", "searchsorted", "sort", "sum"
-    scope = {name: getattr(np, name) for name in names} | {
+    scope: dict[str, Any] = {name: getattr(np, name) for name in names} | {
         "vmap": vmap,
         "f32": np.float32,
         "f64": np.float64,
@@ -195,25 +199,30 @@ def main(n): return vmap(f)(arange(n) % 5)
 }
 
 
-def first_words(generator):
+def first_words(generator: ct.Generator) -> list[int]:
     return [int(word) for word in ct.compile("bits(4, u32)")(generator=generator)]
 
 
 @pytest.mark.parametrize("backend", ["interp", "llvm"])
 @pytest.mark.parametrize("name", PROGRAMS)
-def test_each_element_does_what_python_does_with_its_stream(name, backend):
+def test_each_element_does_what_python_does_with_its_stream(name: str, backend: Any) -> None:
     expected = in_python(PROGRAMS[name], 150, first_words(ct.Generator(9)))
     found = ct.compile(PROGRAMS[name], backend=backend)(150, generator=ct.Generator(9))
-    assert len(found) == len(expected)
-    for ours, theirs in zip(found, expected):
+    for ours, theirs in zip(found, expected, strict=True):
         np.testing.assert_array_equal(ours, theirs)
 
 
 @pytest.mark.parametrize(
     ("cipher", "blocks", "digest"),
-    [("threefry", 2, "88c2e3dfb329068b"), ("philox", 1, "a2be9749a62d1d31"), ("ars", 1, "65341e493d202ce5")],
+    [
+        ("threefry", 2, "88c2e3dfb329068b"),
+        ("philox", 1, "a2be9749a62d1d31"),
+        ("ars", 1, "65341e493d202ce5"),
+    ],
 )
-def test_the_streams_are_frozen_and_the_generator_advances_by_four_words(cipher, blocks, digest):
+def test_the_streams_are_frozen_and_the_generator_advances_by_four_words(
+    cipher: Cipher, blocks: int, digest: str
+) -> None:
     generator = ct.Generator(2**40 + 7, cipher)
     found = ct.compile("def f(): return bits(5, u32)\nvmap(f, n)()")(100, generator=generator)
     assert generator.counter == blocks
@@ -223,9 +232,9 @@ def test_the_streams_are_frozen_and_the_generator_advances_by_four_words(cipher,
     assert hashlib.sha256(found.astype("<u4").tobytes()).hexdigest()[:16] == digest
 
 
-def test_a_jitted_function_gives_the_bits_of_the_language():
-    def passage(limit):
-        def step(x, steps):
+def test_a_jitted_function_gives_the_bits_of_the_language() -> None:
+    def passage(limit: Any) -> Any:
+        def step(x: Any, steps: Any) -> Any:
             return x + ct.branch(ct.rand() < 0.5, lambda: 1, lambda: -1), steps + 1
 
         x, steps = ct.while_loop(lambda x, _: abs(x) < limit, step, 0, 0)
@@ -237,16 +246,19 @@ def test_a_jitted_function_gives_the_bits_of_the_language():
         np.testing.assert_array_equal(ours, theirs)
 
 
-def test_python_passes_arrays_in_tuples_and_by_name_and_returns_dicts():
-    Pair = namedtuple("Pair", "low high")
+def test_python_passes_arrays_in_tuples_and_by_name_and_returns_dicts() -> None:
+    class Pair(NamedTuple):
+        low: Any
+        high: Any
+
     shared = np.array([10.0, 20.0, 30.0])
 
-    def f(pair, scale, *, index, how):
+    def f(pair: Pair, scale: int, *, index: Any, how: str) -> Any:
         assert (scale, how) == (2, "twice")
         return {"sum": (pair.low + pair.high) * scale, "picked": ct.array(shared)[index]}
 
     @ct.jit
-    def program(low, high):
+    def program(low: Any, high: Any) -> Any:
         return ct.vmap(f)(Pair(low, high), 2, index=[2, 0], how="twice")
 
     results = program(np.array([1.0, 2.0]), np.array([[1.0, 2.0], [3.0, 4.0]]))
@@ -254,12 +266,12 @@ def test_python_passes_arrays_in_tuples_and_by_name_and_returns_dicts():
     assert results["picked"].tolist() == [30, 10]
 
 
-def test_python_refuses_state_that_the_elements_would_share():
+def test_python_refuses_state_that_the_elements_would_share() -> None:
     @ct.jit
-    def program(x):
+    def program(x: Any) -> Any:
         total = 0
 
-        def f(item):
+        def f(item: Any) -> Any:
             nonlocal total
             total += 1
             return item + total
@@ -270,8 +282,8 @@ def test_python_refuses_state_that_the_elements_would_share():
         program(np.zeros(3))
 
 
-def test_python_refuses_vmap_outside_a_trace_and_what_is_no_function():
-    with pytest.raises(ct.Error, match="catenc.jit"):
+def test_python_refuses_vmap_outside_a_trace_and_what_is_no_function() -> None:
+    with pytest.raises(ct.Error, match=r"catenc\.jit"):
         ct.vmap(lambda x: x)(np.zeros(3))
     with pytest.raises(TypeError, match="must be a function"):
-        ct.vmap(3)
+        ct.vmap(3)  # type: ignore[arg-type]

@@ -131,7 +131,9 @@ PATHS = {
     ),
     "epidemic_0.9": _epidemic(0.9, 200_000, 7.4936, 0.045),
     "epidemic_1.5": _epidemic(1.5, 20_000, 191.12, 1.93),
-    "passage": Workload("first passage", "passage", 20_000, "paths", 400, 2.3, example="passage.ctn"),
+    "passage": Workload(
+        "first passage", "passage", 20_000, "paths", 400, 2.3, example="passage.ctn"
+    ),
 }
 
 
