@@ -155,7 +155,10 @@ def workloads(all_: list[Contest]) -> Iterator[str]:
         ("The examples' workloads, on one core.", EXAMPLES),
         ("The programs from the sciences, on one core.", SCIENCES),
         ("One path at a time with `vmap`, on one core.", PATHS),
-        ("NumPy functions on arrays, unedited under `ct.script`, in f64 on one core.", ARRAY_SCRIPTS),
+        (
+            "NumPy functions on arrays, unedited under `ct.script`, in f64 on one core.",
+            ARRAY_SCRIPTS,
+        ),
         ("Python's own loops, likewise.", LOOP_SCRIPTS),
     ):
         if not (group := [contest for contest in all_ if contest["catenc"]["job"] in names]):

@@ -54,7 +54,11 @@ class Session:
         # A result that is a count can repeat by chance, but hardly five times.
         further = (check(size, self.call()) for _ in range(4))
         is_seeded = job in WORKLOADS and WORKLOADS[job].is_seeded
-        if not is_seeded and check(size, result) == digest and all(each == digest for each in further):
+        if (
+            not is_seeded
+            and check(size, result) == digest
+            and all(each == digest for each in further)
+        ):
             raise ValueError("every call gave the same draws")
         return {"first": first, "memory": memory}
 

@@ -1,5 +1,5 @@
 // The rows of the table for numpy.random, with its parameters' names, order and defaults.
-#include <catenc/random.h>
+#include <catenc/distributions.h>
 #include <fmt/core.h>
 #include <fmt/ranges.h>
 

@@ -70,13 +70,13 @@ Tensor front::with_rank(const Tensor& x, int rank) {
   return elements[std::vector<Index>(static_cast<std::size_t>(rank - x.ndim()), NewAxis{})];
 }
 
-Tensor asarray(Tensor x, std::optional<DType> dtype) {
+Tensor added::asarray(Tensor x, std::optional<DType> dtype) {
   const DType type = dtype.value_or(is_number(x) ? concrete(type_of(x)) : x.dtype());
   if (type == x.dtype() && !is_number(x) && !(dtype && is_weak(x))) return x;
   return astype(std::move(x), type);
 }
 
-Tensor ravel(Tensor x) {
+Tensor added::ravel(Tensor x) {
   const Layout& layout = layout_of(x);
   const Layout in_order = row_major(layout.shape);
   const bool is_scattered =
@@ -84,7 +84,7 @@ Tensor ravel(Tensor x) {
   return derived(reshape(is_scattered || is_number(x) ? copy(x) : x, x.size()), {x});
 }
 
-Tensor squeeze(Tensor x, const Axes& axes) {
+Tensor added::squeeze(Tensor x, const Axes& axes) {
   const Values& shape = shape_of(x);
   const std::vector<bool> chosen = chosen_axes(axes, shape.size());
   std::vector<Index> index;
@@ -100,7 +100,7 @@ Tensor squeeze(Tensor x, const Axes& axes) {
   return derived(x[index], {x});
 }
 
-Tensor expand_dims(Tensor x, const Axes& axes) {
+Tensor added::expand_dims(Tensor x, const Axes& axes) {
   if (!axes.list) fail("expand_dims needs an axis, or a tuple of them");
   std::vector<Index> index;
   for (const bool is_new : chosen_axes(axes, shape_of(x).size() + axes.list->size())) {
@@ -110,19 +110,19 @@ Tensor expand_dims(Tensor x, const Axes& axes) {
   return derived(elements[index], {x});
 }
 
-Tensor swapaxes(Tensor x, int first, int second) {
+Tensor added::swapaxes(Tensor x, int first, int second) {
   std::vector<int> order = listed_axes({}, shape_of(x).size());
   std::swap(order[axis_number(first, order.size())], order[axis_number(second, order.size())]);
   return permute(std::move(x), order);
 }
 
-Tensor vstack(const Tensors& parts) { return concatenate(each_with_rank(parts, 2), 0); }
+Tensor added::vstack(const Tensors& parts) { return concatenate(each_with_rank(parts, 2), 0); }
 
-Tensor hstack(const Tensors& parts) {
+Tensor added::hstack(const Tensors& parts) {
   return concatenate(each_with_rank(parts, 1), !parts.empty() && parts[0].ndim() > 1 ? 1 : 0);
 }
 
-Tensor column_stack(const Tensors& parts) {
+Tensor added::column_stack(const Tensors& parts) {
   Tensors columns = each_with_rank(parts, 1);
   if (std::ranges::all_of(columns, [](const Tensor& x) { return x.ndim() == 1; })) {
     return stack(columns, 1);

@@ -59,13 +59,13 @@ Tensor front::diagonal_view(const Tensor& x, const Tensor& k) {
   return make_view(x, unknown_layout(shape), source);
 }
 
-Tensor eye(Tensor rows, const std::optional<Tensor>& columns, Tensor k, DType dtype) {
+Tensor added::eye(Tensor rows, const std::optional<Tensor>& columns, Tensor k, DType dtype) {
   const Values shape = extents_of({rows, columns.value_or(rows)});
   return derived(make_tensor(cast(diagonal_of_each(shape) == diagonal_number(k), dtype), shape),
                  {k});
 }
 
-Tensor diag(Tensor x, Tensor k) {
+Tensor added::diag(Tensor x, Tensor k) {
   if (x.ndim() == 2) return derived(diagonal_view(x, k), {x});
   if (x.ndim() != 1) {
     fail(fmt::format("diag needs a vector or a matrix, not a tensor of shape {}",
@@ -82,7 +82,7 @@ Tensor diag(Tensor x, Tensor k) {
       make_tensor(select(diagonal_of_each(shape) == number, element, 0), shape, is_weak(x)), {x});
 }
 
-Tensor tril(Tensor x, Tensor k) { return derived(triangle_of(x, k, true), {x, k}); }
-Tensor triu(Tensor x, Tensor k) { return derived(triangle_of(x, k, false), {x, k}); }
+Tensor added::tril(Tensor x, Tensor k) { return derived(triangle_of(x, k, true), {x, k}); }
+Tensor added::triu(Tensor x, Tensor k) { return derived(triangle_of(x, k, false), {x, k}); }
 
 }  // namespace catenc

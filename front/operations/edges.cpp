@@ -63,7 +63,7 @@ Type front::comparing_type(const Tensor& x, const Tensor& edges) {
   return promote({x.dtype()}, {edges.dtype()});
 }
 
-Tensor digitize(Tensor x, Tensor bins, bool right) {
+Tensor added::digitize(Tensor x, Tensor bins, bool right) {
   require_vector(bins, "digitize: 'bins'");
   const Type type = comparing_type(x, bins);
   const Tensor edges = convert(bins, type);
@@ -74,8 +74,8 @@ Tensor digitize(Tensor x, Tensor bins, bool right) {
   return derived(where(falls, bins.size() - place, place), {x, bins});
 }
 
-Tensor interp(Tensor x, Tensor xp, Tensor fp, const std::optional<Tensor>& left,
-              const std::optional<Tensor>& right, const std::optional<Tensor>& period) {
+Tensor added::interp(Tensor x, Tensor xp, Tensor fp, const std::optional<Tensor>& left,
+                     const std::optional<Tensor>& right, const std::optional<Tensor>& period) {
   require_vector(xp, "interp: 'xp'");
   require_vector(fp, "interp: 'fp'");
   const Value count = shape_of(xp)[0];

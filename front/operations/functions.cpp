@@ -112,36 +112,36 @@ Tensor ceil(Tensor x) { return rounding(x, aasm::ceil); }
 Tensor round(Tensor x) { return rounding(x, aasm::round); }
 Tensor sqrt(Tensor x) { return real_function(x, aasm::sqrt); }
 Tensor exp(Tensor x) { return real_function(x, aasm::exp); }
-Tensor exp2(Tensor x) { return real_function(x, aasm::exp2); }
+Tensor added::exp2(Tensor x) { return real_function(x, aasm::exp2); }
 Tensor expm1(Tensor x) { return real_function(x, aasm::expm1); }
 Tensor log(Tensor x) { return real_function(x, aasm::log); }
-Tensor log2(Tensor x) { return real_function(x, aasm::log2); }
-Tensor log10(Tensor x) { return real_function(x, aasm::log10); }
+Tensor added::log2(Tensor x) { return real_function(x, aasm::log2); }
+Tensor added::log10(Tensor x) { return real_function(x, aasm::log10); }
 Tensor log1p(Tensor x) { return real_function(x, aasm::log1p); }
-Tensor logaddexp(Tensor x1, Tensor x2) { return real_function(x1, x2, aasm::logaddexp); }
-Tensor hypot(Tensor x1, Tensor x2) { return real_function(x1, x2, aasm::hypot); }
+Tensor added::logaddexp(Tensor x1, Tensor x2) { return real_function(x1, x2, aasm::logaddexp); }
+Tensor added::hypot(Tensor x1, Tensor x2) { return real_function(x1, x2, aasm::hypot); }
 Tensor sin(Tensor x) { return real_function(x, aasm::sin); }
 Tensor cos(Tensor x) { return real_function(x, aasm::cos); }
-Tensor tan(Tensor x) { return real_function(x, aasm::tan); }
-Tensor arcsin(Tensor x) { return real_function(x, aasm::arcsin); }
-Tensor arccos(Tensor x) { return real_function(x, aasm::arccos); }
-Tensor arctan(Tensor x) { return real_function(x, aasm::arctan); }
-Tensor arctan2(Tensor x1, Tensor x2) { return real_function(x1, x2, aasm::arctan2); }
-Tensor sinh(Tensor x) { return real_function(x, aasm::sinh); }
-Tensor cosh(Tensor x) { return real_function(x, aasm::cosh); }
+Tensor added::tan(Tensor x) { return real_function(x, aasm::tan); }
+Tensor added::arcsin(Tensor x) { return real_function(x, aasm::arcsin); }
+Tensor added::arccos(Tensor x) { return real_function(x, aasm::arccos); }
+Tensor added::arctan(Tensor x) { return real_function(x, aasm::arctan); }
+Tensor added::arctan2(Tensor x1, Tensor x2) { return real_function(x1, x2, aasm::arctan2); }
+Tensor added::sinh(Tensor x) { return real_function(x, aasm::sinh); }
+Tensor added::cosh(Tensor x) { return real_function(x, aasm::cosh); }
 Tensor tanh(Tensor x) { return real_function(x, aasm::tanh); }
 Tensor erf(Tensor x) { return real_function(x, aasm::erf); }
-Tensor erfc(Tensor x) { return real_function(x, aasm::erfc); }
+Tensor added::erfc(Tensor x) { return real_function(x, aasm::erfc); }
 Tensor erfinv(Tensor x) { return real_function(x, aasm::erfinv); }
-Tensor ndtr(Tensor x) { return real_function(x, aasm::ndtr); }
-Tensor log_ndtr(Tensor x) { return real_function(x, aasm::log_ndtr); }
-Tensor ndtri(Tensor p) { return real_function(p, aasm::ndtri); }
-Tensor gammaln(Tensor x) { return real_function(x, aasm::gammaln); }
-Tensor expit(Tensor x) { return real_function(x, aasm::logistic); }
+Tensor added::ndtr(Tensor x) { return real_function(x, aasm::ndtr); }
+Tensor added::log_ndtr(Tensor x) { return real_function(x, aasm::log_ndtr); }
+Tensor added::ndtri(Tensor p) { return real_function(p, aasm::ndtri); }
+Tensor added::gammaln(Tensor x) { return real_function(x, aasm::gammaln); }
+Tensor added::expit(Tensor x) { return real_function(x, aasm::logistic); }
 
-Tensor square(Tensor x) { return derived(pow(x, 2), {x}); }
-Tensor power(Tensor x1, Tensor x2) { return derived(pow(x1, x2), {x1, x2}); }
-Tensor mod(Tensor x1, Tensor x2) { return derived(x1 % x2, {x1, x2}); }
+Tensor added::square(Tensor x) { return derived(pow(x, 2), {x}); }
+Tensor added::power(Tensor x1, Tensor x2) { return derived(pow(x1, x2), {x1, x2}); }
+Tensor added::mod(Tensor x1, Tensor x2) { return derived(x1 % x2, {x1, x2}); }
 
 Tensor rsqrt(Tensor x) {
   return real_function(x, [](Value v) {

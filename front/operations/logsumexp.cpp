@@ -30,7 +30,7 @@ Tensor peak_along(const Tensor& x, const std::vector<bool>& chosen) {
 
 }  // namespace
 
-Tensor logsumexp(Tensor a, const Axes& axes, const std::optional<Tensor>& b, bool keepdims) {
+Tensor added::logsumexp(Tensor a, const Axes& axes, const std::optional<Tensor>& b, bool keepdims) {
   const Type type = floating(b ? common_type({a, *b}) : type_of(a));
   const Type wide = aasm::is_half(type.dtype) ? Type{DType::F32} : type;
   const Tensor weight = convert(b.value_or(1), wide);

@@ -9,26 +9,26 @@ namespace catenc {
 
 using namespace front;
 
-Tensor logical_and(Tensor x1, Tensor x2) {
+Tensor added::logical_and(Tensor x1, Tensor x2) {
   return elementwise({x1, x2}, {DType::Bool}, "combine",
                      [](const Values& v) { return v[0] & v[1]; });
 }
 
-Tensor logical_or(Tensor x1, Tensor x2) {
+Tensor added::logical_or(Tensor x1, Tensor x2) {
   return elementwise({x1, x2}, {DType::Bool}, "combine",
                      [](const Values& v) { return v[0] | v[1]; });
 }
 
-Tensor logical_not(Tensor x) {
+Tensor added::logical_not(Tensor x) {
   return elementwise({x}, {DType::Bool}, "negate", [](const Values& v) { return ~v[0]; });
 }
 
-Tensor isinf(Tensor x) {
+Tensor added::isinf(Tensor x) {
   return elementwise({x}, floating(type_of(x)), "test",
                      [](const Values& v) { return abs(v[0]) == INFINITY; });
 }
 
-Tensor isclose(Tensor a, Tensor b, Tensor rtol, Tensor atol, bool equal_nan) {
+Tensor added::isclose(Tensor a, Tensor b, Tensor rtol, Tensor atol, bool equal_nan) {
   const Type type = floating(common_type({a, b, rtol, atol}));
   return elementwise({a, b, rtol, atol}, type, "compare", [&](const Values& v) {
     const Value x = v[0];
@@ -39,8 +39,8 @@ Tensor isclose(Tensor a, Tensor b, Tensor rtol, Tensor atol, bool equal_nan) {
   });
 }
 
-Tensor nan_to_num(Tensor x, Tensor nan, const std::optional<Tensor>& posinf,
-                  const std::optional<Tensor>& neginf) {
+Tensor added::nan_to_num(Tensor x, Tensor nan, const std::optional<Tensor>& posinf,
+                         const std::optional<Tensor>& neginf) {
   const DType type = x.dtype();
   if (!aasm::is_float(type)) return derived(copy(x), {x});
   const double greatest = aasm::to_double(type, aasm::from_double(type, INFINITY) - 1);

@@ -69,7 +69,7 @@ Tensor front::singular_values(const Tensor& x, int rows, int columns) {
   return lstsq(a, zeros(a.shape().rbegin()[1], DType::Bool)).singular_values;
 }
 
-Tensor dot(Tensor a, Tensor b) {
+Tensor added::dot(Tensor a, Tensor b) {
   if (a.ndim() == 0 || b.ndim() == 0) return std::move(a) * std::move(b);
   require_of_shapes(shape_of(a).back() == shape_of(b).rbegin()[b.ndim() > 1 ? 1 : 0],
                     "dot: the inner sizes of the shapes {} and {} differ",
@@ -87,13 +87,13 @@ Tensor dot(Tensor a, Tensor b) {
   return derived(copy(squeeze(matmul(a[rows], b), -2)), {a, b});
 }
 
-Tensor outer(Tensor a, Tensor b) {
+Tensor added::outer(Tensor a, Tensor b) {
   const Tensor column = reshape(a, {a.size(), 1});
   const Tensor row = reshape(b, b.size());
   return derived(column * row, {a, b});
 }
 
-Tensor cross(Tensor a, Tensor b, int axis) {
+Tensor added::cross(Tensor a, Tensor b, int axis) {
   const auto components = [&](const Tensor& x) {
     const Tensor last = move_axes(x, {axis}, {-1});
     require_of_shapes(shape_of(last).back() == 3,
@@ -110,7 +110,7 @@ Tensor cross(Tensor a, Tensor b, int axis) {
       {a, b});
 }
 
-Tensor norm(Tensor x, const std::optional<Tensor>& ord, const Axes& axes, bool keepdims) {
+Tensor added::norm(Tensor x, const std::optional<Tensor>& ord, const Axes& axes, bool keepdims) {
   const Type type = floating(type_of(x));
   const Tensor wide = convert(x, aasm::is_half(type.dtype) ? Type{DType::F32} : type);
   if (!ord) return derived(convert(sqrt(sum(wide * wide, axes, keepdims)), type), {x});

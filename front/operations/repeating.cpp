@@ -28,7 +28,7 @@ Tensor copied_out(const Tensor& x, const Values& shape, const Values& source) {
 
 }  // namespace
 
-Tensor tile(Tensor x, const Shape& repeats) {
+Tensor added::tile(Tensor x, const Shape& repeats) {
   Values counts = extents_of(repeats);
   const Tensor from = with_rank(x, static_cast<int>(counts.size()));
   const Values& old = shape_of(from);
@@ -42,7 +42,7 @@ Tensor tile(Tensor x, const Shape& repeats) {
   return derived(copied_out(from, shape, source), {x});
 }
 
-Tensor repeat(Tensor x, const Shape& repeats, std::optional<int> axis) {
+Tensor added::repeat(Tensor x, const Shape& repeats, std::optional<int> axis) {
   const Tensor from = axis ? with_rank(x, 1) : reshape(x, x.size());
   Values shape = shape_of(from);
   const std::size_t number = axis_number(axis.value_or(0), shape.size());
@@ -71,7 +71,7 @@ Tensor repeat(Tensor x, const Shape& repeats, std::optional<int> axis) {
   return derived(copied_out(from, shape, source), {x});
 }
 
-Tensors meshgrid(const Tensors& vectors, bool in_order) {
+Tensors added::meshgrid(const Tensors& vectors, bool in_order) {
   const auto axis_of = [&](std::size_t k) {
     return in_order || k > 1 || vectors.size() < 2 ? k : 1 - k;
   };

@@ -99,12 +99,12 @@ Tensor front::weights_like(const Tensor& x, const Tensor& weights, const Axes& a
   return broadcast_to(move_axes(with_rank(weights, x.ndim()), last, along), x.shape());
 }
 
-Tensor median(Tensor x, const Axes& axes, bool keepdims) {
+Tensor added::median(Tensor x, const Axes& axes, bool keepdims) {
   require_some(x, axes, "median");
   return quantile(std::move(x), 0.5, axes, keepdims);
 }
 
-Tensor percentile(Tensor x, Tensor q, const Axes& axes, bool keepdims) {
+Tensor added::percentile(Tensor x, Tensor q, const Axes& axes, bool keepdims) {
   require_some(x, axes, "percentile");
   widen_where(q, [](Value digits) { return (digits >= 0) & (digits <= 100); });
   const Tensor percent = in_f64(q);
@@ -113,17 +113,18 @@ Tensor percentile(Tensor x, Tensor q, const Axes& axes, bool keepdims) {
   return derived(quantile(x, percent / 100, axes, keepdims), {x, q});
 }
 
-Tensor ptp(Tensor x, const Axes& axes, bool keepdims) {
+Tensor added::ptp(Tensor x, const Axes& axes, bool keepdims) {
   require_some(x, axes, "ptp");
   const Tensor greatest = max(x, axes, keepdims);
   return derived(greatest - min(x, axes, keepdims), {x});
 }
 
-Tensor count_nonzero(Tensor x, const Axes& axes, bool keepdims) {
+Tensor added::count_nonzero(Tensor x, const Axes& axes, bool keepdims) {
   return derived(sum(make_like(x, truth(x)), axes, keepdims), {x});
 }
 
-Tensor average(Tensor x, const Axes& axes, const std::optional<Tensor>& weights, bool keepdims) {
+Tensor added::average(Tensor x, const Axes& axes, const std::optional<Tensor>& weights,
+                      bool keepdims) {
   if (!weights) return mean(std::move(x), axes, keepdims);
   const Tensor w = weights_like(x, in_f64(*weights), axes);
   const Tensor total = sum(w, axes, keepdims);
@@ -132,8 +133,8 @@ Tensor average(Tensor x, const Axes& axes, const std::optional<Tensor>& weights,
   return derived(convert(result, floating(common_type({x, *weights}))), {x, *weights});
 }
 
-Tensor cov(Tensor x, const std::optional<Tensor>& y, bool rowvar, int ddof,
-           const std::optional<Tensor>& fweights, const std::optional<Tensor>& aweights) {
+Tensor added::cov(Tensor x, const std::optional<Tensor>& y, bool rowvar, int ddof,
+                  const std::optional<Tensor>& fweights, const std::optional<Tensor>& aweights) {
   const Tensor data = observations(x, y, rowvar, "cov");
   std::optional<Tensor> weights;
   Tensor divisor = data.shape()[0] - ddof;
@@ -150,7 +151,7 @@ Tensor cov(Tensor x, const std::optional<Tensor>& y, bool rowvar, int ddof,
   return derived(covariance_result(scatter_matrix(data, weights) / maximum(divisor, 0), x, y), {x});
 }
 
-Tensor corrcoef(Tensor x, const std::optional<Tensor>& y, bool rowvar) {
+Tensor added::corrcoef(Tensor x, const std::optional<Tensor>& y, bool rowvar) {
   const Tensor products = scatter_matrix(observations(x, y, rowvar, "corrcoef"), std::nullopt);
   const Tensor spreads = sqrt(diag(products));
   return derived(covariance_result(clip(products / expand_dims(spreads, 1) / spreads, -1, 1), x, y),

@@ -68,7 +68,7 @@ Matrix right_sides(const Tensor& a, const Tensor& b, bool is_vector, Values& bat
 
 }  // namespace
 
-Tensor cholesky(Tensor a) {
+Tensor added::cholesky(Tensor a) {
   const Values batch = batch_of(a, "cholesky");
   const Matrix square = as_square(a, batch, "cholesky");
   const Matrix l = cholesky_factor(square);
@@ -79,7 +79,7 @@ Tensor cholesky(Tensor a) {
   return derived(from_matrix(l, batch, floating(type_of(a))), {a});
 }
 
-Tensor solve(Tensor a, Tensor b) {
+Tensor added::solve(Tensor a, Tensor b) {
   Values batch;
   const bool is_vector = b.ndim() == 1;
   const Matrix sides = right_sides(a, b, is_vector, batch, "solve");
@@ -88,14 +88,14 @@ Tensor solve(Tensor a, Tensor b) {
   return derived(is_vector ? from_column(x, batch, type) : from_matrix(x, batch, type), {a, b});
 }
 
-Tensor inv(Tensor a) {
+Tensor added::inv(Tensor a) {
   const Values batch = batch_of(a, "inv");
   const LuFactors lu = checked_factors(a, batch, "inv");
   const Matrix x = solve_factored(lu, identity_matrix(lu.packed.rows));
   return derived(from_matrix(x, batch, floating(type_of(a))), {a});
 }
 
-LeastSquares lstsq(Tensor a, Tensor b, const std::optional<Tensor>& rcond) {
+LeastSquares added::lstsq(Tensor a, Tensor b, const std::optional<Tensor>& rcond) {
   Values batch;
   const bool is_vector = b.ndim() == 1;
   const Matrix sides = right_sides(a, b, is_vector, batch, "lstsq");

@@ -1,5 +1,5 @@
 // The samplers of random.h that choose among items, or put them in an order.
-#include <catenc/random.h>
+#include <catenc/distributions.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -179,7 +179,7 @@ Tensor categorical(Tensor logits, const Shape& size) {
   return drawn(bounded_by(by_weight(astype(exp(real - top), DType::F64), size), classes), {logits});
 }
 
-Tensor choice(Tensor a, const Shape& size, bool replace, std::optional<Tensor> p, int axis) {
+Tensor added::choice(Tensor a, const Shape& size, bool replace, std::optional<Tensor> p, int axis) {
   const bool is_count = a.ndim() == 0;
   const Value population = is_count
                                ? front::whole_number(a, "choice's a, if it is not an array,")
@@ -206,9 +206,11 @@ Tensor samplers::numpy_permutation(Tensor x, int axis) {
   return drawn(shuffled_copy("permutation", x, axis), {x});
 }
 
-void shuffle(const Tensor& x, int axis) { front::write(x, shuffled_copy("shuffle", x, axis)); }
+void added::shuffle(const Tensor& x, int axis) {
+  front::write(x, shuffled_copy("shuffle", x, axis));
+}
 
-Tensor permuted(Tensor x, std::optional<int> axis) {
+Tensor added::permuted(Tensor x, std::optional<int> axis) {
   if (!axis)
     return drawn(reshape(shuffled_copy("permuted", reshape(x, x.size()), 0), x.shape()), {x});
   const Values& shape = front::shape_of(x);

@@ -1,5 +1,5 @@
 // The samplers of numpy.random.Generator that give one float for each element.
-#include <catenc/random.h>
+#include <catenc/distributions.h>
 #include <fmt/core.h>
 
 #include <initializer_list>
@@ -77,36 +77,38 @@ Tensor shifted_and_scaled(std::string_view name, Value (*standard)(const Words&)
 
 }  // namespace
 
-Tensor random(const Shape& size, DType dtype) { return rand(size, real_type("random", dtype)); }
+Tensor added::random(const Shape& size, DType dtype) {
+  return rand(size, real_type("random", dtype));
+}
 
-Tensor standard_normal(const Shape& size, DType dtype) {
+Tensor added::standard_normal(const Shape& size, DType dtype) {
   return randn(size, real_type("standard_normal", dtype));
 }
 
-Tensor standard_exponential(const Shape& size, DType dtype) {
+Tensor added::standard_exponential(const Shape& size, DType dtype) {
   return exponential(1, size, real_type("standard_exponential", dtype));
 }
 
-Tensor standard_gamma(Tensor shape, const Shape& size, std::optional<DType> dtype) {
+Tensor added::standard_gamma(Tensor shape, const Shape& size, std::optional<DType> dtype) {
   return gamma(std::move(shape), 1, size, dtype);
 }
 
-Tensor standard_cauchy(const Shape& size, DType dtype) {
+Tensor added::standard_cauchy(const Shape& size, DType dtype) {
   const Draw draw(draw_shape(size), words_for(real_type("standard_cauchy", dtype)));
   return drawn(draw.result(samplers::standard_cauchy(draw.words()), dtype));
 }
 
-Tensor laplace(Tensor loc, Tensor scale, const Shape& size, std::optional<DType> dtype) {
+Tensor added::laplace(Tensor loc, Tensor scale, const Shape& size, std::optional<DType> dtype) {
   return drawn(shifted_and_scaled("laplace", standard_laplace, loc, scale, size, dtype),
                {loc, scale});
 }
 
-Tensor logistic(Tensor loc, Tensor scale, const Shape& size, std::optional<DType> dtype) {
+Tensor added::logistic(Tensor loc, Tensor scale, const Shape& size, std::optional<DType> dtype) {
   return drawn(shifted_and_scaled("logistic", standard_logistic, loc, scale, size, dtype),
                {loc, scale});
 }
 
-Tensor lognormal(Tensor mean, Tensor sigma, const Shape& size, std::optional<DType> dtype) {
+Tensor added::lognormal(Tensor mean, Tensor sigma, const Shape& size, std::optional<DType> dtype) {
   Tensor x =
       RealSampler("lognormal", dtype,
                   {{mean, "mean", require_finite}, {sigma, "sigma", require_not_negative}})
@@ -116,7 +118,7 @@ Tensor lognormal(Tensor mean, Tensor sigma, const Shape& size, std::optional<DTy
   return drawn(std::move(x), {mean, sigma});
 }
 
-Tensor rayleigh(Tensor scale, const Shape& size, std::optional<DType> dtype) {
+Tensor added::rayleigh(Tensor scale, const Shape& size, std::optional<DType> dtype) {
   Tensor x = RealSampler("rayleigh", dtype, {{scale, "scale", require_not_negative}})
                  .draw<1>(size, Needs::OneFraction, [](const Words& words, Value mode) {
                    return sqrt(samplers::standard_exponential(words) * 2) * mode;
@@ -124,7 +126,7 @@ Tensor rayleigh(Tensor scale, const Shape& size, std::optional<DType> dtype) {
   return drawn(std::move(x), {scale});
 }
 
-Tensor weibull(Tensor a, const Shape& size, std::optional<DType> dtype) {
+Tensor added::weibull(Tensor a, const Shape& size, std::optional<DType> dtype) {
   Tensor x =
       RealSampler("weibull", dtype, {{a, "a", require_not_negative}})
           .draw<1>(size, Needs::OneFraction, [](const Words& words, Value shape) {
@@ -135,7 +137,7 @@ Tensor weibull(Tensor a, const Shape& size, std::optional<DType> dtype) {
   return drawn(std::move(x), {a});
 }
 
-Tensor pareto(Tensor a, const Shape& size, std::optional<DType> dtype) {
+Tensor added::pareto(Tensor a, const Shape& size, std::optional<DType> dtype) {
   Tensor x = RealSampler("pareto", dtype, {{a, "a", require_positive}})
                  .draw<1>(size, Needs::OneFraction, [](const Words& words, Value shape) {
                    return expm1(samplers::standard_exponential(words) * (1 / shape));
@@ -143,7 +145,7 @@ Tensor pareto(Tensor a, const Shape& size, std::optional<DType> dtype) {
   return drawn(std::move(x), {a});
 }
 
-Tensor power_distribution(Tensor a, const Shape& size, std::optional<DType> dtype) {
+Tensor added::power_distribution(Tensor a, const Shape& size, std::optional<DType> dtype) {
   Tensor x = RealSampler("power", dtype, {{a, "a", require_positive}})
                  .draw<1>(size, Needs::OneFraction, [](const Words& words, Value shape) {
                    return exp(samplers::standard_exponential(complement(words)) * (-1 / shape));
@@ -151,8 +153,8 @@ Tensor power_distribution(Tensor a, const Shape& size, std::optional<DType> dtyp
   return drawn(std::move(x), {a});
 }
 
-Tensor triangular(Tensor left, Tensor mode, Tensor right, const Shape& size,
-                  std::optional<DType> dtype) {
+Tensor added::triangular(Tensor left, Tensor mode, Tensor right, const Shape& size,
+                         std::optional<DType> dtype) {
   const auto checked_draw = [&] {
     const RealSampler sampler("triangular", dtype,
                               {{left, "left", require_finite},
@@ -177,27 +179,27 @@ Tensor triangular(Tensor left, Tensor mode, Tensor right, const Shape& size,
   return drawn(checked_draw(), {left, mode, right});
 }
 
-Tensor standard_t(Tensor df, const Shape& size, std::optional<DType> dtype) {
+Tensor added::standard_t(Tensor df, const Shape& size, std::optional<DType> dtype) {
   Tensor x = RealSampler("standard_t", dtype, {{df, "df", require_positive}})
                  .draw<1>(size, Needs::TwoFractions, samplers::standard_t);
   return drawn(std::move(x), {df});
 }
 
-Tensor wald(Tensor mean, Tensor scale, const Shape& size, std::optional<DType> dtype) {
+Tensor added::wald(Tensor mean, Tensor scale, const Shape& size, std::optional<DType> dtype) {
   Tensor x = RealSampler("wald", dtype,
                          {{mean, "mean", require_positive}, {scale, "scale", require_positive}})
                  .draw<2>(size, Needs::TwoFractions, samplers::wald);
   return drawn(std::move(x), {mean, scale});
 }
 
-Tensor vonmises(Tensor mu, Tensor kappa, const Shape& size, std::optional<DType> dtype) {
+Tensor added::vonmises(Tensor mu, Tensor kappa, const Shape& size, std::optional<DType> dtype) {
   Tensor x = RealSampler("vonmises", dtype,
                          {{mu, "mu", require_finite}, {kappa, "kappa", require_not_negative}})
                  .draw<2>(size, Needs::OneKey, von_mises);
   return drawn(std::move(x), {mu, kappa});
 }
 
-Tensor chisquare(Tensor df, const Shape& size, std::optional<DType> dtype) {
+Tensor added::chisquare(Tensor df, const Shape& size, std::optional<DType> dtype) {
   Tensor x = RealSampler("chisquare", dtype, {{df, "df", require_positive}})
                  .draw<1>(size, Needs::OneKey, [](const Words& words, Value degrees) {
                    return samplers::standard_gamma(words, degrees * 0.5) * 2;
@@ -205,22 +207,23 @@ Tensor chisquare(Tensor df, const Shape& size, std::optional<DType> dtype) {
   return drawn(std::move(x), {df});
 }
 
-Tensor fisher_f(Tensor dfnum, Tensor dfden, const Shape& size, std::optional<DType> dtype) {
+Tensor added::fisher_f(Tensor dfnum, Tensor dfden, const Shape& size, std::optional<DType> dtype) {
   Tensor x = RealSampler("f", dtype,
                          {{dfnum, "dfnum", require_positive}, {dfden, "dfden", require_positive}})
                  .draw<2>(size, Needs::OneKey, samplers::fisher_f);
   return drawn(std::move(x), {dfnum, dfden});
 }
 
-Tensor noncentral_chisquare(Tensor df, Tensor nonc, const Shape& size, std::optional<DType> dtype) {
+Tensor added::noncentral_chisquare(Tensor df, Tensor nonc, const Shape& size,
+                                   std::optional<DType> dtype) {
   Tensor x = RealSampler("noncentral_chisquare", dtype,
                          {{df, "df", require_positive}, {nonc, "nonc", require_not_negative}})
                  .draw<2>(size, Needs::TwoKeys, samplers::noncentral_chisquare);
   return drawn(std::move(x), {df, nonc});
 }
 
-Tensor noncentral_f(Tensor dfnum, Tensor dfden, Tensor nonc, const Shape& size,
-                    std::optional<DType> dtype) {
+Tensor added::noncentral_f(Tensor dfnum, Tensor dfden, Tensor nonc, const Shape& size,
+                           std::optional<DType> dtype) {
   Tensor x = RealSampler("noncentral_f", dtype,
                          {{dfnum, "dfnum", require_positive},
                           {dfden, "dfden", require_positive},

@@ -1,5 +1,5 @@
 // The samplers of random.h that give one integer or bool for each element.
-#include <catenc/random.h>
+#include <catenc/distributions.h>
 #include <fmt/core.h>
 
 #include "aasm/random/streams.h"
@@ -87,7 +87,7 @@ Tensor randint(Tensor lo, Tensor hi, const Shape& size, DType dtype) {
   return drawn(draw_integers(lo, hi, size, dtype, false), {lo, hi});
 }
 
-Tensor integers(Tensor low, Tensor high, const Shape& size, DType dtype, bool endpoint) {
+Tensor added::integers(Tensor low, Tensor high, const Shape& size, DType dtype, bool endpoint) {
   if (aasm::is_float(dtype)) {
     front::fail(fmt::format("integers gives integers or bools, not {}; convert them with astype",
                             aasm::name(dtype)));
@@ -126,7 +126,7 @@ Tensor binomial(Tensor n, Tensor p, const Shape& size) {
   return drawn(draw.result(count, DType::I64), {n, p});
 }
 
-Tensor geometric(Tensor p, const Shape& size) {
+Tensor added::geometric(Tensor p, const Shape& size) {
   front::widen_probability(p);
   const Value given = as_f64(p);
   require_that(p, (given > 0) & (given <= 1), "geometric's p", "above 0 and at most 1");
@@ -136,7 +136,7 @@ Tensor geometric(Tensor p, const Shape& size) {
                {p});
 }
 
-Tensor logseries(Tensor p, const Shape& size) {
+Tensor added::logseries(Tensor p, const Shape& size) {
   front::widen_probability(p);
   const Value given = as_f64(p);
   require_that(p, (given >= 0) & (given < 1), "logseries' p", "at least 0 and below 1");
@@ -146,7 +146,7 @@ Tensor logseries(Tensor p, const Shape& size) {
                {p});
 }
 
-Tensor zipf(Tensor a, const Shape& size) {
+Tensor added::zipf(Tensor a, const Shape& size) {
   front::widen(a);
   require_that(a, (as_f64(a) > 1) & is_finite(as_f64(a)), "zipf's a", "above 1 and finite");
 
@@ -154,7 +154,7 @@ Tensor zipf(Tensor a, const Shape& size) {
   return drawn(draw.result(samplers::zipf(draw.words(), draw.of(a, DType::F64)), DType::I64), {a});
 }
 
-Tensor negative_binomial(Tensor n, Tensor p, const Shape& size) {
+Tensor added::negative_binomial(Tensor n, Tensor p, const Shape& size) {
   front::widen(n);
   front::widen_probability(p);
   require_positive(n, DType::F64, "negative_binomial's n");
@@ -170,7 +170,7 @@ Tensor negative_binomial(Tensor n, Tensor p, const Shape& size) {
   return drawn(draw.result(count, DType::I64), {n, p});
 }
 
-Tensor hypergeometric(Tensor ngood, Tensor nbad, Tensor nsample, const Shape& size) {
+Tensor added::hypergeometric(Tensor ngood, Tensor nbad, Tensor nsample, const Shape& size) {
   const auto require_population = [](Tensor& x, std::string_view name) {
     widen_whole(x);
     require_count(x, name);

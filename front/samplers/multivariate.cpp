@@ -1,5 +1,5 @@
 // The samplers of random.h whose every sample is a vector, along a new last axis.
-#include <catenc/random.h>
+#include <catenc/distributions.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -83,7 +83,7 @@ Tensor covariance_root(const Tensor& cov, const std::optional<Tensor>& tol) {
 
 }  // namespace
 
-Tensor dirichlet(Tensor alpha, const Shape& size, std::optional<DType> dtype) {
+Tensor added::dirichlet(Tensor alpha, const Shape& size, std::optional<DType> dtype) {
   require_axis(alpha, "dirichlet's alpha", false);
   const DType type = real_type("dirichlet", dtype, {alpha});
   widen_for(type, {alpha});
@@ -109,7 +109,7 @@ Tensor dirichlet(Tensor alpha, const Shape& size, std::optional<DType> dtype) {
   return drawn(astype(weights / sum(weights, -1, true), type), {alpha});
 }
 
-Tensor multinomial(Tensor n, Tensor pvals, const Shape& size) {
+Tensor added::multinomial(Tensor n, Tensor pvals, const Shape& size) {
   require_axis(pvals, "multinomial's pvals", false);
   widen_whole(n);
   front::widen_probability(pvals);
@@ -128,7 +128,7 @@ Tensor multinomial(Tensor n, Tensor pvals, const Shape& size) {
   return drawn(dealt_out(n, rows, given.back(), count), {n, pvals});
 }
 
-Tensor multivariate_hypergeometric(Tensor colors, Tensor nsample, const Shape& size) {
+Tensor added::multivariate_hypergeometric(Tensor colors, Tensor nsample, const Shape& size) {
   require_axis(colors, "multivariate_hypergeometric's colors", true);
   widen_whole(colors);
   widen_whole(nsample);
@@ -153,8 +153,8 @@ Tensor multivariate_hypergeometric(Tensor colors, Tensor nsample, const Shape& s
   return drawn(dealt_out(nsample, draw_shape(size, {nsample}), classes, count), {colors, nsample});
 }
 
-Tensor multivariate_normal(Tensor mean, Tensor cov, const Shape& size, std::optional<Tensor> tol,
-                           std::optional<DType> dtype) {
+Tensor added::multivariate_normal(Tensor mean, Tensor cov, const Shape& size,
+                                  std::optional<Tensor> tol, std::optional<DType> dtype) {
   require_axis(mean, "multivariate_normal's mean", true);
   const Value order = front::shape_of(mean)[0];
   const Values& given = front::shape_of(cov);

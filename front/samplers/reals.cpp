@@ -1,5 +1,5 @@
 // The samplers of random.h that give floats, but for NumPy's further ones, in distributions.cpp.
-#include <catenc/random.h>
+#include <catenc/distributions.h>
 #include <fmt/core.h>
 
 #include "front/samplers/draw.h"

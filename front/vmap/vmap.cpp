@@ -127,8 +127,8 @@ Tensors trace_vmap(const ElementBody& body, const std::optional<Tensor>& size,
 
 namespace catenc {
 
-Tensors vmap(const std::function<Tensors(const Tensors&)>& body, const std::optional<Tensor>& size,
-             const Tensors& arguments) {
+Tensors added::vmap(const std::function<Tensors(const Tensors&)>& body,
+                    const std::optional<Tensor>& size, const Tensors& arguments) {
   return front::noting_draws([&] { return front::trace_vmap(body, size, arguments); });
 }
 

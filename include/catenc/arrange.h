@@ -5,7 +5,7 @@
 
 #include <optional>
 
-namespace catenc {
+namespace catenc::added {  // see tensor.h
 
 // Views. `asarray` copies to change the type, and `ravel` unless the elements lie in order.
 Tensor asarray(Tensor x, std::optional<DType> dtype = {});
@@ -36,4 +36,4 @@ Tensor diag(Tensor x, Tensor k = 0);
 Tensor tril(Tensor x, Tensor k = 0);
 Tensor triu(Tensor x, Tensor k = 0);
 
-}  // namespace catenc
+}  // namespace catenc::added

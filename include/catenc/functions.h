@@ -5,7 +5,7 @@
 
 #include <optional>
 
-namespace catenc {
+namespace catenc::added {  // see tensor.h
 
 // Elementwise, with broadcasting.
 Tensor square(Tensor x);
@@ -44,4 +44,4 @@ Tensor nan_to_num(Tensor x, Tensor nan = 0.0, const std::optional<Tensor>& posin
 Tensor logsumexp(Tensor a, const Axes& axes = {}, const std::optional<Tensor>& b = {},
                  bool keepdims = false);
 
-}  // namespace catenc
+}  // namespace catenc::added

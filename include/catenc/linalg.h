@@ -6,7 +6,7 @@
 
 #include <optional>
 
-namespace catenc {
+namespace catenc::added {  // see tensor.h
 
 Tensor dot(Tensor a, Tensor b);
 Tensor outer(Tensor a, Tensor b);
@@ -35,4 +35,4 @@ struct LeastSquares {
 // Singular values up to rcond times the greatest count as 0. What is not used is not computed.
 LeastSquares lstsq(Tensor a, Tensor b, const std::optional<Tensor>& rcond = {});
 
-}  // namespace catenc
+}  // namespace catenc::added

@@ -9,6 +9,14 @@
 
 namespace catenc {
 
+// As the histogram of tensor.h, whose `bins` may also be a vector of rising edges. Each element
+// counts for its weight. With `density`, the bins are scaled to an area of 1.
+std::array<Tensor, 2> histogram(Tensor x, Tensor bins,
+                                const std::optional<std::pair<Tensor, Tensor>>& range, bool density,
+                                const std::optional<Tensor>& weights = {});
+
+namespace added {  // see tensor.h
+
 Tensor median(Tensor x, const Axes& axes = {}, bool keepdims = false);
 Tensor percentile(Tensor x, Tensor q, const Axes& axes = {}, bool keepdims = false);
 Tensor ptp(Tensor x, const Axes& axes = {}, bool keepdims = false);  // max - min
@@ -24,12 +32,6 @@ Tensor cov(Tensor x, const std::optional<Tensor>& y = {}, bool rowvar = true, in
            const std::optional<Tensor>& fweights = {}, const std::optional<Tensor>& aweights = {});
 Tensor corrcoef(Tensor x, const std::optional<Tensor>& y = {}, bool rowvar = true);
 
-// As the histogram of tensor.h, whose `bins` may also be a vector of rising edges. Each element
-// counts for its weight. With `density`, the bins are scaled to an area of 1.
-std::array<Tensor, 2> histogram(Tensor x, Tensor bins,
-                                const std::optional<std::pair<Tensor, Tensor>>& range, bool density,
-                                const std::optional<Tensor>& weights = {});
-
 // The i for which bins[i - 1] <= x < bins[i], or with `right` bins[i - 1] < x <= bins[i].
 Tensor digitize(Tensor x, Tensor bins, bool right = false);
 
@@ -37,4 +39,5 @@ Tensor digitize(Tensor x, Tensor bins, bool right = false);
 Tensor interp(Tensor x, Tensor xp, Tensor fp, const std::optional<Tensor>& left = {},
               const std::optional<Tensor>& right = {}, const std::optional<Tensor>& period = {});
 
+}  // namespace added
 }  // namespace catenc

@@ -25,6 +25,11 @@ struct View;
 struct TensorAccess;
 }  // namespace front
 
+// The functions that came after the first release. ct::tan(x) finds one, but argument-dependent
+// lookup does not, so a program's own tan(Tensor) still means what it did.
+namespace added {}
+using namespace added;
+
 struct Index;
 struct Shape;
 

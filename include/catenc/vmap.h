@@ -12,7 +12,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace catenc {
+namespace catenc::added {  // see tensor.h
 
 // Runs `body` for each element along the first axis of the arguments that have one, or `size`
 // times, and stacks each result along a new first axis. Scalar arguments and captured tensors are
@@ -40,4 +40,4 @@ auto vmap(Function function, std::optional<Tensor> size = std::nullopt) {
   };
 }
 
-}  // namespace catenc
+}  // namespace catenc::added

@@ -41,7 +41,9 @@ class _Variant:
                 raise
 
         traced.__module__ = __package__
-        parameters = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in _distinct(names)]
+        parameters = [
+            inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in _distinct(names)
+        ]
         traced.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         self.function = Function(traced, (), options)
 
@@ -62,7 +64,9 @@ class _Call(NamedTuple):
 class Script(Program):
     def __init__(self, function: Callable[..., Any], options: Options) -> None:
         if not callable(function):
-            raise TypeError(f"script takes a function, not {type(function).__name__}; a text goes to compile")
+            raise TypeError(
+                f"script takes a function, not {type(function).__name__}; a text goes to compile"
+            )
         read_options(options)
         functools.update_wrapper(self, function, updated=())
         self._function = getattr(function, "py_func", function)
@@ -87,7 +91,9 @@ class Script(Program):
 
         with _generator_for(given, call.reading) as generator:
             options = {"generator": generator, "out": out, "progress": progress}
-            results = self._attempt(call, args, kwargs, lambda function, values: function(*values, **options))
+            results = self._attempt(
+                call, args, kwargs, lambda function, values: function(*values, **options)
+            )
         return results if out is not None else self._finished(results)
 
     def shards(self, count: SupportsIndex, /, *args: Any, **kwargs: Any) -> Shards:
@@ -95,7 +101,9 @@ class Script(Program):
         call = self._read(args, kwargs)
         with _generator_for(given, call.reading) as generator:
             chosen = _core.generator_of(generator)
-            return self._attempt(call, args, kwargs, lambda *_: Shards(self, count, args, kwargs, chosen))
+            return self._attempt(
+                call, args, kwargs, lambda *_: Shards(self, count, args, kwargs, chosen)
+            )
 
     def _call_in_shards(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _core.Call:
         call = self._read(args, kwargs)
@@ -104,7 +112,9 @@ class Script(Program):
     def _finished(self, results: Any) -> Any:
         return _script_objects.restored(results, self._classes)
 
-    def _read(self, args: tuple[Any, ...], kwargs: dict[str, Any], small_constants: bool = False) -> _Call:
+    def _read(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any], small_constants: bool = False
+    ) -> _Call:
         try:
             bound = self._signature.bind(*args, **kwargs)
         except TypeError as error:
@@ -114,10 +124,15 @@ class Script(Program):
         while True:
             reading = Reading(self._attribute_names, small_constants)
             # The arguments are read first, so that errors call them by their own names.
-            positional = [reading.read(each, name, True) for name, each in zip(names, bound.args, strict=False)]
+            positional = [
+                reading.read(each, name, True)
+                for name, each in zip(names, bound.args, strict=False)
+            ]
             named = [(name, reading.read(each, name, True)) for name, each in bound.kwargs.items()]
             callee = reading.read(self._function, "function", True)
-            description = CallDescription(callee, tuple(positional), tuple(named), tuple(reading.functions))
+            description = CallDescription(
+                callee, tuple(positional), tuple(named), tuple(reading.functions)
+            )
             if not reading.has_objects or reading.attribute_names == self._attribute_names:
                 break
             self._attribute_names = reading.attribute_names
@@ -133,7 +148,11 @@ class Script(Program):
         return variant
 
     def _attempt(
-        self, call: _Call, args: tuple[Any, ...], kwargs: dict[str, Any], use: Callable[[Function, list[Any]], Result]
+        self,
+        call: _Call,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        use: Callable[[Function, list[Any]], Result],
     ) -> Result:
         """An integer may have to be a constant, as an axis does. If so, small ones are compiled in."""
         variant = self._variant(call)

@@ -9,7 +9,6 @@ from catenc import _core
 from catenc._script_reading import Description, FunctionDescription
 from catenc._tensor import Tensor, operand
 
-
 Classes = dict[str, type]  # by their names
 
 
@@ -58,7 +57,9 @@ def trace(call: CallDescription, values: Sequence[Any]) -> tuple[Any, list[Tenso
                 script.bind(number, name, make(description), is_default)
     kwargs = {name: make(description) for name, description in call.kwargs}
     tensors: list[Tensor] = []
-    return _outline(script.run(make(call.callee), tuple(map(make, call.args)), kwargs), tensors), tensors
+    return _outline(
+        script.run(make(call.callee), tuple(map(make, call.args)), kwargs), tensors
+    ), tensors
 
 
 def _outline(result: Any, tensors: list[Tensor]) -> Any:
@@ -83,7 +84,9 @@ def filled(outline: Any, leaves: Iterator[Any], classes: Classes) -> Any:
     keys, values = (filled(outline[part], leaves, classes) for part in ("keys", "values"))
     if outline["class"] in _OWN_CLASSES:
         return _OWN_CLASSES[outline["class"]](*values)
-    fields = dict(zip([key.item() if hasattr(key, "item") else key for key in keys], values, strict=True))
+    fields = dict(
+        zip([key.item() if hasattr(key, "item") else key for key in keys], values, strict=True)
+    )
     if not outline["class"]:
         return fields
     kind: Any = classes[outline["class"]]

@@ -32,13 +32,19 @@ _DEEPEST = 32
 
 # Their functions are known by name or not at all, and never compiled from their source.
 _LIBRARIES = sys.stdlib_module_names | set(
-    "catenc jax matplotlib numba numpy pandas scipy sklearn torch tqdm".split()
+    ["catenc", "jax", "matplotlib", "numba", "numpy", "pandas", "scipy", "sklearn", "torch", "tqdm"]
 )
 
 _PARTIAL = Source(
-    b"<functools.partial>", 1, b"lambda *more, **named: f(*args, *more, **keywords, **named)", (), frozenset()
+    b"<functools.partial>",
+    1,
+    b"lambda *more, **named: f(*args, *more, **keywords, **named)",
+    (),
+    frozenset(),
 )
-_VECTORIZED = Source(b"<numpy.vectorize>", 1, b"lambda *a, **k: vectorize(f)(*a, **k)", (), frozenset())
+_VECTORIZED = Source(
+    b"<numpy.vectorize>", 1, b"lambda *a, **k: vectorize(f)(*a, **k)", (), frozenset()
+)
 
 
 class FunctionDescription(NamedTuple):
@@ -48,7 +54,9 @@ class FunctionDescription(NamedTuple):
 
 
 def _is_library(module: object) -> bool:
-    return isinstance(module, str) and module != "__main__" and module.partition(".")[0] in _LIBRARIES
+    return (
+        isinstance(module, str) and module != "__main__" and module.partition(".")[0] in _LIBRARIES
+    )
 
 
 def generator_kind(value: object) -> str | None:
@@ -80,14 +88,20 @@ class Reading:
             is_small = self._small_constants and type(number) is int and abs(number) <= _SMALL
             if is_argument and type(number) is not bool and not is_small:
                 return self._add(number, name)
-            return ("float", number.hex()) if type(number) is float else (type(number).__name__, number)
+            return (
+                ("float", number.hex())
+                if type(number) is float
+                else (type(number).__name__, number)
+            )
         if isinstance(value, str):
             return "text", value.value if isinstance(value, enum.Enum) else str(value)
         if kind := generator_kind(value):
             if not any(value is each for each in self.generators):
                 self.generators.append(value)
             return "library", kind
-        if isinstance(value, complex) or (_arrays.is_instance(value, "numpy", "ndarray") and value.dtype.kind == "c"):
+        if isinstance(value, complex) or (
+            _arrays.is_instance(value, "numpy", "ndarray") and value.dtype.kind == "c"
+        ):
             parts = value.real, value.imag
             return "complex", *(self.read(part, name, is_argument) for part in parts)
         if isinstance(value, Tensor) or (_arrays.is_array(value) and not isinstance(value, type)):
@@ -114,13 +128,21 @@ class Reading:
             return "library", f"numpy.{type(value).__name__[0].lower()}_"  # np.c_ and np.r_
         if isinstance(value, dict):
             keys = tuple(self.read(key, name, False) for key in value)
-            items = tuple(self.read(item, f"{name}[{key}]", is_argument) for key, item in value.items())
+            items = tuple(
+                self.read(item, f"{name}[{key}]", is_argument) for key, item in value.items()
+            )
             return "dict", keys, items, ""
         if isinstance(value, list | tuple) and not hasattr(value, "_fields"):
             return self._read_sequence(value, name, is_argument)
         if isinstance(value, range):
-            return "range", self._read_sequence((value.start, value.stop, value.step), name, is_argument)
-        if value is bool or isinstance(value, DType) or _arrays.is_instance(value, "numpy", "dtype"):
+            return "range", self._read_sequence(
+                (value.start, value.stop, value.step), name, is_argument
+            )
+        if (
+            value is bool
+            or isinstance(value, DType)
+            or _arrays.is_instance(value, "numpy", "dtype")
+        ):
             return ("type", dtype.name) if (dtype := dtype_of(value)) else ("library", str(value))
         if isinstance(value, enum.Enum):
             return "text", str(value)
@@ -130,9 +152,15 @@ class Reading:
             return function
         return self._read_object(value, name, is_argument)
 
-    def _read_sequence(self, value: list[Any] | tuple[Any, ...], name: str, is_argument: bool) -> Description:
+    def _read_sequence(
+        self, value: list[Any] | tuple[Any, ...], name: str, is_argument: bool
+    ) -> Description:
         if len(value) > _LONGEST_LIST and (rows := _as_rows(value)) is not None:
-            return "long list", self._add(rows, name), 0 if _arrays.is_array(value[0]) else rows.ndim - 1
+            return (
+                "long list",
+                self._add(rows, name),
+                0 if _arrays.is_array(value[0]) else rows.ndim - 1,
+            )
         items = tuple(self.read(item, f"{name}[{k}]", is_argument) for k, item in enumerate(value))
         return "list" if isinstance(value, list) else "tuple", items
 
@@ -145,7 +173,10 @@ class Reading:
         if _is_library(type(value).__module__) and hasattr(value, "py_func"):  # Numba's
             return self.read(value.py_func, name, is_argument)
         if _arrays.is_instance(value, "numpy", "vectorize"):
-            names = ("vectorize", ("library", "numpy.vectorize")), ("f", self.read(value.pyfunc, name, False))
+            names = (
+                ("vectorize", ("library", "numpy.vectorize")),
+                ("f", self.read(value.pyfunc, name, False)),
+            )
             self.functions.append(FunctionDescription(_VECTORIZED, names, ()))
             return "function", len(self.functions) - 1
         if isinstance(value, MethodType) and not _is_library(value.__module__):
@@ -176,11 +207,15 @@ class Reading:
             home = function.__globals__ if name in function.__globals__ else vars(builtins)
             if name in home:
                 found[name] = home[name]
-        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        for name, cell in zip(
+            function.__code__.co_freevars, function.__closure__ or (), strict=True
+        ):
             with contextlib.suppress(ValueError):  # it is not set yet
                 found[name] = cell.cell_contents
         positional = function.__code__.co_varnames[: function.__code__.co_argcount]
-        defaults = dict(zip(reversed(positional), reversed(function.__defaults__ or ()), strict=False))
+        defaults = dict(
+            zip(reversed(positional), reversed(function.__defaults__ or ()), strict=False)
+        )
         defaults.update(function.__kwdefaults__ or {})
 
         around, self._around = self._around, []
@@ -211,19 +246,35 @@ class Reading:
                     members[f"{attribute}()"] = self.read(member, attribute, False)
             elif not attribute.startswith("__") and hasattr(value, attribute):
                 found = getattr(value, attribute)
-                is_a_tuples = issubclass(kind, tuple) and hasattr(tuple, attribute) and attribute not in fields
+                is_a_tuples = (
+                    issubclass(kind, tuple)
+                    and hasattr(tuple, attribute)
+                    and attribute not in fields
+                )
                 if not inspect.isdatadescriptor(found) and not is_a_tuples:
-                    members[attribute] = self.read(found, f"{name}.{attribute}", is_argument and kind is not value)
+                    members[attribute] = self.read(
+                        found, f"{name}.{attribute}", is_argument and kind is not value
+                    )
         keys = tuple(("text", key) for key in members)
-        return "dict", keys, tuple(members.values()), f"class {kind.__name__}" if kind is value else kind.__name__
+        return (
+            "dict",
+            keys,
+            tuple(members.values()),
+            f"class {kind.__name__}" if kind is value else kind.__name__,
+        )
 
     def _read_generated_init(self, kind: type, source: Source) -> Description:
         self.attribute_names |= source.attribute_names
         parameters = inspect.signature(kind).parameters.values() if _field_names(kind) else ()
         factories = _factories(kind)
-        names = tuple((f"new_{name}", self.read(make, name, False)) for name, make in factories.items())
+        names = tuple(
+            (f"new_{name}", self.read(make, name, False)) for name, make in factories.items()
+        )
         defaults = tuple(
-            (each.name, self.read(None if each.name in factories else each.default, each.name, False))
+            (
+                each.name,
+                self.read(None if each.name in factories else each.default, each.name, False),
+            )
             for each in parameters
             if each.default is not each.empty
         )
@@ -235,7 +286,9 @@ _MISSING = object()
 
 
 def _is_users(function: object) -> bool:
-    return isinstance(function, FunctionType) and not _is_library(function.__globals__.get("__name__"))
+    return isinstance(function, FunctionType) and not _is_library(
+        function.__globals__.get("__name__")
+    )
 
 
 def _field_names(kind: type) -> tuple[str, ...]:
@@ -246,7 +299,11 @@ def _field_names(kind: type) -> tuple[str, ...]:
 
 def _factories(kind: type) -> dict[str, Any]:
     fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
-    return {each.name: each.default_factory for each in fields if each.default_factory is not dataclasses.MISSING}
+    return {
+        each.name: each.default_factory
+        for each in fields
+        if each.default_factory is not dataclasses.MISSING
+    }
 
 
 @functools.lru_cache
@@ -256,7 +313,9 @@ def _generated_init(kind: type) -> Source | None:
     if isinstance(own, FunctionType) and not own.__code__.co_filename.startswith("<string"):
         return None
     parameters = inspect.signature(kind).parameters.values() if _field_names(kind) else ()
-    formals = "".join(f", {each.name}{'=...' * (each.default is not each.empty)}" for each in parameters)
+    formals = "".join(
+        f", {each.name}{'=...' * (each.default is not each.empty)}" for each in parameters
+    )
     lines = [f"def {kind.__name__}(self{formals}):", "    pass"]
     lines += [f"    self.{each.name} = {each.name}" for each in parameters]
     given = [each.name for each in parameters]

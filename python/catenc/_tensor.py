@@ -136,12 +136,16 @@ _OPERATORS = {
 }  # fmt: skip
 
 
-def _call_library(path: str | None, method: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+def _call_library(
+    path: str | None, method: str, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Any:
     if path is None:
         raise TypeError("catenc does not have this function, so it cannot take a traced tensor")
     _begin(path)
     named = {name: operand(each) for name, each in kwargs.items()}
-    return wrap(_core.call_library(path, "" if method == "__call__" else method, operand(args), named))
+    return wrap(
+        _core.call_library(path, "" if method == "__call__" else method, operand(args), named)
+    )
 
 
 def _unary(symbol: str) -> Callable[[Tensor], Tensor]:
@@ -197,7 +201,9 @@ class Tensor(_TensorMethods):
     def __array_ufunc__(self, ufunc: Any, method: str, *args: Any, **kwargs: Any) -> Any:
         if "out" in kwargs:
             if not isinstance(kwargs["out"][0], Tensor):
-                raise TypeError("a NumPy array cannot hold a traced value; write x = x + y, not x += y")
+                raise TypeError(
+                    "a NumPy array cannot hold a traced value; write x = x + y, not x += y"
+                )
             (kwargs["out"],) = kwargs["out"]
         if ufunc.__name__ in _OPERATORS and method == "__call__" and not kwargs:
             return _operate(_core.binary, _OPERATORS[ufunc.__name__], *args)  # as `array + tensor`

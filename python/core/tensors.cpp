@@ -167,7 +167,9 @@ void bind_tensors(nb::module_& module) {
   nb::class_<Tensor>(module, "Tensor")
       .def("constant", constant)
       .def("describe", describe)
-      .def("is_same", front::is_same);
+      .def("is_same", [](const Tensor& a, nb::handle b) {
+        return nb::isinstance<Tensor>(b) && front::is_same(a, nb::cast<Tensor>(b));
+      });
   nb::class_<Builtin>(module, "Builtin")
       .def_prop_ro("name", &Builtin::name)
       .def_prop_ro("doc", &Builtin::doc)

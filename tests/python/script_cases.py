@@ -324,7 +324,16 @@ def finds_functions_under_any_alias(x, axis):
     def adder(a):
         return lambda b: a + b
 
-    return TRIPLE(x), HALF(x), root(2), la.norm(x), adder(1)(2), M.sum(axis), norm.cdf(x), special.expit(x)
+    return (
+        TRIPLE(x),
+        HALF(x),
+        root(2),
+        la.norm(x),
+        adder(1)(2),
+        M.sum(axis),
+        norm.cdf(x),
+        special.expit(x),
+    )
 
 
 @case((X, 2.5))
@@ -363,7 +372,11 @@ def masked_reductions(x, y):
     fourth = np.sort(s)[1], np.cumsum(s).max(), np.diff(s).max(), s[s > 0].mean(), s @ y[y > 0]
     rows = M[M[:, 0] > 0]
     fifth = rows.mean(0), rows.sum(axis=1).max(), rows[:, 1].mean(), M[M > 0].mean(), K[K > 1].sum()
-    counts = np.histogram(s, 3)[0], np.bincount(K[y > 0], minlength=6), np.average(s, weights=y[y > 0])
+    counts = (
+        np.histogram(s, 3)[0],
+        np.bincount(K[y > 0], minlength=6),
+        np.average(s, weights=y[y > 0]),
+    )
     return first, second, third, fourth, fifth, counts
 
 

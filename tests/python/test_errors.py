@@ -36,7 +36,7 @@ IN_A_TRACE: list[Case] = [
     (lambda x, n: ct.check(n > 5, "n is too small"), ct.Error, "n is too small"),
 ]
 
-same = ct.jit(lambda x: x)
+same: ct.Program = ct.jit(lambda x: x)
 text = ct.compile("def main(n, scale=1): return scale * rand(n)")
 unchecked: Any = ct
 

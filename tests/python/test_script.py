@@ -15,7 +15,9 @@ from support import SOURCE, assert_same, command, language, python
 
 import catenc as ct
 
-CASES = runpy.run_path(str(SOURCE / "examples/numpy_programs.py"))["CASES"] + tutorial_programs.CASES
+CASES = (
+    runpy.run_path(str(SOURCE / "examples/numpy_programs.py"))["CASES"] + tutorial_programs.CASES
+)
 DEPEND_ON_DATA = {"percolation": "has no bound", "stop_loss_premium": "size cannot depend"}
 SCALE = 2.0
 WEIGHTS = np.array([1.0, 2.0])
@@ -132,7 +134,13 @@ def test_the_types_are_numpys_unless_the_option_says_f32():
     def made(rng):
         return rng.random(2), np.zeros(2), rng.integers(5, size=2), np.array([0.5]), rng.random()
 
-    assert [each.dtype for each in ct.script(made)(ct.Generator(0))] == ["f8", "f8", "i8", "f8", "f8"]
+    assert [each.dtype for each in ct.script(made)(ct.Generator(0))] == [
+        "f8",
+        "f8",
+        "i8",
+        "f8",
+        "f8",
+    ]
     narrow = ct.script(made, float="f32")(ct.Generator(0))
     assert [each.dtype for each in narrow] == ["f4", "f4", "i8", "f4", "f4"]
     assert type(narrow[-1]) is np.float32
@@ -296,8 +304,16 @@ def module_of(folder, text):
         ("return (x[x > 1] + x[x < 2]).sum()", 1, "different masks"),
         ("y = []\nfor _ in x:\n    x += 1\n    y.append(x)\nreturn y", 3, r"x.copy\(\)"),
         ("y = [[0] for _ in x]\ny[0].append(1)\nreturn y", 2, "an item of a list"),
-        ("y = [1]\nfor i in range(len(x)):\n    y.append(i)\nfor v in y:\n    y.append(v)", 4, "no bound"),
-        ("k = len(x)\nfor _ in x:\n    k = (6364136223846793005 * k + 1) % 7\nreturn k", 3, "not fit"),
+        (
+            "y = [1]\nfor i in range(len(x)):\n    y.append(i)\nfor v in y:\n    y.append(v)",
+            4,
+            "no bound",
+        ),
+        (
+            "k = len(x)\nfor _ in x:\n    k = (6364136223846793005 * k + 1) % 7\nreturn k",
+            3,
+            "not fit",
+        ),
         ("return sum(i**5 for i in range(1000 * len(x)))", 1, "not fit"),
         ("return e * x", 1, "unknown name 'e'"),
         ("return x[7]", 1, "index 7 is out of range"),

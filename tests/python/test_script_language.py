@@ -1,9 +1,10 @@
 """`ct.script` gives what Python and NumPy do, for functions that draw nothing."""
 
-import catenc as ct
 import numpy as np
 import pytest
 from script_cases import CASES
+
+import catenc as ct
 
 
 def assert_same(actual, expected):

@@ -1,7 +1,7 @@
 """Twenty Monte Carlo programs in the styles of tutorials and course notes, all model-written."""
 
 # They are left as they were written.
-# ruff: noqa: B007, B905, E741, UP006, UP035, UP045, RUF059
+# ruff: noqa: B007, B905, E741, UP006, UP035, UP045
 import math
 from dataclasses import dataclass
 from typing import Optional, Tuple
@@ -21,6 +21,7 @@ except ImportError:
 
 
 # ---- Introductory probability ----
+
 
 def birthday(num_people, num_trials=10000):
     np.random.seed(42)
@@ -48,6 +49,7 @@ def monty_hall(n_games, switch=True):
 
 # ---- Calculus: integration by sampling ----
 
+
 def mc_integrate(func, a, b, n):
     x = a + (b - a) * np.random.rand(n)
     y = func(x)
@@ -62,9 +64,7 @@ def damped_sine_integral(n=10**5):
 # ---- Stochastic processes ----
 
 SUNNY, CLOUDY, RAINY = 0, 1, 2
-TRANSITIONS = np.array([[0.7, 0.2, 0.1],
-                        [0.3, 0.4, 0.3],
-                        [0.2, 0.3, 0.5]])
+TRANSITIONS = np.array([[0.7, 0.2, 0.1], [0.3, 0.4, 0.3], [0.2, 0.3, 0.5]])
 
 
 def weather_chain(rng, days, start=SUNNY):
@@ -129,6 +129,7 @@ def percolation(rng, size, p, trials):
 
 # ---- Quantum mechanics ----
 
+
 def hydrogen_vmc(alpha, n_walkers=1000, n_steps=400, delta=1.2, seed=2024):
     """Variational energy (Hartree) of hydrogen for the trial function exp(-alpha r)."""
     rs = np.random.RandomState(seed)
@@ -144,10 +145,11 @@ def hydrogen_vmc(alpha, n_walkers=1000, n_steps=400, delta=1.2, seed=2024):
         r[accept] = r_trial[accept]
         n_accepted += accept.sum()
         energies[step] = np.mean(-0.5 * alpha**2 + (alpha - 1) / r)
-    return energies[n_steps // 4:].mean(), n_accepted / (n_steps * n_walkers)
+    return energies[n_steps // 4 :].mean(), n_accepted / (n_steps * n_walkers)
 
 
 # ---- Nuclear engineering, as a Numba user writes it ----
+
 
 @njit
 def track_neutron(thickness, sigma_t, albedo):
@@ -177,8 +179,18 @@ def slab_shielding(n, thickness, sigma_s, sigma_a):
 
 # ---- Derivatives pricing ----
 
-def asian_call(S0: float, K: float, T: float, r: float, sigma: float, *, n_fixings: int = 12,
-               n_paths: int = 100_000, seed: Optional[int] = None) -> Tuple[float, float]:
+
+def asian_call(
+    S0: float,
+    K: float,
+    T: float,
+    r: float,
+    sigma: float,
+    *,
+    n_fixings: int = 12,
+    n_paths: int = 100_000,
+    seed: Optional[int] = None,
+) -> Tuple[float, float]:
     """Price a geometric-average Asian call with antithetic variates.
 
     Returns
@@ -200,6 +212,7 @@ def asian_call(S0: float, K: float, T: float, r: float, sigma: float, *, n_fixin
 
 
 # ---- Credit risk ----
+
 
 @dataclass
 class LoanBook:
@@ -246,8 +259,9 @@ REACTION_TIMES = [312, 287, 355, 298, 402, 331, 276, 344, 319, 468, 305, 290, 32
 def bootstrap_se(data, statistic=np.mean, n_boot=5000, alpha=0.05):
     """Bootstrap standard error and percentile interval of a statistic."""
     data = np.asarray(data)
-    replicates = np.array([statistic(np.random.choice(data, size=len(data), replace=True))
-                           for _ in range(n_boot)])
+    replicates = np.array(
+        [statistic(np.random.choice(data, size=len(data), replace=True)) for _ in range(n_boot)]
+    )
     lower, upper = np.percentile(replicates, [100 * alpha / 2, 100 * (1 - alpha / 2)])
     return np.std(replicates), lower, upper
 
@@ -265,6 +279,7 @@ def permutation_test(rng, treated, control, reps=8000):
 
 
 # ---- Bayesian statistics ----
+
 
 def posterior_rate(rng, counts, n_iter=8000, burn_in=500, step=1.2):
     """Random-walk Metropolis for a Poisson rate with a Gamma(2, 1) prior."""
@@ -290,6 +305,7 @@ def posterior_rate(rng, counts, n_iter=8000, burn_in=500, step=1.2):
 
 # ---- Econometrics ----
 
+
 def omitted_variable_bias(rng, n_obs, n_reps, rho=0.6):
     """Mean OLS slope on schooling when ability is left out of the wage equation."""
     beta = np.array([1.0, 0.5, 0.8])
@@ -304,6 +320,7 @@ def omitted_variable_bias(rng, n_obs, n_reps, rho=0.6):
 
 
 # ---- Epidemiology ----
+
 
 def gillespie_sir(rng, N, I0, beta, gamma):
     S, I, R = N - I0, I0, 0
@@ -331,6 +348,7 @@ def outbreak_size(rng, runs, N=60, I0=2, beta=0.4, gamma=0.2):
 
 # ---- Population genetics ----
 
+
 def wright_fisher(pop_size, p0, replicates, max_generations=5000, seed=None):
     """Probability that a neutral allele fixes, and the mean time to fixation or loss."""
     rng = np.random.default_rng(seed)
@@ -349,6 +367,7 @@ def wright_fisher(pop_size, p0, replicates, max_generations=5000, seed=None):
 
 # ---- Digital communications ----
 
+
 def qpsk_rayleigh_ber(EbN0_dB, num_symbols):
     bits = np.random.randint(0, 2, (num_symbols, 2))
     s = ((1 - 2 * bits[:, 0]) + 1j * (1 - 2 * bits[:, 1])) / np.sqrt(2)
@@ -363,6 +382,7 @@ def qpsk_rayleigh_ber(EbN0_dB, num_symbols):
 
 # ---- Robotics ----
 
+
 def systematic_resample(weights, rng):
     n = len(weights)
     cumulative = np.cumsum(weights)
@@ -370,8 +390,14 @@ def systematic_resample(weights, rng):
     return np.searchsorted(cumulative, (np.arange(n) + rng.random()) / n)
 
 
-def particle_filter(rng: np.random.Generator, commands: np.ndarray, readings: np.ndarray,
-                    n_particles: int = 20000, motion_sd: float = 0.3, sensor_sd: float = 0.5):
+def particle_filter(
+    rng: np.random.Generator,
+    commands: np.ndarray,
+    readings: np.ndarray,
+    n_particles: int = 20000,
+    motion_sd: float = 0.3,
+    sensor_sd: float = 0.5,
+):
     """Track a robot along a corridor; returns its last position and the whole track."""
     assert len(commands) == len(readings), "need one reading per command"
     particles = rng.normal(0.0, 1.0, n_particles)
@@ -389,6 +415,7 @@ def particle_filter(rng: np.random.Generator, commands: np.ndarray, readings: np
 
 
 # ---- Machine learning ----
+
 
 class BernoulliBandit:
     def __init__(self, logits, rng):
@@ -432,11 +459,19 @@ CASES = [
     # closed form: alpha^2 / 2 - alpha
     (hydrogen_vmc, {"alpha": 0.8}, -0.48, 0.0045),
     # independent NumPy run of 20 million neutrons
-    (slab_shielding, {"n": 40_000, "thickness": 2.0, "sigma_s": 0.8, "sigma_a": 0.2},
-     0.285972, 0.011),
+    (
+        slab_shielding,
+        {"n": 40_000, "thickness": 2.0, "sigma_s": 0.8, "sigma_a": 0.2},
+        0.285972,
+        0.011,
+    ),
     # closed form: the geometric average is lognormal
-    (asian_call, {"S0": 100.0, "K": 100.0, "T": 1.0, "r": 0.05, "sigma": 0.2, "seed": 7},
-     5.9402, 0.091),
+    (
+        asian_call,
+        {"S0": 100.0, "K": 100.0, "T": 1.0, "r": 0.05, "sigma": 0.2, "seed": 7},
+        5.9402,
+        0.091,
+    ),
     # closed form: binomial mixture, integrated over the market factor by quadrature
     (tranche_loss, {"n_scenarios": 15_000}, 0.0960792, 0.01),
     # closed form: Poisson mixture of gamma stop-loss premiums
@@ -444,9 +479,15 @@ CASES = [
     # closed form: std(data) / sqrt(n)
     (bootstrap_se, {"data": REACTION_TIMES}, 12.7687, 0.66),
     # exact: enumeration of all 6435 splits
-    (permutation_test, {"treated": np.array([24.1, 27.3, 22.8, 29.5, 26.0, 25.2, 28.4]),
-                        "control": np.array([23.0, 25.9, 21.7, 24.8, 26.6, 22.3, 24.0, 25.5])},
-     0.0929293, 0.016),
+    (
+        permutation_test,
+        {
+            "treated": np.array([24.1, 27.3, 22.8, 29.5, 26.0, 25.2, 28.4]),
+            "control": np.array([23.0, 25.9, 21.7, 24.8, 26.6, 22.3, 24.0, 25.5]),
+        },
+        0.0929293,
+        0.016,
+    ),
     # closed form: the posterior is Gamma(42, 11)
     (posterior_rate, {"counts": np.array([3, 5, 2, 4, 6, 3, 4, 7, 1, 5])}, 42 / 11, 0.07),
     # closed form: 0.5 + 0.8 rho
@@ -458,9 +499,15 @@ CASES = [
     # closed form: (1 - sqrt(g / (1 + g))) / 2 with g = 10
     (qpsk_rayleigh_ber, {"EbN0_dB": 10, "num_symbols": 300_000}, 0.0232687, 0.0011),
     # closed form: the Kalman filter
-    (particle_filter, {"commands": np.ones(10),
-                       "readings": np.array([1.3, 1.8, 3.4, 4.1, 4.7, 6.2, 7.5, 8.1, 8.8, 10.3])},
-     10.1418, 0.015),
+    (
+        particle_filter,
+        {
+            "commands": np.ones(10),
+            "readings": np.array([1.3, 1.8, 3.4, 4.1, 4.7, 6.2, 7.5, 8.1, 8.8, 10.3]),
+        },
+        10.1418,
+        0.015,
+    ),
     # independent NumPy run of 200,000 episodes
     (thompson_sampling, {}, 0.601886, 0.032),
 ]

@@ -141,7 +141,9 @@ def _script(function: Any, arguments: dict[str, Any], exact: float, tolerance: f
     """The tolerance is about five deviations. The first argument is the size."""
     name, (unit, size), *rest = function.__name__, *arguments.items()
     seeds = "default_rng(0)" in getsource(function)
-    return Workload(f"`{name}`", name, size, unit, exact, tolerance / 5, {}, dict(rest), None, function, seeds)
+    return Workload(
+        f"`{name}`", name, size, unit, exact, tolerance / 5, {}, dict(rest), None, function, seeds
+    )
 
 
 _CASES = runpy.run_path(str(EXAMPLE_FOLDER / "numpy_programs.py"))["CASES"]

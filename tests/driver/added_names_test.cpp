@@ -1,0 +1,31 @@
+// What the C++ interface has gained since the first release.
+#include <catenc/catenc.h>
+
+#include "support/catch.h"
+
+namespace a_users_own {
+
+// As a program could have had before catenc did.
+catenc::Tensor square(catenc::Tensor x) { return x * x + 1; }
+
+TEST_CASE("a program's own function may have the name of a later one") {
+  const auto both =
+      catenc::jit([](catenc::Tensor x) { return std::pair(square(x), catenc::square(x)); });
+  const auto [own, catencs] = both(3);
+  CHECK(own.item<int>() == 10);
+  CHECK(catencs.item<int>() == 9);
+}
+
+TEST_CASE("C++ writes through a mask, and takes the default float from its options") {
+  const auto capped = [] {
+    const catenc::Tensor x = catenc::linspace(0, 3, 4);
+    x.set({x > 1}, 0.1);
+    return x;
+  };
+  const catenc::Array wide = catenc::jit(capped, {.real = catenc::DType::F64})();
+  CHECK(wide.to_vector<double>() == std::vector{0, 1, 0.1, 0.1});
+  CHECK(catenc::jit(capped)().dtype() == catenc::DType::F32);
+  CHECK_THROWS_AS(catenc::jit(capped, {.real = catenc::DType::I32}), catenc::Error);
+}
+
+}  // namespace a_users_own
