@@ -7,7 +7,22 @@ _MODULES = {
     "builtins": "python",
     **{
         name: name
-        for name in ["numpy", "numpy.linalg", "numpy.random", "math", "scipy.special", "scipy.linalg", "scipy.stats", "random", "statistics", "copy", "itertools", "numba", "catenc", "catenc.jax"]
+        for name in [
+            "numpy",
+            "numpy.linalg",
+            "numpy.random",
+            "math",
+            "scipy.special",
+            "scipy.linalg",
+            "scipy.stats",
+            "random",
+            "statistics",
+            "copy",
+            "itertools",
+            "numba",
+            "catenc",
+            "catenc.jax",
+        ]
     },
 }
 

@@ -1,5 +1,7 @@
 """Functions that draw nothing, so that Python and NumPy give what `ct.script` must."""
 
+# mypy: ignore-errors
+
 import copy
 import functools
 import itertools

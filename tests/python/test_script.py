@@ -1,5 +1,7 @@
 """How a script finds its functions and its generator, and what it refuses."""
 
+# mypy: ignore-errors
+
 import importlib.util
 import math
 import pickle

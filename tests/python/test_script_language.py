@@ -1,5 +1,7 @@
 """`ct.script` gives what Python and NumPy do, for functions that draw nothing."""
 
+# mypy: ignore-errors
+
 import numpy as np
 import pytest
 from script_cases import CASES

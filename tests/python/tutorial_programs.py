@@ -1,5 +1,6 @@
 """Twenty Monte Carlo programs in the styles of tutorials and course notes, all model-written."""
 
+# mypy: ignore-errors
 # They are left as they were written.
 # ruff: noqa: B007, B905, E741, UP006, UP035, UP045
 import math
