@@ -238,7 +238,7 @@ void Callable::run(Generator& generator, std::span<const Argument> arguments,
   if (options_.progress) call.progress = std::cref(options_.progress);
   const std::uint64_t counter = variant->executable(call);
   destination.finish();
-  if (options_.progress) options_.progress(1);  // while it can still leave the generator as it was
+  if (reports_end_) options_.progress(1);  // while it can still leave the generator as it was
   if (variant->draws) state.counter.store(counter, std::memory_order_release);
 } catch (const std::bad_alloc&) {
   throw Error("not enough memory to compile or run the program");

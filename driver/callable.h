@@ -43,6 +43,9 @@ class Callable {
   // the trace cannot follow to one of them is no error.
   void discard_arguments() { reads_arguments_ = false; }
 
+  // From now on the options' `progress` is also given 1 at the end of every call, however short.
+  void report_end() { reports_end_ = true; }
+
   // The program for a call with these arguments, in a graph of its own.
   [[nodiscard]] aasm::Program trace(const Binding& binding, const Generator& generator) const;
 
@@ -84,6 +87,7 @@ class Callable {
   Options options_;
   PipelineOptions pipeline_;
   bool reads_arguments_ = true;
+  bool reports_end_ = false;
   mutable runtime::Lock compiling_;
   std::atomic<const Variant*> variants_ = nullptr;  // a list that only grows, read without a lock
 };

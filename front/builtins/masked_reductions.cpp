@@ -375,7 +375,8 @@ bool draws_for_each(const MaskedCall& call) {
 Object call_on_selections(const Builtin& builtin, const Objects& operands,
                           const Operation& operation) {
   // Python's own functions tell a list from an array, and call NumPy's where they can.
-  if (std::ranges::none_of(operands, holds_selection) || builtin.name().starts_with("python."))
+  if (std::ranges::none_of(operands, holds_selection) || builtin.name().starts_with("python.") ||
+      (builtin.name() == "len" && operands[0].get<List>()))
     return operation(operands);
   const MaskedCall call(builtin, operands, operation);
   if (builtin.role() == Role::Elementwise ||

@@ -54,12 +54,6 @@ Tensor python_round(const Given& x, const Given& ndigits) {
   return as<Tensor>(x.item(call_builtin("np.round", {x.object, ndigits.object})));
 }
 
-Object python_len(const Given& x) {
-  if (const auto* list = x.object.get<List>()) return list->length;
-  if (const auto* items = x.object.get<Iterable>()) return items->count;
-  return call_builtin("len", {x.object});
-}
-
 // NumPy's function along the first axis.
 Object along_items(std::string_view function, const Given& x) {
   if (holds_sequences(x.object))
@@ -223,7 +217,7 @@ Object python_zip(const Given& given) {
 Object checked_zip(const Given& given, bool strict) {
   const Objects& all = variadic(given);
   const auto length = [&](const Object& x) {
-    return as<Tensor>(given.item(python_len(given.item(x))));
+    return as<Tensor>(given.item(call_builtin("len", {x})));
   };
   for (std::size_t k = 1; strict && k < all.size(); ++k) {
     require(length(all[k]) == length(all[0]), "zip is strict, but was given {} items and {}",
@@ -329,7 +323,6 @@ std::vector<Builtin> python_functions() {
     {"python.isinstance(obj, classinfo)", python_isinstance, "For int, float, list, tuple and np.ndarray."},
     {"python.pow(base, exp)", catenc::pow, "base ** exp."},
     {"python.divmod(a, b)", +[](Tensor a, Tensor b) { return Tensors{floor_divide(a, b), a % b}; }, "(a // b, a % b)."},
-    {"python.len(x)", python_len, "The number of items."},
     {"python.sum(iterable, start=0)", python_sum, "The sum of the items, and so along the first axis."},
     {"math.prod(iterable)", +[](const Given& x) { return unwrapped_total("prod", x); }, "The product of the items."},
     {"python.min(*args, key=None)", python_extreme<false>, "The least of several numbers, or of one list's items."},
@@ -344,7 +337,7 @@ std::vector<Builtin> python_functions() {
     {"python.enumerate(iterable, start=0)", python_enumerate, "Each item's number, and the item."},
     {"python.zip(*iterables, strict=False)", checked_zip, "An item of each at a time."},
     {"python.print(*values)", python_print, "Nothing, with a remark."},
-    {"python.abs", "abs"}, {"python.any", "any"}, {"python.all", "all"},
+    {"python.len", "len"}, {"python.abs", "abs"}, {"python.any", "any"}, {"python.all", "all"},
     {"list.copy(x)", +[](const Given& x) { return new_list(x.object); }, "A new list."},
     {"list.count(x, value)", list_count, "How many items equal the value."},
     {"list.index(x, value)", list_index, "The place of the first that does."},

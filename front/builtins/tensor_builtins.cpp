@@ -27,6 +27,8 @@ Tensor clip_sides(Tensor x, const optional<Tensor>& lo, const optional<Tensor>& 
 
 Tensor length(const Given& x) {
   if (const auto* tuple = x.object.get<Tuple>()) return tuple->items().size();
+  if (const auto* list = x.object.get<List>()) return list->length;
+  if (const auto* items = x.object.get<Iterable>()) return items->count;
   if (const auto* dict = x.object.get<Dict>()) return dict->keys.items().size();
   const Tensor* tensor = x.object.get<Tensor>();
   if (!tensor || tensor->ndim() == 0) x.refuse("a tuple or a tensor with an axis");

@@ -110,7 +110,7 @@ Tensor Evaluator::truth_of(const Object& value) const {
   if (!unit().is_python) return scalar_truth(as<Tensor>({value, "a condition"}));
   if (const auto* text = value.get<std::string>()) return !text->empty();
   if (is_sequence(value) || value.get<Dict>())
-    return std::get<Tensor>(call_builtin("python.len", {value})) > 0;
+    return std::get<Tensor>(call_builtin("len", {value})) > 0;
   if (value.get<Function>() || value.get<Library>()) return true;
   const auto x = as<Tensor>({value, "a condition"});
   return scalar_truth(x.ndim() > 0 && std::ranges::all_of(shape_of(x), is_unit) ? reshape(x, {})

@@ -3,32 +3,13 @@
 import sys
 
 # By their paths in front/builtins/libraries.cpp.
-_MODULES = {
-    "builtins": "python",
-    **{
-        name: name
-        for name in [
-            "numpy",
-            "numpy.linalg",
-            "numpy.random",
-            "math",
-            "scipy.special",
-            "scipy.linalg",
-            "scipy.stats",
-            "random",
-            "statistics",
-            "copy",
-            "itertools",
-            "numba",
-            "catenc",
-            "catenc.jax",
-        ]
-    },
-}
+_NUMERICAL = "numpy numpy.linalg numpy.random scipy.special scipy.linalg scipy.stats numba"
+_OTHERS = "math random statistics copy itertools catenc catenc.jax"
+_MODULES = {"builtins": "python"} | {name: name for name in f"{_NUMERICAL} {_OTHERS}".split()}
 
 
 def library_path(value: object) -> str | None:
-    """ "numpy.exp" for `np.exp`, under whatever name it was imported."""
+    """Such as "numpy.exp", under whatever name it was imported."""
     name = getattr(value, "__name__", None) or getattr(value, "name", None)
     if isinstance(name, str):
         for module, path in _MODULES.items():

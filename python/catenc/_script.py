@@ -154,7 +154,7 @@ class Script(Program):
         kwargs: dict[str, Any],
         use: Callable[[Function, list[Any]], Result],
     ) -> Result:
-        """An integer may have to be a constant, as an axis does. If so, small ones are compiled in."""
+        """If an integer has to be a constant, as an axis does, the small ones are compiled in."""
         variant = self._variant(call)
         variant.was_refused = False
         try:
@@ -207,7 +207,7 @@ def script(function: Decorated, /, **options: Unpack[Options]) -> Scripted[Decor
 @overload
 def script(**options: Unpack[Options]) -> Callable[[Decorated], Scripted[Decorated]]: ...
 def script(function: Callable[..., Any] | None = None, /, **options: Unpack[Options]) -> Any:
-    """Compiles a function that uses NumPy, from its source; use it as `@script` or `@script(threads=1)`.
+    """Compiles a function that uses NumPy; use it as `@script` or `@script(threads=1)`.
 
     Its `for`, `if` and `while` are compiled as control flow. The values that it draws are catenc's,
     and not the ones that NumPy would give. It is compiled again if a global that it uses changes.

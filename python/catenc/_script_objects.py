@@ -63,7 +63,7 @@ def trace(call: CallDescription, values: Sequence[Any]) -> tuple[Any, list[Tenso
 
 
 def _outline(result: Any, tensors: list[Tensor]) -> Any:
-    """The result with 0 for each tensor. A dict or an object is its "class", "keys" and "values"."""
+    """The result with 0 for each tensor. A dict or an object is its class, keys and values."""
     if isinstance(result, _core.Tensor):
         tensors.append(Tensor(result))
         return 0
@@ -91,7 +91,7 @@ def filled(outline: Any, leaves: Iterator[Any], classes: Classes) -> Any:
         return fields
     kind: Any = classes[outline["class"]]
     if issubclass(kind, tuple):
-        return kind(*[fields[name] for name in kind._fields])  # type: ignore[attr-defined]
+        return kind(*[fields[name] for name in kind._fields])
     instance = object.__new__(kind)
     for name, value in fields.items():
         object.__setattr__(instance, name, value)

@@ -73,7 +73,7 @@ def _definitions(text: str) -> dict[tuple[int, str], list[_Definition]]:
     tree = _compiled(text, ast.PyCF_ONLY_AST)
     for node in ast.walk(tree) if tree else ():
         if isinstance(node, ast.FunctionDef):
-            first = min(each.lineno for each in (node, *node.decorator_list))
+            first = min([node.lineno, *(each.lineno for each in node.decorator_list)])
             found.setdefault((first, node.name), []).append(node)
         elif isinstance(node, ast.Lambda):
             found.setdefault((node.lineno, "<lambda>"), []).append(node)

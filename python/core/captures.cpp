@@ -121,6 +121,7 @@ const Closures::Closure& Closures::add(Kind kind, Captures::Found& found, const 
   auto module = std::make_unique<ClosureModule>(std::move(found.program), found.options);
   closures_.push_back({std::move(kind), found.options, std::move(found.arrays),
                        std::make_shared<driver::Callable>(std::move(module), options)});
+  closures_.back().callable->report_end();
   return closures_.back();
 }
 

@@ -75,8 +75,14 @@ Options make_options(Backend backend, int threads, std::string cpu, bool fold, b
   return options;
 }
 
+Program reporting_end(std::shared_ptr<Callable> callable) {
+  callable->report_end();
+  return {std::move(callable)};
+}
+
 Program from_function(std::vector<std::string> names, const Options& options) {
-  return {std::make_shared<Callable>(std::make_unique<FunctionModule>(std::move(names)), options)};
+  return reporting_end(
+      std::make_shared<Callable>(std::make_unique<FunctionModule>(std::move(names)), options));
 }
 
 Program from_text(const nb::bytes& name, const nb::bytes& text, Syntax syntax,
@@ -84,7 +90,7 @@ Program from_text(const nb::bytes& name, const nb::bytes& text, Syntax syntax,
   std::string called = name.c_str();
   std::string source(text.c_str(), text.size());
   const WithoutGil unlocked;
-  return {driver::read_text(std::move(called), std::move(source), syntax, options)};
+  return reporting_end(driver::read_text(std::move(called), std::move(source), syntax, options));
 }
 
 nb::tuple read_file(const nb::bytes& path) {

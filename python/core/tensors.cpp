@@ -60,9 +60,14 @@ nb::object call(const Builtin& builtin, const nb::tuple& positional, const nb::d
   try {
     return to_python(builtin(actuals));
   } catch (const Error& error) {
-    // Python reports a call that does not match its signature as a TypeError.
+    // Python reports a call that does not match its signature, or names no type, as a TypeError.
     try {
-      front::match(builtin.signature(), actuals);
+      const auto slots = front::match(builtin.signature(), actuals);
+      for (std::size_t k = 0; k < slots.size(); ++k) {
+        if (builtin.signature().parameters[k].name == "dtype" && slots[k] &&
+            slots[k]->get<std::string>())
+          front::as<DType>({*slots[k], builtin.name()});
+      }
     } catch (const Error&) {
       throw nb::type_error(error.what());
     }

@@ -23,7 +23,7 @@ TEST_CASE("C++ writes through a mask, and takes the default float from its optio
     return x;
   };
   const catenc::Array wide = catenc::jit(capped, {.real = catenc::DType::F64})();
-  CHECK(wide.to_vector<double>() == std::vector{0, 1, 0.1, 0.1});
+  CHECK(wide.to_vector<double>() == std::vector{0.0, 1.0, 0.1, 0.1});
   CHECK(catenc::jit(capped)().dtype() == catenc::DType::F32);
   CHECK_THROWS_AS(catenc::jit(capped, {.real = catenc::DType::I32}), catenc::Error);
 }

@@ -42,9 +42,9 @@ TEST_CASE("the shared library exports the public API and nothing else") {
   const Shell shell;
   CHECK_THAT(shell(R"(nm -DC --defined-only "$BUILD/libcatenc.so" | cut -c 20- | tee names)").out,
              has("catenc::compile(") && has("typeinfo for catenc::Error\n"));
-  // A class, a function, or a member of one of the two public namespaces.
+  // A class, a function, or a member of one of the public namespaces.
   const std::string is_public =
-      R"(^(typeinfo (name )?for )?catenc::(jax::|detail::)?([A-Z]|operator|\w+[[(]))";
+      R"(^(typeinfo (name )?for )?catenc::(jax::|added::|detail::)?([A-Z]|operator|\w+[[(]))";
   const Finished others = shell("grep -vE '" + is_public + "' names");
   CHECK(others.out + others.err == "");
 }

@@ -75,6 +75,8 @@ TEST_CASE("a program's own names mean what they did before built-ins took them")
 TEST_CASE("the plain language has masks and lists, with its own types") {
   CHECK(outcome_of("x = randn(9); x[x < 0] = 0; x, x[x > 0].sum()") ==
         outcome_of("x = maximum(randn(9), 0); x, sum(x)"));
+  CHECK(numbers_of("len([i for i in range(n)]), len([i for i in range(n) if i % 2])",
+                   {arg("n", 5)}) == std::vector{5.0, 2.0});
   CHECK(outcome_of("array([rand() for i in range(n)])", {arg("n", 5)}) ==
         outcome_of("x = zeros(n)\nfor i in range(n): x[i] = rand()\nx", {arg("n", 5)}));
 }

@@ -39,9 +39,9 @@ def test_every_public_name_is_declared() -> None:
 
 
 def test_a_built_in_has_its_signature_and_its_help() -> None:
-    assert str(inspect.signature(ct.rand)) == "(*size, dtype=catenc.f32)"
+    assert str(inspect.signature(ct.rand)) == "(*size, dtype=None)"
     assert str(inspect.signature(ct.Generator(0).random_)) == "(x, lo, hi=None)"
-    assert ct.Generator.gumbel.__doc__ == "Standard Gumbel."
+    assert str(ct.Generator.gumbel.__doc__).startswith("Standard Gumbel.")
 
 
 def test_the_extension_exports_only_its_entry_point() -> None:

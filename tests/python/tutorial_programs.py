@@ -2,7 +2,7 @@
 
 # mypy: ignore-errors
 # They are left as they were written.
-# ruff: noqa: B007, B905, E741, UP006, UP035, UP045
+# ruff: noqa: B007, B905, E741, UP006, UP035, UP045, RUF015
 import math
 from dataclasses import dataclass
 from typing import Optional, Tuple
