@@ -151,7 +151,7 @@ Object on_each_selected(const Objects& operands, const Operation& operation) {
   for (const Object& operand : operands) {
     if (is_selection(operand) || (!operand.get<Tensor>() && !is_sequence(operand))) continue;
     const Values shape = shape_of(as<Tensor>({operand, "an operand"}));
-    if (std::ssize(shape) > after && !is_unit(shape.rbegin()[after])) {
+    if (std::ssize(shape) > after && !at_most_one(shape.rbegin()[after])) {
       fail(
           fmt::format("cannot combine {} with x[mask], whose length depends on data; make it as "
                       "long as x, and select from it with the same mask",

@@ -40,7 +40,7 @@ void MaskedView::assign(const Tensor& value) const {
   if (value.ndim() <= after) return assign_in_place(value);
   const Tensor flat = reshape(mask, -1);
   Tensor rows = value;
-  if (!is_unit(shape_of(value).rbegin()[after])) {
+  if (!at_most_one(shape_of(value).rbegin()[after])) {
     const Tensor given = value.shape().rbegin()[after];
     require(sum(flat) == given,
             "cannot assign {} values to the {} places that a mask selects; to take each from its "

@@ -73,6 +73,7 @@ CASES = {
         np.diagonal(t), np.diagonal(t, -1, 2, 1), np.trace(s), np.trace(i, 1), np.trace(t, 0, -1, -2)
     """,
     "editing": """
+        np.append(np.asarray(i, np.int32), 2**40)
         np.append(v, 1), np.append(m, s, 0), np.append(m, i), np.delete(v, -2), np.delete(m, n, 1), np.delete(m, 0)
         np.insert(v, 0, 5), np.insert(v, 7, u), np.insert(m, -1, u, 1), np.insert(m, n, s[:2], 0), np.insert(i, 2, 1.5)
         np.insert(m, 1, 0, axis=1), np.insert(z, 0, u, 0), np.insert(t, 1, 2, -1)

@@ -62,6 +62,12 @@ Tensor one_position(const Given& position) {
   return *x;
 }
 
+// NumPy makes an array of a Python integer first, so it widens a narrower one.
+Tensor appended_to(Tensor x, Tensor values, optional<int> axis) {
+  if (values.dtype() == DType::I64) values = astype(values, DType::I64);
+  return concatenate({x, values}, axis);
+}
+
 Tensor inserted(const Given& array, const Given& position, Tensor values, optional<int> axis) {
   const Tensor x = array_or_same(array);
   Resized longer(x, axis);
@@ -233,7 +239,7 @@ std::vector<Builtin> numpy_editing() {
     {"np.fliplr(m)", +[](Tensor m) { return flip(m, 1); }, "`flip(m, 1)`."},
     {"ndarray.flatten(a, order='C')", +[](Tensor a, const Given& order) { return copy(ravel_in(a, order)); }, "As `ravel`, but always a copy."},
     {"np.dstack(tup)", depth_stack, "Joined along the third axis."},
-    {"np.append(arr, values, axis=None)", +[](Tensor a, Tensor b, optional<int> axis) { return concatenate({a, b}, axis); }, "The two joined; without an axis, flattened first."},
+    {"np.append(arr, values, axis=None)", appended_to, "The two joined; without an axis, flattened first."},
     {"np.insert(arr, obj, values, axis=None)", inserted, "A copy with the values before one position."},
     {"np.delete(arr, obj, axis=None)", deleted, "A copy without one position."},
     {"np.pad(array, pad_width, mode='constant', *, constant_values=0)", padded, "A copy with a border, by the mode 'constant', 'edge', 'wrap', 'reflect' or 'symmetric'."},
