@@ -29,7 +29,7 @@ struct Traced {
   std::vector<test::Data> arguments;
 };
 
-Traced trace(const std::string& text, Cipher cipher) {
+Traced trace(const std::string& text, const front::TraceOptions& tracing) {
   const auto module =
       front::read_language(std::make_shared<aasm::Source>(aasm::Source{"-e", text}));
   std::vector<aasm::Input> inputs;
@@ -46,7 +46,7 @@ Traced trace(const std::string& text, Cipher cipher) {
     inputs.push_back({parameter.name, type, true, {shape.at(0) == 1, shape.at(1) == 1}});
     arguments.push_back({elements, shape});
   }
-  return {module->trace(inputs, {cipher}), arguments};
+  return {module->trace(inputs, tracing), arguments};
 }
 
 struct Behaviour {
@@ -101,30 +101,31 @@ std::string difference(const Traced& traced, const Behaviour& expected, const Be
                      expected.outcome.counter);
 }
 
-std::string flags(const driver::PipelineOptions& way, Cipher cipher) {
+std::string flags(const driver::PipelineOptions& way, const front::TraceOptions& tracing) {
   constexpr std::array kNames{"llvm", "c", "interp", "cuda"};
-  return fmt::format("--generator {} --counter {} --backend {} --threads {}{}{}{}{}",
-                     aasm::info(cipher).name, kCounter,
+  return fmt::format("--generator {}{} --counter {} --backend {} --threads {}{}{}{}{}",
+                     aasm::info(tracing.cipher).name, tracing.real ? " --float f64" : "", kCounter,
                      kNames.at(static_cast<std::size_t>(way.backend)), way.threads,
                      way.fold ? "" : " --no-fold", way.cpu.empty() ? "" : " --cpu ", way.cpu,
                      way.machine ? ", on a cramped machine" : "");
 }
 
 // `begin` is told of each of the two runs before it starts.
-Verdict compare_here(const std::string& text, const driver::PipelineOptions& way, Cipher cipher,
+Verdict compare_here(const std::string& text, const driver::PipelineOptions& way,
+                     const front::TraceOptions& tracing,
                      const std::function<void(const std::string&)>& begin) {
   Traced traced;
   try {
-    traced = trace(text, cipher);
+    traced = trace(text, tracing);
   } catch (const Error& error) {
     return {Verdict::Refused, error.what()};
   }
   aasm::verify(traced.program);
   const driver::PipelineOptions reference{
       .backend = Backend::Interpreter, .fold = false, .threads = 1};
-  begin(flags(reference, cipher));
+  begin(flags(reference, tracing));
   const Behaviour expected = observe(traced, reference);
-  begin(flags(way, cipher));
+  begin(flags(way, tracing));
   const Behaviour actual = observe(traced, way);
   if (actual != expected) return {Verdict::Differed, difference(traced, expected, actual)};
   return {expected.error.empty() ? Verdict::Agreed : Verdict::FailedAlike, expected.error};
@@ -132,7 +133,7 @@ Verdict compare_here(const std::string& text, const driver::PipelineOptions& way
 
 // The child writes a line for each stage, then a NUL, the verdict's kind and its detail.
 [[noreturn]] void report(int pipe, const std::string& text, const driver::PipelineOptions& way,
-                         Cipher cipher) {
+                         const front::TraceOptions& tracing) {
   const auto send = [&](const std::string& bytes) {
     if (write(pipe, bytes.data(), bytes.size()) < 0) _exit(1);
   };
@@ -143,7 +144,7 @@ Verdict compare_here(const std::string& text, const driver::PipelineOptions& way
   Verdict verdict{Verdict::Differed};
   try {
     verdict =
-        compare_here(text, way, cipher, [&](const std::string& stage) { send("\n" + stage); });
+        compare_here(text, way, tracing, [&](const std::string& stage) { send("\n" + stage); });
   } catch (const std::exception& error) {
     verdict.detail = error.what();
   }
@@ -153,12 +154,22 @@ Verdict compare_here(const std::string& text, const driver::PipelineOptions& way
 
 }  // namespace
 
-Verdict compare(const std::string& text, const driver::PipelineOptions& way, Cipher cipher) {
+bool is_accepted(const std::string& text) {
+  try {
+    trace(text, {});
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+Verdict compare(const std::string& text, const driver::PipelineOptions& way,
+                const front::TraceOptions& tracing) {
   std::array<int, 2> ends{};
   if (pipe(ends.data()) != 0) throw std::runtime_error("cannot make a pipe");
   const pid_t child = fork();
   if (child < 0) throw std::runtime_error("cannot fork");
-  if (child == 0) report(ends[1], text, way, cipher);
+  if (child == 0) report(ends[1], text, way, tracing);
   close(ends[1]);
   std::string received = "\nthe front end";
   std::array<char, 4096> buffer{};

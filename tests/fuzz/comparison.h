@@ -4,6 +4,7 @@
 #include <string>
 
 #include "driver/pipeline.h"
+#include "front/module.h"
 
 namespace catenc::fuzz {
 
@@ -29,8 +30,11 @@ struct Verdict {
   std::string detail;
 };
 
+// Whether the front end takes it.
+bool is_accepted(const std::string& text);
+
 // Works in a child process, so that a crash is a verdict too.
 Verdict compare(const std::string& text, const driver::PipelineOptions& way,
-                Cipher cipher = Cipher::Threefry);
+                const front::TraceOptions& tracing = {});
 
 }  // namespace catenc::fuzz

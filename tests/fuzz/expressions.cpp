@@ -64,6 +64,8 @@ std::string ExpressionWriter::expression(DType type, const Shape& shape, int dep
   return choices_.part([&] {
     const std::size_t kind = choices_.below(12);
     if (kind < 2 || depth <= 0) return leaf(type, shape);
+    if (!draft_.is_released && choices_.one_in(6))
+      return fill(added_forms(), type, shape, depth - 1);
     if (kind == 5 && choices_.one_in(5)) return fill(costly_forms(), type, shape, depth - 1);
     if (kind < 6) return fill(operation_forms(), type, shape, depth - 1);
     if (kind < 8) return fill(foldable_forms(), type, shape, depth - 1);

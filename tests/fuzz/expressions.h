@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,11 @@ struct Draft {
   std::int64_t usual_size = 400;    // that few tensors exceed
   std::int64_t repeats = 1;         // how often a line of the current `block` runs
   int names = 0;
+  bool is_released = true;         // it keeps to Vocabulary::Released
+  bool is_python = false;          // it imports NumPy
+  bool is_in_loop = false;         // so it may `break`
+  std::optional<Variable> result;  // of the inner function that is being written
+  std::optional<Variable> list;    // that may grow here, with the type and shape of its items
 
   void line(const std::string& statement) { text += indent + statement + "\n"; }
   std::string define(DType type, const Shape& shape, const std::string& value);

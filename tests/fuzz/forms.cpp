@@ -6,9 +6,6 @@ namespace {
 using aasm::is_float;
 using aasm::is_integer;
 
-bool any(DType /*type*/) { return true; }
-bool is_bool(DType type) { return type == DType::Bool; }
-bool is_number(DType type) { return !is_bool(type); }
 bool is_logical(DType type) { return !is_float(type); }
 bool is_u32(DType type) { return type == DType::U32; }
 bool is_u64(DType type) { return type == DType::U64; }

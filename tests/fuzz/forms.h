@@ -24,10 +24,15 @@ struct Form {
   std::string_view text;
 };
 
+inline bool any(DType /*type*/) { return true; }
+inline bool is_bool(DType type) { return type == DType::Bool; }
+inline bool is_number(DType type) { return !is_bool(type); }
+
 std::span<const Form> leaf_forms();
 std::span<const Form> operation_forms();
 std::span<const Form> costly_forms();    // hundreds of operations each
 std::span<const Form> foldable_forms();  // shaped like the left sides of the fold rules
+std::span<const Form> added_forms();     // outside Vocabulary::Released
 
 // A literal that the type can hold.
 std::string awkward_literal(DType type, Choices& choices);

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <cctype>
 #include <utility>
 
+#include "compounds.h"
 #include "expressions.h"
 #include "idioms.h"
+#include "library_calls.h"
 #include "slice_writes.h"
 
 namespace catenc::fuzz {
@@ -16,11 +19,24 @@ using fmt::format;
 constexpr int kDepth = 3;
 constexpr int kMaxNesting = 2;
 
+// In a text that imports NumPy, these names would be Python's own.
+std::string with_numpys_names(std::string text) {
+  for (const std::string_view name : {"sum(", "min(", "max(", "round("}) {
+    for (auto at = text.find(name); at != text.npos; at = text.find(name, at + 4)) {
+      const char before = text[at - 1];
+      if (std::isalnum(before) == 0 && before != '_' && before != '.') text.insert(at, "np.");
+    }
+  }
+  return text.insert(text.find("def main"), "import numpy as np\nimport scipy\n");
+}
+
 class ProgramWriter {
  public:
   explicit ProgramWriter(Choices& choices) : choices_(choices), write_(choices, draft_) {}
 
-  std::string run(Size size) && {
+  std::string run(Size size, Vocabulary vocabulary) && {
+    draft_.is_released = vocabulary == Vocabulary::Released;
+    draft_.is_python = is_added(3);
     signature(size);
     choices_.part([&] { return choices_.one_in(2) ? set_piece() : new_variable(); });
     statements(0);
@@ -30,10 +46,13 @@ class ProgramWriter {
     }
     while (choices_.one_in(2)) results += ", " + choices_.pick(draft_.variables).name;
     draft_.line("return " + results);
-    return std::move(draft_.text);
+    return draft_.is_python ? with_numpys_names(draft_.text) : draft_.text;
   }
 
  private:
+  // Whether to write something that the release lacks.
+  bool is_added(std::size_t odds) { return !draft_.is_released && choices_.one_in(odds); }
+
   std::pair<int, int> sizes(Size size) {
     if (size == Size::Scalable) return {kScalableN, kScalableM};
     if (size == Size::Large && choices_.one_in(2)) {
@@ -82,6 +101,8 @@ class ProgramWriter {
   bool statement(int nesting) {
     const std::size_t kind = choices_.below(16);
     if (kind < 4 + 2 * static_cast<std::size_t>(nesting)) return false;
+    if (nesting == 0 && is_added(4)) return set_piece();
+    if (nesting > 0 && is_added(3) && write_exit_or_append(choices_, draft_)) return true;
     if (kind == 8 && nesting == 0) return set_piece();
     if (kind < 9) return new_variable();
     if (kind < 10) return assignment();
@@ -92,8 +113,12 @@ class ProgramWriter {
 
   // Several lines that belong together.
   bool set_piece() {
-    const auto names =
-        choices_.one_in(3) ? write_slices_in_loop(choices_, draft_) : write_idiom(choices_, draft_);
+    const auto body = [&] { statements(1); };
+    const auto names = is_added(4)          ? write_function(choices_, draft_, body)
+                       : is_added(4)        ? write_list_loop(choices_, draft_, body)
+                       : is_added(2)        ? write_library_calls(choices_, draft_)
+                       : choices_.one_in(3) ? write_slices_in_loop(choices_, draft_)
+                                            : write_idiom(choices_, draft_);
     shown_.insert(shown_.end(), names.begin(), names.end());
     return true;
   }
@@ -128,6 +153,10 @@ class ProgramWriter {
 
   bool mutation() {
     auto [target, type, shape] = writable();
+    if (!shape.empty() && is_added(3)) {
+      write_masked(choices_, draft_, {target, type, shape});
+      return true;
+    }
     bool is_view = true;
     if (!shape.empty()) {
       const std::size_t axis = choices_.below(shape.size());
@@ -188,7 +217,8 @@ class ProgramWriter {
       case 0:
       case 1:
       case 2:
-        draft_.line(format("for {} in range({}):", step, range()));
+        draft_.line(is_added(3) ? loop_over_items(choices_, step)
+                                : format("for {} in range({}):", step, range()));
         loop_body(step, nesting);
         break;
       case 3: {
@@ -198,7 +228,9 @@ class ProgramWriter {
                            choices_.pick<std::string>(
                                {"True", "rand() < 0.8", format("any({} != 1)", watched.name)})));
         draft_.line(format("    {} += 1", step));
+        const auto list = std::exchange(draft_.list, {});  // its length would have no bound
         loop_body(step, nesting);
+        draft_.list = list;
         break;
       }
       case 4:
@@ -217,8 +249,14 @@ class ProgramWriter {
 
   void loop_body(const std::string& step, int nesting) {
     steps_.push_back(step);
+    const bool was_in_loop = std::exchange(draft_.is_in_loop, true);
     block(nesting);
+    draft_.is_in_loop = was_in_loop;
     steps_.pop_back();
+    if (is_added(5)) {
+      draft_.line("else:");
+      block(nesting);
+    }
   }
 
   void block(int nesting) {
@@ -246,6 +284,8 @@ class ProgramWriter {
 
 }  // namespace
 
-std::string random_program(Choices& choices, Size size) { return ProgramWriter(choices).run(size); }
+std::string random_program(Choices& choices, Size size, Vocabulary vocabulary) {
+  return ProgramWriter(choices).run(size, vocabulary);
+}
 
 }  // namespace catenc::fuzz

@@ -15,18 +15,22 @@ using driver::Backend;
 struct Trial {
   driver::PipelineOptions way;
   Size size = Size::Small;
-  Cipher cipher = Cipher::Threefry;
+  Vocabulary vocabulary = Vocabulary::Released;
+  front::TraceOptions tracing = {};
+
+  [[nodiscard]] std::string program(Choices& choices) const {
+    return random_program(choices, size, vocabulary);
+  }
 };
 
 constexpr int kMaxFailures = 5;
 
 std::string shrunk_report(const Choices& failing, const Trial& trial) {
   Choices smallest(shrink(failing, [&](Choices& choices) {
-    return compare(random_program(choices, trial.size), trial.way, trial.cipher).kind ==
-           Verdict::Differed;
+    return compare(trial.program(choices), trial.way, trial.tracing).kind == Verdict::Differed;
   }));
-  const std::string text = random_program(smallest, trial.size);
-  return compare(text, trial.way, trial.cipher).detail + "\n" + text;
+  const std::string text = trial.program(smallest);
+  return compare(text, trial.way, trial.tracing).detail + "\n" + text;
 }
 
 // Takes seeds in turn until enough programs have run to the end and agreed.
@@ -38,14 +42,20 @@ void campaign(std::uint64_t usual_count,
   for (std::uint64_t seed = first; tally[Verdict::Agreed] < count; ++seed) {
     Choices choices(seed);
     Trial trial = trial_for(seed);
-    // The period shares no factor with those of the other choices.
-    trial.cipher = seed % 11 < 5 ? Cipher::Ars : seed % 11 < 10 ? Cipher::Threefry : Cipher::Philox;
-    const Verdict verdict = compare(random_program(choices, trial.size), trial.way, trial.cipher);
+    // The periods share no factor with those of the other choices.
+    trial.tracing.cipher = seed % 11 < 5    ? Cipher::Ars
+                           : seed % 11 < 10 ? Cipher::Threefry
+                                            : Cipher::Philox;
+    if (seed % 13 % 3 != 0) trial.vocabulary = Vocabulary::Whole;
+    if (seed % 13 == 1) trial.tracing.real = DType::F64;
+    const Verdict verdict = compare(trial.program(choices), trial.way, trial.tracing);
     ++tally.at(verdict.kind);
     if (verdict.kind == Verdict::Differed) {
       fmt::print("seed {}, {}\n", seed, shrunk_report(choices, trial));
       std::fflush(stdout);
     }
+    if (verdict.kind != Verdict::Agreed && setting("CATENC_FUZZ_REPORT", 0) != 0)
+      fmt::print("seed {}: {}\n", seed, verdict.detail);
     // Programs that are refused or fail test little, so they must stay few.
     if (tally[Verdict::Differed] == kMaxFailures || seed - first > 2 * count + 10) break;
   }

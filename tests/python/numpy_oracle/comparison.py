@@ -1,23 +1,16 @@
 """Runs a program in NumPy and in catenc, and shrinks one on which they differ."""
 
 import enum
-import functools
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import catenc as ct
-from numpy_oracle.program import Program
+from numpy_oracle.program import Form, Program
+from numpy_oracle.running import in_catenc, in_python
 
-# What the manual says catenc may refuse, by words that the error and docs/language.md both have.
+# What the manual says catenc may refuse, by words that the error and the manual both have.
 REFUSALS = ("a second name", "reshape a copy", "does not fit in", "a broadcast view")
-
-NUMPY = {
-    **{name: getattr(np, name) for name in np.__all__},
-    "i64": np.int64,
-    "f64": np.float64,
-    "argsort": functools.partial(np.argsort, kind="stable"),
-}
 
 
 class Kind(enum.Enum):
@@ -32,49 +25,44 @@ class Verdict(NamedTuple):
     detail: str = ""
 
 
-def _arguments(program: Program) -> dict[str, Any]:
-    return {name: eval(value, dict(NUMPY)) for name, value in program.arguments}
-
-
-def _observed(results: Any, arguments: dict[str, Any]) -> list[Any]:
-    """The results, and then the arrays that were passed, as the call left them."""
-    arrays = [*results, *(each for each in arguments.values() if isinstance(each, np.ndarray))]
-    return [(array.dtype.name, array.tolist()) for array in arrays]
-
-
-def _in_numpy(program: Program) -> list[Any]:
-    def as_array(value: Any) -> Any:
-        return np.array(value) if isinstance(value, list) else value
-
-    names = dict(NUMPY)
-    exec(program.text(), names)
-    main, arguments = names["main"], _arguments(program)
-    main.__defaults__ = tuple(map(as_array, main.__defaults__ or ()))
-    with np.errstate(all="ignore"):
-        results = main(**{name: as_array(value) for name, value in arguments.items()})
-    return _observed(results, arguments)
+def _difference(expected: Any, found: Any, program: Program) -> str:
+    """Empty if there is none. Only the last call of a chain may round, so errors do not grow."""
+    expected, found = np.asarray(expected), np.asarray(found)
+    has_f32 = "float32" in str(program)
+    tolerance = 0 if program.form is Form.LANGUAGE else 1e-4 if has_f32 else 1e-10
+    # Beside f32, an integer array or a list becomes f32, where NumPy widens both.
+    stays_f32 = has_f32 and (expected.dtype, found.dtype) == (np.float64, np.float32)
+    if expected.dtype != found.dtype and not stays_f32:
+        return f"the type differs: {expected.dtype} in NumPy and {found.dtype} in catenc"
+    if expected.shape != found.shape:
+        return f"the shape differs: {expected.shape} in NumPy and {found.shape} in catenc"
+    if np.array_equal(expected, found) or (
+        expected.dtype.kind in "fc"
+        and np.allclose(found, expected, tolerance, tolerance, equal_nan=True)
+    ):
+        return ""
+    return f"the values differ:\nNumPy gives  {expected.tolist()}\ncatenc gives {found.tolist()}"
 
 
 def compare(program: Program, backend: Any = "interp") -> Verdict:
     try:
-        expected = _in_numpy(program)
-    except (NameError, ValueError) as error:  # a name that shrinking removed, or a read-only view
-        return Verdict(Kind.INVALID, str(error))
-    arguments = _arguments(program)
+        expected = in_python(program)
+    except (NameError, ValueError, LookupError, TypeError, SyntaxError, ArithmeticError) as error:
+        return Verdict(Kind.INVALID, str(error))  # mostly for want of what shrinking removed
     try:
-        results = ct.compile(program.text(), backend=backend, threads=1)(**arguments)
+        found = in_catenc(program, backend)
     except ct.Error as error:
         refusal = next((words for words in REFUSALS if words in str(error)), None)
         return Verdict(Kind.REFUSED, refusal) if refusal else Verdict(Kind.DIFFERED, str(error))
-    found = _observed(results, arguments)
-    if found == expected:
-        return Verdict(Kind.AGREED)
-    return Verdict(Kind.DIFFERED, f"NumPy gives  {expected}\ncatenc gives {found}")
+    for theirs, ours in zip(expected, found, strict=True):
+        if difference := _difference(theirs, ours, program):
+            return Verdict(Kind.DIFFERED, difference)
+    return Verdict(Kind.AGREED)
 
 
 def _symptom(verdict: Verdict) -> tuple[Kind, str]:
     """Tells a wrong result from an error, and one error from another."""
-    return verdict.kind, verdict.detail.partition("error: ")[2][:20]
+    return verdict.kind, verdict.detail.rpartition("error: ")[2][:16]
 
 
 def shrunk(program: Program, backend: Any = "interp") -> Program:

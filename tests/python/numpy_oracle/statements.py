@@ -1,4 +1,4 @@
-"""Random statements, and whole programs made of them."""
+"""Random statements on views and aliases, and whole programs made of them."""
 
 import math
 import random
@@ -9,7 +9,7 @@ from numpy_oracle.program import Block, Program, Statement
 DEEPEST = 3
 
 
-def random_program(seed: int) -> Program:
+def random_views(seed: int) -> Program:
     return _Writer(random.Random(seed)).program()
 
 
