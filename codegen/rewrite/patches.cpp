@@ -84,13 +84,21 @@ struct Footprint {
 std::optional<Footprint> footprint_of(Graph& graph, NodeId value) {
   Nodes bases;
   std::vector<Slice> slices;
-  walk({&value, 1}, [&](NodeId id, Worklist& next) {
-    if (graph.op(id) != Op::Select) return bases.push_back(id);
-    next.add(graph.operand(id, 2));
-    const Slice slice = slice_of(graph, graph.operand(id, 0));
-    if (slice.empty()) return next.add(graph.operand(id, 1));
+  const auto is_slice = [&](NodeId condition) {
+    const Slice slice = slice_of(graph, condition);
+    if (slice.empty()) return false;
     if (slices.size() <= kMostSlices && std::ranges::find(slices, slice) == slices.end())
       slices.push_back(slice);
+    return true;
+  };
+  walk({&value, 1}, [&](NodeId id, Worklist& next) {
+    // A write of True has been folded to `condition | old`.
+    for (std::size_t k = 0; k < 2 && graph.op(id) == Op::Or; ++k) {
+      if (is_slice(graph.operand(id, k))) return next.add(graph.operand(id, 1 - k));
+    }
+    if (graph.op(id) != Op::Select) return bases.push_back(id);
+    next.add(graph.operand(id, 2));
+    if (!is_slice(graph.operand(id, 0))) next.add(graph.operand(id, 1));
   });
   if (bases.size() != 1 || !can_be_base(graph, bases[0]) ||
       graph.axes(bases[0]) != graph.axes(value) || slices.empty() || slices.size() > kMostSlices) {

@@ -28,6 +28,16 @@ bool come_in_order(const std::string& text, std::initializer_list<std::string_vi
   return place != std::string::npos;
 }
 
+TEST_CASE("a loop that sets one flag at each step is one kernel, whatever it stores") {
+  for (const std::string value : {"True", "False", "rand() < 0.5"}) {
+    const std::string plan = plan_text(
+        "-e 'g = rand(n) < 0.5\nfor i in range(n):\n    if rand() < 0.1: g[i] = " + value +
+        "\ng' n=999");
+    INFO(plan);
+    CHECK(plan.find("each step writes a few slices") != std::string::npos);
+  }
+}
+
 TEST_CASE("a plan names the blueprint's kernels and temporaries, and gives each kernel a reason") {
   for (const std::string& program :
        {source_path("examples/asian.ctn"), source_path("examples/bootstrap.ctn"),
