@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+#include <map>
+
 #include "front/trace/bounds.h"
 #include "front/trace/checks.h"
 #include "front/trace/elements.h"
@@ -33,6 +37,44 @@ Value canonical_length(std::optional<Value> start, std::optional<Value> stop, Va
   return length;
 }
 
+// Adds `factor * x` to a sum of terms that only the run knows, each with its factor, and a rest.
+void add_terms(Value x, Value factor, int depth, std::map<aasm::NodeId, Value>& terms,
+               Value& rest) {
+  using aasm::Op;
+  if (aasm::known_before_launch(x)) {
+    rest = simplified(rest + simplified(factor * x));
+  } else if (depth > 0 && (x.op() == Op::Add || x.op() == Op::Sub)) {
+    add_terms(x.operand(0), factor, depth - 1, terms, rest);
+    add_terms(x.operand(1), x.op() == Op::Add ? factor : simplified(0 - factor), depth - 1, terms,
+              rest);
+  } else if (depth > 0 && x.op() == Op::Mul &&
+             aasm::known_before_launch(x.operand(0)) != aasm::known_before_launch(x.operand(1))) {
+    const std::size_t known = aasm::known_before_launch(x.operand(1)) ? 1 : 0;
+    add_terms(x.operand(1 - known), simplified(factor * x.operand(known)), depth - 1, terms, rest);
+  } else if (const auto [term, is_new] = terms.emplace(x.id, factor); !is_new) {
+    term->second = simplified(term->second + factor);
+  }
+}
+
+// x[i:i + 20] has one length wherever it starts, as long as it lies within the axis.
+std::optional<Progression> window(Value start, Value stop, Value extent) {
+  constexpr int kMostDepth = 6;
+  std::array<std::map<aasm::NodeId, Value>, 2> terms;
+  std::array rests{i64(0), i64(0)};
+  add_terms(start, i64(1), kMostDepth, terms[0], rests[0]);
+  add_terms(stop, i64(1), kMostDepth, terms[1], rests[1]);
+  const auto is_same_term = [](const auto& a, const auto& b) {
+    return a.first == b.first && a.second.id == b.second.id;
+  };
+  if (!std::ranges::equal(terms[0], terms[1], is_same_term)) return std::nullopt;
+  const Value length = as_extent(min(simplified(rests[1] - rests[0]), extent));
+  require((start >= 0) & (stop <= extent) & (stop >= 0),
+          "a slice whose start depends on data must lie within its axis of {}, but is {}:{}",
+          {extent, start, stop});
+  const Value first = max(min(start, extent - length), 0);
+  return Progression{first, first + length, i64(1), length};
+}
+
 // Whether this is the index of an axis, or of a loop, of that very extent.
 bool counts_up_to(Value index, Value extent) {
   if (index.op() == aasm::Op::Axis) return aasm::AxisNode(index).extent() == extent.id;
@@ -58,9 +100,12 @@ Progression slice_positions(const Slice& slice, Value extent) {
   };
   Progression positions = progression(inside(start, high, low), inside(stop, low, high), step);
   if (!aasm::known_before_launch(positions.count)) {
+    if (const auto found =
+            start && stop && is_true(step == 1) ? window(*start, *stop, extent) : std::nullopt)
+      return *found;
     fail(
-        "the bounds of a slice cannot depend on array elements, draws or a value that a loop "
-        "changes; write x[start + arange(length)]");
+        "the length of a slice cannot depend on array elements, draws or a value that a loop "
+        "changes; write x[start:start + length], or use a mask");
   }
   if (is_true(step == 1)) {
     positions.count = canonical_length(start, stop, extent, positions.count);

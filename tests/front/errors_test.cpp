@@ -29,7 +29,7 @@ TEST_CASE("a bad size is refused, as a literal and as a parameter") {
       {"sum(zeros((n, 1)) + zeros(n))", "is too large", {0x1p32}},
       {"x = zeros(2**60); sum(concatenate((x, x, x, x, x, x, x, x, x)))", "is too large"},
       {"zeros(sum(arange(3)))", "a size cannot depend on array elements"},
-      {"arange(9)[:argmax(rand(3))]", "the bounds of a slice cannot depend on"},
+      {"arange(9)[:argmax(rand(3))]", "the length of a slice cannot depend on"},
       {"x = ones(1)\n" +
            [] {
              std::string lines;
