@@ -38,7 +38,9 @@ Tensor differences(Tensor a, int n, int axis, const optional<Tensor>& prepend,
   const auto as_end = [&](const Tensor& end) {
     Shape shape = a.shape();
     shape[axis_number(axis, shape.size())] = 1;
-    return end.ndim() == 0 ? broadcast_to(end, shape) : end;
+    if (end.ndim() > 0) return end;
+    // NumPy makes a number an array first, of i64 if it is an integer.
+    return broadcast_to(end.dtype() == DType::I64 ? astype(end, DType::I64) : end, shape);
   };
   if (prepend) a = concatenate({as_end(*prepend), a}, axis);
   if (append) a = concatenate({a, as_end(*append)}, axis);
@@ -254,7 +256,7 @@ std::vector<Builtin> numpy_operators() {
     {"np.imag(val)", +[](Tensor x) { return zeros_like(x); }, "The imaginary part; also `z.imag`."},
     {"np.conj(x)", catenc::copy, "The complex conjugate."},
     {"np.angle(z)", +[](Tensor x) { return where(x < 0, std::numbers::pi, 0 * x); }, "The angle of a complex number."},
-    {"np.conjugate", "np.conj"}, {"np.absolute", "abs"}, {"np.fabs", "abs"}, {"np.around", "np.round"}, {"np.true_divide", "np.divide"},
+    {"np.conjugate", "np.conj"}, {"np.absolute", "abs"}, {"np.around", "np.round"}, {"np.true_divide", "np.divide"},
     {"np.remainder", "mod"}, {"np.pow", "power"}, {"np.asin", "arcsin"}, {"np.acos", "arccos"},
     {"np.atan", "arctan"}, {"np.atan2", "arctan2"}, {"np.asinh", "np.arcsinh"}, {"np.acosh", "np.arccosh"},
     {"np.atanh", "np.arctanh"},
@@ -265,6 +267,7 @@ std::vector<Builtin> numpy_signatures() {
   return {
     {"np.min(a, axis=None, *, keepdims=False)", by_position<catenc::min>, "As `min`, with the axis by position."},
     {"np.max(a, axis=None, *, keepdims=False)", by_position<catenc::max>, "As `max`, likewise."},
+    {"np.fabs(x)", +[](Tensor x) { return abs(x * 1.0); }, "The magnitude, as a float."},
     {"np.diff(a, n=1, axis=-1, prepend=None, append=None)", differences, "As `diff`, n times over."},
     {"np.sort(a, axis=-1, kind=None, *, stable=None)", +[](Tensor a, optional<int> axis, const Given&, const Given&) { return sort(a, axis); }, "As `sort`, which is always stable."},
     {"np.argsort(a, axis=-1, kind=None, *, stable=None)", +[](Tensor a, optional<int> axis, const Given&, const Given&) { return argsort(a, axis); }, "As `argsort`, likewise."},

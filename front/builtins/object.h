@@ -66,7 +66,8 @@ struct Dict {
 struct ItemForm {
   bool is_string = false;
   std::vector<DType> fields = {};  // each item is a tuple of numbers of these types
-  int depth = 0;  // how many of an item's axes are those of lists, and not of an array
+  int depth = 0;           // how many of an item's axes are those of lists, and not of an array
+  bool is_shared = false;  // Python would have these very items in another list or array too
 
   bool operator==(const ItemForm&) const = default;
 };

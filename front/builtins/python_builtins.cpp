@@ -238,6 +238,13 @@ Object python_dict(const Given& x) {
   return dict;
 }
 
+Object of_truths(std::string_view reduction, const Given& x) {
+  const List* list = x.object.get<List>();
+  if (list ? list->rows.ndim() > 1 : x.object.get<Tuple>() && holds_sequences(x.object))
+    x.refuse("a list of numbers or bools");
+  return call_builtin(reduction, {x.object});
+}
+
 Object python_set(const Given& x) {
   if (x.object.get<None>()) fail("a set cannot grow; mark what you have seen in an array of bools");
   return holds_strings(x.object) ? strings_of(python_set(x.item(hashes_of(x.object))))
@@ -328,7 +335,7 @@ std::vector<Builtin> python_functions() {
     {"python.min(*args, key=None)", python_extreme<false>, "The least of several numbers, or of one list's items."},
     {"python.max(*args, key=None)", python_extreme<true>, "The greatest, likewise."},
     {"python.sorted(iterable, *, key=None, reverse=False)", python_sorted, "A list in the order of the numbers, or of their keys."},
-    {"python.list(iterable=())", +[](const Given& x) { return new_list(x.object); }, "A new list."},
+    {"python.list(iterable=())", +[](const Given& x) { return shallow_copy(x.object); }, "A new list."},
     {"python.tuple(iterable=())", python_tuple, "A new tuple."},
     {"python.dict(mapping=None)", python_dict, "A new dict, also from keywords."},
     {"python.set(iterable=None)", python_set, "As `np.unique`, for `len` and `in`."},
@@ -337,8 +344,10 @@ std::vector<Builtin> python_functions() {
     {"python.enumerate(iterable, start=0)", python_enumerate, "Each item's number, and the item."},
     {"python.zip(*iterables, strict=False)", checked_zip, "An item of each at a time."},
     {"python.print(*values)", python_print, "Nothing, with a remark."},
-    {"python.len", "len"}, {"python.abs", "abs"}, {"python.any", "any"}, {"python.all", "all"},
-    {"list.copy(x)", +[](const Given& x) { return new_list(x.object); }, "A new list."},
+    {"python.len", "len"}, {"python.abs", "abs"},
+    {"python.any(iterable)", +[](const Given& x) { return of_truths("any", x); }, "Whether an item is true."},
+    {"python.all(iterable)", +[](const Given& x) { return of_truths("all", x); }, "Whether every item is."},
+    {"list.copy(x)", +[](const Given& x) { return shallow_copy(x.object); }, "A new list."},
     {"list.count(x, value)", list_count, "How many items equal the value."},
     {"list.index(x, value)", list_index, "The place of the first that does."},
     {"dict.keys(x)", +[](const Given& x) { return Object(the_dict(x).keys); }, "A tuple of the keys."},

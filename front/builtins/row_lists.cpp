@@ -37,6 +37,12 @@ int depth_of(const Object& x) {
   return 1 + (children(x).empty() ? 0 : depth_of(children(x)[0]));
 }
 
+bool is_a_row(const Object& item) {
+  if (const auto* list = item.get<List>()) return list->row != nullptr;
+  const Tensor* array = item.get<Tensor>();
+  return array && array->ndim() > 0 && shape_of(*array).size() < view_of(*array).source.size();
+}
+
 Tensor place_in(const List& list, const Object& index) {
   const bool has_spare_rows = list.is_growing || !list.is_length_a_size;
   return has_spare_rows ? checked_position(index, list.length)
@@ -58,6 +64,7 @@ List as_list(const Object& x) {
   List list = list_of(items.size() == 1 ? copy(as<Tensor>(given.item(items[0])))[NewAxis{}]
                                         : as<Tensor>(given));
   list.form.depth = std::max(depth_of(x) - 1, 0);
+  list.form.is_shared = std::ranges::any_of(items, is_a_row);
   const auto is_record = [](const Object& item) { return item.get<Tuple>() && !identity_of(item); };
   if (items.empty() || list.rows.ndim() != 2 || !std::ranges::all_of(items, is_record)) return list;
   for (const Object& item : items) {
@@ -72,7 +79,7 @@ List as_list(const Object& x) {
 ItemForm common_form(const ItemForm& a, const ItemForm& b) {
   if (a.is_string != b.is_string)
     fail("a list that depends on the run holds strings or numbers, not both");
-  ItemForm form{a.is_string, {}, std::min(a.depth, b.depth)};
+  ItemForm form{a.is_string, {}, std::min(a.depth, b.depth), a.is_shared || b.is_shared};
   for (std::size_t k = 0; k < a.fields.size() && a.fields.size() == b.fields.size(); ++k)
     form.fields.push_back(promote({a.fields[k]}, {b.fields[k]}).dtype);
   return form;
@@ -113,8 +120,16 @@ Tuple columns_of(const List& x) {
 
 List list_of(const Tensor& rows) { return {rows, rows.shape().at(0)}; }
 
+Object shallow_copy(const Object& x) {
+  Object result = new_list(x);
+  if (auto* list = std::get_if<List>(&result)) list->form.is_shared = list->rows.ndim() > 1;
+  return result;
+}
+
 Object row_of(const List& list, const Tensor& index) {
-  const Tensor row = list.rows[index];
+  const bool is_shared = list.form.is_shared && list.form.fields.empty();
+  const Tensor row = is_shared ? copy(list.rows[index]) : list.rows[index];
+  view_of(row).storage->is_in_a_list |= is_shared;
   if (list.form.depth > 0 && list.form.fields.empty() && index.ndim() == 0) {
     return List{row,
                 row.shape()[0],
@@ -139,12 +154,14 @@ Object list_item(const List& list, const Object& index) {
   numbers.form = {};
   List part = as_list(call_builtin("copy", {subscript(array_like(numbers), index)}));
   part.form = list.form;
+  part.form.is_shared = part.rows.ndim() > 1;
   return part;
 }
 
 List with_list_item(List list, const Object& index, const Object& value) {
   const bool is_slice = index.get<Slice>() != nullptr;
-  const List items = as_list(is_slice ? value : Tuple({value}));
+  List items = as_list(is_slice ? value : Tuple({value}));
+  items.form.is_shared = false;  // or rows could not be swapped, and then changed
   list.form = common_form(list.form, items.form);
   const Type type = promote(type_of(list.rows), type_of(items.rows));
   if (type.dtype != list.rows.dtype()) {

@@ -18,6 +18,9 @@ List as_list(const Object& x);
 // The form of a list that holds items of both.
 ItemForm common_form(const ItemForm& a, const ItemForm& b);
 
+// A new list of the same items. Those that are rows cannot be changed through it.
+Object shallow_copy(const Object& x);
+
 // The item in that row, which shares its elements with the list.
 Object row_of(const List& list, const Tensor& index);
 

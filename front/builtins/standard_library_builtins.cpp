@@ -69,7 +69,11 @@ Object random_items(const Given& population, const optional<Tensor>& weights, Te
 template <bool IsDeep>
 Object copy_of(const Object& x) {
   if (x.get<Tensor>() || x.get<Masked>() || x.get<Composite>()) return call_builtin("copy", {x});
-  if (x.get<List>()) return new_list(x);
+  if (x.get<List>()) {
+    auto list = std::get<List>(shallow_copy(x));
+    list.form.is_shared &= !IsDeep;
+    return list;
+  }
   const Object inside = IsDeep ? each_part(x, copy_of<true>) : x;
   return identity_of(x) ? with_identity(inside, new_identity()) : inside;
 }

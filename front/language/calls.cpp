@@ -158,6 +158,10 @@ Object Evaluator::call_with(const Object& callee, const Trailer& trailer, Object
   point_at(trailer.offset);
   if (const Dict* type = callee.get<Dict>(); type && !type->class_name.empty())
     return instance_of(*type, std::move(given));
+  if (const DType* type = callee.get<DType>(); type && *type == DType::Bool && unit().is_python &&
+                                               given.positional.size() == 1 &&
+                                               is_sequence(given.positional[0]))
+    return truth_of(given.positional[0]);
   if (is_own) return call(callee, given);
   for (Objects* objects : {&given.positional, &given.named}) {
     for (Object& object : *objects) object = certain(std::move(object));

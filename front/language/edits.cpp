@@ -169,7 +169,8 @@ void Evaluator::extend(const Object& list, const Object& items) {
 }
 
 Object Evaluator::popped(const Object& list, const Object& index) {
-  if (!list.get<Tuple>()) fail(std::string(kUnboundedList));
+  if (!list.get<Tuple>())
+    fail("cannot pop from a list that a loop made; keep the items in an array beside their count");
   Object item = subscript(list, index);
   Objects items = unpack(list);
   const int k = as<int>({index, "pop", "index"});

@@ -258,7 +258,8 @@ const Expression* ExpressionParser::bracketed() {
     for (bool more = !cursor_.accept("}"); more; more = another_before("}")) {
       items.push_back(item());
       if (cursor_.at(",") || cursor_.at("}") || cursor_.at("for")) {
-        cursor_.fail(opening.offset, R"(there are no sets; write a tuple, or {"name": value})");
+        cursor_.fail(opening.offset,
+                     R"(there are no sets in braces; write a tuple, set(...) or {"name": value})");
       }
       cursor_.expect(":");
       items.push_back(expression());

@@ -38,6 +38,14 @@ bool same_identities(const Object& a, const Object& b) {
          std::ranges::equal(children(a), children(b), same_identities);
 }
 
+const Object* find_in(const Object& x, Identity identity) {
+  if (identity_of(x) == identity) return &x;
+  for (const Object& child : children(x)) {
+    if (const Object* found = find_in(child, identity)) return found;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 LoopVariables::LoopVariables(Scope& scope, Heap& heap, const NameUses& uses,
@@ -59,8 +67,9 @@ LoopVariables::LoopVariables(Scope& scope, Heap& heap, const NameUses& uses,
   }
 }
 
-void LoopVariables::add(std::string_view name, const Object& start, bool is_unset) {
-  Variable& variable = variables_.emplace_back(Variable{name, start, {}, is_unset});
+void LoopVariables::add(std::string_view name, const Object& before, bool is_unset) {
+  const Object start = name.empty() ? without_carried(before, false) : before;
+  Variable& variable = variables_.emplace_back(Variable{name, before, start, {}, is_unset});
   Tensors leaves;
   append_leaves(start, leaves);
   for (const Tensor& leaf : leaves) variable.leaves.push_back({leaf});
@@ -76,10 +85,20 @@ bool LoopVariables::carries(const Object& x) const {
 
 void LoopVariables::carry(const Object& x) {
   if (!is_older(x) || carries(x)) return;
-  if (outer_) outer_->carry(x);
-  add({}, without_carried(x, false), false);
+  const Object before = as_before(x);
+  if (outer_) outer_->carry(before);
+  add({}, before, false);
   if (x.get<List>() && x.get<List>()->is_growing) growths_.push_back({*identity_of(x)});
   revise();
+}
+
+// A step reads a variable's lists with tensors of its own in them, which end with its trace.
+Object LoopVariables::as_before(const Object& x) const {
+  for (const Variable& variable : variables_) {
+    if (const Object* found = identity_of(x) ? find_in(variable.before, *identity_of(x)) : nullptr)
+      return *found;
+  }
+  return each_part(x, [&](const Object& child) { return as_before(child); });
 }
 
 // What is carried by itself is cut down to its identity, which is enough to find it in the heap.
@@ -247,7 +266,7 @@ void LoopVariables::bind(std::span<const Tensor> values, const std::optional<Ten
     if (variables_[k].name.empty()) {
       const Growth* growth = growth_of(*identity_of(value));
       heap_.store(
-          variables_[k].model,
+          variables_[k].before,
           growth ? with_length(*growth, std::get<List>(value), steps_taken, is_after) : value);
       continue;
     }

@@ -77,6 +77,7 @@ class LoopVariables {
 
   struct Variable {
     std::string_view name;  // empty for what the heap holds
+    Object before;          // the loop
     Object model;           // the start, but for its tensors
     std::vector<Leaf> leaves;
     bool is_unset;               // before the loop
@@ -100,7 +101,8 @@ class LoopVariables {
     Tensor first_length;
   };
 
-  void add(std::string_view name, const Object& start, bool is_unset);
+  void add(std::string_view name, const Object& before, bool is_unset);
+  [[nodiscard]] Object as_before(const Object& x) const;
   [[nodiscard]] bool carries(const Object& x) const;
   [[nodiscard]] Object without_carried(const Object& x, bool is_variable) const;
   [[nodiscard]] bool settles(std::size_t number, Tensors& values);

@@ -129,7 +129,7 @@ void write(const Tensor& target, const Tensor& source) {
   if (storage->is_in_a_list) {
     fail(
         "cannot write to this, because a list holds a copy of it that would not change; put "
-        "x.copy() in the list");
+        "x.copy() in the list, or write to a copy");
   }
   if (storage->lost_origin) {
     fail("cannot fill an element that has passed through a loop or a branch; write x[i] = ...");

@@ -5,6 +5,8 @@ import dis
 import functools
 import linecache
 import os
+import re
+import unicodedata
 import warnings
 import weakref
 from collections.abc import Iterator
@@ -40,7 +42,7 @@ def source_of(function: FunctionType) -> Source:
             f"{code.co_filename} has changed since '{code.co_name}' was defined; load it again"
             if has_file
             else f"Python did not keep the source of '{code.co_name}'; define it in a file or a "
-            "notebook, or give its text to catenc.compile"
+            "notebook's cell without %%time, or give its text to catenc.compile"
         )
     _KNOWN[id(code)] = weakref.ref(code, functools.partial(_KNOWN.pop, id(code))), source
     return source
@@ -56,11 +58,20 @@ def _find(function: FunctionType) -> Source | None:
             return Source(
                 os.fsencode(code.co_filename),
                 node.lineno,
-                _text_of(node, lines),
+                _with_normal_names(_text_of(node, lines).decode()).encode(),
                 tuple(name for name in dict.fromkeys(names) if name.isidentifier()),
                 frozenset(each.attr for each in ast.walk(node) if isinstance(each, ast.Attribute)),
             )
     return None
+
+
+def _with_normal_names(text: str) -> str:
+    """As Python reads them: a keyboard's micro sign is the Greek letter mu, except in a string."""
+    return re.sub(
+        r"""("[^"\n]*"|'[^'\n]*')|\w+""",
+        lambda match: match[1] or unicodedata.normalize("NFKC", match[0]),
+        text,
+    )
 
 
 _Definition = ast.FunctionDef | ast.Lambda

@@ -521,3 +521,51 @@ def gaps_and_best_pairs(x, y, n):
     np.add.at(small, [0, 0, -1], np.array([255, 3, 1], np.uint8))
     best = min((math.cos(i), i) for i in range(n)), max(zip(x, K, strict=True))
     return (p[1:] - p[:-1]).max(), p[::-1][0], rows, best, small, dict(a=1), math.prod(range(1, n))
+
+
+@case((1, 1), (1, 3))
+def a_table_that_a_branch_may_not_change(p, q):
+    table = [[0, 1], [p, 3]]
+    if q == 1:
+        for i in range(p):
+            table[i][0] = 7
+        table[0][1] += 1
+    return np.array(table)
+
+
+@case((3, K, 100))
+def lists_that_grow_by_augmented_assignment(p, counts, n):
+    first, second = [p, 3], [p]
+    for i, count in enumerate(counts):
+        first += [i * count]
+    for i in range(n):
+        for j in range(2):
+            second += [i - j]
+    return first, second
+
+
+@case((X, K, 2))
+def windows_that_start_where_the_data_say(x, starts, width):
+    y, sums = x.copy(), []
+    for i in starts:
+        sums.append(y[i : i + width].sum())
+        y[i + 1 : i + 3] *= 2
+    k = starts[1]
+    return sums, y, x[k * width : (k + 1) * width], x[k - 1 : k + width + 1], bool([[0] for _ in x])
+
+
+@case((K, 9))
+def flags_that_a_loop_sets(places, n):
+    seen, table = np.zeros(n, bool), [[False] * n for _ in range(n)]
+    for i, place in enumerate(places):
+        if i % 3:
+            seen[place] = True
+            table[i][place] = True
+    copies = [row[:] for row in table[1:]]
+    copies[0][0] = True
+    return seen, np.array(table), np.array(copies)
+
+
+@case((K,))
+def differences_of_narrow_integers(k):
+    return np.diff(k.astype(np.uint8), prepend=5), np.fabs(k - 3), np.fabs(np.array([-0.0, -2.5]))

@@ -20,7 +20,10 @@ import catenc as ct
 CASES = (
     runpy.run_path(str(SOURCE / "examples/numpy_programs.py"))["CASES"] + tutorial_programs.CASES
 )
-DEPEND_ON_DATA = {"percolation": "has no bound", "stop_loss_premium": "size cannot depend"}
+DEPEND_ON_DATA = {
+    "percolation": "cannot pop from a list that a loop made",
+    "stop_loss_premium": "size cannot depend",
+}
 SCALE = 2.0
 WEIGHTS = np.array([1.0, 2.0])
 GLOBAL_RNG = np.random.default_rng(5)
@@ -305,6 +308,11 @@ def module_of(folder, text):
         ("return x[x > 1].sum() + x[x > 9].max()", 1, "selects none"),
         ("return (x[x > 1] + x[x < 2]).sum()", 1, "different masks"),
         ("y = []\nfor _ in x:\n    x += 1\n    y.append(x)\nreturn y", 3, r"x.copy\(\)"),
+        ("y = [[0] for _ in x]\nfor r in [r for r in y if x[0]]:\n    r[0] = 1", 3, "a copy"),
+        ("y = [[0] for _ in x]\ny[1:][0][0] = 1", 2, "a copy"),
+        ("y = [[0] for _ in x]\ny.copy()[0][0] = 1", 2, "a copy"),
+        ("return all([[0] for _ in x])", 1, "numbers or bools"),
+        ("i = int(x[0])\nreturn x[i : i + 2]", 2, "must lie within its axis of 2, but is 1:3"),
         ("y = [[0] for _ in x]\ny[0].append(1)\nreturn y", 2, "an item of a list"),
         (
             "y = [1]\nfor i in range(len(x)):\n    y.append(i)\nfor v in y:\n    y.append(v)",
@@ -328,6 +336,11 @@ def test_an_error_names_the_file_and_the_line(tmp_path, body, line, says):
     with pytest.raises(ct.Error, match=says) as caught:
         ct.script(model.outer)(np.array([1.0, 2.0]))
     assert str(caught.value).startswith(f"{tmp_path / 'model.py'}:{6 + line}:")
+
+
+def test_names_are_normalised_as_python_does(tmp_path):
+    text = "M = 2\ndef f(d):\n    return M * d['M']\n".replace("M", "\N{MICRO SIGN}")
+    assert ct.script(module_of(tmp_path, text).f)({"\N{MICRO SIGN}": 3}) == 6
 
 
 def test_a_source_that_is_lost_or_has_changed_is_refused(tmp_path):
