@@ -29,6 +29,7 @@ class MaskedCall {
   }
 
   [[nodiscard]] std::string_view name() const { return builtin_.last_name(); }
+  [[nodiscard]] std::string_view full_name() const { return builtin_.name(); }
   [[nodiscard]] const Object& operand(std::size_t k) const { return operands_[k]; }
 
   // The first operand, which must be the selection.
@@ -198,7 +199,10 @@ Object masked_quantile(const MaskedCall& call) {
 
 Object masked_running(const MaskedCall& call) {
   const Masked& x = vector_of(call);
-  return Masked{call.run_on(filled_with(x, call.name() == "cumprod")), x.mask};
+  const auto is = [&](std::string_view part) { return call.full_name().find(part) != part.npos; };
+  const Tensor neutral = is("min") || is("max") ? extreme_value(x.values.dtype(), is("min"))
+                                                : Tensor(is("prod") || is("multiply") || is("and"));
+  return Masked{call.run_on(filled_with(x, neutral)), x.mask};
 }
 
 Object masked_diff(const MaskedCall& call) {
@@ -225,12 +229,14 @@ Object masked_counts(const MaskedCall& call) {
   const Masked* weights = call.operand(place).get<Masked>();
   if (weights) require_same_mask(x, *weights);
   if (!weights && !call.operand(place).get<None>()) return call.run();
-  const Tensor least =
-      where(any(x.mask), min(filled_with(x, extreme_value(x.values.dtype(), true))), false);
-  const bool has_range =
-      call.name() == "bincount" || !call.operand(*call.place_of("range")).get<None>();
+  const auto least = [&] {
+    return where(any(x.mask), min(filled_with(x, extreme_value(x.values.dtype(), true))), false);
+  };
+  const bool has_range = call.name() == "bincount" ||
+                         !call.operand(*call.place_of("range")).get<None>() ||
+                         call.option<Tensor>("bins")->ndim() > 0;
   const Object counts =
-      call.with(0, filled_with(x, has_range ? Tensor(false) : least))
+      call.with(0, filled_with(x, has_range ? Tensor(false) : least()))
           .with(place, weights ? filled_with(*weights, false) : astype(x.mask, DType::F64))
           .run();
   if (weights || call.option<bool>("density").value_or(false)) return counts;
@@ -329,14 +335,14 @@ constexpr auto kMaskedRules = std::to_array<MaskedRule>({
     {" argmin argmax ", masked_extreme_index},
     {" sort ", masked_sort},
     {" median percentile quantile ", masked_quantile},
-    {" cumsum cumprod ", masked_running},
+    {" cumsum cumprod cummin cummax accumulate ", masked_running},
     {" diff ", masked_diff},
     {" len size shape ", masked_shape},
     {" histogram bincount ", masked_counts},
     {" matmul dot ", masked_product},
     {" T ", masked_transpose},
     {" lstsq polyfit ", masked_fit},
-    {" interp digitize vander ", masked_lookup<0>},
+    {" interp digitize vander isin ", masked_lookup<0>},
     {" polyval searchsorted ", masked_lookup<1>},
     {" column_stack vstack stack ", masked_stack},
     {" array asarray copy astype ravel flatten zeros_like ones_like full_like empty_like ",
