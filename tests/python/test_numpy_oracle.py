@@ -13,7 +13,9 @@ from support import SOURCE
 
 
 @pytest.mark.parametrize(("family", "count"), [("views", 400), ("calls", 300), ("control", 60)])
-def test_random_programs_give_numpys_result_or_a_documented_refusal(family: str, count: int) -> None:
+def test_random_programs_give_numpys_result_or_a_documented_refusal(
+    family: str, count: int
+) -> None:
     kinds: Counter[Kind] = Counter()
     for seed in range(count):
         program, backend = random_program(seed, family), "interp" if seed % 100 else "llvm"
@@ -39,7 +41,9 @@ def test_a_difference_is_found_and_shrunk_to_its_cause(monkeypatch: pytest.Monke
 
 
 @pytest.mark.parametrize("wrong", ["x + 1e-8", "x.astype(np.float32)", "x[None]"])
-def test_a_value_a_type_and_a_shape_must_each_agree(wrong: str, monkeypatch: pytest.MonkeyPatch) -> None:
+def test_a_value_a_type_and_a_shape_must_each_agree(
+    wrong: str, monkeypatch: pytest.MonkeyPatch
+) -> None:
     program = Program(("x",), (("x", "np.ones(2)"),), (), ("x + 0",), Form.SCRIPT)
     assert compare(program).kind is Kind.AGREED
     found = running.in_catenc(replace(program, results=(wrong,)), "interp")

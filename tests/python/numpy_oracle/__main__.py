@@ -43,7 +43,9 @@ def main() -> int:
         ):
             batch = list(itertools.islice(seeds, min(left, BATCH)))
             for seed, verdict in zip(
-                batch, pool.map(functools.partial(verdict_for, options.only), batch, chunksize=20), strict=True
+                batch,
+                pool.map(functools.partial(verdict_for, options.only), batch, chunksize=20),
+                strict=True,
             ):
                 kinds[verdict.kind] += 1
                 if verdict.kind is Kind.REFUSED:

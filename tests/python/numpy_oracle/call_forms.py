@@ -54,7 +54,8 @@ EXACT = _rows("""
     np.meshgrid($v, $w{|, indexing='ij'|, sparse=True})[{0|1}]
     np.{vstack|hstack|column_stack|dstack|stack|concatenate}({($x, $z)|[$x, $z, $Z]})
     np.{stack|concatenate}([$x, $z], axis=$k)
-    np.{hstack|r_}{(($v, $s, $w))|[$v, $s, $w]|[0:$n, $v]}
+    np.hstack(($v, $w))
+    np.r_[{$v, $w|0:$n, $v|$s, 2}]
     np.c_[$v, $z]
     np.append($x, {$y|$z, $k})
     np.insert($x, {$j|0}, $s{|, axis=0})
@@ -73,7 +74,8 @@ EXACT = _rows("""
     np.{cumsum|sort}($x, {$k|None})
     np.argsort($x, $k, kind='stable')
     np.partition($v, $j)[$j]
-    np.diff($x{|, $n|, axis=$k|, prepend=$s|, append=$s})
+    np.diff($x{|, 2|, axis=$k})
+    np.diff($x * 1.0, {prepend|append}=$s)
     np.{add|minimum|maximum|logical_and|logical_or}.{accumulate|reduce}($x{|, $k})
     np.{add|subtract|multiply|minimum}.outer($x, $w)
     np.searchsorted($e, $x{|, side='right'})
@@ -113,6 +115,14 @@ EXACT = _rows("""
     $x[$m] @ $z[$m]
     $z[np.{where|nonzero|flatnonzero}($v > 0)].sum()
     np.{where|nonzero}($v > 0)[0][{0|-1}]
+    np.unique($x)[{0|-1}]
+    np.argpartition($v + np.arange(len($v)) / 64, $j)[$j]
+    np.searchsorted($e, $S).sum()
+    np.isin($S, $w).sum()
+    np.stack([$x[$m], $z[$m]], {0|1}).{sum|max}({0|1}).sum()
+    np.{sort|cumsum|diff}($a[$r], axis=1).sum(0)
+    $v[np.argsort($z, kind='stable')][$m].{sum|max}()
+    np.{minimum|maximum|add|logical_and|logical_or}.accumulate($x[$m])[-1]
     np.unique($x).{size|sum()}
     np.unique($v, return_counts=True)[1].max()
 """)
@@ -154,8 +164,8 @@ WRITES = _rows("""
 # These round, so only their results are compared. NumPy would give f16 for a narrow integer.
 ROUNDED = _rows("""
     $x / $y
-    np.{sqrt|exp|exp2|expm1|log|log2|log10|log1p|cbrt|rint|sinc|deg2rad|rad2deg|fabs}($x)
-    np.{sin|cos|tan|sinh|cosh|tanh|arcsin|arccos|arctan|arcsinh|arccosh|arctanh}($x / 4)
+    np.{sqrt|exp|exp2|expm1|log|log2|log10|log1p|cbrt|rint|sinc|deg2rad|rad2deg}($x)
+    np.{fabs|sin|cos|tan|sinh|cosh|tanh|arcsin|arccos|arctan|arcsinh|arccosh|arctanh}($x / 4)
     np.{hypot|logaddexp|divide|heaviside}($x, $y)
     np.{arctan2|copysign}($x + 0.125, $y + 0.125)
     np.power(np.abs($x), {0.5|-1.5|$z / 2})

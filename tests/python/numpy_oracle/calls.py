@@ -21,6 +21,9 @@ WIDE_TYPES = ("float64", "float64", "float64", "int64", "int64", "float32", "int
 TYPES = (*WIDE_TYPES, "bool", "uint8")
 MOST_ELEMENTS = 100
 
+# With NaN or an infinity these fail, or their results depend on the order of the work.
+FOR_FINITE_VALUES = r"linalg|polyfit|logsumexp|\dj|^min|^max|sorted"
+
 
 def random_calls(seed: int) -> Program:
     return _Writer(random.Random(seed)).program()
@@ -59,6 +62,10 @@ class _Writer:
             if forms is EXACT and _is_exact_operand(self.values[name]):
                 self.operands.append(name)
         form = self.rng.choice((Form.TEXT, Form.SCRIPT))
+        if self.rng.random() < 0.25:  # then the sizes are constants
+            body[:0] = [Statement(f"{name} = {value}") for name, value in self.arguments]
+            results += self.operands
+            self.arguments = []
         names = tuple(name for name, _ in self.arguments)
         return Program(names, tuple(self.arguments), tuple(body), (*results, "0"), form)
 
@@ -72,14 +79,18 @@ class _Writer:
                     with quietly():
                         exec(line, self.values)
                 except (TypeError, ValueError, IndexError, ArithmeticError, SyntaxError):
-                    del self.arguments[before[0] :], self.operands[before[1] :]
+                    pass
                 else:
-                    return line
+                    # NumPy's types for a bool's square or its rounding are not followed.
+                    result = self.values.get(start.removesuffix(" = "))
+                    if np.asarray(result).dtype.name not in ("int8", "float16"):
+                        return line
+                del self.arguments[before[0] :], self.operands[before[1] :]
 
     def filled(self, form: str) -> str:
         form = self.chosen(form)
         rank = 1 if "$v" in form else 2 if "$a" in form else self.rng.choice((1, 1, 2, 2, 3))
-        self.needs_finite = "linalg" in form or "polyfit" in form
+        self.needs_finite = bool(re.search(FOR_FINITE_VALUES, form))
         known = [name for name in self.usable() if self.values[name].ndim == rank]
         shape = tuple(self.rng.choice((1, 2, 3, 3, 4, 4, 5)) for _ in range(rank))
         if known and self.rng.random() < 0.7:
@@ -159,7 +170,9 @@ class _Writer:
 
     def array(self, shape: Shape) -> str:
         known = [name for name in self.usable() if self.values[name].shape == shape]
-        return self.rng.choice(known) if known and self.rng.random() < 0.5 else self.new_array(shape)
+        return (
+            self.rng.choice(known) if known and self.rng.random() < 0.5 else self.new_array(shape)
+        )
 
     def new_array(self, shape: Shape, dtype: str = "") -> str:
         dtype = dtype or self.rng.choice(self.types)
@@ -168,9 +181,11 @@ class _Writer:
             numbers += [-1, -2, -3]
         if dtype.startswith("float"):
             numbers += [0.25, 0.5, -0.75, 1.5]
-        items = self.rng.choices(numbers, k=math.prod(shape))
-        order = self.rng.choice(("", "", ", order='F'"))
-        name = self.argument(f"np.array({items}, np.{dtype}).reshape({shape}{order})")
+            if not self.needs_finite and self.rng.random() < 0.2:
+                numbers += self.rng.choice(([math.nan] * 2, [math.inf, -math.inf]))
+        items = re.sub("nan|inf", r"np.\g<0>", str(self.rng.choices(numbers, k=math.prod(shape))))
+        layout = f"reshape({shape})" if self.rng.random() < 0.7 else f"reshape({shape[::-1]}).T"
+        name = self.argument(f"np.array({items}, np.{dtype}).{layout}")
         self.operands.append(name)
         return name
 

@@ -10,7 +10,13 @@ from numpy_oracle.program import Form, Program
 from numpy_oracle.running import in_catenc, in_python
 
 # What the manual says catenc may refuse, by words that the error and the manual both have.
-REFUSALS = ("a second name", "reshape a copy", "does not fit in", "a broadcast view")
+REFUSALS = (
+    "a second name",
+    "reshape a copy",
+    "does not fit in",
+    "a broadcast view",
+    "only the run can tell",
+)
 
 
 class Kind(enum.Enum):

@@ -21,11 +21,12 @@ START = (
     "xs = {[]|[]|[1]|[p, q, 3]}",
     "ys = {[0, 0, 0]|[0] * 3|[q, 1, p]|[k * k for k in range(3)]}",
     "rows = []",
-    "d = { 'hits': 0, 'sum': 0.0 }",
+    "d = { 'hits': 0, 'sum': 0.0, 'row': {u|u + 1} }",
     "scaled = lambda k, by=2: k * by + p",
     "{alias = xs|alias = []}",
     "zs = {ys|ys[:]|ys.copy()}",
     "w = {u|u[::-1]|grid[:, 0]|u.copy()}",
+    "pair = [{u|u + 1}, v * 2]",
     "table = [[0, 1], [p, 3]]",
 )
 
@@ -71,7 +72,9 @@ EXPRESSIONS = {
         "($v {+|-} {$v|$f|$i})",
         "np.where($m, $v, $f)",
         "{$v[::-1]|np.cumsum($v)|np.sort($v)|grid[:, $i % 3]}",
-        "(rows[-1] if len(rows) else $v)",
+        "(rows[{-1|0}] if len(rows) else $v)",
+        "(np.{sum|max}(rows, axis=0) if rows else $v)",
+        "{pair[$i % 2]|d['row']|np.array([x + $i for x in v])}",
     ),
     "m": ("({u|v} > {0|1})", "($v {<|>=} {$f|$v})", "(~$m)", "($m & $m)"),
     "c": (
@@ -104,13 +107,19 @@ STATEMENTS = (
     "ys[0], ys[{1|$i % 3}] = ys[-1], ys[0]",
     "ys.{reverse|sort}()",
     "w[{0|$m|1:}] += $f",
+    "pair[{0|1}]{[0]|[-1]|} {+=|-=} $f",
+    "d['row']{[0]|[$m]|} += $f",
+    "{u, w = w, u|u = u.copy()|u = u * 1|w = u[::-1]}",
+    "{best = None|total = total / 2|total = 0}",
+    "d.update({ 'hits': $i })",
+    "grid{[:, 0]|.T[1]} = $v",
     "tally(d, {ys|zs}, $i)",
     "d['hits'] += $i",
     "d['sum'] {=|+=} $f + 0.5",
 )
 
 # These make lists grow, which a loop may do only if its steps have a bound.
-APPENDS = ("{xs|xs|alias}.append($i)", "xs.extend([$i, $i])", "rows.append($v + 0)")
+APPENDS = ("{xs|xs|alias}.append($i)", "xs.extend([$i, $i])", "rows.append($v.copy())")
 
 # $k is the loop's new integer, and $x its new float.
 LOOPS = (
@@ -137,6 +146,8 @@ RESULTS = (
     "np.array(zs)",
     "np.array(table)",
     "w",
+    "pair[0] - pair[1]",
+    "d['row']",
     "np.sum(rows) + 0.0",
     "sum(row[0] for row in rows) + 0.0",
     "d['hits']",
@@ -163,7 +174,11 @@ class _Writer:
             return f"np.array({nested(numbers, shape)})" if shape else str(rng.choice(numbers))
 
         def nested(numbers: range, shape: tuple[int, ...]) -> object:
-            return [nested(numbers, shape[1:]) for _ in range(shape[0])] if shape else rng.choice(numbers)
+            return (
+                [nested(numbers, shape[1:]) for _ in range(shape[0])]
+                if shape
+                else rng.choice(numbers)
+            )
 
         arguments = (
             ("p", argument(range(3))),
