@@ -91,6 +91,9 @@ EXPRESSIONS = {
     ),
 }
 
+# Under a condition that depends on data, a loop cannot do these to a list that it makes longer.
+READS_WHOLE_LIST = r"(min|max|set|sorted)\(xs|k in xs|xs\[[^]]*:"
+
 STATEMENTS = (
     "{a|b} {=|+=|-=} $i",
     "a, b = b, $i",
@@ -189,13 +192,18 @@ class _Writer:
         body = (*start, *self.block(rng.randint(2, 4), 0, in_loop=False))
         return Program(("p", "q", "v"), arguments, body, RESULTS, self.form)
 
+    def chosen(self, form: str) -> str:
+        return re.sub(r"{(\S.*?)}", lambda found: self.rng.choice(found[1].split("|")), form)
+
     def filled(self, form: str, depth: int = 2) -> str:
-        form = re.sub(r"{(\S.*?)}", lambda found: self.rng.choice(found[1].split("|")), form)
+        form = self.chosen(form)
         return re.sub(r"\$(.)", lambda found: self.expression(found[1], depth), form)
 
     def expression(self, kind: str, depth: int) -> str:
         if depth > 0 and self.rng.random() < 0.55:
-            return self.filled(self.rng.choice(EXPRESSIONS[kind]), depth - 1)
+            form = self.chosen(self.rng.choice(EXPRESSIONS[kind]))
+            if not (self.locals["i"] and re.search(READS_WHOLE_LIST, form)):
+                return self.filled(form, depth - 1)
         if self.locals.get(kind) and self.rng.random() < 0.5:
             return self.rng.choice(self.locals[kind])
         if kind == "c" and self.locals["i"] and self.rng.random() < 0.7:
@@ -246,7 +254,7 @@ class _Writer:
             self.is_bounded = False
         else:
             head = self.filled(self.rng.choice(LOOPS).replace("$k", counter).replace("$x", item))
-            self.is_bounded &= "xs" not in head
+            self.is_bounded &= "xs" not in head and " if " not in head
             # Under vmap no shape may depend on the element.
             self.is_bounded &= self.form is not Form.VMAP or not re.search(r"range\(.*[pq]", head)
         floats = [item] if item in head else []
