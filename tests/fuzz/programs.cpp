@@ -21,7 +21,7 @@ constexpr int kMaxNesting = 2;
 
 // In a text that imports NumPy, these names would be Python's own.
 std::string with_numpys_names(std::string text) {
-  for (const std::string_view name : {"sum(", "min(", "max(", "round("}) {
+  for (const std::string_view name : {"sum(", "min(", "max(", "round(", "any(", "all("}) {
     for (auto at = text.find(name); at != text.npos; at = text.find(name, at + 4)) {
       const char before = text[at - 1];
       if (std::isalnum(before) == 0 && before != '_' && before != '.') text.insert(at, "np.");
