@@ -39,7 +39,7 @@ Object as_stored(const Object& value, DType type) {
 
 void Evaluator::prepare_change(const Object& x) {
   const Identity identity = *identity_of(x);
-  if (identity == kBorrowed || copied_lists_.contains(identity)) {
+  if (identity == kBorrowed || copies_.has(identity)) {
     fail(
         fmt::format("cannot change {} that is an item of a list which a loop made, or which a "
                     "run-time index reads; fill it before it goes into that list, or use an array",
@@ -74,18 +74,6 @@ void Evaluator::change(const Object& x, const Object& changed) {
   heap_.store(x, with_identity(changed, *identity_of(x)));
 }
 
-void Evaluator::note_copied(const Object& item) {
-  if (const std::optional<Identity> identity = identity_of(item)) copied_lists_.insert(*identity);
-  for (const Object& child : children(item)) note_copied(child);
-  const Tensor* array = item.get<List>() ? &item.get<List>()->rows : item.get<Tensor>();
-  if (!array || array->ndim() == 0) return;
-  // A row of a larger array is taken not to change again.
-  const View& view = view_of(*array);
-  if (view.inverse && is_true(view.inverse->covered) &&
-      !std::exchange(view.storage->is_in_a_list, true))
-    copied_arrays_.push_back(view.storage);
-}
-
 // x[i] in x[i][j] = v. A list of lists that a run-time index reaches into becomes a List.
 Object Evaluator::container_of(const syntax::Postfix& target) {
   Object x = evaluate(*target.base);
@@ -101,8 +89,8 @@ Object Evaluator::container_of(const syntax::Postfix& target) {
     const Object index = evaluate(*trailer.arguments[0].value);
     point_at(trailer.offset);
     if (index.get<Tensor>() && !constant_of(*index.get<Tensor>())) {
+      for (const Object& item : children(x)) copies_.outdate(item);
       change(x, as_list(x));
-      for (const Object& item : children(x)) note_copied(item);
     }
     x = certain(subscript(heap_.current(x), index));
   }
@@ -129,9 +117,9 @@ void Evaluator::assign_item(const Object& container, const Object& index, const 
   }
   const Object changed = with_item(x, index, value);
   const List* list = x.get<List>();
-  if (changed.get<List>() && !index.get<Slice>()) note_copied(value);
+  if (changed.get<List>() && !index.get<Slice>()) copies_.note(value);
   if (changed.get<List>() && !list)
-    std::ranges::for_each(children(x), [&](const Object& item) { note_copied(item); });
+    std::ranges::for_each(children(x), [&](const Object& item) { copies_.note(item); });
   if (!list || !is_same(list->rows, changed.get<List>()->rows)) change(x, changed);
 }
 
@@ -165,7 +153,7 @@ void Evaluator::extend(const Object& list, const Object& items) {
                                      : joined(list, items.get<Tuple>() ? items : new_list(items));
   change(list, longer);
   if (longer.get<List>())
-    std::ranges::for_each(children(items), [&](const Object& item) { note_copied(item); });
+    std::ranges::for_each(children(items), [&](const Object& item) { copies_.note(item); });
 }
 
 Object Evaluator::popped(const Object& list, const Object& index) {
@@ -219,7 +207,7 @@ Object Evaluator::shuffle_list(const Object& shuffle, Actuals given) {
   List rows = as_list(new_list(list));
   given.positional[0] = as<Tensor>({hashes_of(rows), "a list that is shuffled"});
   call(shuffle, given);
-  for (const Object& item : children(list)) note_copied(item);
+  for (const Object& item : children(list)) copies_.note(item);
   change(list,
          list.get<Tuple>() && !holds_sequences(list) ? Object(Tuple(unpack(rows), true)) : rows);
   return None{};

@@ -3,6 +3,7 @@
 // branches.cpp and loops.cpp.
 #pragma once
 
+#include "front/language/copies.h"
 #include "front/language/ending.h"
 #include "front/language/loop_variables.h"
 #include "front/language/scope.h"
@@ -106,7 +107,6 @@ class Evaluator {
   // Each takes a list, a dict or an object.
   void prepare_change(const Object& x);
   void change(const Object& x, const Object& changed);
-  void note_copied(const Object& item);
   Object container_of(const syntax::Postfix& target);
   void assign_item(const Object& container, const Object& index, const Object& value);
   void assign_attribute(const Object& object, std::string_view name, const Object& value);
@@ -140,9 +140,7 @@ class Evaluator {
   std::vector<const Scope*> live_scopes_;  // of the first top level, and of the calls under way
   std::vector<const syntax::Def*> calls_;  // those under way
   Heap heap_;
-  // What has been put in a List, which holds a copy, and so can no longer be changed.
-  std::set<Identity> copied_lists_;
-  std::vector<StoragePtr> copied_arrays_;
+  Copies copies_;
   // What is older than this is Python's, or is shared by the elements of the innermost vmap.
   Identity first_identity_ = new_identity();
   std::size_t vmap_serial_ = 0;    // tells one vmap from another

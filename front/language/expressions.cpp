@@ -46,8 +46,15 @@ Object Evaluator::evaluate_or_none(const Expression& expression) {
   Object result = std::visit<Object>(
       Overloaded{
           [&](const syntax::Name& name) {
-            return heap_.current(
-                scope_->look_up(name.text, std::ranges::count(bindable_, name.text) > 0));
+            const Object value =
+                scope_->look_up(name.text, std::ranges::count(bindable_, name.text) > 0);
+            if (copies_.is_outdated(value)) {
+              fail(fmt::format(
+                  "'{}' is an item of a list that a run-time index has changed, and has not "
+                  "changed with it; read it from the list",
+                  name.text));
+            }
+            return heap_.current(value);
           },
           [](const syntax::Number& number) -> Object {
             const Tensor value = make_scalar(number.value);

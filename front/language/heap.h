@@ -34,6 +34,9 @@ class Heap {
   // Drops what was made from that identity on, whose tensors can no longer be used.
   void forget_from(Identity first);
 
+  // For a step that is traced again, which starts from the identities that `either` gave.
+  void revert_values_to(const Heap& earlier) { entries_ = earlier.entries_; }
+
   // As trace_if, after which the heap holds what the side that was taken left in it.
   void branch(const Tensor& condition, const std::function<void()>& if_true,
               const std::function<void()>& if_false, bool widens);

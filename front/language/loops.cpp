@@ -74,17 +74,14 @@ void Evaluator::run_loop(const Statement& statement, const syntax::Loop& loop) {
   const NameSet changed = changed_by(unit().usage.uses(statement));
   const Snapshot before = save(*scope_, changed, heap_);
   const Heap heap = heap_;
-  const std::set<Identity> copied_lists = copied_lists_;
-  const std::size_t copied_arrays = copied_arrays_.size();
+  const Copies copies = copies_;
   try {
     return all_or_nothing([&] { trace_loop(statement, loop, items); });
   } catch (const Error&) {
     if (has_met_a_limit_) throw;
     restore(*scope_, changed, before);
     heap_ = heap;
-    copied_lists_ = copied_lists;
-    for (; copied_arrays_.size() > copied_arrays; copied_arrays_.pop_back())
-      copied_arrays_.back()->is_in_a_list = false;
+    copies_.revert_to(copies);
   }
   unroll(statement, loop, unpack(items));
 }
@@ -191,7 +188,7 @@ void Evaluator::trace_loop(const Statement& statement, const syntax::Loop& loop,
                                   : trace_while(condition, start, while_step, carried.names()));
     } catch (const LoopVariables::Revised& revised) {
       if (revised.loop != &carried) throw;
-      heap_ = heap;
+      heap_.revert_values_to(heap);
     }
   }
 }

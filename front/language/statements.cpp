@@ -186,6 +186,8 @@ void Evaluator::augment(const syntax::Augment& augment) {
   }
   const bool is_the_item = (container.get<Tuple>() || container.get<Dict>()) &&
                            !(index.get<Tensor>() && !constant_of(*index.get<Tensor>()));
+  if (!is_the_item && container.get<Tuple>() && unit().is_python)
+    for (const Object& item : children(container)) copies_.outdate(item);
   assign_item(container, index,
               is_the_item ? updated(old, value) : apply_operator(symbol, old, value));
 }
