@@ -120,6 +120,12 @@ Tuple columns_of(const List& x) {
 
 List list_of(const Tensor& rows) { return {rows, rows.shape().at(0)}; }
 
+Object as_read(Object x) {
+  if (auto* list = std::get_if<List>(&x); list && list->is_growing)
+    list->is_length_a_size &= aasm::known_before_launch(value_of(list->length));
+  return x;
+}
+
 Object shallow_copy(const Object& x) {
   Object result = new_list(x);
   if (auto* list = std::get_if<List>(&result)) list->form.is_shared = list->rows.ndim() > 1;

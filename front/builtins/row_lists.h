@@ -18,6 +18,10 @@ List as_list(const Object& x);
 // The form of a list that holds items of both.
 ItemForm common_form(const ItemForm& a, const ItemForm& b);
 
+// In a loop that runs only if the data say so, the step is no size, and so nor is the length of a
+// list that grows with it. Anything else is left as it is.
+Object as_read(Object x);
+
 // A new list of the same items. Those that are rows cannot be changed through it.
 Object shallow_copy(const Object& x);
 

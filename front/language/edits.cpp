@@ -90,6 +90,7 @@ Object Evaluator::container_of(const syntax::Postfix& target) {
     point_at(trailer.offset);
     if (index.get<Tensor>() && !constant_of(*index.get<Tensor>())) {
       for (const Object& item : children(x)) copies_.outdate(item);
+      if (loop_) loop_->stop_carrying_items(x);
       change(x, as_list(x));
     }
     x = certain(subscript(heap_.current(x), index));
@@ -140,12 +141,17 @@ void Evaluator::assign_attribute(const Object& object, std::string_view name, co
   change(x, changed);
 }
 
-void Evaluator::extend(const Object& list, const Object& items) {
+void Evaluator::extend(const Object& list, const Object& given) {
   if (!identity_of(list) || list.get<Dict>())
     fail(fmt::format("only a list can grow, and this is {}", describe(list)));
-  if (items.get<Tuple>() && children(items).empty()) return;
+  if (given.get<Tuple>() && children(given).empty()) return;
   prepare_change(list);
   const bool is_in_a_step = loop_ != nullptr && loop_->is_older(list);
+  // Only a list whose length is a constant can hold None.
+  const bool stays_fixed = !is_in_a_step && is_true(trace_state().bodies.back().taken);
+  const Object items = stays_fixed || !given.get<Tuple>()
+                           ? given
+                           : each_part(given, [](const Object& item) { return certain(item); });
   if (is_in_a_step && items.get<Tuple>() && children(items)[0].get<Tuple>() &&
       children(children(items)[0]).empty())
     fail("the items of a list that a loop makes cannot grow; fill each before you append it");
@@ -185,9 +191,7 @@ Object Evaluator::edit(const Object& object, std::string_view method, const Actu
     const Object other = *argument("update(other)");
     for (const Object& key : unpack(other)) assign_item(x, key, subscript(other, key));
   } else if (method == "append") {
-    // Only a list whose length is a constant can hold None.
-    const Object item = *argument("append(item)");
-    extend(x, Tuple({is_true(trace_state().bodies.back().taken) ? item : certain(item)}, true));
+    extend(x, Tuple({*argument("append(item)")}, true));
   } else if (method == "extend") {
     extend(x, *argument("extend(iterable)"));
   } else if (method == "reverse") {

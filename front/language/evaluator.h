@@ -110,7 +110,7 @@ class Evaluator {
   Object container_of(const syntax::Postfix& target);
   void assign_item(const Object& container, const Object& index, const Object& value);
   void assign_attribute(const Object& object, std::string_view name, const Object& value);
-  void extend(const Object& list, const Object& items);
+  void extend(const Object& list, const Object& given);
   Object popped(const Object& list, const Object& index);
   [[nodiscard]] bool changes(const Object& x, std::string_view method) const;
   Object edit(const Object& object, std::string_view method, const Actuals& given);

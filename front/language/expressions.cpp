@@ -7,6 +7,7 @@
 #include "front/builtins/builtins.h"
 #include "front/builtins/composites.h"
 #include "front/builtins/operators.h"
+#include "front/builtins/row_lists.h"
 #include "front/builtins/sequences.h"
 #include "front/language/evaluator.h"
 #include "front/language/leaves.h"
@@ -54,7 +55,7 @@ Object Evaluator::evaluate_or_none(const Expression& expression) {
                   "changed with it; read it from the list",
                   name.text));
             }
-            return heap_.current(value);
+            return as_read(heap_.current(value));
           },
           [](const syntax::Number& number) -> Object {
             const Tensor value = make_scalar(number.value);

@@ -92,6 +92,17 @@ void LoopVariables::carry(const Object& x) {
   revise();
 }
 
+void LoopVariables::stop_carrying_items(const Object& list) {
+  if (!is_older(list)) return;
+  if (outer_) outer_->stop_carrying_items(list);
+  if (std::ranges::none_of(children(list), [&](const Object& item) { return carries(item); }))
+    return;
+  std::erase_if(variables_, [&](const Variable& variable) {
+    return variable.name.empty() && find_in(list, *identity_of(variable.model));
+  });
+  revise();
+}
+
 // A step reads a variable's lists with tensors of its own in them, which end with its trace.
 Object LoopVariables::as_before(const Object& x) const {
   for (const Variable& variable : variables_) {

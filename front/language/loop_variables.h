@@ -63,6 +63,10 @@ class LoopVariables {
   // Before a step changes one: revises each loop that it is older than, unless that carries it.
   void carry(const Object& x);
 
+  // Before a step makes a list of lists a List. An earlier trace, in which the index was still a
+  // constant, may have had the loop carry its items by themselves.
+  void stop_carrying_items(const Object& list);
+
   // Such a list, after a step has added the items to it.
   [[nodiscard]] List extended(const Object& list, const List& items);
 

@@ -569,3 +569,25 @@ def flags_that_a_loop_sets(places, n):
 @case((K,))
 def differences_of_narrow_integers(k):
     return np.diff(k.astype(np.uint8), prepend=5), np.fabs(k - 3), np.fabs(np.array([-0.0, -2.5]))
+
+
+@case((5,))
+def a_row_that_a_dict_chooses(n):
+    state, table = {"row": 0}, [[0, 1], [n, 3]]
+    for i in range(n * n):
+        table[state["row"]][i % 2] += i
+        state["row"] = 1 - state["row"]
+    return np.array(table)
+
+
+@case((X, 1), (X, 9))
+def lists_that_read_themselves_under_a_condition(x, least):
+    tops, best = [1.0], None
+    if x[0] > least:
+        return 0.0
+    for value in x:
+        tops.append(max(tops) + value)
+    if x[1] > -least:
+        best = x[1]
+        tops.extend([1, 0 if best is None else best])
+    return sum(tops)

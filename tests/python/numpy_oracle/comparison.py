@@ -16,6 +16,8 @@ REFUSALS = (
     "does not fit in",
     "a broadcast view",
     "only the run can tell",
+    "read it from the list",
+    "a list holds a copy",
 )
 
 

@@ -91,9 +91,6 @@ EXPRESSIONS = {
     ),
 }
 
-# Under a condition that depends on data, a loop cannot do these to a list that it makes longer.
-READS_WHOLE_LIST = r"(min|max|set|sorted)\(xs|k in xs|xs\[[^]]*:"
-
 STATEMENTS = (
     "{a|b} {=|+=|-=} $i",
     "a, b = b, $i",
@@ -106,13 +103,13 @@ STATEMENTS = (
     "u[v > 0] = 2 * $v[v > 0]",
     "grid[{$m|$m, 1|$m, 1:|grid > 1|$i % len(v)}] {=|+=} $f",
     "ys[$i % 3] {=|+=} $i",
-    "zs[$i % 3] {=|+=} $i",
+    "{zs[$i % 3]|table[$i % 2][$i % 2]} {=|+=} $i",
     "ys[0], ys[{1|$i % 3}] = ys[-1], ys[0]",
     "ys.{reverse|sort}()",
     "w[{0|$m|1:}] += $f",
-    "pair[{0|1}]{[0]|[-1]|} {+=|-=} $f",
+    "pair[{0|1|$i % 2}]{[0]|[-1]|} {+=|-=} $f",
     "d['row']{[0]|[$m]|} += $f",
-    "{u, w = w, u|u = u.copy()|u = u * 1|w = u[::-1]}",
+    "{u, w = w, u|u = u.copy()|u = u * 1|w = u[::-1]|ys = list(ys)|zs = [k + 1 for k in zs]}",
     "{best = None|total = total / 2|total = 0}",
     "d.update({ 'hits': $i })",
     "grid{[:, 0]|.T[1]} = $v",
@@ -122,7 +119,12 @@ STATEMENTS = (
 )
 
 # These make lists grow, which a loop may do only if its steps have a bound.
-APPENDS = ("{xs|xs|alias}.append($i)", "xs.extend([$i, $i])", "rows.append($v.copy())")
+APPENDS = (
+    "{xs|xs|alias}.append($i)",
+    "xs.extend([$i, $i])",
+    "xs += [$i]",
+    "rows.append($v{.copy()|.copy()|})",
+)
 
 # $k is the loop's new integer, and $x its new float.
 LOOPS = (
@@ -192,18 +194,13 @@ class _Writer:
         body = (*start, *self.block(rng.randint(2, 4), 0, in_loop=False))
         return Program(("p", "q", "v"), arguments, body, RESULTS, self.form)
 
-    def chosen(self, form: str) -> str:
-        return re.sub(r"{(\S.*?)}", lambda found: self.rng.choice(found[1].split("|")), form)
-
     def filled(self, form: str, depth: int = 2) -> str:
-        form = self.chosen(form)
+        form = re.sub(r"{(\S.*?)}", lambda found: self.rng.choice(found[1].split("|")), form)
         return re.sub(r"\$(.)", lambda found: self.expression(found[1], depth), form)
 
     def expression(self, kind: str, depth: int) -> str:
         if depth > 0 and self.rng.random() < 0.55:
-            form = self.chosen(self.rng.choice(EXPRESSIONS[kind]))
-            if not (self.locals["i"] and re.search(READS_WHOLE_LIST, form)):
-                return self.filled(form, depth - 1)
+            return self.filled(self.rng.choice(EXPRESSIONS[kind]), depth - 1)
         if self.locals.get(kind) and self.rng.random() < 0.5:
             return self.rng.choice(self.locals[kind])
         if kind == "c" and self.locals["i"] and self.rng.random() < 0.7:
