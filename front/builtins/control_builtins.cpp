@@ -1,9 +1,9 @@
 // The rows of the table for control flow.
 #include <catenc/vmap.h>
 
+#include <algorithm>
 #include <utility>
 
-#include <algorithm>
 #include "front/builtins/builtins.h"
 #include "front/builtins/composites.h"
 #include "front/builtins/operators.h"

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "front/builtins/sequences.h"
 #include "front/trace/shapes.h"
 #include "front/trace/trace_state.h"
 #include "front/trace/twins.h"

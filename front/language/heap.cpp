@@ -1,8 +1,8 @@
 #include "front/language/heap.h"
 
+#include <algorithm>
 #include <array>
 
-#include <algorithm>
 #include "front/builtins/row_lists.h"
 #include "front/builtins/sequences.h"
 #include "front/language/leaves.h"

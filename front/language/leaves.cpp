@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
 #include <limits>
+
 #include "front/builtins/composites.h"
 #include "front/builtins/row_lists.h"
 #include "front/builtins/sequences.h"
