@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import functools
 import inspect
-import sys
-import types
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack, overload
 
 from catenc import _arguments, _core, _positions
 from catenc._control import listed
-from catenc._program import Options, Program, read_options
+from catenc._decorated import DecoratedProgram
+from catenc._program import Options, read_options
 from catenc._tensor import wrap
 from catenc._watch import Watch
 
@@ -43,7 +42,7 @@ class _Layout(NamedTuple):
     keywords: tuple[str, ...]  # of the last sources
 
 
-class Function(Program):
+class Function(DecoratedProgram):
     def __init__(
         self, function: Callable[..., Any], static: tuple[str, ...], options: Options
     ) -> None:
@@ -108,17 +107,8 @@ class Function(Program):
         tracer = functools.partial(_trace, self._function, key, len(layout.sources))
         return self._programs.setdefault(key, _Traced(key, program, tracer))
 
-    def __get__(self, instance: object, owner: type | None = None) -> Any:
-        return self if instance is None else types.MethodType(self, instance)
-
-    def __reduce__(self) -> str | tuple[Any, ...]:
-        name: str = getattr(self, "__qualname__", "")
-        if getattr(sys.modules.get(self.__module__), name, None) is self:
-            return name  # the decorated function cannot be found by its name any more
-        return functools.partial(jit, static=self._static, **self._options), (self._function,)
-
-    def __repr__(self) -> str:
-        return f"<catenc.Program: {getattr(self, '__name__', 'function')}{self._signature}>"
+    def _decorator(self) -> Callable[..., Any]:
+        return functools.partial(jit, static=self._static, **self._options)
 
 
 def _trace(

@@ -6,15 +6,15 @@ import contextlib
 import functools
 import inspect
 import keyword
-import sys
 import types
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex, TypeVar, Unpack, overload
 
 from catenc import _core, _script_objects
+from catenc._decorated import DecoratedProgram
 from catenc._generator import Generator
 from catenc._jit import Function
-from catenc._program import Options, Program, read_options
+from catenc._program import Options, read_options
 from catenc._script_objects import CallDescription
 from catenc._script_reading import Reading, generator_kind
 from catenc._shards import Shards
@@ -61,7 +61,7 @@ class _Call(NamedTuple):
     reading: Reading
 
 
-class Script(Program):
+class Script(DecoratedProgram):
     def __init__(self, function: Callable[..., Any], options: Options) -> None:
         if not callable(function):
             raise TypeError(
@@ -166,17 +166,8 @@ class Script(Program):
         self._need_constants.add(call.description)
         return use(self._variant(other).function, other.reading.values)
 
-    def __get__(self, instance: object, owner: type | None = None) -> Any:
-        return self if instance is None else types.MethodType(self, instance)
-
-    def __reduce__(self) -> str | tuple[Any, ...]:
-        name: str = getattr(self, "__qualname__", "")
-        if getattr(sys.modules.get(self.__module__), name, None) is self:
-            return name  # the decorated function cannot be found by its name any more
-        return functools.partial(script, **self._options), (self._function,)
-
-    def __repr__(self) -> str:
-        return f"<catenc.Program: {getattr(self, '__name__', 'function')}{self._signature}>"
+    def _decorator(self) -> Callable[..., Any]:
+        return functools.partial(script, **self._options)
 
 
 @contextlib.contextmanager

@@ -1,0 +1,31 @@
+"""What `jit` and `script` share: a program that stands in for the function that it was made of."""
+
+import abc
+import inspect
+import sys
+import types
+from collections.abc import Callable
+from typing import Any
+
+from catenc._program import Program
+
+
+class DecoratedProgram(Program):
+    _function: Callable[..., Any]
+    _signature: inspect.Signature
+
+    @abc.abstractmethod
+    def _decorator(self) -> Callable[..., Any]:
+        """What makes this program again from its function, and can be pickled."""
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else types.MethodType(self, instance)
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        name: str = getattr(self, "__qualname__", "")
+        if getattr(sys.modules.get(self.__module__), name, None) is self:
+            return name  # the decorated function cannot be found by its name any more
+        return self._decorator(), (self._function,)
+
+    def __repr__(self) -> str:
+        return f"<catenc.Program: {getattr(self, '__name__', 'function')}{self._signature}>"
