@@ -5,6 +5,7 @@
 
 #include "front/builtins/builtins.h"
 #include "front/builtins/composites.h"
+#include "front/builtins/name_lists.h"
 #include "front/builtins/operators.h"
 #include "front/trace/elements.h"
 
@@ -85,7 +86,6 @@ std::optional<Object> complex_function(std::string_view name, const Object& z) {
 constexpr std::string_view kLinear =
     " array asarray column_stack concatenate copy cumsum diag diff flatten flip mean ravel repeat "
     "reshape roll stack sum T take tile trace transpose tril triu vstack zeros_like ";
-constexpr std::string_view kOfTheShape = " len ndim shape size ";
 
 }  // namespace
 
@@ -146,9 +146,8 @@ Object call_on_complex(const Builtin& builtin, const Objects& operands,
       parts[k] = part_of(operands[k], number);
     return operation(parts);
   };
-  const std::string word = fmt::format(" {} ", name);
-  if (kOfTheShape.find(word) != kOfTheShape.npos) return on_part(0);
-  if (name == "where" || kLinear.find(word) != kLinear.npos) {
+  if (is_among(name, kOfTheShape)) return on_part(0);
+  if (name == "where" || is_among(name, kLinear)) {
     Object real = on_part(0);
     return make_complex(std::move(real), on_part(1));
   }

@@ -7,6 +7,7 @@
 
 #include "front/builtins/builtins.h"
 #include "front/builtins/masks.h"
+#include "front/builtins/name_lists.h"
 #include "front/builtins/sequences.h"
 #include "front/operations/interpolation.h"
 #include "front/trace/broadcast.h"
@@ -388,10 +389,8 @@ Object call_on_selections(const Builtin& builtin, const Objects& operands,
   if (builtin.role() == Role::Elementwise ||
       (builtin.role() == Role::Sampler && draws_for_each(call)))
     return on_each_selected(operands, operation);
-  const std::string word = fmt::format(" {} ", call.name());
-  const auto* rule = std::ranges::find_if(kMaskedRules, [&](const MaskedRule& each) {
-    return each.names.find(word) != each.names.npos;
-  });
+  const auto* rule = std::ranges::find_if(
+      kMaskedRules, [&](const MaskedRule& each) { return is_among(call.name(), each.names); });
   if (rule == kMaskedRules.end()) return operation(operands);
   if (std::optional<Object> rows = along_other_axes(call)) return std::move(*rows);
   return rule->apply(call);

@@ -226,6 +226,10 @@ Tuple with_tuple_item(const Tuple& tuple, const Object& index, const Object& val
   return tuple.with(std::move(items));
 }
 
+bool is_run_time_index(const Object& index) {
+  return index.get<Tensor>() && !constant_of(*index.get<Tensor>());
+}
+
 Object with_item(const Object& x, const Object& index, const Object& value) {
   if (const auto* list = x.get<List>()) return with_list_item(*list, index, value);
   if (const auto* dict = x.get<Dict>(); dict && dict->class_name.empty())
@@ -233,8 +237,7 @@ Object with_item(const Object& x, const Object& index, const Object& value) {
   const Tuple* tuple = x.get<Tuple>();
   if (!tuple || !tuple->is_list())
     fail("a tuple cannot be changed; make it a tensor with array(x)");
-  const bool is_chosen = index.get<Tensor>() && !constant_of(*index.get<Tensor>());
-  if (index.get<Slice>() || (is_chosen && holds_sequences(x)))
+  if (index.get<Slice>() || (is_run_time_index(index) && holds_sequences(x)))
     return with_list_item(as_list(x), index, value);
   return with_tuple_item(*tuple, index, value);
 }

@@ -36,6 +36,9 @@ Iterable range_of(const Tensor& start, const Tensor& stop, const Tensor& step);
 // What a `for` would run over. A Tuple must then hold numbers, or arrays of one shape.
 Iterable iterable_of(const Object& x);
 
+// Whether only the run can tell which item it chooses.
+bool is_run_time_index(const Object& index);
+
 // x[index], of a sequence or a dict.
 Object item_of(const Object& x, const Object& index);
 

@@ -1,9 +1,8 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "front/builtins/builtins.h"
 #include "front/builtins/composites.h"
+#include "front/builtins/name_lists.h"
 #include "front/builtins/sequences.h"
 
 namespace catenc::front {
@@ -16,11 +15,10 @@ std::int64_t hash_of(std::string_view text) {
   return static_cast<std::int64_t>((hash ^ (hash >> 53)) & ((std::uint64_t{1} << 53) - 1));
 }
 
-// These only move their first operand's elements, and these only ask for its shape.
+// These only move their first operand's elements.
 constexpr std::string_view kMoving =
     " array asarray choice concatenate copy flatten flip permutation permuted ravel repeat reshape "
     "roll shuffle stack T take tile ";
-constexpr std::string_view kMeasuring = " len ndim shape size ";
 
 }  // namespace
 
@@ -46,14 +44,14 @@ Object strings_of(Object hashes) {
 
 Object call_on_strings(const Builtin& builtin, const Objects& operands,
                        const Operation& operation) {
-  const std::string word = fmt::format(" {} ", builtin.last_name());
+  const std::string_view name = builtin.last_name();
   // Each of `where`'s sides, or else the first operand.
-  const std::size_t first = word == " where " ? 1 : 0;
-  const std::size_t end = word == " where " ? 3 : 1;
-  const bool moves = word == " where " || kMoving.find(word) != kMoving.npos;
+  const std::size_t first = name == "where" ? 1 : 0;
+  const std::size_t end = name == "where" ? 3 : 1;
+  const bool moves = name == "where" || is_among(name, kMoving);
   if (operands.size() < end || builtin.name().starts_with("python.") ||
       builtin.name() == "random.choice" || builtin.name() == "list.copy" ||
-      (!moves && kMeasuring.find(word) == kMeasuring.npos)) {
+      (!moves && !is_among(name, kOfTheShape))) {
     return operation(operands);
   }
   Objects hashed = operands;

@@ -8,6 +8,7 @@
 
 #include "aasm/graph/types.h"
 #include "front/builtins/builtins.h"
+#include "front/builtins/name_lists.h"
 
 namespace catenc::front {
 namespace {
@@ -101,9 +102,8 @@ std::string_view nearest(std::string_view name, std::span<const std::string_view
 }  // namespace
 
 std::string advice_among(std::string_view name, std::span<const std::string_view> known) {
-  const std::string word = fmt::format(" {} ", name);
   for (const NameHint& hint : kNameHints) {
-    if (hint.names.find(word) != std::string_view::npos) return fmt::format("; {}", hint.advice);
+    if (is_among(name, hint.names)) return fmt::format("; {}", hint.advice);
   }
   const std::string_view similar = nearest(name, known);
   return similar.empty() ? "" : fmt::format("; did you mean '{}'?", similar);

@@ -116,8 +116,8 @@ Object Evaluator::follow(const Object& object, const Trailer& trailer) {
   if (trailer.kind == Trailer::Kind::Subscript) {
     const Object index = evaluate(*trailer.arguments[0].value);
     point_at(trailer.offset);
-    const bool is_chosen = index.get<Tensor>() && !constant_of(*index.get<Tensor>());
-    return unit().is_python && is_chosen && object.get<Tuple>() && holds_sequences(object)
+    return unit().is_python && is_run_time_index(index) && object.get<Tuple>() &&
+                   holds_sequences(object)
                ? copied_item(object, *index.get<Tensor>())
                : subscript(object, index);
   }

@@ -88,7 +88,7 @@ Object Evaluator::container_of(const syntax::Postfix& target) {
     }
     const Object index = evaluate(*trailer.arguments[0].value);
     point_at(trailer.offset);
-    if (index.get<Tensor>() && !constant_of(*index.get<Tensor>())) {
+    if (is_run_time_index(index)) {
       for (const Object& item : children(x)) copies_.outdate(item);
       if (loop_) loop_->stop_carrying_items(x);
       change(x, as_list(x));

@@ -1,6 +1,6 @@
 #include "front/language/released_names.h"
 
-#include <fmt/core.h>
+#include "front/builtins/name_lists.h"
 
 namespace catenc::front::language {
 
@@ -15,7 +15,7 @@ bool is_first_builtin(std::string_view name) {
       " randn random_ reshape roll rotl round rsqrt searchsorted shape sign sin size softmax"
       " sort sqrt stack std stochastic_round sum take take_along_axis tanh threefry2x32"
       " transpose truncated_normal uniform uniform_ var where zeros zeros_like ";
-  return kNames.find(fmt::format(" {} ", name)) != std::string_view::npos;
+  return is_among(name, kNames);
 }
 
 }  // namespace catenc::front::language

@@ -184,8 +184,8 @@ void Evaluator::augment(const syntax::Augment& augment) {
     updated(old, value);  // the row is a view
     return;
   }
-  const bool is_the_item = (container.get<Tuple>() || container.get<Dict>()) &&
-                           !(index.get<Tensor>() && !constant_of(*index.get<Tensor>()));
+  const bool is_the_item =
+      (container.get<Tuple>() || container.get<Dict>()) && !is_run_time_index(index);
   if (!is_the_item && container.get<Tuple>() && unit().is_python)
     for (const Object& item : children(container)) copies_.outdate(item);
   assign_item(container, index,
