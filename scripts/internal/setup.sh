@@ -35,12 +35,13 @@ need_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# need_environment FOLDER REQUIREMENTS: a virtual environment with just those Python packages.
+# need_environment FOLDER REQUIREMENTS [PIP OPTION...]: a virtual environment with just those Python
+# packages.
 need_environment() {
   cmp -s "$2" "$1/requirements.txt" && return 0
-  say "installing into $1 with pip: $(xargs <"$2")"
+  say "installing into $1 with pip: $(grep -v '^#' "$2" | xargs)"
   python3 -m venv --clear "$1"
-  "$1/bin/pip" install --quiet --disable-pip-version-check -r "$2" >&2
+  "$1/bin/pip" install --quiet --disable-pip-version-check -r "$2" "${@:3}" >&2
   cp "$2" "$1/requirements.txt"
 }
 
