@@ -127,9 +127,9 @@ struct SortNode : NodeView<Op::Sort> {
   [[nodiscard]] NodeId key() const { return operands()[1]; }
 };
 
-enum class ScatterMode : std::uint8_t { Set, Add };
+enum class ScatterMode : std::uint8_t { Set, Add, Mul, Min, Max };
 
-// base[index] = value, or base[index] += value, for each element along the source axis.
+// base[index] = value, or base[index] += value and so on, for each element along the source axis.
 struct ScatterNode : NodeView<Op::Scatter> {
   using NodeView::NodeView;
   [[nodiscard]] NodeId target_axis() const { return operands()[0]; }
@@ -138,6 +138,9 @@ struct ScatterNode : NodeView<Op::Scatter> {
   [[nodiscard]] NodeId index() const { return operands()[3]; }
   [[nodiscard]] NodeId value() const { return operands()[4]; }
   [[nodiscard]] ScatterMode mode() const { return static_cast<ScatterMode>(imm()); }
+
+  // The operation that joins the old element and the value, unless the value replaces it.
+  [[nodiscard]] std::optional<Op> combiner() const;
 };
 
 // The number of the step that a loop is at: its induction variable.

@@ -120,9 +120,11 @@ class Listing {
   }
 
   [[nodiscard]] std::string describe(ScatterNode scatter) const {
-    return fmt::format("{}[{}] {} {} along {} from {}", use(scatter.base()), use(scatter.index()),
-                       scatter.mode() == ScatterMode::Add ? "+=" : "=", use(scatter.value()),
-                       use(scatter.target_axis()), use(scatter.source_axis()));
+    const std::optional<Op> op = scatter.combiner();
+    const std::string_view joins = !op ? "" : op == Op::Add ? "+" : name(*op);
+    return fmt::format("{}[{}] {}= {} along {} from {}", use(scatter.base()), use(scatter.index()),
+                       joins, use(scatter.value()), use(scatter.target_axis()),
+                       use(scatter.source_axis()));
   }
 
   [[nodiscard]] std::string describe(CarriedNode carried) const {

@@ -44,9 +44,9 @@ Values scan(Value axis, const Values& elements, const Reducer& reducer);
 // from. The key is unsigned.
 Value sort_order(Value axis, Value key);
 
-// `base`, along `target`, after each element along `source` in turn has set, or added `value` to,
-// the element at the i64 `index`. An index out of range is skipped. `base` varies with no other
-// axis than `target`, and `index` and `value` with no other than `source`.
+// `base`, along `target`, after each element along `source` in turn has set the element at the i64
+// `index` to `value`, or joined the two as the mode says. An index out of range is skipped. `base`
+// varies with no other axis than `target`, and `index` and `value` with no other than `source`.
 Value scatter(Value target, Value source, Value base, Value index, Value value, ScatterMode mode);
 
 // A loop runs its steps 0, 1, ... while the step is below the i64 count and its first carried

@@ -235,13 +235,13 @@ Grid Evaluator::scatter(ScatterNode node) const {
   const Spread base(grid(node.base()), target);
   const Spread place(grid(node.index()), source);
   const Spread value(grid(node.value()), source);
-  const bool adds = node.mode() == ScatterMode::Add;
+  const std::optional<Op> op = node.combiner();
   const DType type = graph_->type(node.id());
   Grid result = tabulate(target, [&](std::size_t point) { return base[point]; });
   each_point(source[0].extent, [&](std::size_t k) {
     if (place[k] >= target[0].extent) return;  // as is a negative one, read as unsigned
     Bits& element = result.elements[place[k]];
-    element = adds ? aasm::evaluate(Op::Add, type, type, element, value[k]) : value[k];
+    element = op ? aasm::evaluate(*op, type, type, element, value[k]) : value[k];
   });
   return result;
 }

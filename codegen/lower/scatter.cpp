@@ -10,7 +10,7 @@ using namespace aasm;
 void lower_scatter(Inliner& inliner, const Store& store, const Bindings& bindings) {
   Builder& out = inliner.builder();
   const ScatterNode scatter(out.graph(), store.value);
-  const bool adds = scatter.mode() == ScatterMode::Add;
+  const std::optional<Op> op = scatter.combiner();
   const Memory target{false, store.buffer};
   const Value size = inliner.extent(scatter.target_axis(), bindings);
   const Value first = inliner.value(store.offset, bindings);
@@ -27,7 +27,8 @@ void lower_scatter(Inliner& inliner, const Store& store, const Bindings& binding
       const Value value = update.size() > 1 ? update[1] : inliner.value(scatter.value(), bindings);
       out.when(cast(index, DType::U64) < cast(size, DType::U64), [&] {
         const Value place = first + index;
-        out.write(target, place, adds ? out.read(target, value.type(), place) + value : value);
+        out.write(target, place,
+                  op ? apply(*op, {out.read(target, value.type(), place), value}) : value);
       });
       return none;
     });

@@ -253,9 +253,9 @@ Ssa Printer::scatter(aasm::ScatterNode node) {
                       spread(node.value(), {node.source_axis()})};
   if (operands[0].type.size() == 0) return operands[0];
   const TensorType element{graph_->type(node.id()), {}};
-  const bool adds = node.mode() == aasm::ScatterMode::Add;
+  const std::optional<Op> op = node.combiner();
   const auto update = [&](const Ssas& pair) {
-    return Ssas{adds ? out_->same("add", pair) : pair[1]};
+    return Ssas{op ? write_elementwise(*out_, *op, element.element, pair) : pair[1]};
   };
   return out_->generic("scatter", operands,
                        "scatter_dimension_numbers = #stablehlo.scatter<inserted_window_dims = [0], "

@@ -32,24 +32,26 @@ Matrix cholesky_factor(const Matrix& a) {
 LuFactors lu_factors(const Matrix& a) {
   const Value n = a.rows;
   const Value one = like(n, 1);
-  const Matrices start{a, column_of(n, [](Value i) { return i; }),
-                       matrix_of(cast(one, DType::F64), one, one)};
-  const Matrices last = iterate(n, start, [&](Value k, const Matrices& now) {
+  const Matrix rows = column_of(n, [](Value i) { return i; });
+  const Matrices start{a, rows, matrix_of(cast(one, DType::F64), one, one), rows};
+  const Value steps = n.id == a.columns.id ? n : min(n, a.columns);
+  const Matrices last = iterate(steps, start, [&](Value k, const Matrices& now) {
     const Matrix& s = now[0];
     const Value p = place_of_greatest(n, [&](Value i) { return select(i < k, -1, abs(s(i, k))); });
     const auto swapped = [=](Value i) { return select(i == k, p, select(i == p, k, i)); };
     const Matrix l =
         column_of(n, [&](Value i) { return select(s(p, k) == 0, 0, s(swapped(i), k) / s(p, k)); });
-    const Matrix reduced{n, n, [=](Value i, Value j) {
+    const Matrix reduced{n, a.columns, [=](Value i, Value j) {
                            const Value old = s(swapped(i), j);
                            return select((i <= k) | (j < k), old,
                                          select(j == k, l[i], fma(-l[i], s(p, j), old)));
                          }};
     const Value sign = now[2].value();
     return Matrices{reduced, column_of(n, [&](Value i) { return now[1][swapped(i)]; }),
-                    matrix_of(select(p == k, sign, -sign), one, one)};
+                    matrix_of(select(p == k, sign, -sign), one, one),
+                    column_of(n, [&](Value i) { return select(i == k, p, now[3][i]); })};
   });
-  return {last[0], last[1], last[2].value()};
+  return {last[0], last[1], last[2].value(), last[3]};
 }
 
 Value is_singular(const LuFactors& lu) {

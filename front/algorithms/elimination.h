@@ -1,4 +1,4 @@
-// Gaussian elimination on square f64 matrices. Each function is one loop with a step for each row.
+// Gaussian elimination on f64 matrices. Each function is one loop with a step for each row.
 #pragma once
 
 #include <cstdint>
@@ -11,11 +11,12 @@ namespace catenc::front {
 // definite, some element of L's diagonal is NaN.
 Matrix cholesky_factor(const Matrix& a);
 
-// a[order] = L @ U, by partial pivoting.
+// a[order] = L @ U, by partial pivoting. Only here need the matrix not be square.
 struct LuFactors {
   Matrix packed;     // U, and below its diagonal L, whose own diagonal is all 1
   Matrix order;      // a column of i64
   aasm::Value sign;  // of that permutation, as an f64
+  Matrix swaps;      // a column of i64: the row that each step exchanged its own with
 };
 LuFactors lu_factors(const Matrix& a);
 

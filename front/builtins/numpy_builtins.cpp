@@ -142,8 +142,10 @@ Object glued(const Given& index) {
   return call_builtin(AsColumns ? "column_stack" : "concatenate", {Tuple(std::move(parts))});
 }
 
-Object add_at(Tensor a, Tensor indices, Tensor b) {
-  if (a.ndim() != 1) fail("np.add.at adds into a vector; flatten the tensor and its indices");
+template <aasm::ScatterMode Mode>
+Object update_at(Tensor a, Tensor indices, Tensor b) {
+  if (a.ndim() != 1) fail("a ufunc's `at` changes a vector; flatten the tensor and its indices");
+  if (a.dtype() == DType::Bool) fail("a ufunc's `at` changes numbers; write `a[indices] = True`");
   const Tensor places = reshape_flat(checked_indices(indices, shape_of(a)[0], 0));
   const Tensor terms = reshape_flat(broadcast_to(astype(b, a.dtype()), indices.shape()));
   const Value target = aasm::axis(0, shape_of(a)[0]);
@@ -152,7 +154,7 @@ Object add_at(Tensor a, Tensor indices, Tensor b) {
     return element_at(value_of(x), shape_of(x), {axis});
   };
   const Value totals = aasm::scatter(target, source, along(target, a), along(source, places),
-                                     along(source, terms), aasm::ScatterMode::Add);
+                                     along(source, terms), Mode);
   write(a, make_tensor(aasm::at(totals, {{{target, flat_index(shape_of(a))}}}), shape_of(a)));
   return None{};
 }
@@ -287,7 +289,10 @@ std::vector<Builtin> numpy_signatures() {
     {"np.ndarray(shape, dtype=None)", catenc::empty, "As `empty`; also for `isinstance`."},
     {"np.isscalar(element)", +[](const Given& x) { return Tensor(x.object.get<Tensor>() && x.object.get<Tensor>()->ndim() == 0); }, "Whether it is one number."},
     {"np.finfo(dtype)", float_limits, "Has `eps`, `tiny`, `min` and `max`."},
-    {"np.add.at(a, indices, b)", add_at, "Adds b to a vector at each index, however often it occurs."},
+    {"np.add.at(a, indices, b)", update_at<aasm::ScatterMode::Add>, "Adds b to a vector at each index, however often it occurs."},
+    {"np.multiply.at(a, indices, b)", update_at<aasm::ScatterMode::Mul>, "Multiplies by b, likewise."},
+    {"np.minimum.at(a, indices, b)", update_at<aasm::ScatterMode::Min>, "Lowers to b, likewise."},
+    {"np.maximum.at(a, indices, b)", update_at<aasm::ScatterMode::Max>, "Raises to b, likewise."},
     {"np.add.accumulate(a, axis=0)", cumsum, "As `cumsum`."},
     {"np.multiply.accumulate(a, axis=0)", cumprod, "As `cumprod`."},
     {"np.minimum.accumulate(a, axis=0)", cummin, "As `cummin`."},

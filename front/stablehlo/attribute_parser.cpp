@@ -149,6 +149,21 @@ void skip_value(Scanner& scanner) {
   }
 }
 
+// The settings of a custom call. Its numbers and words count as attributes of their own.
+void parse_settings(Scanner& scanner, Attributes& fields) {
+  scanner.expect("{");
+  scanner.list("}", [&] {
+    const std::string_view key = scanner.peek() == '"' ? scanner.string() : scanner.word();
+    if (!scanner.accept("=")) return;
+    if (scanner.at_number()) {
+      fields[key].items.push_back(scanner.number());
+    } else if (scanner.at_word()) {
+      fields[key].items.push_back(scanner.word());
+    }
+    skip_value(scanner);
+  });
+}
+
 void parse_items(Scanner& scanner, Attribute& attribute, Attributes& fields, std::size_t depth);
 
 // #stablehlo<kind WORD>, #stablehlo.name<field = value, ...>, or what another dialect defines.
@@ -167,6 +182,10 @@ void parse_dialect_attribute(Scanner& scanner, Attribute& attribute, Attributes&
       scanner.expect("=");
       parse_items(scanner, field, fields, depth + 1);
     });
+  } else if (name == "stablehlo.conv") {
+    scanner.expect("<");
+    parse_convolution_layouts(scanner, fields);
+    scanner.expect(">");
   } else if (scanner.peek() == '<') {
     scanner.skip_group();
   }
@@ -268,6 +287,17 @@ void parse_attribute(Scanner& scanner, std::string_view key, Attributes& into) {
   parse_items(scanner, into[key], into, 0);
 }
 
+void parse_convolution_layouts(Scanner& scanner, Attributes& into) {
+  for (std::size_t k = 0; k < kConvolutionLayouts.size(); ++k) {
+    if (k > 0) scanner.expect(k == 1 ? "x" : "->");
+    scanner.expect("[");
+    scanner.list("]", [&] {
+      into[kConvolutionLayouts[k]].items.push_back(scanner.at_word() ? scanner.word()
+                                                                     : scanner.digits());
+    });
+  }
+}
+
 void parse_dictionary(Scanner& scanner, Attributes& into) {
   if (!scanner.accept("{")) return;
   scanner.list("}", [&] {
@@ -278,6 +308,9 @@ void parse_dictionary(Scanner& scanner, Attributes& into) {
       parse_types(scanner);
       scanner.expect("->");
       parse_types(scanner);
+    } else if ((key.ends_with("backend_config") || key == "mhlo.attributes") &&
+               scanner.peek() == '{') {
+      parse_settings(scanner, into);
     } else if (key.find('.') != std::string_view::npos || key.ends_with("_layouts")) {
       skip_value(scanner);
     } else {

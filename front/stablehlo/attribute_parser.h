@@ -1,6 +1,8 @@
 // Reads types, dense constants and attributes.
 #pragma once
 
+#include <array>
+
 #include "front/stablehlo/scanner.h"
 #include "front/stablehlo/syntax.h"
 
@@ -22,5 +24,10 @@ void parse_dictionary(Scanner& scanner, Attributes& into);
 
 // Decimal or hexadecimal, without a sign.
 std::optional<std::uint64_t> to_unsigned(std::string_view text);
+
+// [b, 0, f]x[0, i, o]->[b, 0, f], which become the attributes of these names.
+inline constexpr std::array<std::string_view, 3> kConvolutionLayouts{
+    "input layout", "kernel layout", "output layout"};
+void parse_convolution_layouts(Scanner& scanner, Attributes& into);
 
 }  // namespace catenc::front::stablehlo

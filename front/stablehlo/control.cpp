@@ -1,5 +1,7 @@
 // Calls, branches, and the operations that only annotate.
+#include "front/stablehlo/batch.h"
 #include "front/stablehlo/loops.h"
+#include "front/stablehlo/refusals.h"
 
 namespace catenc::front::stablehlo {
 namespace {
@@ -43,8 +45,10 @@ Tensors identity(Site& site) { return site.operands(); }
 
 Tensors custom_call(Site& site) {
   const std::string_view target = site.word("call_target_name");
-  if (target != "Sharding") site.fail("the target @{} is not supported", target);
-  return site.operands();
+  const auto found = translations().find(custom_call_to(target));
+  if (found == translations().end())
+    site.fail("the target @{} is not supported{}", target, advice_on(target));
+  return site.translate_as(found->second);
 }
 
 Translation call_to(std::string_view key) {
@@ -61,7 +65,14 @@ void add_control(Translations& table) {
   table["stablehlo.if"] = {1, branch_if, 2};
   table["stablehlo.case"] = {1, branch_case, kAny};
   table["stablehlo.optimization_barrier"] = {kAny, identity};
-  table["sdy.sharding_constraint"] = {1, identity};
+  table["enzyme.batch"] = {kAny, translate_batch};
+  table["stablehlo.map"] = {kAny, translate_map, 1};
+  for (const char* target : {"Sharding", "LayoutConstraint", "annotate_device_placement"}) {
+    table[custom_call_to(target)] = {kAny, identity};
+  }
+  for (const char* name : {"sdy.sharding_constraint", "sdy.reshard", "enzyme.ignore_derivatives"}) {
+    table[name] = {1, identity};
+  }
 }
 
 }  // namespace catenc::front::stablehlo

@@ -6,7 +6,16 @@ namespace catenc::front::stablehlo {
 namespace {
 
 Value unsigned_bits(Value x) {
+  if (x.type() == DType::Bool) return cast(x, DType::U8);
   return cast(aasm::is_float(x.type()) ? bits_of(x) : x, aasm::unsigned_like(x.type()));
+}
+
+int bits_in(DType type) { return type == DType::Bool ? 1 : aasm::width(type); }
+
+// The element that the lowest bits of an unsigned integer spell.
+Value from_low_bits(Value bits, DType type) {
+  if (type == DType::Bool) return (bits & 1) != 0;
+  return bitcast(cast(bits, aasm::unsigned_like(type)), type);
 }
 
 Tensors convert(Site& site) {
@@ -20,10 +29,8 @@ Tensors bitcast_convert(Site& site) {
   const Tensor& x = site.operand(0);
   const DType to = site.result().element;
   if (to == x.element()) return {x};
-  site.require(to != DType::Bool && x.element() != DType::Bool, "i1 cannot be reinterpreted");
-  const int from_width = aasm::width(x.element());
-  const int to_width = aasm::width(to);
-  const DType word = aasm::unsigned_like(to);
+  const int from_width = bits_in(x.element());
+  const int to_width = bits_in(to);
   if (from_width == to_width)
     return {{site.simplified(bitcast(unsigned_bits(x.value), to)), x.shape}};
   if (from_width > to_width) {
@@ -31,7 +38,7 @@ Tensors bitcast_convert(Site& site) {
       const Value piece = index.back();
       index.pop_back();
       const Value whole = unsigned_bits(x.at(site.simplifier(), index));
-      return bitcast(cast(whole >> cast(piece * to_width, whole.type()), word), to);
+      return from_low_bits(whole >> cast(piece * to_width, whole.type()), to);
     });
   }
   const int pieces = to_width / from_width;
@@ -41,7 +48,7 @@ Tensors bitcast_convert(Site& site) {
   return site.produce({to, {x.shape.begin(), x.shape.end() - 1}}, [&](const Values& index) {
     const auto piece = [&](int k) {
       return cast(unsigned_bits(x.at(site.simplifier(), joined(index, {i64(site.graph(), k)}))),
-                  word);
+                  aasm::unsigned_like(to));
     };
     Value whole = piece(0);
     for (int k = 1; k < pieces; ++k) whole = whole | piece(k) << k * from_width;

@@ -50,6 +50,17 @@ Value remainder(Value x, Value y) {
   return aasm::is_signed(x.type()) ? select(x < 0, -rest, rest) : rest;
 }
 
+// The high half of the product.
+Value multiply_high(Value x, Value y) {
+  const int width = aasm::width(x.type());
+  if (width < 64) {
+    const DType wide = aasm::is_signed(x.type()) ? DType::I64 : DType::U64;
+    return cast(cast(x, wide) * cast(y, wide) >> width, x.type());
+  }
+  const Value high = cast(aasm::mulhi64(as_unsigned(x), as_unsigned(y)), x.type());
+  return aasm::is_signed(x.type()) ? high - select(x < 0, y, 0) - select(y < 0, x, 0) : high;
+}
+
 Value shift_right(Value x, Value count, DType as) {
   return cast(cast(x, as) >> cast(count, as), x.type());
 }
@@ -180,6 +191,11 @@ void add_arithmetic(Translations& table) {
   table["stablehlo.abs"] = unary(kNumbers, aasm::abs);
   table["stablehlo.sign"] = unary(kNumbers, sign);
   table["chlo.square"] = unary(kNumbers, [](Value x) { return x * x; });
+  table["chlo.mulhi"] = binary(kIntegers, multiply_high);
+  table["stablehlo.real"] = table["chlo.conj"] = unary(kNumbers, [](Value x) { return x; });
+  table["stablehlo.imag"] = unary(kNumbers, [](Value x) { return like(x, 0); });
+  table["enzymexla.ml.relu"] = table["enzymexla.math.relu"] =
+      unary(kNumbers, [](Value x) { return max(x, 0); });
   table["stablehlo.floor"] = unary(kFloats, aasm::floor);
   table["stablehlo.ceil"] = unary(kFloats, aasm::ceil);
   table["stablehlo.round_nearest_even"] = unary(kFloats, aasm::round);
@@ -201,6 +217,8 @@ void add_logic(Translations& table) {
   table["stablehlo.count_leading_zeros"] = unary(kIntegers, leading_zeros);
   table["stablehlo.is_finite"] = unary(kFloats, [](Value x) { return abs(x) < INFINITY; });
   table["chlo.is_inf"] = unary(kFloats, [](Value x) { return abs(x) == INFINITY; });
+  table["chlo.is_pos_inf"] = unary(kFloats, [](Value x) { return x == INFINITY; });
+  table["chlo.is_neg_inf"] = unary(kFloats, [](Value x) { return x == -INFINITY; });
   table["stablehlo.compare"] = {2, compare};
   table["stablehlo.select"] = {3, select_elements};
   table["stablehlo.clamp"] = {3, clamp};
@@ -229,7 +247,7 @@ void add_maths(Translations& table) {
   table["chlo.acos"] = unary(kFloats, aasm::acos);
   table["chlo.atan"] = unary(kFloats, [](Value x) { return atan2(x, like(x, 1)); });
   table["stablehlo.atan2"] = binary(kFloats, aasm::atan2);
-  table["chlo.erf"] = unary(kFloats, aasm::erf);
+  table["chlo.erf"] = table[custom_call_to("mhlo.erf")] = unary(kFloats, aasm::erf);
   table["chlo.erfc"] = unary(kFloats, aasm::erfc);
   table["chlo.erf_inv"] = unary(kFloats, aasm::erfinv);
   table["chlo.lgamma"] = unary(kFloats, [](Value x) { return apart(aasm::lgamma(x)); });

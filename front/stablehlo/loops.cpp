@@ -190,6 +190,11 @@ class While {
   Tensors close(std::optional<Value> count) {
     const Value reached = site_->translator().reached;
     if (count && reached.constant_value() != aasm::Bits{1}) count = select(reached, *count, 0);
+    // The elements of a batch share a loop's count, so one that might differ becomes a condition.
+    if (count && site_->translator().in_batch && !graph_->free(count->id).empty() &&
+        !aasm::known_before_launch(*count)) {
+      count.reset();
+    }
     const Value step = aasm::new_step(count.value_or(i64(*graph_, INT64_MAX)));
     std::vector<aasm::Carry> carries;
     const Tensors next = body(open(step, carries));

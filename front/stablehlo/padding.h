@@ -1,4 +1,4 @@
-// Padding, which stablehlo.pad and the windows of stablehlo.reduce_window share.
+// Padding, which stablehlo.pad and sliding windows share.
 #pragma once
 
 #include "front/stablehlo/tensor.h"

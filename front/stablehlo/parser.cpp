@@ -7,6 +7,7 @@
 
 #include "front/stablehlo/attribute_parser.h"
 #include "front/stablehlo/pretty_attributes.h"
+#include "front/stablehlo/refusals.h"
 
 namespace catenc::front::stablehlo {
 namespace {
@@ -250,7 +251,7 @@ class Parser {
     const OperationName name = operation_name();
     const std::string_view outer = scanner_.enter(name.text);
     if (!is_terminator(name.text) && !(*is_supported_)(name.text)) {
-      scanner_.fail(name.offset, "this operation is not supported");
+      scanner_.fail(name.offset, "this operation is not supported" + advice_on(name.text));
     }
     if (++operations_ > kMaxInlined) {
       scanner_.fail(name.offset,
@@ -276,14 +277,17 @@ class Parser {
     return operation;
   }
 
+  void properties(Operation& operation) {
+    if (!scanner_.accept("<")) return;
+    parse_dictionary(scanner_, operation.attributes);
+    scanner_.expect(">");
+  }
+
   Operation generic(const OperationName& name) {
     Operation operation{name.text, name.offset};
     scanner_.expect("(");
     scanner_.list(")", [&] { operation.operands.push_back(use()); });
-    if (scanner_.accept("<")) {
-      parse_dictionary(scanner_, operation.attributes);
-      scanner_.expect(">");
-    }
+    properties(operation);
     if (scanner_.accept("(")) {
       scanner_.list(")", [&] {
         if (name.text == "builtin.module" && depth_ == 0) return module_body();
@@ -309,6 +313,7 @@ class Parser {
       pretty_reduce(operation);
     } else if (!is_terminator(name.text) || scanner_.peek() == '%') {
       pretty_operands(operation);
+      properties(operation);
       parse_dictionary(scanner_, operation.attributes);
       signature(operation);
     }
@@ -319,7 +324,9 @@ class Parser {
   void pretty_operands(Operation& operation) {
     if (operation.name == "stablehlo.composite") scanner_.string();
     if (scanner_.peek() == '@') {
-      const std::string_view key = operation.name == "func.call" ? "callee" : "call_target_name";
+      const std::string_view key = operation.name == "func.call"      ? "callee"
+                                   : operation.name == "enzyme.batch" ? "fn"
+                                                                      : "call_target_name";
       parse_attribute(scanner_, key, operation.attributes);
     }
     const auto item = [&] {
@@ -328,7 +335,10 @@ class Parser {
       if (scanner_.peek() == '[') parse_slice_ranges(scanner_, operation);
       if (scanner_.peek() == '<') scanner_.skip_group();  // a sharding
     };
-    if (scanner_.accept("(")) return scanner_.list(")", item);
+    if (scanner_.accept("(")) {
+      scanner_.list(")", item);
+      if (operation.name != "stablehlo.convolution") return;
+    }
     if (scanner_.peek() == '{' || scanner_.peek() == ':') return;
     do {
       item();

@@ -18,6 +18,11 @@ constexpr std::array kSpellings = std::to_array<Spelling>({
     {"stablehlo.broadcast", "sizes", "broadcast_sizes"},
     {"stablehlo.broadcast_in_dim", "dims", "broadcast_dimensions"},
     {"stablehlo.concatenate", "dim", "dimension"},
+    {"stablehlo.convolution", "lhs_dilate", "lhs_dilation"},
+    {"stablehlo.convolution", "pad", "padding"},
+    {"stablehlo.convolution", "reverse", "window_reversal"},
+    {"stablehlo.convolution", "rhs_dilate", "rhs_dilation"},
+    {"stablehlo.convolution", "stride", "window_strides"},
     {"stablehlo.dot_general", "batching_dims", "lhs_batching_dimensions",
      "rhs_batching_dimensions"},
     {"stablehlo.dot_general", "contracting_dims", "lhs_contracting_dimensions",
@@ -41,6 +46,31 @@ void parse_float_format(Scanner& scanner, Attributes& attributes) {
   attributes["mantissa_bits"].items.push_back(scanner.digits());
 }
 
+// The value of `key = value`, under the name that the generic form gives it.
+void parse_spelled(Scanner& scanner, Operation& operation, std::string_view key) {
+  Attributes& attributes = operation.attributes;
+  for (const Spelling& spelling : kSpellings) {
+    if (spelling.operation != operation.name || spelling.pretty != key) continue;
+    parse_attribute(scanner, spelling.generic, attributes);
+    if (!spelling.second.empty()) {
+      scanner.expect_word("x");
+      parse_attribute(scanner, spelling.second, attributes);
+    }
+    return;
+  }
+  parse_attribute(scanner, key, attributes);
+}
+
+// {stride = [1, 1], pad = ...}
+void parse_window(Scanner& scanner, Operation& operation) {
+  scanner.expect("{");
+  scanner.list("}", [&] {
+    const std::string_view key = scanner.word();
+    scanner.expect("=");
+    parse_spelled(scanner, operation, key);
+  });
+}
+
 }  // namespace
 
 void parse_pretty_attribute(Scanner& scanner, Operation& operation) {
@@ -53,16 +83,9 @@ void parse_pretty_attribute(Scanner& scanner, Operation& operation) {
   }
   scanner.expect("=");
   if (key == "format") return parse_float_format(scanner, attributes);
-  for (const Spelling& spelling : kSpellings) {
-    if (spelling.operation != operation.name || spelling.pretty != key) continue;
-    parse_attribute(scanner, spelling.generic, attributes);
-    if (!spelling.second.empty()) {
-      scanner.expect_word("x");
-      parse_attribute(scanner, spelling.second, attributes);
-    }
-    return;
-  }
-  parse_attribute(scanner, key, attributes);
+  if (key == "dim_numbers") return parse_convolution_layouts(scanner, attributes);
+  if (key == "window") return parse_window(scanner, operation);
+  parse_spelled(scanner, operation, key);
 }
 
 void parse_slice_ranges(Scanner& scanner, Operation& operation) {

@@ -4,7 +4,7 @@
 
 #include "front/algorithms/reducers.h"
 #include "front/stablehlo/formula.h"
-#include "front/stablehlo/padding.h"
+#include "front/stablehlo/sliding.h"
 
 namespace catenc::front::stablehlo {
 namespace {
@@ -174,32 +174,6 @@ Tensors reduce(Site& site) {
                        });
 }
 
-// How the windows of a reduce_window lie along one axis.
-struct Window {
-  std::int64_t size;
-  std::int64_t stride;
-  std::int64_t dilation;
-  Padding padding;
-
-  bool operator==(const Window&) const = default;
-};
-
-std::vector<Window> windows_of(const Site& site, std::size_t rank) {
-  const Integers sizes = site.integers("window_dimensions", rank);
-  const Integers strides = site.integers("window_strides", rank, 1);
-  const Integers dilations = site.integers("window_dilations", rank, 1);
-  const Integers spacings = site.integers("base_dilations", rank, 1);
-  const Integers edges = site.integers("padding", 2 * rank, 0);
-  std::vector<Window> windows;
-  for (std::size_t k = 0; k < rank; ++k) {
-    site.require(std::min({sizes[k], strides[k], dilations[k], spacings[k]}) > 0,
-                 "window dimensions, strides and dilations must be positive");
-    windows.push_back(
-        {sizes[k], strides[k], dilations[k], {edges[2 * k], edges[2 * k + 1], spacings[k]}});
-  }
-  return windows;
-}
-
 // Windows that are the prefixes or the suffixes of one axis.
 std::optional<Tensors> as_scan(const Site& site, const Combiner& combiner,
                                const std::vector<Window>& windows) {
@@ -224,27 +198,20 @@ std::optional<Tensors> as_scan(const Site& site, const Combiner& combiner,
 
 Tensors reduce_window(Site& site) {
   const Combiner combiner(site);
-  const std::vector<Window> windows = windows_of(site, combiner.inputs[0].rank());
+  const Integers block = site.integers("window_dimensions", combiner.inputs[0].rank());
+  const std::vector<Window> windows = windows_of(site, block);
   if (std::optional<Tensors> scanned = as_scan(site, combiner, windows)) return *scanned;
 
   Integers shape;
-  Integers block;
   std::vector<Padding> padding;
   for (const Window& window : windows) {
-    const std::int64_t slack = window.padding.extent(combiner.inputs[0].shape[shape.size()]) -
-                               (product({window.size - 1, window.dilation}) + 1);
-    shape.push_back(slack < 0 ? 0 : slack / window.stride + 1);
-    block.push_back(window.size);
+    shape.push_back(window.count(combiner.inputs[0].shape[shape.size()]));
     padding.push_back(window.padding);
   }
-  site.require(product(block) <= kMaxElements, "a window may have 2^48 elements");
   return reduce_blocks(combiner, shape, block, Order::InOrder,
                        [&](std::size_t input, Values index, const Values& inner) {
                          for (std::size_t k = 0; k < index.size(); ++k) {
-                           index[k] = affine(site.simplifier(), index[k], windows[k].stride, 0);
-                           if (block[k] > 1)
-                             index[k] = index[k] +
-                                        affine(site.simplifier(), inner[k], windows[k].dilation, 0);
+                           index[k] = windows[k].locate(site.simplifier(), index[k], inner[k]);
                          }
                          return padded_at(site.simplifier(), combiner.inputs[input],
                                           combiner.inits[input], padding, index);

@@ -23,6 +23,15 @@ struct ComparedKey {
   bool descends;
 };
 
+// `p <= q` and `not q < p` as `p < q`. Reactant writes the second for a falling order. They differ
+// only for ties, whose order such a comparator leaves open.
+Value strict(Value comparison) {
+  if (comparison.op() == Op::Le) return comparison.operand(0) < comparison.operand(1);
+  const bool negates = comparison.op() == Op::Xor && comparison.operand(0).op() == Op::Lt &&
+                       comparison.operand(1).constant_value() == aasm::Bits{1};
+  return negates ? comparison.operand(0).operand(1) < comparison.operand(0).operand(0) : comparison;
+}
+
 // Takes apart `p < q`, and `p < q | (p == q & rest)` where the rest is of either form.
 class Comparator {
  public:
@@ -49,7 +58,7 @@ class Comparator {
       rest = tie.operand(tie.operand(0).id == equal.id ? 1 : 0);
     }
     // A comparator that never holds, as on equal constant keys, leaves the order as it is.
-    if (rest.constant_value() != aasm::Bits{0}) add_key(rest);
+    if (rest.constant_value() != aasm::Bits{0}) add_key(strict(rest));
   }
 
   // The most significant first.
@@ -118,7 +127,7 @@ Tensors top_k(Site& site) {
 
 void add_sorting(Translations& table) {
   table["stablehlo.sort"] = {kAny, sort, 1};
-  table["chlo.top_k"] = {1, top_k};
+  table["chlo.top_k"] = table[custom_call_to("mhlo.topk")] = {1, top_k};
 }
 
 }  // namespace catenc::front::stablehlo

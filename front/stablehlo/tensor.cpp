@@ -27,8 +27,14 @@ std::optional<Bindings> compose(Simplifier& simplifier, aasm::AtNode inner, cons
   return composed;
 }
 
-// Like aasm::at, but merges with the views beneath it, and takes the piece of a concatenation that
-// a constant index falls in. So an element of a table of constants comes out as a constant.
+template <class T>
+std::vector<T> part(const std::vector<T>& whole, std::size_t begin, std::size_t end) {
+  return {whole.begin() + static_cast<std::ptrdiff_t>(begin),
+          whole.begin() + static_cast<std::ptrdiff_t>(end)};
+}
+
+}  // namespace
+
 Value view(Simplifier& simplifier, Value x, Bindings bindings) {
   while (true) {
     std::erase_if(bindings, [&](const Binding& binding) {
@@ -52,14 +58,6 @@ Value view(Simplifier& simplifier, Value x, Bindings bindings) {
   const std::optional<Value> direct = substitute(simplifier, x, bindings);
   return direct ? *direct : aasm::at(x, bindings);
 }
-
-template <class T>
-std::vector<T> part(const std::vector<T>& whole, std::size_t begin, std::size_t end) {
-  return {whole.begin() + static_cast<std::ptrdiff_t>(begin),
-          whole.begin() + static_cast<std::ptrdiff_t>(end)};
-}
-
-}  // namespace
 
 Value Tensor::at(Simplifier& simplifier, const Values& index) const {
   const Values axes = indices(*value.graph, shape);

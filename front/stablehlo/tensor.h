@@ -31,6 +31,10 @@ struct Tensor {
 };
 using Tensors = std::vector<Tensor>;
 
+// Like aasm::at, but merges with the views beneath it, and takes the piece of a concatenation that
+// a constant index falls in. So an element of a table of constants comes out as a constant.
+Value view(Simplifier& simplifier, Value x, std::vector<aasm::Binding> bindings);
+
 inline Value i64(aasm::Graph& graph, std::int64_t number) {
   return aasm::constant(graph, DType::I64, number);
 }

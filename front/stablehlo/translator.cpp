@@ -15,8 +15,10 @@ constexpr std::size_t kValuesPerOperation = 16;
 const Translations& translations() {
   static const Translations table = [] {
     Translations all;
-    for (const auto add : {add_elementwise, add_conversions, add_views, add_indexing,
-                           add_reductions, add_products, add_sorting, add_random, add_control}) {
+    for (const auto add :
+         {add_elementwise, add_conversions, add_views, add_indexing, add_scatter, add_reductions,
+          add_products, add_convolution, add_selected_windows, add_special_functions,
+          add_linear_algebra, add_sorting, add_random, add_control}) {
       add(all);
     }
     return all;
@@ -63,7 +65,10 @@ Tensors Site::translate() {
     fail("the module is too large: inlined, it has over {} operations", kMaxInlined);
   }
   require_graph_size(graph(), {translator_->source, operation_->offset});
-  const Translation& translation = translations().find(operation_->name)->second;
+  return translate_as(translations().find(operation_->name)->second);
+}
+
+Tensors Site::translate_as(const Translation& translation) {
   if (translation.operands != kAny && std::ssize(operands_) != translation.operands) {
     fail("it takes {} operands, but has {}", translation.operands, operands_.size());
   }
@@ -102,6 +107,12 @@ std::string_view Site::word(std::string_view key) const {
   const auto& items = attribute(key).items;
   if (items.size() != 1) fail("{} must be one name", key);
   return items[0];
+}
+
+bool Site::flag(std::string_view key) const {
+  const std::string_view text = has(key) ? word(key) : "false";
+  if (text != "true" && text != "false") fail("{} must be true or false, not '{}'", key, text);
+  return text == "true";
 }
 
 std::int64_t Site::integer(std::string_view key) const { return integers(key, 1)[0]; }

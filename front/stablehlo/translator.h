@@ -19,14 +19,24 @@ struct Translation {
 };
 using Translations = std::map<std::string, Translation, std::less<>>;
 
+// The name under which the table holds a target of stablehlo.custom_call.
+inline std::string custom_call_to(std::string_view target) {
+  return fmt::format("stablehlo.custom_call @{}", target);
+}
+
 // Every supported operation, by name. Each of the functions after this adds one kind.
 const Translations& translations();
 void add_elementwise(Translations& table);
 void add_conversions(Translations& table);
 void add_views(Translations& table);
 void add_indexing(Translations& table);
+void add_scatter(Translations& table);
 void add_reductions(Translations& table);
 void add_products(Translations& table);
+void add_convolution(Translations& table);
+void add_selected_windows(Translations& table);
+void add_special_functions(Translations& table);
+void add_linear_algebra(Translations& table);
 void add_sorting(Translations& table);
 void add_random(Translations& table);
 void add_control(Translations& table);
@@ -43,6 +53,7 @@ struct Translator {
   Value reached;
   std::size_t operations = 0;  // translated so far
   std::size_t depth = 0;
+  bool in_batch = false;                          // in a body that stands for many elements
   bool in_formula = false;                        // in a region that is being run on variables
   std::map<const Operation*, Tensors> constants;  // so that no call copies a large one again
 
@@ -56,6 +67,7 @@ class Site {
   Site(Translator& translator, const Operation& operation, Tensors& frame);
 
   [[nodiscard]] Tensors translate();
+  [[nodiscard]] Tensors translate_as(const Translation& translation);
 
   [[nodiscard]] Translator& translator() const { return *translator_; }
   [[nodiscard]] aasm::Graph& graph() const { return *translator_->program->graph; }
@@ -74,6 +86,7 @@ class Site {
   [[nodiscard]] bool has(std::string_view key) const;
   [[nodiscard]] const Attribute& attribute(std::string_view key) const;
   [[nodiscard]] std::string_view word(std::string_view key) const;
+  [[nodiscard]] bool flag(std::string_view key) const;  // false if absent
   [[nodiscard]] std::int64_t integer(std::string_view key) const;
   [[nodiscard]] Integers integers(std::string_view key) const;  // empty if absent
 

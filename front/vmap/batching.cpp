@@ -1,12 +1,12 @@
 #include "front/vmap/batching.h"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "aasm/graph/structure.h"
 #include "aasm/graph/walk.h"
-#include "front/trace/checks.h"
 
 namespace catenc::front {
 namespace {
@@ -15,6 +15,7 @@ using aasm::LoopNode;
 using aasm::NodeId;
 using aasm::Nodes;
 using aasm::Op;
+using aasm::Value;
 
 class ElementBatcher {
  public:
@@ -120,9 +121,10 @@ class ElementBatcher {
     const Value old = aasm::carried(step, 1, graph_.type(scatter.id()), {axis_, target});
     const std::array now{aasm::Binding{source, step}};
     const Value update = aasm::at(of(scatter.value()), now);
-    const Value written = scatter.mode() == aasm::ScatterMode::Add ? old + update : update;
+    const std::optional<Op> op = scatter.combiner();
+    const Value written = op ? apply(*op, {old, update}) : update;
     const Value next = select(aasm::at(of(scatter.index()), now) == target, written, old);
-    const std::array carries{aasm::Carry{go, truth_value(true), truth_value(true)},
+    const std::array carries{aasm::Carry{go, like(go, true), like(go, true)},
                              aasm::Carry{old, of(scatter.base()), next}};
     return aasm::close_loop(step, carries)[1];
   }
