@@ -11,13 +11,13 @@ import time
 from pathlib import Path
 
 from bench.compare import chart, report, startup
-from bench.compare.jobs import JOBS
+from bench.compare.jobs import JOBS, TORCH_JOBS
 from bench.compare.peers import PEERS
 from bench.compare.turns import Row, Setting, Worker, WorkerError, take_turns
 from bench.compare.workloads import ALL_JOBS, WORKLOADS
 
 DOCS = Path(__file__).parents[2] / "docs"
-PARTS = ("jobs", "workloads", "sizes", "threads", "ports", "startup")
+PARTS = ("jobs", "workloads", "pytorch", "sizes", "threads", "ports", "startup")
 SIZED = {"uniform": (9, 10**3, 10**5, 10**7, 10**8), "european": (9, 10**4, 10**7, 10**8)}
 THREADED = {"normal": 4_000_000, "european": 4_000_000, "asian": 32_768, "heston": 32_768}
 
@@ -97,11 +97,14 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> Row:
             run("jobs", workers, job, JOBS[job].size)
         for job in WORKLOADS:
             run("workloads", workers, job, WORKLOADS[job].size)
+        for job in TORCH_JOBS:
+            run("pytorch", workers, job, TORCH_JOBS[job].size)
         for job, sizes in SIZED.items():
             for size in sizes:
                 run("sizes", workers, job, size)
         if len(cores) > 1 and "threads" in arguments.parts:
-            threaded = start_workers(list(results["peers"]), every, results)
+            peers = [peer for peer in results["peers"] if PEERS[peer].kind != "block"]
+            threaded = start_workers(peers, every, results)
             contenders = [workers[0], *threaded]
             workers += threaded
             for job, size in THREADED.items():

@@ -1,7 +1,7 @@
 """What every peer must compute: each job's constants, its inputs, and the check of its result."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -69,7 +69,9 @@ class Job:
     unit: str  # what the size counts
     mean: float  # of one value, or of one term of an estimate
     deviation: float
-    result: str = "float32"  # the type of `size` values; or "estimate", "lattice" or "tokens"
+    result: str = (
+        "float32"  # the type of `size` values; or "estimate", "lattice", "tokens" or "any"
+    )
 
     def check(self, size: int, result: Any) -> float:
         """Raises ValueError unless the result could be right. Gives a digest of it."""
@@ -109,4 +111,26 @@ JOBS = {
     "ising": Job("Ising", SIDE, "sites a side", 0.9113194, 0.9 / math.sqrt(SIDE), "lattice"),
     "tokens": Job("token sampling", 64, "rows", *chosen_logit(VOCABULARY), "tokens"),
     "top_k": Job("top-k sampling", 64, "rows", *chosen_logit(TOP), "tokens"),
+}
+
+# For peers/pytorch_block.py alone.
+_HALVES = Job("", FILL, "values", 0.5, 0.5)
+TORCH_JOBS = {
+    f"torch_{name}": replace(job, title=title)
+    for name, job, title in (
+        ("uniform", JOBS["uniform"], "`uniform_`"),
+        ("normal", JOBS["normal"], "`normal_`"),
+        ("bernoulli", _HALVES, "`bernoulli_`"),
+        ("random", JOBS["permuted_f16"], "`random_`, permuted f16"),
+        ("randint", replace(JOBS["permuted_f16"], result="int64"), "`randint`, i64"),
+        ("randn", JOBS["normal"], "`randn`"),
+        ("dropout", JOBS["dropout"], "`dropout`"),
+        ("dropout_backward", JOBS["dropout"], "`dropout` and its gradient"),
+        ("compiled_random", JOBS["permuted_f16"], "compiled `random_`, permuted, to f16"),
+        ("compiled_normal", JOBS["normal"], "compiled `normal_`"),
+        ("compiled_dropout", JOBS["dropout"], "compiled `dropout` and its gradient"),
+        ("small_normal", replace(JOBS["normal"], size=64), "`normal_`"),
+        ("small_dropout", replace(JOBS["dropout"], size=64), "`dropout`"),
+        ("small_sum", Job("", 64, "values", 0, 1, "any"), "`add_`"),
+    )
 }

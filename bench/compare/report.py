@@ -4,7 +4,7 @@ import itertools
 import statistics
 from collections.abc import Callable, Iterable, Iterator
 
-from bench.compare.jobs import JOBS
+from bench.compare.jobs import JOBS, TORCH_JOBS
 from bench.compare.peers import PEERS
 from bench.compare.turns import Row
 from bench.compare.workloads import ALL_JOBS, ARRAY_SCRIPTS, EXAMPLES, LOOP_SCRIPTS, PATHS, SCIENCES
@@ -34,7 +34,8 @@ def fastest(contest: Contest, kind: str) -> str | None:
 
 
 def failures(results: Row) -> list[Row]:
-    return [row for part in TIMED for row in results.get(part, []) if "error" in row]
+    parts = *TIMED, "pytorch"
+    return [row for part in parts for row in results.get(part, []) if "error" in row]
 
 
 def figure(value: float) -> str:
@@ -177,6 +178,34 @@ def workloads(all_: list[Contest]) -> Iterator[str]:
             yield f"With ARS those are {mean} and {least}."
 
 
+def pytorch(rows: list[Row]) -> Iterator[str]:
+    alone, *blocks = of_kinds("block")
+    times = {(row["job"], row["peer"]): row["seconds"] for row in rows if "seconds" in row}
+
+    def cell(job: str, peer: str) -> str:
+        if (job, peer) not in times:
+            return "-"
+        return f"{duration(times[job, peer])}, {figure(times[job, alone] / times[job, peer])}"
+
+    yield "## PyTorch in a block"
+    yield (
+        "The same PyTorch code on one core, alone and [inside a generator's block](pytorch.md). "
+        "Each time in a block is followed by its speed as a multiple of PyTorch's alone."
+    )
+    yield table(
+        ["call", alone, *blocks],
+        (
+            [
+                f"{job.title}, {job.size:,} {job.unit}",
+                duration(times[name, alone]),
+                *(cell(name, peer) for peer in blocks),
+            ]
+            for name, job in TORCH_JOBS.items()
+            if (name, alone) in times
+        ),
+    )
+
+
 def sizes(all_: list[Contest]) -> Iterator[str]:
     yield "## Sizes"
     yield from speed_tables(all_)
@@ -258,6 +287,8 @@ def sections(results: Row) -> Iterator[str]:
         yield from with_ars(jobs)
     if whole:
         yield from workloads(whole)
+    if results.get("pytorch"):
+        yield from pytorch(results["pytorch"])
     yield from losses(results)
     if sized:
         yield from sizes(sized)

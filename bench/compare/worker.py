@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from bench.compare.jobs import JOBS
+from bench.compare.jobs import JOBS, TORCH_JOBS
 from bench.compare.peers import PEERS, BasePeer, Call
 from bench.compare.workloads import ALL_JOBS, WORKLOADS
 
@@ -29,7 +29,7 @@ class Session:
         module = importlib.import_module(f"bench.compare.peers.{entry.module}")
         self.peer = module.Peer(entry.generator, threads)
         gc.freeze()
-        jobs = [job for job in JOBS if hasattr(self.peer, job)]
+        jobs = [job for job in JOBS | TORCH_JOBS if hasattr(self.peer, job)]
         jobs += [job for job, workload in WORKLOADS.items() if self.peer.has(workload)]
         return {"about": self.peer.describe(), "jobs": jobs}
 

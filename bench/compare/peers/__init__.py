@@ -17,7 +17,7 @@ Call = Callable[[], Any]
 class Entry(NamedTuple):
     module: str
     generator: str
-    kind: str  # "catenc", "framework", or "native" for a C++ loop written for the job
+    kind: str  # "catenc", "framework", "native" for a C++ loop written for the job, or "block"
 
 
 PEERS = {
@@ -36,6 +36,9 @@ PEERS = {
     "Random123 Threefry": Entry("with_random123", "Threefry2x32", "native"),
     "Random123 Philox": Entry("with_random123", "Philox4x32", "native"),
     "C++ std": Entry("with_standard", "mt19937", "native"),
+    "PyTorch alone": Entry("pytorch_block", "MT19937", "block"),
+    "PyTorch in a block": Entry("pytorch_block", "Threefry", "block"),
+    "PyTorch in a block, ARS": Entry("pytorch_block", "ARS", "block"),
 }
 
 

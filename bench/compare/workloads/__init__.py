@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from bench.compare.jobs import JOBS, Floats, Job
+from bench.compare.jobs import JOBS, TORCH_JOBS, Floats, Job
 from bench.compare.workloads.inputs import (
     FEATURES,
     GROUPS,
@@ -151,4 +151,4 @@ _SCRIPTS = {f"script_{case[0].__name__}": _script(*case) for case in _CASES}
 LOOP_SCRIPTS = {name: _SCRIPTS.pop(name) for name in ("script_queue", "script_throws_to_six")}
 ARRAY_SCRIPTS = _SCRIPTS
 WORKLOADS = EXAMPLES | SCIENCES | PATHS | ARRAY_SCRIPTS | LOOP_SCRIPTS
-ALL_JOBS: dict[str, Job | Workload] = {**JOBS, **WORKLOADS}
+ALL_JOBS: dict[str, Job | Workload] = {**JOBS, **WORKLOADS, **TORCH_JOBS}
