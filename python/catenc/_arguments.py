@@ -21,6 +21,8 @@ Value = bool | int | float | _core.Array
 
 def value_of(argument: Any) -> Value:
     """A number, an array or a nested list of numbers, as the extension module takes it."""
+    if type(argument) is _core.Array:  # the package has viewed it already
+        return argument
     if isinstance(argument, Tensor):
         raise _core.Error("this tensor belongs to a trace that has ended; return it from there")
     if (number := _arrays.number(argument)) is not None:

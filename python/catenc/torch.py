@@ -1,15 +1,17 @@
-"""The fills as a PyTorch operation, so that torch.compile(fullgraph=True) can trace them."""
+"""A generator for PyTorch: a block that takes PyTorch's draws, and fills that it can compile."""
 
 from __future__ import annotations
 
 import collections
+import functools
+import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 
 import torch
 from torch._higher_order_ops import effects
 
-from catenc import _core, _generator, _pytorch, _table
+from catenc import _core, _generator, _pytorch, _table, _torch_block, _torch_kernels
 from catenc._seeds import Seed
 
 if TYPE_CHECKING:
@@ -92,7 +94,11 @@ effects._register_effectful_op(torch.ops.catenc._keep.default, effects._EffectTy
 
 
 class Generator(_Fills):
-    """Gives the bits of catenc.Generator's fills, but keeps its state in a tensor."""
+    """Gives the bits of catenc.Generator's fills, but keeps its state in a tensor.
+
+    Inside `with generator:`, PyTorch's own fills, draws and dropout on the CPU come from it, in
+    this thread, eagerly and in compiled functions.
+    """
 
     def __init__(
         self,
@@ -108,16 +114,56 @@ class Generator(_Fills):
         """An ordinary generator that goes on from here, to save or to split."""
         return _read(self.state)
 
+    def __enter__(self) -> Self:
+        _enter(self)
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        _leave()
+
+
+_INSTALLING = threading.Lock()
+
+
+@functools.cache
+def _install() -> None:
+    """PyTorch is left as it is until a block is first used."""
+    _torch_block.install()
+    _torch_kernels.install()
+
+
+def _enter_block(generator: Generator) -> None:
+    with _INSTALLING:
+        _install()
+    _torch_block.enter(generator)
+
+
+_ADVICE = "put `with generator:` around the call of the compiled function, and not inside it"
+_enter = torch.compiler.disable(_enter_block, reason=_ADVICE)
+_leave = torch.compiler.disable(_torch_block.leave, reason=_ADVICE)
+
+# The fills as PyTorch's, which have the same bits in the generator's own block.
+_IN_PYTORCH: dict[str, Callable[..., torch.Tensor]] = {
+    "rand_": lambda x: x.uniform_(),
+    "uniform_": lambda x, lo=0, hi=1: x.uniform_(lo, hi),
+    "normal_": lambda x, mean=0, std=1: x.normal_(mean, std),
+    "random_": lambda x, lo, hi=None: x.random_(lo) if hi is None else x.random_(lo, hi),
+    "bernoulli_": lambda x, p=0.5: x.bernoulli_(p),
+}
+
 
 def _method(name: str) -> Callable[..., torch.Tensor]:
     def method(self: Generator, x: torch.Tensor, *args: float, **kwargs: float) -> torch.Tensor:
+        compiling = torch.compiler.is_compiling()
+        if compiling and _torch_block.THREAD.generator is self:
+            # A graph works on a copy of the state, and would miss the block's draws in between.
+            return _IN_PYTORCH[name](x, *args, **kwargs)
         # Autograd does not see the operation. It does see a copy of the draws into x, and so gives
         # the old values a gradient of zero, as it does for PyTorch's own fills.
         followed = (x.requires_grad and torch.is_grad_enabled()) or _pytorch.has_tangent(x)
         if followed:
             x.copy_(x)  # changes nothing, but refuses a leaf before the generator has moved
         draws = torch.empty_like(x) if followed else x
-        compiling = torch.compiler.is_compiling()
         state = torch.ops.catenc._keep(self.state) if compiling else self.state
         torch.ops.catenc.fill_(state, draws, name, [*args, *kwargs.values()], " ".join(kwargs))
         if compiling:
