@@ -73,7 +73,8 @@ class ResultForm(enum.Enum):
     tuple = 1
     dict = 2
 
-class Options: ...
+class Options:
+    def drop_remarks(self) -> None: ...
 
 def options(
     backend: Backend,

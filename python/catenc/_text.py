@@ -13,6 +13,8 @@ Syntax = Literal["language", "stablehlo", "caten"]
 
 
 class _Text(Program):
+    _read_options = staticmethod(read_options)
+
     def __init__(self, text: str | bytes, syntax: Syntax, name: str, options: Options) -> None:
         if not isinstance(text, str | bytes):
             raise TypeError(
@@ -24,7 +26,7 @@ class _Text(Program):
             file_name(name),
             text.encode(errors="surrogatepass") if isinstance(text, str) else text,
             choose(_core.Syntax, "syntax", syntax),
-            read_options(options),
+            self._read_options(options),
         )
         self._progress = options.get("progress")
         self.parameters = tuple(self._program.parameters)

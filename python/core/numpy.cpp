@@ -113,11 +113,14 @@ std::optional<Array> view_plain_numpy(nb::handle value) {
   const std::unique_ptr<Py_buffer, void (*)(Py_buffer*)> held(&buffer, PyBuffer_Release);
   // The format of an unaligned or byte-swapped array begins with a sign that says so.
   const auto* const row = std::ranges::find(kNumpyTypes, buffer.format[0], &NumpyType::format);
-  if (row == kNumpyTypes.end() || buffer.readonly != 0) return std::nullopt;
+  if (row == kNumpyTypes.end()) return std::nullopt;
   Array::Extents strides(buffer.strides, buffer.strides + buffer.ndim);
   for (std::int64_t& stride : strides) stride /= buffer.itemsize;
-  return Array::view(buffer.buf, row->type, {buffer.shape, buffer.shape + buffer.ndim},
-                     std::move(strides));
+  const auto over = [&](auto* data) {
+    return Array::view(data, row->type, {buffer.shape, buffer.shape + buffer.ndim},
+                       std::move(strides));
+  };
+  return buffer.readonly != 0 ? over(static_cast<const void*>(buffer.buf)) : over(buffer.buf);
 }
 
 nb::object to_numpy(const Array& array) {

@@ -7,7 +7,7 @@
 
 namespace catenc::python {
 
-// The memory of an ndarray that needs no care: not of a subclass, but writable, aligned, and of a
+// The memory of an ndarray that needs no care: not of a subclass, but aligned, and of a
 // built-in type in this machine's byte order. The view does not keep `value` alive.
 std::optional<Array> view_plain_numpy(nb::handle value);
 

@@ -129,7 +129,9 @@ UsingTracer::~UsingTracer() { current_tracer = outer_; }
 
 void bind_programs(nb::module_& module) {
   bind_choices(module);
-  const nb::class_<Options> options(module, "Options");
+  nb::class_<Options>(module, "Options").def("drop_remarks", [](Options& options) {
+    options.remark = nullptr;
+  });
   module.def("options", make_options, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
              nb::arg().none(), nb::arg().none());
   nb::class_<Program>(module, "Program").def_prop_ro("parameters", [](const Program& program) {

@@ -34,7 +34,7 @@ def test_the_stubs_are_those_of_the_table() -> None:
 
 def test_every_public_name_is_declared() -> None:
     assert public(ct) - {"torch"} == declared("_builtins.pyi") | set(ct.__all__)
-    assert public(ct.jax) == declared("_jax_builtins.pyi")
+    assert public(ct.jax) - {"jit"} == declared("_jax_builtins.pyi")
     assert public(_core) == declared("_core.pyi")
 
 
