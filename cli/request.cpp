@@ -30,6 +30,7 @@ Examples:
 
 constexpr const char* kEnvironment = R"(
 FILE is in catenc's language (.ctn), StableHLO (.mlir) or a Caten kernel (.blueprint); - is stdin.
+A module or a kernel is also found under any other name, and inside a prompt, a fence or prose.
 VALUE is a number, a nested list such as [[1,2],[3,4]], a .npy or CSV file,
 or data.csv:NAME for one column.
 

@@ -1,5 +1,6 @@
 // From a program's text or file to a callable, through the reader of its syntax.
 #include "driver/callable.h"
+#include "driver/pasted_text.h"
 #include "driver/program_file.h"
 #include "front/caten/reader.h"
 #include "front/language/reader.h"
@@ -12,12 +13,11 @@ namespace catenc {
 namespace driver {
 namespace {
 
-std::unique_ptr<front::Module> read_module(std::shared_ptr<const aasm::Source> source,
-                                           Syntax syntax) {
-  switch (syntax) {
-    case Syntax::Language: return front::read_language(std::move(source));
-    case Syntax::StableHlo: return front::read_stablehlo(std::move(source));
-    case Syntax::Caten: return front::read_caten(std::move(source));
+std::unique_ptr<front::Module> read_module(const ProgramText& text) {
+  switch (text.syntax) {
+    case Syntax::Language: return front::read_language(text.source);
+    case Syntax::StableHlo: return front::read_stablehlo(text.source);
+    case Syntax::Caten: return front::read_caten(text.source);
   }
   throw Error("unknown syntax");
 }
@@ -26,11 +26,11 @@ std::unique_ptr<front::Module> read_module(std::shared_ptr<const aasm::Source> s
 // stack.
 class TextModule final : public front::Module {
  public:
-  TextModule(const std::shared_ptr<const aasm::Source>& source, Syntax syntax, runtime::Poll poll)
-      : poll_(std::move(poll)) {
-    runtime::on_large_stack([&] { module_ = runtime::share_deep(read_module(source, syntax)); },
-                            poll_);
+  TextModule(const ProgramText& text, runtime::Poll poll) : poll_(std::move(poll)) {
+    runtime::on_large_stack([&] { read_whole_or_part(text); }, poll_);
   }
+
+  [[nodiscard]] Syntax syntax() const { return syntax_; }
 
   [[nodiscard]] std::vector<front::Parameter> parameters() const override {
     return module_->parameters();
@@ -44,7 +44,18 @@ class TextModule final : public front::Module {
   }
 
  private:
+  void read(const ProgramText& text) {
+    module_ = runtime::share_deep(read_module(text));
+    syntax_ = text.syntax;
+  }
+
+  // A text that is a program as it stands is never searched for another.
+  void read_whole_or_part(const ProgramText& text) try { read(text); } catch (const Error& error) {
+    read(find_pasted_program(text, error));
+  }
+
   runtime::Poll poll_;
+  Syntax syntax_ = Syntax::Language;
   std::shared_ptr<const front::Module> module_;
 };
 
@@ -52,9 +63,12 @@ class TextModule final : public front::Module {
 
 std::shared_ptr<Callable> read_text(std::string name, std::string text, Syntax syntax,
                                     Options options) {
-  if (!options.float_shifts && syntax == Syntax::Caten) options.float_shifts = FloatShifts::Intent;
   auto source = std::make_shared<aasm::Source>(aasm::Source{std::move(name), std::move(text)});
-  auto module = std::make_unique<TextModule>(source, syntax, pipeline_options(options).poll);
+  auto module =
+      std::make_unique<TextModule>(ProgramText{source, syntax}, pipeline_options(options).poll);
+  if (!options.float_shifts && module->syntax() == Syntax::Caten) {
+    options.float_shifts = FloatShifts::Intent;
+  }
   return std::make_shared<Callable>(std::move(module), std::move(options));
 }
 
