@@ -163,25 +163,35 @@ class ScatterTranslation {
   }
 
   [[nodiscard]] Tensors by_sorting(Value places) const {
-    const DType key = product(inputs_[0].shape) < UINT32_MAX ? DType::U32 : DType::U64;
+    const Integers& shape = inputs_[0].shape;
+    const DType key = product(shape) < UINT32_MAX ? DType::U32 : DType::U64;
     const Value order = aasm::sort_order(source_, cast(places + 1, key));
     const Value sorted = aasm::at(places, {{{source_, order}}});
     const Value before = aasm::at(sorted, {{{source_, max(source_ - 1, 0)}}});
     const Value firsts = select((source_ == 0) | (before != sorted), sorted, -1);
-    return all_written(firsts, for_each_update([&](Value first) {
-                         return run_from(first, at_update(firsts, first), order, sorted);
-                       }));
+    // A loop begins at each update or at each place, whichever are fewer.
+    if (size_ < product(shape)) {
+      return all_written(firsts, for_each_update([&](Value first) {
+                           const Value place = at_update(firsts, first);
+                           return run_from(first, max(place, 0), place >= 0, order, sorted);
+                         }));
+    }
+    const Tensor starts = written({i64(*graph_, -1), shape}, firsts, source_);
+    return for_each_index(*site_, shape, [&](const Values& index) {
+      const Value first = starts.at(site_->simplifier(), index);
+      return run_from(max(first, 0), ravel(*graph_, index, shape), first >= 0, order, sorted);
+    });
   }
 
-  // The elements at a place after all its updates, which begin at `first` in the sorted order. If
-  // the place is -1, there are none.
-  [[nodiscard]] Tensors run_from(Value first, Value place, Value order, Value sorted) const {
+  // The elements at a place after its updates, which begin at `first` in the sorted order.
+  [[nodiscard]] Tensors run_from(Value first, Value place, Value has_any, Value order,
+                                 Value sorted) const {
     const Value step = aasm::new_step(i64(*graph_, size_));
     const Value now = min(first + step, size_ - 1);
     const Value goes_on = (now < size_ - 1) & (at_update(sorted, min(now + 1, size_ - 1)) == place);
-    std::vector<aasm::Carry> carries{{aasm::carried(step, 0, DType::Bool, {}),
-                                      site_->translator().reached & (place >= 0), goes_on}};
-    Tensors state = elements_at(inputs_, max(place, 0));
+    std::vector<aasm::Carry> carries{
+        {aasm::carried(step, 0, DType::Bool, {}), site_->translator().reached & has_any, goes_on}};
+    Tensors state = elements_at(inputs_, place);
     for (Tensor& element : state) {
       const Value carried = aasm::carried(step, carries.size(), element.element(), {});
       carries.push_back({carried, std::exchange(element.value, carried), {}});

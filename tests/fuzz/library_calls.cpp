@@ -105,12 +105,23 @@ class CallWriter {
       results.push_back(format("r{}", draft_.names++));
       draft_.line(format("{} = {}", results.back(), call));
     } while (choices_.one_in(2));
+    if (draft_.is_python && choices_.one_in(3)) results.push_back(updated_at_indices());
     if (choices_.one_in(2))
       draft_.define(type_, {}, format("{}(sum({}))", aasm::name(type_), results.back()));
     return results;
   }
 
  private:
+  // A Scatter of each mode that joins the old element and the new.
+  std::string updated_at_indices() {
+    const std::string name = format("r{}", draft_.names++);
+    draft_.line(format("{} = {}", name, filled("copy($u)")));
+    const auto ufunc = choices_.pick<std::string_view>({"add", "multiply", "minimum", "maximum"});
+    draft_.line(
+        format("np.{}.at({}, {})", ufunc, name, filled("randint(0, len($u), len($v)), $v")));
+    return name;
+  }
+
   std::string filled(std::string_view form) {
     std::string result;
     for (std::size_t k = 0; k < form.size(); ++k) {

@@ -47,6 +47,13 @@ TEST_CASE("exported integer and uniform draws read back exactly, with the next c
   check_round_trip("x = bits(4)\nwhile max(x) > 9:\n    x = roll(x, 1) // 3\nx");
 }
 
+TEST_CASE("an exported scatter keeps its way of joining elements") {
+  for (const std::string ufunc : {"multiply", "minimum", "maximum"}) {
+    check_round_trip("import numpy as np\nx = rand(5)\nnp." + ufunc +
+                     ".at(x, randint(0, 5, 9), rand(9))\nx");
+  }
+}
+
 TEST_CASE("ARS is exported as tables, with the same words") {
   const std::string text = "bits(7), bits(5, u64)";
   Generator generator(kSeed, Cipher::Ars);

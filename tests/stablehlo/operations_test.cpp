@@ -153,6 +153,20 @@ TEST_CASE("a scatter adds at repeated indices and skips those out of range") {
           : (<2x3xi32>, <4xi32>, <4x3xi32>) -> <2x3xi32>)") == Numbers{1, 2, 3, 24, 25, 26});
 }
 
+TEST_CASE("a scatter's region may take the maximum, or give a value from outside") {
+  const auto scattered = [](const std::string& lines) {
+    return result_of("3xi32", let("x", "[1, 2, 3]", "3xi32") + let("i", "1", "1x1xi32") +
+                                  let("u", "9", "1xi32") + let("seven", "7", "i32") +
+                                  R"(%r = "stablehlo.scatter"(%x, %i, %u) )" + region(lines) + R"(
+        {scatter_dimension_numbers = #stablehlo.scatter<inserted_window_dims = [0],
+            scatter_dims_to_operand_dims = [0], index_vector_dim = 1>}
+        : (<3xi32>, <1x1xi32>, <1xi32>) -> <3xi32>)");
+  };
+  CHECK(scattered("%c = .maximum %a, %b : <i32>") == Numbers{1, 9, 3});
+  CHECK(scattered("%c = .convert %seven : <i32>") == Numbers{1, 7, 3});
+  CHECK(scattered("%c = .subtract %seven, %a : <i32>") == Numbers{1, 5, 3});
+}
+
 TEST_CASE("a reduction keeps the order of its elements, and sums floats in f64") {
   const std::string last_nonzero = region(R"(%z = .compare EQ, %b, %zero : (<i32>, <i32>) -> <i1>
                                              %c = .select %z, %a, %b : <i1>, <i32>)");

@@ -156,7 +156,7 @@ WRITES = _rows("""
     np.{add|maximum|multiply}($z, $y, out=$x{|, where=$m})
     np.fill_diagonal($a, {$s|$w})
     np.put_along_axis($x, np.argmax($z, $k, keepdims=True), $s, $k)
-    np.add.at($v, $J, {$s|$z[$J]})
+    np.{add|multiply|minimum|maximum}.at($v, $J, {$s|$z[$J]})
     $x.{sort()|sort($k)|fill($s)}
     np.nan_to_num($x, copy=False, posinf=9, neginf=-9)
 """)
