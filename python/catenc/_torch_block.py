@@ -42,7 +42,7 @@ class _Mode(TorchFunctionMode):  # type: ignore[misc]
             with _compiling_with(THREAD.outer[0].options if THREAD.outer else _options()):
                 return function(*args, **kwargs)
         if function is torch.normal and kwargs.get("out") is None:
-            return function(*args, **kwargs).contiguous()  # see _normal_of_tensors
+            return function(*args, **kwargs).contiguous()  # see _torch_draws.normal_of_tensors
         return function(*args, **kwargs)
 
 
