@@ -84,7 +84,9 @@ def test_a_draw_has_catencs_bits_and_pytorchs_form(draw: str) -> None:
 @pytest.mark.parametrize("counter", [0, 9_385_815_826])
 @pytest.mark.parametrize("span", [1, 10, 4_000_000_007, 2**32])
 @pytest.mark.parametrize("dtype", [torch.int64, torch.float64])
-def test_many_integers_have_the_bits_of_all_their_words(dtype: Any, counter: int, span: int) -> None:
+def test_many_integers_have_the_bits_of_all_their_words(
+    dtype: Any, counter: int, span: int
+) -> None:
     plain = ct.Generator(7, counter=counter)
     with Block(7, counter=counter) as generator:
         drawn = torch.empty(100, 200, dtype=dtype).T.random_(-5, span - 5)
