@@ -21,6 +21,7 @@
 #include "driver/native.h"
 #include "driver/offload.h"
 #include "driver/plan_text.h"
+#include "driver/real_shifts.h"
 #include "driver/variants.h"
 #include "runtime/cpu/pool.h"
 #include "runtime/jit/c_backend.h"
@@ -57,7 +58,10 @@ FoldedProgram fold_graph(const aasm::Program& source, const PipelineOptions& opt
 
   aasm::verify(source);
   aasm::Program expanded = aasm::expand_calls(source);
-  aasm::Program folded = options.fold ? aasm::fold(expanded, options.float_shifts, log) : expanded;
+  aasm::Program folded = options.fold ? aasm::fold(expanded, options.float_shifts, log)
+                         : options.float_shifts == aasm::FloatShifts::Intent
+                             ? with_real_shifts(expanded, log.remarks)
+                             : expanded;
 
   if (options.debug >= 4) {
     print_debug("=====> Graph\n" + aasm::print_graph(source));
