@@ -13,8 +13,10 @@ using Parameters = std::span<const front::Parameter>;
 
 std::string listing(Parameters parameters) {
   std::string names;
-  for (const auto& parameter : parameters) names += (names.empty() ? "" : ", ") + parameter.name;
-  return parameters.empty() ? "it has no parameters" : "its parameters are: " + names;
+  for (const auto& parameter : parameters) {
+    if (parameter.is_listed) names += (names.empty() ? "" : ", ") + parameter.name;
+  }
+  return names.empty() ? "it has no parameters" : "its parameters are: " + names;
 }
 
 std::size_t position_of(Parameters parameters, const std::string& name) {
@@ -75,7 +77,7 @@ Binding::Binding(Parameters parameters, std::span<const Argument> arguments) {
   for (const Argument& argument : arguments) {
     const std::size_t at =
         argument.name_.empty() ? next++ : position_of(parameters, argument.name_);
-    if (at >= parameters.size()) {
+    if (at >= parameters.size() || (argument.name_.empty() && !parameters[at].is_listed)) {
       throw Error(fmt::format("too many arguments: the program was given {}, and {}",
                               arguments.size(), listing(parameters)));
     }

@@ -61,7 +61,9 @@ void Program::call_into(std::span<const Array> outs, Generator& generator,
 
 std::vector<std::string> Program::parameters() const {
   std::vector<std::string> names;
-  for (const front::Parameter& parameter : callable_->parameters()) names.push_back(parameter.name);
+  for (const front::Parameter& parameter : callable_->parameters()) {
+    if (parameter.is_listed) names.push_back(parameter.name);
+  }
   return names;
 }
 

@@ -35,6 +35,9 @@ struct Parameter {
   std::optional<DType> type;
   // Whether the module can use the digits of a list of floats, as aasm::Input::is_list gives them.
   bool takes_digits = false;
+  // One that is not is given only by name, and is not among those that users are shown. These come
+  // last.
+  bool is_listed = true;
 };
 
 class Module {

@@ -1,6 +1,7 @@
 #include "front/caten/array.h"
 
 #include "aasm/graph/structure.h"
+#include "front/caten/arithmetic.h"
 #include "front/caten/folded.h"
 
 namespace catenc::front::caten {
@@ -32,18 +33,32 @@ Value Array::read(Value offset) const {
   return rebound(elements, indices(shape), unravel(max(min(offset, size() - 1), 0), shape));
 }
 
-Array Array::stored(Value offset, Value value, const Levels& levels) const {
-  const Value flat = ravel(*value.graph, indices(shape), shape);
-  if (const std::optional<Levels> order = dense_order(offset, levels)) {
-    const Array written = dense_array(value, *order);
-    return {shape, select(flat < written.size(), written.read(flat), elements)};
+Array Array::stored(const Store& store, const Levels& levels) const {
+  const Value flat = ravel(*elements.graph, indices(shape), shape);
+  if (const std::optional<Levels> order = dense_order(store.offset, levels)) {
+    const Array written = dense_array(store.value, *order);
+    const Value is_written =
+        both(flat < written.size(), dense_array(store.mask, *order).read(flat));
+    return {shape, select(is_written, written.read(flat), elements)};
   }
-  const Array values = dense_array(value, levels);
+  const bool is_masked = store.mask.constant_value() != Bits{1};
+  const Value offset = is_masked ? select(store.mask, store.offset, -1) : store.offset;
+  const Array values = dense_array(store.value, levels);
   const Value source = axis(0, values.size());
   const Value target = axis(0, size());
   const Value all = scatter(target, source, read(target), dense_array(offset, levels).read(source),
                             values.read(source), ScatterMode::Set);
   return {shape, rebound(all, {target}, {flat})};
+}
+
+Array Array::patched(const Store& store) const {
+  return {shape,
+          select(both(indices(shape)[0] == store.offset, store.mask), store.value, elements)};
+}
+
+Array Array::reshaped(const Values& other) const {
+  if (ids(other) == ids(shape)) return *this;
+  return {other, read(ravel(*elements.graph, indices(other), other))};
 }
 
 Array Array::grown(Value least) const {

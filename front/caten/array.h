@@ -6,6 +6,13 @@
 
 namespace catenc::front::caten {
 
+// if (mask) array[offset] = value
+struct Store {
+  aasm::Value offset;
+  aasm::Value value;
+  aasm::Value mask;
+};
+
 struct Array {
   aasm::Values shape;
   aasm::Value elements;  // over indices(shape)
@@ -15,9 +22,15 @@ struct Array {
   // The element at a row-major i64 offset, which is clamped.
   [[nodiscard]] aasm::Value read(aasm::Value offset) const;
 
-  // After `value` has been stored at `offset` in each iteration of the levels, in order. A store
-  // out of range is skipped.
-  [[nodiscard]] Array stored(aasm::Value offset, aasm::Value value, const Levels& levels) const;
+  // After the store has been made in each iteration of the levels, in order. One that is out of
+  // range is skipped.
+  [[nodiscard]] Array stored(const Store& store, const Levels& levels) const;
+
+  // The same for one store to a vector, in the form that a loop can make in place.
+  [[nodiscard]] Array patched(const Store& store) const;
+
+  // The same elements in another shape of this size.
+  [[nodiscard]] Array reshaped(const aasm::Values& other) const;
 
   // A vector of at least this many elements, the new ones 0.
   [[nodiscard]] Array grown(aasm::Value least) const;

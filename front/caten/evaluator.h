@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "front/caten/arithmetic.h"
 #include "front/caten/memory.h"
 
 namespace catenc::front::caten {
@@ -12,7 +13,9 @@ class Evaluator {
   Evaluator(aasm::Program& program, std::shared_ptr<const aasm::Source> source);
 
   aasm::Value evaluate(const Expression& expression);
-  [[nodiscard]] Access access(const Identifier& array, aasm::Value index, std::size_t offset) const;
+
+  // The element that a store names, without a check of any index.
+  Access access(const Expression& target);
 
   // The counter is a variable here, although it is written as an array.
   void store(const Statement& statement);
@@ -20,24 +23,25 @@ class Evaluator {
   // Gives the program a check on `fault` for each access, once every loop has ended.
   void finish_checks();
 
+  [[nodiscard]] aasm::Position place(std::size_t offset) const { return {source_, offset}; }
   [[noreturn]] void fail(std::size_t offset, const std::string& message) const;
 
   std::map<std::string, aasm::Value> variables;
   Memory memory;
-
-  // Which access, if any, has been out of range: an i64 that is 0 for none, and greater for an
-  // access that is earlier in the text. So the maximum over all iterations names the first one that
-  // failed.
-  aasm::Value fault;
+  aasm::Value mask;   // whether the statement in hand runs
+  aasm::Value fault;  // as an Operand's, for all that has run
 
  private:
-  aasm::Value operation(const Item& item, aasm::Values& stack) const;
-  void require_within(const Access& access, aasm::Value size);
+  Operand operand_of(const Expression& x, bool is_printed);
+  Operand chain(const Expression& x, bool is_printed);
+  Operand offset_of(const Expression& element);
+  aasm::Value fault_outside(const Access& access);
 
   aasm::Program* program_;
   std::shared_ptr<const aasm::Source> source_;
-  aasm::Values conditions_;                    // of the arms of ?: that are being evaluated
   std::map<std::size_t, aasm::Check> bounds_;  // by place in the text
+  std::optional<std::string> grouping_;        // the first remark on one
+  std::size_t evaluated_ = 0;
 };
 
 }  // namespace catenc::front::caten

@@ -4,12 +4,14 @@
 //   for i < n: t[i] = x[i] * 2
 //   for i < n: y[i] = t[i] + 1        y = x * 2 + 1
 //
-// A loop that carries no value becomes an axis, so its iterations have no order. An access whose
-// result would depend on their order is refused.
+// The iterations of the levels that are open have no order, as far as memory goes. An access whose
+// result could depend on their order throws a Dependence. The loop then has to be *ordered*: each
+// of its steps takes the arrays whole from the last.
 #pragma once
 
-#include <functional>
+#include <exception>
 #include <map>
+#include <set>
 #include <string>
 
 #include "front/caten/array.h"
@@ -24,56 +26,68 @@ struct Access {
   aasm::Position position;
 };
 
+struct Dependence : std::exception {};
+
 class Memory {
  public:
-  // `bound` is told of each access that has to lie within a size.
-  using Bound = std::function<void(const Access& access, aasm::Value size)>;
-  explicit Memory(Bound bound) : bound_(std::move(bound)) {}
-
-  void add_argument(const std::string& key, const Array& array);
-  [[nodiscard]] bool has(const Identifier& array) const { return buffers_.contains(array.key); }
-
-  aasm::Value load(const Access& access);
-  void store(const Access& access, aasm::Value value);
-
-  void enter(const Level& level);
-  void leave();
-  [[nodiscard]] const Levels& levels() const { return levels_; }
-
   // Scalar replacement: while a loop carries an element such as sum[0] as a value, its loads and
-  // stores go to that value, and no other element of the array may be used. Returns what was held
-  // before, if anything, for the caller to put back.
-  struct Element {
-    Access access;
+  // stores go to that value, and no other element of the array may be used.
+  struct Held {
+    aasm::Value offset;
     aasm::Value value;
+    std::size_t depth;  // how many levels are open in that loop
   };
-  std::optional<Element> hold(const std::string& key, std::optional<Element> element);
 
-  // The arrays that were written, in the order of their first stores. Outside every level.
-  [[nodiscard]] std::vector<aasm::Output> outputs() const;
-
- private:
-  // A store whose loops have not all ended.
+  // A store whose levels have not all ended. Its offset is over their indices.
   struct Pending {
-    Element element;
+    Store store;
     Levels levels;
     std::size_t loop;  // the innermost around it, by its number in `open_loops_`
   };
 
   struct Buffer {
     std::optional<Array> array;
-    bool is_argument = false;   // and so keeps its size
-    std::vector<Access> loads;  // from `array`, since the outermost level began
+    bool keeps_size = false;  // as an argument does, and what an ordered loop carries
+    aasm::Values loads;       // the offsets in `array`, since the outermost level began
     std::optional<Pending> pending;
-    std::optional<Element> held;
+    std::optional<Held> held;
+    std::optional<aasm::Values> filled_shape;  // of the ordered loops that made it, row by row
   };
 
-  [[nodiscard]] bool is_current(const Pending& pending, const Access& access) const;
-  static void commit(Buffer& buffer);
+  // What is needed to trace a loop again, given the arrays that it uses.
+  struct Saved {
+    std::map<std::string, Buffer> buffers;
+    Levels levels;
+    std::vector<std::size_t> open_loops;
+  };
+  [[nodiscard]] Saved save(const std::set<std::string>& keys);
+  void restore(const Saved& saved);
 
-  Bound bound_;
+  Buffer& operator[](const std::string& key) { return buffers_[key]; }
+
+  // Neither checks that the offset is in range.
+  aasm::Value load(const Access& access);
+  void store(const Access& access, aasm::Value value, aasm::Value mask);
+
+  // An array that the kernel makes is as long as its stores reach. This lengthens one that exists.
+  void make_room(const Access& access);
+
+  void enter(const Level& level);
+  void leave();
+  [[nodiscard]] const Levels& levels() const { return levels_; }
+
+  // The ordered loops that are open. They are outside all the levels.
+  Levels ordered;
+  [[nodiscard]] Levels all_loops() const;
+
+ private:
+  [[nodiscard]] bool is_current(const Pending& pending, aasm::Value offset) const;
+  [[nodiscard]] aasm::Value here(aasm::Value pending) const;
+  void create(const Access& access, DType type);
+  void commit(Buffer& buffer) const;
+
   std::map<std::string, Buffer> buffers_;
-  std::vector<Identifier> written_;
+  std::set<std::string> touched_;  // since the outermost level began
   Levels levels_;
   std::vector<std::size_t> open_loops_{0};  // a number for the kernel, and one for each level
   std::size_t entered_ = 0;

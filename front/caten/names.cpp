@@ -2,70 +2,117 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
+#include <utility>
 
 namespace catenc::front::caten {
 namespace {
+
+// Those that a statement evaluates itself, apart from its target's indices.
+std::vector<const Expression*> values_of(const Statement& statement) {
+  std::vector<const Expression*> all{&statement.value};
+  for (const Limit& limit : statement.limits) all.push_back(&limit.bound);
+  all.push_back(&statement.stride);
+  return all;
+}
+
+// Whether the operand stands where a bool would make no sense.
+bool needs_number(const Expression& whole, std::size_t operand) {
+  const auto is_arithmetic = [&](std::size_t joint) {
+    return joint < whole.joints.size() &&
+           whole.joints[joint].infix->precedence >= Precedence::Order;
+  };
+  return whole.kind == Expression::Kind::Load ||
+         (whole.kind == Expression::Kind::Call && whole.function != Function::Not) ||
+         is_arithmetic(operand - 1) || is_arithmetic(operand);
+}
 
 class Resolver {
  public:
   explicit Resolver(std::shared_ptr<const aasm::Source> source) : source_(std::move(source)) {}
 
-  std::vector<FreeName> run(const Block& kernel) {
+  Names run(const Block& kernel) {
     known_[std::string(kCounter)] = Role::Array;
+    stored_.emplace(kCounter);
     resolve(kernel, {});
-    return free_;
+    for (FreeName& free : names_.free) {
+      const bool is_lisp = free.name.key == "t" || free.name.key == "nil";
+      if (is_lisp && free.kind == FreeName::Kind::Number && !numbers_.contains(free.name.key))
+        free.kind = FreeName::Kind::Truth;
+    }
+    return names_;
   }
 
  private:
   enum class Role : std::uint8_t { Array, Number, LoopVariable, Ended };
 
-  [[noreturn]] void fail(const Identifier& name, std::size_t offset, std::string_view what) const {
-    throw aasm::error_at({source_, offset}, fmt::format("{} {}", name.spelling, what));
+  [[noreturn]] void fail(const Expression& place, std::string_view what) const {
+    throw aasm::error_at({source_, place.offset}, fmt::format("{} {}", place.name.spelling, what));
   }
 
   // Says whether the name is new.
-  bool mention(const Identifier& name, std::size_t offset, Role role) {
-    const auto [entry, added] = known_.try_emplace(name.key, role);
+  bool mention(const Expression& place, Role role) {
+    const auto [entry, added] = known_.try_emplace(place.name.key, role);
     if ((entry->second == Role::Array) != (role == Role::Array)) {
-      fail(name, offset,
-           role == Role::Array ? "is a number, so it takes no index"
-                               : "is an array, so it needs an index");
+      fail(place, role == Role::Array ? "is a number, so it takes no index"
+                                      : "is an array, so it needs an index");
     }
     return added;
   }
 
-  void resolve(const Expression& expression) {
-    for (const Item& item : expression) {
-      const bool is_array = item.kind == Item::Kind::Load;
-      if (!is_array && item.kind != Item::Kind::Name) continue;
-      if (mention(item.name, item.offset, is_array ? Role::Array : Role::Number)) {
-        free_.push_back({item.name, is_array, item.offset});
-      } else if (known_.at(item.name.key) == Role::Ended) {
-        fail(item.name, item.offset, "ended with the loop that set it; set it before that loop");
-      }
+  void resolve_operands(const Expression& x, bool is_number) {
+    const bool only_brackets = x.kind == Expression::Kind::Chain && x.joints.empty();
+    for (std::size_t k = 0; k < x.operands.size(); ++k)
+      resolve(x.operands[k], only_brackets ? is_number : needs_number(x, k));
+  }
+
+  void resolve(const Expression& x, bool is_number) {
+    resolve_operands(x, is_number);
+    const bool is_array = x.kind == Expression::Kind::Load;
+    if (!is_array && x.kind != Expression::Kind::Name) return;
+    if (is_number) numbers_.insert(x.name.key);
+    if (mention(x, is_array ? Role::Array : Role::Number)) {
+      names_.free.push_back(
+          {x.name, is_array ? FreeName::Kind::Array : FreeName::Kind::Number, x.offset});
+    } else if (known_.at(x.name.key) == Role::Ended) {
+      fail(x, "ended with the loop that set it, or the if; set it before that");
     }
   }
 
-  void resolve(const Block& block, std::vector<std::string> locals) {
+  void resolve_store(const Expression& target) {
+    resolve_operands(target, true);
+    if (mention(target, Role::Array))
+      names_.free.push_back({target.name, FreeName::Kind::Result, target.offset});
+    if (stored_.insert(target.name.key).second) names_.written.push_back(target.name);
+  }
+
+  void resolve(const Block& block, std::vector<std::string> locals, bool is_inner = false) {
     for (const Statement& statement : block) {
-      resolve(statement.value);
-      resolve(statement.index);
-      const Identifier& name = statement.name;
-      const bool is_store = statement.kind == Statement::Kind::Store;
-      mention(name, statement.offset, is_store ? Role::Array : Role::Ended);
-      Role& role = known_.at(name.key);
+      for (const Expression* value : values_of(statement))
+        resolve(*value, statement.kind == Statement::Kind::For);
+      const Expression& target = statement.target;
+      if (statement.kind == Statement::Kind::If) {
+        resolve(statement.body, {}, true);
+        resolve(statement.otherwise, {}, true);
+        continue;
+      }
+      if (statement.kind == Statement::Kind::Store) {
+        resolve_store(target);
+        continue;
+      }
+      mention(target, Role::Ended);
+      Role& role = known_.at(target.name.key);
       if (statement.kind == Statement::Kind::For) {
-        if (role != Role::Ended)
-          fail(name, statement.offset, "is in use, so it cannot count a loop");
+        if (role != Role::Ended) fail(target, "is in use, so it cannot count a loop");
         role = Role::LoopVariable;
-        resolve(statement.body, {name.key});
+        resolve(statement.body, {target.name.key}, true);
       } else if (role == Role::LoopVariable) {
-        fail(name, statement.offset, "counts a loop, so it cannot be assigned");
+        fail(target, "counts a loop, so it cannot be assigned");
       } else if (role == Role::Ended) {
         role = Role::Number;
-        locals.push_back(name.key);
+        locals.push_back(target.name.key);
+      } else if (statement.declares && is_inner) {
+        fail(target, "is in use, so it cannot be declared again; give this one another name");
       }
     }
     for (const std::string& key : locals) known_.at(key) = Role::Ended;
@@ -73,40 +120,45 @@ class Resolver {
 
   std::shared_ptr<const aasm::Source> source_;
   std::map<std::string, Role> known_;
-  std::vector<FreeName> free_;
+  std::set<std::string> numbers_;
+  std::set<std::string> stored_;
+  Names names_;
 };
 
-void add_uses(const Statement& statement, LoopUses& uses) {
-  if (statement.kind == Statement::Kind::Store && statement.name.key != kCounter) {
-    uses.stores.push_back(&statement);
-  } else {
-    uses.assigned.insert(statement.name.key);
+void add_uses(const Statement& statement, Uses& uses) {
+  const std::string& key = statement.target.name.key;
+  if (statement.kind == Statement::Kind::Store && key != kCounter) {
+    uses.stored.insert(key);
+    uses.stores.push_back(&statement.target);
+  } else if (statement.kind != Statement::Kind::If) {
+    uses.assigned.insert(key);
   }
-  for (const Expression* expression : {&statement.value, &statement.index}) {
-    for (const Item& item : *expression) {
-      if (item.kind == Item::Kind::Load) uses.loaded.insert(item.name.key);
-    }
-  }
+  const auto add_load = [&](const Expression& part) {
+    if (part.kind == Expression::Kind::Load) uses.loaded.insert(part.name.key);
+  };
+  for (const Expression* value : values_of(statement)) each_part(*value, add_load);
+  for (const Expression& index : statement.target.operands) each_part(index, add_load);
   for (const Statement& inner : statement.body) add_uses(inner, uses);
+  for (const Statement& inner : statement.otherwise) add_uses(inner, uses);
 }
 
 }  // namespace
 
-std::vector<FreeName> free_names(const Block& kernel,
-                                 const std::shared_ptr<const aasm::Source>& source) {
+Names resolve_names(const Block& kernel, const std::shared_ptr<const aasm::Source>& source) {
   return Resolver(source).run(kernel);
 }
 
-bool LoopUses::is_invariant(const Expression& expression) const {
-  return std::ranges::none_of(expression, [&](const Item& item) {
-    return item.kind == Item::Kind::Load ||
-           (item.kind == Item::Kind::Name && assigned.contains(item.name.key));
+bool Uses::is_invariant(const Expression& expression) const {
+  bool changes = false;
+  each_part(expression, [&](const Expression& part) {
+    changes |= assigned.contains(part.name.key) || stored.contains(part.name.key);
   });
+  return !changes;
 }
 
-LoopUses uses_of(const Statement& loop) {
-  LoopUses uses;
-  add_uses(loop, uses);
+Uses uses_of(const Statement& statement) {
+  Uses uses;
+  add_uses(statement, uses);
   return uses;
 }
 

@@ -7,28 +7,42 @@
 
 namespace catenc::front::caten {
 
-// A name that is read before anything is written to it.
+// A name that the caller may give a value for.
 struct FreeName {
+  enum class Kind : std::uint8_t {
+    Number,  // this and Array are read before anything is written to them
+    Array,
+    Truth,   // t or nil, where no number is needed: Lisp's true or false, unless it is given
+    Result,  // an array that is stored to first; if it is given, the stores start from it
+  };
+
   Identifier name;
-  bool is_array;
+  Kind kind;
   std::size_t offset;
+
+  [[nodiscard]] bool is_required() const { return kind == Kind::Number || kind == Kind::Array; }
 };
 
-// In the order of their first uses. Throws a positioned Error for a name that is used both as an
-// array and as a number, or after the loop that it belongs to.
-std::vector<FreeName> free_names(const Block& kernel,
-                                 const std::shared_ptr<const aasm::Source>& source);
+struct Names {
+  std::vector<FreeName> free;       // in the order of their first uses
+  std::vector<Identifier> written;  // the arrays, in the order of their first stores
+};
 
-// What a loop's body does, its inner loops included.
-struct LoopUses {
+// Throws a positioned Error for a name that is used both as an array and as a number, or after the
+// loop or the branch that it belongs to.
+Names resolve_names(const Block& kernel, const std::shared_ptr<const aasm::Source>& source);
+
+// What a loop or a branch does, with all that is inside it.
+struct Uses {
   std::set<std::string> assigned;  // the variables of the loops too, and the counter
   std::set<std::string> loaded;
-  std::vector<const Statement*> stores;
+  std::set<std::string> stored;
+  std::vector<const Expression*> stores;  // their targets
 
-  // Whether the expression has the same value in every iteration.
+  // Whether the expression has the same value throughout.
   [[nodiscard]] bool is_invariant(const Expression& expression) const;
 };
 
-LoopUses uses_of(const Statement& loop);
+Uses uses_of(const Statement& statement);
 
 }  // namespace catenc::front::caten

@@ -1,124 +1,119 @@
 #include "front/caten/offsets.h"
 
 #include <algorithm>
-#include <map>
+#include <cmath>
+#include <utility>
 
 #include "aasm/graph/rewrite.h"
-#include "aasm/graph/structure.h"
 #include "aasm/graph/walk.h"
-#include "front/caten/folded.h"
+#include "front/caten/polynomial.h"
 
 namespace catenc::front::caten {
 namespace {
 
 using namespace aasm;
 
-// The coefficient of each product of nodes, which are in ascending order. None is 0.
-using Polynomial = std::map<Nodes, Bits>;
+// offset = rest + the sum of each level's index times its stride
+struct Strides {
+  Levels levels;
+  std::vector<Polynomial> strides;
+  Polynomial rest;
+};
 
-// Anything larger is no offset of a loop nest, and is left as one factor.
-constexpr std::size_t kMaxTerms = 64;
-
-Polynomial plus(Polynomial sum, const Polynomial& other, Bits times) {
-  for (const auto& [factors, coefficient] : other) {
-    if ((sum[factors] += times * coefficient) == 0) sum.erase(factors);
-  }
-  return sum;
-}
-
-Polynomial times(const Polynomial& a, const Polynomial& b) {
-  Polynomial product;
-  for (const auto& [left, coefficient] : a) {
-    for (const auto& [right, other] : b) {
-      Nodes factors(left.size() + right.size());
-      std::ranges::merge(left, right, factors.begin());
-      product = plus(std::move(product), {{factors, coefficient}}, other);
-    }
-  }
-  return product;
-}
-
-bool is_small(const Polynomial& p) {
-  const auto is_short = [](const auto& term) { return term.first.size() <= kMaxTerms; };
-  return p.size() <= kMaxTerms && std::ranges::all_of(p, is_short);
-}
-
-// As in C, arithmetic on int and wider types is taken not to overflow.
-Polynomial expand(Value x) {
-  const Graph& graph = *x.graph;
-  std::map<NodeId, Polynomial> known;
-  const auto is_wide = [&](NodeId id) {
-    return is_integer(graph.type(id)) && width(graph.type(id)) >= 32;
-  };
-  for (const NodeId id : reachable(graph, {&x.id, 1})) {
-    const Polynomial itself{{{id}, 1}};
-    const auto in = [&](std::size_t k) -> const Polynomial& {
-      return known.at(graph.operand(id, k));
-    };
-    const Polynomial expanded = [&] {
-      if (!is_wide(id) || !std::ranges::all_of(graph.operands(id), is_wide))
-        return Polynomial(itself);
-      const Op op = graph.op(id);
-      if (op == Op::Const)
-        return plus({}, {{{}, 1}}, convert(DType::I64, graph.type(id), graph.imm(id)));
-      if (op == Op::Cast) return Polynomial(in(0));
-      if (op == Op::Add) return plus(in(0), in(1), 1);
-      if (op == Op::Sub) return plus(in(0), in(1), ~Bits{0});
-      return op == Op::Mul ? times(in(0), in(1)) : Polynomial(itself);
-    }();
-    known[id] = is_small(expanded) ? expanded : itself;
-  }
-  return known.at(x.id);
-}
-
-// `x` with every level at its first iteration, except `last`, which is at its last.
-Value at_corner(Value x, const Levels& levels, const Level* last) {
-  Graph& graph = *x.graph;
-  Rewrite corner(graph);
+// Of the levels that have an Axis. Nothing if the offset is not affine in them.
+std::optional<Strides> strides_of(Value offset, const Levels& levels) {
+  Strides found{.rest = expand(offset)};
   for (const Level& level : levels) {
     if (level.index.op() != Op::Axis) continue;
-    corner.set(level.index.id, (&level == last ? level.extent - 1 : like(level.extent, 0)).id);
+    Linear parts = linear_in(found.rest, level.index.id);
+    found.levels.push_back(level);
+    found.strides.push_back(std::move(parts.slope));
+    found.rest = std::move(parts.rest);
   }
-  for (const NodeId id : reachable(graph, {&x.id, 1})) {
-    if (!corner.has(id)) corner.set(id, is_elementwise(graph.op(id)) ? corner.rebuilt(id).id : id);
+  for (const Level& level : found.levels) {
+    const auto varies = [&](const Polynomial& p) {
+      return varies_with(*offset.graph, p, level.index.id);
+    };
+    if (varies(found.rest) || std::ranges::any_of(found.strides, varies)) return std::nullopt;
   }
-  return {&graph, corner(x.id)};
+  return found;
+}
+
+// The order in which each stride is the next one times that level's count, and the last is 1.
+std::optional<Levels> row_major_order(Strides left) {
+  Levels order;
+  Polynomial stride{{{}, 1}};
+  while (!left.levels.empty()) {
+    const auto next = std::ranges::find(left.strides, stride);
+    if (next == left.strides.end() || !is_small(stride)) return std::nullopt;
+    const auto level = left.levels.begin() + (next - left.strides.begin());
+    stride = times(stride, expand(level->count));
+    order.insert(order.begin(), *level);
+    left.levels.erase(level);
+    left.strides.erase(next);
+  }
+  return order;
+}
+
+// Whether the strides are constants, and each passes all that the smaller ones can add up to.
+bool are_far_apart(const Strides& affine) {
+  std::vector<std::pair<double, double>> steps;  // each stride's size, and its level's extent
+  for (std::size_t k = 0; k < affine.levels.size(); ++k) {
+    const Polynomial& stride = affine.strides[k];
+    if (stride.size() != 1 || !stride.contains({})) return false;
+    const std::optional<Bits> extent = affine.levels[k].extent.constant_value();
+    steps.emplace_back(std::abs(static_cast<double>(stride.at({}))),
+                       extent ? static_cast<double>(*extent) : HUGE_VAL);
+  }
+  std::ranges::sort(steps);
+  double span = 0;
+  for (const auto& [stride, extent] : steps) {
+    if (stride <= span) return false;
+    span += stride * std::max(extent - 1, 0.0);
+  }
+  return true;
 }
 
 }  // namespace
 
-std::optional<Levels> dense_order(Value offset, const Levels& levels) {
-  Levels left = levels;
-  std::erase_if(left, [](const Level& level) { return level.index.op() != Op::Axis; });
-  Levels order;
-  Polynomial rest = expand(offset);
-  Polynomial stride{{{}, 1}};
-  while (!left.empty()) {
-    const auto without = [&](const Level& level) {
-      return plus(rest, times(stride, expand(level.index)), ~Bits{0});
-    };
-    const auto is_next = [&](const Level& level) {
-      return std::ranges::none_of(without(level), [&](const auto& term) {
-        return std::ranges::binary_search(term.first, level.index.id);
-      });
-    };
-    const auto next = std::ranges::find_if(left, is_next);
-    if (next == left.end() || !is_small(stride)) return std::nullopt;
-    rest = without(*next);
-    stride = times(stride, expand(next->count));
-    order.insert(order.begin(), *next);
-    left.erase(next);
+Value over_indices(Value offset, const Levels& levels) {
+  Graph& graph = *offset.graph;
+  Rewrite rewrite(graph);
+  for (const Level& level : levels) {
+    if (level.step) rewrite.set(level.step->id, level.index.id);
   }
-  return rest.empty() ? std::optional(order) : std::nullopt;
+  const auto is_formula = [&](NodeId id) {
+    return !graph.free(id).empty() && (is_elementwise(graph.op(id)) || graph.op(id) == Op::Load);
+  };
+  for (const NodeId id : reachable_while(graph, {&offset.id, 1}, is_formula)) {
+    for (const NodeId operand : graph.operands(id)) {
+      if (!rewrite.has(operand)) rewrite.set(operand, operand);
+    }
+    rewrite.set(id, rewrite.rebuilt(id).id);
+  }
+  return rewrite.has(offset.id) ? Value{&graph, rewrite(offset.id)} : offset;
 }
 
-std::optional<Value> reach(Value offset, const Levels& levels) {
-  const Value first = at_corner(offset, levels, nullptr);
-  Value size = first + 1;
-  for (const Level& level : levels) size = size + max(at_corner(offset, levels, &level) - first, 0);
-  for (const Level& level : levels) size = select(level.extent > 0, size, 0);
-  size = folded(max(size, 0));
-  return known_before_launch(size) ? std::optional(size) : std::nullopt;
+bool is_same_offset(Value a, Value b) { return a.id == b.id || expand(a) == expand(b); }
+
+std::optional<Levels> dense_order(Value offset, const Levels& levels) {
+  std::optional<Strides> affine = strides_of(offset, levels);
+  return affine && affine->rest.empty() ? row_major_order(std::move(*affine)) : std::nullopt;
+}
+
+bool is_one_to_one(Value offset, const Levels& levels) {
+  const auto is_never_run = [](const Level& level) {
+    return level.extent.constant_value() == Bits{0};
+  };
+  if (std::ranges::any_of(levels, is_never_run)) return true;
+  const std::optional<Strides> affine = strides_of(offset, levels);
+  if (!affine) return false;
+  // What a level in order carries is not a function of its index, but varies all the same.
+  const auto hides_step = [&](const Level& level) {
+    return level.step && offset.graph->varies_with(offset.id, level.step->id);
+  };
+  return std::ranges::none_of(levels, hides_step) &&
+         (row_major_order(*affine) || are_far_apart(*affine));
 }
 
 }  // namespace catenc::front::caten

@@ -1,4 +1,4 @@
-// Cuts a Caten kernel into tokens, passing over comments and the header lines between kernels.
+// Cuts a Caten kernel into tokens, passing over comments and a terminal's colour codes.
 #pragma once
 
 #include <memory>
@@ -10,19 +10,29 @@
 namespace catenc::front::caten {
 
 struct Token {
-  enum class Kind : std::uint8_t { Word, Number, Symbol, End };
+  // A Stray is an error only if it is asked for, since the lines of a log follow a kernel.
+  enum class Kind : std::uint8_t { Word, Number, Symbol, Stray, End };
 
   Kind kind = Kind::End;
   std::string_view text;
   std::size_t offset = 0;
 };
 
+// The length of the colour code that the text begins with, or 0.
+std::size_t colour_code_length(std::string_view text);
+
 class Tokens {
  public:
   explicit Tokens(std::shared_ptr<const aasm::Source> source);
 
+  void move_to(std::size_t offset);
+
   [[nodiscard]] const Token& next() const { return next_; }
   Token take();
+
+  // Where the token that was taken last ends, and the text from there on, blanks included.
+  [[nodiscard]] std::size_t end() const { return end_; }
+  [[nodiscard]] std::string_view rest() const;
 
   // Words are compared without regard to case.
   [[nodiscard]] bool at(std::string_view text) const;
@@ -33,13 +43,9 @@ class Tokens {
   [[noreturn]] void fail_expecting(std::string_view what) const;
 
  private:
-  void skip_blanks();
-  void advance();
-
   std::shared_ptr<const aasm::Source> source_;
-  std::string_view rest_;
+  std::size_t end_ = 0;
   Token next_;
-  int braces_ = 0;
 };
 
 }  // namespace catenc::front::caten

@@ -1,8 +1,12 @@
 // The arguments of a call of a compiled text, all of which are run-time values.
 #include <nanobind/stl/string.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "python/core/calls.h"
 #include "python/core/lookups.h"
+#include "python/core/programs.h"
 
 namespace catenc::python {
 namespace {
@@ -19,7 +23,15 @@ std::size_t place_of(nb::handle keyword, const nb::tuple& parameters) {
   return place;
 }
 
-void check_form(const nb::tuple& parameters, std::size_t count, const nb::dict& kwargs) {
+bool is_unlisted(nb::handle keyword, nb::handle program) {
+  const auto name = nb::cast<std::string>(keyword);
+  return std::ranges::any_of(
+      nb::cast<const Program&>(program).callable->parameters(),
+      [&](const front::Parameter& each) { return !each.is_listed && each.name == name; });
+}
+
+void check_form(nb::handle program, const nb::tuple& parameters, std::size_t count,
+                const nb::dict& kwargs) {
   const std::size_t most = parameters.size();
   if (count > most) {
     refuse_call(parameters, nb::str("takes at most {} arguments, but got {}").format(most, count));
@@ -27,7 +39,8 @@ void check_form(const nb::tuple& parameters, std::size_t count, const nb::dict& 
   nb::handle wrong;  // the least, so that the order of the keywords does not matter
   for (const auto [keyword, value] : kwargs) {
     const std::size_t place = place_of(keyword, parameters);
-    if ((place < count || place == most) && (!wrong || keyword < wrong)) wrong = keyword;
+    const bool is_wrong = place < count || (place == most && !is_unlisted(keyword, program));
+    if (is_wrong && (!wrong || keyword < wrong)) wrong = keyword;
   }
   if (!wrong) return;
   const bool is_known = place_of(wrong, parameters) < most;
@@ -41,7 +54,8 @@ Call text_call(nb::handle text, const nb::tuple& parameters, const nb::tuple& ar
                const nb::dict& kwargs, Values::Use use) {
   static constinit Name program("_program");
   static constinit Name value_of("_value_of");
-  check_form(parameters, args.size(), kwargs);
+  nb::object compiled = nb::getattr(text, *program);
+  check_form(compiled, parameters, args.size(), kwargs);
   Values values(use, args.size() + kwargs.size());
   const auto add = [&](nb::handle argument) {
     if (!values.add_if_plain(argument))
@@ -52,7 +66,7 @@ Call text_call(nb::handle text, const nb::tuple& parameters, const nb::tuple& ar
     add(argument);
     values.name_last(nb::cast<std::string>(keyword));
   }
-  return {nb::getattr(text, *program), nb::none(), std::move(values)};
+  return {std::move(compiled), nb::none(), std::move(values)};
 }
 
 }  // namespace

@@ -1,83 +1,18 @@
+#include <algorithm>
 #include <filesystem>
 
 #include "aasm/fold/fold.h"
-#include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
-#include "front/caten/reader.h"
-#include "front/module.h"
+#include "kernels.h"
 #include "support/matchers.h"
 #include "support/paths.h"
 #include "support/run.h"
 
 using namespace catenc;
 using namespace catenc::aasm;
+using namespace catenc::test::caten;
 using enum DType;
 using test::has;
-
-namespace {
-
-using Numbers = std::vector<double>;
-using Shape = std::vector<std::int64_t>;
-
-struct Given {
-  std::string name;
-  DType type;
-  Numbers numbers;
-  Shape shape = {};  // empty for a scalar
-};
-
-std::unique_ptr<front::Module> read(const std::string& text) {
-  return front::read_caten(std::make_shared<Source>(Source{"k.blueprint", text}));
-}
-
-Numbers numbers(const Program& program, const test::Outcome& outcome, std::size_t output = 0) {
-  Numbers found;
-  for (const Bits bits : outcome.outputs.at(output).bits) {
-    found.push_back(to_double(program.graph->type(program.outputs[output].value), bits));
-  }
-  return found;
-}
-
-struct Ran {
-  Numbers numbers;  // of the last array that is stored to
-  Shape shape;
-  std::uint64_t counter;
-};
-
-// Runs the kernel folded and not, which have to agree.
-Ran run(const std::string& text, const std::vector<Given>& arguments = {},
-        std::uint64_t counter = 0) {
-  std::vector<Input> inputs;
-  std::vector<test::Data> data;
-  for (const Given& given : arguments) {
-    Input& input = inputs.emplace_back(Input{given.name, given.type, !given.shape.empty()});
-    for (const std::int64_t extent : given.shape) input.is_unit.push_back(extent == 1);
-    data.push_back({{}, given.shape});
-    for (const double number : given.numbers)
-      data.back().bits.push_back(from_double(given.type, number));
-  }
-  const Program program = read(text)->trace(inputs, {});
-  FoldLog log;
-  const Program folded = fold(program, FloatShifts::Exact, log);
-  verify(program);
-  verify(folded);
-  const test::Outcome outcome = test::run(program, data, 0, counter);
-  CHECK(test::run(folded, data, 0, counter) == outcome);
-  return {numbers(program, outcome, outcome.outputs.size() - 1), outcome.outputs.back().shape,
-          outcome.counter};
-}
-
-double value_of(const std::string& expression) {
-  return run("{ out[0] = " + expression + "; }").numbers.at(0);
-}
-
-std::string repeated(const std::string& text, int times) {
-  std::string all;
-  while (times-- > 0) all += text;
-  return all;
-}
-
-}  // namespace
 
 TEST_CASE("Caten arithmetic is C's") {
   CHECK(value_of("1 + 2 * 3 - 4") == 3);
@@ -109,7 +44,7 @@ TEST_CASE("names that are read before they are written are the parameters") {
   const auto parameters =
       read("{ t = Scale; for (int i=0;(i<N);i+=1) { o[i] = x[i]*t + n; } p[0] = o[0]; }")
           ->parameters();
-  REQUIRE(parameters.size() == 3);
+  REQUIRE(std::ranges::count(parameters, true, &front::Parameter::is_listed) == 3);
   CHECK(parameters[0].name == "Scale");
   CHECK(parameters[1].name == "N");
   CHECK(parameters[2].name == "x");
@@ -201,13 +136,18 @@ TEST_CASE("a kernel that cannot be read or run gets an error at its place") {
       {"{ for (int i=0;i<2;i+=0) { o[i] = 1; } }", "step must be a positive int"},
       {"{ for (int i=0;i<2;i++) { i = 1; } }", "cannot be assigned"},
       {"{ for (int i=0;i<2;i++) { t = i; } o[0] = t; }", "t ended with the loop that set it"},
-      {"{ for (int i=0;i<2;i++) { for (int j=0;j<i;j++) { o[j] = 1; } } }",
-       "bounds must follow from"},
-      {"{ s = 0; for (int i=0;i<2;i++) { s = s+0.5; } o[0] = s; }",
-       "s is i32 before this loop and f32 in it"},
-      {"{ s = 0; for (int i=0;i<2;i++) { s = s+i; o[i] = s; } }", "in a loop that carries s"},
-      {"{ o[0] = 1; for (int i=1;i<4;i++) { o[i] = o[i-1]*2; } }", "another iteration stores"},
-      {"{ for (int i=0;i<4;i++) { o[i] = 1; o[i+1] = 2; } }", "another iteration stores"},
+      {"{ k = 2; for (int i=0;i<k;i++) { k = 1; o[i] = 1; } }", "must not change its own limit"},
+      {"{ for (int i=2;0<i;i++) { o[i] = 1; } }", "its condition is i<LIMIT"},
+      {"{ k = 0; for (int i=0;i<2;i++) { o[k] = 1; k = k+i; } }", "pass the array to store into"},
+      {"{ if (1<2) { k = 1; } o[0] = k; }", "k ended with the loop that set it, or the if"},
+      {"{ k = 1; if (1<2) { int32 k = 2; } o[0] = k; }", "cannot be declared again"},
+      {"{ o[0][1] = 1; }", "pass an array of 2 axes"},
+      {"{ o[1] = 1; p[0] = o[?]; }", "Caten printed no index for o"},
+      {"{ o[0] = blockIdx.x; }", "rewritten for a GPU's grid"},
+      {"{ o[0] = 1.0d400; }", "out of the range of float64"},
+      {"{ o[0] = #.pi; }", "not a decimal number"},
+      {"{ o[0] = (2.0*t); }", "t needs a number"},
+      {repeated("{\n", 100000), "blocks nest at most 200 deep"},
       {"{ o[0] = " + repeated("(", 100000), "nests at most 200 deep"},
       {"{" + repeated("for (int i=0;i<2;i++) {", 100), "loops nest at most 16 deep"},
       {std::string(1'000'001, ' '), "the limit is 1 MB"},
