@@ -5,8 +5,10 @@ Each takes the arguments of an operation in ATen, and raises catenc's Error if i
 
 from __future__ import annotations
 
+import ctypes
 import functools
 import math
+import mmap
 import os
 import threading
 import weakref
@@ -34,6 +36,7 @@ def main(x, lo, hi):
     scaled = (upper >> 32) * span + ((upper & 0xFFFFFFFF) * span >> 32)
     x[...] = where(u32(scaled) == 0xFFFFFFFF, hi, lo + i64(scaled >> 32))
 """
+_GREATEST = "def main(x): return max(x)"  # PyTorch's would leave its threads spinning beside ours
 _BERNOULLI = "def main(x, p): x.bernoulli_(p)"
 _EXPONENTIAL = "def main(x, rate): x[...] = exponential(1 / rate, x.shape, dtype=x.dtype)"
 # It drops what catenc's `dropout` does. As in PyTorch it multiplies, so a dropped NaN stays one.
@@ -45,6 +48,7 @@ def main(y, mask, x, p, scale):
 """
 _DROPOUT_BACKWARD = "def main(y, mask, x, scale): y[...] = {0}(x) * where(mask, {0}(scale), 0)"
 _FLOATS = torch.float16, torch.bfloat16, torch.float32, torch.float64
+_LIBC = ctypes.CDLL(None)
 _CIPHERS = {cipher.value: cipher for cipher in _core.Cipher}
 
 _LOCKS: weakref.WeakKeyDictionary[Generator, threading.RLock] = weakref.WeakKeyDictionary()
@@ -78,7 +82,15 @@ def _program(text: str, threads: int) -> Program:
     return _text.compile(text, threads=threads)
 
 
-def _run_with(generator: _generator.Generator, text: str, x: Tensor, *others: Any) -> Tensor:
+def _prefer_huge_pages(x: Tensor) -> None:
+    """As NumPy does for its arrays. A new tensor's small pages would take longer than its draws."""
+    if x.nbytes >= 2**22 and x.nbytes == x.untyped_storage().nbytes():
+        skipped = -x.data_ptr() % mmap.PAGESIZE
+        start, size = ctypes.c_void_p(x.data_ptr() + skipped), ctypes.c_size_t(x.nbytes - skipped)
+        _LIBC.madvise(start, size, mmap.MADV_HUGEPAGE)
+
+
+def _call(generator: _generator.Generator, text: str, x: Tensor, *others: Any) -> Any:
     tensors = [x, *(each for each in others if isinstance(each, Tensor))]
     # Code is compiled for each rank, so tensors that can be are flattened.
     is_flat = all(each.is_contiguous() and each.shape == x.shape for each in tensors)
@@ -91,14 +103,16 @@ def _run_with(generator: _generator.Generator, text: str, x: Tensor, *others: An
             raise _core.Error(f"catenc has no {value.dtype}")
         return array
 
-    _program(text, torch.get_num_threads())(*map(argument, (x, *others)), generator=generator)
-    return x
+    _prefer_huge_pages(x)
+    program = _program(text, torch.get_num_threads())
+    return program(*map(argument, (x, *others)), generator=generator)
 
 
 def _run(text: str, x: Tensor, *others: Any) -> Tensor:
     """Runs a program that fills x, from the generator of the thread's block."""
     with Turn() as generator:
-        return _run_with(generator, text, x, *others)
+        _call(generator, text, x, *others)
+    return x
 
 
 def _parameter(value: Tensor | float, x: Tensor) -> Tensor | float:
@@ -147,10 +161,12 @@ def integers(x: Tensor, *bounds: int | None) -> Tensor:
         # Threefry's blocks have two words, so half of them can be left out.
         if takes_four_words and is_narrow and x.numel() >= 2**14 and generator.cipher == "threefry":
             start = generator.counter
-            if _run_with(generator, _INTEGERS_FROM_UPPER_WORDS, x, low, high).amax() < high:
+            _call(generator, _INTEGERS_FROM_UPPER_WORDS, x, low, high)
+            if _call(generator, _GREATEST, x) < high:
                 return x
             generator.counter = start
-        return _run_with(generator, _INTEGERS, x, low, high)
+        _call(generator, _INTEGERS, x, low, high)
+    return x
 
 
 def bernoulli(x: Tensor, p: Tensor | float = 0.5) -> Tensor:
