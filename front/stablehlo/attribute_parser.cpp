@@ -308,8 +308,7 @@ void parse_dictionary(Scanner& scanner, Attributes& into) {
       parse_types(scanner);
       scanner.expect("->");
       parse_types(scanner);
-    } else if ((key.ends_with("backend_config") || key == "mhlo.attributes") &&
-               scanner.peek() == '{') {
+    } else if (key.ends_with("backend_config") && scanner.peek() == '{') {
       parse_settings(scanner, into);
     } else if (key.find('.') != std::string_view::npos || key.ends_with("_layouts")) {
       skip_value(scanner);

@@ -247,7 +247,7 @@ void add_maths(Translations& table) {
   table["chlo.acos"] = unary(kFloats, aasm::acos);
   table["chlo.atan"] = unary(kFloats, [](Value x) { return atan2(x, like(x, 1)); });
   table["stablehlo.atan2"] = binary(kFloats, aasm::atan2);
-  table["chlo.erf"] = table[custom_call_to("mhlo.erf")] = unary(kFloats, aasm::erf);
+  table["chlo.erf"] = unary(kFloats, aasm::erf);
   table["chlo.erfc"] = unary(kFloats, aasm::erfc);
   table["chlo.erf_inv"] = unary(kFloats, aasm::erfinv);
   table["chlo.lgamma"] = unary(kFloats, [](Value x) { return apart(aasm::lgamma(x)); });

@@ -127,7 +127,7 @@ Tensors top_k(Site& site) {
 
 void add_sorting(Translations& table) {
   table["stablehlo.sort"] = {kAny, sort, 1};
-  table["chlo.top_k"] = table[custom_call_to("mhlo.topk")] = {1, top_k};
+  table["chlo.top_k"] = {1, top_k};
 }
 
 }  // namespace catenc::front::stablehlo

@@ -1,6 +1,8 @@
 """Writes StableHLO modules around NumPy arrays, and runs them."""
 
 import itertools
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from support import assert_same
@@ -10,7 +12,7 @@ import catenc as ct
 BACKENDS = ("interp", "llvm")
 
 
-def type_of(x):
+def type_of(x: Any) -> str:
     """As StableHLO spells it."""
     x = np.asarray(x)
     prefix = {"f": "f", "i": "i", "u": "ui"}.get(x.dtype.kind)
@@ -18,11 +20,13 @@ def type_of(x):
     return f"tensor<{''.join(f'{extent}x' for extent in x.shape)}{element}>"
 
 
-def types_of(arrays):
+def types_of(arrays: Sequence[Any]) -> str:
     return ", ".join(map(type_of, arrays))
 
 
-def module_of(operation, arguments, results, functions=""):
+def module_of(
+    operation: str, arguments: Sequence[Any], results: Sequence[Any], functions: str = ""
+) -> str:
     """A module whose @main is one operation. `$` stands for the arguments, %a0, %a1, ..."""
     names = [f"%a{k}" for k in range(len(arguments))]
     parameters = ", ".join(f"{n}: {type_of(x)}" for n, x in zip(names, arguments, strict=True))
@@ -35,7 +39,7 @@ func.func @main({parameters}) -> ({types_of(results)}) {{
 }}"""
 
 
-def run(text, arguments, backends=BACKENDS):
+def run(text: str, arguments: Sequence[Any], backends: Sequence[Any] = BACKENDS) -> Any:
     """The results, on whose bits the back ends must agree."""
     runs = [ct.compile(text, syntax="stablehlo", backend=each)(*arguments) for each in backends]
     runs = [each if isinstance(each, tuple) else (each,) for each in runs]
@@ -44,11 +48,18 @@ def run(text, arguments, backends=BACKENDS):
     return runs[0]
 
 
-def without_nan_signs(x):
+def without_nan_signs(x: Any) -> Any:
     return np.where(np.isnan(x), x.dtype.type(np.nan), x) if x.dtype.kind == "f" else np.asarray(x)
 
 
-def check(operation, arguments, wanted, functions="", tolerance=0.0, backends=BACKENDS):
+def check(
+    operation: str,
+    arguments: Sequence[Any],
+    wanted: Sequence[Any],
+    functions: str = "",
+    tolerance: float = 0.0,
+    backends: Sequence[Any] = BACKENDS,
+) -> None:
     text = module_of(operation, arguments, wanted, functions)
     for got, each in zip(run(text, arguments, backends), wanted, strict=True):
         np.testing.assert_allclose(got, each, tolerance, tolerance, err_msg=text, strict=True)

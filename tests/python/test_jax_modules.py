@@ -1,6 +1,7 @@
 """What JAX lowers, against XLA's results."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pytest
@@ -11,14 +12,14 @@ import catenc as ct
 jax = pytest.importorskip("jax")
 jnp, lax = jax.numpy, jax.lax
 
-INDICES = np.int32([3, -1, 0, 3, 9, 3, 1])
+INDICES = np.array([3, -1, 0, 3, 9, 3, 1], np.int32)
 
 
-def positive(x):
+def positive(x: Any) -> Any:
     return x @ x.T + jnp.eye(len(x))
 
 
-def pooled_convolution(x):
+def pooled_convolution(x: Any) -> Any:
     y = lax.conv(x[None, None], x[None, None, :2, :3], (1, 1), "SAME")
     return (lax.reduce_window(y, -jnp.inf, lax.max, (1, 1, 2, 2), (1, 1, 2, 2), "SAME") ** 2).sum()
 
@@ -43,7 +44,7 @@ FUNCTIONS = {
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
-def test_a_module_gives_what_xla_does(name):
+def test_a_module_gives_what_xla_does(name: str) -> None:
     x = np.random.default_rng(0).standard_normal((5, 5), np.float32)
     lowered = jax.jit(FUNCTIONS[name]).lower(x)
     got = ct.compile(lowered.as_text(), syntax="stablehlo")(x)
@@ -52,7 +53,7 @@ def test_a_module_gives_what_xla_does(name):
         np.testing.assert_allclose(mine, theirs, rtol=1e-4, atol=1e-5, strict=True)
 
 
-def test_the_manual_names_every_operation_of_stablehlo():
+def test_the_manual_names_every_operation_of_stablehlo() -> None:
     dialect = pytest.importorskip("jaxlib.mlir.dialects.stablehlo")
     names = {getattr(each, "OPERATION_NAME", "") for each in vars(dialect).values()}
     operations = {name.removeprefix("stablehlo.") for name in names if name}

@@ -1,6 +1,7 @@
 """StableHLO's linear algebra, convolution and special functions, against SciPy."""
 
 import itertools
+from typing import Any
 
 import numpy as np
 import pytest
@@ -17,12 +18,12 @@ POSITIVE = SQUARES @ SQUARES.mT + np.eye(4)
 INDEFINITE = np.diag([1.0, 2, -3, 4])
 
 
-def settings(**letters):
+def settings(**letters: str) -> str:
     codes = ", ".join(f"{key} = {ord(letter)} : ui8" for key, letter in letters.items())
     return f'{{backend_config = "", mhlo.backend_config = {{{codes}}}}}'
 
 
-def test_cholesky_reads_one_triangle_and_gives_nan_unless_it_is_positive_definite():
+def test_cholesky_reads_one_triangle_and_gives_nan_unless_it_is_positive_definite() -> None:
     a = np.tril([*POSITIVE, INDEFINITE]) + np.triu(np.full((4, 4), np.nan), 1)
     wanted = np.array([*np.linalg.cholesky(POSITIVE), np.full((4, 4), np.nan)])
     check("stablehlo.cholesky $, lower = true", [a], [wanted], tolerance=CLOSE)
@@ -30,17 +31,17 @@ def test_cholesky_reads_one_triangle_and_gives_nan_unless_it_is_positive_definit
 
 
 @pytest.mark.parametrize("uplo", "LU")
-def test_potrf_keeps_the_other_triangle_and_names_the_step_that_fails(uplo):
+def test_potrf_keeps_the_other_triangle_and_names_the_step_that_fails(uplo: str) -> None:
     a = np.array([POSITIVE[0], INDEFINITE])
     operation = f"stablehlo.custom_call @lapack_dpotrf_ffi($) {settings(uplo=uplo)}"
-    factors, info = run(module_of(operation, [a], [a, np.int32([0, 0])]), [a])
+    factors, info = run(module_of(operation, [a], [a, np.array([0, 0], np.int32)]), [a])
     wanted = [scipy.linalg.lapack.dpotrf(each, lower=uplo == "L", clean=False) for each in a]
     np.testing.assert_allclose(factors[0], wanted[0][0], CLOSE)
     assert info.tolist() == [wanted[0][1], wanted[1][1]] == [0, 3]
 
 
 @pytest.mark.parametrize("flags", [*itertools.product((False, True), repeat=4)])
-def test_triangular_solve_and_trsm_with_every_setting(flags):
+def test_triangular_solve_and_trsm_with_every_setting(flags: tuple[bool, ...]) -> None:
     left, lower, transposes, unit = flags
     b = SQUARES[:, :, :3] if left else SQUARES[:, :3]
     a = POSITIVE + np.triu(SQUARES, 1)
@@ -49,7 +50,8 @@ def test_triangular_solve_and_trsm_with_every_setting(flags):
         for pair in zip(a, b, strict=True)
     ]
     operation = f""""stablehlo.triangular_solve"($) {{left_side = {left}, lower = {lower},
-        unit_diagonal = {unit}, transpose_a = #stablehlo<transpose {"NO_" * (not transposes)}TRANSPOSE>}}"""
+        unit_diagonal = {unit},
+        transpose_a = #stablehlo<transpose {"NO_" * (not transposes)}TRANSPOSE>}}"""
     operation = operation.replace("True", "true").replace("False", "false")
     check(operation, [a, b], [np.array(solved)], tolerance=CLOSE)
     letters = settings(side="RL"[left], uplo="UL"[lower], trans_x="NT"[transposes], diag="NU"[unit])
@@ -57,7 +59,7 @@ def test_triangular_solve_and_trsm_with_every_setting(flags):
     check(operation, [a, b, 2.0], [2 * np.array(solved)], tolerance=CLOSE, backends=["interp"])
 
 
-def test_the_older_spellings_take_their_settings_as_operands():
+def test_the_older_spellings_take_their_settings_as_operands() -> None:
     text = """func.func @main(%a: M, %b: M) -> (M, M) {
       %no = stablehlo.constant dense<0> : I
       %yes = stablehlo.constant dense<1> : I
@@ -77,10 +79,10 @@ def test_the_older_spellings_take_their_settings_as_operands():
 
 
 @pytest.mark.parametrize("shape", [(5, 5), (6, 3), (3, 6), (1, 1)])
-def test_lu_and_qr_have_lapacks_pivots_and_signs(shape):
+def test_lu_and_qr_have_lapacks_pivots_and_signs(shape: tuple[int, ...]) -> None:
     a = np.random.default_rng(1).standard_normal(shape)
     lu, pivots, info = scipy.linalg.lapack.dgetrf(a)
-    wanted = [lu, np.int32(pivots + 1), np.int32(info)]
+    wanted = [lu, np.array(pivots + 1, np.int32), np.int32(info)]
     check("stablehlo.custom_call @lapack_dgetrf_ffi($)", [a], wanted, tolerance=CLOSE)
     packed, scales, *_ = scipy.linalg.lapack.dgeqrf(a)
     check("stablehlo.custom_call @lapack_dgeqrf_ffi($)", [a], [packed, scales], tolerance=CLOSE)
@@ -89,16 +91,22 @@ def test_lu_and_qr_have_lapacks_pivots_and_signs(shape):
     check("stablehlo.custom_call @lapack_dorgqr_ffi($)", arguments, [q], tolerance=CLOSE)
 
 
-def test_matrices_of_the_wrong_shape_are_refused():
+def test_matrices_of_the_wrong_shape_are_refused() -> None:
     with pytest.raises(ct.Error, match="tensor<4x3xf64> is not square"):
         check("stablehlo.cholesky $", [SQUARES[0, :, :3]], [SQUARES[0, :, :3]])
     letters = settings(side="L", uplo="L", trans_x="N", diag="N")
     with pytest.raises(ct.Error, match="do not make a system"):
-        check(f"stablehlo.custom_call @lapack_dtrsm_ffi($) {letters}", [POSITIVE, SQUARES[0]], [SQUARES[0]])
+        check(
+            f"stablehlo.custom_call @lapack_dtrsm_ffi($) {letters}",
+            [POSITIVE, SQUARES[0]],
+            [SQUARES[0]],
+        )
 
 
 @pytest.mark.parametrize(("feature_groups", "batch_groups"), [(1, 1), (2, 1), (1, 2)])
-def test_convolution_with_strides_dilations_padding_and_groups(feature_groups, batch_groups):
+def test_convolution_with_strides_dilations_padding_and_groups(
+    feature_groups: int, batch_groups: int
+) -> None:
     rng = np.random.default_rng(2)
     x = rng.integers(-5, 6, (4, 6, 5, 7))  # batch, feature, rows, columns
     kernel = rng.integers(-5, 6, (4, 6 // feature_groups, 3, 2))
@@ -107,15 +115,22 @@ def test_convolution_with_strides_dilations_padding_and_groups(feature_groups, b
     spread = np.pad(spread, ((0, 0), (0, 0), (1, 2), (3, 0)))[..., :-1]
     taps = np.zeros((*kernel.shape[:3], 3), int)
     taps[..., ::2] = kernel[:, :, ::-1]
-    groups = np.split(spread, 2, axis=feature_groups - 1) if feature_groups != batch_groups else [spread] * 2
+    groups = (
+        np.split(spread, 2, axis=feature_groups - 1)
+        if feature_groups != batch_groups
+        else [spread] * 2
+    )
     wanted = [
         [scipy.signal.correlate(image, taps[k], "valid")[0, :, ::3] for image in groups[k // 2]]
         for k in range(4)
     ]
-    counts = f"feature_group_count = {feature_groups} : i64, batch_group_count = {batch_groups} : i64"
+    counts = (
+        f"feature_group_count = {feature_groups} : i64, batch_group_count = {batch_groups} : i64"
+    )
     layouts = "[b, 1, 0, f]x[o, i, 0, 1]->[f, b, 0, 1]"
     pretty = f"""stablehlo.convolution($) dim_numbers = {layouts}, window = {{stride = [1, 3],
-        pad = [[1, 2], [3, -1]], lhs_dilate = [2, 1], rhs_dilate = [1, 2], reverse = [true, false]}} {{{counts}}}"""
+        pad = [[1, 2], [3, -1]], lhs_dilate = [2, 1], rhs_dilate = [1, 2],
+        reverse = [true, false]}} {{{counts}}}"""
     generic = f""""stablehlo.convolution"($) <{{dimension_numbers = #stablehlo.conv<{layouts}>,
         window_strides = array<i64: 1, 3>, padding = dense<[[1, 2], [3, -1]]> : tensor<2x2xi64>,
         lhs_dilation = array<i64: 2, 1>, rhs_dilation = array<i64: 1, 2>,
@@ -124,7 +139,7 @@ def test_convolution_with_strides_dilations_padding_and_groups(feature_groups, b
         check(operation, [x.transpose(0, 3, 2, 1).copy(), kernel], [np.array(wanted)])
 
 
-def test_special_functions():
+def test_special_functions() -> None:
     x = np.concatenate([np.geomspace(1e-3, 1e4, 60), -np.geomspace(0.11, 60.3, 20)])
     orders = np.arange(80.0) % 5
     check("chlo.digamma $", [x], [scipy.special.digamma(x)], tolerance=CLOSE)
@@ -135,7 +150,7 @@ def test_special_functions():
     check("chlo.bessel_i1e $", [x], [scipy.special.i1e(x)], tolerance=1e-15)
 
 
-def test_reactants_activations():
+def test_reactants_activations() -> None:
     x = np.linspace(-9, 9, 37)
     check("enzymexla.ml.relu $", [x], [np.maximum(x, 0)])
     check("enzymexla.math.softplus $", [x], [np.logaddexp(x, 0)], tolerance=CLOSE)
@@ -146,7 +161,7 @@ def test_reactants_activations():
 
 
 @pytest.mark.parametrize("dtype", [np.int8, np.uint32, np.int32, np.int64, np.uint64])
-def test_the_high_half_of_a_product(dtype):
+def test_the_high_half_of_a_product(dtype: Any) -> None:
     limits = np.iinfo(dtype)
     x, y = np.random.default_rng(3).integers(limits.min, limits.max, (2, 20), dtype, True)
     wanted = [int(a) * int(b) >> limits.bits for a, b in zip(x, y, strict=True)]
@@ -154,7 +169,7 @@ def test_the_high_half_of_a_product(dtype):
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.int16, np.float32, np.int64])
-def test_bits_become_bools_and_back_lowest_first(dtype):
+def test_bits_become_bools_and_back_lowest_first(dtype: Any) -> None:
     x = np.array([5, 100, 0, 127], dtype)
     bits = np.unpackbits(x[:, None].view(np.uint8), axis=1, bitorder="little").astype(bool)
     check("stablehlo.bitcast_convert $", [x], [bits])

@@ -1,5 +1,7 @@
 """scatter and select_and_scatter, against loops that follow the specification."""
 
+from typing import Any
+
 import numpy as np
 import pytest
 from stablehlo_modules import BACKENDS, check, type_of
@@ -12,14 +14,14 @@ WRAPPING = """
          stablehlo.return %h : T }"""
 
 
-def wrapped(x):
+def wrapped(x: Any) -> Any:
     while x > 3:
         x -= 3
     return x
 
 
 # Lines that make %c of the old element %a and the update %b, and the same in Python.
-REGIONS = {
+REGIONS: dict[str, tuple[str, Any]] = {
     "set": ("%c = stablehlo.convert %b : T", lambda a, b: b),
     "constant": ("%c = stablehlo.convert %three : T", lambda a, b: 3),
     "keep": ("%c = stablehlo.convert %a : T", lambda a, b: a),
@@ -39,20 +41,26 @@ REGIONS = {
 }
 
 
-def region(lines, scalar, arguments="%a: T, %b: T", returned="%c : T"):
+def region(
+    lines: str, scalar: str, arguments: str = "%a: T, %b: T", returned: str = "%c : T"
+) -> str:
     three = "3.0" if "f" in scalar else "3"
     constant = f"%three = stablehlo.constant dense<{three}> : T" if "%three" in lines else ""
     text = f"{{ ^bb0({arguments}):\n{constant}\n{lines}\nstablehlo.return {returned} }}"
     return text.replace("GT", "G_").replace("T", scalar).replace("G_", "GT")
 
 
-def scatter(body, numbers="inserted_window_dims = [0], scatter_dims_to_operand_dims = [0]", vector=1):
+def scatter(
+    body: str,
+    numbers: str = "inserted_window_dims = [0], scatter_dims_to_operand_dims = [0]",
+    vector: int = 1,
+) -> str:
     numbers = f"#stablehlo.scatter<{numbers}, index_vector_dim = {vector}>"
     return f'"stablehlo.scatter"($) <{{scatter_dimension_numbers = {numbers}}}> ({body})'
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_any_region_and_any_dimension_numbers(seed):
+def test_any_region_and_any_dimension_numbers(seed: int) -> None:
     rng = np.random.default_rng(seed)
     lines, combine = list(REGIONS.values())[seed % len(REGIONS)]
     dtype = (np.float32, np.int32, np.float64)[seed % 3]
@@ -98,7 +106,7 @@ def test_any_region_and_any_dimension_numbers(seed):
     )
 
 
-def test_several_inputs_keep_the_best_value_with_its_index():
+def test_several_inputs_keep_the_best_value_with_its_index() -> None:
     rng = np.random.default_rng(0)
     places, scores = rng.integers(0, 40, 5000), rng.random(5000).astype(np.float32)
     best = np.array([np.argmax(np.where(places == k, scores, -1)) for k in range(40)], np.int32)
@@ -118,7 +126,7 @@ def test_several_inputs_keep_the_best_value_with_its_index():
 @pytest.mark.parametrize(
     ("name", "ufunc"), [("or", np.logical_or), ("and", np.logical_and), ("xor", np.logical_xor)]
 )
-def test_regions_on_bools(name, ufunc):
+def test_regions_on_bools(name: str, ufunc: Any) -> None:
     rng = np.random.default_rng(1)
     x, places, updates = rng.random(20) < 0.5, rng.integers(0, 20, 30), rng.random(30) < 0.5
     wanted = x.copy()
@@ -127,13 +135,13 @@ def test_regions_on_bools(name, ufunc):
     check(scatter(body), [x, places, updates], [wanted])
 
 
-def test_a_region_may_be_wider_than_its_input():
+def test_a_region_may_be_wider_than_its_input() -> None:
     body = region("%c = stablehlo.add %a, %b : T", "tensor<i32>")
-    arguments = [np.int8([100, 1]), np.array([0, 0]), np.int8([100, 100])]
-    check(scatter(body), arguments, [np.int32([300, 1])])
+    arguments = [np.array([100, 1], np.int8), np.array([0, 0]), np.array([100, 100], np.int8)]
+    check(scatter(body), arguments, [np.array([300, 1], np.int32)])
 
 
-def test_select_and_scatter_takes_the_first_greatest_and_never_the_padding():
+def test_select_and_scatter_takes_the_first_greatest_and_never_the_padding() -> None:
     rng = np.random.default_rng(2)
     x, source = rng.integers(-5, 0, (5, 6), np.int32), rng.integers(1, 9, (3, 6), np.int32)
     padded = np.pad(x, ((1, 1), (1, 0)), constant_values=-9)
