@@ -72,7 +72,6 @@ Value at_corner(Value x, const Levels& levels, const Level* last) {
   Graph& graph = *x.graph;
   Rewrite corner(graph);
   for (const Level& level : levels) {
-    if (level.current().op() == Op::Const) continue;
     corner.set(level.current().id, (&level == last ? level.extent - 1 : like(level.extent, 0)).id);
   }
   for (const NodeId id : reachable(graph, {&x.id, 1})) {

@@ -41,19 +41,18 @@ std::string plain_line(std::string_view line) {
 
 // Lisp prints tensors and graphs in braces too, as {Tensor[float32] :shape (3) ...
 bool opens_block(std::string_view line) {
-  return line == "{" || (line.starts_with('{') && mentions(line, ";"));
+  return line.starts_with('{') && (mentions(line, ";") || !mentions(line, " :"));
 }
 
-bool looks_like_code(std::string_view line) {
-  return mentions(line, ";") || line == "}" || (line.starts_with('{') && !mentions(line, " :"));
-}
+bool looks_like_code(std::string_view line) { return mentions(line, ";") || line == "}"; }
 
 }  // namespace
 
 Log::Log(std::shared_ptr<const aasm::Source> source) : source_(std::move(source)) {
   const std::string text = lower_case(source_->text);
   is_log_ = mentions_any(text, kSignsOfLog);
-  takes_optimised_ = !mentions(text, kLowering) && text.find(kOptimised) < text.find(';');
+  has_headings_ = mentions(text, kLowering);
+  takes_optimised_ = !has_headings_ && text.find(kOptimised) < text.find(';');
 }
 
 std::optional<std::size_t> Log::next_kernel(std::size_t from) {
@@ -72,15 +71,26 @@ std::optional<std::size_t> Log::next_kernel(std::size_t from) {
   return std::nullopt;
 }
 
+void Log::remark_on(const std::string& line, std::size_t offset) {
+  const auto remark = [&](const std::string& text) {
+    remarks.push_back(aasm::remark_at({source_, offset}, text));
+  };
+  if (mentions(line, "(skipped) redirect") && ++skipped_ == 1) {
+    remark(
+        "Caten did not print this kernel, since it repeats another, so it is not run and its "
+        "results are parameters; with NO_SCHEDULE_CACHE=1 Caten prints them all");
+  }
+  if (mentions(line, "compilation start") && ++compilations_ == 2) {
+    remark(
+        "a second compilation begins here. Caten numbers its arrays afresh, but here equal names "
+        "are one array; keep only the compilation to run");
+  }
+}
+
 bool Log::starts_kernel(const std::string& line, std::size_t offset) {
   if (line.empty()) return false;
   if (!optimising_ && opens_block(line)) return true;
-  if (mentions(line, "(skipped) redirect") && remarks.empty()) {
-    remarks.push_back(aasm::remark_at(
-        {source_, offset},
-        "Caten did not print this kernel, since it repeats another, so it is not run and its "
-        "results are parameters; with NO_SCHEDULE_CACHE=1 Caten prints them all"));
-  }
+  remark_on(line, offset);
   if (mentions_any(line, kOptimiserHeadings)) {
     optimising_ = !(takes_optimised_ && mentions(line, kOptimised));
     beside_kernel_ = true;

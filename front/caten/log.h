@@ -26,14 +26,21 @@ class Log {
   // a kernel counts as one, so that it is refused and not passed over.
   std::optional<std::size_t> next_kernel(std::size_t from);
 
+  // Whether it has Caten's headings, and so Caten's order.
+  [[nodiscard]] bool is_from_caten() const { return has_headings_; }
+
   std::vector<std::string> remarks;
 
  private:
   bool starts_kernel(const std::string& line, std::size_t offset);
+  void remark_on(const std::string& line, std::size_t offset);
 
   std::shared_ptr<const aasm::Source> source_;
   bool is_log_;           // and not just kernels, so any line may come between them
   bool takes_optimised_;  // since it has no others
+  bool has_headings_;
+  std::size_t compilations_ = 0;
+  std::size_t skipped_ = 0;
   bool optimising_ = false;
   bool beside_kernel_ = false;  // no other line has come since a kernel or its heading
 };

@@ -19,8 +19,9 @@ std::vector<const Expression*> values_of(const Statement& statement) {
 // Whether the operand stands where a bool would make no sense.
 bool needs_number(const Expression& whole, std::size_t operand) {
   const auto is_arithmetic = [&](std::size_t joint) {
-    return joint < whole.joints.size() &&
-           whole.joints[joint].infix->precedence >= Precedence::Order;
+    if (joint >= whole.joints.size()) return false;
+    const Infix& infix = *whole.joints[joint].infix;
+    return !infix.is_printed || infix.precedence >= Precedence::Order;
   };
   return whole.kind == Expression::Kind::Load ||
          (whole.kind == Expression::Kind::Call && whole.function != Function::Not) ||

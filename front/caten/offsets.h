@@ -16,7 +16,7 @@ namespace catenc::front::caten {
 // One loop of a nest. One whose count varies, as a triangular loop's does, is widened to the most
 // iterations that it can have, and those past its own end are masked.
 struct Level {
-  aasm::Value index;   // the Axis; 0 if there is one iteration; the Step if nothing bounds them
+  aasm::Value index;   // the Axis; the Step if nothing bounds its iterations
   aasm::Value count;   // i64; below 0 if the bound is below the start
   aasm::Value extent;  // max(count, 0)
   // If it is widened: above every index that is not masked. It may vary with the outer levels.

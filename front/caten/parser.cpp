@@ -1,11 +1,15 @@
 // Parses the statements of the Caten kernels in a text.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
+#include <map>
 #include <optional>
 #include <utility>
 
 #include "front/caten/conditions.h"
 #include "front/caten/expressions.h"
+#include "front/caten/kernel_order.h"
 #include "front/caten/log.h"
 #include "front/caten/syntax.h"
 #include "front/caten/tokens.h"
@@ -27,14 +31,17 @@ class Parser {
 
   Kernels kernels() {
     Log log(source_);
-    Block all;
+    std::vector<Block> each;
     std::optional<std::size_t> start = log.next_kernel(byte_order_mark(source_->text));
     do {
       in_.move_to(start.value_or(source_->text.size()));
       if (!in_.at("{") && !at_loop()) in_.fail_expecting("'{' to open a kernel");
-      statement(all, {});
+      statement(each.emplace_back(), {});
       start = log.next_kernel(in_.end());
     } while (start);
+    if (log.is_from_caten()) each = in_running_order(std::move(each), source_);
+    Block all;
+    for (Block& kernel : each) std::ranges::move(kernel, std::back_inserter(all));
     return {std::move(all), std::move(log.remarks)};
   }
 
@@ -46,9 +53,10 @@ class Parser {
     if (++nesting.blocks > kMaxNesting)
       in_.fail(in_.next().offset, fmt::format("blocks nest at most {} deep", kMaxNesting));
     if (in_.accept("{")) {
-      const std::size_t outer = declared_.size();
+      const std::size_t outer = declarations_.size();
       while (!in_.accept("}")) statement(statements, nesting);
-      declared_.resize(outer);
+      for (; declarations_.size() > outer; declarations_.pop_back())
+        types_.erase(declarations_.back());
     } else if (at_loop()) {
       statements.push_back(loop(nesting));
     } else if (in_.at("if")) {
@@ -65,13 +73,12 @@ class Parser {
       in_.take();
       found.declares = true;
       found.target = variable("the variable's name");
-      declared_.emplace_back(found.target.name.key, *type);
+      declarations_.push_back(found.target.name.key);
+      types_[found.target.name.key] = *type;
     } else {
       found.target = take_place(in_, "a statement or '}'");
       if (found.target.kind == Expression::Kind::Load) found.kind = Statement::Kind::Store;
-      for (const auto& [key, own] : declared_) {
-        if (key == found.target.name.key) type = own;
-      }
+      if (types_.contains(found.target.name.key)) type = types_.at(found.target.name.key);
     }
     if (!found.declares || !in_.at(";")) {
       in_.expect("=");
@@ -152,7 +159,8 @@ class Parser {
 
   std::shared_ptr<const aasm::Source> source_;
   Tokens in_;
-  std::vector<std::pair<std::string, DType>> declared_;  // in the blocks that are open
+  std::vector<std::string> declarations_;  // in the blocks that are open
+  std::map<std::string, DType> types_;
 };
 
 }  // namespace

@@ -67,9 +67,10 @@ void Range::widen(const Levels& outer) {
 void Range::set_level(std::size_t depth, Value count, std::optional<Value> end) {
   const Value extent = folded(max(count, 0));
   if (extent.constant_value()) count = extent;
-  const bool once = extent.constant_value() == Bits{1};
-  level_ = {once ? like(extent, 0) : axis(kMaxLoops - depth, extent), count, extent, end};
+  level_ = {axis(kMaxLoops - depth, extent), count, extent, end};
 }
+
+bool Range::is_once() const { return level_ && level_->extent.constant_value() == Bits{1}; }
 
 Value Range::variable(Value index) const {
   const Value distance = stride_.constant_value() == Bits{1} ? index : index * stride_;

@@ -19,6 +19,9 @@ class Range {
   // Nothing if no bound on the count is known before launch.
   [[nodiscard]] const std::optional<Level>& level() const { return level_; }
 
+  // Whether it has one iteration at most. Such a loop is only a block, and has no axis.
+  [[nodiscard]] bool is_once() const;
+
   // The loop's variable at an index of the level, and whether the loop has that iteration.
   [[nodiscard]] aasm::Value variable(aasm::Value index) const;
   [[nodiscard]] aasm::Value has(aasm::Value index) const;

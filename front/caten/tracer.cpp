@@ -127,6 +127,7 @@ class Tracer {
     const Uses uses = uses_of(statement);
     const Range range(statement, uses, state_, program_);
     Loop loop{statement, uses, range};
+    if (range.is_once()) return run_body(loop, like(state_.fault, 0));
     for (const auto& [key, value] : variables_of(uses)) loop.variables.push_back(key);
     if (!memory_.levels().empty()) return run_unordered(loop);
     const Saved saved = save(uses);
@@ -200,9 +201,7 @@ class Tracer {
     const Value before = std::exchange(state_.fault, like(level.extent, 0));
     run_body(loop, level.index);
     memory_.leave();
-    const bool once = level.index.op() != Op::Axis;
-    state_.fault =
-        first_fault(before, once ? state_.fault : greatest_along(level.index, state_.fault));
+    state_.fault = first_fault(before, greatest_along(level.index, state_.fault));
   }
 
   // Where each value that the loop carries is kept: the fault, the variables, and then the rest.
@@ -228,7 +227,7 @@ class Tracer {
   [[nodiscard]] Values open_axes() const {
     Values axes;
     for (const Level& level : memory_.levels()) {
-      if (!level.step && level.index.op() == Op::Axis) axes.push_back(level.index);
+      if (!level.step) axes.push_back(level.index);
     }
     return axes;
   }

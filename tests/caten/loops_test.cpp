@@ -111,7 +111,7 @@ TEST_CASE("loops stay parallel where their stores allow it") {
 TEST_CASE("a nest that would be traced without end is refused") {
   std::string text = "{ s = 0;";
   for (char name = 'a'; name < 'a' + 16; ++name)
-    text += fmt::format("for (int {0}=0;{0}<1;{0}++) {{", name);
+    text += fmt::format("for (int {0}=0;{0}<2;{0}++) {{", name);
   CHECK_THROWS_WITH(run(text + "s = s" + repeated("+0", 2000) + "; y[0] = s;" + repeated("}", 17)),
                     has("nest fewer of them") || has("over 1000000 nodes"));
 }

@@ -136,3 +136,12 @@ TEST_CASE("a log runs each kernel once") {
   CHECK_THAT(skipped.remarks.at(0), has(":7:1: Caten did not print this kernel"));
   CHECK_THROWS_WITH(run(lowered + "  y[0] = 5;\n}\n", y), has(":6:3: error: expected '{'"));
 }
+
+TEST_CASE("a log's kernel waits for the one that makes its input") {
+  const std::string heading = "\n=====> Lowering to blueprint\n";
+  const std::string log = heading + "{ val_3[0] = (val_2[0]*2); }" + heading +
+                          "{ val_2[0] = (val_1[0]+1); }" + heading + "{ val_1[0] = 4; }";
+  CHECK(run(log).numbers == Numbers{10});
+  const std::string start = "\n[12:00:00, 1/01/2025 (GMT+0)] : JIT Compilation Start";
+  CHECK_THAT(run(start + log + start + log).remarks.at(0), has("a second compilation begins here"));
+}

@@ -9,14 +9,14 @@ ARRAYS = ["a", "b", "c"]
 
 
 class Loops:
-    """A nest of loops, branches and stores on integers, written in Caten's notation and in Python."""
+    """Loops, branches and stores on integers, in Caten's notation and in Python."""
 
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.caten = []
         self.python = []
         self.count = 0
-        self.indices = {}  # those used so far, by the loops around them, since reuse is the common case
+        self.indices = {}  # those used so far, by their depth, since reuse is the common case
         self.block([], [], 0)
         self.text = "\n".join(["{", *self.caten, "}"])
 
@@ -44,8 +44,12 @@ class Loops:
         if used and self.random.random() < 0.6:
             return choose(used)
         terms = [str(choose([0, 0, 0, 1, 5]))]
-        strides = choose([[1, 4, 16], [1, 3, 9], [1, "n", 16], [4, 1, 16], [1, 1, 0], [0, 1, 4], [2, 9, 0]])
-        terms += [f"({stride}*{name})" for stride, name in zip(strides, reversed(loops), strict=False)]
+        strides = choose(
+            [[1, 4, 16], [1, 3, 9], [1, "n", 16], [4, 1, 16], [1, 1, 0], [0, 1, 4], [2, 9, 0]]
+        )
+        terms += [
+            f"({stride}*{name})" for stride, name in zip(strides, reversed(loops), strict=False)
+        ]
         text = terms[0]
         for term in terms[1:]:
             text = f"({text}+{term})"
@@ -100,7 +104,11 @@ class Loops:
     def loop(self, loops, variables, depth):
         choose = self.random.choice
         name = f"_gid{len(loops)}"
-        start, end, step = "0", choose(["3", "3", "4", "4", "n", "n", "1", "0"]), choose([1, 1, 1, 1, 2])
+        start, end, step = (
+            "0",
+            choose(["3", "3", "4", "4", "n", "n", "1", "0"]),
+            choose([1, 1, 1, 1, 2]),
+        )
         if loops and self.random.random() < 0.35:
             outer = choose(loops)
             start, end = choose(

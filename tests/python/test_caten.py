@@ -3,10 +3,11 @@
 import random
 import warnings
 
-import catenc as ct
 import numpy as np
 import pytest
 from caten_kernels import ARRAYS, SIZE, Loops, printed_expression
+
+import catenc as ct
 
 LOG2_E = "1.442695"
 RNG = np.random.default_rng(5)
@@ -242,7 +243,9 @@ def check_loops(seed, options):
     arguments = {name: chooser.integers(0, 101, SIZE).tolist() for name in ARRAYS}
     arguments["n"] = int(chooser.integers(0, 5))
     expected = loops.run(arguments)
-    stored = [name for name in ARRAYS if any(line.lstrip().startswith(f"{name}[") for line in loops.caten)]
+    stored = [
+        name for name in ARRAYS if any(line.lstrip().startswith(f"{name}[") for line in loops.caten)
+    ]
     if not stored:
         return False
     program = ct.compile(loops.text, syntax="caten", **options)
@@ -277,7 +280,11 @@ def check_expression(seed):
     with np.errstate(all="ignore"):
         text, expected = printed_expression(chooser, chooser.choice(["float32", "int32"]), 4, x)
     try:
-        found = run(f"{{ for (int i=0;(i<6);i+=1) {{ z = x[i]; y[i] = {text}; }} }}", {"backend": "interp"}, x=x)
+        found = run(
+            f"{{ for (int i=0;(i<6);i+=1) {{ z = x[i]; y[i] = {text}; }} }}",
+            {"backend": "interp"},
+            x=x,
+        )
     except ct.Error as error:
         if "could mean two things" in str(error):
             return False
