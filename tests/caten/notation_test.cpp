@@ -132,6 +132,7 @@ TEST_CASE("a log runs each kernel once") {
             y)
             .numbers == Numbers{2});
   CHECK(run(optimised, y).numbers == Numbers{1});
+  CHECK_THROWS_WITH(run(lowered + "CL-USER> (g)\n" + lowered, y), has("not of the log before it"));
   const Ran skipped = run(lowered + "* (2/2) B\n=====> (Skipped) redirect to FUSED_A\n", y);
   CHECK_THAT(skipped.remarks.at(0), has(":7:1: Caten did not print this kernel"));
   CHECK_THROWS_WITH(run(lowered + "  y[0] = 5;\n}\n", y), has(":6:3: error: expected '{'"));

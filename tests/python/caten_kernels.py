@@ -1,6 +1,8 @@
 """Random Caten kernels, each with what it gives when its statements are run one by one."""
 
 import random
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -11,16 +13,16 @@ ARRAYS = ["a", "b", "c"]
 class Loops:
     """Loops, branches and stores on integers, in Caten's notation and in Python."""
 
-    def __init__(self, seed):
+    def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
-        self.caten = []
-        self.python = []
+        self.caten: list[str] = []
+        self.python: list[str] = []
         self.count = 0
-        self.indices = {}  # those used so far, by their depth, since reuse is the common case
+        self.indices: dict[int, list[str]] = {}  # by depth; kernels often use one again
         self.block([], [], 0)
         self.text = "\n".join(["{", *self.caten, "}"])
 
-    def run(self, arguments):
+    def run(self, arguments: dict[str, Any]) -> dict[str, list[int]] | None:
         """The arrays afterwards, or None if an index is out of range."""
         names = {name: dict(enumerate(arguments[name])) for name in ARRAYS}
         names["n"] = arguments["n"]
@@ -32,19 +34,19 @@ class Loops:
             return None
         return {name: list(names[name].values()) for name in ARRAYS}
 
-    def line(self, depth, caten, python=None):
+    def line(self, depth: int, caten: str, python: str = "") -> None:
         self.caten.append("  " * (depth + 1) + caten)
         if python:
             self.python.append("  " * depth + python)
 
-    def index(self, loops):
+    def index(self, loops: list[str]) -> str:
         """Text that both languages read alike."""
         choose = self.random.choice
         used = [each for key, all in self.indices.items() for each in all if key <= len(loops)]
         if used and self.random.random() < 0.6:
             return choose(used)
         terms = [str(choose([0, 0, 0, 1, 5]))]
-        strides = choose(
+        strides: Any = choose(
             [[1, 4, 16], [1, 3, 9], [1, "n", 16], [4, 1, 16], [1, 1, 0], [0, 1, 4], [2, 9, 0]]
         )
         terms += [
@@ -58,7 +60,7 @@ class Loops:
         self.indices.setdefault(len(loops), []).append(text)
         return text
 
-    def value(self, loops, variables, depth=2):
+    def value(self, loops: list[str], variables: list[str], depth: int = 2) -> str:
         """It is never negative, and small."""
         choose = self.random.choice
         kind = choose(["load", "load", "name", "sum", "sum"] if depth else ["load", "name"])
@@ -69,7 +71,7 @@ class Loops:
         a, b = (self.value(loops, variables, depth - 1) for _ in range(2))
         return f"((({a}*3)+{b})%101)"
 
-    def block(self, loops, variables, depth):
+    def block(self, loops: list[str], variables: list[str], depth: int) -> None:
         variables = list(variables)
         choose = self.random.choice
         for _ in range(self.random.randint(1, 3)):
@@ -101,7 +103,7 @@ class Loops:
                     value = f"((({target}*2)+{value})%101)"
                 self.line(depth, f"{target} = {value};", f"{target} = {value}")
 
-    def loop(self, loops, variables, depth):
+    def loop(self, loops: list[str], variables: list[str], depth: int) -> None:
         choose = self.random.choice
         name = f"_gid{len(loops)}"
         start, end, step = (
@@ -136,10 +138,10 @@ class Loops:
         self.line(depth, f"}} // {name}")
 
 
-def printed_expression(chooser, kind, depth, x):
+def printed_expression(chooser: random.Random, kind: str, depth: int, x: Any) -> tuple[str, Any]:
     """A tree of Caten's operations on the floats x: its text as Caten prints it, and its value."""
 
-    def part(of):
+    def part(of: str) -> tuple[str, Any]:
         return printed_expression(chooser, of, depth - 1, x)
 
     if depth <= 0 and kind == "float32":
@@ -159,7 +161,11 @@ def printed_expression(chooser, kind, depth, x):
     if form == "cast":
         text, value = part("bool" if kind == "int32" else "int32")
         return f"({kind}){text}", np.asarray(value).astype(kind)
-    unary = {"-": np.negative, "!": np.logical_not, "1/": np.reciprocal}
+    unary: dict[str, Callable[..., Any]] = {
+        "-": np.negative,
+        "!": np.logical_not,
+        "1/": np.reciprocal,
+    }
     if form in unary:
         text, value = part(kind)
         return f"{form}({text})", unary[form](value)
@@ -171,7 +177,7 @@ def printed_expression(chooser, kind, depth, x):
     (a, left), (b, right) = part(of), part(of)
     if form == "max":
         return f"max({a}, {b})", np.maximum(left, right)
-    binary = {
+    binary: dict[str, Callable[..., Any]] = {
         "+": np.add,
         "*": np.multiply,
         "<": np.less,
