@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 import jax
+import numpy as np
 from jax._src.config import trace_context  # every setting that a trace depends on, such as x64
 
 from catenc._jax_computation import Computation
@@ -36,8 +37,8 @@ class JaxFunction:
         self.eval_shape = self._jitted.eval_shape
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        if jax.config.jax_disable_jit:
-            return self._function(*args, **kwargs)
+        if jax.config.jax_disable_jit or jax.config.jax_debug_nans or jax.config.jax_debug_infs:
+            return self._jitted(*args, **kwargs)  # these step through the function in Python
         dynamic, static = self._part(args, kwargs)
         leaves, structure = jax.tree_util.tree_flatten(dynamic)
         try:
@@ -58,7 +59,7 @@ class JaxFunction:
         self._known.clear()
         self._jitted.clear_cache()
 
-    def _part(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, Hashable]:
+    def _part(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, Any]:
         """The arguments that are passed at run time, and a key for those that are compiled in."""
         if not self._numbers and not self._names:
             return (args, kwargs), None
@@ -99,7 +100,7 @@ class JaxFunction:
         name: str = getattr(self, "__qualname__", "")
         if getattr(sys.modules.get(self.__module__), name, None) is self:
             return name  # the decorated function cannot be found by its name any more
-        statics = {"static_argnums": self._numbers, "static_argnames": self._names}
+        statics: Any = {"static_argnums": self._numbers, "static_argnames": self._names}
         return functools.partial(jit, **statics, **self._options), (self._function,)
 
     def __repr__(self) -> str:
@@ -112,7 +113,7 @@ def _statics(
     names: str | Iterable[str] | None,
 ) -> tuple[tuple[int, ...], tuple[str, ...]]:
     """As in JAX, if only the numbers or only the names are given, the signature gives the rest."""
-    all_numbers = (numbers,) if isinstance(numbers, int) else tuple(numbers or ())
+    all_numbers = () if numbers is None else tuple(np.ravel(numbers).tolist())
     all_names = (names,) if isinstance(names, str) else tuple(names or ())
     if (numbers is None) == (names is None):
         return all_numbers, all_names

@@ -69,7 +69,8 @@ class Module:
             results = self._program(*self._constants, *arrays)
         except _core.Error as error:
             raise _jax_errors.in_users_terms(error, self._text, self._name) from None
-        return self._results.to_jax((results,) if isinstance(results, np.ndarray) else results or ())
+        is_single = isinstance(results, np.ndarray)
+        return self._results.to_jax([results] if is_single else results or [])
 
 
 def _is_key(aval: Any) -> bool:
@@ -77,7 +78,7 @@ def _is_key(aval: Any) -> bool:
 
 
 def _reader(aval: Any) -> Callable[[Any], Any]:
-    """What gives an argument as a NumPy array: a view, unless its type or its device must change."""
+    """What gives an argument as a NumPy array: a view, unless its type or device must change."""
     if _is_key(aval):
         return lambda key: np.asarray(_key_data(key))
     if aval.dtype == jax.dtypes.float0:  # the tangent of an integer, which JAX lowers as a bool

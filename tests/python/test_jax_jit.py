@@ -43,7 +43,12 @@ def compiled(monkeypatch: Any) -> list[bytes]:
     """The modules that catenc is given."""
     texts: list[bytes] = []
     real = ct._core.from_text
-    monkeypatch.setattr(ct._core, "from_text", lambda *args: texts.append(args[1]) or real(*args))
+
+    def from_text(name: bytes, text: bytes, *rest: Any) -> Any:
+        texts.append(text)
+        return real(name, text, *rest)
+
+    monkeypatch.setattr(ct._core, "from_text", from_text)
     return texts
 
 
@@ -200,11 +205,7 @@ def test_large_arrays_are_not_copied(monkeypatch: Any) -> None:
     assert (y == 2).all()
 
 
-@jax.custom_vjp
-def halve_gradient(x: Any) -> Any:
-    return x
-
-
+halve_gradient = jax.custom_vjp(lambda x: x)
 halve_gradient.defvjp(lambda x: (x, None), lambda _, g: (g / 2,))
 
 
@@ -213,7 +214,7 @@ def loss(x: Any, key: Any) -> Any:
     return total * random.uniform(key), {"key": random.fold_in(key, 1), "count": (x > 1).sum()}
 
 
-TRANSFORMATIONS = {
+TRANSFORMATIONS: dict[str, Any] = {
     "grad": lambda f: jax.value_and_grad(f, has_aux=True)(X, KEY),
     "hessian": lambda f: jax.hessian(lambda x: f(x, KEY)[0])(X),
     "vmap": lambda f: jax.vmap(f, (1, None), (0, {"key": None, "count": 0}))(np.outer(X, X), KEY),
@@ -241,6 +242,8 @@ def test_the_outermost_jit_compiles_the_whole(compiled: list[bytes]) -> None:
     assert jax.jit(jax.grad(inner))(3.0) == jax.lax.fori_loop(0, 1, lambda _, x: inner(x) - 3, 3.0)
     with jax.disable_jit():
         assert jit(lambda x: x if x > 0 else -x)(-2) == 2
+    with jax.debug_nans(True), pytest.raises(FloatingPointError, match="log"):
+        jit(lambda x: 2 * jnp.log(x))(-1.0)
     assert not compiled
     assert jit(lambda x: inner(x) + jax.grad(inner)(x))(3.0) == 15
     assert len(compiled) == 1
@@ -275,7 +278,7 @@ def test_bad_arguments_get_jaxs_errors() -> None:
     with pytest.raises(ValueError, match="hashable"):
         jit(lambda shape: 1, static_argnums=0)([2])
     with pytest.raises(TypeError, match="unknown option 'in_shardings'"):
-        jit(abs, in_shardings=None)
+        jit(abs, in_shardings=None)  # type: ignore[call-arg]
     with pytest.raises(ct.Error, match="return its new value"):
         jit(lambda ref: ref[...])(jax.new_ref(X))
 
