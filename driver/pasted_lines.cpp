@@ -6,6 +6,7 @@ namespace catenc::driver::pasted {
 namespace {
 
 constexpr std::string_view kBlanks = " \t";
+constexpr std::size_t kMaxMargin = 200;
 constexpr std::size_t kNowhere = std::string_view::npos;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -45,9 +46,17 @@ std::optional<Opening::Kind> stablehlo_header(std::string_view text) {
   return text.starts_with('{') ? std::optional(Kind::Module) : std::nullopt;
 }
 
-// Where a comment begins, in the language or in the other syntaxes.
+// In the language or in the other syntaxes.
 bool begins_comment(std::string_view text) {
-  return text.starts_with('#') || text.starts_with("//");
+  return (text.starts_with('#') && !text.starts_with("#loc")) || text.starts_with("//");
+}
+
+// Takes the blanks before the number, and not those after it.
+bool take_number(std::string_view& text) {
+  const std::size_t first = text.find_first_not_of(kBlanks);
+  if (first == kNowhere || !is_digit(text[first])) return false;
+  text.remove_prefix(std::min(text.find_first_not_of("0123456789", first), text.size()));
+  return true;
 }
 
 }  // namespace
@@ -68,8 +77,7 @@ std::string without_colours(std::string_view text) {
   return plain += text;
 }
 
-void unescape(std::string& text, std::size_t begin, std::size_t end) {
-  const char quote = text[begin - 1];
+void unescape(std::string& text, std::size_t begin, std::size_t end, char quote) {
   bool in_string = false;
   bool in_comment = false;
   for (std::size_t k = begin; k < end && text[k] != quote; ++k) {
@@ -88,6 +96,13 @@ void unescape(std::string& text, std::size_t begin, std::size_t end) {
   }
 }
 
+std::optional<char> open_quote(std::string_view before) {
+  if (before.ends_with('\'') || before.ends_with('"')) return before.back();
+  const std::size_t first = before.find_first_of("'\"");
+  if (first == kNowhere || !before.ends_with("\\n")) return std::nullopt;
+  return before[first];
+}
+
 bool is_fence(std::string_view line) {
   line.remove_prefix(std::min(line.find_first_not_of(" \t>"), line.size()));
   return line.starts_with("```") || line.starts_with("~~~");
@@ -96,14 +111,26 @@ bool is_fence(std::string_view line) {
 bool is_prompt(std::string_view line) {
   line = trimmed(line);
   const std::string_view word = line.substr(0, line.find(' '));
-  if (word == "*") return line.starts_with("* (") && !is_caten_header(line);  // SBCL's
-  return word.ends_with('$') || line.starts_with("In [") ||
-         (word.ends_with('>') && word.size() > 1 && !is_caten_header(line));
+  if (word == "*")
+    return line.starts_with("* (") && caten_log_line(line) == LogLine::None;  // SBCL's
+  const bool is_named = word.ends_with('>') && is_letter(word[0]) && !contains(word, "<");
+  return is_named || word == ">>>" || word.ends_with('$') || line.starts_with("In [");
 }
 
-bool is_caten_header(std::string_view line) {
+LogLine caten_log_line(std::string_view line) {
   line = trimmed(line);
-  return line.starts_with("=====>") || (take(line, "* (") && !line.empty() && is_digit(line[0]));
+  if (take(line, "* ("))
+    return line.empty() || !is_digit(line[0]) ? LogLine::None : LogLine::Lowering;
+  if (contains(line, "> Lowering to blueprint")) return LogLine::Lowering;
+  if (contains(line, "====>") || contains(line, "Optimized kernel")) return LogLine::Optimising;
+  return contains(line, "(GMT") || contains(line, "(sec)") ? LogLine::Notice : LogLine::None;
+}
+
+// Lisp prints {Tensor[float32] :shape (3) ...}, and Python {'a': 1}.
+bool may_open_kernel(std::string_view line) {
+  line = trimmed(line);
+  const bool is_data = contains(line, " :") || line.find_first_of("'\"") != kNowhere;
+  return line.starts_with('{') && (!is_data || contains(line, ";"));
 }
 
 bool is_caten_statement(std::string_view line) {
@@ -112,7 +139,9 @@ bool is_caten_statement(std::string_view line) {
   std::string_view name = take_name(line);
   if (name.empty() || is_digit(name[0])) return false;
   if (!line.empty() && is_letter(line[0])) name = take_name(line);  // after `parallel` or a type
-  if (name == "for" || name == "if") return line.starts_with('(') && contains(line, "{");
+  if (name == "for" || name == "if") {
+    return line.starts_with('(') && (contains(line, "{") || line.ends_with(')'));
+  }
   return (line.starts_with('[') || line.starts_with('=')) && contains(line, ";");
 }
 
@@ -122,7 +151,8 @@ bool is_stablehlo_operation(std::string_view line) {
 
 std::optional<Opening> stablehlo_opening(std::string_view line) {
   for (std::size_t k = 0; k < line.size() && !begins_comment(line.substr(k)); ++k) {
-    if (k > 0 && (is_in_name(line[k - 1]) || line[k - 1] == '@')) continue;
+    const bool is_in_word = k > 0 && (is_in_name(line[k - 1]) || line[k - 1] == '@');
+    if (is_in_word && !line.substr(0, k).ends_with("\\n")) continue;
     const std::string_view rest = line.substr(k);
     const auto kind = stablehlo_header(rest);
     if (!kind) continue;
@@ -136,7 +166,8 @@ std::optional<Opening> stablehlo_opening(std::string_view line) {
   return std::nullopt;
 }
 
-std::optional<Opening> caten_opening(std::string_view line, std::string_view next) {
+std::optional<Opening> caten_opening(std::string_view line,
+                                     const std::function<std::string_view()>& next_code) {
   const std::size_t brace = line.find('{');
   if (brace == kNowhere) return std::nullopt;
   const std::string_view before = line.substr(0, brace);
@@ -144,6 +175,7 @@ std::optional<Opening> caten_opening(std::string_view line, std::string_view nex
   if (opens_a_body || contains(before, "#") || contains(before, "//")) return std::nullopt;
   std::string_view first = trimmed(line.substr(brace + 1));
   if (first.empty() || first.starts_with("//")) {
+    const std::string_view next = next_code();
     first = next.substr(Margin(before, next).width_in(next).value_or(0));
   }
   if (!is_caten_statement(first)) return std::nullopt;
@@ -151,7 +183,7 @@ std::optional<Opening> caten_opening(std::string_view line, std::string_view nex
 }
 
 Margin::Margin(std::string_view before_opening, std::string_view next) {
-  if (trimmed(before_opening).empty()) return;
+  if (trimmed(before_opening).empty() || before_opening.size() > kMaxMargin) return;
   pattern_ = before_opening;
   if (width_in(next)) return;
   // Python and IPython prompt for an input's later lines with dots.
@@ -160,13 +192,21 @@ Margin::Margin(std::string_view before_opening, std::string_view next) {
 }
 
 std::optional<std::size_t> Margin::width_in(std::string_view line) const {
-  const auto fits = [](char wanted, char found) {
-    const auto is_in_number = [](char c) { return is_digit(c) || c == ' '; };
-    return wanted == found || (is_in_number(wanted) && is_in_number(found));
-  };
-  const auto [wanted, found] = std::ranges::mismatch(pattern_, line, fits);
-  const bool has_margin = trimmed({wanted, pattern_.end()}).empty() || trimmed(line).empty();
-  return has_margin ? std::optional<std::size_t>(found - line.begin()) : std::nullopt;
+  if (trimmed(line).empty()) return 0;
+  std::string_view wanted = pattern_;
+  std::string_view rest = line;
+  while (!wanted.empty() && !rest.empty()) {
+    if (take_number(wanted)) {
+      if (!take_number(rest)) return std::nullopt;
+    } else if (wanted[0] == rest[0]) {
+      wanted.remove_prefix(1);
+      rest.remove_prefix(1);
+    } else {
+      break;
+    }
+  }
+  if (!trimmed(wanted).empty()) return std::nullopt;
+  return line.size() - rest.size();
 }
 
 }  // namespace catenc::driver::pasted

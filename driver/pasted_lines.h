@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,15 +13,23 @@ namespace catenc::driver::pasted {
 std::string_view trimmed(std::string_view line);
 std::string without_colours(std::string_view text);
 
-// Makes a module that a REPL shows as a string literal, from after its opening quote at `begin`,
-// into one line of plain text. Every character keeps its place.
-void unescape(std::string& text, std::size_t begin, std::size_t end);
+// Makes the rest of a string literal, as a REPL shows one, into a line of plain text. Every
+// character keeps its place.
+void unescape(std::string& text, std::size_t begin, std::size_t end, char quote);
+
+// The quote of the literal that a program is in, from what stands before the program on its line.
+std::optional<char> open_quote(std::string_view before);
 
 bool is_fence(std::string_view line);
 bool is_prompt(std::string_view line);
-bool is_caten_header(std::string_view line);
+bool may_open_kernel(std::string_view line);  // even a malformed one
 bool is_caten_statement(std::string_view line);
 bool is_stablehlo_operation(std::string_view line);
+
+// The headings of Caten's log, and its lines that have a time.
+enum class LogLine : std::uint8_t { None, Lowering, Optimising, Notice };
+
+LogLine caten_log_line(std::string_view line);
 
 // What stands at the top level of a program.
 struct Opening {
@@ -31,8 +40,9 @@ struct Opening {
 
 std::optional<Opening> stablehlo_opening(std::string_view line);
 
-// `next` is the first line below that is neither blank nor a comment.
-std::optional<Opening> caten_opening(std::string_view line, std::string_view next);
+// `next_code` gives the first line below that is neither blank nor a comment.
+std::optional<Opening> caten_opening(std::string_view line,
+                                     const std::function<std::string_view()>& next_code);
 
 // What each line of a program has in front: "> " in a reply, "... " in Python, a time in a log.
 class Margin {
@@ -43,7 +53,7 @@ class Margin {
   [[nodiscard]] std::optional<std::size_t> width_in(std::string_view line) const;
 
  private:
-  std::string_view pattern_;  // a digit stands for any digit, or for a blank
+  std::string_view pattern_;  // a number stands for any number
 };
 
 }  // namespace catenc::driver::pasted

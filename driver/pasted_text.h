@@ -11,7 +11,9 @@
 #include <catenc/error.h>
 #include <catenc/program.h>
 
+#include <functional>
 #include <memory>
+#include <string_view>
 
 #include "aasm/graph/source.h"
 
@@ -22,8 +24,15 @@ struct ProgramText {
   Syntax syntax;
 };
 
-// For a text that the reader of its syntax has refused with `error`. Gives the program in it, which
-// may be cut short: that is for its reader to report. Throws if the text holds several or none.
-ProgramText find_pasted_program(const ProgramText& whole, const Error& error);
+// Throws an Error if the text is malformed.
+using ReadProgram = std::function<void(const ProgramText&)>;
+
+// Reads the text as it stands, or else the one module or the one run of kernels in it, whatever
+// syntax the text was taken for. Unless this throws, the last call of `read` has succeeded.
+void read_whole_or_part(const ProgramText& text, const ReadProgram& read);
+
+// For an error in a text that was read as the language. If the text holds a module, the error also
+// says how to run that: `julia> f("""module ...""")` happens to parse, as a comparison.
+Error with_syntax_advice(std::string_view text, const Error& error);
 
 }  // namespace catenc::driver

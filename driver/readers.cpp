@@ -27,10 +27,14 @@ std::unique_ptr<front::Module> read_module(const ProgramText& text) {
 class TextModule final : public front::Module {
  public:
   TextModule(const ProgramText& text, runtime::Poll poll) : poll_(std::move(poll)) {
-    runtime::on_large_stack([&] { read_whole_or_part(text); }, poll_);
+    const auto read = [this](const ProgramText& program) {
+      module_ = runtime::share_deep(read_module(program));
+      text_ = program;
+    };
+    runtime::on_large_stack([&] { read_whole_or_part(text, read); }, poll_);
   }
 
-  [[nodiscard]] Syntax syntax() const { return syntax_; }
+  [[nodiscard]] Syntax syntax() const { return text_.syntax; }
 
   [[nodiscard]] std::vector<front::Parameter> parameters() const override {
     return module_->parameters();
@@ -39,23 +43,21 @@ class TextModule final : public front::Module {
   [[nodiscard]] aasm::Program trace(std::span<const aasm::Input> inputs,
                                     const front::TraceOptions& options) const override {
     aasm::Program program;
-    runtime::on_large_stack([&] { program = module_->trace(inputs, options); }, poll_);
+    const auto work = [&] {
+      try {
+        program = module_->trace(inputs, options);
+      } catch (const Error& error) {
+        if (text_.syntax != Syntax::Language) throw;
+        throw with_syntax_advice(text_.source->text, error);
+      }
+    };
+    runtime::on_large_stack(work, poll_);
     return program;
   }
 
  private:
-  void read(const ProgramText& text) {
-    module_ = runtime::share_deep(read_module(text));
-    syntax_ = text.syntax;
-  }
-
-  // A text that is a program as it stands is never searched for another.
-  void read_whole_or_part(const ProgramText& text) try { read(text); } catch (const Error& error) {
-    read(find_pasted_program(text, error));
-  }
-
   runtime::Poll poll_;
-  Syntax syntax_ = Syntax::Language;
+  ProgramText text_{};
   std::shared_ptr<const front::Module> module_;
 };
 

@@ -60,7 +60,10 @@ def compile(
     name: str = "<text>",
     **options: Unpack[Options],
 ) -> Program:
-    """Reads a program in catenc's language, or in another syntax. Errors call it `name`."""
+    """Reads a program in catenc's language, or in another syntax. Errors call it `name`.
+
+    A StableHLO module or a Caten kernel is also found unnamed, and inside a prompt or prose.
+    """
     return _Text(text, syntax, name, options)
 
 

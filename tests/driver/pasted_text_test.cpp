@@ -74,7 +74,7 @@ Texts surroundings_of(const std::string& program) {
       with_each("Steps:\n1. Run\n" + in_margin("~~~\n" + program + "~~~", "   "), "\n", "\r\n"),
       "```" + bare + "```",
       "On Monday, Ann wrote:\n" + in_margin("```\n" + program + "```", "> ") + "Thanks!",
-      with_each(in_margin(program, "[12:00:09] "), "9]  ", "8]  "),
+      with_each(in_margin(program, "[12:00:9] "), "9]  ", "10]  "),
       "┌ Info: code\n" + in_margin(program, "│ ") + "└ @ Main\n",
       "\x1B[32mjulia> \x1B[0mf()\n" + with_each(program, "{", "\x1B[1;34m{\x1B[0m"),
       ">>> text = '''" + with_each(program, "\n", "\n... ") + "'''\n",
@@ -126,8 +126,9 @@ func.func @main() -> tensor<i32> {
   }) : () -> ()
 }) {mhlo.num_replicas = 1 : i32} : () -> ()
 )";
-  for (const std::string& text : Texts{"'" + escaped + "'\n", functions, generic,
-                                       '"' + with_each(escaped, "\"", "\\\"") + "\"\n"}) {
+  for (const std::string& text :
+       Texts{"'" + escaped + "'\n", "'#loc = loc(\"x\")\\n" + escaped + "'\n", functions, generic,
+             '"' + with_each(escaped, "\"", "\\\"") + "\"\n"}) {
     INFO(text);
     CHECK(value_of_pasted(">>> show(f)\n" + text + ">>> exit()") == 7);
   }
@@ -146,6 +147,9 @@ TEST_CASE("the kernels of one log run in turn, but two programs are refused") {
       }
     }
   }
+  CHECK(says(refusal_of_pasted(header + kPastedKernel + "Or:\n" + kPastedKernel), "line 3"));
+  const std::string again = "=====> Optimized kernel\n" + with_each(kPastedKernel, "3", "0");
+  CHECK(value_of_pasted(in_margin(header + kPastedKernel + again, "> ")) == 7);
   const std::string both = kPastedModule + "and\n" + kPastedKernel;
   CHECK(says(refusal_of_pasted(both), "both a module and a kernel"));
   CHECK(value_of_pasted(both, Syntax::StableHlo) == 7);
@@ -162,6 +166,13 @@ TEST_CASE("a pasted program that has lost a part does not run") {
   refusal_of_pasted("See:\n" + with_each(kPastedKernel, "x = (x+4);", "..."));
   refusal_of_pasted("See:\n{\n  y[0] = 3;\n}\n  y[0] = 7;\n}\n");
   refusal_of_pasted("See:\n" + kPastedKernel + "{\n  y[0");
+  refusal_of_pasted("See:\n{[0] = 1;}\n" + kPastedKernel);
+}
+
+TEST_CASE("a kernel that is laid out in another way is still one kernel") {
+  const std::string loop = "for (int i=0;(i<1);i+=1)\n{\n  y[i] = x;\n}\n";
+  CHECK(value_of_pasted("{x =\n3;\n" + loop + "x = 7;\n" + loop + "}", Syntax::Caten) == 7);
+  CHECK(value_of_pasted("See:\n{\n" + with_each(loop + loop, "x", "7") + "}") == 7);
 }
 
 TEST_CASE("a program in the language keeps its meaning, and its errors") {
@@ -175,6 +186,8 @@ TEST_CASE("a program in the language keeps its meaning, and its errors") {
 TEST_CASE("a text that cannot be placed is told how to name its syntax") {
   CHECK(says(refusal_of_pasted("%0 = stablehlo.negate %x : tensor<f32>"), ".mlir"));
   CHECK(says(refusal_of_pasted("for (int i=0;(i<2);i+=1) { y[i] = i; }"), ".blueprint"));
+  CHECK(says(refusal_of_pasted("julia> f(\"\"\"\n" + kPastedModule + "\"\"\")"), ".mlir"));
+  CHECK(says(refusal_of_pasted(kPastedModule + std::string(8'000'000, ' ')), ".mlir"));
   CHECK(says(refusal_of_pasted("HloModule jit_f, is_scheduled=true"), "not StableHLO"));
 }
 
