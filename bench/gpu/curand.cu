@@ -1,6 +1,5 @@
 // The GPU jobs, written by hand on cuRAND's device API with Philox, its fastest generator to set
-// up. Prints the peak bytes a second of the memory, then each job with its best seconds and any
-// price.
+// up. Prints the best seconds of one job, and its price or 0.
 #include <curand_kernel.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cub/block/block_reduce.cuh>
+#include <string>
 
 namespace {
 
@@ -33,6 +33,25 @@ __global__ void fill(float4* out, long quads) {
   }
 }
 
+__device__ void add_to_price(double* total, double own, long paths) {
+  using Reduce = cub::BlockReduce<double, kThreads>;
+  __shared__ Reduce::TempStorage storage;
+  const double block = Reduce(storage).Sum(own);
+  if (threadIdx.x == 0) atomicAdd(total, block * exp(-0.05) / paths);
+}
+
+__global__ void european(double* total, long paths) {
+  const auto payoff = [](float z) { return fmaxf(100 * expf(0.03F + 0.2F * z) - 100, 0); };
+  State state;
+  curand_init(0, first_index(), 0, &state);
+  double own = 0;
+  for (long k = first_index(); k < paths / 4; k += grid_size()) {
+    const float4 z = curand_normal4(&state);
+    own += payoff(z.x) + payoff(z.y) + payoff(z.z) + payoff(z.w);
+  }
+  add_to_price(total, own, paths);
+}
+
 __global__ void asian(double* total, long paths) {
   const float drift = (0.05F - 0.02F) / kSteps;
   const float volatility = 0.2F / sqrtf(kSteps);
@@ -51,16 +70,13 @@ __global__ void asian(double* total, long paths) {
     }
     own += fmaxf(100 * sum / kSteps - 100, 0);
   }
-  using Reduce = cub::BlockReduce<double, kThreads>;
-  __shared__ Reduce::TempStorage storage;
-  const double block = Reduce(storage).Sum(own);
-  if (threadIdx.x == 0) atomicAdd(total, block * exp(-0.05) / paths);
+  add_to_price(total, own, paths);
 }
 
 template <class Launch>
-double best_seconds(const Launch& launch) {
+double best_seconds(int calls, const Launch& launch) {
   std::chrono::duration<double> best{1e9};
-  for (int round = 0; round < 20; ++round) {
+  for (int round = 0; round <= calls; ++round) {
     const auto start = std::chrono::steady_clock::now();
     launch();
     check(cudaGetLastError());
@@ -79,24 +95,28 @@ int attribute(cudaDeviceAttr which) {
 }  // namespace
 
 int main(int count, char** words) {
-  if (count != 3) return std::fputs("usage: curand ELEMENTS PATHS\n", stderr), 2;
-  const long quads = std::atol(words[1]) / 4;
-  const long paths = std::atol(words[2]);
-  const int blocks = 32 * attribute(cudaDevAttrMultiProcessorCount);
-  std::printf("%g\n", 2e3 * attribute(cudaDevAttrMemoryClockRate) *
-                          attribute(cudaDevAttrGlobalMemoryBusWidth) / 8);
-
-  float4* out = nullptr;
-  double* total = nullptr;
-  check(cudaMalloc(&out, quads * sizeof *out));
-  check(cudaMalloc(&total, sizeof *total));
-  std::printf("uniform %g\n", best_seconds([&] { fill<false><<<blocks, kThreads>>>(out, quads); }));
-  std::printf("normal %g\n", best_seconds([&] { fill<true><<<blocks, kThreads>>>(out, quads); }));
+  if (count != 4) return std::fputs("usage: curand JOB SIZE CALLS\n", stderr), 2;
+  const std::string job = words[1];
+  const long size = std::atol(words[2]);
+  const int calls = std::atoi(words[3]);
+  const int blocks = std::min<long>(32 * attribute(cudaDevAttrMultiProcessorCount),
+                                    (size + kThreads - 1) / kThreads);
   double price = 0;
-  const double seconds = best_seconds([&] {
-    check(cudaMemset(total, 0, sizeof *total));
-    asian<<<blocks, kThreads>>>(total, paths);
+  double seconds = 0;
+  if (job == "uniform" || job == "normal") {
+    const auto kernel = job == "normal" ? fill<true> : fill<false>;
+    float4* out = nullptr;
+    check(cudaMalloc(&out, size / 4 * sizeof *out));
+    seconds = best_seconds(calls, [&] { kernel<<<blocks, kThreads>>>(out, size / 4); });
+  } else {
+    const auto kernel = job == "asian" ? asian : european;
+    double* total = nullptr;
+    check(cudaMalloc(&total, sizeof *total));
+    seconds = best_seconds(calls, [&] {
+      check(cudaMemset(total, 0, sizeof *total));
+      kernel<<<blocks, kThreads>>>(total, size);
+    });
     check(cudaMemcpy(&price, total, sizeof price, cudaMemcpyDeviceToHost));
-  });
-  std::printf("asian %g %g\n", seconds, price);
+  }
+  std::printf("%g %g\n", seconds, price);
 }
