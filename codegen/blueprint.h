@@ -52,6 +52,9 @@ struct Write {
   Memory to;
   NodeId index;
   NodeId value;
+  // In a plan for a GPU: to[index] += value, for integers, which other lanes and tasks may be
+  // adding to as well. A value of 0 touches no memory.
+  bool adds = false;
 };
 
 // A loop-carried value.

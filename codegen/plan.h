@@ -196,6 +196,7 @@ struct Plan {
   std::map<NodeId, std::string_view> part_lengths;
   SizeBounds bounds;
   std::int64_t threads = 1;  // that it was made for
+  bool is_for_gpu = false;
   std::vector<HostStep> steps;
   std::vector<std::string> remarks;  // on what will be slow
 

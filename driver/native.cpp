@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstring>
 
+#include "codegen/analysis/counts.h"
 #include "codegen/cpu/module.h"
 #include "codegen/gpu/host_finish.h"
 #include "codegen/gpu/module.h"
@@ -98,13 +99,10 @@ void remark_on_serial_kernels(const codegen::Plan& plan, const PipelineOptions& 
   if (!options.remark) return;
   for (const codegen::Kernel& kernel : plan.kernels) {
     if (kernel.nest.stores.empty()) continue;
-    const aasm::Op op = plan.program.graph->op(kernel.nest.stores[0].value);
-    if (op == aasm::Op::Sort)
-      options.remark("on a GPU each row of a sort has one thread, which is slow");
-    if (op == aasm::Op::Scatter && kernel.nest.domain.empty()) {
-      options.remark(
-          "on a GPU a scatter, such as a short histogram, has one thread, which is slow");
-    }
+    const aasm::Graph& graph = *plan.program.graph;
+    const auto scatter = aasm::match<aasm::ScatterNode>(graph, kernel.nest.stores[0].value);
+    if (scatter && kernel.nest.domain.empty() && !codegen::adds_atomically(graph, *scatter))
+      options.remark("on a GPU an indexed write, or a count with weights, has one slow thread");
   }
 }
 

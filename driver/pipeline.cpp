@@ -82,7 +82,9 @@ codegen::LoweredPlan to_kernels(FoldedProgram folded, codegen::SizeHints& sizes,
                         : roots;
   };
 
-  codegen::Plan plan = codegen::schedule(folded.program, sizes, options.machine.value_or(machine));
+  codegen::Machine chosen = options.machine.value_or(machine);
+  chosen.is_gpu = machine.is_gpu;
+  codegen::Plan plan = codegen::schedule(folded.program, sizes, chosen);
   codegen::LoweredPlan lowered = codegen::lower(std::move(plan), target, fold_kernel);
 
   for (const auto& [rule, count] : log.fired) folded.log.fired[rule] += count;

@@ -8,7 +8,10 @@ void Accesses::add(const aasm::Graph& graph, const Statement& statement) {
                        reads.insert({false, graph.imm(let.node)});
                    },
                    [&](const Read& read) { reads.insert(read.from); },
-                   [&](const Write& write) { writes.insert(write.to); },
+                   [&](const Write& write) {
+                     writes.insert(write.to);
+                     if (write.adds) reads.insert(write.to);
+                   },
                    [&](const For& loop) {
                      for (const Statement& inner : loop.body) add(graph, inner);
                    }},

@@ -60,9 +60,10 @@ void GpuFrame::find_place_in_grid() {
                         fmt::format("call i32 @llvm.nvvm.read.ptx.sreg.{}.x()", name));
   };
   thread_ = out_->convert("zext", special("tid"), DType::I64);
+  threads_ = out_->convert("zext", special("ntid"), DType::I64);
   Ir rest = special("ctaid");
   block_ = out_->convert("zext", rest, DType::I64);
-  block_numbers_.resize(function_->spans.size());
+  block_numbers_.resize(function_->shared_loops);
   for (std::size_t k = block_numbers_.size(); k-- > 0;) {
     const Ir count = out_->convert("trunc", block_count(k), DType::U32);
     block_numbers_[k] =

@@ -17,11 +17,12 @@ namespace catenc::codegen {
 
 class GpuFrame {
  public:
-  // Completes `function`, which has its name and a span for each shared loop.
+  // Completes `function`, which has its name and its count of shared loops.
   GpuFrame(IrWriter& out, std::set<std::string>& declarations, const LoweredPlan& lowered,
            const Blueprint& kernel, const Block& block, GpuFunction& function);
 
   [[nodiscard]] const Ir& thread() const { return thread_; }
+  [[nodiscard]] const Ir& threads() const { return threads_; }  // of the block
 
   // The blocks that share a loop take its steps in turn. These are this block's number among them,
   // and how many they are.
@@ -69,6 +70,7 @@ class GpuFrame {
   GpuFunction* function_;
   Nodes arguments_;
   Ir thread_;
+  Ir threads_;
   Ir block_;
   std::vector<Ir> block_numbers_;
   std::map<ArrayCopy, std::string> bases_;

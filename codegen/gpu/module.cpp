@@ -1,5 +1,6 @@
 #include "codegen/gpu/module.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "codegen/gpu/phases.h"
@@ -18,7 +19,7 @@ class PhaseWriter {
         mailbox_(mailbox_of(kernel)),
         out_(declarations),
         frame_(out_, declarations, lowered, kernel, block, function),
-        thread_(out_, frame_, graph_, facts),
+        thread_(out_, frame_, graph_, facts, block),
         is_first_(out_.compare("eq", frame_.thread(), ir_index(0))) {
     write(cut_into_phases(graph_, kernel, block));
   }
@@ -48,8 +49,9 @@ class PhaseWriter {
           thread_.define(id, out_.load(at, graph_.type(id), 0));
         });
       case Phase::Kind::Lanes: {
-        const std::int64_t span = thread_.write_lanes(*loop);
-        if (loop->shared) function_.spans[*loop->shared] = span;
+        const auto [lanes, threads] = thread_.write_lanes(*loop);
+        if (loop->shared) function_.lanes = lanes;
+        if (!loop->shared) function_.threads = std::max(function_.threads, threads);
         return;
       }
       case Phase::Kind::Loop: return thread_.write_loop(*loop, [&] { write(phase.body); });
@@ -83,7 +85,7 @@ GpuModule print_gpu(const LoweredPlan& lowered) {
   for (const Blueprint& kernel : lowered.kernels) {
     const auto print = [&](const Block& block, const std::string& name, std::size_t shared_loops) {
       if (block.empty()) return GpuFunction{};
-      GpuFunction function{name, std::vector<std::int64_t>(shared_loops, 1)};
+      GpuFunction function{name, shared_loops};
       module.ir += PhaseWriter(lowered, facts, declarations, kernel, block, function).text();
       // `minctasm` says that one block at a time on a multiprocessor will do. Without it, NVIDIA's
       // assembler would spill registers to fit more.

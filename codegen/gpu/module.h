@@ -1,8 +1,8 @@
 // The GPU back end: prints the kernels of a plan as one LLVM module for the NVPTX target.
 //
-// A GPU runs a grid of blocks, each of kBlockThreads threads, and all of them run the same scalar
-// code. The blocks share the loops that a CPU's threads would. The threads of a block share the
-// lanes loops, as the lanes of a CPU's vectors would.
+// A GPU runs a grid of blocks, each of up to kBlockThreads threads, and all of them run the same
+// scalar code. The blocks share the loops that a CPU's threads would. The threads of a block share
+// the lanes loops, as the lanes of a CPU's vectors would.
 //
 //   phases     which threads run each statement, and the barriers between
 //   thread     the code of one thread

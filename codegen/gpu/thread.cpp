@@ -13,13 +13,14 @@ namespace {
 using namespace aasm;
 
 // More lanes let a thread share their work and widen its stores, but take registers and leave fewer
-// threads busy. So a short loop gets one, and a long body only as many as share much work.
+// threads busy. So a short loop or a long body gets only as many as share much work.
 int lanes_of_a_thread(const BodySummary& body, std::int64_t steps) {
   constexpr int kWorthSharing = 24;
   constexpr int kLongBody = 400;
-  if (steps <= kBlockThreads) return 1;
+  if (steps <= kWarpThreads) return 1;
   const auto& operations = body.operations;
-  const bool is_light = !body.has_loop && operations[1] + operations[2] < kLongBody;
+  const bool is_light =
+      steps > kBlockThreads && !body.has_loop && operations[1] + operations[2] < kLongBody;
   return is_light || operations[4] >= kWorthSharing ? 4 : operations[2] >= kWorthSharing ? 2 : 1;
 }
 
@@ -29,6 +30,15 @@ bool repeats_every(const LaneShape& shape, int width) {
 }
 
 }  // namespace
+
+ThreadWriter::ThreadWriter(IrWriter& out, GpuFrame& frame, const Graph& graph, Facts& facts,
+                           const Block& block)
+    : out_(&out), frame_(&frame), graph_(&graph), facts_(&facts) {
+  for (const NodeId id : nodes_of(block)) {
+    if (graph.op(id) == Op::MulHi)
+      wide_factors_.insert(std::minmax({graph.operand(id, 0), graph.operand(id, 1)}));
+  }
+}
 
 Ir ThreadWriter::value(NodeId id, int lane) {
   if (const std::optional<Bits> bits = graph_->constant_value(id)) {
@@ -88,8 +98,22 @@ void ThreadWriter::write(const Let& let) {
     }
     std::vector<Ir> operands;
     for (const NodeId operand : in) operands.push_back(value(operand, lane));
+    const Op op = graph_->op(id);
+    if ((op == Op::Mul || op == Op::MulHi) && wide_factors_.contains(std::minmax({in[0], in[1]})))
+      return half_of_product(op, operands[0], operands[1]);
     return write_operation(*out_, *graph_, *facts_, id, operands);
   });
+}
+
+// One instruction gives both halves, as Philox needs. LLVM would split it in two, so it is hidden
+// in assembly, and the driver's compiler then merges the copy for each half.
+Ir ThreadWriter::half_of_product(Op op, const Ir& a, const Ir& b) {
+  Ir product =
+      out_->define(DType::U64, 0,
+                   fmt::format(R"(call i64 asm "mul.wide.u32 $0, $1, $2;", "=l,r,r"({}, {}))",
+                               a.typed(), b.typed()));
+  if (op == Op::MulHi) product = out_->binary("lshr", product, ir_constant(DType::U64, 32));
+  return out_->convert("trunc", product, DType::U32);
 }
 
 // Lanes that share a block encrypt it once.
@@ -113,8 +137,22 @@ void ThreadWriter::write(const Read& read) {
 
 void ThreadWriter::write(const Write& write) {
   if (frame_->is_cell(write.to)) return frame_->write_cell(write.to.number, value(write.value));
+  if (write.adds) return add_atomically(write);
   if (width_ > 1 && lanes_.of(write.index).is_contiguous()) return store_together(write);
   store_lanes(write);
+}
+
+void ThreadWriter::add_atomically(const Write& write) {
+  for (int lane = 0; lane < width_; ++lane) {
+    const Ir added = value(write.value, lane);
+    const Ir matters = out_->compare("ne", added, ir_constant(added.type, 0));
+    out_->when(width_ == 1 ? matters : out_->binary("and", matters, active(lane)), [&] {
+      const std::string address =
+          out_->address(frame_->base(write.to), added.type, value(write.index, lane));
+      out_->define(added.type, 0,
+                   fmt::format("atomicrmw add ptr {}, {} monotonic", address, added.typed()));
+    });
+  }
 }
 
 void ThreadWriter::store_lanes(const Write& write) {
@@ -208,17 +246,16 @@ void ThreadWriter::write_loop(const For& loop, const std::function<void()>& body
   define_carries(&Carry::result, out_->loop(begin, stride, init, test, step));
 }
 
-std::int64_t ThreadWriter::write_lanes(const For& loop) {
+ThreadWriter::LaneUse ThreadWriter::write_lanes(const For& loop) {
   IrWriter& out = *out_;
   const NodeId steps = StepNode(*graph_, loop.step).count();
   const Ir count = value(steps);
   lanes_ = analyse_lanes(*graph_, *facts_, loop);
-  width_ = lanes_of_a_thread(summarise_body(*graph_, loop, lanes_),
-                             to_int(DType::I64, facts_->of(steps).high));
+  const std::int64_t most = to_int(DType::I64, facts_->of(steps).high);
+  width_ = lanes_of_a_thread(summarise_body(*graph_, loop, lanes_), most);
 
-  const std::int64_t span = std::int64_t{kBlockThreads} * width_;
   Ir begin = out.binary("mul", frame_->thread(), ir_index(width_));
-  Ir stride = ir_index(span);
+  Ir stride = out.binary("mul", frame_->threads(), ir_index(width_));
   if (loop.shared) {
     begin = out.binary("add", begin, out.binary("mul", frame_->block_number(*loop.shared), stride));
     stride = out.binary("mul", GpuFrame::block_count(*loop.shared), stride);
@@ -244,10 +281,11 @@ std::int64_t ThreadWriter::write_lanes(const For& loop) {
     write(loop.body);
     return none;
   });
+  const LaneUse use{width_, (std::max<std::int64_t>(most, 1) - 1) / width_ + 1};
   lanes_ = {};
   width_ = 1;
   active_.clear();
-  return span;
+  return use;
 }
 
 }  // namespace catenc::codegen

@@ -18,8 +18,8 @@ namespace catenc::codegen {
 
 class ThreadWriter {
  public:
-  ThreadWriter(IrWriter& out, GpuFrame& frame, const aasm::Graph& graph, aasm::Facts& facts)
-      : out_(&out), frame_(&frame), graph_(&graph), facts_(&facts) {}
+  ThreadWriter(IrWriter& out, GpuFrame& frame, const aasm::Graph& graph, aasm::Facts& facts,
+               const Block& block);
 
   // Anything but a lanes loop.
   void write(const Statement& statement);
@@ -27,8 +27,13 @@ class ThreadWriter {
   // A loop that is not a lanes loop. `body` writes the code inside it.
   void write_loop(const For& loop, const std::function<void()>& body);
 
-  // This thread's part of a lanes loop. Returns the steps that a block runs at a time.
-  std::int64_t write_lanes(const For& loop);
+  struct LaneUse {
+    int lanes;             // of each thread
+    std::int64_t threads;  // the most that the loop can keep busy
+  };
+
+  // This thread's part of a lanes loop.
+  LaneUse write_lanes(const For& loop);
 
   // Outside a lanes loop, each value has only lane 0.
   Ir value(NodeId id, int lane = 0);
@@ -46,6 +51,8 @@ class ThreadWriter {
   [[nodiscard]] int distinct_values(NodeId id) const;
   void define_each(NodeId id, const std::function<Ir(int lane)>& compute);
   Ir load(const std::string& base, DType type, NodeId index, int lane);
+  void add_atomically(const Write& write);
+  Ir half_of_product(aasm::Op op, const Ir& a, const Ir& b);
   void store_lanes(const Write& write);
   void store_together(const Write& write);
 
@@ -54,6 +61,7 @@ class ThreadWriter {
   const aasm::Graph* graph_;
   aasm::Facts* facts_;
   std::unordered_map<NodeId, std::vector<Ir>> values_;  // one for each group of equal lanes
+  std::set<std::pair<NodeId, NodeId>> wide_factors_;    // the operands of each MulHi, in order
   Lanes lanes_;
   int width_ = 1;           // this thread's lanes
   std::vector<Ir> active_;  // a bool for each lane; at least one is true

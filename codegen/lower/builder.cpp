@@ -11,9 +11,10 @@ namespace catenc::codegen {
 
 using aasm::Op;
 
-Builder::Builder(aasm::Graph& graph, std::vector<Local>& locals)
+Builder::Builder(aasm::Graph& graph, std::vector<Local>& locals, bool is_for_gpu)
     : graph_(&graph),
       locals_(&locals),
+      is_for_gpu_(is_for_gpu),
       current_(&blocks_.emplace_back(OpenBlock{0, false})),
       floor_(current_) {}
 
@@ -36,6 +37,10 @@ Value Builder::read(Memory from, DType type, Value index) {
 
 void Builder::write(Memory to, Value index, Value value) {
   current_->block.push_back({Write{to, index.id, value.id}});
+}
+
+void Builder::add_atomically(Memory to, Value index, Value value) {
+  current_->block.push_back({Write{to, index.id, value.id, true}});
 }
 
 void Builder::append(Block block) { std::ranges::move(block, std::back_inserter(current_->block)); }

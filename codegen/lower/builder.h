@@ -20,19 +20,22 @@ using aasm::Values;
 
 class Builder {
  public:
-  Builder(aasm::Graph& graph, std::vector<Local>& locals);
+  Builder(aasm::Graph& graph, std::vector<Local>& locals, bool is_for_gpu = false);
 
   [[nodiscard]] aasm::Graph& graph() const { return *graph_; }
   [[nodiscard]] Value index(std::int64_t number) const {
     return aasm::constant(*graph_, DType::I64, number);
   }
   [[nodiscard]] bool in_lanes() const { return current_->in_lanes; }
+  // Whether a lanes loop here would be shared among the threads of a GPU's block.
+  [[nodiscard]] bool has_block() const { return is_for_gpu_ && !in_lanes(); }
   // Whether the value is made inside the lanes loop, and so may differ from lane to lane.
   [[nodiscard]] bool is_made_in_lanes(Value value) { return home_of(value.id)->in_lanes; }
 
   Memory local(DType type, std::int64_t size);
   Value read(Memory from, DType type, Value index);
   void write(Memory to, Value index, Value value);
+  void add_atomically(Memory to, Value index, Value value);  // as Write::adds
 
   using Body = std::function<void(Value step)>;
   using CarryingBody = std::function<Values(Value step, const Values& state)>;
@@ -80,6 +83,7 @@ class Builder {
 
   aasm::Graph* graph_;
   std::vector<Local>* locals_;
+  bool is_for_gpu_;
   std::deque<OpenBlock> blocks_;
   OpenBlock* current_;
   OpenBlock* floor_;  // the outermost block that anything may be hoisted to

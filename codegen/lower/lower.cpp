@@ -49,7 +49,7 @@ class Lowerer {
   Blueprint kernel(const Kernel& kernel, std::size_t number) {
     Blueprint blueprint;
     if (!kernel.nest.stores.empty()) add_body(kernel.nest, blueprint);
-    Builder out(graph_, blueprint.locals);
+    Builder out(graph_, blueprint.locals, plan_.is_for_gpu);
     write_serial(out, facts_, plan_, kernel.loop, kernel.finish, host_steps_);
     Block finish = out.take();
     compute_ahead(graph_, finish, blueprint.locals);
@@ -82,7 +82,7 @@ class Lowerer {
   }
 
   void add_body(const Nest& nest, Blueprint& blueprint) {
-    Builder out(graph_, blueprint.locals);
+    Builder out(graph_, blueprint.locals, plan_.is_for_gpu);
     Inliner inliner(out, facts_, plan_.bounds);
     std::vector<ParallelLoop> parallel = write_nest(inliner, nest, host_steps_, Sharing::Threads);
     Block body = out.take();

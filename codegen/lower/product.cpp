@@ -14,6 +14,7 @@ using namespace aasm;
 constexpr std::int64_t kBlockRows = 5;
 constexpr std::int64_t kStripRows = 26 * kBlockRows;
 constexpr std::int64_t kRunLength = 96;
+constexpr std::int64_t kThreadRows = 8;  // on a GPU
 
 class ProductWriter {
  public:
@@ -31,12 +32,16 @@ class ProductWriter {
   }
 
   std::vector<ParallelLoop> write(const Bindings& bindings) {
+    const bool has_block = out_.has_block();
+    const std::int64_t height = has_block ? kThreadRows : kStripRows;
     loops_.over(batch_, bindings, [&](const Bindings& outer) {
       const Value rows = loops_.length(row_, outer);
-      loops_.serial((loops_.length(row_) + (kStripRows - 1)) / kStripRows, outer, [&](Value strip) {
-        const Value first = strip * kStripRows;
+      loops_.serial((loops_.length(row_) + (height - 1)) / height, outer, [&](Value strip) {
+        const Value first = strip * height;
         loops_.lanes(loops_.length(column_), outer, loops_.most_lanes(), [&](Value column) {
-          write_strip(first, min(rows - first, kStripRows), loops_.at(column_, column, outer));
+          const Value own = min(rows - first, height);
+          const Bindings here = loops_.at(column_, column, outer);
+          has_block ? write_in_registers(first, own, here) : write_strip(first, own, here);
         });
       });
     });
@@ -63,6 +68,24 @@ class ProductWriter {
         write_block(places, panel, run, length);
       });
     });
+  }
+
+  // A GPU's thread has no memory for a panel that is quicker than reading the factor again.
+  void write_in_registers(Value first, Value rows, const Bindings& bindings) {
+    std::vector<Bindings> places;
+    for (std::int64_t k = 0; k < kThreadRows; ++k)
+      places.push_back(loops_.at(row_, first + min(rows - 1, k), bindings));
+    const Values zeros(places.size(), empty_state(inliner_.graph(), product_)[0]);
+    const Value terms = inliner_.extent(product_.axis(), bindings);
+    const Values totals = out_.carrying(terms, zeros, false, [&](Value k, Values sums) {
+      for (std::size_t j = 0; j < sums.size(); ++j) {
+        const Bindings here = bind(places[j], product_.axis(), k);
+        sums[j] = product_.reducer().step({sums[j]}, inliner_.values(product_.elements(), here))[0];
+      }
+      return sums;
+    });
+    for (std::size_t j = 0; j < totals.size(); ++j)
+      out_.write({false, store_.buffer}, inliner_.value(store_.offset, places[j]), totals[j]);
   }
 
   [[nodiscard]] Bindings at_term(Value run, Value k, const Bindings& bindings) const {

@@ -11,6 +11,7 @@
 //
 // So each vector that is loaded serves a block of rows, and a panel stays in the first-level cache
 // while it serves a strip. The lanes may as well run along i, with the factors' parts exchanged.
+// On a GPU a strip is one block of rows, and there is no panel.
 #pragma once
 
 #include "codegen/lower/nest.h"

@@ -14,6 +14,9 @@ using namespace aasm;
 // The most subtrees that can be waiting: one for each bit of a count of chunks.
 constexpr std::int64_t kTreeDepth = 52;
 
+// A GPU's block combines so many leaves at a time. Being a power of two, they are a subtree.
+constexpr std::int64_t kBlockLeaves = 1024;
+
 Values choose(Value condition, const Values& a, const Values& b) {
   Values chosen;
   for (std::size_t k = 0; k < a.size(); ++k) {
@@ -101,6 +104,26 @@ class ReductionWriter {
     return stack.read(out_.index(0));
   }
 
+  // The same tree, a level at a time. A subtree with no sibling at one level waits where it is.
+  Values tree_in_lanes(Value count, const std::function<Values(Value number)>& leaf) {
+    const TupleArray states(out_, reducer_.state, kBlockLeaves);
+    return tree((count - 1) / kBlockLeaves + 1, [&](Value group) {
+      const Value size = part_length(count, group, out_.index(kBlockLeaves));
+      out_.lanes(size, [&](Value k) { states.write(k, leaf(group * kBlockLeaves + k)); });
+      const Value levels = out_.index(std::bit_width(static_cast<Bits>(kBlockLeaves - 1)));
+      out_.carrying(levels, {size > 1}, true, [&](Value level, const Values&) {
+        const Value gap = out_.index(1) << level;
+        out_.lanes((size + gap - 1) >> (level + 1), [&](Value pair) {
+          const Value place = pair * 2 * gap;
+          const Values left = states.read(place);
+          states.write(place, reducer_.combined(left, states.read(place + gap)));
+        });
+        return Values{size > gap * 2};
+      });
+      return states.read(out_.index(0));
+    });
+  }
+
  private:
   Values through_chunks(const ScanLoop& loop,
                         const std::function<Values(const ScanLoop::Chunk&, const Values&)>& step) {
@@ -166,12 +189,22 @@ class ReductionWriter {
     });
   }
 
+  // On a GPU, a thread for each partial would have too few loads under way to hide their latency.
+  [[nodiscard]] bool block_loads_tile(const ScanLoop& loop) const {
+    constexpr std::int64_t kShortestTile = 8 * kPartials;
+    constexpr std::int64_t kMostTileBytes = 32 << 10;
+    std::int64_t bytes = 0;
+    for (const DType type : loop.types())
+      bytes += loop.tile_size() * static_cast<std::int64_t>(size_of(type));
+    return out_.has_block() && loop.tile_size() > kShortestTile && bytes <= kMostTileBytes;
+  }
+
   // Each partial is a lane, and stays in a register. Costly elements are first put in a tile, at
   // whatever vector width suits their computation.
   void stride_in_lanes(const ScanLoop& loop, const ScanLoop::Chunk& chunk,
                        const TupleArray& partials, std::int64_t slots) {
     std::function<Values(Value)> element_at = [&](Value place) { return loop.at(chunk, place); };
-    if (!loop.is_cheap()) {
+    if (!loop.is_cheap() || block_loads_tile(loop)) {
       const TupleArray tile(out_, loop.types(), loop.tile_size());
       loop.in_any_order(chunk,
                         [&](Value place, const Values& element) { tile.write(place, element); });
@@ -259,9 +292,11 @@ Values inline_reduction(Inliner& inliner, ReduceNode reduction, const Bindings& 
     return writer.prefix(ScanLoop(inliner, axis, length, elements, bindings));
   }
   if (order == Order::Tree) {
-    return writer.tree(extent, [&](Value number) {
+    const auto leaf = [&](Value number) {
       return inliner.values(elements, bind(bindings, axis, number));
-    });
+    };
+    return inliner.builder().has_block() ? writer.tree_in_lanes(extent, leaf)
+                                         : writer.tree(extent, leaf);
   }
   const ScanLoop loop(inliner, axis, extent, elements, bindings);
   if (reduction.reducer().any_order) {

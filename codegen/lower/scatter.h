@@ -3,6 +3,8 @@
 //   out = scatter(base, index[j], value[j])        for j:
 //                                                    if index[j] is in range:
 //                                                      out[index[j]] = value[j]
+//
+// On a GPU, the threads add integers atomically, in any order.
 #pragma once
 
 #include "codegen/lower/inliner.h"

@@ -7,6 +7,7 @@
 #include "aasm/graph/sort_key.h"
 #include "codegen/analysis/indexing.h"
 #include "codegen/analysis/positions.h"
+#include "codegen/rewrite/counted_loop.h"
 #include "codegen/rewrite/slice.h"
 
 namespace catenc::codegen {
@@ -35,21 +36,6 @@ Value from_key(Value key, DType type) {
 Value count_along(Value axis, Value condition, DType type) {
   return reduce(axis, {cast(condition, type)}, operator_reducer(Op::Add, type, type),
                 Order::Strided)[0];
-}
-
-// A counted loop. The body is given the step and the carried values, whose axes are as listed.
-Values counted_loop(Value count, const Values& first, const std::vector<Values>& axes,
-                    const LoopBody& body) {
-  const Value step = new_step(count);
-  const Value yes = constant(*count.graph, DType::Bool, 1);
-  std::vector<Carry> carries{{carried(step, 0, DType::Bool, {}), yes, yes}};
-  Values state;
-  for (std::size_t k = 0; k < first.size(); ++k)
-    state.push_back(carried(step, k + 1, first[k].type(), axes[k]));
-  const Values next = body(step, state);
-  for (std::size_t k = 0; k < first.size(); ++k) carries.push_back({state[k], first[k], next[k]});
-  const Values last = close_loop(step, carries);
-  return {last.begin() + 1, last.end()};
 }
 
 Values axes_of(Value x) { return values(*x.graph, x.graph->axes(x.id)); }

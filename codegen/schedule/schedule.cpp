@@ -7,6 +7,7 @@
 #include "codegen/rewrite/equal_sizes.h"
 #include "codegen/rewrite/lockstep.h"
 #include "codegen/rewrite/merge.h"
+#include "codegen/rewrite/merge_sorts.h"
 #include "codegen/rewrite/patches.h"
 #include "codegen/rewrite/predication.h"
 #include "codegen/rewrite/selection.h"
@@ -17,6 +18,7 @@
 #include "codegen/schedule/remarks.h"
 #include "codegen/schedule/rematerialise.h"
 #include "codegen/schedule/split.h"
+#include "codegen/schedule/spread.h"
 #include "codegen/schedule/steps.h"
 #include "codegen/schedule/tiles.h"
 
@@ -69,7 +71,7 @@ Attempt plan_for(const aasm::Program& program, SizeHints& sizes, const Machine& 
   std::set<NodeId> untiled;
   for (int tries = 1;; ++tries) {
     const auto may_tile = [&](NodeId id) { return tries < kMostTries && !untiled.contains(id); };
-    Plan plan{.program = program, .threads = machine.threads};
+    Plan plan{.program = program, .threads = machine.threads, .is_for_gpu = machine.is_gpu};
     const StorageChoices storage = choose_storage(program, sizes, may_tile, long_bodies);
     Jobs jobs = cut_into_jobs(plan, storage, sizes);
     rematerialise(jobs, shared);
@@ -81,7 +83,8 @@ Attempt plan_for(const aasm::Program& program, SizeHints& sizes, const Machine& 
 
     const bool is_long = storage.has_cuts || long_bodies == LongBodies::Whole;
     const bool is_wasteful = is_long && has_vast_temporary(jobs, sizes);
-    split_long_jobs(jobs, machine);
+    if (machine.is_gpu) spread_costly_elements(jobs, sizes);
+    split_long_jobs(jobs, sizes, machine);
     coalesce_copies(jobs);
     plan.remarks = remarks_on(jobs, sizes);
     write_steps(jobs, sizes);
@@ -98,6 +101,7 @@ Plan schedule(const aasm::Program& source, SizeHints& sizes, const Machine& mach
   program = skip_untaken_branches(predicate_writes(program), sizes);
   program = select_statistics(program, sizes, machine);
   program = count_short_sorts(program, sizes);
+  if (machine.is_gpu) program = sort_by_merging(program, sizes);
   program = merge_reductions(program);
   program = normalise_patches(program);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "aasm/graph/operator_reducer.h"
+#include "codegen/analysis/counts.h"
 #include "codegen/analysis/indexing.h"
 #include "codegen/analysis/positions.h"
 #include "codegen/storage/traversal.h"
@@ -18,6 +19,12 @@ using namespace aasm;
 constexpr std::int64_t kSubtrees = 1024;
 constexpr std::int64_t kLongSubtree = 1 << 22;
 constexpr std::int64_t kMostSubtrees = 1 << 18;
+
+// A GPU wants so many blocks, or where each thread has a row of its own, so many threads. Up to
+// kMostBlockTrees rows each get a block for the tree over their subtrees.
+constexpr std::int64_t kGpuBlocks = 4096;
+constexpr std::int64_t kGpuThreads = 1 << 20;
+constexpr double kMostBlockTrees = 1 << 12;
 
 // A part of a count makes at least so many updates for each of its bins, and all parts together
 // have at most so many bins.
@@ -36,10 +43,17 @@ Value cut_into_parts(Jobs& jobs, Job& job, Value count, Value span) {
   return part;
 }
 
-void split_reduction(Jobs& jobs, JobId number) {
+void split_reduction(Jobs& jobs, JobId number, SizeHints& sizes, const Machine& machine) {
   Job& job = jobs.list[number];
+  Traversal& traversal = job.nest.traversal;
+  const bool may_rearrange = machine.is_gpu && !traversal.blocked;
+  // So few rows would leave most threads of a block idle.
+  if (may_rearrange && traversal.lanes && sizes.is_short(*traversal.lanes)) traversal = {};
+  const std::int64_t least = !machine.is_gpu   ? kSubtrees
+                             : traversal.lanes ? kGpuThreads
+                                               : kGpuBlocks;
   const Value size = jobs.extent(gathered_axis(jobs.graph, job));
-  Value wanted = min(max(size / kLongSubtree, kSubtrees), kMostSubtrees);
+  Value wanted = max(min(size / kLongSubtree, kMostSubtrees), least);
   for (const NodeId kept : job.nest.domain) wanted = wanted / max(jobs.extent(kept), 1);
   const Value last = max(size - 1, 0);
   const Value length = power_of_two_above(min(last / kChunk / max(wanted, 1), 1LL << 49)) * kChunk;
@@ -48,6 +62,22 @@ void split_reduction(Jobs& jobs, JobId number) {
   const Value span = jobs.on_host(job.loop, length / kChunk, job.after) * kChunk;
   const Value subtree = cut_into_parts(jobs, job, subtrees, span);
   reduce_in_parts(jobs, number, subtree.id, {"threads share a reduction"});
+  if (may_rearrange && !sizes.exceeds(job.nest.domain, kMostBlockTrees)) traversal = {};
+}
+
+void split_atomic_count(Jobs& jobs, Job& job, SizeHints& sizes) {
+  const ScatterNode scatter(jobs.graph, job.nest.stores[0].value);
+  const Value size = jobs.extent(scatter.source_axis());
+  const Value last = max(size - 1, 0);
+  // Each part clears and adds up its bins, if the guard shows that they fit its block.
+  const bool has_own_bins = sizes.is_surely_within(scatter.target_axis(), kMostBlockBins);
+  const Value least = has_own_bins ? jobs.extent(scatter.target_axis()) * 2 : like(size, 0);
+  const Value chunks =
+      jobs.on_host(job.loop, max(last / kGpuBlocks, least) / kChunk + 1, job.after);
+  const Value span = min(chunks, kMostBlockUpdates / kChunk) * kChunk;
+  const Value part = axis(kPartPosition, jobs.on_host(job.loop, last / span + 1, job.after));
+  narrow_gathering(jobs, job, part, span, min(part_length(size, part, span), kMostBlockUpdates));
+  job.nest.domain = {part.id};
 }
 
 void split_count(Jobs& jobs, JobId number, const Machine& machine) {
@@ -171,11 +201,14 @@ JobId reduce_in_parts(Jobs& jobs, JobId number, NodeId parts, Reason reason) {
   return job.after.back();
 }
 
-void split_long_jobs(Jobs& jobs, const Machine& machine) {
+void split_long_jobs(Jobs& jobs, SizeHints& sizes, const Machine& machine) {
   for (JobId job = 0, count = jobs.list.size(); job < count; ++job) {
     if (!jobs.list[job].is_long) continue;
+    const auto scatter = match<ScatterNode>(jobs.graph, jobs.list[job].nest.stores[0].value);
     if (reduction_of(jobs.graph, jobs.list[job])) {
-      split_reduction(jobs, job);
+      split_reduction(jobs, job, sizes, machine);
+    } else if (machine.is_gpu && scatter && adds_atomically(jobs.graph, *scatter)) {
+      split_atomic_count(jobs, jobs.list[job], sizes);
     } else if (machine.counting_threads > 1) {
       (jobs.list[job].nest.scratch.empty() ? split_count : split_sort)(jobs, job, machine);
     }

@@ -1,19 +1,20 @@
 // Splits long reductions, counts and sorts into parts that threads share.
 //
 // A reduction is cut into subtrees of its fixed order, each a power of two of chunks. Integers add
-// up in any order, so a histogram is cut anywhere, and each part has bins of its own. Each
-// part of a sort takes a range of the keys.
+// up in any order, so a histogram is cut anywhere, and each part has bins of its own, except on
+// a GPU, where the parts add atomically. Each part of a sort takes a range of the keys.
 //
 //   sum(x)                    state[s] = the sum of subtree s;  then the tree of the states
 //   bins[index[i]] += 1       own[s, index[i]] += 1 for the i of part s;  bins += sum(own, axis=0)
 #pragma once
 
+#include "codegen/analysis/size_hints.h"
 #include "codegen/machine.h"
 #include "codegen/schedule/jobs.h"
 
 namespace catenc::codegen {
 
-void split_long_jobs(Jobs& jobs, const Machine& machine);
+void split_long_jobs(Jobs& jobs, SizeHints& sizes, const Machine& machine);
 
 // The rest are the steps of that, which batches (tiles.h) take too. Each takes a job that stores a
 // Reduce or a Scatter.

@@ -58,7 +58,7 @@ Array fetch_from_gpu(const Array& array) {
   const auto [low, high] = address_range(array);
   const std::int64_t before = reinterpret_cast<std::intptr_t>(array.bytes()) - low;
   const auto copy = std::make_shared<Array>(Array::empty({high - low + 1}, DType::U8));
-  const Gpu& gpu = Gpu::of(*array.gpu());
+  Gpu& gpu = Gpu::of(*array.gpu());
   gpu.wait();
   gpu.download(copy->bytes(), array.bytes() - before, packed_bytes(*copy));
   return Array::view(copy->bytes() + before, array.dtype(), array.shape(), array.strides(), copy);
@@ -67,7 +67,7 @@ Array fetch_from_gpu(const Array& array) {
 }  // namespace
 
 Array empty_on_gpu(int gpu, Array::Extents shape, DType type) {
-  const std::shared_ptr<void> memory = Gpu::of(gpu).allocate(
+  const std::shared_ptr<void> memory = Gpu::of(gpu).lend(
       static_cast<std::size_t>(count_elements(type, shape)) * aasm::size_of(type));
   return Array::view(memory.get(), type, std::move(shape), {}, memory).on_gpu(gpu);
 }

@@ -24,6 +24,7 @@ inline constexpr int kErrorLogBytes = 6;
   X(cuDeviceGet, cuDeviceGet, (int*, int))                                                        \
   X(cuDeviceGetName, cuDeviceGetName, (char*, int, int))                                          \
   X(cuDeviceGetAttribute, cuDeviceGetAttribute, (int*, int, int))                                 \
+  X(cuDeviceTotalMem, cuDeviceTotalMem_v2, (std::size_t*, int))                                   \
   X(cuDevicePrimaryCtxRetain, cuDevicePrimaryCtxRetain, (Handle*, int))                           \
   X(cuCtxPushCurrent, cuCtxPushCurrent_v2, (Handle))                                              \
   X(cuCtxPopCurrent, cuCtxPopCurrent_v2, (Handle*))                                               \

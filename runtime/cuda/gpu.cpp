@@ -13,8 +13,10 @@
 namespace catenc::runtime::cuda {
 namespace {
 
-// The driver takes far longer to free memory than to launch a kernel, so this much is kept.
-constexpr std::size_t kMostSpare = 256 << 20;
+// The driver takes far longer to free memory than to launch a kernel, so up to one part in
+// kKeptShare of the GPU's memory is kept. Sizes are rounded up, so that they recur.
+constexpr std::size_t kKeptShare = 32;
+constexpr std::size_t kSizesPerDoubling = 8;
 
 Address address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
@@ -38,6 +40,9 @@ Gpu::Gpu(int number) {
   name_ = name.data();
   check(driver().cuDeviceGetAttribute(&multiprocessors_, kMultiprocessorCount, device),
         "describe the GPU");
+  std::size_t memory = 0;
+  check(driver().cuDeviceTotalMem(&memory, device), "describe the GPU");
+  most_kept_ = memory / kKeptShare;
   check(driver().cuDevicePrimaryCtxRetain(&context_, device), "open the GPU");
 }
 
@@ -66,33 +71,41 @@ std::shared_ptr<void> Gpu::allocate(std::size_t bytes) {
         fmt::format("an array needs {}, which the GPU does not have free", bytes_text(bytes)));
   }
   check(result, "allocate memory");
+  // The driver does not promise to wait for the kernels that use it.
   return {std::bit_cast<void*>(address), [this](void* data) {
-            in_context([&](const Driver& cu) { return cu.cuMemFree(address_of(data)); });
+            in_context([&](const Driver& cu) {
+              cu.cuCtxSynchronize();
+              return cu.cuMemFree(address_of(data));
+            });
           }};
 }
 
-std::shared_ptr<void> Gpu::borrow(std::size_t bytes) {
-  if (bytes > kMostSpare / 2) return allocate(bytes);
-  bytes = std::bit_ceil(bytes);
+std::shared_ptr<void> Gpu::take(std::size_t bytes, Memories& when_dropped) {
+  if (bytes > most_kept_ / 2) return allocate(bytes);
+  const std::size_t grain = std::max<std::size_t>(std::bit_floor(bytes) / kSizesPerDoubling, 1);
+  bytes = (std::max<std::size_t>(bytes, 1) + grain - 1) / grain * grain;
   std::shared_ptr<void> memory;
   {
     const std::lock_guard guard(spare_lock_);
     if (auto kept = spare_.extract(bytes)) {
       memory = std::move(kept.mapped());
-      spare_bytes_ -= bytes;
+      kept_bytes_ -= bytes;
     }
   }
   if (!memory) memory = allocate(bytes);
-  return {memory.get(), [this, memory, bytes](void*) {
+  return {memory.get(), [this, memory, bytes, &when_dropped](void*) {
             const std::lock_guard guard(spare_lock_);
-            keep_at_most(kMostSpare - bytes);
-            spare_.emplace(bytes, memory);
-            spare_bytes_ += bytes;
+            keep_at_most(most_kept_ - bytes);
+            when_dropped.emplace(bytes, memory);
+            kept_bytes_ += bytes;
           }};
 }
 
 void Gpu::keep_at_most(std::size_t bytes) {
-  while (spare_bytes_ > bytes) spare_bytes_ -= spare_.extract(std::prev(spare_.end())).key();
+  for (Memories* kept : {&spare_, &returned_}) {
+    while (kept_bytes_ > bytes && !kept->empty())
+      kept_bytes_ -= kept->extract(std::prev(kept->end())).key();
+  }
 }
 
 void Gpu::upload(void* to, const void* from, std::size_t bytes) const {
@@ -145,8 +158,21 @@ void Gpu::launch(Handle function, unsigned blocks, unsigned threads,
         "launch a kernel");
 }
 
-void Gpu::wait() const {
+void Gpu::wait() {
+  // What is returned during the wait may have been used since it began.
+  Memories settled;
+  std::size_t bytes = 0;
+  {
+    const std::lock_guard guard(spare_lock_);
+    settled.swap(returned_);
+    for (const auto& [size, memory] : settled) bytes += size;
+    kept_bytes_ -= bytes;
+  }
   check(in_context([](const Driver& cu) { return cu.cuCtxSynchronize(); }), "run a kernel");
+  const std::lock_guard guard(spare_lock_);
+  spare_.merge(settled);
+  kept_bytes_ += bytes;
+  keep_at_most(most_kept_);
 }
 
 }  // namespace catenc::runtime::cuda

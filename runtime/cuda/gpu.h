@@ -23,10 +23,11 @@ class Gpu {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
 
-  // The pointers are addresses on the GPU. Borrowed memory is kept for reuse when it is dropped,
-  // so it must never be seen outside this stream.
-  [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes);
-  [[nodiscard]] std::shared_ptr<void> borrow(std::size_t bytes);
+  // The pointers are addresses on the GPU, and the memory is kept for reuse when it is dropped.
+  // What is borrowed may be reused at once, so it must never be seen outside this stream. What is
+  // lent to other libraries is reused only after the next `wait`.
+  [[nodiscard]] std::shared_ptr<void> borrow(std::size_t bytes) { return take(bytes, spare_); }
+  [[nodiscard]] std::shared_ptr<void> lend(std::size_t bytes) { return take(bytes, returned_); }
 
   // Both follow the kernels that were launched before.
   void upload(void* to, const void* from, std::size_t bytes) const;
@@ -38,23 +39,30 @@ class Gpu {
               std::span<aasm::Bits> parameters) const;
 
   // For all the work in the context, other libraries' too.
-  void wait() const;
+  void wait();
 
  private:
+  using Memories = std::multimap<std::size_t, std::shared_ptr<void>>;  // by size
+
   explicit Gpu(int number);
 
   template <class Call>
   Result in_context(const Call& call) const;
 
-  // Frees spare memory, the largest first. The caller holds the lock.
+  std::shared_ptr<void> allocate(std::size_t bytes);
+  std::shared_ptr<void> take(std::size_t bytes, Memories& when_dropped);
+
+  // Frees memory that is kept, the largest first. The caller holds the lock.
   void keep_at_most(std::size_t bytes);
 
   std::string name_;
   int multiprocessors_ = 0;
   Handle context_ = nullptr;
   Lock spare_lock_;
-  std::multimap<std::size_t, std::shared_ptr<void>> spare_;  // by size
-  std::size_t spare_bytes_ = 0;
+  Memories spare_;
+  Memories returned_;
+  std::size_t kept_bytes_ = 0;  // in both
+  std::size_t most_kept_ = 0;
 };
 
 }  // namespace catenc::runtime::cuda

@@ -78,12 +78,13 @@ TEST_CASE("what cannot run on the GPU is a clear error") {
 
 TEST_CASE("the command runs on a GPU, and says so when there is none") {
   const Shell shell;
-  const std::string job = "catenc -e 'randn(9000).mean(), sort(rand(3))' --repeat 2 --json";
+  const std::string job =
+      "catenc -e 'randn(9000).mean(), bincount(arange(3), rand(3), minlength=3)' --repeat 2 --json";
   const Finished simulated =
       shell("LD_LIBRARY_PATH=$BUILD/tests/simulator " + job + " --backend cuda");
   CHECK(simulated.status == 0);
   CHECK(simulated.out == shell(job).out);
-  CHECK_THAT(simulated.err, has("a sort has one thread"));
+  CHECK_THAT(simulated.err, has("has one slow thread"));
 
   const Finished without = shell("CUDA_VISIBLE_DEVICES= " + job + " --backend cuda");
   CHECK(without.status == 1);

@@ -17,7 +17,7 @@ std::string verdict_on(const std::string& code, unsigned blocks = 1) try {
   const auto module = gpu.load(R"(.entry k(.param .u64 words) {
       ld.param.u64 %all, [words]; mul.wide.u32 %own, %tid.x, 4; add.s64 %own, %own, %all;)" +
                                code + "ret; }");
-  const auto words = gpu.allocate(16);
+  const auto words = gpu.borrow(16);
   std::array<aasm::Bits, 1> parameters{reinterpret_cast<std::uintptr_t>(words.get())};
   gpu.launch(gpu.find(module, "k"), blocks, 4, parameters);
   return "sound";
@@ -34,6 +34,10 @@ TEST_CASE("the simulator notices races, stray accesses, lost barriers and inexac
   CHECK_THAT(verdict_on(store + load), has("race"));
   CHECK_THAT(verdict_on(load + store), has("race"));
   CHECK_THAT(verdict_on(store, 2), has("race"));
+  const std::string add = "atom.global.add.u32 %x, [%all+12], 1;";
+  CHECK(verdict_on(add, 2) == "sound");
+  CHECK_THAT(verdict_on(add + load), has("race"));
+  CHECK_THAT(verdict_on(store + add), has("race"));
   CHECK_THAT(verdict_on("st.global.u32 [%own+4], 1;"), has("outside"));
   CHECK_THAT(verdict_on("ld.global.u64 %x, [%own];"), has("misaligned"));
   CHECK_THAT(verdict_on("ld.shared.u32 %x, [%own];"), has("state space"));

@@ -7,6 +7,12 @@
 #include <mutex>
 
 #include "grid.h"
+#include "tally.h"
+
+catenc::simulator::Tally& catenc::simulator::tally() {
+  static Tally only;
+  return only;
+}
 
 namespace catenc::runtime::cuda {
 namespace {
@@ -17,6 +23,7 @@ using simulator::Space;
 constexpr Result kInvalidDevice = 101;
 constexpr Result kLaunchFailed = 719;
 constexpr std::size_t kLargestAllocation = 256 << 20;
+constexpr std::size_t kTotalMemory = std::size_t{4} << 30;
 
 struct SimulatedGpu {
   std::mutex lock;
@@ -94,6 +101,10 @@ Result cuDeviceGetAttribute(int* value, int attribute, int /*device*/) {
   });
 }
 
+Result cuDeviceTotalMem_v2(std::size_t* bytes, int /*device*/) {
+  return initialised([&] { *bytes = kTotalMemory; });
+}
+
 Result cuDevicePrimaryCtxRetain(Handle* context, int /*device*/) {
   return initialised([&] { *context = &gpu(); });
 }
@@ -137,6 +148,7 @@ Result cuMemAlloc_v2(Address* address, std::size_t size) {
   if (size > kLargestAllocation) return kOutOfMemory;
   return in_context([&] {
     require(size > 0, "an empty allocation");
+    ++simulator::tally().allocations;
     auto region = std::make_unique<Region>(Space::Global, size);
     *address = region->address();
     gpu().allocations[*address] = std::move(region);
@@ -163,8 +175,8 @@ Result cuLaunchKernel(Handle function, unsigned blocks, unsigned blocks_y, unsig
     require(blocks_y == 1 && blocks_z == 1 && threads_y == 1 && threads_z == 1 &&
                 shared_bytes == 0 && stream == nullptr && extra == nullptr,
             "a launch that it cannot run");
-    simulator::run_grid(*static_cast<const simulator::Function*>(function), blocks, threads,
-                        parameters);
+    simulator::tally().critical_path += simulator::run_grid(
+        *static_cast<const simulator::Function*>(function), blocks, threads, parameters);
   });
 }
 }

@@ -1,5 +1,6 @@
 #include "grid.h"
 
+#include <algorithm>
 #include <cstring>
 #include <deque>
 #include <span>
@@ -19,7 +20,7 @@ void transfer(const Instruction& in, std::span<Bits> registers, const Accessor& 
   const Bits address = registers[in.operands[writes ? 0 : count]] + static_cast<Bits>(in.offset);
   if (address % (count * each) != 0) throw std::runtime_error("a misaligned access");
   Region& region = Region::holding(address, count * each, in.space);
-  region.record(address, count * each, writes, accessor);
+  region.record(address, count * each, writes ? Access::Write : Access::Read, accessor);
   for (std::size_t k = 0; k < count; ++k) {
     unsigned char* element = region.bytes_at(address + k * each);
     Bits& value = registers[in.operands[writes ? k + 1 : k]];
@@ -30,6 +31,19 @@ void transfer(const Instruction& in, std::span<Bits> registers, const Accessor& 
       value = in.type.extend(value);
     }
   }
+}
+
+void add_atomically(const Instruction& in, std::span<Bits> registers, const Accessor& accessor) {
+  const auto size = static_cast<std::size_t>(in.type.width / 8);
+  const Bits address = registers[in.operands[1]] + static_cast<Bits>(in.offset);
+  if (address % size != 0) throw std::runtime_error("a misaligned access");
+  Region& region = Region::holding(address, size, in.space);
+  region.record(address, size, Access::AtomicAdd, accessor);
+  Bits before = 0;
+  std::memcpy(&before, region.bytes_at(address), size);
+  const Bits after = before + registers[in.operands[2]];
+  std::memcpy(region.bytes_at(address), &after, size);
+  registers[in.operands[0]] = before;
 }
 
 // A move between one register and several narrower ones.
@@ -45,10 +59,10 @@ void regroup(const Instruction& in, std::span<Bits> registers) {
   if (in.kind == Kind::Pack) registers[in.operands[0]] = whole;
 }
 
-// Returns where the thread goes on after the barrier.
+// Returns where the thread goes on after the barrier, and counts its instructions.
 std::size_t run_phase(const Function& function, std::size_t next, std::span<Bits> registers,
-                      const Accessor& accessor) {
-  for (;;) {
+                      const Accessor& accessor, Bits& instructions) {
+  for (instructions = 1;; ++instructions) {
     const Instruction& in = function.code.at(next++);
     if (in.guard && ((registers[*in.guard] & 1) == 0) != in.guard_is_negated) continue;
     switch (in.kind) {
@@ -61,6 +75,7 @@ std::size_t run_phase(const Function& function, std::size_t next, std::span<Bits
       }
       case Kind::Load:
       case Kind::Store: transfer(in, registers, accessor); break;
+      case Kind::AtomicAdd: add_atomically(in, registers, accessor); break;
       case Kind::Pack:
       case Kind::Unpack: regroup(in, registers); break;
       case Kind::Branch: next = registers[in.operands[0]]; break;
@@ -84,26 +99,34 @@ class Launch {
       const auto used = function.variables.find(function.parameters[k]);
       if (used != function.variables.end()) set_all(used->second, region.address());
     }
+    if (function.registers.contains("%ntid.x")) set_all(function.registers.at("%ntid.x"), threads);
     if (function.registers.contains("%tid.x")) {
       for (unsigned k = 0; k < threads; ++k) registers_[k][function.registers.at("%tid.x")] = k;
     }
   }
 
-  void run_block(unsigned block) {
+  // Returns its critical path.
+  Bits run_block(unsigned block) {
     const std::deque<Region> memory = make_memory();
     if (function_.registers.contains("%ctaid.x"))
       set_all(function_.registers.at("%ctaid.x"), block);
     const Bits first_of_block = phases + 1;
+    Bits path = 0;
     for (std::size_t start = 0; start != kEnded;) {
       Accessor accessor{++phases, first_of_block, first_of_launch_, 0};
-      const std::size_t end = run_phase(function_, start, registers_[0], accessor);
+      Bits longest = 0;
+      const std::size_t end = run_phase(function_, start, registers_[0], accessor, longest);
       while (++accessor.thread < registers_.size()) {
-        if (run_phase(function_, start, registers_[accessor.thread], accessor) != end) {
+        Bits own = 0;
+        if (run_phase(function_, start, registers_[accessor.thread], accessor, own) != end) {
           throw std::runtime_error("threads that do not meet at one barrier");
         }
+        longest = std::max(longest, own);
       }
+      path += longest;
       start = end;
     }
+    return path;
   }
 
  private:
@@ -137,13 +160,15 @@ class Launch {
 
 }  // namespace
 
-void run_grid(const Function& function, unsigned blocks, unsigned threads,
+Bits run_grid(const Function& function, unsigned blocks, unsigned threads,
               void* const* parameters) {
   if (blocks == 0 || threads == 0 || threads > function.most_threads) {
     throw std::runtime_error("a grid that the function cannot run on");
   }
   Launch launch(function, threads, parameters);
-  for (unsigned block = 0; block < blocks; ++block) launch.run_block(block);
+  Bits path = 0;
+  for (unsigned block = 0; block < blocks; ++block) path = std::max(path, launch.run_block(block));
+  return path;
 }
 
 }  // namespace catenc::simulator

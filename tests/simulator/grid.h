@@ -7,6 +7,7 @@
 namespace catenc::simulator {
 
 // `parameters` is as cuLaunchKernel takes it. Throws if a thread does what is undefined on a GPU.
-void run_grid(const Function& function, unsigned blocks, unsigned threads, void* const* parameters);
+// Returns the critical path: the instructions that it would take with a processor for each thread.
+Bits run_grid(const Function& function, unsigned blocks, unsigned threads, void* const* parameters);
 
 }  // namespace catenc::simulator

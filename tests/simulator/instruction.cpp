@@ -201,7 +201,7 @@ const std::map<std::string, Instruction::Kind> kOthers{
     {"ld", Instruction::Kind::Load},        {"ld.nc", Instruction::Kind::Load},
     {"st", Instruction::Kind::Store},       {"bra", Instruction::Kind::Branch},
     {"bra.uni", Instruction::Kind::Branch}, {"bar.sync", Instruction::Kind::Barrier},
-    {"ret", Instruction::Kind::Return}};
+    {"ret", Instruction::Kind::Return},     {"atom.add", Instruction::Kind::AtomicAdd}};
 
 const std::map<std::string, Space> kSpaces{{"global", Space::Global},
                                            {"shared", Space::Shared},

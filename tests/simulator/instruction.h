@@ -25,7 +25,17 @@ struct Type {
 };
 
 struct Instruction {
-  enum class Kind : std::uint8_t { Compute, Load, Store, Pack, Unpack, Branch, Barrier, Return };
+  enum class Kind : std::uint8_t {
+    Compute,
+    Load,
+    Store,
+    AtomicAdd,
+    Pack,
+    Unpack,
+    Branch,
+    Barrier,
+    Return
+  };
   using Operands = std::array<Bits, 4>;
 
   Kind kind = Kind::Compute;

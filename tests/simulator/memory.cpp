@@ -39,10 +39,10 @@ Region& Region::holding(Bits address, std::size_t size, Space space) {
   return *found->second;
 }
 
-void Region::record(Bits address, std::size_t size, bool writes, const Accessor& accessor) {
+void Region::record(Bits address, std::size_t size, Access access, const Accessor& accessor) {
   if (space_ == Space::Local || space_ == Space::Parameter) return;
-  reads_.resize(bytes_.size());
-  writes_.resize(bytes_.size());
+  std::vector<Use>& own = uses_.at(static_cast<std::size_t>(access));
+  own.resize(bytes_.size());
   const auto in_other_block = [&](const Use& use) {
     return use.phase >= accessor.first_of_launch && use.phase < accessor.first_of_block;
   };
@@ -50,14 +50,12 @@ void Region::record(Bits address, std::size_t size, bool writes, const Accessor&
     return in_other_block(use) || (use.phase == accessor.phase && use.thread != accessor.thread);
   };
   for (Bits k = address - address_; k < address - address_ + size; ++k) {
-    if (is_concurrent(writes_[k]) || (writes && is_concurrent(reads_[k]))) {
-      throw std::runtime_error("a data race");
+    for (const std::vector<Use>& uses : uses_) {
+      if (!uses.empty() && (&uses != &own || access == Access::Write) && is_concurrent(uses[k]))
+        throw std::runtime_error("a data race");
     }
-    if (writes) {
-      writes_[k] = {accessor.phase, accessor.thread};
-    } else if (!in_other_block(reads_[k])) {
-      reads_[k] = {accessor.phase, is_concurrent(reads_[k]) ? kSeveralThreads : accessor.thread};
-    }
+    if (!in_other_block(own[k]))
+      own[k] = {accessor.phase, is_concurrent(own[k]) ? kSeveralThreads : accessor.thread};
   }
 }
 

@@ -1,6 +1,7 @@
 // The simulated GPU's memory, which refuses an access that a real one would get wrong.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <stdexcept>
@@ -11,6 +12,8 @@ namespace catenc::simulator {
 using Bits = std::uint64_t;
 
 enum class Space : std::uint8_t { Generic, Global, Shared, Local, Parameter };
+
+enum class Access : std::uint8_t { Read, Write, AtomicAdd };
 
 // Phases are numbered in the order that they run, through all launches.
 struct Accessor {
@@ -34,8 +37,9 @@ class Region {
   [[nodiscard]] Bits address() const { return address_; }
   unsigned char* bytes_at(Bits address) { return &bytes_[address - address_]; }
 
-  // Throws if another thread may use the same bytes at the same time, and either of the two writes.
-  void record(Bits address, std::size_t size, bool writes, const Accessor& accessor);
+  // Throws if another thread may use the same bytes at the same time, unless both only read
+  // or both only add.
+  void record(Bits address, std::size_t size, Access access, const Accessor& accessor);
 
  private:
   struct Use {
@@ -46,8 +50,7 @@ class Region {
   Space space_;
   Bits address_;
   std::vector<unsigned char> bytes_;
-  std::vector<Use> reads_;  // of each byte
-  std::vector<Use> writes_;
+  std::array<std::vector<Use>, 3> uses_;  // by Access, of each byte; empty until there is one
 };
 
 }  // namespace catenc::simulator
