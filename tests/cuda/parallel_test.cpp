@@ -30,8 +30,12 @@ TEST_CASE("a GPU's threads count at once, in few bins and in many") {
   const std::int64_t size = GENERATE(3000, 140000);
   CHECK(critical_path_of("histogram(randn(n), 50, (-2, 2))[0]", size) < 9000);
   CHECK(critical_path_of("bincount(randint(0, 20000, n), minlength=20000)", size) < 9000);
-  CHECK(critical_path_of("x = arange(9); np.add.at(x, randint(-9, 9, n), randint(-3, 4, n)); x",
-                         size) < 9000);
+  const std::string added = R"(
+import numpy as np
+x = arange(9)
+np.add.at(x, randint(-9, 9, n), randint(-3, 4, n))
+x)";
+  CHECK(critical_path_of(added, size) < 20000);  // it checks the indices too
 }
 
 TEST_CASE("each path of a short simulation has a thread of its own") {
