@@ -148,6 +148,7 @@ class Search {
     } else if (!belongs && !found_.second) {
       found_.second = at_;
     }
+    found_.is_parted |= found_.second && gap_.has_boundary;
     last_kind_ = kind;
     section_has_program_ = true;
     gap_ = {};

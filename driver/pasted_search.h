@@ -19,6 +19,7 @@ struct Findings {
   std::optional<std::size_t> second;  // where another program begins
   std::optional<std::size_t> loose;   // a part of the program that is outside its braces
 
+  bool is_parted = false;     // a fence or a prompt stands between two programs
   bool has_fragment = false;  // a line outside the program that only this syntax would have
   bool is_in_string = false;  // in triple quotes, in a text with no sign of having been pasted
 };

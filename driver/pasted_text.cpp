@@ -63,7 +63,8 @@ class PastedText {
       // Its reader passes over the lines of a log, and so would join two programs. After a brace
       // that the search could not place, though, two blocks may be of one kernel.
       const Findings found = search(syntax);
-      if (!found.loose || found.loose > found.second) refuse_second(found, syntax);
+      if (found.is_parted || !found.loose || found.loose > found.second)
+        refuse_second(found, syntax);
     }
     try {
       (*read_)({source_, syntax});

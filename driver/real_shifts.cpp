@@ -55,18 +55,17 @@ std::map<aasm::NodeId, ScaledWord> shifts_among(aasm::Graph& graph, std::vector<
   return shifts;
 }
 
-// The folder remarks on float shifts alone.
-std::vector<std::string> remarks_on_shifts(const aasm::Program& program) {
-  aasm::FoldLog log;
+bool has_float_shift(const aasm::Program& program, aasm::FoldLog& log) {
   fold(program, aasm::FloatShifts::Intent, log);
-  return log.remarks;
+  return log.fired.contains("float-shift-intent");
 }
 
 }  // namespace
 
 aasm::Program with_real_shifts(const aasm::Program& program, std::vector<std::string>& remarks) {
-  remarks = remarks_on_shifts(program);
-  if (remarks.empty()) return program;
+  aasm::FoldLog before;
+  if (!has_float_shift(program, before)) return program;
+  remarks = before.remarks;
 
   aasm::Graph& graph = *program.graph;
   const aasm::Nodes old_roots = roots(program);
@@ -80,7 +79,7 @@ aasm::Program with_real_shifts(const aasm::Program& program, std::vector<std::st
                         : found->second.shift({&graph, rewrite(found->second.word.id)}).id);
   }
   aasm::Program result = with_roots(program, rewrite(old_roots));
-  if (!remarks_on_shifts(result).empty()) {
+  if (aasm::FoldLog after; has_float_shift(result, after)) {
     remarks.emplace_back(
         "--no-fold changes the results: only folding finds one of the float shifts, so that one "
         "stays as written. With --float-shifts exact the results are the same either way");

@@ -38,10 +38,7 @@ Operand fraction_of(const Operand::Fraction& parts, Value fault) {
   return {converted_binary(Op::Div, parts.numerator, parts.denominator), fault, parts};
 }
 
-// Caten takes the reciprocals of floats only.
-bool is_reciprocal(const Operand& x) {
-  return x.fraction && is_float(x.fraction->denominator.type());
-}
+bool is_reciprocal(const Operand& x) { return x.fraction && x.fraction->is_reciprocal; }
 
 template <class Prefix>
 Operand with_prefix(const Operand& x, Prefix prefix) {
@@ -106,8 +103,7 @@ Operand c_call(Function function, const std::vector<Operand>& operands, const Po
       return with_prefix(x, [](Value own) { return -cast(own, promoted(own.type())); });
     case Function::Not: return with_prefix(x, [](Value own) { return ~truth(own); });
     case Function::Reciprocal:
-      return fraction_of({constant(*a.graph, DType::I32, 1), a, false}, fault);
-    case Function::Ratio: return fraction_of({a, b, true}, fault);
+      return fraction_of({constant(*a.graph, DType::I32, 1), a, is_float(a.type())}, fault);
     case Function::Sqrt: return {sqrt(real()), fault};
     case Function::Sin: return {in_f64(aasm::sin), fault};
     case Function::Exp2: return {in_f64(aasm::exp2), fault};

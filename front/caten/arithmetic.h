@@ -11,12 +11,12 @@ namespace catenc::front::caten {
 
 // The value of an expression.
 struct Operand {
-  // 1/(x) and 1/3 are single operands to Caten. To C they are divisions, whose numerator belongs
-  // to a cast or a product on its left. The two differ, and the types tell which was meant.
+  // 1/(x) is one operand to Caten. To C it is a division, whose numerator belongs to a cast or a
+  // product on its left.
   struct Fraction {
     aasm::Value numerator;
     aasm::Value denominator;
-    bool is_ratio;
+    bool is_reciprocal;  // as Caten means it; it takes those of floats only
   };
 
   aasm::Value value;

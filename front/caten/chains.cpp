@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "front/caten/folded.h"
 #include "front/limits.h"
 
 namespace catenc::front::caten {
@@ -35,7 +34,8 @@ std::vector<std::size_t> ways_to_bool(const Link& link) {
 bool caten_accepts(const Infix& infix, const Operand& a, const Operand& b) {
   if (is_bool(a) != is_bool(b)) return false;
   if (is_bool(a)) return infix.precedence <= Precedence::Equality;
-  return accepts(infix.op, common_type(a.value.type(), b.value.type()));
+  const DType type = common_type(a.value.type(), b.value.type());
+  return accepts(infix.op, type) && !(infix.op == Op::Div && is_float(type));
 }
 
 // Joint k lies between links k and k + 1. A range of links includes its last.
@@ -54,15 +54,16 @@ class ChainReader {
   }
 
   Reading read() {
-    if (choices_.empty()) return {by_precedence(0, links_.size() - 1)};
+    if (choices_.empty()) return {by_precedence(0, links_.size() - 1), remark_on_ratio()};
     const auto odd = std::ranges::find_if(choices_, [&](std::size_t k) { return is_odd_in_c(k); });
     const bool is_odd = odd != choices_.end();
     const bool can_be_printed =
         operators_.empty() || (operators_.size() == 1 && (chain_.is_bracketed || is_odd));
     const std::optional<Operand> printed = can_be_printed ? as_printed() : std::nullopt;
     const bool differs = printed && (regrouped_ || !operators_.empty());
+    if (printed && is_printed_ && is_odd) return {*printed};
     if (printed && (is_printed_ || is_odd))
-      return {*printed, differs && !is_odd ? remark("Caten prints it", "C") : std::nullopt};
+      return {*printed, differs ? remark("Caten prints it", "C") : std::nullopt};
     if (is_odd) refuse(*odd, "its condition may be the comparison before it, or the whole sum");
     if (!is_printed_ || operators_.size() != 1)
       return {as_c(), differs ? remark("C does", "Caten") : std::nullopt};
@@ -110,26 +111,28 @@ class ChainReader {
            !ways_to_bool(links_[choice]).empty() && !is_bool(whole(choice - 1));
   }
 
-  // A ratio that meets a float is a float to Lisp, and a truncated quotient to C.
-  [[nodiscard]] Operand beside(const Operand& x, const Operand& other, std::size_t joint) const {
-    const DType type = other.value.type();
-    if (!x.fraction || !x.fraction->is_ratio || !is_integer(x.value.type()) || !is_float(type))
-      return x;
-    const Value exact =
-        cast(x.fraction->numerator, DType::F64) / cast(x.fraction->denominator, DType::F64);
-    if (!is_printed_ && folded(exact == cast(x.value, DType::F64)).constant_value() != Bits{1}) {
-      throw error_at(place(joint),
-                     "the ratio beside this could mean two things: C truncates it, and Lisp does "
-                     "not; write a float, or put it in brackets to truncate it");
-    }
-    return {cast(exact, type), x.fault};
+  // As in x+1/2, which Lisp's users may take for a ratio.
+  [[nodiscard]] std::optional<std::string> remark_on_ratio() const {
+    const auto is_real = [](const Link& link) {
+      return is_float(link.operand.value.type()) ||
+             std::ranges::any_of(link.casts, [](DType type) { return is_float(type); });
+    };
+    const auto is_whole = [&](std::size_t k) {
+      const Expression& x = chain_.operands[k];
+      const Expression& bare = x.kind == Expression::Kind::Call ? x.operands[0] : x;
+      return bare.kind == Expression::Kind::Number && !is_real(links_[k]);
+    };
+    const auto ratio = std::ranges::find_if(operators_, [&](std::size_t k) {
+      const bool is_first = k == 0 || infix(k - 1).precedence != Precedence::Product;
+      return infix(k).op == Op::Div && is_first && is_whole(k) && is_whole(k + 1);
+    });
+    if (ratio == operators_.end() || std::ranges::none_of(links_, is_real)) return std::nullopt;
+    return remark_at(place(*ratio), "this divides integers, as in C; write a float for a ratio");
   }
 
   [[nodiscard]] Operand combine(std::size_t joint, const Operand& a, const Operand& b) const {
     const Infix& own = infix(joint);
-    const Operand left = beside(a, b, joint);
-    const Operand right = own.precedence == Precedence::Product ? b : beside(b, a, joint);
-    return c_binary(own.op, own.swapped ? right : left, own.swapped ? left : right, place(joint));
+    return c_binary(own.op, own.swapped ? b : a, own.swapped ? a : b, place(joint));
   }
 
   // Of a range without ?:, by the shunting-yard algorithm.

@@ -29,7 +29,7 @@ struct Link {
 
 struct Reading {
   Operand result;
-  std::optional<std::string> remark = {};  // if C and Caten both make sense of it, and differ
+  std::optional<std::string> remark = {};  // if its writer may have meant something else
 };
 
 // `is_printed` is that of the whole expression that the chain is in. Throws a positioned Error.

@@ -39,6 +39,7 @@ Operand Evaluator::operand_of(const Expression& x, bool is_printed) {
   require_graph_size(graph, place(x.offset));
   if (++evaluated_ > kMaxEvaluated)
     fail(x.offset, "too many loops round this both carry values and store; nest fewer of them");
+  is_printed &= !is_by_hand;
   const Value none = like(fault, 0);
   switch (x.kind) {
     case Expression::Kind::Number: return {{&graph, graph.constant(x.type, x.bits)}, none};
@@ -49,7 +50,9 @@ Operand Evaluator::operand_of(const Expression& x, bool is_printed) {
       std::vector<Operand> operands;
       for (const Expression& operand : x.operands)
         operands.push_back(operand_of(operand, is_printed));
-      return c_call(x.function, operands, place(x.offset));
+      Operand called = c_call(x.function, operands, place(x.offset));
+      if (called.fraction) called.fraction->is_reciprocal &= is_printed;
+      return called;
     }
     case Expression::Kind::Load: break;
   }

@@ -28,8 +28,9 @@ class Evaluator {
 
   std::map<std::string, aasm::Value> variables;
   Memory memory;
-  aasm::Value mask;   // whether the statement in hand runs
-  aasm::Value fault;  // as an Operand's, for all that has run
+  aasm::Value mask;         // whether the statement in hand runs
+  aasm::Value fault;        // as an Operand's, for all that has run
+  bool is_by_hand = false;  // so Caten printed none of its expressions
 
  private:
   Operand operand_of(const Expression& x, bool is_printed);

@@ -76,11 +76,11 @@ const Infix* next_infix(const Tokens& in) {
   return found == kInfixes.end() ? nullptr : found;
 }
 
-// Whether the text goes on as the /3 of a ratio.
-bool continues_ratio(std::string_view text) {
-  if (!text.starts_with('/')) return false;
-  const std::size_t end = std::min(text.find_first_not_of("0123456789", 1), text.size());
-  return end > 1 && text.substr(end, 1).find_first_of(".eEdDfF") != 0;
+// As acc+a*b, which Caten prints without brackets for a product of matrices.
+bool is_multiply_add(const Expression& chain) {
+  return !chain.is_bracketed && chain.joints.size() == 2 && chain.joints[0].infix->op == Op::Add &&
+         chain.joints[1].infix->op == Op::Mul &&
+         std::ranges::all_of(chain.operands, &Expression::is_printed);
 }
 
 class ExpressionParser {
@@ -104,6 +104,7 @@ class ExpressionParser {
         all.joints.push_back({infix, in_.take().offset});
         all.is_printed &= infix->is_printed && is_bracketed && ++operators == 1;
       } else {
+        all.is_printed |= is_multiply_add(all);
         return all.joints.empty() && !is_bracketed ? std::move(all.operands[0]) : std::move(all);
       }
       add(all, unary(depth));
@@ -162,6 +163,7 @@ class ExpressionParser {
   }
 
   static Expression negative(std::size_t offset, Expression x) {
+    x.is_printed &= x.kind != Expression::Kind::Call;  // Caten prints -(1/(x))
     const bool is_least = x.kind == Expression::Kind::Number && x.type == DType::U64 &&
                           x.bits == aasm::lowest(DType::I64);
     if (!is_least) return call(Function::Negate, offset, std::move(x));
@@ -186,22 +188,17 @@ class ExpressionParser {
     return found;
   }
 
-  // The number, or the 1/(x) or the ratio that it begins.
+  // The number, or the 1/(x) that it begins.
   Expression numerator(Expression number, std::size_t depth) {
-    if (aasm::is_float(number.type)) return number;
-    const std::size_t offset = number.offset;
-    if (number.bits == 1 && in_.rest().starts_with("/(")) {
-      const std::size_t end = in_.end();
-      in_.take();
-      in_.take();
-      if (!next_type(in_)) return call(Function::Reciprocal, offset, bracket(offset, depth, false));
-      in_.move_to(end);
-    }
-    if (!continues_ratio(in_.rest())) return number;
+    if (aasm::is_float(number.type) || number.bits != 1 || !in_.rest().starts_with("/("))
+      return number;
+    const std::size_t end = in_.end();
     in_.take();
-    Expression ratio = call(Function::Ratio, offset, std::move(number));
-    add(ratio, take_literal(in_).value_or(Expression{}));
-    return ratio;
+    in_.take();
+    if (!next_type(in_))
+      return call(Function::Reciprocal, number.offset, bracket(number.offset, depth, false));
+    in_.move_to(end);
+    return number;
   }
 
   Expression named(std::size_t depth) {

@@ -44,13 +44,6 @@ bool opens_block(std::string_view line) {
   return line.starts_with('{') && (mentions(line, ";") || !mentions(line, " :"));
 }
 
-// A code fence, or a REPL's prompt and a form, as in cl-user> (f)
-bool parts_sessions(std::string_view line) {
-  const std::size_t word = line.find_first_not_of("abcdefghijklmnopqrstuvwxyz-/");
-  return line.starts_with("```") ||
-         (word > 0 && word < line.size() && line.substr(word).starts_with("> ("));
-}
-
 bool looks_like_code(std::string_view line) { return mentions(line, ";") || line == "}"; }
 
 }  // namespace
@@ -70,11 +63,7 @@ std::optional<std::size_t> Log::next_kernel(std::size_t from) {
     from = std::min(text.find_first_not_of(" \t", from), text.size());
     const std::string_view start = text.substr(from, kTelling);
     if (starts_kernel(plain_line(start.substr(0, start.find_first_of("\r\n"))), from)) {
-      if (parted_) {
-        throw aasm::error_at({source_, from},
-                             "this kernel is not of the log before it; keep only the one to run");
-      }
-      has_kernel_ = beside_kernel_ = true;
+      beside_kernel_ = true;
       return from;
     }
     from = std::min(text.find_first_of("\r\n", from), text.size()) + 1;
@@ -100,7 +89,6 @@ void Log::remark_on(const std::string& line, std::size_t offset) {
 
 bool Log::starts_kernel(const std::string& line, std::size_t offset) {
   if (line.empty()) return false;
-  parted_ |= has_kernel_ && parts_sessions(line);
   if (!optimising_ && opens_block(line)) return true;
   remark_on(line, offset);
   if (mentions_any(line, kOptimiserHeadings)) {

@@ -41,8 +41,6 @@ class Log {
   bool has_headings_;
   std::size_t compilations_ = 0;
   std::size_t skipped_ = 0;
-  bool has_kernel_ = false;
-  bool parted_ = false;  // from the kernels so far, by a prompt or a fence
   bool optimising_ = false;
   bool beside_kernel_ = false;  // no other line has come since a kernel or its heading
 };

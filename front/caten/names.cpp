@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <ranges>
 #include <utility>
 
 namespace catenc::front::caten {
@@ -23,7 +24,10 @@ bool needs_number(const Expression& whole, std::size_t operand) {
     const Infix& infix = *whole.joints[joint].infix;
     return !infix.is_printed || infix.precedence >= Precedence::Order;
   };
-  return whole.kind == Expression::Kind::Load ||
+  const bool is_arm = operand > 0 && whole.joints.size() == 2 &&
+                      whole.joints[0].infix->precedence == Precedence::Choice;
+  return (is_arm && whole.operands[3 - operand].kind == Expression::Kind::Number) ||
+         whole.kind == Expression::Kind::Load ||
          (whole.kind == Expression::Kind::Call && whole.function != Function::Not) ||
          is_arithmetic(operand - 1) || is_arithmetic(operand);
 }
@@ -36,6 +40,9 @@ class Resolver {
     known_[std::string(kCounter)] = Role::Array;
     stored_.emplace(kCounter);
     resolve(kernel, {});
+    for (const auto& [copy, original] : std::views::reverse(copies_)) {
+      if (numbers_.contains(copy)) numbers_.insert(original);
+    }
     for (FreeName& free : names_.free) {
       const bool is_lisp = free.name.key == "t" || free.name.key == "nil";
       if (is_lisp && free.kind == FreeName::Kind::Number && !numbers_.contains(free.name.key))
@@ -101,6 +108,8 @@ class Resolver {
         resolve_store(target);
         continue;
       }
+      if (statement.value.kind == Expression::Kind::Name)
+        copies_.emplace_back(target.name.key, statement.value.name.key);
       mention(target, Role::Ended);
       Role& role = known_.at(target.name.key);
       if (statement.kind == Statement::Kind::For) {
@@ -122,6 +131,7 @@ class Resolver {
   std::shared_ptr<const aasm::Source> source_;
   std::map<std::string, Role> known_;
   std::set<std::string> numbers_;
+  std::vector<std::pair<std::string, std::string>> copies_;  // for each a = b;
   std::set<std::string> stored_;
   Names names_;
 };

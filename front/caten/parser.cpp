@@ -42,7 +42,7 @@ class Parser {
     if (log.is_from_caten()) each = in_running_order(std::move(each), source_);
     Block all;
     for (Block& kernel : each) std::ranges::move(kernel, std::back_inserter(all));
-    return {std::move(all), std::move(log.remarks)};
+    return {std::move(all), std::move(log.remarks), has_c_operator_ && !log.is_from_caten()};
   }
 
  private:
@@ -83,6 +83,9 @@ class Parser {
     if (!found.declares || !in_.at(";")) {
       in_.expect("=");
       found.value = take_expression(in_);
+      each_part(found.value, [&](const Expression& part) {
+        for (const Joint& joint : part.joints) has_c_operator_ |= !joint.infix->is_printed;
+      });
     }
     in_.expect(";");
     if (!type) return found;
@@ -152,6 +155,7 @@ class Parser {
 
   Expression stride(const Identifier& counter) {
     in_.expect(counter.key);
+    has_c_operator_ |= in_.at("++");
     if (in_.at("++")) return {.offset = in_.take().offset, .bits = 1};
     in_.expect("+=");
     return take_expression(in_);
@@ -161,6 +165,7 @@ class Parser {
   Tokens in_;
   std::vector<std::string> declarations_;  // in the blocks that are open
   std::map<std::string, DType> types_;
+  bool has_c_operator_ = false;
 };
 
 }  // namespace

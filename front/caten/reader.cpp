@@ -79,6 +79,7 @@ class Kernel final : public Module {
     program.inputs.assign(inputs.begin(), inputs.end());
     program.remarks = kernels_.remarks;
     Evaluator state(program, source_);
+    state.is_by_hand = kernels_.is_by_hand;
     for (const FreeName& free : names_.free) bind_name(free, state, program);
 
     const Value counter{program.graph.get(), program.graph->make(Op::Counter, DType::U64, {})};

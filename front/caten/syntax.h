@@ -46,7 +46,6 @@ enum class Function : std::uint8_t {
   Negate,
   Not,
   Reciprocal,  // 1/(x)
-  Ratio,       // 1/3
   Sqrt,
   Sin,
   Exp2,
@@ -119,6 +118,7 @@ using Block = std::vector<Statement>;
 struct Kernels {
   Block statements;  // of every kernel in the text, in order
   std::vector<std::string> remarks;
+  bool is_by_hand = false;  // it is no log, and has an operator that Caten never prints
 };
 
 // Throws a positioned Error.

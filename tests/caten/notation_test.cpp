@@ -46,7 +46,7 @@ TEST_CASE("the maths functions, and IDIV and MOD with any operand") {
   CHECK(value_of("IDIV((1<2) ? 9 : 5 (int64)(2<1) ? 1 : 4)") == 2);
 }
 
-TEST_CASE("1/(x) of a float is one operand, and a ratio beside a float is not truncated") {
+TEST_CASE("1/(x) of a float is one operand where Caten could have printed it") {
   CHECK(value_of("(3.0*1/(7.0))") == 3.0F * (1 / 7.0F));
   CHECK(value_of("(float64)1/(7.0)") == 1 / 7.0F);
   CHECK(value_of("(3.0*1/((float32)7))") == 3.0F * (1 / 7.0F));
@@ -56,14 +56,38 @@ TEST_CASE("1/(x) of a float is one operand, and a ratio beside a float is not tr
   CHECK(value_of("8*1/2") == 4);
   CHECK(value_of("8/4/2") == 1);
   CHECK(value_of("(7/2)") == 3);
-  CHECK(value_of("(1.0+-1/2)") == 0.5);
-  CHECK_THROWS_WITH(value_of("1/2*3.0"), has("the ratio beside this could mean two things"));
+  CHECK(value_of("0.0+3.0*1/(7.0)") == 3.0F * (1 / 7.0F));
+  CHECK(value_of("3.0*1/(7.0)") == 3.0F / 7);
+  CHECK(value_of("(3.0*-1/(7.0))") == -3.0F / 7);
+}
+
+TEST_CASE("a quotient of integers beside a float is truncated, with a remark") {
+  for (const std::string text : {"(x[i]+1/2)", "(x[i]+-1/2)", "1/2*x[i]+x[i]"}) {
+    const Ran ran = over_x(text);
+    CHECK(ran.numbers == Numbers{1, 2, 3});
+    CHECK_THAT(ran.remarks.at(0), has("this divides integers"));
+  }
+  for (const std::string text : {"x[i]*1/2", "(x[i]+(1/2))", "i+1/2"})
+    CHECK(over_x(text).remarks.empty());
+}
+
+TEST_CASE("t is a parameter in its turn where it is a number") {
+  for (const std::string text :
+       {"{ a = t; b = a; y[0] = (b*k); }", "{ y[0] = (0<1) ? t : 2.0; z[0] = k; }"}) {
+    const front::Parameter first = read(text)->parameters().at(0);
+    CHECK(first.name == "t");
+    CHECK(first.is_listed);
+  }
+  CHECK(run("{ a = t; y[0] = a ? 3 : 4; }").numbers == Numbers{3});
 }
 
 TEST_CASE("a choice with no brackets groups as Caten printed it") {
   const Ran sum = over_x("(10.0+(x[i]<2.0) ? 100.0 : 200.0)");
   CHECK(sum.numbers == Numbers{110, 210, 210});
   CHECK(sum.remarks.empty());
+  const Ran bare = over_x("10.0+(x[i]<2.0) ? 100.0 : 200.0");
+  CHECK(bare.numbers == sum.numbers);
+  CHECK_THAT(bare.remarks.at(0), has("is grouped as Caten prints it"));
   const Ran product = over_x("((x[i]<2.0) ? 100.0 : 200.0*x[i])");
   CHECK(product.numbers == Numbers{100, 400, 600});
   CHECK_THAT(product.remarks.at(0), has("k.blueprint:1:49: this ?: is grouped as Caten prints it"));
@@ -78,9 +102,22 @@ TEST_CASE("a choice that Caten cannot have printed groups as in C") {
   CHECK(over_x("(x[i]<2.0) ? 5.0 : 6.0+x[i]").numbers == Numbers{5, 8, 9});
   CHECK(over_x("((0<i) and (i<2) ? 5 : 6)").numbers == Numbers{6, 5, 6});
   CHECK(over_x("(i%2 ? 5 : 6)").numbers == Numbers{6, 5, 6});
+  CHECK(over_x("((x[i]<2.0) ? 5.0 : x[i]/2.0)").numbers == Numbers{5, 1, 1.5});
   const Ran leaky = over_x("((x[i]>2.0) ? x[i] : x[i]*0.5)");
   CHECK(leaky.numbers == Numbers{0.5, 1, 3});
   CHECK_THAT(leaky.remarks.at(0), has("is grouped as C does"));
+}
+
+TEST_CASE("a kernel that was written by hand groups as C does, unless it is in a log") {
+  const std::string choice = "y[i] = ((i<1) ? 5 : i*10);";
+  const std::string counted = "{ for (int i=0;(i<2);i++) { " + choice + " } }";
+  const std::string subtracts = "{ n = (3-1); for (int i=0;(i<n);i+=1) { " + choice + " } }";
+  for (const std::string& text : {counted, subtracts}) {
+    CHECK(run(text).numbers == Numbers{5, 10});
+    CHECK_THAT(run(text).remarks.at(0), has("is grouped as C does"));
+    CHECK(run("=====> Lowering to blueprint\n" + text).numbers == Numbers{50, 10});
+  }
+  CHECK(over_x("i+i*-(((i<2) ? 5 : 1*10))").numbers == Numbers{0, -49, -18});
 }
 
 TEST_CASE("a choice that could mean two things is refused") {
@@ -132,7 +169,6 @@ TEST_CASE("a log runs each kernel once") {
             y)
             .numbers == Numbers{2});
   CHECK(run(optimised, y).numbers == Numbers{1});
-  CHECK_THROWS_WITH(run(lowered + "CL-USER> (g)\n" + lowered, y), has("not of the log before it"));
   const Ran skipped = run(lowered + "* (2/2) B\n=====> (Skipped) redirect to FUSED_A\n", y);
   CHECK_THAT(skipped.remarks.at(0), has(":7:1: Caten did not print this kernel"));
   CHECK_THROWS_WITH(run(lowered + "  y[0] = 5;\n}\n", y), has(":6:3: error: expected '{'"));

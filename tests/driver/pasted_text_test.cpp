@@ -148,6 +148,9 @@ TEST_CASE("the kernels of one log run in turn, but two programs are refused") {
     }
   }
   CHECK(says(refusal_of_pasted(header + kPastedKernel + "Or:\n" + kPastedKernel), "line 3"));
+  const std::string with_c = header + kPastedKernel + "[Code]:\nvoid f(int* y) {\n  y[0] = 7;\n}\n";
+  CHECK(value_of_pasted(with_c, Syntax::Caten) == 7);
+  CHECK(says(refusal_of_pasted(with_c + "USER> (g)\n" + with_c, Syntax::Caten), "line 3"));
   const std::string again = "=====> Optimized kernel\n" + with_each(kPastedKernel, "3", "0");
   CHECK(value_of_pasted(in_margin(header + kPastedKernel + again, "> ")) == 7);
   const std::string both = kPastedModule + "and\n" + kPastedKernel;
