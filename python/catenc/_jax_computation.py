@@ -28,7 +28,7 @@ class Computation:
         self.jaxpr = core.ClosedJaxpr(jaxpr.jaxpr, consts)
         self.function = core.jaxpr_as_fun(self.jaxpr)
         self._name, self._options = name, options
-        self._derived: dict[Hashable, Computation] = {}
+        self._derived: dict[Hashable, tuple[Computation, Any]] = {}
 
     def __call__(self, arguments: Sequence[Any]) -> Any:
         if core.get_opaque_trace_state() == _UNTRANSFORMED:
@@ -43,22 +43,15 @@ class Computation:
     def module(self) -> Module:
         return Module(self.jaxpr, self._name, self._options)
 
-    def derive(self, key: Hashable, function: Callable[..., Any], args: list[Any]) -> "Computation":
-        """The computation of a transformed function, which is traced once for each key."""
+    def call_derived(self, key: Hashable, function: Callable[..., Any], args: list[Any]) -> Any:
+        """Calls a transformation of the function, which is traced once for each key."""
         types = tuple(map(jax.typeof, args))
         if (key, types) not in self._derived:
-            jaxpr = jax.make_jaxpr(function)(*types)
-            self._derived[key, types] = Computation(jaxpr, self._name, self._options)
-        return self._derived[key, types]
-
-    def reached_from(self, arguments: Sequence[bool]) -> list[bool]:
-        """For each result, whether it may depend on one of the marked arguments."""
-        jaxpr = self.jaxpr.jaxpr
-        reached = set(map(id, itertools.compress(jaxpr.invars, arguments)))
-        for equation in jaxpr.eqns:
-            if not reached.isdisjoint(map(id, equation.invars)):
-                reached.update(map(id, equation.outvars))
-        return [id(result) in reached for result in jaxpr.outvars]
+            jaxpr, shapes = jax.make_jaxpr(function, return_shape=True)(*types)
+            computation = Computation(jaxpr, self._name, self._options)
+            self._derived[key, types] = computation, jax.tree.structure(shapes)
+        computation, structure = self._derived[key, types]
+        return structure.unflatten(_CALL.bind(*args, computation=computation))
 
     def __repr__(self) -> str:
         return self._name
@@ -77,11 +70,23 @@ def _place(picked: Iterable[Any], marks: Iterable[bool], others: Iterable[Any]) 
 def _batch(
     arguments: list[Any], axes: list[int | None], *, computation: Computation
 ) -> tuple[Any, list[int | None]]:
-    reached = computation.reached_from([axis is not None for axis in axes])
-    result_axes = [0 if is_batched else None for is_batched in reached]
-    function = jax.vmap(computation.function, tuple(axes), result_axes)
-    batched = computation.derive(("vmap", *axes), function, arguments)
-    return _CALL.bind(*arguments, computation=batched), result_axes
+    """As in JAX, a result that does not depend on the mapped arguments gets no axis."""
+
+    def parted(*values: Any) -> tuple[dict[int, Any], dict[int, Any]]:
+        results = dict(enumerate(computation.function(*values)))
+        mapped = {k: y for k, y in results.items() if getattr(y, "batch_dim", None) is not None}
+        return mapped, {k: y for k, y in results.items() if k not in mapped}
+
+    function = jax.vmap(parted, tuple(axes), (0, None))
+    mapped, others = computation.call_derived(("vmap", *axes), function, arguments)
+    results = sorted((mapped | others).items())
+    return [y for _, y in results], [0 if k in mapped else None for k, _ in results]
+
+
+def _has_tangent(value: Any) -> bool:
+    if not isinstance(value, ad.JVPTracer) or isinstance(value.tangent, ad.Zero):
+        return False
+    return bool(value.tangent.dtype != jax.dtypes.float0)
 
 
 def _differentiate(
@@ -92,22 +97,21 @@ def _differentiate(
     It computes the primal values again, so it fuses with them and nothing is stored in between.
     """
     varied = [not isinstance(tangent, ad.Zero) for tangent in tangents]
-    types = [each.to_tangent_aval() for each in computation.jaxpr.out_avals]
-    reached = computation.reached_from(varied)
-    moved = [r and t.dtype != jax.dtypes.float0 for r, t in zip(reached, types, strict=True)]
 
     def push_forward(*values: Any) -> Any:
         point, direction = values[: len(varied)], values[len(varied) :]
 
         def of_varied(*varying: Any) -> list[Any]:
-            return _pick(computation.function(*_place(varying, varied, point)), moved)
+            results = computation.function(*_place(varying, varied, point))
+            return [y if _has_tangent(y) else None for y in results]
 
         return jax.jvp(of_varied, _pick(point, varied), list(direction))[1]
 
     arguments = [*primals, *_pick(tangents, varied)]
-    linear = computation.derive(("jvp", *varied), push_forward, arguments)
     results = _CALL.bind(*primals, computation=computation)
-    return results, _place(_CALL.bind(*arguments, computation=linear), moved, map(ad.Zero, types))
+    moved = computation.call_derived(("jvp", *varied), push_forward, arguments)
+    zeros = [ad.Zero(each.to_tangent_aval()) for each in computation.jaxpr.out_avals]
+    return results, [zero if t is None else t for t, zero in zip(moved, zeros, strict=True)]
 
 
 def _transpose(cotangents: list[Any], *arguments: Any, computation: Computation) -> list[Any]:
@@ -128,8 +132,8 @@ def _transpose(cotangents: list[Any], *arguments: Any, computation: Computation)
         return jax.linear_transpose(of_linear, *types)(list(values[sum(fixed) :]))
 
     values = _pick(arguments, fixed) + _pick(cotangents, given)
-    transposed = computation.derive(("transpose", *linear, *given), pull_back, values)
-    return _place(_CALL.bind(*values, computation=transposed), linear, nothing)
+    pulled = computation.call_derived(("transpose", *linear, *given), pull_back, values)
+    return _place(pulled, linear, nothing)
 
 
 def _inline(*arguments: Any, computation: Computation) -> Any:

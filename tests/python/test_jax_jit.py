@@ -237,6 +237,17 @@ def test_gradients_follow_closures_custom_rules_and_unused_results() -> None:
     assert jax.grad(lambda x: jit(lambda x: (2 * x, jnp.sqrt(x)))(x)[0])(0.0) == 2
 
 
+def test_a_transformation_leaves_alone_the_results_that_it_does_not_reach() -> None:
+    def pair(x: Any, y: Any) -> Any:
+        return jax.lax.scan(lambda c, _: ((c[0] + 1, 2 * c[1]), None), (x, y), length=3)[0]
+
+    def moved(f: Any) -> Any:
+        mapped = jax.vmap(f, (0, None), (0, None))(X, 2.0)
+        return mapped, jax.jvp(lambda x: sum(map(jnp.sqrt, f(x, 0.0))), (1.0,), (1.0,))
+
+    assert_agrees(moved(jit(pair)), moved(jax.jit(pair)))
+
+
 def test_the_outermost_jit_compiles_the_whole(compiled: list[bytes]) -> None:
     inner = jit(lambda x: x * x)
     assert jax.jit(jax.grad(inner))(3.0) == jax.lax.fori_loop(0, 1, lambda _, x: inner(x) - 3, 3.0)
