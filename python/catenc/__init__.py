@@ -55,6 +55,10 @@ else:
     globals().update(DType.__members__, **_table.namespace(""))
 
     def __getattr__(name: str) -> object:
+        if name == "torch":  # on demand, since it imports PyTorch
+            import importlib
+
+            return importlib.import_module("catenc.torch")
         advice = "" if name.startswith("_") else _core.advice_for(name)
         raise AttributeError(f"module 'catenc' has no attribute '{name}'{advice}")
 

@@ -6,8 +6,8 @@ say which generator they come from, and to make compiled code call the dispatche
 
 from __future__ import annotations
 
+import collections
 import contextlib
-import copy
 import functools
 import os
 import sys
@@ -22,7 +22,7 @@ import torch._inductor.config
 from torch.compiler import is_dynamo_compiling
 from torch.overrides import TorchFunctionMode, _get_current_function_mode_stack
 
-from catenc import _torch_traced
+from catenc import _core, _torch_traced
 
 if TYPE_CHECKING:
     from catenc.torch import Generator
@@ -76,9 +76,14 @@ def _compiling_with(values: tuple[bool, ...]) -> Iterator[None]:
         _set_options(before)
 
 
+_NO_STAND_INS: dict[Generator, Any] = {}
+
+
 class _Thread(threading.local):
     def __init__(self) -> None:
         self.generator: Generator | None = None
+        # While checkpointing repeats draws, they move these copies of the generators' states.
+        self.stand_ins = _NO_STAND_INS
         self.outer: list[_Setting] = []  # what each open block replaced
 
 
@@ -87,16 +92,17 @@ THREAD = _Thread()
 
 class _Setting(NamedTuple):
     generator: Generator | None
+    stand_ins: dict[Generator, Any]
     has_mode: bool  # PyTorch takes it away while it handles a call, such as that of `backward`
     options: tuple[bool, ...]
 
     @staticmethod
     def now() -> _Setting:
         has_mode = _MODE in _get_current_function_mode_stack()
-        return _Setting(THREAD.generator, has_mode, _options())
+        return _Setting(THREAD.generator, THREAD.stand_ins, has_mode, _options())
 
     def apply(self) -> None:
-        THREAD.generator = self.generator
+        THREAD.generator, THREAD.stand_ins = self.generator, self.stand_ins
         _set_options(self.options)
         modes = _get_current_function_mode_stack()
         if self.has_mode and _MODE not in modes:
@@ -111,7 +117,12 @@ class _Setting(NamedTuple):
 
 def enter(generator: Generator) -> None:
     THREAD.outer.append(_Setting.now())
-    _Setting(generator, has_mode=True, options=(True, True)).apply()
+    _Setting(generator, THREAD.stand_ins, has_mode=True, options=(True, True)).apply()
+    # A checkpointed function may have a block of its own, which must begin here again.
+    state = words_of(generator).copy()
+    for saved in _BEFORE_ANY_BLOCK, *_living(_SAVED).values():
+        if saved.setting.stand_ins is THREAD.stand_ins:
+            saved.states.setdefault(generator, state)
 
 
 def leave() -> None:
@@ -129,41 +140,73 @@ class _Saved(NamedTuple):
     """What goes with a state of PyTorch's generator."""
 
     setting: _Setting
-    state: Any  # a copy of that of the setting's generator, in NumPy
+    # That of the setting's generator, and of each other when its block next began.
+    states: weakref.WeakKeyDictionary[Generator, Any]
     backward_pass: int
 
 
 # By storage, which outlives the aliases that autograd makes of a saved tensor.
 _SAVED: weakref.WeakKeyDictionary[Any, _Saved] = weakref.WeakKeyDictionary()
-_BEFORE_ANY_BLOCK = _Saved(_Setting(None, has_mode=False, options=(False, False)), None, -1)
-_CHECKPOINTING = "torch.utils.checkpoint", "torch._prims.rng_prims"
+_BEFORE_ANY_BLOCK = _Saved(
+    _Setting(None, _NO_STAND_INS, has_mode=False, options=(False, False)),
+    weakref.WeakKeyDictionary(),
+    backward_pass=-1,
+)
+# The hashes of the last states that were taken in blocks, by which their copies are recognised.
+_TAKEN_IN_BLOCKS: collections.deque[int] = collections.deque(maxlen=4096)
+
+
+def _living(entries: weakref.WeakKeyDictionary[Any, Any]) -> dict[Any, Any]:
+    """Unlike iteration, this bears another thread's insertions."""
+    return {key: entries[key] for ref in entries.keyrefs() if (key := ref()) is not None}
+
+
+def _memory_of(tensor: torch.Tensor) -> Any:
+    with torch._C.DisableTorchFunction(), torch._C._DisableTorchDispatch():
+        return tensor.numpy()
 
 
 def words_of(generator: Generator) -> Any:
-    """Its state's own memory, as a NumPy array."""
-    with torch._C.DisableTorchFunction(), torch._C._DisableTorchDispatch():
-        return generator.state.numpy()
+    """The state that this thread's draws from it move, as a NumPy array."""
+    stand_in = THREAD.stand_ins.get(generator)
+    return _memory_of(generator.state) if stand_in is None else stand_in
 
 
 def _save(tensor: torch.Tensor) -> None:
-    setting = _Setting.now()
-    state = None if setting.generator is None else words_of(setting.generator).copy()
-    _SAVED[tensor.untyped_storage()] = _Saved(setting, state, torch._C._current_graph_task_id())
+    saved = _Saved(_Setting.now(), weakref.WeakKeyDictionary(), torch._C._current_graph_task_id())
+    if (generator := THREAD.generator) is not None:
+        saved.states[generator] = words_of(generator).copy()
+        if saved.backward_pass == -1:
+            _TAKEN_IN_BLOCKS.append(hash(_memory_of(tensor).tobytes()))
+    _SAVED[tensor.untyped_storage()] = saved
 
 
 def _restore(saved: _Saved) -> None:
     """Rewinds the generator. In a backward pass, it also goes back into or out of the block."""
     setting, backward_pass = saved.setting, torch._C._current_graph_task_id()
-    if (generator := setting.generator) is not None:
-        if backward_pass not in (-1, saved.backward_pass):
-            # Draws are about to be repeated, and those must not move the generator itself.
-            twin = copy.copy(generator)
-            twin.state = torch.from_numpy(saved.state.copy())
-            setting = setting._replace(generator=twin)
-        elif generator is THREAD.generator or backward_pass != -1:
-            words_of(generator)[:] = saved.state
+    if backward_pass not in (-1, saved.backward_pass):  # draws are about to be repeated
+        stand_ins = {generator: state.copy() for generator, state in _living(saved.states).items()}
+        setting._replace(stand_ins=stand_ins).apply()
+        return
     if backward_pass != -1:
         setting.apply()
+    if (generator := setting.generator) is not None and generator is THREAD.generator:
+        words_of(generator)[:] = saved.states[generator]
+
+
+def _restore_unknown(tensor: torch.Tensor, caller: str) -> None:
+    """In a backward pass, for a state that is older than the first block, or is a copy."""
+    if caller.startswith("torch._dynamo"):  # it guards its tracing, and repeats no draws
+        return
+    is_original = caller == "torch.utils.checkpoint"
+    if not is_original and hash(_memory_of(tensor).tobytes()) in _TAKEN_IN_BLOCKS:
+        raise _core.Error(
+            "this is a copy of a state that torch.get_rng_state gave in a generator's block, and "
+            "cannot rewind that generator, so the gradients would come from other draws than the "
+            "result did; give torch.set_rng_state the tensor itself"
+        )
+    if is_original or caller == "torch._prims.rng_prims":
+        _restore(_BEFORE_ANY_BLOCK)
 
 
 def _follow_rng_state(get: Callable[[], Any], put: Callable[[Any], None]) -> None:
@@ -180,9 +223,9 @@ def _follow_rng_state(get: Callable[[], Any], put: Callable[[Any], None]) -> Non
         put(new_state)
         if saved := _SAVED.get(new_state.untyped_storage()):
             _restore(saved)
-        # The caller is above Dynamo's wrapper.
-        elif sys._getframe(2).f_globals.get("__name__") in _CHECKPOINTING:
-            _restore(_BEFORE_ANY_BLOCK)
+        elif torch._C._current_graph_task_id() != -1:
+            caller = sys._getframe(2)  # above Dynamo's wrapper
+            _restore_unknown(new_state, caller.f_globals.get("__name__", ""))
 
     for module in torch, torch.random:
         module.get_rng_state = torch.compiler.disable(get_rng_state)

@@ -93,6 +93,9 @@ _keep.register_fake(torch.empty_like)
 effects._register_effectful_op(torch.ops.catenc._keep.default, effects._EffectType.ORDERED)
 
 
+_ADVICE = "make the generator outside the compiled function, and put its `with` around the call"
+
+
 class Generator(_Fills):
     """Gives the bits of catenc.Generator's fills, but keeps its state in a tensor.
 
@@ -100,6 +103,7 @@ class Generator(_Fills):
     this thread, eagerly and in compiled functions.
     """
 
+    @torch.compiler.disable(reason=_ADVICE)  # type: ignore[untyped-decorator]
     def __init__(
         self,
         seed: Seed | None = None,
@@ -138,7 +142,6 @@ def _enter_block(generator: Generator) -> None:
     _torch_block.enter(generator)
 
 
-_ADVICE = "put `with generator:` around the call of the compiled function, and not inside it"
 _enter = torch.compiler.disable(_enter_block, reason=_ADVICE)
 _leave = torch.compiler.disable(_torch_block.leave, reason=_ADVICE)
 

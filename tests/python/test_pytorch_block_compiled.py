@@ -4,11 +4,15 @@ Inductor takes seconds for each graph, so it gets a few large ones.
 """
 
 import contextlib
+import subprocess
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import pytest
 from support import assert_same, language
+
+import catenc as ct
 
 torch = pytest.importorskip("torch")
 checkpoint = pytest.importorskip("torch.utils.checkpoint").checkpoint
@@ -87,9 +91,14 @@ def test_a_block_inside_a_compiled_function_breaks_the_graph_or_says_where_it_go
         with generator:
             return torch.rand(4)
 
-    with pytest.raises(Exception, match="around the call of the compiled function"):
-        torch.compile(draw, fullgraph=True, backend="eager")()
-    assert_same(torch.compile(draw, backend="eager")().numpy(), language("rand(4)"))
+    def make_and_draw() -> Any:
+        with Block(7):
+            return torch.rand(4)
+
+    for function in draw, make_and_draw:
+        with pytest.raises(Exception, match="put its `with` around the call"):
+            torch.compile(function, fullgraph=True, backend="eager")()
+        assert_same(torch.compile(function, backend="eager")().numpy(), language("rand(4)"))
 
 
 @pytest.mark.parametrize("traces_backward", [False, True])
@@ -152,6 +161,38 @@ def test_checkpointing_repeats_the_draws(compiled: str, reentrant: bool) -> None
     check_gradients(compile_(model) if compiled == "the model" else model, layers=2)
 
 
+@pytest.mark.filterwarnings("ignore:None of the inputs")
+@pytest.mark.parametrize("reentrant", [False, True])
+@pytest.mark.parametrize("around", ["none", "same", "other"])
+def test_checkpointing_repeats_a_block_inside_the_function(around: str, reentrant: bool) -> None:
+    def run(call: Callable[..., Any]) -> Any:
+        own, x = Block(7), torch.ones(4096, requires_grad=True)
+
+        def inner(x: Any) -> Any:
+            with own:
+                x = dropout(x)
+            with Block(9):
+                return dropout(x)
+
+        with {"none": contextlib.nullcontext(), "same": own, "other": Block(8)}[around]:
+            torch.manual_seed(0)
+            y = call(lambda x: inner(dropout(call(inner, inner(x)))), call(inner, x))
+        y.sum().backward()
+        return y, x.grad, own.state
+
+    actual = run(lambda function, x: checkpoint(function, x, use_reentrant=reentrant))
+    torch.testing.assert_close(actual, run(lambda function, x: function(x)), rtol=0, atol=0)
+
+
+def test_a_backward_pass_refuses_to_rewind_a_block_by_a_copied_state() -> None:
+    x = torch.ones(2, requires_grad=True)
+    with Block(7):
+        copied = torch.get_rng_state().clone()
+    x.register_hook(lambda _: torch.set_rng_state(copied))
+    with pytest.raises(ct.Error, match="the tensor itself"):
+        x.sum().backward()
+
+
 def test_checkpointing_repeats_the_draws_under_inductor() -> None:
     model = torch.compile(lambda x: checkpoint(layer, x, use_reentrant=False), fullgraph=True)
     check_gradients(model, layers=1)
@@ -169,3 +210,17 @@ def test_a_checkpoint_from_before_the_first_block_stays_pytorchs(
     with Block(7):
         y.sum().backward()
     assert torch.equal(x.grad, y)
+
+
+def test_the_first_block_of_a_process_may_be_inside_a_checkpoint() -> None:
+    script = """
+import catenc, torch, torch.utils.checkpoint
+generator, x = catenc.torch.Generator(7), torch.ones(256, requires_grad=True)
+def layer(x):
+    with generator:
+        return torch.nn.functional.dropout(x)
+y = torch.utils.checkpoint.checkpoint(layer, x, use_reentrant=False)
+y.sum().backward()
+assert torch.equal(x.grad, y)
+"""
+    subprocess.run([sys.executable, "-B", "-c", script], check=True)
