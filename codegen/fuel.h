@@ -16,7 +16,7 @@
 
 #include <unordered_map>
 
-#include "aasm/fold/facts.h"
+#include "aasm/facts/facts.h"
 #include "codegen/blueprint.h"
 
 namespace catenc::codegen {

@@ -4,7 +4,7 @@
 // large a float are undefined. So the printers guard them, unless the facts rule those cases out.
 #pragma once
 
-#include "aasm/fold/facts.h"
+#include "aasm/facts/facts.h"
 
 namespace catenc::codegen {
 

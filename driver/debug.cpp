@@ -46,7 +46,7 @@ std::string print_blueprints(const codegen::LoweredPlan& lowered, bool reasons) 
 std::string print_fold_log(const aasm::Program& before, const aasm::Program& after,
                            const codegen::LoweredPlan* lowered, const aasm::FoldLog& log) {
   std::string text = "=====> Folding\n";
-  for (const std::string& rewrite : log.rewrites) text += "  " + rewrite + "\n";
+  for (const auto& [from, to, rewrite] : log.rewrites) text += "  " + rewrite + "\n";
   for (const auto& [rule, count] : log.fired) text += fmt::format("{:7} {}\n", count, rule);
   text += fmt::format("operations in the graph: {} before, {} after\n", count_operations(before),
                       count_operations(after));

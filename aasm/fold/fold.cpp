@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
+#include "aasm/algebra/algebra.h"
 #include "aasm/fold/dead_carries.h"
 #include "aasm/fold/float_shift.h"
 #include "aasm/fold/matcher.h"
@@ -42,6 +44,29 @@ std::string explain(Graph& graph, const Rule& rule, const Substitution& substitu
   return text;
 }
 
+// What the source does with a node.
+struct Role {
+  int uses = 0;
+  // An extent or a count follows from it. The scheduler bounds those by their facts, so these must
+  // not be lost, as they would be from `min(n, 8) if n <= 8 else 0`.
+  bool is_size = false;
+};
+
+std::unordered_map<NodeId, Role> roles_of(const Graph& graph, NodeSpan roots, const Nodes& source) {
+  std::unordered_map<NodeId, Role> roles;
+  for (const NodeId root : roots) ++roles[root].uses;
+  for (auto id = source.rbegin(); id != source.rend(); ++id) {
+    const Op op = graph.op(*id);
+    const bool takes_sizes =
+        op == Op::Axis || op == Op::Step || (is_elementwise(op) && roles[*id].is_size);
+    for (const NodeId operand : graph.operands(*id)) {
+      Role& role = roles[operand];
+      role = {role.uses + 1, role.is_size || takes_sizes};
+    }
+  }
+  return roles;
+}
+
 class Folder {
  public:
   Folder(Graph& graph, FloatShifts float_shifts, FoldLog& log)
@@ -49,10 +74,75 @@ class Folder {
         float_shifts_(float_shifts),
         log_(log),
         facts_(graph),
-        matcher_(graph, facts_) {}
+        matcher_(graph, facts_),
+        forms_(graph, facts_),
+        uses_(graph) {}
+
+  // Folds a node of the source. Its operands must have had their turn.
+  void fold(NodeId id, Role role) {
+    const int uses = role.uses;
+    NodeId now = by_rules(id);
+    uses_.add(now, uses);
+    for (const NodeId operand : graph_.operands(id)) uses_.remove(results_.at(operand), 1);
+    const auto replace = [&](NodeId next) {
+      uses_.add(next, uses);
+      uses_.remove(now, uses);
+      return std::exchange(now, next) != next;
+    };
+    if (now != id) replace(by_hidden_rule(id, now));
+    while (replace(by_algebra(now, role))) continue;
+    results_[id] = folded_[id] = now;
+  }
+
+  [[nodiscard]] NodeId result(NodeId id) const { return results_.at(id); }
+
+ private:
+  struct Task {
+    NodeId id;
+    NodeId becomes;  // `id` itself until a step has been taken
+  };
+
+  // To fold the operands first may spoil a pattern, as `~(a < b)` to `b <= a` spoils `x | ~x`. So
+  // the rules are also tried on the node as the source has it, and the cheaper result is kept.
+  NodeId by_hidden_rule(NodeId source, NodeId now) {
+    const auto is_kept = [&](NodeId operand) { return results_.at(operand) == operand; };
+    if (!is_elementwise(graph_.op(now)) || !is_elementwise(graph_.op(source)) ||
+        std::ranges::all_of(graph_.operands(source), is_kept))
+      return now;
+    const Rule* rule = matcher_.find(source);
+    if (rule == nullptr || rule->proof == Proof::Refuted) return now;
+    const NodeId other =
+        as_value(by_rules(to_node(graph_, rule->replace(matcher_.substitution()))));
+    const bool is_cheaper = other != now && algebra::Cone(graph_, uses_, now).gains_by(other);
+    return is_cheaper ? logged(rule->name, now, other) : now;
+  }
+
+  // A cheaper node with the same value, or `id`. The answer is kept, so that equal nodes stay equal
+  // whatever else uses their parts by then.
+  NodeId by_algebra(NodeId id, Role role) {
+    if (!algebra::has_algebra(graph_, forms_, id)) return id;
+    if (const auto [entry, is_new] = cheaper_.try_emplace(id, id); !is_new) return entry->second;
+    forms_.atoms().budget().earn();
+    const algebra::Cone cone(graph_, uses_, id);
+    for (const algebra::AlgebraStep& step : algebra::algebra_steps()) {
+      const std::optional<Value> proposed = step.propose({graph_, forms_, uses_, cone});
+      if (!proposed || !cone.gains_by(proposed->id)) continue;
+      if (role.is_size && !keeps_range(id, proposed->id)) continue;
+      NodeId next = by_rules(logged(step.name, id, proposed->id));
+      // Only a node that stands is pointed to, so replacements never go round in a circle.
+      while (cheaper_.contains(next) && cheaper_.at(next) != next) next = cheaper_.at(next);
+      return cheaper_[id] = next;
+    }
+    return id;
+  }
+
+  bool keeps_range(NodeId from, NodeId to) {
+    const auto range = [&](NodeId id) { return algebra::range_of(graph_.type(id), facts_.of(id)); };
+    return is_float(graph_.type(from)) || range(to).lies_in(range(from));
+  }
 
   // Folds the operands, takes one step, and folds what that gives, all on a stack of its own.
-  NodeId fold(NodeId root) {
+  NodeId by_rules(NodeId root) {
     stack_.push_back({root, root});
     while (!stack_.empty()) {
       auto& [id, becomes] = stack_.back();
@@ -75,12 +165,6 @@ class Folder {
     }
     return folded_.at(root);
   }
-
- private:
-  struct Task {
-    NodeId id;
-    NodeId becomes;  // `id` itself until a step has been taken
-  };
 
   // Puts the folded operands in `operands_`, or returns one that has yet to be folded.
   std::optional<NodeId> gather_operands(NodeId id) {
@@ -153,9 +237,11 @@ class Folder {
     if (to == from) return to;
     ++log_.fired[std::string(name)];
     if (log_.keep_rewrites) {
-      log_.rewrites.push_back(fmt::format(
-          "{} -> {} by {}{}", node_text(graph_, from), node_text(graph_, to), name,
-          rule != nullptr ? ": " + explain(graph_, *rule, matcher_.substitution()) : ""));
+      log_.rewrites.push_back(
+          {from, to,
+           fmt::format(
+               "{} -> {} by {}{}", node_text(graph_, from), node_text(graph_, to), name,
+               rule != nullptr ? ": " + explain(graph_, *rule, matcher_.substitution()) : "")});
     }
     return to;
   }
@@ -165,7 +251,11 @@ class Folder {
   FoldLog& log_;
   Facts facts_;
   Matcher matcher_;
-  std::unordered_map<NodeId, NodeId> folded_;
+  algebra::NormalForms forms_;
+  algebra::Uses uses_;
+  std::unordered_map<NodeId, NodeId> folded_;   // by the rules
+  std::unordered_map<NodeId, NodeId> cheaper_;  // by the algebra
+  std::unordered_map<NodeId, NodeId> results_;  // of the source's nodes
   std::vector<Task> stack_;
   Nodes operands_;
 };
@@ -185,13 +275,15 @@ NodeId without_unit_axes(Graph& graph, NodeId root) {
 Nodes fold(Graph& graph, NodeSpan roots, FloatShifts float_shifts, FoldLog& log) {
   Folder folder(graph, float_shifts, log);
   bool has_loop = false;
+  const Nodes source = reachable(graph, roots);
+  const std::unordered_map<NodeId, Role> roles = roles_of(graph, roots, source);
   // In ascending order, so that the new nodes come in the order of the source.
-  for (const NodeId id : reachable(graph, roots)) {
-    folder.fold(id);
+  for (const NodeId id : source) {
+    folder.fold(id, roles.at(id));
     has_loop |= graph.op(id) == Op::Loop;
   }
   Nodes folded;
-  for (const NodeId root : roots) folded.push_back(folder.fold(root));
+  for (const NodeId root : roots) folded.push_back(folder.result(root));
   return has_loop ? drop_unused_carries(graph, folded) : folded;
 }
 

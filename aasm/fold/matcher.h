@@ -1,7 +1,7 @@
 // Pattern matching: finds the first rule whose pattern and guard a node meets.
 #pragma once
 
-#include "aasm/fold/facts.h"
+#include "aasm/facts/facts.h"
 #include "aasm/fold/rules.h"
 
 namespace catenc::aasm {

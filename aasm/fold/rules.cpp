@@ -34,8 +34,6 @@ constexpr Term truncates = ~narrower(S, T);  // T(s) keeps only low bits of s
 constexpr Term is_rotation = in_width(c) && in_width(d) && c + d == width(T);
 constexpr Term shl_loses_nothing =
     in_width(c) && ((low(x) << c) >> c) == low(x) && ((high(x) << c) >> c) == high(x);
-constexpr Term is_row = 0 < c && 0 <= low(x) && high(x) < highest(T) / c;
-constexpr Term is_column = 0 <= low(y) && high(y) < c;
 constexpr Term is_float_shift = is_shift(S, m) && 0 <= low(s) && fits(T, high(s) >> shift(S, m));
 constexpr Term float_holds_s = (high(s) >> S(precision(U))) <= trailing_ones(zeros(s));
 
@@ -48,7 +46,6 @@ constexpr Term within(const Term& type, const Term& a) {
 constexpr Rule kRules[] = {
     // Identities and absorbers.
     {"add-zero", {ints}, x + 0, x},
-    {"sub-self", {ints}, x - x, 0},
     {"mul-zero", {ints}, x * 0, 0},
     {"mul-one", {ints}, x * 1, x},
     {"mul-minus-one", {ints}, x * -1, 0 - x},
@@ -74,31 +71,18 @@ constexpr Rule kRules[] = {
     {"rotl-zero", {ints}, rotl(x, c), x, (c & (width(T) - 1)) == 0},
     {"min-self", {numbers}, min(x, x), x},
     {"max-self", {numbers}, max(x, x), x},
-    {"min-again", {ints}, min(min(x, y), y), min(x, y)},
-    {"max-again", {ints}, max(max(x, y), y), max(x, y)},
     {"min-known", {ints}, min(x, y), x, high(x) <= low(y)},
     {"max-known", {ints}, max(x, y), x, high(y) <= low(x)},
 
     // Cancellation.
     {"xor-cancel", {bits}, (x ^ y) ^ y, x},
     {"xor-cancel-across", {bits}, (x ^ y) ^ (x ^ z), y ^ z},
-    {"add-sub", {ints}, (x + y) - y, x},
-    {"sub-add", {ints}, (x - y) + y, x},
-    {"sub-sum", {ints}, x - (x + y), 0 - y},
-    {"sub-difference", {ints}, x - (x - y), y},
-    {"sub-across", {ints}, (x + y) - (x + z), y - z},
-    {"add-negated", {ints}, x + (0 - y), x - y},
-    {"sub-negated", {ints}, x - (0 - y), x + y},
 
     // Two constants combine. One alone is never moved outwards, as from x + (key + 1) to
     // (x + key) + 1, since `key + 1` could then no longer be hoisted out of a loop.
     {"sub-constant", {ints}, x - c, x + (0 - c)},
     {"add-add", {ints}, (x + c) + d, x + (c + d)},
-    {"add-to-difference", {ints}, (c - x) + d, (c + d) - x},
-    {"sum-from-constant", {ints}, c - (x + d), (c - d) - x},
-    {"difference-from-constant", {ints}, c - (d - x), x + (c - d)},
     {"mul-mul", {ints}, (x * c) * d, x * (c * d)},
-    {"shl-mul", {ints}, (x << d) * c, x * (c << d), always, Narrow},
     {"and-and", {ints}, (x & c) & d, x & (c & d)},
     {"or-or", {ints}, (x | c) | d, x | (c | d)},
     {"xor-xor", {ints}, (x ^ c) ^ d, x ^ (c ^ d)},
@@ -126,16 +110,12 @@ constexpr Rule kRules[] = {
     {"shl-shr-further", {ints}, (x << c) >> d, x >> (d - c), c < d && shl_loses_nothing, Slow},
     {"shr-shl", {ints}, (x >> c) << c, x & (-1 << c)},
     {"unpack-high", {ints}, (x | y) >> c, x >> c, (~zeros(y) >> c) == 0},
-    {"unpack-high-sum", {ints}, (x + y) >> c, x >> c,
-     (~zeros(y) >> c) == 0 && (zeros(x) | zeros(y)) == -1},
     {"unpack-masked", {ints}, (x | y) & c, y & c, (~zeros(x) & c) == 0},
-    {"unpack-masked-sum", {ints}, (x + y) & c, y & c, (~trailing_ones(zeros(x)) & c) == 0},
     {"unpack-low", {ints, ints}, T(s | t), T(t), narrower(T, S) && T(zeros(s)) == -1},
     {"unpack-low-sum", {ints, ints}, T(s + t), T(t), narrower(T, S) && T(zeros(s)) == -1},
     {"unpack-low-mask", {ints, ints}, T(s & k), T(s), narrower(T, S) && T(k) == -1},
     {"repack", {uints, uints}, (s & k) | S(T(s)), s, narrower(T, S) && (k | S(highest(T))) == -1},
     {"repack-masks", {ints}, (x & c) | (x & d), x & (c | d)},
-    {"repack-masks-sum", {ints}, (x & c) + (x & d), x & (c | d), (c & d) == 0},
 
     // Casts.
     {"cast-truncated", {ints, ints, bits}, T(S(u)), T(u), truncates},
@@ -188,13 +168,8 @@ constexpr Rule kRules[] = {
     {"select-min", {ints}, select(x < y, x, y), min(x, y)},
     {"select-max", {ints}, select(x < y, y, x), max(x, y)},
 
-    // Index arithmetic.
+    // Division by an unknown, which the normal form of sums does not see through.
     {"rem-in-range", {ints}, x % y, x, 0 <= low(x) && high(x) < low(y), Narrow},
-    {"div-div", {ints}, (x / c) / d, x / (c * d), 0 < c && 0 < d && c <= highest(T) / d, Narrow},
-    {"div-mul", {ints}, (x * c) / c, x, is_row, Narrow},
-    {"rem-mul", {ints}, (x * c) % c, 0, is_row, Narrow},
-    {"div-row", {ints}, (x * c + y) / c, x, is_column && is_row, Narrow},
-    {"rem-column", {ints}, (x * c + y) % c, y, is_column && is_row, Narrow},
     {"row-and-column", {ints}, (x / y) * y + x % y, x, always, Narrow},
 
     // Floats. x + 0 is not here, because -0 + 0 is 0; nor is x * 0, or any regrouping that rounds.
@@ -244,14 +219,6 @@ std::vector<Typing> typings(const Rule& rule) {
     found = std::move(longer);
   }
   return found;
-}
-
-int weight(Op op, DType result, DType operand) {
-  if (op == Op::Cast) return is_float(result) && terms::awkward.contains(operand) ? 9 : 4;
-  if (op == Op::Div || op == Op::Rem) return 16;
-  if (op == Op::Mul || op == Op::MulHi) return 8;
-  if (op == Op::Sub || op == Op::Select) return 4;
-  return op == Op::Add || is_comparison(op) ? 3 : 2;
 }
 
 }  // namespace catenc::aasm

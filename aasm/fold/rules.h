@@ -42,7 +42,4 @@ std::span<const Rule> rules();
 // Every choice of types from the rule's sets.
 std::vector<Typing> typings(const Rule& rule);
 
-// Roughly the cost in vector code. `operand` is the last operand's type.
-int weight(Op op, DType result, DType operand);
-
 }  // namespace catenc::aasm

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "aasm/fold/transfer.h"
+#include "aasm/facts/transfer.h"
 
 namespace catenc::aasm {
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "aasm/algebra/algebra.h"
 #include "aasm/proofs/obligation.h"
 
 namespace catenc::aasm {
@@ -52,6 +53,9 @@ std::string list_rules() {
   std::string text =
       fmt::format("{} rules. Integer / and % floor; T(x) is a cast.\n\n", rules().size());
   for (const Rule& rule : rules()) text += rule_text(rule);
+  text += "\nSteps that are not rules. Z3 checks their results for random expressions.\n\n";
+  for (const algebra::AlgebraStep& step : algebra::algebra_steps())
+    text += fmt::format("{:<25} {}\n", step.name, step.meaning);
   text += "\nNames in the rules\n\n" + variables_text();
   for (const QueryInfo& query : queries()) {
     text += fmt::format("{:<25} {}\n", fmt::format("{}({})", query.name, query.parameters),

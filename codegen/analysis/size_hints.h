@@ -8,7 +8,7 @@
 #include <map>
 #include <span>
 
-#include "aasm/fold/facts.h"
+#include "aasm/facts/facts.h"
 #include "aasm/graph/call.h"
 #include "aasm/graph/value.h"
 #include "codegen/plan.h"

@@ -7,7 +7,7 @@
 #include <map>
 #include <string>
 
-#include "aasm/fold/facts.h"
+#include "aasm/facts/facts.h"
 
 namespace catenc::codegen {
 

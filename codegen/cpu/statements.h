@@ -13,7 +13,7 @@
 // instructions for each vector, and codegen/cpu/frame.h finds the arguments and arrays.
 #pragma once
 
-#include "aasm/fold/facts.h"
+#include "aasm/facts/facts.h"
 #include "codegen/blueprint.h"
 #include "codegen/cpu/frame.h"
 #include "codegen/llvm/writer.h"

@@ -20,7 +20,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "aasm/fold/facts.h"
+#include "aasm/facts/facts.h"
 #include "codegen/blueprint.h"
 
 namespace catenc::codegen {

@@ -6,7 +6,7 @@
 //   x << n        select(n <= 31, shl(x, umin(n, 31)), 0)
 #pragma once
 
-#include "aasm/fold/facts.h"
+#include "aasm/facts/facts.h"
 #include "codegen/llvm/writer.h"
 
 namespace catenc::codegen {

@@ -2,7 +2,7 @@
 // tasks.
 #pragma once
 
-#include "aasm/fold/facts.h"
+#include "aasm/facts/facts.h"
 #include "codegen/blueprint.h"
 
 namespace catenc::codegen {

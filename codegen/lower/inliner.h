@@ -13,7 +13,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "aasm/fold/facts.h"
+#include "aasm/facts/facts.h"
 #include "aasm/graph/nodes.h"
 #include "codegen/lower/builder.h"
 

@@ -10,7 +10,7 @@
 // only moved, selected and bitcast, except that a target may convert between f16 and f32.
 #pragma once
 
-#include "aasm/fold/facts.h"
+#include "aasm/facts/facts.h"
 #include "codegen/target.h"
 
 namespace catenc::codegen {

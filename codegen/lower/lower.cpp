@@ -70,7 +70,8 @@ class Lowerer {
       verify_after("lowering", graph_, roots);
       const Nodes folded = fold(roots);
       const Nodes legal = legalize(graph_, facts_, folded, target_);
-      return legal == folded ? legal : fold(legal);
+      // Folding that again may bring a remainder back.
+      return legal == folded ? legal : legalize(graph_, facts_, fold(legal), target_);
     });
     return hoist(graph_, block);
   }

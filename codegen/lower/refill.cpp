@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "aasm/fold/facts.h"
+#include "aasm/facts/facts.h"
 #include "aasm/graph/rewrite.h"
 #include "aasm/graph/structure.h"
 #include "codegen/analysis/indexing.h"

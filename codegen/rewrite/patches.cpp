@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "aasm/fold/facts.h"
+#include "aasm/facts/facts.h"
 #include "aasm/graph/rewrite.h"
 #include "aasm/graph/structure.h"
 #include "aasm/graph/verify.h"

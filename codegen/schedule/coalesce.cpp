@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "aasm/algebra/normal_form.h"
 #include "codegen/analysis/indexing.h"
 
 namespace catenc::codegen {
@@ -30,29 +31,16 @@ bool is_reshaping(const Graph& graph, NodeId index) {
                             is_reshaping(graph, graph.operand(index, 2)));
 }
 
-// The factors of its size, with the constant ones multiplied out. The folder joins those, and
-// writes a product by a power of two as a shift.
-std::pair<std::multiset<NodeId>, Bits> size_of_array(const Graph& graph,
-                                                     const ArrayLayout& layout) {
-  std::multiset<NodeId> factors;
-  Bits product = 1;
-  for (Nodes extents = layout.extents; !extents.empty();) {
-    const NodeId id = extents.back();
-    extents.pop_back();
-    const Op op = graph.op(id);
-    const Bits shift = op == Op::Shl ? graph.constant_value(graph.operand(id, 1)).value_or(64) : 64;
-    if (shift < 64) {
-      product <<= shift;
-      extents.push_back(graph.operand(id, 0));
-    } else if (op == Op::Mul) {
-      extents.insert(extents.end(), {graph.operand(id, 0), graph.operand(id, 1)});
-    } else if (const std::optional<Bits> constant = graph.constant_value(id)) {
-      product *= *constant;
-    } else {
-      factors.insert(id);
-    }
-  }
-  return {factors, product};
+bool have_one_size(const Graph& graph, const ArrayLayout& a, const ArrayLayout& b) {
+  Facts facts(graph);
+  algebra::NormalForms forms(graph, facts);
+  const auto size_of = [&](const ArrayLayout& layout) {
+    algebra::Sum size = 1;
+    for (const NodeId extent : layout.extents)
+      size = forms.product(size, forms.of(extent), DType::I64);
+    return size;
+  };
+  return a.extents == b.extents || size_of(a) - size_of(b) == 0;
 }
 
 class Coalescer {
@@ -114,8 +102,7 @@ class Coalescer {
     const ArrayLayout& to = jobs_.arrays.at(store.buffer);
     const bool is_same =
         substituted(graph_, graph_.operand(value, 0), indices).id == store.offset &&
-        from.private_to == to.private_to &&
-        size_of_array(graph_, from) == size_of_array(graph_, to);
+        from.private_to == to.private_to && have_one_size(graph_, from, to);
     return is_same ? std::optional(source) : std::nullopt;
   }
 

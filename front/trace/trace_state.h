@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "aasm/fold/facts.h"
+#include "aasm/facts/facts.h"
 #include "aasm/random/element_stream.h"
 #include "front/simplifier.h"
 #include "front/trace/checks.h"

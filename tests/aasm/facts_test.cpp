@@ -1,8 +1,8 @@
-#include "aasm/fold/facts.h"
+#include "aasm/facts/facts.h"
 
 #include <random>
 
-#include "aasm/fold/transfer.h"
+#include "aasm/facts/transfer.h"
 #include "support/catch.h"
 #include "support/run.h"
 #include "tables.h"

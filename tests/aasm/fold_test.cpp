@@ -1,6 +1,6 @@
 #include "aasm/fold/fold.h"
 
-#include "aasm/fold/facts.h"
+#include "aasm/facts/facts.h"
 #include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
 #include "aasm/random/ciphers.h"
@@ -109,6 +109,38 @@ TEST_CASE_METHOD(Folding, "an index keeps its sums, and loses its divisions") {
   CHECK(folded(sum) == sum.id);
 }
 
+TEST_CASE_METHOD(Folding, "an index needs no clamp to its own extent, even an unknown one") {
+  const Value n = max(unknown(I64), 0), i = axis(0, n);
+  CHECK(folded(max(min(i, n - 1), 0)) == i.id);
+  CHECK(count(min(i, n - 1), Op::Min) == 1);  // the axis is 0 if it is empty
+}
+
+TEST_CASE_METHOD(Folding, "the indices of a tile cancel") {
+  const Value tile = unknown(I64), span = unknown(I64), lane = axis(0, span);
+  const auto place = [&](Value row) { return apply(Op::Join, {row, span, lane}); };
+  CHECK(folded(place(number(0))) == lane.id);
+  CHECK(folded(place(tile) - tile * span) == lane.id);
+  CHECK(folded(place(tile + 1) - place(tile)) == span.id);
+}
+
+TEST_CASE_METHOD(Folding, "a sum that something else needs is not written out again") {
+  const Value a = unknown(I64), b = unknown(I64), c = unknown(I64), d = unknown(I64);
+  const Value all = a + b + c + d;
+  CHECK(count(all - a) == 2);
+  CHECK(count((all - a) ^ all) == 5);
+}
+
+TEST_CASE_METHOD(Folding, "terms that a loop does not change are added before those that it does") {
+  const Value a = unknown(I64), b = unknown(I64), t = new_step(number(9));
+  CHECK(folded(t + a + 1 + b + 2) == (a + 3 + b + t).id);
+}
+
+TEST_CASE_METHOD(Folding, "an extent keeps the bound that its facts give") {
+  const Value n = unknown(I64), bounded = select(n <= 8, min(n, 8), 0);
+  CHECK(count(bounded, Op::Min) == 0);
+  CHECK(Facts(graph).of(folded(axis(0, bounded))).high == 7);
+}
+
 TEST_CASE_METHOD(Folding, "a float is made from an i32 where the range allows") {
   const Value word = unknown(U32);
   CHECK(folded(cast(word >> 8, F32)) == cast(cast(word >> 8, I32), F32).id);
@@ -137,7 +169,7 @@ TEST_CASE_METHOD(Folding, "a float shift of a full word stays, with a counterexa
 TEST_CASE_METHOD(Folding, "a float shift of what the float holds exactly is a shift") {
   const Value x = unknown(U32);
   CHECK(folded(float_shift(x & 0xFFFFFF, 0x1p-19)) == ((x & 0xFFFFFF) >> 19).id);
-  CHECK(folded(float_shift(x & 0xFFFFFF00, 0x1p-19)) == ((x & 0xFFFFFF00) >> 19).id);
+  CHECK(folded(float_shift(x & 0xFFFFFF00, 0x1p-19)) == (x >> 19).id);
   CHECK(folded(cast(cast(x, F64) / 8.0, U32)) == (x >> 3).id);
   CHECK(log.remarks.empty());
 }
@@ -154,8 +186,8 @@ TEST_CASE_METHOD(Folding, "each rewrite is counted, and described if that is ask
   log.keep_rewrites = true;
   folded(unknown(U32) * 8);
   CHECK(log.fired == std::map<std::string, std::size_t>{{"mul-pow2", 1}});
-  CHECK(log.rewrites == std::vector<std::string>{
-                            "%2 -> %4 by mul-pow2: x * c -> x << log2(c), with x = %0, c = 8"});
+  REQUIRE(log.rewrites.size() == 1);
+  CHECK(log.rewrites[0].text == "%2 -> %4 by mul-pow2: x * c -> x << log2(c), with x = %0, c = 8");
 }
 
 TEST_CASE_METHOD(Folding, "a view of what no longer varies is dropped, and a table is read") {
@@ -219,4 +251,18 @@ TEST_CASE_METHOD(Folding, "a chain of 100,000 nodes takes work in proportion, an
   CHECK(count(x) == 40000);
   CHECK(folded((ors | start) & 0xFFFF) == (start & 0xFFFF).id);
   CHECK(graph.size() < 3 * before);
+}
+
+TEST_CASE_METHOD(Folding, "long chains of sums and choices make a bounded number of nodes each") {
+  const Value start = unknown(I64) & 0xFFFF;
+  Value sum = start, least = start, any = start < 0;
+  for (int k = 1; k < 1000; ++k) {
+    const Value x = unknown(I64) & 0xFF;
+    sum = (sum * 3 + x - start) / 2 % 1000003 + x;
+    least = select(least < x, max(least, x - k), min(least + 1, start));
+    any = (any | (x < k % 200)) & (least != x);
+  }
+  const std::size_t before = graph.size();
+  CHECK(count(select(any, sum, least)) < std::ssize(reachable(graph, ids({any, sum, least}))));
+  CHECK(graph.size() < 12 * before);
 }

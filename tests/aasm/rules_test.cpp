@@ -4,7 +4,9 @@
 #include <random>
 #include <set>
 
+#include "aasm/algebra/uses.h"
 #include "aasm/fold/fold.h"
+#include "aasm/graph/walk.h"
 #include "aasm/proofs/rule_text.h"
 #include "support/matchers.h"
 #include "support/run.h"
@@ -39,7 +41,7 @@ Size size_of_term(const Symbol& symbol, const Typing& typing, bool as_replacemen
     last = typing[operand.type];
   });
   if (!as_replacement || !size.is_constant)
-    size.weight += weight(symbol.op(), typing[symbol.type], last);
+    size.weight += algebra::weight(symbol.op(), typing[symbol.type], last);
   return size;
 }
 
@@ -51,6 +53,8 @@ class Examples {
   T pick(const std::vector<T>& choices) {
     return choices[random_() % choices.size()];
   }
+
+  std::size_t below(std::size_t count) { return random_() % count; }
 
   Bits constant(DType type) {
     if (is_float(type)) return from_double(type, pick<double>({0.125, 0.5, 3, 4, -0.0, 0x1p-19}));
@@ -111,6 +115,56 @@ bool fires_on_an_example(const Rule& rule, const Typing& typing, Examples& examp
   return log.fired.contains(std::string(rule.name));
 }
 
+// A random instance of a pattern. A variable may stand for an instance of another one.
+class Instances {
+ public:
+  explicit Instances(Examples& examples) : examples_(examples) {}
+
+  Substitution of(const Rule& rule, const Typing& typing, bool is_nested) {
+    Substitution substitution{typing, {}, [this](const Staged& x) {
+                                return to_staged(x.type, facts_.of(to_node(graph_, x)));
+                              }};
+    for (const Symbol& symbol : rule.pattern.symbols()) {
+      if (symbol.kind != SymbolKind::Variable) continue;
+      const DType type = typing[symbol.type];
+      substitution.values.at(symbol.code) = kVariables.at(symbol.code).constant
+                                                ? Staged{type, examples_.constant(type)}
+                                            : is_nested ? part(type)
+                                                        : unknown(type);
+    }
+    return substitution;
+  }
+
+  std::ptrdiff_t folded_operations(Staged value) {
+    FoldLog log;
+    const Nodes folded = fold(graph_, Nodes{to_node(graph_, value)}, FloatShifts::Exact, log);
+    return std::ranges::count_if(reachable(graph_, folded),
+                                 [&](NodeId id) { return is_elementwise(graph_.op(id)); });
+  }
+
+ private:
+  Staged unknown(DType type) {
+    return to_staged(graph_, graph_.make(Op::Var, type, {}, graph_.new_identity()));
+  }
+
+  // One operation of some rule's pattern, on unknowns and constants.
+  Staged part(DType type) {
+    for (int attempt = 0; attempt < 20; ++attempt) {
+      const Rule& rule = rules()[examples_.below(rules().size())];
+      const std::span<const Symbol> symbols = rule.pattern.symbols();
+      const Symbol& symbol = symbols[examples_.below(symbols.size())];
+      const Typing typing = examples_.pick(typings(rule));
+      if (symbol.size == 3 && typing[symbol.type] == type)
+        return instantiate(symbol, of(rule, typing, false));
+    }
+    return unknown(type);
+  }
+
+  Examples& examples_;
+  Graph graph_;
+  Facts facts_{graph_};
+};
+
 }  // namespace
 
 TEST_CASE("every rule lowers the weight and repeats no variable, so rewriting ends") {
@@ -140,6 +194,21 @@ TEST_CASE("every rule fires in the folder, and keeps the interpreter's values") 
   }
 }
 
+TEST_CASE("no rule is hidden by one that rewrites a part of its pattern first") {
+  Examples examples;
+  for (const Rule& rule : rules()) {
+    const std::vector<Typing> all = typings(rule);
+    for (int attempt = 0; attempt < 60 && rule.proof != Proof::Refuted; ++attempt) {
+      Instances instances(examples);
+      const Substitution names = instances.of(rule, examples.pick(all), true);
+      if (rule.has_guard() && !instantiate(rule.guard.root(), names).is(1)) continue;
+      CAPTURE(rule.name, attempt);
+      CHECK(instances.folded_operations(instantiate(rule.pattern.root(), names)) <=
+            instances.folded_operations(rule.replace(names)));
+    }
+  }
+}
+
 TEST_CASE("no two rules have one name") {
   std::set<std::string_view> names;
   for (const Rule& rule : rules()) CHECK(names.insert(rule.name).second);
@@ -156,6 +225,6 @@ TEST_CASE("the listing gives each rule as algebra, and says which are not proved
     while (listing.at(end + 1) == ' ');
     return listing.substr(begin, end - begin);
   };
-  CHECK_THAT(entry("div-row"), has("checked exhaustively at 8 bits only"));
+  CHECK_THAT(entry("rem-in-range"), has("checked exhaustively at 8 bits only"));
   CHECK_THAT(entry("float-shift-intent"), has("CHANGES VALUES"));
 }

@@ -16,12 +16,16 @@ struct LongText {
   const char* last;
 };
 
-std::size_t nodes_made(const LongText& form, int count) {
+aasm::Program traced(const LongText& form, int count) {
   std::string text = fmt::format("def main(n, p, q):\n{}", form.first);
   for (int k = 0; k < count; ++k) text += fmt::format(fmt::runtime(form.repeated), k);
   const auto source = std::make_shared<aasm::Source>(aasm::Source{"-e", text + form.last});
   const std::vector<aasm::Input> inputs{{"n", DType::I64}, {"p", DType::I64}, {"q", DType::I64}};
-  return driver::folded(front::read_language(source)->trace(inputs, {}), {}).graph->size();
+  return front::read_language(source)->trace(inputs, {});
+}
+
+std::size_t nodes_made(const LongText& form, int count) {
+  return driver::folded(traced(form, count), {}).graph->size();
 }
 
 TEST_CASE("the graph grows in proportion to the text") {
@@ -44,7 +48,7 @@ TEST_CASE("the graph grows in proportion to the text") {
 
 TEST_CASE("a few nested returns do not each copy the rest of the function") {
   const LongText form{"", "  if p > {0}:\n    if q == {0}: return sum(rand(n))\n", "  return -1"};
-  CHECK(nodes_made(form, 8) <= 2 * nodes_made(form, 4));
+  CHECK(traced(form, 8).graph->size() <= 2 * traced(form, 4).graph->size());
 }
 
 }  // namespace

@@ -9,26 +9,11 @@
 using namespace catenc;
 using namespace catenc::aasm;
 using test::has;
+using test::z3_failures;
 
 namespace {
 
 using Lines = std::vector<std::string>;
-
-// The queries that Z3 did not answer as was due.
-Lines failures(const Lines& scripts) {
-  std::size_t queries = 0;
-  for (const std::string& script : scripts) {
-    queries += static_cast<std::size_t>(test::occurrences("(check-sat", script));
-  }
-  const Lines lines = test::run_z3(scripts);
-  REQUIRE(queries > 0);
-  REQUIRE(lines.size() == 2 * queries);
-  Lines failed;
-  for (std::size_t k = 0; k < lines.size(); k += 2) {
-    if (!lines[k].ends_with(": " + lines[k + 1])) failed.push_back(lines[k]);
-  }
-  return failed;
-}
 
 Lines scripts_of(Cases cases) {
   Lines scripts;
@@ -41,7 +26,7 @@ constexpr TypeSet only(DType type) {
   return {name(type), static_cast<std::uint16_t>(1 << static_cast<int>(type))};
 }
 
-Lines failures_of(const Rule& rule) { return failures({obligations(rule, Cases::All)}); }
+Lines failures_of(const Rule& rule) { return z3_failures({obligations(rule, Cases::All)}); }
 
 }  // namespace
 
@@ -49,7 +34,7 @@ TEST_CASE("Z3 proves the rules and the transfer functions, and refutes the inten
           "[quick]") {
   Lines scripts = scripts_of(Cases::Quick);
   scripts.push_back(obligations_of_tighten());
-  CHECK(failures(scripts) == Lines{});
+  CHECK(z3_failures(scripts) == Lines{});
 }
 
 TEST_CASE("Z3 proves their slow 64-bit cases", "[.][slow]") {
@@ -65,7 +50,7 @@ TEST_CASE("Z3 proves their slow 64-bit cases", "[.][slow]") {
   for (auto next = queries.begin(); next != queries.end();) {
     const auto first =
         std::exchange(next, next + std::min<std::ptrdiff_t>(4, queries.end() - next));
-    CHECK(failures({first, next}) == Lines{});
+    CHECK(z3_failures({first, next}) == Lines{});
   }
 }
 
@@ -108,5 +93,5 @@ TEST_CASE("the proofs catch a transfer function that forgets wrapping") {
   const auto careless = [](const StagedFact& a, const StagedFact& b) {
     return between(a.low + b.low, a.high + b.high);
   };
-  CHECK(failures({obligations({Op::Add, careless}, Cases::All)}).size() == 8);
+  CHECK(z3_failures({obligations({Op::Add, careless}, Cases::All)}).size() == 8);
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "support/catch.h"
+#include "support/matchers.h"
 #include "support/shell.h"
 
 namespace catenc::test {
@@ -30,6 +31,22 @@ inline std::vector<std::string> run_z3(const std::vector<std::string>& scripts) 
   std::istringstream out(finished.out);
   for (std::string line; std::getline(out, line);) lines.push_back(line);
   return lines;
+}
+
+// The queries that Z3 did not answer as was due.
+inline std::vector<std::string> z3_failures(const std::vector<std::string>& scripts) {
+  std::size_t queries = 0;
+  for (const std::string& script : scripts) {
+    queries += static_cast<std::size_t>(occurrences("(check-sat", script));
+  }
+  const std::vector<std::string> lines = run_z3(scripts);
+  REQUIRE(queries > 0);
+  REQUIRE(lines.size() == 2 * queries);
+  std::vector<std::string> failed;
+  for (std::size_t k = 0; k < lines.size(); k += 2) {
+    if (!lines[k].ends_with(": " + lines[k + 1])) failed.push_back(lines[k]);
+  }
+  return failed;
 }
 
 }  // namespace catenc::test

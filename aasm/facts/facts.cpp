@@ -1,8 +1,8 @@
-#include "aasm/fold/facts.h"
+#include "aasm/facts/facts.h"
 
 #include <algorithm>
 
-#include "aasm/fold/transfer.h"
+#include "aasm/facts/transfer.h"
 #include "aasm/graph/nodes.h"
 
 namespace catenc::aasm {

@@ -1,5 +1,5 @@
 // Nothing here may branch on a staged value, because in a proof it is not known: use `select`.
-#include "aasm/fold/transfer.h"
+#include "aasm/facts/transfer.h"
 
 #include <algorithm>
 

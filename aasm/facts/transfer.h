@@ -4,8 +4,8 @@
 
 #include <span>
 
-#include "aasm/fold/facts.h"
-#include "aasm/fold/staged.h"
+#include "aasm/facts/facts.h"
+#include "aasm/facts/staged.h"
 
 namespace catenc::aasm {
 

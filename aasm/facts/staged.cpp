@@ -1,4 +1,4 @@
-#include "aasm/fold/staged.h"
+#include "aasm/facts/staged.h"
 
 #include <algorithm>
 
