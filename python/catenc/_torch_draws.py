@@ -82,6 +82,16 @@ def _program(text: str, threads: int) -> Program:
     return _text.compile(text, threads=threads)
 
 
+@functools.cache
+def _transposing(text: str, order: tuple[int, ...], stored: tuple[bool, ...]) -> str:
+    """The program for tensors that come with their axes in `order`, where `stored` says so."""
+    back = tuple(map(order.index, range(len(order))))
+    names = [f"a{k}" for k in range(len(stored))]
+    views = [f"{a}.transpose{back}" if is_so else a for a, is_so in zip(names, stored, strict=True)]
+    inner = text.replace("def main", "def inner")
+    return f"{inner}\ndef main({', '.join(names)}): return inner({', '.join(views)})"
+
+
 def _prefer_huge_pages(x: Tensor) -> None:
     """As NumPy does for its arrays. A new tensor's small pages would take longer than its draws."""
     if x.nbytes >= 2**22 and x.nbytes == x.untyped_storage().nbytes():
@@ -90,22 +100,51 @@ def _prefer_huge_pages(x: Tensor) -> None:
         _LIBC.madvise(start, size, mmap.MADV_HUGEPAGE)
 
 
+def _joined_shape(x: Tensor, tensors: list[Tensor]) -> list[int]:
+    """The shape of x, with neighbouring axes as one wherever all of the tensors allow it."""
+    shape: list[int] = []
+    last = None
+    for axis, extent in enumerate(x.shape):
+        if extent == 1:
+            continue
+        if last is not None and all(t.stride(last) == t.stride(axis) * extent for t in tensors):
+            shape[-1] *= extent
+        else:
+            shape.append(extent)
+        last = axis
+    return shape
+
+
+def _memory_order(x: Tensor) -> tuple[int, ...]:
+    return tuple(sorted(range(x.ndim), key=x.stride, reverse=True))
+
+
 def _call(generator: _generator.Generator, text: str, x: Tensor, *others: Any) -> Any:
-    tensors = [x, *(each for each in others if isinstance(each, Tensor))]
-    # Code is compiled for each rank, so tensors that can be are flattened.
-    is_flat = all(each.is_contiguous() and each.shape == x.shape for each in tensors)
+    _prefer_huge_pages(x)
+    values = [x, *others]
+    tensors = [each for each in values if isinstance(each, Tensor)]
+    # Code is compiled for each rank, and is fastest along long axes.
+    if all(each.shape == x.shape for each in tensors):
+        is_flat = all(each.is_contiguous() for each in tensors)
+        if not is_flat or x.ndim != 1:
+            shape = [-1] if is_flat else _joined_shape(x, tensors)
+            values = [each.view(shape) if isinstance(each, Tensor) else each for each in values]
+    x = values[0]
+    if x.ndim > 2 and (order := _memory_order(x)) != tuple(range(x.ndim)):
+        # Above two axes, a program's loops nest as its arguments' axes do, and not as memory does.
+        stored = tuple(isinstance(each, Tensor) and each.shape == x.shape for each in values)
+        values = [v.permute(order) if is_so else v for v, is_so in zip(values, stored, strict=True)]
+        text = _transposing(text, order, stored)
 
     def argument(value: Any) -> Any:
         if not isinstance(value, Tensor):
             return value
-        plain = value.view(-1) if is_flat and value.ndim != 1 else value
-        if (array := _core.view(torch._C._to_dlpack(plain), True, False)) is None:
+        if (array := _core.view(torch._C._to_dlpack(value), True, False)) is None:
             raise _core.Error(f"catenc has no {value.dtype}")
         return array
 
-    _prefer_huge_pages(x)
     program = _program(text, torch.get_num_threads())
-    return program(*map(argument, (x, *others)), generator=generator)
+    return program(*map(argument, values), generator=generator)
 
 
 def _run(text: str, x: Tensor, *others: Any) -> Tensor:
@@ -162,7 +201,7 @@ def integers(x: Tensor, *bounds: int | None) -> Tensor:
         if takes_four_words and is_narrow and x.numel() >= 2**14 and generator.cipher == "threefry":
             start = generator.counter
             _call(generator, _INTEGERS_FROM_UPPER_WORDS, x, low, high)
-            if _call(generator, _GREATEST, x) < high:
+            if _call(generator, _GREATEST, x.permute(_memory_order(x))) < high:
                 return x
             generator.counter = start
         _call(generator, _INTEGERS, x, low, high)

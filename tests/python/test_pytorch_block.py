@@ -1,6 +1,7 @@
 """PyTorch's own draws inside `with catenc.torch.Generator(...)`. Skipped without PyTorch."""
 
 import contextlib
+import itertools
 import pickle
 import re
 import threading
@@ -78,6 +79,22 @@ def test_a_draw_has_catencs_bits_and_pytorchs_form(draw: str) -> None:
     assert same(mine, torch.from_dlpack(language(DRAWS[draw].replace("S", str(S)))))
     assert (mine.stride(), mine.requires_grad) == (theirs.stride(), theirs.requires_grad)
     assert torch.equal(torch.get_rng_state(), before)
+
+
+@pytest.mark.parametrize("order", [*itertools.permutations(range(3))][1:])
+def test_the_order_of_a_tensors_axes_changes_no_draw(order: tuple[int, ...]) -> None:
+    def draws(x: Any) -> list[Any]:
+        with Block(7):
+            dropped = functional.dropout(x.requires_grad_())
+            (gradient,) = torch.autograd.grad(dropped, x, x.contiguous())
+            x = x.detach()
+            row = torch.linspace(0, 1, x.shape[-1])
+            return [dropped, gradient, torch.empty_like(x).bernoulli_(row), x.random_(-2, 2)]
+
+    for step in 1, 2:
+        x = torch.arange(120.0).view(3, 4, 10)[:, :, ::step].permute(order)[:, None]
+        expected = draws(x.contiguous())
+        torch.testing.assert_close(draws(x), expected, rtol=0, atol=0)
 
 
 # At the second counter, the lower words of the first draw carry into its value.
