@@ -53,9 +53,7 @@ Written collect_terms(const Site& site) {
   SumWriter writer = writer_for(site, window);
   const Sum& form = site.forms.of(root.id);
   // One operation has two terms at most, unless it uses others.
-  const bool is_final =
-      (stands_alone(site, window) && (form.terms.size() > 2 || window.size() == 1)) ||
-      (form.terms.size() > 2 && site.forms.atoms().budget().is_spent());
+  const bool is_final = stands_alone(site, window) && (form.terms.size() > 2 || window.size() == 1);
   return is_final ? writer.find(form, root.type()) : writer.write(form, root.type());
 }
 

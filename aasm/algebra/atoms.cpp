@@ -5,7 +5,6 @@
 #include "aasm/algebra/samples.h"
 
 namespace catenc::aasm::algebra {
-namespace {
 
 Range range_of_product(const Range& a, const Range& b) {
   if (!a.is_bounded() || !b.is_bounded()) return {};
@@ -19,8 +18,6 @@ Range range_of_product(const Range& a, const Range& b) {
   }
   return found;
 }
-
-}  // namespace
 
 std::optional<AtomId> Atoms::find(NodeId node) const {
   const auto found = nodes_.find(node);
@@ -55,6 +52,14 @@ AtomId Atoms::product(std::vector<AtomId> factors) {
 std::vector<AtomId> Atoms::factors(AtomId id) const {
   const Atom& atom = (*this)[id];
   return atom.kind == Atom::Kind::Product ? atom.factors : std::vector{id};
+}
+
+std::optional<Sum> Atoms::without_factor(AtomId id, AtomId factor) {
+  std::vector<AtomId> others = factors(id);
+  const auto own = std::ranges::find(others, factor);
+  if (own == others.end()) return std::nullopt;
+  others.erase(own);
+  return others.empty() ? Sum(1) : product(std::move(others));
 }
 
 // Atoms nest to any depth, so it keeps a stack of those that wait for their arguments.

@@ -20,6 +20,7 @@ struct Range {
   Int high = kLargest;
 
   [[nodiscard]] bool is_bounded() const { return -kLargest < low && high < kLargest; }
+  [[nodiscard]] bool has(Int number) const { return low <= number && number <= high; }
   [[nodiscard]] bool lies_in(const Range& wider) const {
     return wider.low <= low && high <= wider.high;
   }
@@ -33,6 +34,8 @@ constexpr Range range_of(DType type, const Fact& fact) {
   return {value_of(type, fact.low), value_of(type, fact.high)};
 }
 
+Range range_of_product(const Range& a, const Range& b);
+
 // A Bloom filter of the nodes that a value is made of. Values that share none are unrelated.
 using Support = std::uint64_t;
 
@@ -44,7 +47,7 @@ struct Atom {
     Opaque,
     Least,     // min(a, b)
     Greatest,  // max(a, b)
-    Index,     // an axis or a step, in [0, max(a, 1))
+    Index,     // in [0, max(a, 1)): an axis, a step, or a remainder by an unknown
     // A function of other atoms.
     Wrapped,    // the value of the type that has the low bits of a
     Product,    // of the factors
@@ -76,6 +79,8 @@ class Atoms {
   AtomId product(std::vector<AtomId> factors);
   // Just the atom, unless it is a product.
   [[nodiscard]] std::vector<AtomId> factors(AtomId id) const;
+  // The atom divided by one of its factors; none, if that is no factor of it.
+  std::optional<Sum> without_factor(AtomId id, AtomId factor);
 
   // By interval arithmetic.
   [[nodiscard]] Range range(const Sum& sum) const;

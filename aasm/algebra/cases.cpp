@@ -89,7 +89,7 @@ std::optional<Sum> CaseAnalysis::of_logic(Case& given, NodeId id) {
 std::optional<Sum> CaseAnalysis::of_order(Case& given, NodeId id, const Sum& a, const Sum& b) {
   const Op op = graph_->op(id);
   const DType type = graph_->type(graph_->operand(id, 0));
-  const Sum rise = forms_->exact(b, type) - forms_->exact(a, type);
+  const Sum rise = forms_->rise(a, b, type);
   if (op == Op::Lt) return outcome(given, rise - 1);
   const std::optional<Sum> is_at_most = outcome(given, rise);
   if (op == Op::Min || op == Op::Max) {
@@ -98,6 +98,7 @@ std::optional<Sum> CaseAnalysis::of_order(Case& given, NodeId id, const Sum& a, 
     return (is_at_most == 1) == (op == Op::Min) ? a : b;
   }
   if (op == Op::Le) return is_at_most;
+  // One order that is known to fail settles an equation, even if the other is open.
   const std::optional<Sum> is_at_least = is_at_most == 0 ? is_at_most : outcome(given, -rise);
   if (is_at_least != 0 && (!is_at_most || !is_at_least)) return std::nullopt;
   return static_cast<Int>((is_at_least == 1) == (op == Op::Eq));

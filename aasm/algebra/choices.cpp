@@ -175,7 +175,7 @@ class Resynthesis {
       const auto holds = [&](const Sum& goal) {
         return static_cast<CaseSet>(proves(forms_.atoms(), goal, cases_[k].assumed)) << k;
       };
-      const Sum excess = forms_.exact(*own, type_) - forms_.exact(wanted[k], type_);
+      const Sum excess = forms_.rise(wanted[k], *own, type_);
       const Sum in_low_bits = *own - wanted[k];
       const bool may_wrap = excess != in_low_bits;
       const CaseSet equal = may_wrap && holds(in_low_bits) != 0 ? holds(-in_low_bits) : 0;

@@ -99,8 +99,13 @@ Written write_equation(SumWriter& writer, Op op, const Sum& sum, DType type) {
   if (sum.overflowed) return std::nullopt;
   if (rest != 0 || proves(atoms, whole - 1) || proves(atoms, opposite(whole)))
     return truth_value(writer, op == Op::Ne);
-  if (proves(atoms, whole) && proves(atoms, -whole)) return truth_value(writer, op == Op::Eq);
-  return write_balanced(writer, op, whole, type, true);
+  Written best = write_balanced(writer, op, whole, type, true);
+  // At the end of a sum's range, an equation is an inequality.
+  for (const Sum& side : {whole, -whole}) {
+    if (proves(atoms, side))
+      writer.prefer(best, write_at_least_zero(writer, op == Op::Eq ? -side : side - 1, type));
+  }
+  return best;
 }
 
 Written rewrite_comparison(SumWriter& writer, Value comparison) {
@@ -109,12 +114,14 @@ Written rewrite_comparison(SumWriter& writer, Value comparison) {
   const NodeId left = comparison.operand(0).id;
   const NodeId right = comparison.operand(1).id;
   const DType type = comparison.operand(0).type();
-  const Sum difference = forms.exact(right) - forms.exact(left);
+  const Sum& first = forms.of(left);
+  const Sum& second = forms.of(right);
+  const Sum difference = recombined(forms.atoms(), forms.rise(first, second, type));
   if (op == Op::Lt || op == Op::Le)
     return write_at_least_zero(writer, op == Op::Lt ? difference - 1 : difference, type);
 
   // An equation also holds of the low bits alone, where an odd factor can be cancelled.
-  Sum low_bits = wrapped(forms.of(right) - forms.of(left), type);
+  Sum low_bits = wrapped(second - first, type);
   if (low_bits.is_constant()) return truth_value(writer, (low_bits == 0) == (op == Op::Eq));
   const Int common = gcd(low_bits.content(), low_bits.constant);
   low_bits = parts_by(low_bits, common / (common & -common)).whole;

@@ -68,6 +68,7 @@ Sum congruent(Atoms& atoms, const Sum& n, Int d) {
   Sum simpler = n;
   for (const auto& [id, k] : n.terms) {
     const Sum inside = plus_multiple(simpler, k, without_modulus(atoms, id, d / gcd(k, d)) - id);
+    if (inside.terms.size() > kMostTerms) continue;
     if (is_power_of_two(d) || fits(atoms, inside, atoms[id].type)) simpler = inside;
   }
   simpler = parts_by(simpler, d).rest;

@@ -10,13 +10,16 @@ namespace catenc::aasm::algebra {
 namespace {
 
 // Beyond these a node is an atom, so that each takes a bounded time and the stack stays short.
-constexpr std::size_t kMostTerms = 16;
 constexpr std::size_t kMostFactors = 6;
 constexpr int kDeepestForm = 16;
 
 // Whether the ones are all next to each other.
 bool is_run(Bits mask) {
   return mask != 0 && std::popcount(mask) == std::countr_one(mask >> std::countr_zero(mask));
+}
+
+bool is_positive(Facts& facts, NodeId id, DType type) {
+  return value_of(type, facts.of(id).low) > 0;
 }
 
 }  // namespace
@@ -42,6 +45,11 @@ Sum NormalForms::exact(const Sum& form, DType type) {
   return atoms_.add({Atom::Kind::Wrapped, type, range_of(type), {}, form});
 }
 
+Sum NormalForms::rise(const Sum& a, const Sum& b, DType type) {
+  const Sum first = exact(a, type);  // atoms are numbered in the order in which they are made
+  return exact(b, type) - first;
+}
+
 bool NormalForms::is_arithmetic(NodeId id) {
   const Op op = graph_->op(id);
   const DType type = graph_->type(id);
@@ -50,7 +58,7 @@ bool NormalForms::is_arithmetic(NodeId id) {
   if (op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Join) return true;
   if (op == Op::Or) return (facts_->of(in[0]).zeros | facts_->of(in[1]).zeros) == all_ones(type);
   const std::optional<Bits> c = graph_->constant_value(in.back());
-  if (!c) return false;
+  if (!c) return (op == Op::Div || op == Op::Rem) && is_positive(*facts_, in[1], type);
   if (op == Op::Shl || op == Op::Shr) return *c < static_cast<Bits>(width(type));
   if (op == Op::Div || op == Op::Rem) return *c != 0;
   return (op == Op::And && is_run(*c)) || (op == Op::Xor && *c == all_ones(type));
@@ -58,7 +66,9 @@ bool NormalForms::is_arithmetic(NodeId id) {
 
 std::optional<Sum> NormalForms::computed(NodeId id, std::span<const Sum> operands) {
   const DType type = graph_->type(id);
-  const Sum whole = recombined(atoms_, wrapped(operation(id, operands), type));
+  const std::optional<Sum> raw = operation(id, operands);
+  if (!raw) return std::nullopt;
+  const Sum whole = recombined(atoms_, wrapped(*raw, type));
   Sum form = whole;
   for (const auto& [atom, k] : whole.terms) {
     if (atoms_[atom].kind == Atom::Kind::Wrapped)
@@ -83,6 +93,7 @@ Sum NormalForms::derive(NodeId id) {
   // A long sum goes on from its longest operand, so that the terms after that still cancel.
   const auto longest =
       std::ranges::max_element(operands, {}, [](const Sum& sum) { return sum.terms.size(); });
+  if (longest->terms.size() < 2) return atom_of(id);
   *longest = atom_of(graph_->operand(id, static_cast<std::size_t>(longest - operands.begin())));
   if (std::optional<Sum> form = computed(id, operands)) return *std::move(form);
   return atom_of(id);
@@ -102,6 +113,10 @@ AtomId NormalForms::atom_of(NodeId id) {
   } else if (depth_ <= kDeepestForm && (op == Op::Axis || op == Op::Step)) {
     atom.kind = Atom::Kind::Index;
     atom.a = exact(graph_->operand(id, 0));
+  } else if (depth_ <= kDeepestForm && op == Op::Rem &&
+             is_positive(*facts_, graph_->operand(id, 1), type)) {
+    atom.kind = Atom::Kind::Index;
+    atom.a = exact(graph_->operand(id, 1));
   }
   return atoms_.add(std::move(atom));
 }
@@ -132,7 +147,28 @@ Sum NormalForms::masked(const Sum& x, Bits mask, DType type) {
   return quotient(atoms_, low, unit) * unit;
 }
 
-Sum NormalForms::operation(NodeId id, std::span<const Sum> in) {
+// Long division of exact sums, by the divisor's last atom. What is left must lie in [0, d).
+std::optional<Parts> NormalForms::parts_by_unknown(const Sum& n, const Sum& d, DType type) {
+  if (d.terms.empty()) return std::nullopt;
+  const auto [leading, k] = d.terms.back();
+  Sum whole;
+  for (const Summand& term : n.terms) {
+    const std::optional<Sum> others = atoms_.without_factor(term.atom, leading);
+    if (others && term.coefficient % k == 0)
+      whole = plus_multiple(whole, term.coefficient / k, *others);
+  }
+  // The rest is found from low bits, so it is right only if the multiple of d cannot wrap.
+  const Range multiple = range_of_product(atoms_.range(whole), atoms_.range(d));
+  const Sum rest = wrapped(n - product(wrapped(whole, type), wrapped(d, type), type), type);
+  const Range own = atoms_.range(rest);
+  const bool is_exact = multiple.is_bounded() && own.is_bounded() &&
+                        range_of(type).has(multiple.low) &&
+                        range_of(type).has(multiple.high + std::max<Int>(own.high, 0));
+  if (!is_exact || !proves(atoms_, rest) || !proves(atoms_, d - 1 - rest)) return std::nullopt;
+  return Parts{whole, rest};
+}
+
+std::optional<Sum> NormalForms::operation(NodeId id, std::span<const Sum> in) {
   const Op op = graph_->op(id);
   const DType type = graph_->type(id);
   if (op == Op::Add || op == Op::Or) return in[0] + in[1];
@@ -140,6 +176,11 @@ Sum NormalForms::operation(NodeId id, std::span<const Sum> in) {
   if (op == Op::Mul) return product(in[0], in[1], type);
   if (op == Op::Join) return product(in[0], in[1], type) + in[2];
   if (op == Op::Xor) return -1 - in[0];
+  if (!graph_->constant_value(graph_->operand(id, 1))) {
+    const Sum n = exact(in[0], type);
+    const std::optional<Parts> parts = parts_by_unknown(n, exact(in[1], type), type);
+    return parts ? std::optional(op == Op::Div ? parts->whole : parts->rest) : std::nullopt;
+  }
   const Bits c = graph_->imm(graph_->operand(id, 1));
   if (op == Op::And) return masked(in[0], c, type);
   if (op == Op::Shl) return in[0] * (Int{1} << c);

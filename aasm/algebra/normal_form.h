@@ -28,13 +28,16 @@ class NormalForms {
   Sum exact(const Sum& form, DType type);
   Sum exact(NodeId id) { return exact(of(id), graph_->type(id)); }
 
+  // The exact value of b - a.
+  Sum rise(const Sum& a, const Sum& b, DType type);
+
   // Of two forms, with the low bits that the type has.
   Sum product(const Sum& a, const Sum& b, DType type);
 
   // Whether the node's form follows from those of its operands.
   bool is_arithmetic(NodeId id);
 
-  // The form that an arithmetic node has if its operands have these, unless it is too long.
+  // The form that an arithmetic node has if its operands have these, if it has a short one.
   std::optional<Sum> computed(NodeId id, std::span<const Sum> operands);
 
   Atoms& atoms() { return atoms_; }
@@ -43,7 +46,8 @@ class NormalForms {
   Sum derive(NodeId id);
   AtomId atom_of(NodeId id);
   Sum masked(const Sum& x, Bits mask, DType type);
-  Sum operation(NodeId id, std::span<const Sum> in);
+  std::optional<Parts> parts_by_unknown(const Sum& n, const Sum& d, DType type);
+  std::optional<Sum> operation(NodeId id, std::span<const Sum> in);
 
   const Graph* graph_;
   Facts* facts_;

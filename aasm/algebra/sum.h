@@ -17,6 +17,9 @@ using Int = __int128;
 // No number in a sum is larger than this, which the product of two 64-bit ones can reach.
 inline constexpr Int kLargest = Int{1} << 126;
 
+// No form or atom is made of a longer sum, so that each takes a bounded time.
+inline constexpr std::size_t kMostTerms = 16;
+
 constexpr Int magnitude(Int a) { return a < 0 ? -a : a; }
 constexpr Int floor_div(Int a, Int d) { return a / d - static_cast<Int>(a % d < 0); }  // for d > 0
 constexpr bool is_power_of_two(Int a) { return a > 0 && (a & (a - 1)) == 0; }

@@ -61,7 +61,7 @@ Depth Uses::depth(NodeId id) const {
   Depth own{.indices = graph_->free(id).size()};
   for (const NodeId operand : graph_->operands(id))
     own.latest = std::max(own.latest, depth(operand).latest);
-  return own;
+  return entries_[id].depth = own;
 }
 
 Cone::Cone(const Graph& graph, const Uses& uses, NodeId root)

@@ -41,7 +41,7 @@ class Uses {
   };
 
   const Graph* graph_;
-  std::unordered_map<NodeId, Entry> entries_;
+  mutable std::unordered_map<NodeId, Entry> entries_;  // `depth` adds to them
 };
 
 struct Cost {

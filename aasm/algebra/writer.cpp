@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
 
 #include "aasm/algebra/division.h"
 #include "aasm/algebra/inequalities.h"
@@ -37,6 +38,11 @@ std::optional<AtomId> commonest_factor(const Atoms& atoms, const Sum& sum) {
   return best;
 }
 
+bool is_negative(const Sum& sum) {
+  return sum.constant <= 0 &&
+         std::ranges::all_of(sum.terms, [](const Summand& term) { return term.coefficient < 0; });
+}
+
 int exponent_of(Int power) { return std::countr_zero(static_cast<Bits>(power)); }
 
 }  // namespace
@@ -55,10 +61,12 @@ Written SumWriter::find(const Sum& sum, DType type) {
 Written SumWriter::write(const Sum& exact, DType type) {
   const Sum sum = is_integer(type) ? wrapped(exact, type) : exact;
   if (const Written found = find(sum, type)) return found;
-  if (sum.overflowed || --fuel_ < 0) return std::nullopt;
+  Budget& budget = forms_->atoms().budget();
+  if (sum.overflowed || --fuel_ < 0 || (sum.terms.size() > 2 && budget.is_spent()))
+    return std::nullopt;
   if (const auto [entry, is_new] = written_.try_emplace(sum); !is_new) return entry->second;
 
-  forms_->atoms().budget().spend(10 * static_cast<int>(sum.terms.size()));
+  budget.spend(10 * static_cast<int>(sum.terms.size()));
   Written best = with_parts(sum, type, {});
   for (const Summand& term : sum.terms) prefer(best, with_fraction(sum, type, term.atom));
   return written_[sum] = best;
@@ -98,7 +106,14 @@ Written SumWriter::atom(AtomId id) {
   const Atom& own = forms_->atoms()[id];
   if (const Written found = find(id, own.type)) return found;
   if (own.kind == Atom::Kind::Wrapped) return write(own.a, own.type);
-  if (own.kind == Atom::Kind::Quotient) return divided(write_exact(own.a, own.type), own.divisor);
+  if (own.kind == Atom::Kind::Quotient) {
+    Written best = divided(write_exact(own.a, own.type), own.divisor);
+    if (!is_signed(own.type) || !range_of(own.type).has(-own.divisor) || !is_negative(own.a))
+      return best;
+    if (const Written n = write_exact(-own.a, own.type))
+      prefer(best, *n / number(-own.divisor, own.type));
+    return best;
+  }
   if (own.kind == Atom::Kind::Remainder) {
     const bool is_mask = is_power_of_two(own.divisor);
     const Written n = is_mask ? write(own.a, own.type) : write_exact(own.a, own.type);
@@ -109,9 +124,7 @@ Written SumWriter::atom(AtomId id) {
   // A product, from one of a factor less that there is already, or else ending on the last factor.
   Written best;
   for (std::size_t k = own.factors.size(); k-- > 0;) {
-    std::vector<AtomId> others = own.factors;
-    others.erase(others.begin() + static_cast<std::ptrdiff_t>(k));
-    const AtomId rest = forms_->atoms().product(std::move(others));
+    const Sum rest = forms_->atoms().without_factor(id, own.factors[k]).value();
     const Written first = best ? find(rest, own.type) : write(rest, own.type);
     const Written second = first ? write(own.factors[k], own.type) : std::nullopt;
     if (second) prefer(best, *first * *second);
@@ -119,24 +132,22 @@ Written SumWriter::atom(AtomId id) {
   return best;
 }
 
-// Takes multiples of nearby nodes out of the sum, those that cover the most first.
+// Takes multiples of nearby nodes out of the sum, those that save the most operations first.
 std::vector<SumWriter::Multiple> SumWriter::take_nearby(Sum& sum, DType type, Reuse reuse) {
   std::vector<Multiple> parts;
   while (reuse != Reuse::None) {
     std::optional<Multiple> best;
-    std::size_t most = 0;
+    std::tuple<std::size_t, bool, bool, bool> most{};
     for (const NodeId id : nearby_) {
       const Sum& form = forms_->of(id);
       const Int k = reuse == Reuse::Shared && cone_->has(id) ? 0 : multiple_in(sum, form);
       if (k == 0) continue;
-      const bool takes_constant = form.constant != 0 && form.constant * k == sum.constant;
-      const std::size_t covered =
-          4 * (form.terms.size() + static_cast<std::size_t>(takes_constant)) +
-          2 * static_cast<std::size_t>(magnitude(k) == 1) -
-          3 * static_cast<std::size_t>(form.constant != 0);
-      if (covered <= most) continue;
+      const bool brings_constant = form.constant != 0 && (form * k).constant != sum.constant;
+      const std::tuple merit(form.terms.size(), !brings_constant, magnitude(k) == 1,
+                             form.constant != 0);
+      if (merit <= most) continue;
       best = {{graph_, id}, k};
-      most = covered;
+      most = merit;
     }
     if (!best) break;
     parts.push_back(*best);
@@ -164,17 +175,12 @@ Written SumWriter::by_terms(Sum sum, DType type, std::vector<Multiple> parts) {
   while (const std::optional<AtomId> factor = commonest_factor(atoms, sum)) {
     Sum cofactor;
     for (const auto& [id, k] : std::vector(sum.terms)) {
-      std::vector<AtomId> others = atoms.factors(id);
-      const auto own = std::ranges::find(others, *factor);
-      if (own == others.end()) continue;
-      others.erase(own);
-      cofactor = plus_multiple(cofactor, k, others.empty() ? Sum(1) : atoms.product(others));
+      const std::optional<Sum> others = atoms.without_factor(id, *factor);
+      if (!others) continue;
+      cofactor = plus_multiple(cofactor, k, *others);
       sum = substituted(sum, id, 0);
     }
-    const Int sign = std::ranges::max(cofactor.terms, {}, &Summand::coefficient).coefficient < 0 &&
-                             cofactor.constant <= 0
-                         ? -1
-                         : 1;
+    const Int sign = is_negative(cofactor) ? -1 : 1;
     const Written first = write(*factor, type);
     const Written second = write(cofactor * sign, type);
     if (!first || !second) return std::nullopt;

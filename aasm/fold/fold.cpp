@@ -10,6 +10,7 @@
 #include "aasm/fold/dead_carries.h"
 #include "aasm/fold/float_shift.h"
 #include "aasm/fold/matcher.h"
+#include "aasm/fold/roles.h"
 #include "aasm/graph/constants.h"
 #include "aasm/graph/structure.h"
 #include "aasm/graph/verify.h"
@@ -44,29 +45,6 @@ std::string explain(Graph& graph, const Rule& rule, const Substitution& substitu
   return text;
 }
 
-// What the source does with a node.
-struct Role {
-  int uses = 0;
-  // An extent or a count follows from it. The scheduler bounds those by their facts, so these must
-  // not be lost, as they would be from `min(n, 8) if n <= 8 else 0`.
-  bool is_size = false;
-};
-
-std::unordered_map<NodeId, Role> roles_of(const Graph& graph, NodeSpan roots, const Nodes& source) {
-  std::unordered_map<NodeId, Role> roles;
-  for (const NodeId root : roots) ++roles[root].uses;
-  for (auto id = source.rbegin(); id != source.rend(); ++id) {
-    const Op op = graph.op(*id);
-    const bool takes_sizes =
-        op == Op::Axis || op == Op::Step || (is_elementwise(op) && roles[*id].is_size);
-    for (const NodeId operand : graph.operands(*id)) {
-      Role& role = roles[operand];
-      role = {role.uses + 1, role.is_size || takes_sizes};
-    }
-  }
-  return roles;
-}
-
 class Folder {
  public:
   Folder(Graph& graph, FloatShifts float_shifts, FoldLog& log)
@@ -81,7 +59,8 @@ class Folder {
   // Folds a node of the source. Its operands must have had their turn.
   void fold(NodeId id, Role role) {
     const int uses = role.uses;
-    NodeId now = by_rules(id);
+    gather_operands(id, results_);
+    NodeId now = by_rules(rebuild(id, results_));
     uses_.add(now, uses);
     for (const NodeId operand : graph_.operands(id)) uses_.remove(results_.at(operand), 1);
     const auto replace = [&](NodeId next) {
@@ -89,14 +68,16 @@ class Folder {
       uses_.remove(now, uses);
       return std::exchange(now, next) != next;
     };
-    if (now != id) replace(by_hidden_rule(id, now));
+    if (now != id) replace(by_hidden_rule(id, now, role));
     while (replace(by_algebra(now, role))) continue;
-    results_[id] = folded_[id] = now;
+    results_[id] = now;
   }
 
   [[nodiscard]] NodeId result(NodeId id) const { return results_.at(id); }
 
  private:
+  using Replacements = std::unordered_map<NodeId, NodeId>;
+
   struct Task {
     NodeId id;
     NodeId becomes;  // `id` itself until a step has been taken
@@ -104,41 +85,49 @@ class Folder {
 
   // To fold the operands first may spoil a pattern, as `~(a < b)` to `b <= a` spoils `x | ~x`. So
   // the rules are also tried on the node as the source has it, and the cheaper result is kept.
-  NodeId by_hidden_rule(NodeId source, NodeId now) {
+  NodeId by_hidden_rule(NodeId source, NodeId now, Role role) {
     const auto is_kept = [&](NodeId operand) { return results_.at(operand) == operand; };
     if (!is_elementwise(graph_.op(now)) || !is_elementwise(graph_.op(source)) ||
         std::ranges::all_of(graph_.operands(source), is_kept))
       return now;
     const Rule* rule = matcher_.find(source);
     if (rule == nullptr || rule->proof == Proof::Refuted) return now;
-    const NodeId other =
-        as_value(by_rules(to_node(graph_, rule->replace(matcher_.substitution()))));
-    const bool is_cheaper = other != now && algebra::Cone(graph_, uses_, now).gains_by(other);
-    return is_cheaper ? logged(rule->name, now, other) : now;
+    Substitution folded = matcher_.substitution();
+    for (const Symbol& symbol : rule->pattern.symbols()) {
+      if (symbol.kind != SymbolKind::Variable) continue;
+      const Staged& own = matcher_.substitution().values.at(symbol.code);
+      folded.values.at(symbol.code) =
+          to_staged(graph_, as_value(results_.at(to_node(graph_, own))));
+    }
+    const NodeId other = by_rules(to_node(graph_, rule->replace(folded)));
+    const bool is_better = other != now && gains(algebra::Cone(graph_, uses_, now), other, role);
+    return is_better ? logged(rule->name, now, other) : now;
   }
 
   // A cheaper node with the same value, or `id`. The answer is kept, so that equal nodes stay equal
   // whatever else uses their parts by then.
   NodeId by_algebra(NodeId id, Role role) {
-    if (!algebra::has_algebra(graph_, forms_, id)) return id;
-    if (const auto [entry, is_new] = cheaper_.try_emplace(id, id); !is_new) return entry->second;
+    if (role.is_state || !algebra::has_algebra(graph_, forms_, id)) return id;
+    Replacements& cheaper = role.is_size ? cheaper_sizes_ : cheaper_;
+    if (const auto [entry, is_new] = cheaper.try_emplace(id, id); !is_new) return entry->second;
     forms_.atoms().budget().earn();
     const algebra::Cone cone(graph_, uses_, id);
     for (const algebra::AlgebraStep& step : algebra::algebra_steps()) {
       const std::optional<Value> proposed = step.propose({graph_, forms_, uses_, cone});
-      if (!proposed || !cone.gains_by(proposed->id)) continue;
-      if (role.is_size && !keeps_range(id, proposed->id)) continue;
+      if (!proposed || !gains(cone, proposed->id, role)) continue;
       NodeId next = by_rules(logged(step.name, id, proposed->id));
       // Only a node that stands is pointed to, so replacements never go round in a circle.
-      while (cheaper_.contains(next) && cheaper_.at(next) != next) next = cheaper_.at(next);
-      return cheaper_[id] = next;
+      while (cheaper.contains(next) && cheaper.at(next) != next) next = cheaper.at(next);
+      return cheaper[id] = next;
     }
     return id;
   }
 
-  bool keeps_range(NodeId from, NodeId to) {
+  bool gains(const algebra::Cone& cone, NodeId replacement, Role role) {
     const auto range = [&](NodeId id) { return algebra::range_of(graph_.type(id), facts_.of(id)); };
-    return is_float(graph_.type(from)) || range(to).lies_in(range(from));
+    const bool has_bounds = role.is_size && !is_float(graph_.type(replacement));
+    return cone.gains_by(replacement) &&
+           (!has_bounds || range(replacement).lies_in(range(cone.root())));
   }
 
   // Folds the operands, takes one step, and folds what that gives, all on a stack of its own.
@@ -149,11 +138,11 @@ class Folder {
       if (becomes != id) {
         folded_.emplace(id, folded_.at(becomes));
       } else if (!folded_.contains(id)) {
-        if (const std::optional<NodeId> operand = gather_operands(id)) {
+        if (const std::optional<NodeId> operand = gather_operands(id, folded_)) {
           stack_.push_back({*operand, *operand});
           continue;
         }
-        const NodeId rebuilt = rebuild(id);
+        const NodeId rebuilt = rebuild(id, folded_);
         const NodeId next = becomes = rebuilt != id ? rebuilt : step(id);
         if (next != id) {
           stack_.push_back({next, next});
@@ -167,20 +156,20 @@ class Folder {
   }
 
   // Puts the folded operands in `operands_`, or returns one that has yet to be folded.
-  std::optional<NodeId> gather_operands(NodeId id) {
+  std::optional<NodeId> gather_operands(NodeId id, const Replacements& known) {
     operands_.clear();
     for (const NodeId operand : graph_.operands(id)) {
-      const auto found = folded_.find(operand);
-      if (found == folded_.end()) return operand;
+      const auto found = known.find(operand);
+      if (found == known.end()) return operand;
       operands_.push_back(found->second);
     }
     return std::nullopt;
   }
 
-  NodeId rebuild(NodeId id) {
+  NodeId rebuild(NodeId id, const Replacements& known) {
     const Op op = graph_.op(id);
     if (const auto view = match<AtNode>(graph_, id)) {
-      const auto folded = [&](NodeId old) { return Value{&graph_, folded_.at(old)}; };
+      const auto folded = [&](NodeId old) { return Value{&graph_, known.at(old)}; };
       std::vector<Binding> bindings;
       for (const auto [axis, index] : view->bindings()) {
         bindings.push_back({folded(axis), {&graph_, as_value(folded(index).id)}});
@@ -253,9 +242,10 @@ class Folder {
   Matcher matcher_;
   algebra::NormalForms forms_;
   algebra::Uses uses_;
-  std::unordered_map<NodeId, NodeId> folded_;   // by the rules
-  std::unordered_map<NodeId, NodeId> cheaper_;  // by the algebra
-  std::unordered_map<NodeId, NodeId> results_;  // of the source's nodes
+  Replacements folded_;         // by the rules alone
+  Replacements cheaper_;        // by the algebra
+  Replacements cheaper_sizes_;  // likewise, of nodes in that role
+  Replacements results_;        // of the source's nodes, by both
   std::vector<Task> stack_;
   Nodes operands_;
 };

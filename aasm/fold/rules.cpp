@@ -167,10 +167,11 @@ constexpr Rule kRules[] = {
     {"select-or", {bools}, select(p, 1, x), p | x},
     {"select-min", {ints}, select(x < y, x, y), min(x, y)},
     {"select-max", {ints}, select(x < y, y, x), max(x, y)},
+    {"select-abs", {ints}, select(x < 0, 0 - x, x), max(x, 0 - x), low(x) < 0},
 
-    // Division by an unknown, which the normal form of sums does not see through.
-    {"rem-in-range", {ints}, x % y, x, 0 <= low(x) && high(x) < low(y), Narrow},
+    // Division by an unknown, which the normal form of sums does not recombine.
     {"row-and-column", {ints}, (x / y) * y + x % y, x, always, Narrow},
+    {"less-its-rows", {ints}, x - (x / y) * y, x % y, always, Narrow},
 
     // Floats. x + 0 is not here, because -0 + 0 is 0; nor is x * 0, or any regrouping that rounds.
     {"float-add-minus-zero", {floats}, x + -0.0, x},

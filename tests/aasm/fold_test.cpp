@@ -139,6 +139,8 @@ TEST_CASE_METHOD(Folding, "an extent keeps the bound that its facts give") {
   const Value n = unknown(I64), bounded = select(n <= 8, min(n, 8), 0);
   CHECK(count(bounded, Op::Min) == 0);
   CHECK(Facts(graph).of(folded(axis(0, bounded))).high == 7);
+  const Value twin = axis(0, select(n <= 8, min(n + 0, 8), 0));
+  CHECK(Facts(graph).of(fold(graph, ids({bounded, twin}), FloatShifts::Exact, log)[1]).high == 7);
 }
 
 TEST_CASE_METHOD(Folding, "a float is made from an i32 where the range allows") {
@@ -265,4 +267,15 @@ TEST_CASE_METHOD(Folding, "long chains of sums and choices make a bounded number
   const std::size_t before = graph.size();
   CHECK(count(select(any, sum, least)) < std::ssize(reachable(graph, ids({any, sum, least}))));
   CHECK(graph.size() < 12 * before);
+}
+
+TEST_CASE_METHOD(Folding, "so does a rolling hash, whose remainders could all be merged") {
+  for (const int modulus : {1 << 30, 1000003}) {
+    const std::size_t first = graph.size();
+    Value hash = unknown(U64);
+    for (int k = 0; k < 1000; ++k) hash = (hash * 31 + (unknown(U64) & 255)) % modulus;
+    const std::size_t source = graph.size() - first;
+    folded(hash);
+    CHECK(graph.size() - first < 12 * source);
+  }
 }

@@ -225,6 +225,6 @@ TEST_CASE("the listing gives each rule as algebra, and says which are not proved
     while (listing.at(end + 1) == ' ');
     return listing.substr(begin, end - begin);
   };
-  CHECK_THAT(entry("rem-in-range"), has("checked exhaustively at 8 bits only"));
+  CHECK_THAT(entry("row-and-column"), has("checked exhaustively at 8 bits only"));
   CHECK_THAT(entry("float-shift-intent"), has("CHANGES VALUES"));
 }

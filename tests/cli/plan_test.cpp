@@ -38,6 +38,17 @@ TEST_CASE("a loop that sets one flag at each step is one kernel, whatever it sto
   }
 }
 
+TEST_CASE("writes of flags stay writes, though logic could say them in fewer operations") {
+  const std::string plan = plan_text(R"(-e 'f = zeros(n, bool)
+for t in range(n):
+    c = rand() < 0.5
+    if t < randint(0, n):
+        if ~c: f[t] = f[t] | c
+        if c: f[0] = False
+f' n=999)");
+  CHECK_THAT(plan, has("each step writes a few slices"));
+}
+
 TEST_CASE("a plan names the blueprint's kernels and temporaries, and gives each kernel a reason") {
   for (const std::string& program :
        {source_path("examples/asian.ctn"), source_path("examples/bootstrap.ctn"),

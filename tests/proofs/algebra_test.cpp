@@ -54,7 +54,7 @@ class RandomAlgebra {
   }
 
   Value operation(Value x, int depth) {
-    const int kind = below(is_linear_ ? 12 : 19);
+    const int kind = below(is_linear_ ? 12 : 20);
     if (kind < 7) {
       const Op op = pick<Op>({Op::Add, Op::Add, Op::Add, Op::Sub, Op::Sub, Op::Min, Op::Max});
       return apply(op, {x, number(depth - 1)});
@@ -73,6 +73,11 @@ class RandomAlgebra {
     if (kind == 11) return below(2) == 0 ? ~x : x + cast(truth(depth - 2), type_);
     if (kind == 12) return apply(pick<Op>({Op::Mul, Op::Mul, Op::Or}), {x, number(depth - 2)});
     if (kind == 13) return x * constant_number();
+    if (kind == 19) {
+      const Value n = (pick(numbers_) & pick({1, 3, 7})) + 1 + below(3);
+      const Value flat = below(3) == 0 ? x : x * n + number(depth - 2);
+      return below(2) == 0 ? flat / n : flat % n;
+    }
     const int d = divisor();
     if (kind == 14) return x * d + number(depth - 2);
     if (kind == 15) return x / d * d;
