@@ -8,6 +8,7 @@ from packed import HERE, ProgramError, run
 
 # To start the driver takes far longer than to run a sampler, so one program has several.
 SAMPLERS_TOGETHER = 16
+IMPORT = "import numpy as np; "  # with which some of their rows begin
 
 SMALL_EXAMPLES = {
     "american_put": "paths=5000 steps=4",
@@ -42,10 +43,11 @@ def workloads() -> list[list[str]]:
 
 def samplers() -> list[list[str]]:
     """Those that have golden hashes, with a counter that carries into its high word."""
-    calls = [row.split("\t")[0] for row in (HERE / "golden.tsv").read_text().splitlines()[1:]]
+    rows = (HERE / "golden.tsv").read_text().splitlines()[1:]
+    calls = [row.split("\t")[0].removeprefix(IMPORT) for row in rows]
     state = f"n=2001 --seed {0x0123456789ABCDEF} --counter {0xFFFFFF00} --generator".split()
     return [
-        ["-e", ", ".join(calls[first : first + SAMPLERS_TOGETHER]), *state, cipher]
+        ["-e", IMPORT + ", ".join(calls[first : first + SAMPLERS_TOGETHER]), *state, cipher]
         for first in range(0, len(calls), SAMPLERS_TOGETHER)
         for cipher in ("threefry", "philox", "ars")
     ]
