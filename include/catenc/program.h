@@ -109,7 +109,8 @@ class Program {
 enum class Syntax : std::uint8_t { Language, StableHlo, Caten };
 
 // Each throws if the text is malformed. A file's syntax follows from its name: .mlir is StableHLO,
-// .blueprint is a Caten kernel, and anything else is catenc's language.
+// .blueprint is a Caten kernel, and anything else is catenc's language. A module or a kernel is
+// also found unnamed, or inside other text.
 Program compile(std::string_view text, const Options& options = {});
 Program compile(std::string_view text, Syntax syntax, const Options& options = {});
 Program compile_file(const std::string& path, const Options& options = {});
