@@ -19,6 +19,7 @@ constexpr TypeSet numbers =
 constexpr TypeSet bits = set("integers and bool", Bool, U8, U16, U32, U64, I8, I16, I32, I64);
 constexpr TypeSet ints = set("integers", U8, U16, U32, U64, I8, I16, I32, I64);
 constexpr TypeSet uints = set("unsigned", U8, U16, U32, U64);
+constexpr TypeSet sints = set("signed", I8, I16, I32, I64);
 constexpr TypeSet words = set("u32 u64 i32 i64", U32, U64, I32, I64);
 constexpr TypeSet floats = set("floats", F16, BF16, F32, F64);
 constexpr TypeSet reals = set("f32 f64", F32, F64);
@@ -167,7 +168,7 @@ constexpr Rule kRules[] = {
     {"select-or", {bools}, select(p, 1, x), p | x},
     {"select-min", {ints}, select(x < y, x, y), min(x, y)},
     {"select-max", {ints}, select(x < y, y, x), max(x, y)},
-    {"select-abs", {ints}, select(x < 0, 0 - x, x), max(x, 0 - x), low(x) < 0},
+    {"select-abs", {sints}, select(x < 0, 0 - x, x), max(x, 0 - x)},
 
     // Division by an unknown, which the normal form of sums does not recombine.
     {"row-and-column", {ints}, (x / y) * y + x % y, x, always, Narrow},
