@@ -12,8 +12,7 @@ struct Machine {
   std::int64_t batch_bytes = 4 << 20;   // and what a batch stores the shared one
   double least_tiled = 1 << 12;         // elements of an array, below which tiles gain nothing
   std::int64_t key_bytes = 48 << 20;    // a quantile of more computes its values again in each pass
-  bool is_gpu =
-      false;  // lanes are the threads of a block, and it takes thousands of blocks to fill
+  bool is_gpu = false;                  // lanes are threads, and thousands of blocks fill it
 };
 
 constexpr Machine cpu_machine(int threads) { return {threads, threads}; }

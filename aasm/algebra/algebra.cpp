@@ -107,8 +107,7 @@ Written factor_out(const Site& site) {
 }
 
 constexpr auto kAlgebraSteps = std::to_array<AlgebraStep>({
-    {"collect-terms", "sums and products, and their quotients and remainders by constants",
-     collect_terms},
+    {"collect-terms", "sums and products, and their quotients and remainders", collect_terms},
     {"compare-sums", "comparisons of those", compare_sums},
     {"split-cases", "min, max, select and logic, by each way that their tests can turn out",
      split_cases},

@@ -1,4 +1,4 @@
-"""What `jit` and `script` share: a program that stands in for the function that it was made of."""
+"""What the decorators share: an object that stands in for the function that it was made of."""
 
 import abc
 import inspect
@@ -10,13 +10,12 @@ from typing import Any
 from catenc._program import Program
 
 
-class DecoratedProgram(Program):
+class Decorated(abc.ABC):
     _function: Callable[..., Any]
-    _signature: inspect.Signature
 
     @abc.abstractmethod
     def _decorator(self) -> Callable[..., Any]:
-        """What makes this program again from its function, and can be pickled."""
+        """What makes this again from its function, and can be pickled."""
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else types.MethodType(self, instance)
@@ -26,6 +25,10 @@ class DecoratedProgram(Program):
         if getattr(sys.modules.get(self.__module__), name, None) is self:
             return name  # the decorated function cannot be found by its name any more
         return self._decorator(), (self._function,)
+
+
+class DecoratedProgram(Decorated, Program):
+    _signature: inspect.Signature
 
     def __repr__(self) -> str:
         return f"<catenc.Program: {getattr(self, '__name__', 'function')}{self._signature}>"

@@ -2,8 +2,6 @@
 
 import functools
 import inspect
-import sys
-import types
 import weakref
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
@@ -12,6 +10,7 @@ import jax
 import numpy as np
 from jax._src.config import trace_context  # every setting that a trace depends on, such as x64
 
+from catenc._decorated import Decorated
 from catenc._jax_computation import Computation
 from catenc._program import Options
 
@@ -20,7 +19,7 @@ _COMPUTATIONS: weakref.WeakKeyDictionary[Any, dict[Hashable, Computation]]
 _COMPUTATIONS = weakref.WeakKeyDictionary()
 
 
-class JaxFunction:
+class JaxFunction(Decorated):
     def __init__(
         self,
         function: Callable[..., Any],
@@ -91,17 +90,11 @@ class JaxFunction:
         computation = Computation(opened, getattr(self, "__name__", "function"), self._options)
         return jax.tree.structure(result).unflatten(computation(closed.consts))
 
-    def __get__(self, instance: object, owner: type | None = None) -> Any:
-        return self if instance is None else types.MethodType(self, instance)
-
-    def __reduce__(self) -> str | tuple[Any, ...]:
+    def _decorator(self) -> Callable[..., Any]:
         from catenc.jax import jit
 
-        name: str = getattr(self, "__qualname__", "")
-        if getattr(sys.modules.get(self.__module__), name, None) is self:
-            return name  # the decorated function cannot be found by its name any more
         statics: Any = {"static_argnums": self._numbers, "static_argnames": self._names}
-        return functools.partial(jit, **statics, **self._options), (self._function,)
+        return functools.partial(jit, **statics, **self._options)
 
     def __repr__(self) -> str:
         return f"<catenc.jax.jit of {self._function!r}>"
