@@ -56,14 +56,16 @@ void register_target(const std::string& triple) {
     // independent chains of a cipher one after another to save registers. Strength reduction
     // takes time, and finds nothing in our loops; so does domain reassignment, whose time is
     // quadratic. Shrink wrapping moves the prologue past the first branch, where LLVM 19's stack
-    // probe on x86 overwrites a live r11.
+    // probe on x86 overwrites a live r11. Merging neighbouring stores joins the narrow pieces that
+    // they store, and LLVM 19 can then loop for ever over a constant that it needs at two widths.
     const std::array options{"catenc",
                              "-enable-misched=false",
                              "-enable-post-misched=false",
                              "-post-RA-scheduler=false",
                              "-disable-lsr",
                              "-disable-x86-domain-reassignment",
-                             "-enable-shrink-wrap=false"};
+                             "-enable-shrink-wrap=false",
+                             "-combiner-store-merging=false"};
     LLVMParseCommandLineOptions(static_cast<int>(options.size()), options.data(), nullptr);
   }
   if (triple.starts_with("x86")) {

@@ -140,3 +140,10 @@ TEST_CASE("a remark says when ARS has no instructions to run on") {
   CHECK(said("asm --cpu znver3").empty());
   CHECK(said("blueprint").empty());
 }
+
+TEST_CASE("pieces of booleans that are stored side by side compile for AVX2") {
+  const std::string text = "cholesky(f64(rand(n, m, m)) + 2 * eye(m))";
+  REQUIRE(Shell()("timeout 60 catenc emit asm --cpu haswell n=50 m=2 -e '" + text + "'").status ==
+          0);
+  check_processors(text, {sized(50, 2)}, {"haswell"});
+}
