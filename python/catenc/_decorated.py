@@ -14,6 +14,9 @@ class Decorated(abc.ABC):
     _function: Callable[..., Any]
 
     @abc.abstractmethod
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any: ...
+
+    @abc.abstractmethod
     def _decorator(self) -> Callable[..., Any]:
         """What makes this again from its function, and can be pickled."""
 
@@ -27,7 +30,7 @@ class Decorated(abc.ABC):
         return self._decorator(), (self._function,)
 
 
-class DecoratedProgram(Decorated, Program):
+class DecoratedProgram(Program, Decorated):
     _signature: inspect.Signature
 
     def __repr__(self) -> str:
