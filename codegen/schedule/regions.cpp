@@ -140,10 +140,11 @@ class RegionFinder {
     const Nodes values = values_of(job.nest.stores);
     if (job.is_last || job.repeat.is_parallel) return false;
     const std::optional<NodeId> axis = axis_with(graph_, job.nest.domain, paths_);
-    const auto fits = [&](const Store& store) {
-      return has_paths(store.buffer) == axis.has_value();
-    };
-    if (!std::ranges::all_of(job.nest.stores, fits)) return false;
+    // A tile narrows a job and all that it writes, or neither.
+    const auto fits = [&](BufferId buffer) { return has_paths(buffer) == axis.has_value(); };
+    if (!std::ranges::all_of(job.nest.stores, fits, &Store::buffer) ||
+        !std::ranges::all_of(job.nest.scratch, fits))
+      return false;
     PathReads reads = find_path_reads(jobs_, values, axis, paths_);
     member.across.merge(reads.across);
     if (!axis) return !job.is_long && !sizes_.exceeds(job.nest.domain, kMostRepeated);

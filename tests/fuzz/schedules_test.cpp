@@ -60,6 +60,13 @@ TEST_CASE("tiles and batches of paths change no bit") {
       600, 4);
 }
 
+TEST_CASE("a sort that no tile narrows keeps all of its scratch") {
+  check_schedules(
+      "x = rand(m, n)\nfor t in range(2):\n    x = x + quantile(rand(m, m, n), 0.3, axis=0)\n"
+      "return x",
+      9, 3);
+}
+
 TEST_CASE("a blocked product takes its terms in order, whatever its shape and layout") {
   check_schedules("return randn(n, m) @ randn(m, n + 4)", 133, 97);
   check_schedules("x = rand(n, m, dtype=f64)\nreturn x.T @ x, x @ x.T", 201, 3);
