@@ -83,7 +83,8 @@ class Legalizer {
     if (!is_float(x.type())) {
       const Fact fact = facts_.of(x.id);
       const double reach = std::max(-to_double(x.type(), fact.low), to_double(x.type(), fact.high));
-      x = reach <= 0x1p24 ? cast(x, DType::F32) : integer_to_odd(x);
+      // An integer that f32 would round is infinite in f16, so it is not rounded twice.
+      x = reach <= 0x1p24 || to == DType::F16 ? cast(x, DType::F32) : integer_to_odd(x);
     }
     return narrow_to_half_float(x, to, target_);
   }

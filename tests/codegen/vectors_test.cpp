@@ -109,6 +109,13 @@ TEST_CASE("narrow integers divide exactly in vectors") {
                    {{arg("n", 999)}});
 }
 
+TEST_CASE("integers of every size are rounded once to a half float") {
+  const std::string type = GENERATE("i32", "u32", "i64", "u64");
+  check_processors("a = bits(n, " + type + ") >> (arange(n) % 64).astype(" + type +
+                       ")\nf16(a), bf16(a), f16(a % 64 + 65490)",
+                   {{arg("n", 9999)}});
+}
+
 TEST_CASE("the greatest and least of many floats keep NaN and the sign of zero") {
   const Program extremes = compile("def main(x): return max(x), min(x), sum(x)");
   const auto of = [&](float usual, float odd, std::size_t place) {
