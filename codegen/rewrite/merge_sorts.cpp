@@ -1,10 +1,9 @@
 #include "codegen/rewrite/merge_sorts.h"
 
-#include "aasm/graph/rewrite.h"
 #include "aasm/graph/structure.h"
 #include "aasm/graph/verify.h"
-#include "aasm/graph/walk.h"
 #include "codegen/rewrite/counted_loop.h"
+#include "codegen/rewrite/each_node.h"
 
 namespace catenc::codegen {
 namespace {
@@ -90,18 +89,13 @@ class RowMerger {
 
 Program sort_by_merging(const Program& program, SizeHints& sizes) {
   Graph& graph = *program.graph;
-  const Nodes old_roots = roots(program);
-  Rewrite rewrite(graph);
-  for (const NodeId id : reachable(graph, old_roots)) {
-    Value rebuilt = rewrite.rebuilt(id);
-    const auto sort = match<SortNode>(graph, rebuilt.id);
-    if (sort && sizes.exceeds(graph.axes(rebuilt.id), kMostUnmergedKeys)) {
-      const bool is_narrow = sizes.is_surely_within(sort->axis(), kLongestNarrowRow);
-      rebuilt = RowMerger(graph, *sort, is_narrow ? DType::I32 : DType::I64).order();
-    }
-    rewrite.set(id, rebuilt.id);
-  }
-  return verified("sorting by merging", with_roots(program, rewrite(old_roots)));
+  const auto change = [&](NodeId id) {
+    const auto sort = match<SortNode>(graph, id);
+    if (!sort || !sizes.exceeds(graph.axes(id), kMostUnmergedKeys)) return id;
+    const bool is_narrow = sizes.is_surely_within(sort->axis(), kLongestNarrowRow);
+    return RowMerger(graph, *sort, is_narrow ? DType::I32 : DType::I64).order().id;
+  };
+  return verified("sorting by merging", with_each_node(program, change));
 }
 
 }  // namespace catenc::codegen

@@ -3,13 +3,12 @@
 #include <algorithm>
 
 #include "aasm/facts/facts.h"
-#include "aasm/graph/rewrite.h"
 #include "aasm/graph/structure.h"
 #include "aasm/graph/verify.h"
-#include "aasm/graph/walk.h"
 #include "codegen/analysis/flat_views.h"
 #include "codegen/analysis/loops.h"
 #include "codegen/analysis/positions.h"
+#include "codegen/rewrite/each_node.h"
 
 namespace catenc::codegen {
 namespace {
@@ -190,26 +189,20 @@ NodeId with_patch_scattered(Graph& graph, ScatterNode last) {
 
 Program normalise_patches(const Program& program) {
   Graph& graph = *program.graph;
-  const Nodes old_roots = roots(program);
-  Rewrite rewrite(graph);
-  for (const NodeId id : reachable(graph, old_roots)) {
-    NodeId rebuilt = rewrite.rebuilt(id).id;
-    if (const auto loop = match<LoopNode>(graph, rebuilt);
+  const auto change = [&](NodeId id) {
+    if (const auto loop = match<LoopNode>(graph, id);
         loop && graph.axes(loop->go().carried).empty()) {
       Nodes operands{loop->step()};
       for (const LoopCarry carry : loop->carries()) {
         operands.insert(operands.end(), {carry.carried, normalised(graph, carry.init),
                                          normalised(graph, carry.next)});
       }
-      rebuilt = graph.make(Op::Loop, DType::Bool, operands);
+      return graph.make(Op::Loop, DType::Bool, operands);
     }
-    if (const auto write = match<ScatterNode>(graph, rebuilt);
-        write && lies_in_loop(graph, rebuilt)) {
-      rebuilt = with_patch_scattered(graph, *write);
-    }
-    rewrite.set(id, rebuilt);
-  }
-  return verified("finding patches", with_roots(program, rewrite(old_roots)));
+    const auto write = match<ScatterNode>(graph, id);
+    return write && lies_in_loop(graph, id) ? with_patch_scattered(graph, *write) : id;
+  };
+  return verified("finding patches", with_each_node(program, change));
 }
 
 Nodes Patch::Write::within(const Graph& graph, Nodes axes) const {

@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include "aasm/graph/operator_reducer.h"
-#include "aasm/graph/rewrite.h"
 #include "aasm/graph/structure.h"
 #include "aasm/graph/verify.h"
-#include "aasm/graph/walk.h"
 #include "codegen/analysis/positions.h"
+#include "codegen/rewrite/each_node.h"
 
 namespace catenc::codegen {
 namespace {
@@ -36,22 +35,18 @@ Value counted_order(Value along, Value key) {
 
 Program count_short_sorts(const Program& program, SizeHints& sizes) {
   Graph& graph = *program.graph;
-  const Nodes old_roots = roots(program);
-  Rewrite rewrite(graph);
-  for (const NodeId id : reachable(graph, old_roots)) {
-    Value rebuilt = rewrite.rebuilt(id);
-    if (const auto sort = match<SortNode>(graph, rebuilt.id)) {
-      Nodes rows = graph.axes(rebuilt.id);
-      std::erase(rows, sort->axis());
-      if (std::ranges::any_of(rows, [&](NodeId row) { return sizes.is_long(row); }) &&
-          !sizes.exceeds(sort->axis(),
-                         kLongestCountedRow / (width(graph.type(sort->key())) == 64 ? 2 : 1))) {
-        rebuilt = counted_order({&graph, sort->axis()}, {&graph, sort->key()});
-      }
-    }
-    rewrite.set(id, rebuilt.id);
-  }
-  return verified("counting short sorts", with_roots(program, rewrite(old_roots)));
+  const auto change = [&](NodeId id) {
+    const auto sort = match<SortNode>(graph, id);
+    if (!sort) return id;
+    Nodes rows = graph.axes(id);
+    std::erase(rows, sort->axis());
+    const double longest = kLongestCountedRow / (width(graph.type(sort->key())) == 64 ? 2 : 1);
+    if (std::ranges::none_of(rows, [&](NodeId row) { return sizes.is_long(row); }) ||
+        sizes.exceeds(sort->axis(), longest))
+      return id;
+    return counted_order({&graph, sort->axis()}, {&graph, sort->key()}).id;
+  };
+  return verified("counting short sorts", with_each_node(program, change));
 }
 
 }  // namespace catenc::codegen
