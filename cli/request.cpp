@@ -115,6 +115,12 @@ class Declarations {
     text("-e", "TEXT", "the program itself", [&r](const std::string& value) { r.text = value; });
     choice<DType>("--float", "the type of new floats that name none (f32; f64 for NumPy's names)",
                   r.options.real, {{"f32", DType::F32}, {"f64", DType::F64}});
+    text("--sobol", "NAME", "take Sobol points along the paths, which parameter NAME counts",
+         [&r](const std::string& value) { r.options.sobol = value; });
+    app_.add_option("--grad", r.options.grad, "add the first result's derivatives, as d_NAME")
+        ->type_name("NAME,...")
+        ->delimiter(',')
+        ->allow_extra_args(false);
     flag("--const-seed", "compile the seed in as a constant",
          [&r] { r.options.const_seed = true; });
     flag("--no-fold", "skip the algebraic simplifier", [&r] { r.options.fold = false; });

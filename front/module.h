@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "aasm/graph/program.h"
@@ -19,6 +20,9 @@ struct TraceOptions {
   std::optional<std::uint64_t> const_seed;  // compiled in, instead of Op::Seed
   bool reads_arguments = true;  // whether the caller can look at its arrays after the call
   std::optional<DType> real;    // as in Options
+  std::string_view sobol;       // likewise
+  // The program will be differentiated, so the trace notes its places and its samplers' slopes.
+  bool differentiates = false;
 };
 
 struct Scalar {

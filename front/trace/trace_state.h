@@ -69,6 +69,7 @@ struct TraceState {
   DType default_float = DType::F32;  // see front/trace/promotion.h
   Tensors arguments;
   aasm::Position position;
+  std::shared_ptr<aasm::Places> places;  // null unless the program will be differentiated
   bool guards_draw_order = false;
 
   std::vector<TracedBody> bodies;                              // the innermost last

@@ -1,4 +1,5 @@
-// How a program is compiled and run. Only `float_shifts` and `real` can change its results.
+// How a program is compiled and run. Only `float_shifts`, `real` and `sobol` can change its
+// results, and `grad` adds to them.
 #pragma once
 
 #include <catenc/dtype.h>
@@ -7,6 +8,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace catenc {
 
@@ -39,6 +41,13 @@ struct Options {
   // F32 or F64: the type of new float tensors, draws and lists that name none. Unset, it is F32,
   // but F64 for NumPy's names in a text.
   std::optional<DType> real{};
+
+  // The parameter that counts the paths, if any. A draw takes scrambled Sobol points along its axis
+  // of that extent.
+  std::string sobol{};
+
+  // Parameters by which to differentiate the first result, a scalar. Each adds a result d_NAME.
+  std::vector<std::string> grad{};
 };
 
 }  // namespace catenc

@@ -84,6 +84,8 @@ def options(
     const_seed: bool,
     float_shifts: FloatShifts | None,
     real: str | None,
+    sobol: str,
+    grad: list[str],
     /,
 ) -> Options: ...
 

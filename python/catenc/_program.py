@@ -1,6 +1,7 @@
 """What jitted functions and compiled texts have in common: options, and how a call is made."""
 
 import abc
+from collections.abc import Sequence
 from typing import Any, Literal, SupportsIndex, TypedDict
 
 from catenc import _core
@@ -18,6 +19,8 @@ class Options(TypedDict, total=False):
     float_shifts: Literal["exact", "intent"] | None
     float: Literal["f32", "f64"] | None
     progress: Progress
+    sobol: str | None
+    grad: str | Sequence[str] | None
 
 
 def read_options(options: Options) -> _core.Options:
@@ -33,6 +36,9 @@ def read_options(options: Options) -> _core.Options:
     shifts, real = options.get("float_shifts"), options.get("float")
     if real not in (None, "f32", "f64"):
         raise _core.Error(f"unknown float {real!r}; choose from f32, f64")
+    sobol = options.get("sobol")
+    if not isinstance(sobol, str | None):
+        raise TypeError(f"the option 'sobol' takes a parameter's name, not {sobol!r}")
     return _core.options(
         choose(_core.Backend, "back end", options.get("backend", "llvm")),
         options.get("threads", 0),
@@ -41,7 +47,18 @@ def read_options(options: Options) -> _core.Options:
         options.get("const_seed", False),
         None if shifts is None else choose(_core.FloatShifts, "float_shifts", shifts),
         real,
+        sobol or "",
+        differentiated(options),
     )
+
+
+def differentiated(options: Options) -> list[str]:
+    """The names in the option `grad`."""
+    grad = options.get("grad")
+    names = [] if grad is None else grad.split(",") if isinstance(grad, str) else grad
+    if not isinstance(names, Sequence) or not all(isinstance(name, str) for name in names):
+        raise TypeError(f"the option 'grad' takes the names of parameters, not {grad!r}")
+    return [name.strip() for name in names]
 
 
 class Program(abc.ABC):

@@ -61,7 +61,8 @@ void warn(const std::string& remark) {
 }
 
 Options make_options(Backend backend, int threads, std::string cpu, bool fold, bool const_seed,
-                     std::optional<FloatShifts> float_shifts, std::optional<std::string> real) {
+                     std::optional<FloatShifts> float_shifts, std::optional<std::string> real,
+                     std::string sobol, std::vector<std::string> grad) {
   Options options{.backend = backend,
                   .threads = threads,
                   .cpu = std::move(cpu),
@@ -70,7 +71,9 @@ Options make_options(Backend backend, int threads, std::string cpu, bool fold, b
                   .float_shifts = float_shifts,
                   .remark = warn,
                   .progress = Reporting::poll,
-                  .real = real ? aasm::parse_type(*real) : std::nullopt};
+                  .real = real ? aasm::parse_type(*real) : std::nullopt,
+                  .sobol = std::move(sobol),
+                  .grad = std::move(grad)};
   driver::pipeline_options(options);  // refuses bad ones now, and not at the first call
   return options;
 }
@@ -133,7 +136,7 @@ void bind_programs(nb::module_& module) {
     options.remark = nullptr;
   });
   module.def("options", make_options, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-             nb::arg().none(), nb::arg().none());
+             nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg());
   nb::class_<Program>(module, "Program").def_prop_ro("parameters", [](const Program& program) {
     return Callable::as_program(program.callable).parameters();
   });
