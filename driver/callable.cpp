@@ -177,7 +177,7 @@ front::TraceOptions Callable::trace_options(const Generator& generator) const {
   const Generator::State& state = Generator::State::of(generator);
   return {state.cipher,     options_.const_seed ? std::optional(state.seed.load()) : std::nullopt,
           reads_arguments_, options_.real,
-          options_.sobol,   !options_.grad.empty()};
+          options_.sobol,   options_.grad};
 }
 
 const Callable::Variant* Callable::find(const Binding& binding, const front::TraceOptions& trace,

@@ -18,11 +18,10 @@ namespace catenc::front {
 struct TraceOptions {
   Cipher cipher = Cipher::Threefry;
   std::optional<std::uint64_t> const_seed;  // compiled in, instead of Op::Seed
-  bool reads_arguments = true;  // whether the caller can look at its arrays after the call
-  std::optional<DType> real;    // as in Options
-  std::string_view sobol;       // likewise
-  // The program will be differentiated, so the trace notes its places and its samplers' slopes.
-  bool differentiates = false;
+  bool reads_arguments = true;        // whether the caller can look at its arrays after the call
+  std::optional<DType> real;          // as in Options
+  std::string_view sobol;             // likewise
+  std::span<const std::string> grad;  // likewise
 };
 
 struct Scalar {

@@ -65,8 +65,6 @@ struct Check {
   bool stays_late = false;
 };
 
-class Places;
-
 enum class ResultForm : std::uint8_t { Single, Tuple, Dict };
 
 struct Program {
@@ -79,7 +77,6 @@ struct Program {
   ResultForm form = ResultForm::Single;
   Cipher cipher = Cipher::Threefry;  // what its draws from the seed and the counter were built with
   std::vector<std::string> remarks;  // what the reader has to tell the user
-  std::shared_ptr<const Places> places;  // of its nodes, if it was traced to be differentiated
 };
 
 // The roots are the nodes that the program itself names. with_roots replaces them, in that order.

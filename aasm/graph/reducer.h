@@ -38,6 +38,7 @@ enum class ReducerKind : std::uint8_t {
   Moments,    // the count, the mean and the squared deviations
   Extreme,    // the least or greatest element, and its index
   FirstTrue,  // the values at the first element whose condition holds
+  Bins,       // the sum of the values whose index is that of a bin
   Merged,     // any other reducers side by side, in one pass
   Custom,     // a formula of the program's own
 };

@@ -15,6 +15,8 @@
 
 namespace catenc::front {
 
+struct Derivatives;
+
 // What makes two checks the same one.
 struct CheckKey {
   aasm::NodeId failed;
@@ -69,7 +71,7 @@ struct TraceState {
   DType default_float = DType::F32;  // see front/trace/promotion.h
   Tensors arguments;
   aasm::Position position;
-  std::shared_ptr<aasm::Places> places;  // null unless the program will be differentiated
+  std::shared_ptr<Derivatives> derivatives;  // null unless the program will be differentiated
   bool guards_draw_order = false;
 
   std::vector<TracedBody> bodies;                              // the innermost last
