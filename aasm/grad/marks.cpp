@@ -1,0 +1,31 @@
+#include "aasm/grad/marks.h"
+
+#include "aasm/graph/nodes.h"
+
+namespace catenc::aasm {
+namespace {
+
+Value first_argument(const Values& in) { return in[0]; }
+
+constexpr MathsFunction kVariable{"variable", first_argument,
+                                  [](const Values&, Value x) { return Values{like(x, 1)}; }};
+constexpr MathsFunction kHeld{"held", first_argument,
+                              [](const Values&, Value x) { return Values{like(x, 0)}; }};
+constexpr MathsFunction kWithSlope{"with_slope", first_argument, [](const Values& in, Value x) {
+                                     return Values{like(x, 1), in[2], like(x, 0)};
+                                   }};
+
+}  // namespace
+
+Value variable(Value x, std::size_t number) {
+  const CallNode first(call(kVariable, x.type(), {x}));
+  return {x.graph, x.graph->make(Op::Call, x.type(), {x.id}, first.immediate_for(number))};
+}
+
+Value held(Value x) { return call(kHeld, x.type(), {x}); }
+
+Value with_slope(Value x, Value parameter, Value slope) {
+  return call(kWithSlope, x.type(), {x, parameter, slope});
+}
+
+}  // namespace catenc::aasm

@@ -1,0 +1,21 @@
+// Identities that tell differentiation what the operations alone cannot. Each is a Call that
+// expands to its first argument, so it changes no value and costs nothing.
+#pragma once
+
+#include "aasm/graph/value.h"
+
+namespace catenc::aasm {
+
+// The float x, as a node that differs from any other: the variable of that number.
+Value variable(Value x, std::size_t number);
+
+// The float x, held constant: no derivative passes, and no jump or obstacle inside it counts.
+Value held(Value x);
+
+// x, whose derivative gains `slope` times that of `parameter`. All have one float type. This is how
+// a rejection sampler states its implicit derivative:
+//
+//   with_slope(held(draw), shape, -(dF/dshape) / (dF/ddraw))
+Value with_slope(Value x, Value parameter, Value slope);
+
+}  // namespace catenc::aasm
