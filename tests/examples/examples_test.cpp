@@ -62,6 +62,14 @@ TEST_CASE("heston.ctn gives the semi-analytic price, up to the bias of its steps
   CHECK(number(results, "price") == near(10.3942186, number(results, "error"), 0.01));
 }
 
+TEST_CASE("bucketed_vega.ctn and local_vol_grid.ctn give the known prices at a flat volatility") {
+  const Array daily = Array::of(std::vector<float>(252, 0.2F));
+  CHECK(number(run_example("bucketed_vega", {arg("vols", daily), arg("T", 1.0)}), "price") ==
+        near(5.7822, 8 / std::sqrt(1e5), 0.0006));
+  CHECK(number(run_example("local_vol_grid"), "price") ==
+        near(10.4505836, 14.7194 / std::sqrt(1e5)));
+}
+
 TEST_CASE("bootstrap.ctn gives the standard error and interval of a mean") {
   const Results results = run_example("bootstrap");
   CHECK(number(results, "error") == near(2.886607, 2.886607 / std::sqrt(2e5)));
@@ -188,6 +196,8 @@ TEST_CASE("every example has the same bits on every back end and number of threa
       {"asian", paths},
       {"asian_cumsum", paths},
       {"heston", paths},
+      {"bucketed_vega", {arg("paths", 4099), arg("vols", Array::of<float>({0.1F, 0.3F, 0.2F}))}},
+      {"local_vol_grid", paths},
       {"bootstrap", {arg("resamples", 301)}},
       {"ising", {arg("size", 10), arg("warmup", 2), arg("sweeps", 3)}},
       {"losses", {arg("years", 9001)}},
