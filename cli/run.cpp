@@ -91,7 +91,10 @@ void print_results(const Request& request, const Results& results, aasm::ResultF
     const bool bars = request.format == Format::Histogram && !results[k].shape().empty();
     const std::string body = bars ? histogram_text(results[k]) : to_string(results[k]) + "\n";
     const bool one_line = std::ranges::count(body, '\n') == 1;
-    if (form == aasm::ResultForm::Dict) text += results.names()[k] + (one_line ? ": " : ":\n");
+    const std::string& name = results.names()[k];
+    // A tuple's own results are only numbered, but its derivatives have names.
+    if (form == aasm::ResultForm::Dict || name != std::to_string(k))
+      text += name + (one_line ? ": " : ":\n");
     text += body;
   }
   print(text);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "driver/callable.h"
+#include "front/trace/derivatives.h"
 #include "front/trace/trace.h"
 
 namespace catenc::detail {
@@ -29,9 +30,11 @@ class FunctionModule final : public front::Module {
     }
     front::Trace trace(inputs, options);
     trace.guard_draw_order();
+    Tensors arguments;
+    for (const Tensor& argument : trace.arguments())
+      arguments.push_back(front::differentiate_by(inputs[arguments.size()].name, argument));
     std::vector<front::NamedResult> results;
-    for (const auto& [name, tensor] : function_(trace.arguments()))
-      results.push_back({name, tensor});
+    for (const auto& [name, tensor] : function_(arguments)) results.push_back({name, tensor});
     return trace.finish(results, form_of(results));
   }
 
@@ -48,8 +51,10 @@ class FunctionModule final : public front::Module {
 }  // namespace
 
 Program jit(std::size_t arity, Function function, const Options& options) {
-  return driver::Callable::as_program(std::make_shared<driver::Callable>(
-      std::make_unique<FunctionModule>(arity, std::move(function)), options));
+  auto module = std::make_unique<FunctionModule>(arity, std::move(function));
+  front::require_parameters(options.grad, module->parameters());
+  return driver::Callable::as_program(
+      std::make_shared<driver::Callable>(std::move(module), options));
 }
 
 NamedTensors numbered(const Tensors& tensors) {

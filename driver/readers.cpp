@@ -6,6 +6,7 @@
 #include "front/language/reader.h"
 #include "front/limits.h"
 #include "front/stablehlo/reader.h"
+#include "front/trace/derivatives.h"
 #include "runtime/system/files.h"
 #include "runtime/system/large_stack.h"
 
@@ -71,6 +72,12 @@ std::shared_ptr<Callable> read_text(std::string name, std::string text, Syntax s
   if (!options.float_shifts && module->syntax() == Syntax::Caten) {
     options.float_shifts = FloatShifts::Intent;
   }
+  if (!options.grad.empty() && module->syntax() != Syntax::Language) {
+    throw Error(module->syntax() == Syntax::Caten
+                    ? "grad does not take a Caten kernel; write the program in catenc's language"
+                    : "grad does not take a StableHLO module; export the module of jax.grad");
+  }
+  front::require_parameters(options.grad, module->parameters());
   return std::make_shared<Callable>(std::move(module), std::move(options));
 }
 

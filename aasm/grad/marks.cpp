@@ -11,6 +11,9 @@ constexpr MathsFunction kVariable{"variable", first_argument,
                                   [](const Values&, Value x) { return Values{like(x, 1)}; }};
 constexpr MathsFunction kHeld{"held", first_argument,
                               [](const Values&, Value x) { return Values{like(x, 0)}; }};
+constexpr MathsFunction kBeside{"beside", first_argument, [](const Values&, Value x) {
+                                  return Values{like(x, 1), like(x, 0)};
+                                }};
 constexpr MathsFunction kWithSlope{"with_slope", first_argument, [](const Values& in, Value x) {
                                      return Values{like(x, 1), in[2], like(x, 0)};
                                    }};
@@ -21,6 +24,10 @@ Value variable(Value x, std::size_t number) {
   const CallNode first(call(kVariable, x.type(), {x}));
   return {x.graph, x.graph->make(Op::Call, x.type(), {x.id}, first.immediate_for(number))};
 }
+
+bool is_variable(Value x) { return x.op() == Op::Call && &CallNode(x).function() == &kVariable; }
+
+Value beside(Value x, Value other) { return call(kBeside, x.type(), {x, other}); }
 
 Value held(Value x) { return call(kHeld, x.type(), {x}); }
 

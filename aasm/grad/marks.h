@@ -8,6 +8,10 @@ namespace catenc::aasm {
 
 // The float x, as a node that differs from any other: the variable of that number.
 Value variable(Value x, std::size_t number);
+bool is_variable(Value x);
+
+// x, as a node that also varies with the axes of `other`, which has the same float type.
+Value beside(Value x, Value other);
 
 // The float x, held constant: no derivative passes, and no jump or obstacle inside it counts.
 Value held(Value x);

@@ -6,10 +6,12 @@
 #include "front/builtins/composites.h"
 #include "front/builtins/digits.h"
 #include "front/builtins/libraries.h"
+#include "front/builtins/marked_objects.h"
 #include "front/builtins/operators.h"
 #include "front/builtins/row_lists.h"
 #include "front/builtins/sequences.h"
 #include "front/language/evaluator.h"
+#include "front/trace/derivatives.h"
 #include "front/trace/elements.h"
 #include "front/trace/trace_state.h"
 
@@ -206,11 +208,13 @@ Function Evaluator::define(const syntax::Def& def) {
   Objects defaults;
   for (const syntax::Formal& formal : def.formals) {
     defaults.push_back(formal.default_value ? evaluate(*formal.default_value) : None{});
-    if (&def != passing_) continue;
-    if (const std::optional<Tensor> array = as_passed(defaults.back())) {
+    if (const auto array = &def == passing_ ? as_passed(defaults.back()) : std::nullopt) {
       defaults.back() = *array;
       has_passed_a_list_ = true;
     }
+    if (&def != main_ || !awaits_variable(formal.name)) continue;
+    point_at(formal.offset);
+    defaults.back() = differentiate_by(formal.name, defaults.back());
   }
   return function_of(def, *scope_, std::move(defaults));
 }

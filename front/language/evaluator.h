@@ -31,6 +31,9 @@ class Evaluator {
   // one.
   Scope& add_top_level(const Unit& unit);
 
+  // The function whose parameters the option `grad` names, if they are left to their defaults.
+  void set_main(const syntax::Def& def) { main_ = &def; }
+
   // Makes the defaults of this function that are lists of numbers the arrays that a caller would
   // pass.
   void pass_defaults(const syntax::Def& def) { passing_ = &def; }
@@ -145,6 +148,7 @@ class Evaluator {
   Identity first_identity_ = new_identity();
   std::size_t vmap_serial_ = 0;    // tells one vmap from another
   LoopVariables* loop_ = nullptr;  // the innermost
+  const syntax::Def* main_ = nullptr;
   const syntax::Def* passing_ = nullptr;
   bool has_passed_a_list_ = false;
   std::size_t depth_ = 0;

@@ -9,6 +9,7 @@
 #include "front/language/evaluator.h"
 #include "front/language/parser.h"
 #include "front/language/released_names.h"
+#include "front/trace/derivatives.h"
 #include "front/trace/elements.h"
 
 namespace catenc::front {
@@ -148,7 +149,7 @@ class LanguageModule final : public Module {
     Actuals given;
     for (std::size_t k = 0; k < inputs.size(); ++k) {
       given.keywords.push_back(inputs[k].name);
-      Tensor argument = trace.arguments()[k];
+      Tensor argument = differentiate_by(inputs[k].name, trace.arguments()[k]);
       if (unit_.is_python && !trace.options().real) widen(argument);
       given.named.emplace_back(std::move(argument));
     }
@@ -184,6 +185,7 @@ class LanguageModule final : public Module {
     evaluator.point_at(main_->offset);
     if (top_level.returns) fail("this text has 'def main', so 'return' belongs inside a function");
     refuse_call_of_main(evaluator);
+    evaluator.set_main(main());
     evaluator.run_program();
     evaluator.point_at(main_->offset);
     return call(scope.look_up("main", false), given);

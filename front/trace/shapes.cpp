@@ -6,6 +6,7 @@
 
 #include "front/limits.h"
 #include "front/trace/checks.h"
+#include "front/trace/derivatives.h"
 #include "front/trace/elements.h"
 #include "front/trace/trace_state.h"
 
@@ -57,6 +58,7 @@ Value whole_number(const Tensor& x, std::string_view what) {
   const Value value = value_of(x);
   if (value.type() == DType::Bool) fail(fmt::format("{} must be a number, not a bool", what));
   if (aasm::is_float(value.type())) {
+    refuse_variable(value, what);
     require(floor(value) == value, fmt::format("{} must be a whole number, not {{}}", what),
             {value});
   }

@@ -4,6 +4,7 @@
 
 #include "front/limits.h"
 #include "front/trace/checks.h"
+#include "front/trace/derivatives.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
@@ -84,6 +85,8 @@ Trace::Trace(std::span<const aasm::Input> inputs, const TraceOptions& options)
     state_->inputs.assign(inputs.begin(), inputs.end());
     state_->options = options;
     state_->default_float = options.real.value_or(DType::F32);
+    if (!options.grad.empty())
+      state_->derivatives = std::make_shared<Derivatives>(Derivatives{Places(graph())});
     state_->bodies.push_back({.taken = truth_value(true),
                               .reached = truth_value(true),
                               .counter = leaf(Op::Counter, DType::U64),
@@ -116,8 +119,13 @@ aasm::Graph& Trace::graph() const { return *state_->graph; }
 const TraceOptions& Trace::options() const { return state_->options; }
 const Tensors& Trace::arguments() const { return state_->arguments; }
 const aasm::Position& Trace::position() const { return state_->position; }
-void Trace::set_position(aasm::Position position) { state_->position = std::move(position); }
 void Trace::guard_draw_order() { state_->guards_draw_order = true; }
+
+void Trace::set_position(aasm::Position position) {
+  if (const auto& derivatives = state_->derivatives)
+    derivatives->places.move_to({position, derivatives->places.current().jump});
+  state_->position = std::move(position);
+}
 
 Value Trace::seed() const {
   const std::optional<std::uint64_t> fixed = options().const_seed;
@@ -138,7 +146,7 @@ aasm::Program Trace::finish(std::span<const NamedResult> results, aasm::ResultFo
   for (const auto& [name, tensor] : results) {
     program.outputs.push_back({name, value_of(tensor).id, aasm::ids(shape_of(tensor))});
   }
-  for (std::size_t number = 0; number < program.inputs.size(); ++number) {
+  for (std::size_t number = 0; number < arguments().size(); ++number) {
     const aasm::Input& input = program.inputs[number];
     if (!input.is_array) continue;
     const Values& shape = shape_of(arguments()[number]);
@@ -147,7 +155,8 @@ aasm::Program Trace::finish(std::span<const NamedResult> results, aasm::ResultFo
     const bool is_seen = options().reads_arguments && !input.is_list;
     const Value value =
         cast(is_seen ? value_of(argument) : contents_of(argument).value, input.type);
-    if (value.id == load(number, input, shape).id) continue;
+    const Value given = load(number, input, shape);
+    if (value.id == given.id || is_marked(value, given)) continue;
     if (!input.contiguous) require_no_overlap(number, input, shape);
     program.updates.push_back(
         {number, value.id, aasm::ids(shape), offset_of(number, input, shape).id});
@@ -160,7 +169,7 @@ aasm::Program Trace::finish(std::span<const NamedResult> results, aasm::ResultFo
   }
   program.counter = state_->own_stream.callers_counter(simplified(body.counter + body.blocks)).id;
   program.remarks = state_->remarks;
-  return program;
+  return state_->derivatives ? with_derivatives(program) : program;
 }
 
 Value simplified(Value x) {

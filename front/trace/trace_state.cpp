@@ -24,7 +24,7 @@ EffectRecorder::~EffectRecorder() {
 Effects EffectRecorder::close() {
   TracedBody body = std::move(state_->bodies.back());
   state_->bodies.pop_back();
-  state_->position = position_;
+  Trace::current().set_position(position_);
   open_ = false;
   for (Change& change : body.before) std::swap(change.storage->contents, change.contents);
   return {std::move(body.before), std::move(body.checks), body.blocks};

@@ -7,6 +7,7 @@
 
 #include "aasm/graph/structure.h"
 #include "aasm/graph/walk.h"
+#include "front/trace/derivatives.h"
 
 namespace catenc::front {
 namespace {
@@ -30,7 +31,10 @@ class ElementBatcher {
   Batched run(aasm::NodeSpan roots, Value size) {
     axis_ = aasm::axis(free_position(roots), size);
     batched_[index_] = axis_.id;
-    for (const NodeId id : nodes_) batched_[id] = batched(id).id;
+    for (const NodeId id : nodes_) {
+      batched_[id] = batched(id).id;
+      note_copy(batched_[id], id);
+    }
     Batched result{axis_, {}};
     for (const NodeId root : roots) result.roots.push_back(of(root).id);
     return result;

@@ -8,6 +8,7 @@
 #include "aasm/graph/walk.h"
 #include "aasm/random/element_stream.h"
 #include "front/trace/checks.h"
+#include "front/trace/derivatives.h"
 #include "front/vmap/steady_steps.h"
 
 namespace catenc::front {
@@ -65,9 +66,10 @@ Values paired(LoopNode loop, std::size_t position, Value words, bool is_steady) 
       return found;
     };
     for (const NodeId id : body) {
-      if (!copies.contains(id))
-        copies[id] =
-            graph.make(graph.op(id), graph.type(id), copied(graph.operands(id)), graph.imm(id));
+      if (copies.contains(id)) continue;
+      copies[id] =
+          graph.make(graph.op(id), graph.type(id), copied(graph.operands(id)), graph.imm(id));
+      note_copy(copies[id], id);
     }
     return values(graph, copied(wanted));
   };
@@ -140,6 +142,7 @@ Nodes align_steps(aasm::Graph& graph, aasm::NodeSpan roots, NodeId since) {
       if (operand <= since) rewrite.set(operand, operand);
     }
     rewrite.set(id, rewrite.rebuilt(id).id);
+    note_copy(rewrite(id), id);
     if (const auto result = aasm::match<aasm::ResultNode>(graph, id)) {
       const Values& own = results[result->tuple()];
       if (!own.empty()) rewrite.set(id, own[result->member()].id);

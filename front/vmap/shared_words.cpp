@@ -5,6 +5,7 @@
 #include "aasm/graph/structure.h"
 #include "aasm/graph/walk.h"
 #include "aasm/random/element_stream.h"
+#include "front/trace/derivatives.h"
 #include "front/trace/trace.h"
 #include "front/vmap/drawing_loops.h"
 #include "front/vmap/positions.h"
@@ -26,7 +27,10 @@ class WordSharer {
         loops_(carried_positions(graph, nodes_, positions_)) {}
 
   Nodes run(aasm::NodeSpan roots) {
-    for (const NodeId id : nodes_) shared_[id] = shared(id);
+    for (const NodeId id : nodes_) {
+      shared_[id] = shared(id);
+      note_copy(shared_[id], id);
+    }
     Nodes found;
     for (const NodeId root : roots) found.push_back(of(root).id);
     return found;

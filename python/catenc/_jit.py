@@ -7,7 +7,7 @@ import inspect
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, Unpack, overload
 
-from catenc import _arguments, _core, _positions
+from catenc import _arguments, _core, _gradients, _positions
 from catenc._control import listed
 from catenc._decorated import DecoratedProgram
 from catenc._program import Options, read_options
@@ -54,6 +54,7 @@ class Function(DecoratedProgram):
             if name not in self.parameters:
                 raise TypeError(f"static names '{name}', which is not a parameter of the function")
         self._static = static
+        self._variables = self._find_variables(options)
         self._options = options
         self._core_options = read_options(options)
         self._progress = options.get("progress")
@@ -61,12 +62,17 @@ class Function(DecoratedProgram):
         self._layouts: list[_Layout] = []
         self._programs: dict[tuple[Any, ...], _Traced] = {}
 
+    def _find_variables(self, options: Options) -> tuple[str, ...]:
+        return _gradients.variables_of(options, self._signature, self._static)
+
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         if not _core.is_tracing():
             return _core.call_function(self, self.parameters, args, kwargs)
         generator, out, _ = _core.take_call_options(self.parameters, kwargs)
         if generator is not None or out is not None:
             raise _core.Error("inside another jit function, a call takes no generator and no out")
+        if self._variables:
+            raise _core.Error(_gradients.NESTED)
         return self._function(*args, **kwargs)
 
     def _call_in_shards(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _core.Call:
@@ -104,7 +110,8 @@ class Function(DecoratedProgram):
             for each in _arguments.value_names(structures, name)
         ]
         program = _core.from_function(names, self._core_options)
-        tracer = functools.partial(_trace, self._function, key, len(layout.sources))
+        variables = [name if name in self._variables else None for _, name, _ in layout.sources]
+        tracer = functools.partial(_trace, self._function, key, variables)
         return self._programs.setdefault(key, _Traced(key, program, tracer))
 
     def _decorator(self) -> Callable[..., Any]:
@@ -114,11 +121,14 @@ class Function(DecoratedProgram):
 def _trace(
     function: Callable[..., Any],
     key: tuple[Any, ...],
-    sources: int,
+    variables: list[str | None],  # for each source, its name if it is in `grad`
     tensors: tuple[_core.Tensor, ...],
 ) -> tuple[_core.ResultForm, dict[str, Any]]:
     keywords, structures, remaining = key[0], iter(key[1:]), iter(wrap(tensors))
-    given = [_arguments.put_together(structures, remaining) for _ in range(sources)]
+    given = [_arguments.put_together(structures, remaining) for _ in variables]
+    for place, name in enumerate(variables):
+        if name is not None:
+            given[place] = _gradients.marked(name, given[place])
     count = len(given) - len(keywords)
     kwargs = dict(zip(keywords, given[count:], strict=True))
     if getattr(function, "__module__", None) == __package__:  # a built-in, with nothing to freeze

@@ -10,7 +10,7 @@ import types
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex, TypeVar, Unpack, overload
 
-from catenc import _core, _script_objects
+from catenc import _core, _gradients, _script_objects
 from catenc._decorated import DecoratedProgram
 from catenc._generator import Generator
 from catenc._jit import Function
@@ -25,6 +25,13 @@ if TYPE_CHECKING:
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
 Result = TypeVar("Result")
+
+
+class _OnValues(Function):
+    """A function of a script's run-time values. The script itself marks those in `grad`."""
+
+    def _find_variables(self, options: Options) -> tuple[str, ...]:
+        return ()
 
 
 class _Variant:
@@ -45,7 +52,7 @@ class _Variant:
             inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in _distinct(names)
         ]
         traced.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        self.function = Function(traced, (), options)
+        self.function = _OnValues(traced, (), options)
 
 
 def _distinct(names: list[str]) -> Iterator[str]:
@@ -73,6 +80,7 @@ class Script(DecoratedProgram):
         self._signature = inspect.signature(self._function)
         self.parameters = tuple(self._signature.parameters)
         self._options = options
+        self._variables = _gradients.variables_of(options, self._signature)
         self._attribute_names = frozenset(("__init__", "__call__"))
         self._classes: _script_objects.Classes = {}
         self._variants: dict[CallDescription, _Variant] = {}
@@ -86,6 +94,8 @@ class Script(DecoratedProgram):
         if _core.is_tracing():
             if given is not None or out is not None or call.reading.generators:
                 raise _core.Error("inside a jit function, a call takes no generator and no out")
+            if self._variables:
+                raise _core.Error(_gradients.NESTED)
             outline, tensors = _script_objects.trace(call.description, call.reading.values)
             return _script_objects.filled(outline, iter(tensors), self._classes)
 
@@ -110,7 +120,11 @@ class Script(DecoratedProgram):
         return self._variant(call).function._call_in_shards(tuple(call.reading.values), {})
 
     def _finished(self, results: Any) -> Any:
-        return _script_objects.restored(results, self._classes)
+        names = [f"d_{name}" for name in self._variables]
+        if not names or isinstance(results, tuple):
+            return _script_objects.restored(results, self._classes)
+        derivatives = {name: _script_objects.plain(results.pop(name)) for name in names}
+        return _gradients.appended(_script_objects.restored(results, self._classes), derivatives)
 
     def _read(
         self, args: tuple[Any, ...], kwargs: dict[str, Any], small_constants: bool = False
@@ -120,15 +134,20 @@ class Script(DecoratedProgram):
         except TypeError as error:
             raise TypeError(f"{getattr(self, '__name__', 'function')}(): {error}") from None
         bound.apply_defaults()
-        names = (*self.parameters, *["argument"] * len(bound.args))
+        formals = self._signature.parameters.values()
+        names = [each.name for each in formals if each.kind <= each.VAR_POSITIONAL]
+        names += ["argument"] * len(bound.args)
         while True:
             reading = Reading(self._attribute_names, small_constants)
             # The arguments are read first, so that errors call them by their own names.
             positional = [
-                reading.read(each, name, True)
+                reading.read_argument(each, name, name in self._variables)
                 for name, each in zip(names, bound.args, strict=False)
             ]
-            named = [(name, reading.read(each, name, True)) for name, each in bound.kwargs.items()]
+            named = [
+                (name, reading.read_argument(each, name, name in self._variables))
+                for name, each in bound.kwargs.items()
+            ]
             callee = reading.read(self._function, "function", True)
             description = CallDescription(
                 callee, tuple(positional), tuple(named), tuple(reading.functions)

@@ -29,6 +29,8 @@ def trace(call: CallDescription, values: Sequence[Any]) -> tuple[Any, list[Tenso
         match description:
             case ("value", number):
                 return operands[number]
+            case ("variable", name, argument):
+                return _core.differentiate_by(name, make(argument))
             case ("function", number):
                 return functions[number]
             case ("float", digits):
@@ -133,9 +135,9 @@ _read_outline = functools.lru_cache(ast.literal_eval)
 def restored(results: Any, classes: Classes) -> Any:
     """From the arrays of such a function, with NumPy's scalars for those without axes."""
     if isinstance(results, dict):
-        return filled(_read_outline(next(iter(results))), map(_plain, results.values()), classes)
-    return tuple(map(_plain, results)) if isinstance(results, tuple) else _plain(results)
+        return filled(_read_outline(next(iter(results))), map(plain, results.values()), classes)
+    return tuple(map(plain, results)) if isinstance(results, tuple) else plain(results)
 
 
-def _plain(array: Any) -> Any:
+def plain(array: Any) -> Any:
     return array[()] if getattr(array, "ndim", None) == 0 and hasattr(array, "flags") else array

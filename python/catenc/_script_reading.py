@@ -80,6 +80,15 @@ class Reading:
         self._arrays: dict[int, Description] = {}
         self._around: list[int] = []
 
+    def read_argument(self, value: Any, name: str, is_variable: bool) -> Description:
+        """A variable is a value of its own, even if another name holds the same array."""
+        if not is_variable:
+            return self.read(value, name, True)
+        others, self._arrays = self._arrays, {}
+        description = self.read(value, name, True)
+        self._arrays = others
+        return "variable", name, description
+
     def read(self, value: Any, name: str, is_argument: bool) -> Description:
         """A number is a run-time value in an argument, and a constant elsewhere."""
         if value is None or value is Ellipsis:
@@ -169,6 +178,8 @@ class Reading:
             self.read(value.__self__, name, is_argument)
             return "library", f"{kind}.{value.__name__}"
         if isinstance(value, Program) and hasattr(value, "__wrapped__"):
+            if getattr(value, "_variables", ()):
+                return "library", f"{name}, a function with grad=, inside another"
             return self.read(value.__wrapped__, name, is_argument)
         if _is_library(type(value).__module__) and hasattr(value, "py_func"):  # Numba's
             return self.read(value.py_func, name, is_argument)

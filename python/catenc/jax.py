@@ -36,6 +36,8 @@ def jit(
     from catenc._jax_function import JaxFunction
 
     _program.read_options(options)
+    if _program.differentiated(options):
+        raise TypeError("catenc.jax.jit takes no grad=; use jax.grad, inside it or around it")
     decorate = _functools.partial(
         JaxFunction, static_argnums=static_argnums, static_argnames=static_argnames, options=options
     )

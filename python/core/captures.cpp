@@ -8,6 +8,7 @@
 #include "driver/binding.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
+#include "front/trace/trace_state.h"
 
 namespace catenc::python {
 namespace {
@@ -84,18 +85,16 @@ std::size_t Captures::input_for(const Array& row_major) {
   if (known == arrays_.end()) {
     const auto copy = std::make_shared<const Array>(row_major.copy());
     arrays_.push_back(Array::view(copy->bytes(), copy->dtype(), {copy->size()}, {}, copy));
+    front::trace_state().inputs.push_back({.name = fmt::format("captured array {}", number + 1),
+                                           .type = copy->dtype(),
+                                           .is_array = true,
+                                           .is_unit = {false}});
   }
   return own_inputs_ + number;
 }
 
 aasm::Program Captures::close(aasm::Program program, const front::TraceOptions& options) {
   if (arrays_.empty()) return program;
-  for (std::size_t k = 0; k < arrays_.size(); ++k) {
-    program.inputs.push_back({.name = fmt::format("captured array {}", k + 1),
-                              .type = arrays_[k].dtype(),
-                              .is_array = true,
-                              .is_unit = {false}});
-  }
   Found found;
   found.program = std::move(program);
   found.options = options;

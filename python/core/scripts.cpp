@@ -6,6 +6,7 @@
 #include "front/builtins/composites.h"
 #include "front/builtins/dicts.h"
 #include "front/builtins/libraries.h"
+#include "front/builtins/marked_objects.h"
 #include "front/builtins/row_lists.h"
 #include "front/builtins/sequences.h"
 #include "front/builtins/unknown_names.h"
@@ -110,6 +111,7 @@ nb::object call_library(std::string path, std::string_view method, const nb::tup
 void bind_scripts(nb::module_& module) {
   nb::class_<Object>(module, "Object")
       .def("describe", [](const Object& x) { return front::describe(x); })
+      .def("opened", [](const Object& x) { return to_python(x); })
       .def("is_same", [](nb::handle a, nb::handle b) { return a.is(b); });
   nb::class_<front::Script>(module, "Script")
       .def(nb::init<>())
@@ -132,6 +134,12 @@ void bind_scripts(nb::module_& module) {
     return front::make_complex(to_object(real), to_object(imaginary));
   });
   module.def("make_dict", make_dict);
+  module.def(
+      "differentiate_by",
+      [](std::string_view name, nb::handle x) {
+        return front::differentiate_by(name, to_object(x));
+      },
+      nb::arg(), nb::arg().none());
   module.def("call_library", call_library);
   module.def("advice_for", [](std::string_view name) { return front::advice_for(name, {}); });
 }
