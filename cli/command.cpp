@@ -60,7 +60,9 @@ void perform(const Request& request) {
 
 int run_command(const std::vector<std::string>& arguments) {
   set_up_signals();
-  return exit_status_of("catenc", [&] { perform(parse_request(arguments)); });
+  const int status = exit_status_of("catenc", [&] { perform(parse_request(arguments)); });
+  end_if_interrupted();
+  return status;
 }
 
 int exit_status_of(const std::string& command, const std::function<void()>& work) {

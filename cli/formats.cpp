@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -59,9 +60,18 @@ std::string csv_value(DType type, aasm::Bits bits) {
   return aasm::is_float(type) ? with_point(aasm::to_text(type, bits)) : aasm::to_text(type, bits);
 }
 
-}  // namespace
+void write_elements(TextBatch& out, const Array& array) {
+  out << "[";
+  const char* separator = "";
+  runtime::each_element(array, [&](aasm::Bits bits) {
+    out << std::exchange(separator, ",") << json_value(array.dtype(), bits);
+  });
+  out << "]";
+}
 
-void write_json(const Results& results, std::uint64_t counter, const Sink& sink) {
+// `errors` may be null, and `fields` come before the counter.
+void write_line(const Results& results, const Results* errors, std::string_view fields,
+                std::uint64_t counter, const Sink& sink) {
   TextBatch out(sink);
   out << R"({"outputs":[)";
   for (std::size_t k = 0; k < results.size(); ++k) {
@@ -72,15 +82,42 @@ void write_json(const Results& results, std::uint64_t counter, const Sink& sink)
     for (const std::int64_t extent : array.shape()) {
       out << std::exchange(separator, ",") << std::to_string(extent);
     }
-    out << R"(],"data":[)";
-    separator = "";
-    runtime::each_element(array, [&](aasm::Bits bits) {
-      out << std::exchange(separator, ",") << json_value(array.dtype(), bits);
-    });
-    out << "]}";
+    write_elements(out << R"(],"data":)", array);
+    if (errors != nullptr) write_elements(out << R"(,"error":)", (*errors)[k]);
+    out << "}";
   }
-  out << R"(],"counter":)" << std::to_string(counter) << "}\n";
+  out << "]," << fields << R"("counter":)" << std::to_string(counter) << "}\n";
   out.flush();
+}
+
+// The error has two digits, and the mean ends at the same place.
+std::string scalar_estimate_text(double mean, double error) {
+  if (!std::isfinite(error) || error == 0) return fmt::format("{} ± {}", mean, error);
+  const auto place = [](double x) { return static_cast<int>(std::floor(std::log10(std::abs(x)))); };
+  const int last = place(error) - 1;
+  if (last >= -9 && last <= 6)
+    return fmt::format("{0:.{2}f} ± {1:.{2}f}", mean, error, std::max(-last, 0));
+  const int decimals = mean == 0 ? 0 : std::clamp(place(mean) - last, 1, 16);
+  return fmt::format("{:.{}e} ± {:.1e}", mean, decimals, error);
+}
+
+}  // namespace
+
+void write_json(const Results& results, std::uint64_t counter, const Sink& sink) {
+  write_line(results, nullptr, "", counter, sink);
+}
+
+void write_json(const Program::Estimate& estimate, std::uint64_t counter, const Sink& sink) {
+  write_line(estimate.mean, &estimate.error, fmt::format(R"("calls":{},)", estimate.calls), counter,
+             sink);
+}
+
+std::string estimate_text(const Array& mean, const Array& error) {
+  if (mean.shape().empty()) return scalar_estimate_text(mean.item<double>(), error.item<double>());
+  const std::string means = to_string(mean);
+  const std::string errors = to_string(error);
+  const bool is_short = mean.shape().size() == 1 && means.size() + errors.size() <= 72;
+  return means + (is_short ? " ± " : "\n±\n") + errors;
 }
 
 void write_csv(const Array& array, const Sink& sink) {

@@ -10,6 +10,10 @@ using Sink = std::function<void(std::string_view text)>;
 
 // One line, ending with the generator's counter after the call.
 void write_json(const Results& results, std::uint64_t counter, const Sink& sink);
+void write_json(const Program::Estimate& estimate, std::uint64_t counter, const Sink& sink);
+
+// "5.7822 ± 0.0013": a scalar has the digits that its error leaves it, and arrays are as usual.
+std::string estimate_text(const Array& mean, const Array& error);
 
 // The last axis runs along each line; an array of one axis is a column.
 void write_csv(const Array& array, const Sink& sink);

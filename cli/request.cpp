@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <cctype>
+#include <cmath>
 
 #include "aasm/random/streams.h"
 #include "cli/values.h"
@@ -169,12 +171,30 @@ class Declarations {
   Request& request_;
 };
 
+// ERROR is optional, so the word after --estimate may be the program or a parameter instead.
+void read_estimate(Request& request, const std::string& word) {
+  request.estimates = true;
+  if (word.empty()) return;
+  request.error = parse_number(word);
+  if (request.error && std::isfinite(*request.error) && *request.error > 0) return;
+  const bool looks_like_number = std::isdigit(static_cast<unsigned char>(word.front())) != 0 &&
+                                 access(word.c_str(), F_OK) != 0;
+  if (request.error || looks_like_number)
+    throw UsageError(fmt::format("--estimate takes a standard error above 0, not '{}'", word));
+  request.bindings.push_back(word);
+}
+
 void declare_run(Declarations run, Request& r) {
   run.program();
   run.generator();
   run.text("--state", "FILE", "resume the generator from FILE, and save it there after each call",
            [&r](const std::string& value) { r.state = value; });
   run.count("--repeat", "call the program N times", r.repeat, 1);
+  run.text("--estimate", "[ERROR]",
+           "give each result's mean and its standard error, from 16 calls, from --repeat calls, or "
+           "once the first result's is below ERROR",
+           [&r](const std::string& word) { read_estimate(r, word); })
+      ->expected(0, 1);
   run.execution();
   run.app()
       .add_option("-o", r.outputs, "write a result to a .npy or .csv file; one for each result")
@@ -275,6 +295,8 @@ Request parse(CLI::App& app, Request& request, std::vector<std::string> argument
   const Action action = request.action;
   if (action == Action::Run || action == Action::Emit || action == Action::Bench)
     find_program(request);
+  if (request.estimates && request.repeat == 1)
+    throw UsageError("--estimate needs 2 or more calls to find an error, but --repeat is 1");
   return request;
 }
 

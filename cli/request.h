@@ -35,6 +35,8 @@ struct Request {
   std::optional<std::string> state;
 
   std::optional<std::uint64_t> repeat;
+  bool estimates = false;
+  std::optional<double> error;  // at which an estimate ends
   Format format = Format::Text;
   std::vector<std::string> outputs;
   driver::Stage stage = driver::Stage::Graph;

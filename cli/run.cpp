@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdint>
 #include <filesystem>
 #include <list>
 
@@ -11,6 +12,7 @@
 #include "cli/formats.h"
 #include "cli/outputs.h"
 #include "cli/terminal.h"
+#include "driver/estimator.h"
 #include "runtime/array/npy.h"
 #include "runtime/generator/state_file.h"
 #include "runtime/system/files.h"
@@ -42,9 +44,11 @@ void check_files(const Request& request) {
 
 void check_file_count(const Request& request, const std::vector<std::string>& names) {
   if (request.outputs.empty() || request.outputs.size() == names.size()) return;
+  if (request.estimates && request.outputs.size() == 2 * names.size()) return;
   std::string listing;
   for (const std::string& name : names) listing += (listing.empty() ? "" : ", ") + name;
-  throw UsageError(fmt::format("give one -o for each result: the program has {} ({}), not {}",
+  throw UsageError(fmt::format("give one -o for each result{}: the program has {} ({}), not {}",
+                               request.estimates ? ", and then one for each error or none" : "",
                                names.size(), listing, request.outputs.size()));
 }
 
@@ -82,14 +86,15 @@ void write_file(const Array& array, const std::string& path, runtime::NewFile& f
   file.prepare();
 }
 
-void print_results(const Request& request, const Results& results, aasm::ResultForm form,
-                   const Generator& generator) {
-  if (request.format == Format::Json) return write_json(results, generator.counter(), print);
-  if (request.format == Format::Text && !request.outputs.empty()) return;
+// `errors` are those of an estimate, or null.
+std::string results_text(const Request& request, aasm::ResultForm form, const Results& results,
+                         const Results* errors) {
   std::string text;
   for (std::size_t k = 0; k < results.size(); ++k) {
     const bool bars = request.format == Format::Histogram && !results[k].shape().empty();
-    const std::string body = bars ? histogram_text(results[k]) : to_string(results[k]) + "\n";
+    const std::string body = bars                ? histogram_text(results[k])
+                             : errors != nullptr ? estimate_text(results[k], (*errors)[k]) + "\n"
+                                                 : to_string(results[k]) + "\n";
     const bool one_line = std::ranges::count(body, '\n') == 1;
     const std::string& name = results.names()[k];
     // A tuple's own results are only numbered, but its derivatives have names.
@@ -97,30 +102,27 @@ void print_results(const Request& request, const Results& results, aasm::ResultF
       text += name + (one_line ? ": " : ":\n");
     text += body;
   }
-  print(text);
+  return text;
 }
 
 // The state is saved after all that a full disk can fail, and before anyone can see a value. So a
 // failure wastes no draws, and a crash never repeats one that was delivered.
-void deliver(const Request& request, const Results& results, aasm::ResultForm form,
-             const Generator& generator, std::span<const std::string> paths) {
+void deliver(const Request& request, const Generator& generator, std::span<const Array> arrays,
+             std::span<const std::string> paths, const std::function<void()>& print_results) {
   std::optional<DeferredSignals> deferred;
   if (request.state || !paths.empty()) deferred.emplace();
   std::list<runtime::NewFile> files;
   for (std::size_t k = 0; k < paths.size(); ++k) {
-    write_file(results[k], paths[k], files.emplace_back(paths[k]));
+    write_file(arrays[k], paths[k], files.emplace_back(paths[k]));
   }
   if (deferred) DeferredSignals::check();
   if (request.state) runtime::write_state(generator, *request.state);
   if (files.empty()) deferred.reset();
-  print_results(request, results, form, generator);
+  if (request.format != Format::Text || request.outputs.empty()) print_results();
   for (runtime::NewFile& file : files) file.commit();
 }
 
-}  // namespace
-
-void run(const Request& request, Caller&& caller) {
-  check_files(request);
+void run_calls(const Request& request, Caller& caller) {
   const std::uint64_t calls = request.repeat.value_or(1);
   std::uint64_t finished = 0;
   ProgressBar bar;
@@ -140,9 +142,52 @@ void run(const Request& request, Caller&& caller) {
     const Results results = caller.call(loaded, generator);
     progress(1);
     const bool last = ++finished == calls;
-    deliver(request, results, types.form, generator,
-            last ? request.outputs : std::span<const std::string>());
+    deliver(request, generator, {results.begin(), results.end()},
+            last ? request.outputs : std::span<const std::string>(), [&] {
+              if (request.format == Format::Json)
+                return write_json(results, generator.counter(), print);
+              print(results_text(request, types.form, results, nullptr));
+            });
   }
+}
+
+void run_estimate(const Request& request, Caller& caller) {
+  Program::Goal goal{.error = request.error, .stop = is_interrupted};
+  if (request.repeat) goal.repeat = std::min<std::uint64_t>(*request.repeat, INT64_MAX);
+  driver::Estimator estimator(goal);
+  ProgressBar bar;
+  const auto progress = [&](double done) { bar.show(estimator.poll(done)); };
+  const LoadedProgram loaded = load_program(request, progress);
+
+  const std::optional<runtime::FileLock> lock = lock_state(request);
+  Generator generator = resume_or_start(request);
+  const driver::ResultTypes& types = caller.prepare(loaded, generator);
+  check_file_count(request, types.names);
+  note_interrupts();
+  const bool is_whole = estimator.run(*loaded.program, generator, loaded.arguments, types, [&] {
+    progress(0);
+    const Results results = caller.call(loaded, generator);
+    return std::vector(results.begin(), results.end());
+  });
+
+  const Program::Estimate estimate = estimator.estimate();
+  const std::string calls =
+      fmt::format("{} call{}", estimate.calls, estimate.calls == 1 ? "" : "s");
+  if (!is_whole) report("catenc: interrupted after " + calls);
+  std::vector arrays(estimate.mean.begin(), estimate.mean.end());
+  arrays.insert(arrays.end(), estimate.error.begin(), estimate.error.end());
+  deliver(request, generator, arrays, request.outputs, [&] {
+    if (request.format == Format::Json) return write_json(estimate, generator.counter(), print);
+    print(results_text(request, types.form, estimate.mean, &estimate.error) +
+          fmt::format("(mean ± standard error of {})\n", calls));
+  });
+}
+
+}  // namespace
+
+void run(const Request& request, Caller&& caller) {
+  check_files(request);
+  request.estimates ? run_estimate(request, caller) : run_calls(request, caller);
 }
 
 }  // namespace catenc::cli

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <chrono>
 #include <cstdlib>
 #include <string>
 
@@ -33,6 +35,21 @@ void end_by(int signal) {
   clear_bar();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
+}
+
+std::atomic<int> noted_signal = 0;
+std::atomic<std::chrono::steady_clock::time_point> noted_time;
+
+// One wish to stop may come as two signals: `timeout` sends one to the process and one to its
+// group.
+void note(int signal) {
+  const auto now = std::chrono::steady_clock::now();
+  if (noted_signal != 0) {
+    if (now - noted_time.load() > std::chrono::seconds(1)) end_by(signal);
+    return;
+  }
+  noted_time = now;
+  noted_signal = signal;
 }
 
 std::string_view setting(const char* name) {
@@ -66,6 +83,18 @@ void set_up_signals() {
     if (std::signal(signal, end_by) == SIG_IGN && signal != SIGPIPE) std::signal(signal, SIG_IGN);
   }
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
+}
+
+void note_interrupts() {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    if (std::signal(signal, note) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
+bool is_interrupted() { return noted_signal != 0; }
+
+void end_if_interrupted() {
+  if (is_interrupted()) end_by(noted_signal);
 }
 
 DeferredSignals::DeferredSignals() {

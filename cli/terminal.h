@@ -17,6 +17,12 @@ void report(std::string_view line);
 // every file is replaced in one step.
 void set_up_signals();
 
+// For work that has something to give when it is cut short. From now on Ctrl-C and SIGTERM are only
+// noted, unless one comes a second or more after the first.
+void note_interrupts();
+bool is_interrupted();
+void end_if_interrupted();  // by the signal that was noted
+
 // Holds those signals back while files have temporary names, so that none is left behind.
 class DeferredSignals {
  public:

@@ -101,6 +101,14 @@ std::optional<std::uint64_t> parse_count(std::string_view text) try {
   return std::nullopt;
 }
 
+std::optional<double> parse_number(std::string_view text) try {
+  const front::DataLiteral number = read_literal("", text);
+  if (!number.shape.empty() || number.type == DType::Bool) return std::nullopt;
+  return aasm::to_double(number.type, number.elements.front());
+} catch (const Error&) {
+  return std::nullopt;
+}
+
 bool is_binding(std::string_view text) {
   const std::string_view name = text.substr(0, text.find('='));
   const auto in_name = [](unsigned char c) {

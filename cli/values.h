@@ -11,6 +11,9 @@ namespace catenc::cli {
 // A whole number in any of Python's spellings: 1000000, 1_000_000, 0xF4240 or 1e6.
 std::optional<std::uint64_t> parse_count(std::string_view text);
 
+// Any one number but True and False.
+std::optional<double> parse_number(std::string_view text);
+
 bool is_binding(std::string_view text);
 
 // The file that NAME=VALUE reads, unless VALUE is meant as a number or a list.

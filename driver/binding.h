@@ -29,6 +29,9 @@ class Binding {
   [[nodiscard]] std::vector<aasm::Input> inputs() const;
   [[nodiscard]] std::span<const aasm::Argument> values() const { return values_; }
 
+  // The argument for one of those inputs, which is an array.
+  [[nodiscard]] const Array& array(std::size_t input) const { return *slots_[input].array; }
+
   // The GPU that holds any of the arrays or of `outs`. Throws if there are two.
   [[nodiscard]] std::optional<int> gpu(std::span<const Array> outs) const;
 

@@ -214,7 +214,7 @@ const Callable::Variant& Callable::variant_for(const Binding& binding, const Gen
 
 template <class Destination>
 void Callable::run(Generator& generator, std::span<const Argument> arguments,
-                   Destination& destination) try {
+                   Destination& destination, const std::function<void(double)>* progress) try {
   const runtime::DefaultFloatMode mode;
   const Binding binding(parameters_, arguments);
   const std::optional<int> gpu = binding.gpu(destination.outs);
@@ -236,10 +236,11 @@ void Callable::run(Generator& generator, std::span<const Argument> arguments,
       binding.values(), state.seed, state.counter,
       [&](std::size_t output, Shape shape) { return destination.allocate(output, shape); }};
   call.outputs_on_gpu = outputs_on_gpu;
-  if (options_.progress) call.progress = std::cref(options_.progress);
+  const std::function<void(double)>& tell = progress != nullptr ? *progress : options_.progress;
+  if (tell) call.progress = std::cref(tell);
   const std::uint64_t counter = variant->executable(call);
   destination.finish();
-  if (reports_end_) options_.progress(1);  // while it can still leave the generator as it was
+  if (reports_end_) tell(1);  // while it can still leave the generator as it was
   if (variant->draws) state.counter.store(counter, std::memory_order_release);
 } catch (const std::bad_alloc&) {
   throw Error("not enough memory to compile or run the program");
@@ -252,10 +253,10 @@ const ResultTypes& Callable::prepare(const Generator& generator,
   return variant_for(binding, generator, binding.gpu({})).results;
 }
 
-Callable::Returned Callable::call_unnamed(Generator& generator,
-                                          std::span<const Argument> arguments) {
+Callable::Returned Callable::call_unnamed(Generator& generator, std::span<const Argument> arguments,
+                                          const std::function<void(double)>* progress) {
   NewArrays destination;
-  run(generator, arguments, destination);
+  run(generator, arguments, destination, progress);
   return {std::move(destination.arrays), destination.results};
 }
 

@@ -55,11 +55,13 @@ class Callable {
   const ResultTypes& prepare(const Generator& generator, std::span<const Argument> arguments);
 
   // What `call` gives, without a copy of the names. The types live as long as the Callable.
+  // While the program runs, `progress` is told in place of the options' own.
   struct Returned {
     std::vector<Array> arrays;
     const ResultTypes* types = nullptr;
   };
-  Returned call_unnamed(Generator& generator, std::span<const Argument> arguments);
+  Returned call_unnamed(Generator& generator, std::span<const Argument> arguments,
+                        const std::function<void(double)>* progress = nullptr);
 
   Results call(Generator& generator, std::span<const Argument> arguments);
   void call_into(std::span<const Array> outs, Generator& generator,
@@ -80,7 +82,8 @@ class Callable {
                              std::optional<int> gpu);
 
   template <class Destination>
-  void run(Generator& generator, std::span<const Argument> arguments, Destination& destination);
+  void run(Generator& generator, std::span<const Argument> arguments, Destination& destination,
+           const std::function<void(double)>* progress = nullptr);
 
   std::unique_ptr<front::Module> module_;
   std::vector<front::Parameter> parameters_;

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "driver/callable.h"
+#include "driver/estimator.h"
 #include "runtime/system/float_mode.h"
 
 namespace catenc {
@@ -57,6 +58,13 @@ Results Program::call(Generator& generator, std::span<const Argument> arguments)
 void Program::call_into(std::span<const Array> outs, Generator& generator,
                         std::span<const Argument> arguments) const {
   callable_->call_into(outs, generator, arguments);
+}
+
+Program::Estimate Program::estimate(const Goal& goal, Generator& generator,
+                                    std::span<const Argument> arguments) const {
+  driver::Estimator estimator(goal);
+  estimator.run(*callable_, generator, arguments);
+  return estimator.estimate();
 }
 
 std::vector<std::string> Program::parameters() const {

@@ -3,6 +3,7 @@
 
 int main(int argc, char** argv) {
   catenc::cli::set_up_signals();
-  const catenc::mpi::World world;
-  return catenc::mpi::run_rank(world, {argv + 1, argv + argc});
+  const int status = catenc::mpi::run_rank(catenc::mpi::World(), {argv + 1, argv + argc});
+  catenc::cli::end_if_interrupted();
+  return status;
 }

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "cli/actions.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "driver/estimator.h"
 #include "driver/shards/sharded_call.h"
 #include "runtime/cpu/pool.h"
 #include "runtime/generator/state_file.h"
@@ -23,7 +25,7 @@ constexpr const char* kHelp =
 enum class Order : char {
   Generator,  // with its state, in the format of a state file
   Prepare,    // with the program's syntax and text; the answer is an error, or empty
-  Run,        // the answer is the shard's partial result
+  Run,        // the answer is the shard's partial result, or empty if an estimate was interrupted
   Stop,
 };
 
@@ -37,7 +39,9 @@ cli::Request parse(const World& world, const std::vector<std::string>& arguments
 
 // A rank that fails in the middle of a call ends the job, since the others may have hours to go.
 std::string run_shard(const World& world, driver::ShardedCall& call) try {
-  return call.run(world.rank());
+  return cli::is_interrupted() ? "" : call.run(world.rank());
+} catch (const driver::Stopped&) {
+  return "";
 } catch (const std::exception& error) {
   cli::report(fmt::format("catenc: error: on rank {}: {}", world.rank(), error.what()));
   World::abort(1);
@@ -46,6 +50,11 @@ std::string run_shard(const World& world, driver::ShardedCall& call) try {
 class Leader final : public cli::Caller {
  public:
   Leader(const World& world, const cli::Request& request) : world_(world), request_(request) {}
+  Leader(const Leader&) = delete;
+  Leader& operator=(const Leader&) = delete;
+  ~Leader() override {
+    if (has_left_call_) std::ignore = world_.gather("");
+  }
 
   // Every rank compiles at once, and any that cannot says so before the work begins.
   const driver::ResultTypes& prepare(const cli::LoadedProgram& loaded,
@@ -70,7 +79,13 @@ class Leader final : public cli::Caller {
 
   Results call(const cli::LoadedProgram& /*loaded*/, Generator& generator) override {
     give(Order::Run);
-    Results results = call_->combine(world_.gather(run_shard(world_, *call_)));
+    std::string own = run_shard(world_, *call_);
+    // The estimate is delivered before waiting for ranks that may not have been interrupted.
+    has_left_call_ = own.empty();
+    if (has_left_call_) throw driver::Stopped();
+    const std::vector<std::string> partials = world_.gather(std::move(own));
+    if (std::ranges::count(partials, "") > 0) throw driver::Stopped();
+    Results results = call_->combine(partials);
     // The answers also show that no rank has died since it finished, before anything is saved.
     share(generator);
     return results;
@@ -89,6 +104,7 @@ class Leader final : public cli::Caller {
   const World& world_;
   const cli::Request& request_;
   std::unique_ptr<driver::ShardedCall> call_;
+  bool has_left_call_ = false;
 };
 
 class Follower {
@@ -113,13 +129,19 @@ class Follower {
 
  private:
   std::string prepare(const std::string& program) try {
-    const cli::Request request = parse(world_, arguments_);
+    cli::Request request = parse(world_, arguments_);
+    if (request.estimates) {
+      request.options.progress = [](double /*done*/) {
+        if (cli::is_interrupted()) throw driver::Stopped();
+      };
+    }
     loaded_.program = driver::read_text(request.file, program.substr(1),
                                         static_cast<Syntax>(program[0]), request.options);
     loaded_.arguments = cli::read_arguments(request, *loaded_.program);
     call_ = std::make_unique<driver::ShardedCall>(*loaded_.program, generator_, loaded_.arguments,
                                                   world_.size());
     call_->compile();
+    if (request.estimates) cli::note_interrupts();
     return "";
   } catch (const std::exception& error) {
     return error.what();

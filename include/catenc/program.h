@@ -7,6 +7,9 @@
 
 #include <array>
 #include <concepts>
+#include <cstdint>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -94,6 +97,33 @@ class Program {
   Results call(Generator& generator, std::span<const Argument> arguments) const;
   void call_into(std::span<const Array> outs, Generator& generator,
                  std::span<const Argument> arguments) const;
+
+  // When an estimate ends. With neither `error` nor `repeat`, that is after 16 calls.
+  struct Goal {
+    // Once the first result's standard error is below this, after 16 calls or more.
+    std::optional<double> error{};
+    // After this many calls, whatever the error.
+    std::optional<std::int64_t> repeat{};
+    // As soon as this returns true. It is asked now and then, on the calling thread, and the call
+    // that it interrupts does not count.
+    std::function<bool()> stop{};
+  };
+
+  // Each result's mean over the calls, and the standard error of that mean, both in f64.
+  struct Estimate {
+    Results mean;
+    Results error;
+    std::int64_t calls = 0;
+  };
+
+  // Calls the program again and again: price.estimate({.error = 1e-3}, gen, 65536).
+  template <std::convertible_to<Argument>... Values>
+  Estimate estimate(const Goal& goal, Generator& generator, const Values&... values) const {
+    const std::array<Argument, sizeof...(Values)> arguments{Argument(values)...};
+    return estimate(goal, generator, std::span<const Argument>(arguments));
+  }
+  Estimate estimate(const Goal& goal, Generator& generator,
+                    std::span<const Argument> arguments) const;
 
   // In the order of positional arguments.
   [[nodiscard]] std::vector<std::string> parameters() const;

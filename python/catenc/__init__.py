@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from catenc import _core, _table, jax
 from catenc._control import branch, check, loop, while_loop
 from catenc._core import Error
+from catenc._estimate import Estimate
 from catenc._generator import Generator, default_generator, seed
 from catenc._gpu import GpuArray
 from catenc._jit import jit
@@ -21,6 +22,7 @@ __version__ = _core.version
 __all__ = [
     "DType",
     "Error",
+    "Estimate",
     "Generator",
     "GpuArray",
     "Program",
@@ -42,7 +44,19 @@ __all__ = [
 ]
 
 # Reprs and pickles name the public place, so that the private modules can change.
-for _public in (DType, Generator, GpuArray, Program, Shard, Shards, Tensor, compile, jit, script):
+for _public in (
+    DType,
+    Estimate,
+    Generator,
+    GpuArray,
+    Program,
+    Shard,
+    Shards,
+    Tensor,
+    compile,
+    jit,
+    script,
+):
     _public.__module__ = __name__
 
 _table.add_methods()

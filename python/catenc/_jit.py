@@ -75,8 +75,8 @@ class Function(DecoratedProgram):
             raise _core.Error(_gradients.NESTED)
         return self._function(*args, **kwargs)
 
-    def _call_in_shards(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _core.Call:
-        return _core.shard_function(self, args, kwargs)
+    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any], in_shards: bool) -> _core.Call:
+        return _core.bind_function(self, args, kwargs, in_shards)
 
     def _lay_out(self, count: int, keywords: tuple[str, ...]) -> _Layout:
         """Binds places instead of arguments, so that `inspect`, which is slow, is asked once."""

@@ -2,9 +2,10 @@
 
 import abc
 from collections.abc import Sequence
-from typing import Any, Literal, SupportsIndex, TypedDict
+from typing import Any, Literal, SupportsFloat, SupportsIndex, TypedDict
 
 from catenc import _core
+from catenc._estimate import Estimate, new_estimator
 from catenc._generator import choose
 from catenc._progress import Progress, checked
 from catenc._shards import Shards
@@ -78,6 +79,35 @@ class Program(abc.ABC):
         results, as `GpuArray`s. `progress=` is True for a bar, or a function of the share done.
         """
 
+    def estimate(
+        self,
+        /,
+        *args: Any,
+        error: SupportsFloat | None = None,
+        repeat: SupportsIndex | None = None,
+        **kwargs: Any,
+    ) -> Estimate:
+        """Makes this call again and again, and gives each result's mean and its standard error.
+
+        It makes 16 calls, or `repeat`. With `error`, it goes on from 16 until the first result's
+        standard error is below that, or until `repeat`. It takes `generator=` and `progress=`.
+        Ctrl-C raises a KeyboardInterrupt whose `estimate` is that of the finished calls, or None.
+        """
+        if _core.is_tracing():
+            raise _core.Error("estimate cannot be used inside a jit function")
+        generator, out, progress = _core.take_call_options(self.parameters, kwargs)
+        if out is not None:
+            raise TypeError("an estimate takes no out")
+        estimator = new_estimator(error, repeat)
+        try:
+            self._run_estimator(estimator, args, kwargs, generator, progress)
+        except KeyboardInterrupt as interrupt:
+            so_far = self._estimate_of(estimator) if estimator.calls > 0 else None
+            vars(interrupt)["estimate"] = so_far
+            interrupt.add_note(f"this exception's `estimate` is {so_far}")
+            raise
+        return self._estimate_of(estimator)
+
     def shards(self, count: SupportsIndex, /, *args: Any, **kwargs: Any) -> Shards:
         """The call with these arguments, divided into `count` shares of its paths.
 
@@ -92,5 +122,29 @@ class Program(abc.ABC):
         """What a call gives, from what the extension module does."""
         return results
 
+    def _finished_errors(self, errors: Any, means: Any) -> Any:
+        return self._finished(errors)
+
+    def _estimate_of(self, estimator: _core.Estimator) -> Estimate:
+        means, errors = estimator.means_and_errors()
+        error = self._finished_errors(errors, means)  # before `_finished` can take them apart
+        return Estimate(self._finished(means), error, estimator.calls)
+
+    def _run_estimator(
+        self,
+        estimator: _core.Estimator,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        generator: Any,
+        progress: Progress,
+    ) -> None:
+        self._bind(args, kwargs, in_shards=False).estimate(
+            estimator,
+            _core.generator_of(generator)._state,
+            self._progress if progress is None else progress,
+        )
+
     @abc.abstractmethod
-    def _call_in_shards(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _core.Call: ...
+    def _bind(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any], in_shards: bool
+    ) -> _core.Call: ...

@@ -15,6 +15,7 @@ from catenc._decorated import DecoratedProgram
 from catenc._generator import Generator
 from catenc._jit import Function
 from catenc._program import Options, read_options
+from catenc._progress import Progress
 from catenc._script_objects import CallDescription
 from catenc._script_reading import Reading, generator_kind
 from catenc._shards import Shards
@@ -115,9 +116,28 @@ class Script(DecoratedProgram):
                 call, args, kwargs, lambda *_: Shards(self, count, args, kwargs, chosen)
             )
 
-    def _call_in_shards(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _core.Call:
+    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any], in_shards: bool) -> _core.Call:
         call = self._read(args, kwargs)
-        return self._variant(call).function._call_in_shards(tuple(call.reading.values), {})
+        return self._variant(call).function._bind(tuple(call.reading.values), {}, in_shards)
+
+    def _run_estimator(
+        self,
+        estimator: _core.Estimator,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        generator: Any,
+        progress: Progress,
+    ) -> None:
+        call = self._read(args, kwargs)
+        with _generator_for(generator, call.reading) as chosen:
+
+            def run(function: Function, values: list[Any]) -> None:
+                function._run_estimator(estimator, tuple(values), {}, chosen, progress)
+
+            self._attempt(call, args, kwargs, run)
+
+    def _finished_errors(self, errors: Any, means: Any) -> Any:
+        return self._finished(_script_objects.with_keys(errors, means))
 
     def _finished(self, results: Any) -> Any:
         names = [f"d_{name}" for name in self._variables]

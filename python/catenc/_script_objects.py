@@ -83,7 +83,7 @@ def filled(outline: Any, leaves: Iterator[Any], classes: Classes) -> Any:
         return type(outline)([filled(item, leaves, classes) for item in outline])
     if not isinstance(outline, dict):
         return outline
-    keys, values = (filled(outline[part], leaves, classes) for part in ("keys", "values"))
+    values, keys = (filled(outline[part], leaves, classes) for part in ("values", "keys"))
     if outline["class"] in _OWN_CLASSES:
         return _OWN_CLASSES[outline["class"]](*values)
     fields = dict(
@@ -137,6 +137,25 @@ def restored(results: Any, classes: Classes) -> Any:
     if isinstance(results, dict):
         return filled(_read_outline(next(iter(results))), map(plain, results.values()), classes)
     return tuple(map(plain, results)) if isinstance(results, tuple) else plain(results)
+
+
+def with_keys(errors: Any, means: Any) -> Any:
+    """An estimate's errors, but with the means of those arrays that are the keys of a dict."""
+    if not isinstance(errors, dict):
+        return errors
+    are_keys = _are_keys(_read_outline(next(iter(errors))), False)
+    return {name: means[name] if next(are_keys, False) else errors[name] for name in errors}
+
+
+def _are_keys(outline: Any, is_key: bool) -> Iterator[bool]:
+    if isinstance(outline, int):
+        yield is_key
+    elif isinstance(outline, tuple | list):
+        for item in outline:
+            yield from _are_keys(item, is_key)
+    elif isinstance(outline, dict):
+        yield from _are_keys(outline["values"], is_key)
+        yield from _are_keys(outline["keys"], True)
 
 
 def plain(array: Any) -> Any:

@@ -29,7 +29,7 @@ class _Call(NamedTuple):
     def _bind(self) -> _core.Call:
         if _core.is_tracing():
             raise _core.Error("shards cannot be used inside a jit function")
-        return self.program._call_in_shards(self.args, self.kwargs)
+        return self.program._bind(self.args, self.kwargs, in_shards=True)
 
 
 class Shard:

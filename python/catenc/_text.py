@@ -36,8 +36,8 @@ class _Text(Program):
             raise _core.Error("a compiled text cannot be called inside a jit function")
         return _core.call_text(self, self.parameters, args, kwargs)
 
-    def _call_in_shards(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _core.Call:
-        return _core.shard_text(self, self.parameters, args, kwargs)
+    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any], in_shards: bool) -> _core.Call:
+        return _core.bind_text(self, self.parameters, args, kwargs, in_shards)
 
     def _value_of(self, argument: Any) -> Value:
         """The extension module asks this for all but Python's numbers and plain NumPy arrays."""

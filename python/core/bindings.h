@@ -10,6 +10,7 @@ namespace nb = nanobind;
 
 void bind_arrays(nb::module_& module);
 void bind_calls(nb::module_& module);
+void bind_estimates(nb::module_& module);
 void bind_function_calls(nb::module_& module);
 void bind_generators(nb::module_& module);
 void bind_programs(nb::module_& module);

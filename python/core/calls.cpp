@@ -27,21 +27,6 @@ Argument number_argument(nb::handle number) {
   return type == DType::U64 ? Argument(bits) : Argument(static_cast<std::int64_t>(bits));
 }
 
-nb::object shaped(std::span<const Array> arrays, const driver::ResultTypes& types) {
-  if (types.form == aasm::ResultForm::Single) return as_result(arrays[0]);
-  if (types.form == aasm::ResultForm::Dict) {
-    nb::dict named;
-    for (std::size_t k = 0; k < arrays.size(); ++k) {
-      named[nb::cast(types.names[k])] = as_result(arrays[k]);
-    }
-    return named;
-  }
-  if (arrays.empty()) return nb::none();
-  nb::list items;
-  for (const Array& array : arrays) items.append(as_result(array));
-  return nb::tuple(items);
-}
-
 // The package's Generator that `generator=` stands for.
 nb::object generator_of(nb::handle given) {
   static constinit Global type("catenc._generator", "Generator");
@@ -74,7 +59,45 @@ nb::object take_keyword(nb::handle name, nb::handle parameters, const nb::dict& 
   return value;
 }
 
+// Gives `work()`, and meanwhile does what `progress=` asks.
+template <class Work>
+nb::object reporting_to(const nb::object& progress, const Work& work) {
+  static constinit Global checked("catenc._progress", "checked");
+  static constinit Global new_bar("catenc._progress", "Bar");
+  if (progress.is_none() || progress.is(Py_False)) return work();
+  const bool has_bar = progress.is(Py_True);
+  const nb::object listener = has_bar ? call_python(*new_bar) : call_python(*checked, progress);
+  const auto clear = [&] {
+    if (has_bar) call_python(nb::getattr(listener, "clear"));
+  };
+  nb::object results;
+  try {
+    const Reporting reporting(listener);
+    results = work();
+  } catch (const std::exception&) {
+    clear();
+    throw;
+  }
+  clear();
+  return results;
+}
+
 }  // namespace
+
+nb::object shaped(std::span<const Array> arrays, const driver::ResultTypes& types) {
+  if (types.form == aasm::ResultForm::Single) return as_result(arrays[0]);
+  if (types.form == aasm::ResultForm::Dict) {
+    nb::dict named;
+    for (std::size_t k = 0; k < arrays.size(); ++k) {
+      named[nb::cast(types.names[k])] = as_result(arrays[k]);
+    }
+    return named;
+  }
+  if (arrays.empty()) return nb::none();
+  nb::list items;
+  for (const Array& array : arrays) items.append(as_result(array));
+  return nb::tuple(items);
+}
 
 void Values::add(nb::handle value) {
   if (PyLong_Check(value.ptr()) || PyFloat_Check(value.ptr())) {
@@ -119,25 +142,7 @@ void Values::name_last(std::string name) {
 }
 
 nb::object Call::make(const CallOptions& options) && {
-  static constinit Global checked("catenc._progress", "checked");
-  static constinit Global new_bar("catenc._progress", "Bar");
-  const auto& [generator, out, progress] = options;
-  if (progress.is_none() || progress.is(Py_False)) return make(generator, out);
-  const bool has_bar = progress.is(Py_True);
-  const nb::object listener = has_bar ? call_python(*new_bar) : call_python(*checked, progress);
-  const auto clear = [&] {
-    if (has_bar) call_python(nb::getattr(listener, "clear"));
-  };
-  nb::object results;
-  try {
-    const Reporting reporting(listener);
-    results = make(generator, out);
-  } catch (const std::exception&) {
-    clear();
-    throw;
-  }
-  clear();
-  return results;
+  return reporting_to(options.progress, [&] { return make(options.generator, options.out); });
 }
 
 nb::object Call::make(nb::handle generator, nb::handle out) {
@@ -185,6 +190,17 @@ nb::object Call::run(Generator& generator) const {
   };
   with_callable(program().closures, generator, call);
   return out_ ? out_ : shaped(returned.arrays, *returned.types);
+}
+
+void Call::estimate(driver::Estimator& estimator, Generator& generator,
+                    const nb::object& progress) const {
+  const auto run = [&](Callable& callable, std::span<const Argument> arguments) {
+    estimator.run(callable, generator, arguments);
+  };
+  reporting_to(progress, [&] {
+    with_callable(program().closures, generator, run);
+    return nb::object();
+  });
 }
 
 nb::list Call::written_tensors(const Generator& generator) const {
@@ -257,6 +273,7 @@ void bind_calls(nb::module_& module) {
   nb::class_<Call>(module, "Call")
       .def("written_tensors", &Call::written_tensors)
       .def("run", &Call::run)
+      .def("estimate", &Call::estimate, nb::arg(), nb::arg(), nb::arg().none())
       .def("run_shard", &Call::run_shard, nb::arg(), nb::arg(), nb::arg().none())
       .def("combine", &Call::combine);
   module.attr("max_shards") = driver::kMaxShards;

@@ -5,6 +5,7 @@
 
 #include <functional>
 
+#include "driver/estimator.h"
 #include "driver/shards/sharded_call.h"
 #include "python/core/programs.h"
 
@@ -63,6 +64,9 @@ class Call {
   nb::list written_tensors(const Generator& generator) const;
   nb::object run(Generator& generator) const;
 
+  void estimate(driver::Estimator& estimator, Generator& generator,
+                const nb::object& progress) const;
+
   // With no shard to run, it only finds out whether the call can be sharded.
   nb::bytes run_shard(Generator& generator, std::int64_t shards,
                       std::optional<std::int64_t> shard) const;
@@ -84,6 +88,9 @@ class Call {
   nb::object out_;  // null if the results are new arrays
   std::vector<Array> outs_;
 };
+
+// The results as a call gives them: one, a tuple, a dict or None.
+nb::object shaped(std::span<const Array> arrays, const driver::ResultTypes& types);
 
 // Removes the options from `kwargs`, unless they are among the program's own `parameters`.
 CallOptions take_call_options(nb::handle parameters, const nb::dict& kwargs);

@@ -201,8 +201,10 @@ nb::object call_sampler(nb::handle function, nb::handle generator, const nb::tup
   return function_call(function, {args, kwargs}, Values::Use::Whole).make(options);
 }
 
-Call shard_function(nb::handle function, const nb::tuple& args, const nb::dict& kwargs) {
-  return function_call(function, {args, kwargs}, Values::Use::Shards);
+Call bind_function(nb::handle function, const nb::tuple& args, const nb::dict& kwargs,
+                   bool in_shards) {
+  return function_call(function, {args, kwargs},
+                       in_shards ? Values::Use::Shards : Values::Use::Whole);
 }
 
 }  // namespace
@@ -210,7 +212,7 @@ Call shard_function(nb::handle function, const nb::tuple& args, const nb::dict& 
 void bind_function_calls(nb::module_& module) {
   module.def("call_function", call_function);
   module.def("call_sampler", call_sampler, nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
-  module.def("shard_function", shard_function);
+  module.def("bind_function", bind_function);
 }
 
 }  // namespace catenc::python

@@ -54,6 +54,7 @@ NB_MODULE(_core, module) {
   bind_arrays(module);
   bind_generators(module);
   bind_programs(module);
+  bind_estimates(module);
   bind_calls(module);
   bind_function_calls(module);
   bind_text_calls(module);

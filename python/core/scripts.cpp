@@ -29,8 +29,8 @@ nb::object returned_object(const std::string& class_name, nb::handle keys,
                            const front::Tuple& values) {
   nb::dict object;
   object["class"] = class_name;
+  object["values"] = as_returned(values);  // before the keys, so that one is the first result
   object["keys"] = keys;
-  object["values"] = as_returned(values);
   return object;
 }
 

@@ -77,9 +77,10 @@ void bind_text_calls(nb::module_& module) {
     const CallOptions options = take_call_options(text, parameters, kwargs);
     return text_call(text, parameters, args, kwargs, Values::Use::Whole).make(options);
   });
-  module.def("shard_text", [](nb::handle text, const nb::tuple& parameters, const nb::tuple& args,
-                              const nb::dict& kwargs) {
-    return text_call(text, parameters, args, kwargs, Values::Use::Shards);
+  module.def("bind_text", [](nb::handle text, const nb::tuple& parameters, const nb::tuple& args,
+                             const nb::dict& kwargs, bool in_shards) {
+    return text_call(text, parameters, args, kwargs,
+                     in_shards ? Values::Use::Shards : Values::Use::Whole);
   });
 }
 

@@ -50,6 +50,22 @@ TEST_CASE("rank 0 alone reads the program, picks the seed, and writes the files"
   CHECK(occurrences("using --seed", run.out) == 1);
 }
 
+TEST_CASE("a signal to any one rank ends an estimate, which gives the calls that were finished") {
+  const std::string victim = GENERATE("0", "2");
+  // The remark on the time that this would take shows that 16 calls are over.
+  const Finished run = with_mpi(Shell(), R"sh(
+    call=(-e 'mean(randn(50001))' --json --estimate)
+    launch -n 3 bash -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK; exec "$@"' - \
+      "$BUILD/catenc-mpi" "${call[@]}" 1e-9 --repeat 1e15 >line 2>said &
+    until grep -q remark said; do kill -0 $! || exit 1; sleep 0.01; done
+    kill $(cat pid)sh" + victim + R"sh()
+    wait $!; echo $?; cat said >&2
+    catenc "${call[@]}" --repeat $(grep -oP '"calls":\K\d+' line) | cmp - line)sh");
+  CAPTURE(run.err);
+  CHECK(run.status == 0);
+  CHECK(run.out == "143\n");
+}
+
 TEST_CASE("a job does not write its result over its program") {
   const Shell shell;
   write_file(shell.path("p.ctn"), "mean(rand(20000))");
