@@ -9,6 +9,7 @@
 
 #include "aasm/graph/nodes.h"
 #include "aasm/graph/walk.h"
+#include "codegen/analysis/loops.h"
 #include "driver/plan_names.h"
 
 namespace catenc::driver {
@@ -77,14 +78,13 @@ class PlanPrinter {
       if (graph_.constant_value(store.value) != aasm::Bits{1}) not_true_.insert(store.buffer);
     }
     // The sizes of the domain and of the host's loops are shown elsewhere.
-    const auto is_data = [&](aasm::NodeId id) {
-      return graph_.op(id) != aasm::Op::Axis && !plan_.step_cells.contains(id);
-    };
-    for (const aasm::NodeId id : reachable_while(graph_, values, is_data)) {
+    walk(values, [&](aasm::NodeId id, aasm::Worklist& next) {
       const aasm::Op op = graph_.op(id);
+      if (op == aasm::Op::Axis || plan_.step_cells.contains(id)) return;
       if (op == aasm::Op::Load || op == aasm::Op::Param) own.reads.insert(graph_.imm(id));
       own.draws |= op == aasm::Op::Seed || op == aasm::Op::Counter;
-    }
+      next.add(codegen::inputs_of(graph_, id));
+    });
     for (const BufferId buffer : own.reads) {
       if (!own.writes.contains(buffer)) awaited_.insert(buffer);
     }

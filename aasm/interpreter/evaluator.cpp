@@ -5,9 +5,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
+#include <iterator>
 #include <stdexcept>
 #include <utility>
 
+#include "aasm/graph/bins.h"
 #include "aasm/interpreter/reduction.h"
 
 namespace catenc::aasm::interpreter {
@@ -246,7 +249,44 @@ Grid Evaluator::scatter(ScatterNode node) const {
   return result;
 }
 
+// Each value is added to its own bin alone, which gives the bits of the reducer.
+Grid Evaluator::sum_into_bins(ReduceNode node, NodeId bin) {
+  Grid result{domain_ending_in(node.id(), bin), {}};
+  Domain domain = result.domain;
+  const std::size_t bins = std::exchange(domain.back(), dimension(node.axis())).extent;
+  const std::size_t extent = domain.back().extent;
+  const BinnedTerm term = terms_of(node)[0];
+  const Spread index(grid(term.index), domain);
+  const Spread value(grid(term.value), domain);
+  const auto add = [](Bits& sum, Bits x) {
+    sum = aasm::evaluate(Op::Add, DType::F64, DType::F64, sum, x);
+  };
+  const std::function<Tuple(std::size_t, std::size_t)> sums_of = [&](std::size_t begin,
+                                                                     std::size_t count) {
+    if (node.order() != Order::Sequential && count > kChunk) {
+      const std::size_t split = std::bit_floor(count - 1);
+      Tuple left = sums_of(begin, split);
+      const Tuple right = sums_of(begin + split, count - split);
+      for (std::size_t k = 0; k < bins; ++k) add(left[k], right[k]);
+      return left;
+    }
+    Tuple sums(bins);
+    each_point(count, [&](std::size_t k) {
+      if (index[begin + k] >= bins) return;  // as is a negative one, read as unsigned
+      add(sums[index[begin + k]],
+          aasm::evaluate(Op::Cast, DType::F64, graph_->type(term.value), value[begin + k]));
+    });
+    count_work(count + bins);
+    return sums;
+  };
+  for (std::size_t r = 0; result.elements.size() < point_count(result.domain); ++r)
+    std::ranges::copy(sums_of(r * extent, extent), std::back_inserter(result.elements));
+  return result;
+}
+
 Evaluator::Grids Evaluator::reduce(ReduceNode node) {
+  if (const auto bin = bin_axis(*graph_, node.id()); bin && terms_of(node).size() == 1)
+    return single(sum_into_bins(node, *bin));
   const NodeSpan elements = node.elements();
   const Domain domain = domain_ending_in(node.id(), node.axis());
   const Domain rows(domain.begin(), domain.end() - 1);

@@ -47,6 +47,7 @@ class Evaluator {
   [[nodiscard]] Grid sort(SortNode node) const;
   [[nodiscard]] Grid scatter(ScatterNode node) const;
   Grids reduce(ReduceNode node);
+  Grid sum_into_bins(ReduceNode node, NodeId bin);
   Grids loop(LoopNode node);
 
   const Graph* graph_;

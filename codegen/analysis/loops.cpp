@@ -67,4 +67,13 @@ Nodes sources_of(const Graph& graph, ResultNode result) {
   return sources;
 }
 
+Nodes inputs_of(const Graph& graph, NodeId id) {
+  const auto result = match<ResultNode>(graph, id);
+  if (!result || graph.op(result->tuple()) != Op::Loop)
+    return {graph.operands(id).begin(), graph.operands(id).end()};
+  Nodes inputs = sources_of(graph, *result);
+  inputs.push_back(LoopNode(graph, result->tuple()).step());
+  return inputs;
+}
+
 }  // namespace catenc::codegen

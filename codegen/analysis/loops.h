@@ -37,4 +37,7 @@ bool lies_within(const aasm::Graph& graph, aasm::NodeId carried, aasm::NodeSpan 
 // values that lie within the result's axes.
 aasm::Nodes sources_of(const aasm::Graph& graph, aasm::ResultNode result);
 
+// The node's operands, but for a loop's result only those parts of the loop that it needs.
+aasm::Nodes inputs_of(const aasm::Graph& graph, aasm::NodeId id);
+
 }  // namespace catenc::codegen

@@ -182,8 +182,14 @@ std::optional<Value> Inliner::try_result(ResultNode result, const Bindings& bind
   return known_[tuple][result.member()];
 }
 
+void Inliner::run_loop(ResultNode result, const Bindings& bindings, const EachStep& each_step) {
+  const Instance tuple{result.tuple(), instance_of(result.id(), bindings).bindings};
+  Values members = inline_loop(LoopNode(graph(), tuple.id), bindings, each_step);
+  known_[tuple] = std::move(members);
+}
+
 // Carries only the values that lie within the bound axes. The other members stay null.
-Values Inliner::inline_loop(LoopNode loop, const Bindings& bindings) {
+Values Inliner::inline_loop(LoopNode loop, const Bindings& bindings, const EachStep& each_step) {
   const auto carries = loop.carries();
   const bool has_go = !is_counted(graph(), loop);
   const Nodes variables = variables_of(bindings);
@@ -202,6 +208,7 @@ Values Inliner::inline_loop(LoopNode loop, const Bindings& bindings) {
           define(carries[kept[k]].carried, inner, {state[k]});
         Values next;
         for (const std::size_t k : kept) next.push_back(value(carries[k].next, inner));
+        if (each_step) each_step(inner);
         return next;
       });
   Values members(carries.size());

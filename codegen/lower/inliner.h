@@ -8,6 +8,7 @@
 // needed at.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -61,6 +62,10 @@ class Inliner {
   // Supplies a node's value, or a tuple's members, at these indices, so that it is not built.
   void define(NodeId id, const Bindings& bindings, Values members);
 
+  // Writes the loop that has this result, here and now, and calls `each_step` in its body.
+  using EachStep = std::function<void(const Bindings& in_step)>;
+  void run_loop(aasm::ResultNode result, const Bindings& bindings, const EachStep& each_step);
+
  private:
   // A node at some indices.
   struct Instance {
@@ -85,7 +90,7 @@ class Inliner {
                                   Instances& missing);
 
   Value load(NodeId id, Value offset);
-  Values inline_loop(aasm::LoopNode loop, const Bindings& bindings);
+  Values inline_loop(aasm::LoopNode loop, const Bindings& bindings, const EachStep& each_step = {});
 
   Builder* builder_;
   aasm::Facts* facts_;

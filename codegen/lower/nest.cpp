@@ -8,11 +8,13 @@
 #include "codegen/analysis/indexing.h"
 #include "codegen/analysis/scans.h"
 #include "codegen/analysis/shared_blocks.h"
+#include "codegen/lower/bins.h"
 #include "codegen/lower/domain.h"
 #include "codegen/lower/product.h"
 #include "codegen/lower/scan_loop.h"
 #include "codegen/lower/scatter.h"
 #include "codegen/lower/sort.h"
+#include "codegen/lower/stacks.h"
 
 namespace catenc::codegen {
 namespace {
@@ -25,7 +27,7 @@ struct LoopOrder {
   Nodes outer;                       // serial loops, outermost first, which threads share
   Nodes lanes;                       // one loop. If empty, the body has lanes loops of its own
   Nodes inner;                       // serial loops inside the lanes
-  std::optional<NodeId> sequential;  // innermost: the axis of the nest's scans, or of its sort
+  std::optional<NodeId> sequential;  // innermost: the axis of the nest's scans, sort or bins
   std::optional<NodeId> jammed;      // after the outer loops: see Traversal::jammed
 };
 
@@ -36,6 +38,7 @@ LoopOrder order_of(const Graph& graph, const Nest& nest) {
     if (!scans_along(graph, axis, values).empty()) order.sequential = axis;
   }
   if (const auto sort = match<SortNode>(graph, values[0])) order.sequential = sort->axis();
+  if (const auto bin = binned_axis(graph, nest)) order.sequential = bin;
   if (order.sequential) std::erase(order.outer, *order.sequential);
   const auto lanes = std::ranges::find(order.outer, nest.traversal.lanes);
   if (lanes == order.outer.end()) return order;
@@ -193,11 +196,13 @@ class NestWriter {
     const Op op = out_.graph().op(nest_.stores[0].value);
     if (op == Op::Sort) return lower_sort(inliner_, nest_, bindings);
     if (op == Op::Scatter) return lower_scatter(inliner_, nest_.stores[0], bindings);
+    if (binned_axis(out_.graph(), nest_)) return lower_bins(inliner_, nest_, bindings);
+    const std::vector<Store> stores = lower_stacks(inliner_, nest_, bindings);
     Nodes nodes;
-    for (const Store& store : nest_.stores) nodes.insert(nodes.end(), {store.offset, store.value});
+    for (const Store& store : stores) nodes.insert(nodes.end(), {store.offset, store.value});
     const auto store_all = [&](Value, const Values& built) {
-      for (std::size_t k = 0; k < nest_.stores.size(); ++k) {
-        out_.write({false, nest_.stores[k].buffer}, built[2 * k], built[2 * k + 1]);
+      for (std::size_t k = 0; k < stores.size(); ++k) {
+        out_.write({false, stores[k].buffer}, built[2 * k], built[2 * k + 1]);
       }
     };
     if (!order_.sequential) return store_all({}, inliner_.values(nodes, bindings));

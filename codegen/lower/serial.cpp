@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "aasm/graph/walk.h"
+#include "codegen/analysis/stacks.h"
 #include "codegen/lower/nest.h"
 
 namespace catenc::codegen {
@@ -28,6 +29,8 @@ class SerialWriter {
 
   // Within a loop, a cell is written only when the outermost one ends.
   void write(const Store& store, const Bindings& steps, bool is_in_loop) {
+    if (stack_stored_as(out_.graph(), store.value, {}))
+      return write_whole({.stores = {store}}, steps);
     const Value value = inliner_->value(store.value, steps);
     const bool is_cell = plan_.buffers[store.buffer].role == Role::Cell;
     if (is_cell) memory_.cells[store.buffer] = value;
@@ -69,6 +72,10 @@ class SerialWriter {
       for (const Store& store : nest.stores) write(store, steps, is_in_loop);
       return;
     }
+    write_whole(nest, steps);
+  }
+
+  void write_whole(const Nest& nest, const Bindings& steps) {
     write_nest(*inliner_, nest, steps, Sharing::None);
     forget();
   }

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <unordered_map>
 
+#include "aasm/graph/bins.h"
 #include "aasm/graph/nodes.h"
 #include "aasm/graph/reducer.h"
 #include "aasm/graph/rewrite.h"
@@ -37,7 +39,9 @@ struct MergedPart {
 
 // The reducer whose state and element are those of the parts, side by side.
 Reducer side_by_side(const std::vector<MergedPart>& parts) {
-  Reducer whole{.kind = ReducerKind::Merged, .any_order = true};
+  const bool has_bins = std::ranges::all_of(
+      parts, [](const MergedPart& part) { return part.reducer.kind == ReducerKind::Bins; });
+  Reducer whole{.kind = has_bins ? ReducerKind::Bins : ReducerKind::Merged, .any_order = true};
   for (const MergedPart& part : parts) {
     for (const auto& [member, op] : part.reducer.extrema)
       whole.extrema[whole.state.size() + member] = op;
@@ -96,6 +100,7 @@ struct MergeKey {
   NodeId axis;
   const NodeId* free;  // identifies the set of variables that the result varies with
   Order order;
+  std::optional<NodeId> bin;  // sums into bins have loops of their own
 
   auto operator<=>(const MergeKey&) const = default;
 };
@@ -117,7 +122,7 @@ std::map<NodeId, Nodes> find_groups(const Graph& graph, const Nodes& nodes,
         reduction.reducer().kind == ReducerKind::Dot && graph.axes(id).size() > 1;
     if (is_product) continue;
     const MergeKey key{depths.at(id), reduction.axis(), graph.free(id).data(),
-                       merged_order(graph, reduction)};
+                       merged_order(graph, reduction), bin_axis(graph, id)};
     Open& group = open.try_emplace(key, Open{id, 0}).first->second;
     if (group.elements >= kMostElements) group = {id, 0};
     group.elements += reduction.elements().size();
@@ -136,7 +141,10 @@ void merge_group(Graph& graph, const Nodes& members, Rewrite& rewrite,
     const ReduceNode reduction(graph, member);
     MergedPart& part = parts.emplace_back(MergedPart{reduction.reducer(), states});
     for (const NodeId element : rewrite(reduction.elements())) {
-      const auto place = std::ranges::find(elements, element);
+      // Each sum into bins keeps its whole term.
+      const auto place = part.reducer.kind == ReducerKind::Bins
+                             ? elements.end()
+                             : std::ranges::find(elements, element);
       part.elements.push_back(static_cast<std::size_t>(place - elements.begin()));
       if (place == elements.end()) elements.push_back(element);
     }

@@ -145,6 +145,7 @@ NodeId normalised(Graph& graph, NodeId value, Patch& patch) {
   const std::optional<Footprint> footprint = footprint_of(graph, value);
   if (!footprint) return value;
   patch.base = footprint->base;
+  patch.traced = value;
   Value patched{&graph, patch.base};
   for (const Slice& slice : footprint->slices)
     patched = add_write(patch, slice, {&graph, value}, patched);

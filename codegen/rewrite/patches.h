@@ -35,6 +35,7 @@ struct Patch {
 
   aasm::NodeId base;  // a carried value, or the result of a loop or a scatter
   std::vector<Write> writes;
+  aasm::NodeId traced;  // the same tensor, as it was before the normal form
 };
 
 // Puts the inits and nexts of loops in the normal form, where they are patches. One that a scatter

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "aasm/graph/bins.h"
 #include "aasm/graph/rewrite.h"
 #include "aasm/graph/walk.h"
 #include "codegen/analysis/scans.h"
 #include "codegen/analysis/sort_scratch.h"
 #include "codegen/rewrite/patches.h"
+#include "codegen/schedule/subtrees.h"
 
 namespace catenc::codegen {
 namespace {
@@ -119,6 +121,7 @@ class JobCutter {
       add_host_loop(*loop);
       return id;
     }
+    if (const auto loop = match<LoopNode>(graph_, id)) return with_plain_stacks(*loop);
     if (const auto result = match<ResultNode>(graph_, id)) {
       const auto loop = match<LoopNode>(graph_, result->tuple());
       if (loop && is_on_host(loop->step()))
@@ -129,6 +132,16 @@ class JobCutter {
       plan_.step_cells.emplace(rebuilt, jobs_.new_buffer(DType::I64, {}));
     const auto stored = storage_.stored.find(id);
     return stored == storage_.stored.end() ? rebuilt : store(id, rebuilt, stored->second);
+  }
+
+  NodeId with_plain_stacks(LoopNode loop) {
+    Nodes operands{loop.step()};
+    for (const auto [carried, init, next] : loop.carries()) {
+      const auto stack = storage_.stacks.find(next);
+      operands.insert(operands.end(),
+                      {carried, init, stack == storage_.stacks.end() ? next : stack->second});
+    }
+    return graph_.make(Op::Loop, DType::Bool, rewrite_(operands));
   }
 
   BufferId buffer_for(NodeId id, const StoredValue& stored) {
@@ -144,7 +157,8 @@ class JobCutter {
   }
 
   NodeId store(NodeId id, NodeId rebuilt, const StoredValue& stored) {
-    const Nodes domain = rewrite_(graph_.axes(id));
+    Nodes domain = rewrite_(graph_.axes(id));
+    if (stored.stacked) std::erase(domain, rewrite_(*stored.stacked));
     const Reason reason{stored.reason};
     const BufferId buffer = buffer_for(id, stored);
     if (graph_.op(id) == Op::Scatter) return add_scatter(id, rebuilt, buffer, reason);
@@ -161,6 +175,8 @@ class JobCutter {
       job.nest.traversal = rewritten(stored.traversal);
       if (job.nest.traversal.blocked) job.kind = Job::Kind::Alone;
       if (graph_.op(id) == Op::Sort) prepare_sort(id, job);
+      if (result && !stored.traversal.lanes && bin_axis(graph_, result->tuple()))
+        prepare_bins(ReduceNode(graph_, result->tuple()), job);
       if (result) tuple_jobs_[{result->tuple(), domain}] = number;
       job.is_long = reduction_of(graph_, job)
                         ? is_long(ReduceNode(graph_, result.value().tuple()))
@@ -168,6 +184,15 @@ class JobCutter {
                               sizes_.exceeds(graph_.axes(id), kFewUpdates);
     }
     return jobs_.load(buffer).id;
+  }
+
+  // Gives the sums a scratch for each member, unless they have no tree.
+  void prepare_bins(ReduceNode sums, Job& job) {
+    job.kind = Job::Kind::Alone;
+    if (sums.order() == Order::Sequential || sizes_.is_surely_within(sums.axis(), kChunk)) return;
+    for (const DType type : sums.reducer().state)
+      job.nest.scratch.push_back(plan_.add_buffer(Role::Temporary, type));
+    lay_out_waiting_bins(jobs_, job, jobs_.extent(rewrite_(sums.axis())));
   }
 
   // Whether a reduction may have many chunks, which can be reduced apart. A program's final sum is

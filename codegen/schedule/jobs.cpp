@@ -5,6 +5,7 @@
 
 #include "aasm/graph/rewrite.h"
 #include "aasm/graph/walk.h"
+#include "codegen/analysis/loops.h"
 
 namespace catenc::codegen {
 
@@ -78,7 +79,7 @@ std::set<BufferId> Jobs::loads_of(const Job& job) const {
   std::set<BufferId> loads;
   walk(from, [&](NodeId id, Worklist& next) {
     if (graph.op(id) == Op::Load) loads.insert(graph.imm(id));
-    if (!plan.step_cells.contains(id)) next.add(graph.operands(id));
+    if (!plan.step_cells.contains(id)) next.add(inputs_of(graph, id));
   });
   return loads;
 }

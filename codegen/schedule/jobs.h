@@ -28,7 +28,7 @@ struct Job {
   enum class Kind : std::uint8_t {
     Host,    // a cell that the host computes
     Nest,    // stores that may share their kernel with others
-    Alone,   // a Sort, a Scatter or a blocked product, whose loops nothing can share
+    Alone,   // its loops are its own, as those of a Sort, a Scatter or a blocked product are
     Repeat,  // a host loop
     Move,    // a copy that turned out to be needless, and now only orders other jobs
   };

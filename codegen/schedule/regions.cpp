@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "aasm/graph/bins.h"
 #include "codegen/schedule/flattened.h"
 #include "codegen/schedule/path_reads.h"
 #include "codegen/schedule/split.h"
@@ -144,6 +145,10 @@ class RegionFinder {
     const auto fits = [&](BufferId buffer) { return has_paths(buffer) == axis.has_value(); };
     if (!std::ranges::all_of(job.nest.stores, fits, &Store::buffer) ||
         !std::ranges::all_of(job.nest.scratch, fits))
+      return false;
+    // Each tile of the bins would go through all the elements.
+    const std::optional<ReduceNode> sums = reduction_of(graph_, job);
+    if (axis && sums && !job.nest.traversal.lanes && bin_axis(graph_, sums->id()) == axis)
       return false;
     PathReads reads = find_path_reads(jobs_, values, axis, paths_);
     member.across.merge(reads.across);

@@ -13,6 +13,7 @@
 #include "codegen/rewrite/selection.h"
 #include "codegen/rewrite/short_sorts.h"
 #include "codegen/rewrite/small_arrays.h"
+#include "codegen/rewrite/stack_axes.h"
 #include "codegen/schedule/coalesce.h"
 #include "codegen/schedule/cut.h"
 #include "codegen/schedule/remarks.h"
@@ -103,7 +104,7 @@ Plan schedule(const aasm::Program& source, SizeHints& sizes, const Machine& mach
   program = count_short_sorts(program, sizes);
   if (machine.is_gpu) program = sort_by_merging(program, sizes);
   program = merge_reductions(program);
-  program = normalise_patches(program);
+  program = normalise_patches(align_stacks(program));
 
   Attempt cut = plan_for(program, sizes, machine, LongBodies::Cut);
   if (!cut.is_wasteful) return std::move(cut.plan);

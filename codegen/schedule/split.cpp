@@ -1,11 +1,15 @@
 #include "codegen/schedule/split.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
+#include "aasm/graph/bins.h"
 #include "aasm/graph/operator_reducer.h"
 #include "codegen/analysis/counts.h"
 #include "codegen/analysis/indexing.h"
 #include "codegen/analysis/positions.h"
+#include "codegen/schedule/subtrees.h"
 #include "codegen/storage/traversal.h"
 
 namespace catenc::codegen {
@@ -32,6 +36,9 @@ constexpr std::int64_t kUpdatesPerBin = 4;
 constexpr std::int64_t kMostBins = 1 << 22;
 constexpr std::int64_t kPartsPerThread = 3;
 
+// The parts of a sum into bins have so many together. Each bin also has a tree.
+constexpr std::int64_t kMostSummedBins = 1 << 19;
+
 // Each part of a sort takes a pass over all the keys.
 constexpr std::int64_t kMostSortParts = 32;
 
@@ -43,9 +50,36 @@ Value cut_into_parts(Jobs& jobs, Job& job, Value count, Value span) {
   return part;
 }
 
+// Into at most so many subtrees. Returns their span, and the job that stores their states.
+std::pair<Value, JobId> split_into_subtrees(Jobs& jobs, JobId number, Value wanted) {
+  Job& job = jobs.list[number];
+  const Value size = jobs.extent(gathered_axis(jobs.graph, job));
+  const Value last = max(size - 1, 0);
+  const Value length = power_of_two_above(min(last / kChunk / max(wanted, 1), 1LL << 49)) * kChunk;
+  const Value subtrees = jobs.on_host(job.loop, last / length + 1, job.after);
+  jobs.plan.subtree_counts.emplace(jobs.graph.imm(subtrees.id), size.id);
+  const Value span = jobs.on_host(job.loop, length / kChunk, job.after) * kChunk;
+  const Value subtree = cut_into_parts(jobs, job, subtrees, span);
+  return {span, reduce_in_parts(jobs, number, subtree.id, {"threads share a reduction"})};
+}
+
+// Threads share the rows anyway, but not the bins of one row.
+void split_bins(Jobs& jobs, JobId number, NodeId bin, const Machine& machine) {
+  if (machine.counting_threads == 1) return;
+  Value wanted = min(kMostSummedBins / max(jobs.extent(bin), 1),
+                     machine.counting_threads * kPartsPerThread * 2);
+  for (const NodeId kept : jobs.list[number].nest.domain) {
+    if (kept != bin) wanted = wanted / max(jobs.extent(kept), 1);
+  }
+  const auto [span, states] = split_into_subtrees(jobs, number, wanted);
+  lay_out_waiting_bins(jobs, jobs.list[states], span);
+}
+
 void split_reduction(Jobs& jobs, JobId number, SizeHints& sizes, const Machine& machine) {
   Job& job = jobs.list[number];
   Traversal& traversal = job.nest.traversal;
+  if (const auto bin = bin_axis(jobs.graph, reduction_of(jobs.graph, job).value().id()))
+    return split_bins(jobs, number, *bin, machine);
   const bool may_rearrange = machine.is_gpu && !traversal.blocked;
   // So few rows would leave most threads of a block idle.
   if (may_rearrange && traversal.lanes && sizes.is_short(*traversal.lanes)) traversal = {};
@@ -55,13 +89,7 @@ void split_reduction(Jobs& jobs, JobId number, SizeHints& sizes, const Machine& 
   const Value size = jobs.extent(gathered_axis(jobs.graph, job));
   Value wanted = max(min(size / kLongSubtree, kMostSubtrees), least);
   for (const NodeId kept : job.nest.domain) wanted = wanted / max(jobs.extent(kept), 1);
-  const Value last = max(size - 1, 0);
-  const Value length = power_of_two_above(min(last / kChunk / max(wanted, 1), 1LL << 49)) * kChunk;
-  const Value subtrees = jobs.on_host(job.loop, last / length + 1, job.after);
-  jobs.plan.subtree_counts.emplace(jobs.graph.imm(subtrees.id), size.id);
-  const Value span = jobs.on_host(job.loop, length / kChunk, job.after) * kChunk;
-  const Value subtree = cut_into_parts(jobs, job, subtrees, span);
-  reduce_in_parts(jobs, number, subtree.id, {"threads share a reduction"});
+  split_into_subtrees(jobs, number, wanted);
   if (may_rearrange && !sizes.exceeds(job.nest.domain, kMostBlockTrees)) traversal = {};
 }
 
@@ -175,30 +203,46 @@ void narrow_gathering(Jobs& jobs, Job& job, Value number, Value span, Value leng
   replace_elements(jobs, job, within, [&](Value element) { return at(element, binding); });
 }
 
-JobId reduce_in_parts(Jobs& jobs, JobId number, NodeId parts, Reason reason) {
+JobId store_states(Jobs& jobs, JobId number, const Nodes& parts, Reason reason) {
   Graph& graph = jobs.graph;
   Job& job = jobs.list[number];
   const ReduceNode reduction = reduction_of(graph, job).value();
-  Job partial{.loop = job.loop, .nest = job.nest, .after = job.after, .is_long = job.is_long};
-  partial.nest.domain.insert(partial.nest.domain.begin(), parts);
+  Job partial{.kind = job.kind,
+              .loop = job.loop,
+              .nest = job.nest,
+              .after = job.after,
+              .is_long = job.is_long};
+  partial.nest.domain.insert(partial.nest.domain.begin(), parts.begin(), parts.end());
   partial.nest.stores.clear();
   Nodes layout = partial.nest.domain;
-  if (const std::optional<NodeId> lanes = job.nest.traversal.lanes)
-    layout = with_fastest(layout, *lanes);
-  Values states;
+  const std::optional<NodeId> lanes = job.nest.traversal.lanes;
+  if (const std::optional<NodeId> fastest = lanes ? lanes : bin_axis(graph, reduction.id()))
+    layout = with_fastest(layout, *fastest);
   for (const DType type : reduction.reducer().state) {
     const BufferId buffer = jobs.new_buffer(type, layout);
-    const NodeId member = graph.make(Op::Result, type, {reduction.id()}, states.size());
+    const NodeId member =
+        graph.make(Op::Result, type, {reduction.id()}, partial.nest.stores.size());
     partial.nest.stores.push_back({buffer, jobs.offset(buffer), member, reason});
-    states.push_back(jobs.load(buffer));
   }
-  const Values totals = reduce(jobs.value(parts), states, reduction.reducer(), Order::Tree);
-  for (Store& store : job.nest.stores)
-    store.value = totals[ResultNode(graph, store.value).member()].id;
   if (!job.nest.domain.empty()) job.nest.traversal.lanes = layout.back();
+  job.kind = Job::Kind::Nest;
+  job.nest.scratch.clear();
   job.is_long = false;
   job.after.push_back(jobs.add(std::move(partial)));
   return job.after.back();
+}
+
+JobId reduce_in_parts(Jobs& jobs, JobId number, NodeId parts, Reason reason) {
+  const JobId partial = store_states(jobs, number, {parts}, reason);
+  Job& job = jobs.list[number];
+  Values states;
+  for (const Store& store : jobs.list[partial].nest.stores)
+    states.push_back(jobs.load(store.buffer));
+  const Values totals = reduce(jobs.value(parts), states,
+                               reduction_of(jobs.graph, job).value().reducer(), Order::Tree);
+  for (Store& store : job.nest.stores)
+    store.value = totals[ResultNode(jobs.graph, store.value).member()].id;
+  return partial;
 }
 
 void split_long_jobs(Jobs& jobs, SizeHints& sizes, const Machine& machine) {

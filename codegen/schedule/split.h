@@ -34,8 +34,11 @@ void replace_elements(Jobs& jobs, Job& job, std::optional<aasm::Value> axis,
 void narrow_gathering(Jobs& jobs, Job& job, aasm::Value number, aasm::Value span,
                       aasm::Value length);
 
-// Adds a job that stores the reduction's state at each index of `parts`, which it returns, and
-// makes the old job combine those.
+// Adds a job that stores the reduction's state at each point of `parts`, and returns it. The old
+// job waits for that one, and is left with the loops to combine the states, but not yet the values.
+JobId store_states(Jobs& jobs, JobId number, const Nodes& parts, Reason reason);
+
+// The same along one axis, whose states the old job then combines.
 JobId reduce_in_parts(Jobs& jobs, JobId number, NodeId parts, Reason reason);
 
 }  // namespace catenc::codegen

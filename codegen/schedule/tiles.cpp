@@ -10,6 +10,7 @@
 #include "codegen/schedule/path_reads.h"
 #include "codegen/schedule/regions.h"
 #include "codegen/schedule/split.h"
+#include "codegen/schedule/subtrees.h"
 
 namespace catenc::codegen {
 namespace {
@@ -250,6 +251,13 @@ class Tiler {
     const auto subtrees_of = [&](Value elements) {
       return axis(kBatchPosition, max(elements - 1, 0) / span + 1);
     };
+    const Reason reason{"each batch has a state"};
+    if (!width && !job.nest.domain.empty()) {
+      const JobId states = store_states(jobs_, number, {}, reason);
+      jobs_.list[states].loop = scope_;
+      lay_out_waiting_bins(jobs_, jobs_.list[states], span);
+      return combine_as_they_come(jobs_, number, states, jobs_.extent(subtrees_of(size).id));
+    }
     Value place = step;
     const Value own = subtrees_of(jobs_.extent(gathered_axis(graph_, job)));
     if (width) {
@@ -257,13 +265,13 @@ class Tiler {
       place = step * *width + own;
     }
     const Value subtree = subtrees_of(size);
-    Job& states =
-        jobs_.list[reduce_in_parts(jobs_, number, subtree.id, {"each batch has a state"})];
+    Job& states = jobs_.list[reduce_in_parts(jobs_, number, subtree.id, reason)];
     states.loop = scope_;
     states.nest.domain.erase(states.nest.domain.begin());
     if (width) states.nest.domain.insert(states.nest.domain.begin(), own.id);
     states.is_long = !width;
     states.slice = {{subtree, place}};
+    lay_out_waiting_bins(jobs_, states, span);
     for (Store& store : states.nest.stores) store.offset = jobs_.offset(store.buffer, states.slice);
   }
 

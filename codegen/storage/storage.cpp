@@ -4,11 +4,13 @@
 #include <map>
 #include <utility>
 
+#include "aasm/graph/bins.h"
 #include "aasm/graph/nodes.h"
 #include "aasm/graph/structure.h"
 #include "aasm/graph/walk.h"
 #include "codegen/analysis/loops.h"
 #include "codegen/analysis/shared_blocks.h"
+#include "codegen/analysis/stacks.h"
 #include "codegen/rewrite/patches.h"
 #include "codegen/storage/long_bodies.h"
 #include "codegen/storage/reasons.h"
@@ -17,6 +19,8 @@ namespace catenc::codegen {
 namespace {
 
 using namespace aasm;
+
+constexpr std::string_view kPatched = "each step writes a few slices of a tensor";
 
 void add_use(Uses& uses, ContextId context) {
   if (std::ranges::find(uses, context) == uses.end()) uses.push_back(context);
@@ -207,6 +211,7 @@ class StorageChooser {
   void visit_carried(NodeId id, const Uses& uses) {
     const NodeId step = CarriedNode(graph_, id).step();
     const auto is_own = [&](ContextId context) { return contexts_.is_body_of(context, step); };
+    if (stacks_.contains(id)) move_loops_to_host(id, kPatched);
     if (!std::ranges::all_of(uses, is_own))
       move_loops_to_host(id, "its body reads a carried value at other indices");
   }
@@ -249,7 +254,7 @@ class StorageChooser {
     std::map<Nodes, std::pair<Nodes, Uses>> by_axes;
     Uses all;
     for (const auto& [result, uses] : results) {
-      auto& [members, together] = by_axes[graph_.axes(result)];
+      auto& [members, together] = by_axes[element_axes(result)];
       members.push_back(result);
       for (const ContextId context : uses) add_use(together, context);
       all.insert(all.end(), uses.begin(), uses.end());
@@ -258,6 +263,14 @@ class StorageChooser {
 
     for (auto& [axes, group] : by_axes) {
       auto& [members, uses] = group;
+      if (std::ranges::any_of(members, [&](NodeId own) { return stack_of(own) != nullptr; })) {
+        store_with_stacks(loop.value(), members, axes, uses);
+        continue;
+      }
+      if (const auto bin = bin_axis(graph_, id); bin && skips_other_bins(ReduceNode(graph_, id))) {
+        store_bins(ReduceNode(graph_, id), *bin, members, uses);
+        continue;
+      }
       const Verdict verdict = loop ? rules_.of_loop(members[0], uses)
                                    : rules_.of_reduction(ReduceNode(graph_, id), uses);
       if (!verdict.reason.empty()) {
@@ -271,6 +284,68 @@ class StorageChooser {
         enter_reduction(ReduceNode(graph_, id), uses);
       }
     }
+  }
+
+  // With few elements, to compare each with every bin in vectors costs no more.
+  [[nodiscard]] bool skips_other_bins(ReduceNode sums) const {
+    return !measures_.is_in_sealed_loop(sums.id()) && !rules_.sizes.is_short(sums.axis());
+  }
+
+  void store_bins(ReduceNode sums, NodeId bin, const Nodes& members, const Uses& uses) {
+    KernelLoops loops = loops_for(sums.id(), uses);
+    loops.domain = with_fastest(loops.domain, bin);
+    for (const NodeId member : members)
+      storage_.stored[member] = {"each value is added to its own bin", loops.domain};
+    move_loops_to_host(sums.id(), "a value in its body is stored");
+    loops.domain.back() = sums.axis();
+    loops.traversal = {sums.axis()};
+    loops.admits_scans = false;
+    for (const BinnedTerm term : terms_of(sums)) {
+      for (const NodeId part : {term.index, term.value}) hand_down({contexts_.kernel(loops)}, part);
+    }
+  }
+
+  [[nodiscard]] const Stack* stack_of(NodeId result) const {
+    const ResultNode member(graph_, result);
+    const auto loop = match<LoopNode>(graph_, member.tuple());
+    const auto found =
+        loop ? stacks_.find(loop->carries()[member.member()].carried) : stacks_.end();
+    return found == stacks_.end() ? nullptr : &found->second;
+  }
+
+  // The axes of a tuple's member that a kernel has loops for.
+  [[nodiscard]] Nodes element_axes(NodeId result) const {
+    Nodes axes = graph_.axes(result);
+    if (const Stack* stack = stack_of(result)) std::erase(axes, stack->axis);
+    return axes;
+  }
+
+  // One run of the loop stores its stacks, and the last values that have their elements' axes.
+  void store_with_stacks(LoopNode loop, const Nodes& members, const Nodes& axes, const Uses& uses) {
+    KernelLoops loops = loops_for(members[0], uses);
+    loops.domain = axes;
+    if (!axes.empty()) loops.traversal = {axes.back()};
+    loops.traversal.flattens = axes.size() > 1 && !rules_.sizes.is_long(axes.back());
+    loops.admits_scans = false;
+    move_loops_to_host(loop.id(), "a value in its body is stored");
+    const ContextId kernel = contexts_.kernel(loops);
+    for (const NodeId member : members) {
+      StoredValue& stored =
+          storage_.stored[member] = {"its loop stores a row at each step", axes, loops.traversal};
+      const Stack* stack = stack_of(member);
+      if (stack == nullptr) {
+        stored.reason = "a loop ends with it";
+        continue;
+      }
+      stored.stacked = stack->axis;
+      stored.layout.insert(stored.layout.begin(), stack->axis);
+      hand_down({contexts_.enter(kernel, loop)}, stack->value);
+      if (fills_every_row(graph_, loop, *stack)) continue;
+      KernelLoops rows = loops;
+      rows.domain.push_back(stack->axis);
+      hand_down({contexts_.kernel(rows)}, loop.carries()[ResultNode(graph_, member).member()].init);
+    }
+    enter_loop(loop, axes, {kernel});
   }
 
   void enter_reduction(ReduceNode reduction, Uses uses) {
@@ -297,12 +372,29 @@ class StorageChooser {
     }
   }
 
-  // Inside a kernel, every element would run the whole loop to catch the one step that writes it.
+  // Only a stack can be patched inside a kernel. For any other tensor, every element would run the
+  // whole loop to catch the one step that writes it.
   void find_patches(LoopNode loop) {
+    Nodes stacks;
     for (const LoopCarry carry : loop.carries()) {
-      if (as_patch(graph_, carry.next))
-        move_loops_to_host(carry.carried, "each step writes a few slices of a tensor");
+      const std::optional<Patch> patch = as_patch(graph_, carry.next);
+      if (!patch) continue;
+      const std::optional<Stack> stack = as_stack(graph_, carry.carried, patch->traced);
+      // To copy what an outer loop carries could take far longer than to write a few of its rows.
+      if (!stack || (lies_in_loop(graph_, carry.init) && !fills_every_row(graph_, loop, *stack)))
+        return move_loops_to_host(carry.carried, kPatched);
+      stacks.push_back(carry.carried);
+      stacks_[carry.carried] = *stack;
+      storage_.stacks[carry.next] = patch->traced;
     }
+    // A single chain does better in a serial loop, whose draws are made ahead.
+    const auto fills_lanes = [&](LoopCarry carry) {
+      Nodes axes = graph_.axes(carry.carried);
+      if (stacks_.contains(carry.carried)) std::erase(axes, stacks_.at(carry.carried).axis);
+      return rules_.sizes.exceeds(axes, kLongestShort);
+    };
+    if (!stacks.empty() && std::ranges::none_of(loop.carries(), fills_lanes))
+      move_loops_to_host(stacks[0], kPatched);
   }
 
   // A carried tensor that an inner loop goes on with keeps its layout there, so that it need not be
@@ -368,6 +460,7 @@ class StorageChooser {
   Traversals traversals_;
   StorageRules rules_;
   std::unordered_set<NodeId> cuts_;
+  std::unordered_map<NodeId, Stack> stacks_;  // by the Carried node
   std::unordered_map<NodeId, Uses> uses_;
   std::unordered_map<NodeId, std::vector<UsedResult>> results_;  // of each tuple
   std::unordered_set<NodeId> whole_outputs_;  // those that fill an output without a broadcast

@@ -13,6 +13,7 @@
 // the body's kernels at every step.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
@@ -26,7 +27,8 @@ struct StoredValue {
   std::string_view reason;
   Nodes layout;  // its axes, from the slowest in memory to the fastest
   Traversal traversal;
-  bool needs_tiles = false;  // it is too large to be worth storing whole
+  bool needs_tiles = false;       // it is too large to be worth storing whole
+  std::optional<NodeId> stacked;  // if it is a stack, the axis that its loop goes along
 };
 
 struct StorageChoices {
@@ -34,6 +36,8 @@ struct StorageChoices {
   std::unordered_map<NodeId, StoredValue> stored;
   // The Step of each host loop, with the reason.
   std::unordered_map<NodeId, std::string_view> host_loops;
+  // For the next value of each stack (codegen/analysis/stacks.h), the form that as_stack matches.
+  std::unordered_map<NodeId, NodeId> stacks;
   // For a Sort of which only the first places are read, the Axis that runs over those.
   std::unordered_map<NodeId, NodeId> sorted_prefixes;
   // Of the kernels that fill outputs, arguments and carried values, by their domain and value.

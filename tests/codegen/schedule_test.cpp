@@ -65,6 +65,15 @@ TEST_CASE("a simulation is one pass over its paths, and stores none of them") {
   CHECK(ciphers(example("heston")) == 2);
 }
 
+TEST_CASE("a loop that only writes a history stays inside its kernel") {
+  const std::string walk = "s = zeros(n)\nfor t in range(m):\n    s += randn(n)\n    ";
+  const std::string rows = "x = zeros((m, n))\n" + walk;
+  CHECK(kernels(rows + "x[t] = s\nx") == 1);
+  CHECK(stores_because("x = zeros((n, m + 1))\n" + walk + "x[:, t + 1] = s\nx", "at each step"));
+  CHECK(stores_because(rows + "x[t] = s\nmean(x, axis=1)", "joins the batches"));
+  CHECK(!stores_because(rows + "x[t] = s + x[t - 1]\nx", "at each step"));
+}
+
 TEST_CASE("draws are recomputed rather than stored") {
   CHECK(has_constant_memory("z = randn(n); mean((z - mean(z)) ** 4)"));
   CHECK(has_constant_memory("z = randn(n); mean(z[1:] * z[:-1])"));

@@ -60,6 +60,29 @@ TEST_CASE("tiles and batches of paths change no bit") {
       600, 4);
 }
 
+TEST_CASE("a loop that stores rows of a history inside its kernel changes no bit") {
+  const std::string walk = "s = zeros(n)\nfor t in range(m):\n    s += randn(n)\n    ";
+  check_schedules("x = zeros((m, n))\n" + walk + "x[t] = s\nreturn x, s", 300, 5);
+  check_schedules("x = zeros((m, n))\n" + walk + "x[t] = s\nreturn x, s, sum(x, 0)", 40, 0);
+  check_schedules("x = rand(n, m + 2)\n" + walk + "x[:, t + 1] = s\nreturn x, mean(x, 0)", 4500, 3);
+  check_schedules("x = ones((2, n))\nk = zeros(m)\n" + walk +
+                      "k[t] = rand()\n    if t % 3 == 1:\n        x[t // 3] = s\nreturn x, k",
+                  150, 7);
+  check_schedules(
+      "x = zeros((n, m, 3))\ns = rand(n, 3)\nfor t in range(m):\n    s *= rand(n, 3)\n"
+      "    x[:, t] = s\nreturn max(x, axis=1), x[0]",
+      200, 4);
+  check_schedules(
+      "y = zeros(n)\nfor k in range(2):\n    x = zeros((m, n))\n    for t in range(m):\n"
+      "        y += rand(n)\n        x[t] = y\n    y = x[0] * x[-1]\nreturn y",
+      300, 3);
+  // There are seven batches, whose states are joined as they come.
+  check_schedules("x = zeros((m, n))\ng = zeros((m, n), f64)\n" + walk +
+                      "x[t] = s\nfor t in range(m):\n    s *= x[m - 1 - t]\n"
+                      "    g[m - 1 - t] = f64(s) / 3\nreturn mean(s), sum(g, 1), var(g, 1)",
+                  7 * 4096 - 9, 3);
+}
+
 TEST_CASE("a sort that no tile narrows keeps all of its scratch") {
   check_schedules(
       "x = rand(m, n)\nfor t in range(2):\n    x = x + quantile(rand(m, m, n), 0.3, axis=0)\n"
