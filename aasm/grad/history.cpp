@@ -1,0 +1,239 @@
+#include "aasm/grad/history.h"
+
+#include "aasm/grad/axes.h"
+
+namespace catenc::aasm {
+namespace {
+
+// The state at step t is kept under t's number of set bits, so these serve for 2^40 - 1 steps.
+constexpr int kCheckpoints = 40;
+
+// A loop of this count is a `while`.
+constexpr std::int64_t kEndless = std::int64_t{1} << 40;
+
+bool always_goes(const Graph& graph, LoopNode loop) {
+  const LoopCarry go = loop.go();
+  const auto is_true = [&](NodeId id) { return graph.constant_value(id) == Bits{1}; };
+  return is_true(go.init) && (is_true(go.next) || go.next == go.carried);
+}
+
+Nodes nodes_in(const Graph& graph, LoopNode loop) {
+  return reachable_while(graph, graph.operands(loop.id()),
+                         [&](NodeId id) { return graph.varies_with(id, loop.step()); });
+}
+
+bool lies_in_inner_loop(const Graph& graph, NodeId id, NodeId step) {
+  return std::ranges::any_of(graph.free(id), [&](NodeId other) {
+    return graph.op(other) == Op::Step && graph.imm(other) > graph.imm(step);
+  });
+}
+
+// The carried values, and what is cheaper to read than to compute from them again: a reduction, a
+// loop, or one slice of a carried tensor.
+Nodes worth_taping(const Graph& graph, LoopNode loop) {
+  NodeSet stateful;
+  Nodes found;
+  for (const NodeId id : nodes_in(graph, loop)) {
+    const auto own = match<CarriedNode>(graph, id);
+    const bool is_carried = own && own->step() == loop.step();
+    const auto is_stateful = [&](NodeId operand) { return stateful.contains(operand); };
+    if (is_carried || std::ranges::any_of(graph.operands(id), is_stateful)) stateful.insert(id);
+
+    const Nodes axes = graph.axes(id);
+    const auto view = match<AtNode>(graph, id);
+    const bool is_slice =
+        view && is_stateful(view->value()) && axes.size() < graph.axes(view->value()).size();
+    const bool is_result = graph.op(id) == Op::Result && is_stateful(id);
+    const auto changes = [&](NodeId along) { return graph.varies_with(along, loop.step()); };
+    const auto is_own = [&](NodeId along) { return contains(axes, along); };
+    if ((is_carried || is_slice || is_result) && id != loop.go().carried &&
+        !lies_in_inner_loop(graph, id, loop.step()) && std::ranges::none_of(axes, changes) &&
+        std::ranges::all_of(graph.axes(loop.go().carried), is_own)) {
+      found.push_back(id);
+    }
+  }
+  return found;
+}
+
+NodeId with_history(Graph& graph, LoopNode loop, bool is_taped, History& history) {
+  const Nodes go_axes = graph.axes(loop.go().carried);
+  OpenLoop open({&graph, loop.step()});
+  open.carries.clear();
+  for (const auto [own, init, next] : loop.carries())
+    open.carries.push_back({{&graph, own}, {&graph, init}, {&graph, next}});
+  history.carries = open.carries.size();
+  history.is_counted = always_goes(graph, loop);
+  open.carries[open.carry(like(open.step, 0), go_axes)].next = open.step + 1;
+
+  const Value count = max(Value{&graph, loop.count()}, 0);
+  const Nodes taped = is_taped ? worth_taping(graph, loop) : Nodes{};
+  std::size_t position = 0;
+  for (const NodeId id : taped)
+    position = std::max(position, position_before(graph, graph.axes(id)));
+  const Value rows = axis(position, count);
+  for (const Value x : values(graph, taped)) {
+    Nodes axes = graph.axes(x.id);
+    axes.push_back(rows.id);
+    Carry& tape = open.carries[open.carry(like(x, 0), axes)];
+    tape.next = select(rows == open.step, x, tape.carried);
+  }
+
+  const Values last = open.close();
+  history.taken = history.is_counted ? count : last[history.carries];
+  if (is_taped) history.rows = rows;
+  for (std::size_t k = 0; k < taped.size(); ++k)
+    history.tapes.emplace_back(taped[k], last[history.carries + 1 + k]);
+  return ResultNode(last[0]).tuple();
+}
+
+Value count_set_bits(Value index) {
+  Value x = cast(index, DType::U64);
+  x = x - ((x >> 1) & 0x5555555555555555U);
+  x = (x & 0x3333333333333333U) + ((x >> 2) & 0x3333333333333333U);
+  x = ((x + (x >> 4)) & 0x0F0F0F0F0F0F0F0FU) * 0x0101010101010101U;
+  return cast(min(x >> 56, kCheckpoints - 1), DType::I64);
+}
+
+// Runs the loop from the last checkpoint that is still good up to step t, and saves each state that
+// it passes. The latest state with k set bits is then that at t with only its first k bits kept.
+void replay(LoopNode loop, const History& history, Value t, OpenLoop& backward, Rewrite& state) {
+  Graph& graph = *t.graph;
+  const Value first = select(backward.step == 0, 0, t & (t + 1));
+  const Nodes go_axes = history.is_counted ? Nodes{} : graph.axes(loop.go().carried);
+  OpenLoop again(new_step(t - first), go_axes);
+  const Value now = first + again.step;
+  if (!go_axes.empty()) {
+    again.carries[0].init = first < history.taken;
+    again.carries[0].next = now + 1 < history.taken;
+  }
+
+  struct Saved {
+    Value slot;
+    std::size_t outer, table, value;  // carries, of the backward loop and then of this one
+  };
+  std::vector<Saved> saved;
+  Rewrite inside(graph);
+  inside.set(loop.step(), now.id);
+  inside.set(loop.go().carried, again.carries[0].carried.id);
+  Values nexts;
+  for (std::size_t k = 1; k < history.carries; ++k) {
+    const auto [own, init, next] = loop.carries()[k];
+    Nodes axes = graph.axes(own);
+    const Value slot = axis(position_before(graph, axes), like(t, kCheckpoints));
+    axes.push_back(slot.id);
+    const std::size_t outer = backward.carry({&graph, init}, axes);
+    const Value table = backward.carries[outer].carried;
+    const Value start = at(table, {{{slot, count_set_bits(first)}}});
+    saved.push_back({slot, outer, again.carry(table, axes), again.carry(start, graph.axes(own))});
+    inside.set(own, again.carries.back().carried.id);
+    nexts.push_back({&graph, next});
+  }
+  nexts = moved_out_of(loop.step(), nexts, inside);
+  for (std::size_t k = 0; k < saved.size(); ++k) {
+    Carry& table = again.carries[saved[k].table];
+    table.next = select(saved[k].slot == count_set_bits(now + 1), nexts[k], table.carried);
+    again.carries[saved[k].value].next = nexts[k];
+  }
+  const Values last = again.close();
+  for (std::size_t k = 0; k < saved.size(); ++k) {
+    backward.carries[saved[k].outer].next = last[saved[k].table];
+    state.set(loop.carries()[k + 1].carried, last[saved[k].value].id);
+  }
+}
+
+}  // namespace
+
+bool has_tapes(const Graph& graph, NodeId step, const Activity& activity) {
+  const LoopNode loop = activity.loops().at(step);
+  const NodeId count = loop.count();
+  const auto outer_has_tapes = [&](NodeId outer) { return has_tapes(graph, outer, activity); };
+  if (!graph.known_before_launch(count) ||
+      !std::ranges::all_of(graph.free(count), outer_has_tapes) ||
+      to_int(DType::I64, graph.constant_value(count).value_or(0)) >= kEndless) {
+    return false;
+  }
+  // One that all its elements leave together may have a count far above the steps that it takes.
+  // But a size in its body needs a step that is known before launch.
+  const auto is_axis = [&](NodeId id) { return graph.op(id) == Op::Axis; };
+  return always_goes(graph, loop) || !graph.axes(loop.go().carried).empty() ||
+         std::ranges::any_of(nodes_in(graph, loop), is_axis);
+}
+
+Recorded record_histories(Graph& graph, NodeSpan roots, const Activity& activity,
+                          const NodeSet& active) {
+  Recorded recorded;
+  Rewrite rebuilt(graph);
+  for (const NodeId id : reachable(graph, roots)) {
+    NodeId node = rebuilt.rebuilt(id).id;
+    if (const auto old = match<LoopNode>(graph, id); old && is_active(*old, active)) {
+      const LoopNode loop(graph, node);
+      node = with_history(graph, loop, has_tapes(graph, old->step(), activity),
+                          recorded.histories[loop.step()]);
+    }
+    rebuilt.set(id, node);
+  }
+  recorded.roots = rebuilt(roots);
+  return recorded;
+}
+
+OpenLoop::OpenLoop(Value own_step, const Nodes& go_axes) : step(own_step) {
+  const Value yes = constant(*step.graph, DType::Bool, true);
+  carries[carry(yes, go_axes)].next = yes;
+}
+
+std::size_t OpenLoop::carry(Value init, const Nodes& axes) {
+  Graph& graph = *step.graph;
+  const Value own =
+      carried(step, carries.size(), init.type(), values(graph, first_axis_first(graph, axes)));
+  carries.push_back({own, init, own});
+  return carries.size() - 1;
+}
+
+Rewrite recall(LoopNode loop, const History& history, Value t, Value live, OpenLoop& backward) {
+  Rewrite state(*t.graph);
+  state.set(loop.step(), t.id);
+  state.set(loop.go().carried, live.id);
+  if (!history.rows) replay(loop, history, t, backward, state);
+  for (const auto& [node, tape] : history.tapes)
+    state.set(node, at(tape, {{{*history.rows, t}}}).id);
+  return state;
+}
+
+Values moved_out_of(NodeId step, const Values& roots, Rewrite replacements) {
+  if (roots.empty()) return {};
+  Graph& graph = *roots[0].graph;
+  NodeSet steps{step};
+  std::map<std::uint64_t, std::uint64_t> identities;  // of the inner loops
+  Nodes moved;
+  walk(ids(roots), [&](NodeId id, Worklist& next) {
+    if (replacements.has(id)) return;
+    if (std::ranges::none_of(graph.free(id), [&](NodeId free) { return steps.contains(free); }))
+      return replacements.set(id, id);
+    if (const auto inner = match<LoopNode>(graph, id)) {
+      steps.insert(inner->step());
+      identities[graph.imm(inner->step())] = 0;
+    }
+    moved.push_back(id);
+    next.add(graph.operands(id));
+  });
+  for (auto& [old, identity] : identities) identity = graph.new_identity();
+
+  std::ranges::sort(moved);
+  for (const NodeId id : moved) {
+    const Nodes operands = replacements(graph.operands(id));
+    if (graph.op(id) == Op::At) {
+      // A replacement may lack an axis that the view binds.
+      std::vector<Binding> bindings;
+      for (const auto [along, index] : AtNode(graph, id).bindings())
+        bindings.push_back({{&graph, replacements(along)}, {&graph, replacements(index)}});
+      replacements.set(id, at({&graph, operands[0]}, bindings).id);
+      continue;
+    }
+    const std::uint64_t imm =
+        graph.op(id) == Op::Step ? identities.at(graph.imm(id)) : graph.imm(id);
+    replacements.set(id, graph.make(graph.op(id), graph.type(id), operands, imm));
+  }
+  return values(graph, replacements(ids(roots)));
+}
+
+}  // namespace catenc::aasm

@@ -1,0 +1,63 @@
+// How a backward loop learns what the forward loop held at each step.
+//
+// Where the count is known before launch, the forward loop writes a *tape*, a row for each step:
+//
+//   for t in range(n):            for t in range(n):
+//     x = f(x)                      tape[t] = x
+//                                   x = f(x)
+//
+// Any other loop, such as a `while`, has no size for a tape. It is run again from *checkpoints*:
+// the states at the steps that are t with its last 1, 2, 3 ... set bits cleared. That is reversal
+// by bisection, which keeps log2(n) states and repeats each step log2(n) / 2 times.
+//
+// Every candidate is taped, and those that the backward loop does not read are dropped as dead.
+#pragma once
+
+#include "aasm/grad/activity.h"
+#include "aasm/graph/rewrite.h"
+
+namespace catenc::aasm {
+
+// What an active loop has been given.
+struct History {
+  std::size_t carries = 0;                      // how many it had before
+  std::optional<Value> rows;                    // the axis of its tapes, if it has them
+  std::vector<std::pair<NodeId, Value>> tapes;  // of nodes of its body
+  Value taken;                                  // its number of steps, with the axes of its `go`
+  bool is_counted = false;                      // its `go` never ends it
+};
+
+struct Recorded {
+  Nodes roots;
+  std::map<NodeId, History> histories;  // by step
+};
+
+// The roots, over loops that keep their histories.
+Recorded record_histories(Graph& graph, NodeSpan roots, const Activity& activity,
+                          const NodeSet& active);
+
+// Whether an active loop can have tapes.
+bool has_tapes(const Graph& graph, NodeId step, const Activity& activity);
+
+// A loop that is being built. It begins with its `go`.
+class OpenLoop {
+ public:
+  explicit OpenLoop(Value step, const Nodes& go_axes = {});
+
+  // Adds a carry, whose next is the value itself until it is set, and returns its number.
+  std::size_t carry(Value init, const Nodes& axes);
+  [[nodiscard]] Values close() const { return close_loop(step, carries); }
+
+  Value step;
+  std::vector<Carry> carries;
+};
+
+// What the nodes of the loop's body stand for in the backward loop, which is at its step t. `live`
+// says which elements took that step. Checkpoints are carries of the backward loop.
+Rewrite recall(LoopNode loop, const History& history, Value t, Value live, OpenLoop& backward);
+
+// The roots, with the step of a loop, and perhaps other nodes of its body, replaced. The loops
+// inside it become new ones.
+Values moved_out_of(NodeId step, const Values& roots, Rewrite replacements);
+
+}  // namespace catenc::aasm
