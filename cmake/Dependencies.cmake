@@ -43,3 +43,6 @@ target_link_libraries(catenc_csv INTERFACE ${CATENC_CSV_LIBRARY})
 
 # xxHash is compiled in from its header.
 find_path(CATENC_XXHASH_HEADERS xxhash.h REQUIRED)
+
+# So is Boost.Random's table of direction numbers for Sobol points.
+find_path(CATENC_BOOST_HEADERS boost/random/detail/sobol_table.hpp REQUIRED)

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "driver/binding.h"
+#include "driver/sobol_variants.h"
 #include "runtime/array/memory.h"
 #include "runtime/array/strided.h"
 #include "runtime/cpu/pool.h"
@@ -206,7 +207,7 @@ const Callable::Variant& Callable::variant_for(const Binding& binding, const Gen
   variant->results = result_types(program);
   variant->draws = program.graph->op(program.counter) != aasm::Op::Counter;
   variant->executable =
-      compile(program, gpu ? on_gpu(pipeline_, *gpu) : pipeline_, binding.values());
+      compile_fitted(program, gpu ? on_gpu(pipeline_, *gpu) : pipeline_, binding.values());
   variant->next = variants_;
   variants_ = variant.get();
   return *variant.release();
@@ -290,8 +291,12 @@ std::string Callable::emit(Stage stage, const Generator& generator,
   PipelineOptions options = pipeline_;
   options.entry = entry;
   const Binding binding(parameters_, arguments);
-  return driver::emit(stage, module_->trace(binding.inputs(), trace_options(generator)), options,
-                      binding.values());
+  const aasm::Program program = module_->trace(binding.inputs(), trace_options(generator));
+  // Emitted C must be right for every size.
+  const bool is_general = stage == Stage::Graph || stage == Stage::C || stage == Stage::Header;
+  return driver::emit(stage,
+                      is_general ? program : fitted_to_call(program, options, binding.values()),
+                      options, binding.values());
 }
 
 }  // namespace catenc::driver

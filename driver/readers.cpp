@@ -69,6 +69,11 @@ std::shared_ptr<Callable> read_text(std::string name, std::string text, Syntax s
   auto source = std::make_shared<aasm::Source>(aasm::Source{std::move(name), std::move(text)});
   auto module =
       std::make_unique<TextModule>(ProgramText{source, syntax}, pipeline_options(options).poll);
+  if (!options.sobol.empty() && module->syntax() != Syntax::Language) {
+    throw Error(
+        "sobol cannot apply to a StableHLO module or a Caten kernel, which makes its own random "
+        "bits; write the draws in catenc's language, Python or C++");
+  }
   if (!options.float_shifts && module->syntax() == Syntax::Caten) {
     options.float_shifts = FloatShifts::Intent;
   }

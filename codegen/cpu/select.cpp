@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "aasm/graph/bit_reversal.h"
 #include "codegen/cpu/aes.h"
 #include "codegen/cpu/small_tables.h"
 #include "codegen/llvm/operations.h"
@@ -354,6 +355,19 @@ PieceWriter write_wide_multiply(const SelectionContext& c, const VectorNode& nod
   };
 }
 
+// Bit reversal: LLVM has table lookups or one instruction for it, in place of 23 operations.
+
+bool is_bit_reversal(const SelectionContext& c, const VectorNode& node) {
+  return match_bit_reversal(c.graph, node.id).has_value();
+}
+
+PieceWriter write_bit_reversal(const SelectionContext& c, const VectorNode& node) {
+  return [&c, x = match_bit_reversal(c.graph, node.id).value(),
+          repeat = c.lanes.of(node.id).repeat](int k) {
+    return c.out.intrinsic("bitreverse", {c.step.piece(c.values.of(x), repeat, k)});
+  };
+}
+
 // ARS: see codegen/cpu/aes.h.
 
 bool is_ars(const SelectionContext& c, const VectorNode& node) {
@@ -399,6 +413,7 @@ constexpr auto kInstructionPatterns = std::to_array<InstructionPattern>({
     {is_half_of_word, covers_no_other, write_half_of_word},
     {is_short_multiply, covers_no_other, write_short_multiply},
     {is_wide_multiply, covers_other_word, write_wide_multiply},
+    {is_bit_reversal, covers_no_other, write_bit_reversal},
     {is_ars, covers_no_other, write_vector_ars},
     {is_anything, covers_no_other, write_elementwise},
 });

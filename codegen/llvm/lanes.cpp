@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <unordered_set>
 
 #include "aasm/graph/ars.h"
 #include "aasm/graph/constants.h"
@@ -20,9 +21,13 @@ constexpr int kLongestAnchor = 16;  // in operations
 class LaneAnalysis {
  public:
   LaneAnalysis(const Graph& graph, Facts& facts, const For& loop, std::optional<NodeId> anchor)
-      : graph_(graph), facts_(facts), lanes_{.anchor = anchor} {
+      : graph_(graph),
+        facts_(facts),
+        lanes_{.anchor = anchor},
+        lane_bits_(std::countr_zero(static_cast<Bits>(loop.most_lanes))) {
     lanes_.shapes[loop.step] = {Kind::Ramp, 1, 1, anchor ? 0 : kAlignment};
     anchor_lengths_[loop.step] = 0;
+    if (!anchor) whole_vectors_.insert(loop.step);
     visit(loop.body);
   }
 
@@ -87,6 +92,8 @@ class LaneAnalysis {
     if (uniform) return {};
     if (!is_elementwise(graph_.op(id))) return kData;
     if (constants) return pattern_of(id);
+    if (drops_lane_bits(id)) return {};
+    if (keeps_whole_vectors(id)) whole_vectors_.insert(id);
     if (std::optional<LaneShape> special = from_ramps(id)) {
       if (id == lanes_.anchor) special->aligned = kAlignment;
       return *special;
@@ -99,6 +106,30 @@ class LaneAnalysis {
     const Op op = graph_.op(id);
     general.from_data |= op == Op::Rotl || op == Op::MulHi || op == Op::Ars;
     return general;
+  }
+
+  // Whether it shifts out all the bits in which the lanes of a vector differ.
+  [[nodiscard]] bool drops_lane_bits(NodeId id) const {
+    return graph_.op(id) == Op::Shr && whole_vectors_.contains(graph_.operand(id, 0)) &&
+           graph_.constant_value(graph_.operand(id, 1)).value_or(0) >=
+               static_cast<Bits>(lane_bits_);
+  }
+
+  bool keeps_whole_vectors(NodeId id) {
+    const NodeSpan in = graph_.operands(id);
+    const auto is_whole = [&](NodeId x) { return whole_vectors_.contains(x); };
+    const auto is_uniform = [&](NodeId x) { return lanes_.of(x).kind == Kind::Uniform; };
+    const auto zeros = [&](NodeId x) { return std::countr_one(facts_.of(x).zeros); };
+    const Op op = graph_.op(id);
+    if (op == Op::Cast)
+      return is_whole(in[0]) && is_integer(graph_.type(id)) && width(graph_.type(id)) >= 32;
+    if (op == Op::Join) {
+      return is_whole(in[2]) && is_uniform(in[0]) && is_uniform(in[1]) &&
+             zeros(in[0]) + zeros(in[1]) >= lane_bits_;
+    }
+    if (op != Op::Add) return false;
+    const std::size_t k = is_whole(in[0]) ? 0 : 1;
+    return is_whole(in[k]) && is_uniform(in[1 - k]) && zeros(in[1 - k]) >= lane_bits_;
   }
 
   // Each operand is a constant or a pattern.
@@ -235,6 +266,8 @@ class LaneAnalysis {
   const Graph& graph_;
   Facts& facts_;
   Lanes lanes_;
+  int lane_bits_;                             // of the widest vector
+  std::unordered_set<NodeId> whole_vectors_;  // the step, plus any multiple of that many lanes
   std::unordered_map<NodeId, int> anchor_lengths_;  // of the ramps that could be the anchor
   std::optional<NodeId> wanted_anchor_;
   bool found_repeat_ = false;

@@ -9,6 +9,7 @@
 //   i                    16 17 18 19 20 21 22 23    Ramp: one scalar, and a constant stride
 //   i & 1                0  1  0  1  0  1  0  1     Pattern: a constant
 //   i >> 1               8  8  9  9  10 10 11 11    Ramp, with a repeat of 2
+//   i >> 8               0  0  0  0  0  0  0  0     Uniform, since vectors are aligned
 //   cipher(i >> 1)       a  a  b  b  c  c  d  d     Vector, with a repeat of 2: four values
 //   x[i]                 p  q  r  s  t  u  v  w     Vector
 //

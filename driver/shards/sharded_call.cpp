@@ -9,6 +9,7 @@
 #include "aasm/graph/walk.h"
 #include "aasm/interpreter/reduction.h"
 #include "driver/shards/subtrees.h"
+#include "driver/sobol_variants.h"
 #include "runtime/generator/generator_state.h"
 #include "runtime/system/float_mode.h"
 #include "runtime/system/large_stack.h"
@@ -156,7 +157,8 @@ ShardedCall::ShardedCall(const Callable& callable, Generator& generator,
 
   // FloatShifts::Intent changes results, by what it sees in the graph. So it is applied once, to
   // the whole program, as it is without shards, and never again to the parts.
-  const aasm::Program program = folded(source, options_);
+  const aasm::Program program =
+      folded(fitted_to_call(source, options_, binding_.values()), options_);
   options_.float_shifts = aasm::FloatShifts::Exact;
   options_.remark = nullptr;
   const auto divide = [&] {

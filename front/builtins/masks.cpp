@@ -164,6 +164,7 @@ Object on_each_selected(const Objects& operands, const Operation& operation) {
   const auto result = as<Tensor>({operation(whole), "the result"});
   const Effects effects = recorder.close();
   Trace::current().take_blocks(effects.blocks);
+  take_dimensions(effects.dimensions);
   for (PendingCheck check : effects.checks) {
     if (std::ssize(check.shape) > after && !is_unit(check.shape.rbegin()[after]))
       check.failed = check.failed & broadcast_value(mask, check.shape);

@@ -1,4 +1,5 @@
 // The rows of the table for include/catenc/random.h.
+#include <catenc/distributions.h>
 #include <catenc/random.h>
 
 #include <algorithm>
@@ -85,6 +86,11 @@ std::vector<Builtin> native() {
      "0 to n - 1 in a random order, along a new last axis.\n"
      "\nn: the length; whole and at least 0."
      "\nsize: the result's shape without its last axis."},
+    {"brownian(paths, steps=None, times=None, dtype=None)", brownian,
+     "A standard Brownian motion, along a new last axis, built as a bridge.\n"
+     "\npaths: how many motions there are, or their shape."
+     "\nsteps: how many times there are; they run evenly from 1 / steps to 1."
+     "\ntimes: a vector of other times; finite, at least 0, and never decreasing." CATENC_DTYPE_DOC},
     {"dropout(x, p=0.5)", dropout,
      "0 with probability p, and otherwise x / (1 - p).\n"
      "\nx: floats."

@@ -5,6 +5,7 @@
 
 #include "front/control/control.h"
 #include "front/control/variables.h"
+#include "front/trace/dimensions.h"
 #include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
@@ -108,6 +109,7 @@ void trace_if(const Tensor& condition, const std::function<void()>& if_true,
   keep_checks(taken, first);
   keep_checks(~taken, second);
   Trace::current().take_blocks(select(taken, first.blocks, second.blocks));
+  take_dimensions(either_dimensions(taken, first.dimensions, second.dimensions));
 }
 
 Tensors merge(const Tensor& condition, const Tensors& if_true, const Tensors& if_false,

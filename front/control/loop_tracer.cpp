@@ -53,6 +53,7 @@ bool LoopTracer::trace_once(Trial& trial) {
 
   const aasm::Position position = Trace::current().position();
   EffectRecorder recorder(truth_value(true), runs_, trial.blocks_before);
+  dimensions_.enter(trial.carries);
   const Tensors current = enter();
   trial.aliases.emplace(trial.carries, rebound_storages(starts_), rebound_storages(current),
                         aliased_, first_inner);
@@ -79,6 +80,7 @@ bool LoopTracer::trace_once(Trial& trial) {
 
   held &= check_changes(trial.effects, knows_twins);
   held &= check_counter(trial.effects.blocks);
+  held &= dimensions_.check(trial.effects.dimensions);
   return held;
 }
 
@@ -279,7 +281,9 @@ Tensors LoopTracer::close(Trial& trial) {
     const auto left = std::ranges::find(trial.effects.changes, storage, &Change::storage);
     carries.set_next(carried, left->contents, varying);
   }
+  dimensions_.leave(carries);
   close_with_checks(trial);
+  take_dimensions(dimensions_.total(carries));
   const Value count{step_.graph, aasm::StepNode(step_).count()};
   Trace::current().take_blocks(blocks_per_step_
                                    ? cast(count, DType::U64) * *blocks_per_step_

@@ -13,6 +13,7 @@
 #include <optional>
 
 #include "front/control/loop_aliases.h"
+#include "front/control/loop_dimensions.h"
 #include "front/control/variables.h"
 #include "front/trace/trace_state.h"
 
@@ -87,6 +88,7 @@ class LoopTracer {
   std::optional<Value> blocks_per_step_;  // if the same for all, the counter need not be carried
   Value origin_;                          // 0, or in a vmap the element's position before the loop
   int counter_guesses_ = 0;
+  LoopDimensions dimensions_{step_, !condition_};
 };
 
 }  // namespace catenc::front

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "aasm/graph/operator_reducer.h"
+#include "aasm/random/ciphers.h"
 #include "front/algorithms/bisect.h"
 #include "front/samplers/distinct.h"
 #include "front/samplers/draw.h"
@@ -31,6 +32,12 @@ namespace {
 Tensor bounded_by(Tensor indices, Value count) {
   front::record_bounds(indices, 0, front::make_tensor(count, {}, true));
   return indices;
+}
+
+// The u64 of `bits`, which are never Sobol points.
+Tensor sort_keys(const Values& shape) {
+  const Draw draw(shape, 2, Method::Ordering);
+  return draw.result(aasm::join_words(draw.words()[0], draw.words()[1]), DType::U64);
 }
 
 // Indices along the last axis of the f64 weights, in proportion to them.
@@ -79,7 +86,7 @@ Tensor by_arrival(const Tensor& chances, Value count) {
   front::require(count <= possible,
                  "choice cannot take {} items without replacement, since only {} have a p above 0",
                  {count, possible});
-  const Draw draw(front::shape_of(chances), 2);
+  const Draw draw(front::shape_of(chances), 2, Method::Ordering);
   const Value rate = draw.of(chances) * 0x1p512;  // so that no time overflows
   const Value time = select(rate > 0, samplers::standard_exponential(draw.words()) / rate,
                             std::numeric_limits<double>::infinity());
@@ -197,7 +204,7 @@ Tensor permutation(Tensor n, const Shape& size) {
   }
   Shape shape = size;
   shape.push_back(n);
-  const Tensor keys = bits(shape, DType::U64);
+  const Tensor keys = sort_keys(draw_shape(shape));
   return drawn(bounded_by(argsort(keys), front::shape_of(keys).back()), {n});
 }
 
@@ -221,7 +228,7 @@ Tensor added::permuted(Tensor x, std::optional<int> axis) {
     std::rotate(list.begin() + along, list.begin() + along + 1, list.end());
     return list;
   };
-  const Value order = order_of_each_row(bits(moved_last(x.shape()), DType::U64));
+  const Value order = order_of_each_row(sort_keys(draw_shape(moved_last(x.shape()))));
   Values source = aasm::indices(shape);
   source.begin()[along] = front::element_at(order, moved_last(shape), moved_last(source));
   const auto pick = [&](const Tensor& items) {

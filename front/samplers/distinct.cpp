@@ -94,7 +94,7 @@ Tensor follow_swaps(const Tensor& partners) {
 }  // namespace
 
 Tensor distinct_indices(Value population, Value count) {
-  const Draw draw({count}, 2);
+  const Draw draw({count}, 2, Method::Ordering);
   const Value place = aasm::indices(draw.shape())[0];
   const Value is_wide = front::simplified(population > 0xFFFFFFFF);
   const Tensor partners = draw.result(

@@ -52,7 +52,11 @@ class RealSampler {
   [[nodiscard]] Tensor draw(const Shape& size, Needs needs, Formula formula) const {
     const bool is_key = needs == Needs::OneKey || needs == Needs::TwoKeys;
     const bool is_pair = needs == Needs::TwoFractions || needs == Needs::TwoKeys;
-    const Draw draw(draw_shape(size, given_), (is_key ? 2 : words_for(type_)) * (is_pair ? 2 : 1));
+    const Method method = is_key    ? Method::Rejection
+                          : is_pair ? Method::TwoInversions
+                                    : Method::Inversion;
+    const Draw draw(draw_shape(size, given_), (is_key ? 2 : words_for(type_)) * (is_pair ? 2 : 1),
+                    method);
     Values x;
     for (const Tensor& parameter : given_) x.push_back(draw.of(parameter, work()));
     return [&]<std::size_t... K>(std::index_sequence<K...>) {

@@ -1,5 +1,8 @@
 #include "front/samplers/draw.h"
 
+#include <optional>
+#include <utility>
+
 #include "front/trace/broadcast.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
@@ -12,7 +15,11 @@ Values draw_shape(const Shape& size, const Tensors& parameters) {
   return front::extents_of(size);
 }
 
-Draw::Draw(Values shape, int words_per_element) : shape_(std::move(shape)) {
+Draw::Draw(Values shape, int words_per_element, Method method) : shape_(std::move(shape)) {
+  if (std::optional<Words> points = take_points(shape_, words_per_element, method)) {
+    words_ = std::move(*points);
+    return;
+  }
   front::Trace& trace = front::Trace::current();
   if (const auto& element = trace.state().bodies.back().element) {
     const Value first = trace.take_blocks(front::element_count(shape_) * words_per_element);

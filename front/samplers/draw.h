@@ -1,6 +1,7 @@
 // One draw from the generator of the call: its shape, its words and its parameters' elements.
 #pragma once
 
+#include "front/samplers/points.h"
 #include "front/samplers/words.h"
 #include "front/trace/trace.h"
 
@@ -15,7 +16,7 @@ constexpr int words_for(DType type) { return aasm::width(type) == 64 ? 2 : 1; }
 class Draw {
  public:
   // Advances the counter.
-  Draw(Values shape, int words_per_element);
+  Draw(Values shape, int words_per_element, Method method = Method::Inversion);
 
   [[nodiscard]] const Values& shape() const { return shape_; }
   [[nodiscard]] const Words& words() const { return words_; }

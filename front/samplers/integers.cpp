@@ -109,7 +109,7 @@ Tensor bernoulli(Tensor p, const Shape& size) {
 
 Tensor poisson(Tensor rate, const Shape& size) {
   require_rate(rate, "poisson's rate");
-  const Draw draw(draw_shape(size, {rate}), 2);
+  const Draw draw(draw_shape(size, {rate}), 2, Method::SomeInversions);
   return drawn(draw.result(samplers::poisson(draw.words(), draw.of(rate, DType::F64)), DType::I64),
                {rate});
 }
@@ -120,7 +120,7 @@ Tensor binomial(Tensor n, Tensor p, const Shape& size) {
   require_count(n, "binomial's n");
   require_probability(p, "binomial's p");
 
-  const Draw draw(draw_shape(size, {n, p}), 2);
+  const Draw draw(draw_shape(size, {n, p}), 2, Method::SomeInversions);
   const Value trials = draw.of(n, DType::I64);
   const Value count = samplers::binomial(draw.words(), trials, draw.of(p, DType::F64));
   return drawn(draw.result(count, DType::I64), {n, p});
@@ -141,7 +141,7 @@ Tensor added::logseries(Tensor p, const Shape& size) {
   const Value given = as_f64(p);
   require_that(p, (given >= 0) & (given < 1), "logseries' p", "at least 0 and below 1");
 
-  const Draw draw(draw_shape(size, {p}), 4);
+  const Draw draw(draw_shape(size, {p}), 4, Method::TwoInversions);
   return drawn(draw.result(samplers::logseries(draw.words(), draw.of(p, DType::F64)), DType::I64),
                {p});
 }
@@ -150,7 +150,7 @@ Tensor added::zipf(Tensor a, const Shape& size) {
   front::widen(a);
   require_that(a, (as_f64(a) > 1) & is_finite(as_f64(a)), "zipf's a", "above 1 and finite");
 
-  const Draw draw(draw_shape(size, {a}), 2);
+  const Draw draw(draw_shape(size, {a}), 2, Method::Rejection);
   return drawn(draw.result(samplers::zipf(draw.words(), draw.of(a, DType::F64)), DType::I64), {a});
 }
 
@@ -164,7 +164,7 @@ Tensor added::negative_binomial(Tensor n, Tensor p, const Shape& size) {
       {n, p}, "negative_binomial's counts could pass 2**62 for an n of {} and a p of {}",
       [](const Values& x) { return (1 - x[1]) / x[1] * fma(sqrt(x[0]), 10, x[0]) <= kMaxRate; });
 
-  const Draw draw(draw_shape(size, {n, p}), 4);
+  const Draw draw(draw_shape(size, {n, p}), 4, Method::Rejection);
   const Value successes = draw.of(n, DType::F64);
   const Value count = samplers::negative_binomial(draw.words(), successes, draw.of(p, DType::F64));
   return drawn(draw.result(count, DType::I64), {n, p});
@@ -184,7 +184,7 @@ Tensor added::hypergeometric(Tensor ngood, Tensor nbad, Tensor nsample, const Sh
                    "hypergeometric's nsample must be at most ngood + nbad, but {} is above {} + {}",
                    [](const Values& x) { return x[0] <= x[1] + x[2]; });
 
-  const Draw draw(draw_shape(size, {ngood, nbad, nsample}), 2);
+  const Draw draw(draw_shape(size, {ngood, nbad, nsample}), 2, Method::Rejection);
   const Values given{draw.of(ngood, DType::F64), draw.of(nbad, DType::F64),
                      draw.of(nsample, DType::F64)};
   const Value count = samplers::hypergeometric(draw.words(), given[0], given[1], given[2]);

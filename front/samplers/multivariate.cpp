@@ -37,12 +37,12 @@ Tensor sums_from(const Tensor& x) { return flip(cumsum(flip(x, -1), -1), -1); }
 
 // Deals `total` out among the classes, in turn. `count` gives the share of a class of what is left,
 // with a draw of the shape `rows`, and the last class takes the rest.
-Tensor dealt_out(const Tensor& total, const Values& rows, Value classes,
+Tensor dealt_out(const Tensor& total, const Values& rows, Value classes, Method method,
                  const std::function<Value(const Draw&, const Tensor& place, Value left)>& count) {
   const Tensor counts = front::make_tensor(front::i64(0), with_last(rows, classes));
   const Tensor last = front::make_tensor(front::simplified(max(classes - 1, 0)), {}, true);
   const auto step = [&](const Tensor& place, const Tensor& left) {
-    const Draw draw(rows, 2);
+    const Draw draw(rows, 2, method);
     const Tensor share = draw.result(count(draw, place, draw.of(left)), DType::I64);
     counts.set({Ellipsis{}, place}, share);
     return front::make_tensor(draw.of(left) - draw.of(share), rows);
@@ -96,8 +96,8 @@ Tensor added::dirichlet(Tensor alpha, const Shape& size, std::optional<DType> dt
 
   // Each gamma is factor * exp(-exponential / alpha), which can underflow in every class. So the
   // exponents are scaled to be finite for the greatest alpha, and the least of a row is taken out.
-  const Draw draw(with_last(size.empty() ? without_last(given) : draw_shape(size), given.back()),
-                  2);
+  const Draw draw(with_last(size.empty() ? without_last(given) : draw_shape(size), given.back()), 2,
+                  Method::Rejection);
   const Value shape = draw.of(alpha, work);
   const auto [factor, exponential] = gamma_parts(draw.words(), shape);
   const Value scale = min(draw.of(greatest), 1);
@@ -125,7 +125,7 @@ Tensor added::multinomial(Tensor n, Tensor pvals, const Shape& size) {
   const auto count = [&](const Draw& draw, const Tensor& place, Value left) {
     return samplers::binomial(draw.words(), left, draw.of(conditional[{Ellipsis{}, place}]));
   };
-  return drawn(dealt_out(n, rows, given.back(), count), {n, pvals});
+  return drawn(dealt_out(n, rows, given.back(), Method::SomeInversions, count), {n, pvals});
 }
 
 Tensor added::multivariate_hypergeometric(Tensor colors, Tensor nsample, const Shape& size) {
@@ -150,7 +150,8 @@ Tensor added::multivariate_hypergeometric(Tensor colors, Tensor nsample, const S
     return samplers::hypergeometric(draw.words(), good, draw.of(later[place]),
                                     cast(left, DType::F64));
   };
-  return drawn(dealt_out(nsample, draw_shape(size, {nsample}), classes, count), {colors, nsample});
+  return drawn(dealt_out(nsample, draw_shape(size, {nsample}), classes, Method::Rejection, count),
+               {colors, nsample});
 }
 
 Tensor added::multivariate_normal(Tensor mean, Tensor cov, const Shape& size,

@@ -97,7 +97,7 @@ Tensor truncated_normal(Tensor lo, Tensor hi, const Shape& size, Tensor mean, Te
   require_positive(stddev, working_type(type), "truncated_normal's std");
 
   const Tensors parameters{lo, hi, mean, stddev};
-  const Draw draw(draw_shape(size, parameters), 2);
+  const Draw draw(draw_shape(size, parameters), 2, Method::SomeInversions);
   Values given;
   for (const Tensor& parameter : parameters) given.push_back(draw.of(parameter, DType::F64));
   const Value value =
@@ -123,7 +123,7 @@ Tensor gamma(Tensor shape, Tensor scale, const Shape& size, std::optional<DType>
   require_not_negative(shape, work, "gamma's shape");
   require_not_negative(scale, work, "gamma's scale");
 
-  const Draw draw(draw_shape(size, {shape, scale}), 2);
+  const Draw draw(draw_shape(size, {shape, scale}), 2, Method::Rejection);
   const Value standard = standard_gamma(draw.words(), draw.of(shape, work));
   return drawn(draw.result(standard * draw.of(scale, work), type), {shape, scale});
 }
@@ -135,7 +135,7 @@ Tensor beta(Tensor a, Tensor b, const Shape& size, std::optional<DType> dtype) {
   require_positive(a, work, "beta's a");
   require_positive(b, work, "beta's b");
 
-  const Draw draw(draw_shape(size, {a, b}), 2);
+  const Draw draw(draw_shape(size, {a, b}), 2, Method::Rejection);
   const Value first = draw.of(a, work);
   return drawn(draw.result(samplers::beta(draw.words(), first, draw.of(b, work)), type), {a, b});
 }

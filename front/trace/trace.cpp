@@ -6,6 +6,7 @@
 #include "front/trace/checks.h"
 #include "front/trace/derivatives.h"
 #include "front/trace/elements.h"
+#include "front/trace/paths.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
 #include "front/trace/trace_state.h"
@@ -94,6 +95,7 @@ Trace::Trace(std::span<const aasm::Input> inputs, const TraceOptions& options)
     for (const aasm::Input& input : inputs) {
       state_->arguments.push_back(make_argument(state_->arguments.size(), input));
     }
+    check_paths_parameter();
   } catch (...) {
     current_trace = outer_;
     throw;
@@ -167,7 +169,8 @@ aasm::Program Trace::finish(std::span<const NamedResult> results, aasm::ResultFo
     program.checks.push_back(
         {check.failed.id, check.message, aasm::ids(check.values), check.position});
   }
-  program.counter = state_->own_stream.callers_counter(simplified(body.counter + body.blocks)).id;
+  program.counter =
+      finish_paths(state_->own_stream.callers_counter(simplified(body.counter + body.blocks))).id;
   program.remarks = state_->remarks;
   return state_->derivatives ? with_derivatives(program) : program;
 }

@@ -13,7 +13,8 @@ EffectRecorder::EffectRecorder(Value taken, Value runs, Value blocks_before)
                   .blocks = constant(DType::U64, 0),
                   .first_serial = state_->clock,
                   .carried_extents = outer.carried_extents,
-                  .element = outer.element};
+                  .element = outer.element,
+                  .dimensions_before = outer.dimensions_before + outer.dimensions};
   state_->bodies.push_back(std::move(body));
 }
 
@@ -27,7 +28,7 @@ Effects EffectRecorder::close() {
   Trace::current().set_position(position_);
   open_ = false;
   for (Change& change : body.before) std::swap(change.storage->contents, change.contents);
-  return {std::move(body.before), std::move(body.checks), body.blocks};
+  return {std::move(body.before), std::move(body.checks), body.blocks, body.dimensions};
 }
 
 Lifetime::Lifetime()

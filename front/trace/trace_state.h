@@ -10,6 +10,7 @@
 #include "aasm/random/element_stream.h"
 #include "front/simplifier.h"
 #include "front/trace/checks.h"
+#include "front/trace/dimensions.h"
 #include "front/trace/own_stream.h"
 #include "front/trace/storage.h"
 
@@ -31,10 +32,17 @@ struct Change {
   Contents contents;
 };
 
+// An element of a vmap over the paths, whose draws take Sobol points.
+struct TracedPath {
+  Value index;
+  aasm::ElementStream keys;  // a block for each dimension, the same for all the elements
+};
+
 // One element of a vmap. Inside it, the counter and the blocks count the words of its stream.
 struct TracedElement {
   aasm::ElementStream stream;
   std::size_t first_serial;  // a storage with a lower serial is shared by all the elements
+  std::optional<TracedPath> path;
 };
 
 inline constexpr std::string_view kSharedWrite =
@@ -54,6 +62,8 @@ struct TracedBody {
   std::set<CheckKey> checked;            // one for each of `checks`
   Values carried_extents;                // of the tensors that enclosing loops carry
   std::optional<TracedElement> element;  // of the innermost vmap around it
+  Dimensions dimensions_before;          // of Sobol points, taken before entry
+  Dimensions dimensions;                 // and since
 };
 
 // low <= x < high: see front/trace/bounds.h.
@@ -95,6 +105,7 @@ struct Effects {
   std::vector<Change> changes;  // older storages, as the body left them
   std::vector<PendingCheck> checks;
   Value blocks;
+  Dimensions dimensions;
 };
 
 // Opens a TracedBody, and records its effects. The caller then decides how they apply: under a

@@ -1,9 +1,11 @@
 // Traces the body of a vmap for one element, whose index is unknown, and then batches it.
 #include <catenc/vmap.h>
 
+#include "aasm/random/direction_numbers.h"
 #include "front/samplers/draw.h"
 #include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
+#include "front/trace/paths.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
 #include "front/trace/trace_state.h"
@@ -51,12 +53,19 @@ struct ElementTrace {
 };
 
 ElementTrace trace_element(const ElementBody& body, const Tensors& arguments, Value index,
-                           Value count, const aasm::ElementStream& stream) {
+                           Value count, const Values& words) {
+  // The keys' stream is that of element -1, which no element has.
+  std::optional<TracedPath> path;
+  if (!is_in_vmap() && counts_paths(count)) {
+    samplers::require_enough_points(count);
+    path = {index, aasm::ElementStream::of(words, i64(-1))};
+  }
+  const aasm::ElementStream stream = aasm::ElementStream::of(words, index);
   const Lifetime lifetime;
   const aasm::Position position = Trace::current().position();
   EffectRecorder recorder(truth_value(true), count > 0, constant(DType::U64, 0));
   trace_state().bodies.back().counter = constant(DType::U64, 0);
-  trace_state().bodies.back().element = {stream, trace_state().clock};
+  trace_state().bodies.back().element = {stream, trace_state().clock, path};
 
   Tensors own;
   for (const Tensor& x : arguments) {
@@ -74,18 +83,22 @@ ElementTrace trace_element(const ElementBody& body, const Tensors& arguments, Va
   // A write through a name that may be a shared array's has made that array stale.
   for (const Change& change : trace_state().bodies.back().before)
     require(change.contents.stale | ~change.storage->contents.stale, std::string(kSharedWrite));
-  element.checks = recorder.close().checks;
+  Effects effects = recorder.close();
+  element.checks = std::move(effects.checks);
+  // Later draws begin where no element can have got to.
+  if (const Dimensions& taken = effects.dimensions)
+    take_dimensions(
+        {simplified(cast(min(taken.most, aasm::kSobolDimensions), DType::U64)), taken.most});
   return element;
 }
 
 Tensors trace_vmap(const ElementBody& body, const std::optional<Tensor>& size,
                    const Tensors& arguments) {
   const Value count = count_elements(size, arguments);
-  const samplers::Draw draw({}, 4);
+  const samplers::Draw draw({}, 4, samplers::Method::Streams);
   // To the rest of the front end, the index is a value that some loop changes.
   const Value index = aasm::carried(aasm::new_step(count), 0, DType::I64, {});
-  ElementTrace element =
-      trace_element(body, arguments, index, count, aasm::ElementStream::of(draw.words(), index));
+  ElementTrace element = trace_element(body, arguments, index, count, draw.words());
 
   // Each value, with its shape in one element.
   std::vector<std::pair<Value*, const Values*>> parts;

@@ -58,6 +58,11 @@ Tensor multivariate_hypergeometric(Tensor colors, Tensor nsample, const Shape& s
 Tensor multivariate_normal(Tensor mean, Tensor cov, const Shape& size = {},
                            std::optional<Tensor> tol = 1e-8, std::optional<DType> dtype = {});
 
+// A standard Brownian motion for each element of the shape `paths`, along a new last axis: at the
+// times 1 / steps to 1, or at `times`, which must not decrease. It is built as a bridge.
+Tensor brownian(const Shape& paths, std::optional<Tensor> steps, std::optional<Tensor> times = {},
+                std::optional<DType> dtype = {});
+
 // Items of `a` along the axis, or of arange(a) for a scalar, with the probabilities `p` or evenly.
 Tensor choice(Tensor a, const Shape& size = {}, bool replace = true, std::optional<Tensor> p = {},
               int axis = 0);
