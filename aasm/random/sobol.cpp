@@ -121,7 +121,7 @@ Value avalanche(Value x) {
   return x ^ (x >> 16);
 }
 
-// Of an f64 that is known before launch. It is infinite if a loop computes it.
+// Of the bits of an f64 that is known before launch. It is infinite if a loop computes it.
 double size_in_call(const Graph& graph, NodeId size, std::span<const Argument> arguments) {
   std::unordered_map<NodeId, std::optional<Bits>> found;
   for (const NodeId id : reachable(graph, {&size, 1})) {
@@ -142,14 +142,15 @@ double size_in_call(const Graph& graph, NodeId size, std::span<const Argument> a
 
 // No two points share their top word, so Owen's scrambling makes all their further digits random.
 Values sobol_words(Value dimension, Value index, Value key, int count) {
-  Values words{call(kSobolWord, DType::U32, {dimension, index, key})};
+  Values words{call(kSobolWord, DType::U32, {dimension, cast(index, DType::U64), key})};
   Value lower = cast(index, DType::U32) * 0x9E3779B9U + high_word(key);
   while (std::ssize(words) < count) words.insert(words.begin(), lower = avalanche(lower));
   return words;
 }
 
 Value with_sobol_reach(Value counter, Value paths, Value dimensions) {
-  return call(kSobolReach, DType::U64, {counter, paths, dimensions});
+  return call(kSobolReach, DType::U64,
+              {counter, bitcast(paths, DType::U64), bitcast(dimensions, DType::U64)});
 }
 
 std::optional<SobolReach> SobolReach::of(const Program& program) {

@@ -14,6 +14,8 @@ namespace {
 
 // A gather loads its lanes one at a time.
 constexpr int kGatherCost = 6;
+// An index of more operations than this is no sliding window.
+constexpr int kIrregularCost = 24;
 
 // Whether a Join appends a whole axis to a flat index, as ravel does.
 bool appends_last_axis(const Graph& graph, NodeId join) {
@@ -28,6 +30,18 @@ bool picks_word(const Graph& graph, NodeId select) {
   const NodeId condition = graph.operand(select, 0);
   return graph.type(select) == DType::U32 && graph.op(condition) == Op::Ne &&
          graph.op(graph.operand(condition, 0)) == Op::And;
+}
+
+// The table's axis, if the node masks a table's words differently along another, as the digits of a
+// Sobol point do.
+std::optional<NodeId> masked_table_axis(const Graph& graph, NodeId id) {
+  if (graph.op(id) != Op::And) return std::nullopt;
+  for (const NodeId operand : graph.operands(id)) {
+    if (graph.op(operand) != Op::Table) continue;
+    const Nodes axes = graph.axes(operand);
+    if (!axes.empty() && axes.size() < graph.axes(id).size()) return axes.back();
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -91,6 +105,7 @@ Measure Measures::combined(NodeId id, NodeSpan operands) const {
     found.draws |= own.draws;
     found.is_carried |= own.is_carried;
     if (own.scan) found.scan = own.scan;
+    if (own.lookup_axis) found.lookup_axis = own.lookup_axis;
   }
   return found;
 }
@@ -114,6 +129,7 @@ Measure Measures::of_operation(NodeId id) const {
     found.chain = std::min(found.chain + of(operand).chain + 1, kCostCeiling);
   if (op == Op::Join && found.rank > 1)
     found.is_plain = found.is_periodic = of(in[0]).is_plain && appends_last_axis(graph_, id);
+  if (const auto axis = masked_table_axis(graph_, id)) found.lookup_axis = axis;
   if (op == Op::Ars && of(in[2]).rank > 0) found.draws = found.is_word = true;
   if (op == Op::Select && found.rank > 0) {
     found.is_word = picks_word(graph_, id) && of(in[1]).reads_data && !of(in[0]).reads_data;
@@ -139,6 +155,10 @@ Measure Measures::of_view(AtNode view) const {
   }
   found.cost = found.rank == 0 ? 0 : std::min(found.cost, kCostCeiling);
   if (seen.scan && !view.index_of(ReduceNode(graph_, *seen.scan).axis())) found.scan = seen.scan;
+  if (seen.lookup_axis) {
+    const NodeId index = view.index_of(*seen.lookup_axis).value_or(*seen.lookup_axis);
+    if (graph_.op(index) == Op::Axis) found.lookup_axis = index;
+  }
   return found;
 }
 
@@ -164,6 +184,17 @@ Measure Measures::of_result(ResultNode result, bool is_on_host) const {
                 .is_plain = false,
                 .is_periodic = false};
   if (graph_.op(tuple) == Op::Scan) found.scan = tuple;
+  // Each result takes terms of its own choice from a row, as a point of a Brownian bridge does.
+  const ReduceNode reduction(graph_, tuple);
+  const auto terms = match<AtNode>(graph_, reduction.elements()[0]);
+  if (terms && reduction.reducer().kind == ReducerKind::Dot && rank > 1) {
+    for (const AxisBinding binding : terms->bindings()) {
+      Nodes axes = graph_.axes(binding.index);
+      if (std::erase(axes, reduction.axis()) == 1 && axes.size() == 1 &&
+          of(binding.index).cost > kIrregularCost)
+        found.lookup_axis = axes[0];
+    }
+  }
   return found;
 }
 

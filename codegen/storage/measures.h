@@ -29,6 +29,8 @@ struct Measure {
       false;  // it is a rotation, or is added or xored from one, as in a cipher's rounds
   bool is_in_rounds = false;         // and so is one of its users
   std::optional<aasm::NodeId> scan;  // one that it reads at its own index
+  // An axis along which lanes would each look something up, where along the others they share it.
+  std::optional<aasm::NodeId> lookup_axis;
 };
 
 inline constexpr int kCostCeiling = 1000;

@@ -63,6 +63,10 @@ bool Traversals::has_own_lanes(ReduceNode reduction) const {
     const std::optional<NodeId> scan = measures_.of(element).scan;
     return scan && ReduceNode(graph_, *scan).axis() == axis;
   });
+  const bool looks_up = std::ranges::any_of(reduction.elements(), [&](NodeId element) {
+    return measures_.of(element).lookup_axis == axis;
+  });
+  if (looks_up && !sizes_.is_short(longest(kept))) return false;
   // Lanes along the kept axis suit any order, as long as that axis fills them.
   if (scans || (reduction.order() != Order::Strided && !reduction.reducer().any_order))
     return scans && sizes_.is_short(longest(kept)) && sizes_.is_long(axis);
