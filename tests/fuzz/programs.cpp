@@ -7,6 +7,7 @@
 
 #include "compounds.h"
 #include "expressions.h"
+#include "histories.h"
 #include "idioms.h"
 #include "library_calls.h"
 #include "slice_writes.h"
@@ -116,6 +117,7 @@ class ProgramWriter {
     const auto body = [&] { statements(1); };
     const auto names = is_added(4)          ? write_function(choices_, draft_, body)
                        : is_added(4)        ? write_list_loop(choices_, draft_, body)
+                       : is_added(4)        ? write_histories(choices_, draft_)
                        : is_added(2)        ? write_library_calls(choices_, draft_)
                        : choices_.one_in(3) ? write_slices_in_loop(choices_, draft_)
                                             : write_idiom(choices_, draft_);
