@@ -54,7 +54,9 @@ bool fills_every_row(const Graph& graph, LoopNode loop, const Stack& stack) {
   Facts facts(graph);
   algebra::NormalForms forms(graph, facts);
   const auto counts_down_from = [&](NodeId end) {
-    return forms.of(stack.row) + forms.of(loop.step()) + 1 - forms.of(end) == 0;
+    return forms.of(unless_negative(graph, stack.row)) + forms.of(loop.step()) + 1 -
+               forms.of(end) ==
+           0;
   };
   return stack.row == loop.step() || counts_down_from(count) || counts_down_from(loop.count()) ||
          counts_down_from(AxisNode(graph, stack.axis).extent());

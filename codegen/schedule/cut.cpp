@@ -77,17 +77,24 @@ class JobCutter {
     return traversal;
   }
 
-  // Adds a job that follows the writers of what it reads, and of the buffer that it writes to.
+  // Makes the job follow the writers of what it reads, and of the buffer that it writes to.
+  void wait_for_writers(Job& job, BufferId buffer) {
+    std::set<BufferId> used = jobs_.loads_of(job);
+    used.insert(buffer);
+    for (const BufferId own : used) {
+      for (const JobId writer : writers_[own]) {
+        if (std::ranges::count(job.after, writer) == 0) job.after.push_back(writer);
+      }
+    }
+  }
+
   JobId fill(LoopStep loop, BufferId buffer, const Nodes& domain, NodeId with, Reason reason,
              const std::vector<Binding>& slice = {}) {
     const JobId id = jobs_.fill({}, buffer, domain, with, reason);
     Job& job = jobs_.list[id];
     job.slice = slice;
     job.nest.stores[0].offset = jobs_.offset(buffer, slice);
-    std::set<BufferId> used = jobs_.loads_of(job);
-    used.insert(buffer);
-    for (const BufferId own : used)
-      job.after.insert(job.after.end(), writers_[own].begin(), writers_[own].end());
+    wait_for_writers(job, buffer);
     if (loop) job_loops_.emplace(id, *loop);
     if (slice.empty()) writers_[buffer] = {id};
     return id;
@@ -168,6 +175,8 @@ class JobCutter {
         shared != tuple_jobs_.end()) {
       jobs_.list[shared->second].nest.stores.push_back(
           {buffer, jobs_.offset(buffer), rebuilt, reason});
+      // A stack may start from what no other member reads.
+      wait_for_writers(jobs_.list[shared->second], buffer);
       writers_[buffer] = {shared->second};
     } else {
       const JobId number = fill(loop_around(id), buffer, domain, rebuilt, reason);
