@@ -7,24 +7,26 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from bench.compare import chart, report, startup
 from bench.compare.jobs import JOBS, TORCH_JOBS
 from bench.compare.peers import PEERS
-from bench.compare.turns import Row, Setting, Worker, WorkerError, take_turns
-from bench.compare.workloads import ALL_JOBS, WORKLOADS
+from bench.compare.pricing import chart as pricing_chart
+from bench.compare.pricing import report as pricing_report
+from bench.compare.pricing.measure import PARTS as PRICING
+from bench.compare.turns import Row, Setting, Worker, WorkerError, say, take_turns
+from bench.compare.workloads import ALL_JOBS, GRADIENTS, WORKLOADS
 
 DOCS = Path(__file__).parents[2] / "docs"
-PARTS = ("jobs", "workloads", "pytorch", "sizes", "threads", "ports", "startup")
+PARTS = ("jobs", "workloads", "pytorch", "sizes", "threads", "ports", "startup", *PRICING)
 SIZED = {"uniform": (9, 10**3, 10**5, 10**7, 10**8), "european": (9, 10**4, 10**7, 10**8)}
 THREADED = {"normal": 4_000_000, "european": 4_000_000, "asian": 32_768, "heston": 32_768}
 
 
 def read_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("scripts/bench", description="Times catenc beside its peers.")
-    add, jobs = parser.add_argument, list(ALL_JOBS)
+    add, jobs = parser.add_argument, [job for job in ALL_JOBS if job not in GRADIENTS]
     add("--build", type=Path, required=True, help=argparse.SUPPRESS)
     add("--jobs", nargs="+", choices=jobs, default=jobs, metavar="JOB", help=", ".join(jobs))
     add("--peers", default="", metavar="REGEX", help="only these, of: " + ", ".join(PEERS))
@@ -40,10 +42,6 @@ def read_arguments() -> argparse.Namespace:
     except re.error as error:
         parser.error(f"--peers: {error}")
     return arguments
-
-
-def say(text: str) -> None:
-    print(f"{time.strftime('%T')} {text}", file=sys.stderr, flush=True)
 
 
 def describe_machine(build: Path) -> Row:
@@ -69,7 +67,7 @@ def start_workers(peers: list[str], setting: Setting, results: Row) -> list[Work
         try:
             answer = worker.receive()
         except WorkerError as error:
-            if worker.peer == "catenc":
+            if worker.peer in ("catenc", "catenc grad"):
                 raise SystemExit(f"bench: catenc does not load: {error}") from None
             say(f"{worker.peer} is missing: {error}")
             results["missing"][worker.peer] = str(error)
@@ -91,7 +89,8 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> Row:
             say(f"{part}: {ALL_JOBS[job].title}, {size:,} {ALL_JOBS[job].unit}")
             results.setdefault(part, []).extend(take_turns(workers, job, size, arguments.rounds))
 
-    workers = start_workers(arguments.peers, one, results)
+    chosen = [peer for peer in arguments.peers if PEERS[peer].kind != "pricing"]
+    workers = start_workers(chosen, one, results)
     try:
         for job in JOBS:
             run("jobs", workers, job, JOBS[job].size)
@@ -124,6 +123,23 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> Row:
     return results
 
 
+def measure_pricing(arguments: argparse.Namespace, scratch: Path) -> Row:
+    one = Setting(arguments.build, scratch, (max(os.sched_getaffinity(0)),))
+    results: Row = {}
+    for name in (name for name in PRICING if name in arguments.parts):
+        say(name)
+        setup: Row = {"machine": describe_machine(arguments.build), "peers": {}, "missing": {}}
+        peers = [p for p in PRICING[name].peers if p in arguments.peers or p.startswith("catenc")]
+        workers = start_workers(peers, one, setup)
+        try:
+            results[name] = PRICING[name].measure(workers, arguments.rounds)
+            results[f"{name}_setup"] = setup
+        finally:
+            for worker in workers:
+                worker.close()
+    return results
+
+
 def to_json(results: Row) -> str:
     """With a line for each measurement, to four digits."""
 
@@ -140,28 +156,60 @@ def to_json(results: Row) -> str:
     return "{" + ",\n".join(f'"{key}": {part(value)}' for key, value in results.items()) + "}\n"
 
 
+def read_results(path: Path) -> Row:
+    try:
+        return dict(json.loads(path.read_text()))
+    except (OSError, ValueError) as error:
+        raise SystemExit(f"bench: cannot read {path}: {error}") from None
+
+
+def write_files(folder: Path, results: Row, pricing: Row) -> None:
+    files = {}
+    if results:
+        files["performance.json"] = to_json(results)
+        files["performance.svg"] = chart.draw(results.get("jobs", []))
+    if pricing:
+        files["pricing.json"] = to_json(pricing)
+    if "errors" in pricing:
+        files["pricing.svg"] = pricing_chart.draw(pricing["errors"])
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    say(f"wrote {', '.join(files)} in {folder}")
+
+
+def publish(results: Row, pricing: Row) -> None:
+    """Leaves the figures of the parts in pricing/ that were not run, and the rest if none was."""
+    if pricing and (DOCS / "pricing.json").exists():
+        pricing = read_results(DOCS / "pricing.json") | pricing
+    write_files(DOCS, results, pricing)
+    page = DOCS / "performance.md"
+    method, _, rest = page.read_text().partition(f"{report.MARK}\n\n")
+    tables, _, last = rest.partition(f"\n{pricing_report.MARK}\n\n")
+    tables = report.write(results) if results else tables
+    last = pricing_report.write(pricing) if pricing else last
+    page.write_text(f"{method}{report.MARK}\n\n{tables}\n{pricing_report.MARK}\n\n{last}")
+
+
 def main() -> int:
     arguments = read_arguments()
     if arguments.source:
-        try:
-            results = json.loads(arguments.source.read_text())
-        except (OSError, ValueError) as error:
-            raise SystemExit(f"bench: cannot read {arguments.source}: {error}") from None
+        found = read_results(arguments.source)
+        results, pricing = (found, {}) if "machine" in found else ({}, found)
     else:
         with tempfile.TemporaryDirectory() as scratch:
-            results = json.loads(to_json(measure(arguments, Path(scratch))))
+            has_others = any(part not in PRICING for part in arguments.parts)
+            results = json.loads(to_json(measure(arguments, Path(scratch)))) if has_others else {}
+            pricing = json.loads(to_json(measure_pricing(arguments, Path(scratch))))
 
-    for folder in [arguments.build, DOCS] if arguments.publish else [arguments.build]:
-        (folder / "performance.json").write_text(to_json(results))
-        (folder / "performance.svg").write_text(chart.draw(results.get("jobs", [])))
-        say(f"wrote performance.json and performance.svg in {folder}")
-    tables = report.write(results)
-    print(tables)
+    write_files(arguments.build, results, pricing)
+    if results:
+        print(report.write(results))
+    if pricing:
+        print(pricing_report.write(pricing))
     if arguments.publish:
-        page = DOCS / "performance.md"
-        method = page.read_text().split(report.MARK)[0]
-        page.write_text(f"{method}{report.MARK}\n\n{tables}")
-    return 1 if report.failures(results) else 0
+        publish(results, pricing)
+    has_failed = any("error" in row for part in PRICING for row in pricing.get(part, []))
+    return 1 if has_failed or report.failures(results) else 0
 
 
 sys.exit(main())

@@ -18,6 +18,17 @@ def box(x: float, y: float, width: float, height: float, colour: str) -> str:
     return f'<rect x="{x:.1f}" y="{y}" width="{width:.1f}" height="{height}" fill="{colour}"/>'
 
 
+def document(width: int, height: int, parts: list[str]) -> str:
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
+            f'width="{width}" font-family="Helvetica, Arial, sans-serif" fill="#1f2328">',
+            *parts,
+            "</svg>\n",
+        ]
+    )
+
+
 def draw(rows: list[Row]) -> str:
     groups = {}
     for contest in contests(rows):
@@ -57,11 +68,4 @@ def draw(rows: list[Row]) -> str:
             parts.append(box(begin, y, end - begin, BAR - 2, colour))
             x, anchor = (end + 4, "start") if times >= 1 else (begin - 4, "end")
             parts.append(text(x, y + 9, f"{figure(times)} {peer}", 10, anchor))
-    return "\n".join(
-        [
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 12}" '
-            f'width="{WIDTH}" font-family="Helvetica, Arial, sans-serif" fill="#1f2328">',
-            *parts,
-            "</svg>\n",
-        ]
-    )
+    return document(WIDTH, bottom + 12, parts)

@@ -262,9 +262,8 @@ def start(results: Row) -> Iterator[str]:
     )
 
 
-def setup(results: Row) -> Iterator[str]:
+def describe(results: Row, failed: list[Row]) -> Iterator[str]:
     machine = results["machine"]
-    yield "## Hardware and versions"
     yield (
         f"{machine['processor']}, {machine['cores']} cores. A {machine['build']} build of catenc, "
         f"with {machine['target']}. Each peer's generator and version:"
@@ -272,14 +271,15 @@ def setup(results: Row) -> Iterator[str]:
     yield "\n".join(
         [f"- {peer}: {PEERS[peer].generator}; {about}." for peer, about in results["peers"].items()]
         + [f"- {peer}: **missing** ({why})." for peer, why in results["missing"].items()]
-        + [f"- {r['peer']} **failed** {r['job']}: {r['error']}" for r in failures(results)]
+        + [f"- {r['peer']} **failed** {r['job']}: {r['error']}" for r in failed]
     )
 
 
 def sections(results: Row) -> Iterator[str]:
     jobs, whole, sized, shared = (contests(results.get(part, [])) for part in TIMED)
     compilers = ["catenc", "JAX", "PyTorch compiled", "Numba", "Dr.Jit"]
-    yield from setup(results)
+    yield "## Hardware and versions"
+    yield from describe(results, failures(results))
     if jobs:
         yield "## One core"
         yield "catenc's time for a call, and each other's as a multiple of it. Losses are in bold."

@@ -16,6 +16,10 @@ TURN = 0.02  # seconds of calls
 ALLOWANCE = 0.6  # seconds of turns, after which a slow peer leaves the rounds
 
 
+def say(text: str) -> None:
+    print(f"{time.strftime('%T')} {text}", file=sys.stderr, flush=True)
+
+
 class WorkerError(Exception):
     pass
 

@@ -9,15 +9,26 @@ import re
 import sys
 import time
 from pathlib import Path
+from statistics import fmean
 from typing import Any
+
+import numpy as np
 
 from bench.compare.jobs import JOBS, TORCH_JOBS
 from bench.compare.peers import PEERS, BasePeer, Call
-from bench.compare.workloads import ALL_JOBS, WORKLOADS
+from bench.compare.pricing.jobs import LEAST_CALLS, TARGET
+from bench.compare.workloads import ALL_JOBS, GRADIENTS, WORKLOADS
 
 
 def resident_bytes(field: str) -> int:
     return 1024 * int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+
+def numbers(result: Any) -> list[float]:
+    if isinstance(result, dict):
+        result = tuple(result.values())
+    parts = result if isinstance(result, tuple) else [result]
+    return [float(number) for part in parts for number in np.asarray(part).ravel()]
 
 
 class Session:
@@ -29,7 +40,7 @@ class Session:
         module = importlib.import_module(f"bench.compare.peers.{entry.module}")
         self.peer = module.Peer(entry.generator, threads)
         gc.freeze()
-        jobs = [job for job in JOBS | TORCH_JOBS if hasattr(self.peer, job)]
+        jobs = [job for job in (*JOBS, *TORCH_JOBS, *GRADIENTS) if hasattr(self.peer, job)]
         jobs += [job for job, workload in WORKLOADS.items() if self.peer.has(workload)]
         return {"about": self.peer.describe(), "jobs": jobs}
 
@@ -46,11 +57,7 @@ class Session:
         digest = check(size, result)
         del result
 
-        self.trim()
-        Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
-        before = resident_bytes("VmRSS")
-        result = self.call()
-        memory = max(resident_bytes("VmHWM") - before, 0)
+        result, memory = self.with_memory(self.call)
         # A result that is a count can repeat by chance, but hardly five times.
         further = (check(size, self.call()) for _ in range(4))
         is_seeded = job in WORKLOADS and WORKLOADS[job].is_seeded
@@ -61,6 +68,34 @@ class Session:
         ):
             raise ValueError("every call gave the same draws")
         return {"first": first, "memory": memory}
+
+    def with_memory(self, call: Call) -> tuple[Any, int]:
+        self.trim()
+        Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
+        before = resident_bytes("VmRSS")
+        result = call()
+        return result, max(resident_bytes("VmHWM") - before, 0)
+
+    def memory(self, job: str, size: int) -> int:
+        """That of a first call, which may compile."""
+        return self.with_memory(getattr(self.peer, job)(size))[1]
+
+    def results(self, job: str, size: int, count: int) -> list[list[float]]:
+        """All the numbers that each of some calls gives."""
+        call = getattr(self.peer, job)(size)
+        return [numbers(call()) for _ in range(count)]
+
+    def estimates(self, job: str, size: int, count: int) -> list[dict[str, float]]:
+        """Times some runs to the standard error TARGET, each of which ends as `--estimate` does."""
+        call, runs = getattr(self.peer, job)(size), []
+        call()
+        for _ in range(count):
+            start, prices = time.perf_counter(), list[float]()
+            while len(prices) < LEAST_CALLS or np.var(prices, ddof=1) / len(prices) >= TARGET**2:
+                prices.append(float(call()))
+            seconds = time.perf_counter() - start
+            runs.append({"to_target": seconds, "calls": len(prices), "price": fmean(prices)})
+        return runs
 
     def time(self, count: int) -> float:
         start = time.perf_counter()

@@ -140,7 +140,7 @@ def test_the_command_prints_one_line_and_writes_the_means_and_then_the_errors(
     calls = output_of(built("catenc"), tmp_path / "p.ctn", "n=3", "--repeat", "16", "--json")
     lines = [json.loads(line) for line in calls.splitlines()]
     mean, error = moments([line["outputs"][0]["data"] for line in lines])
-    for words in ([tmp_path / "p.ctn", "n=3"], ["n=3", tmp_path / "p.ctn"]):
+    for words in ([f"{tmp_path}/p.ctn", "n=3"], ["n=3", f"{tmp_path}/p.ctn"]):
         done = catenc("--estimate", *words, "--json", "-o", files[0], "-o", files[1])
         line = json.loads(done.stdout)
         assert (line["calls"], line["counter"]) == (16, lines[-1]["counter"])

@@ -10,7 +10,10 @@ class Source {
  public:
   static constexpr int kLongestFill = 1 << 20;
 
-  explicit Source(int thread) { vslNewStream(&stream_, GENERATOR, thread + 1); }
+  // Sobol points take their number of dimensions in place of a seed.
+  explicit Source(int thread) {
+    vslNewStream(&stream_, GENERATOR, GENERATOR == VSL_BRNG_SOBOL ? kDimensions : thread + 1);
+  }
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
   ~Source() { vslDeleteStream(&stream_); }
@@ -41,6 +44,7 @@ class Source {
   static void exp(float* x, int n) { vmsExp(n, x, x, VML_LA | VML_ERRMODE_IGNORE); }
 
  private:
+  static constexpr int kDimensions = 32;
   static constexpr int kMostWords = 2048;
 
   VSLStreamStatePtr stream_ = nullptr;

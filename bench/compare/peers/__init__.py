@@ -17,7 +17,9 @@ Call = Callable[[], Any]
 class Entry(NamedTuple):
     module: str
     generator: str
-    kind: str  # "catenc", "framework", "native" for a C++ loop written for the job, or "block"
+    # "catenc", "framework", "native" for a C++ loop written for the job, "block", or "pricing" for
+    # one that only the parts in pricing/ use.
+    kind: str
 
 
 PEERS = {
@@ -39,6 +41,15 @@ PEERS = {
     "PyTorch alone": Entry("pytorch_block", "MT19937", "block"),
     "PyTorch in a block": Entry("pytorch_block", "Threefry", "block"),
     "PyTorch in a block, ARS": Entry("pytorch_block", "ARS", "block"),
+    "catenc Sobol": Entry("sobol_in_catenc", "Sobol, Owen-scrambled", "pricing"),
+    "catenc Sobol, paths last": Entry("sobol_in_catenc", "the same, paths last", "pricing"),
+    "catenc Sobol, bridge": Entry("sobol_in_catenc", "Sobol, Owen-scrambled, a bridge", "pricing"),
+    "SciPy Sobol": Entry("sobol_in_scipy", "Sobol, linearly scrambled and shifted", "pricing"),
+    "MKL Sobol": Entry("sobol_in_mkl", "SOBOL", "pricing"),
+    "catenc grad": Entry("gradients_in_catenc", "Threefry", "pricing"),
+    "jax.grad": Entry("gradients_in_jax", "Threefry", "pricing"),
+    "jax.grad, checkpointed": Entry("gradients_in_jax", "Threefry, steps checkpointed", "pricing"),
+    "PyTorch autograd": Entry("gradients_in_torch", "MT19937", "pricing"),
 }
 
 

@@ -17,6 +17,6 @@ class Peer(NativePeer):
         super().__init__("mkl.cpp", threads, [f"-DGENERATOR=VSL_BRNG_{generator}", *paths])
 
     def describe(self) -> str:
-        self.normal(1000)()
+        NativePeer.normal(self, 1024)()
         loaded = set(re.findall(r"libmkl_vml_\w+", Path("/proc/self/maps").read_text()))
         return f"{super().describe()}; it chose the kernels of {', '.join(sorted(loaded))}"

@@ -151,4 +151,15 @@ _SCRIPTS = {f"script_{case[0].__name__}": _script(*case) for case in _CASES}
 LOOP_SCRIPTS = {name: _SCRIPTS.pop(name) for name in ("script_queue", "script_throws_to_six")}
 ARRAY_SCRIPTS = _SCRIPTS
 WORKLOADS = EXAMPLES | SCIENCES | PATHS | ARRAY_SCRIPTS | LOOP_SCRIPTS
-ALL_JOBS: dict[str, Job | Workload] = {**JOBS, **WORKLOADS, **TORCH_JOBS}
+
+# A peer has a method for each, which gives the price and its gradient, or the price alone. The
+# first mean is that of 2e6 paths in NumPy, and the second is Black and Scholes's.
+GRADIENTS = {
+    name + ending: workload
+    for name, workload in {
+        "buckets": Workload("96 vegas", "bucketed_vega", 100_000, "paths", 19.65, 0.082),
+        "grid": Workload("21 by 51 grid", "local_vol_grid", 100_000, "paths", 10.4505836, 0.047),
+    }.items()
+    for ending in ("", "_price")
+}
+ALL_JOBS: dict[str, Job | Workload] = {**JOBS, **WORKLOADS, **TORCH_JOBS, **GRADIENTS}

@@ -1,0 +1,1 @@
+"""The parts on Sobol points and gradients. Each is measured and published apart from all others."""
