@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
 from support import built, output_of
 
 import catenc as ct
@@ -177,3 +178,26 @@ def test_an_interrupted_command_delivers_its_finished_calls(
     assert process.returncode == -stop
     assert printed == catenc(*words, "--repeat", str(line["calls"])).stdout
     assert ct.Generator.load(tmp_path / "state").counter == line["counter"]
+
+
+def geometric_asian(steps: int) -> float:
+    """The call of examples/asian.ctn, whose geometric average is lognormal."""
+    times = np.arange(1, steps + 1) / steps
+    centre, spread = 0.03 * times.mean(), 0.2 * math.sqrt(np.minimum.outer(times, times).mean())
+    above = stats.norm.cdf([centre / spread + spread, centre / spread])
+    return float(100 * math.exp(-0.05) * (math.exp(centre + spread**2 / 2) * above[0] - above[1]))
+
+
+@pytest.mark.parametrize(("sobol", "error"), [(None, 0.09), ("paths", 0.005)])
+def test_the_95_percent_interval_holds_the_exact_price(sobol: str | None, error: float) -> None:
+    assert geometric_asian(252) == pytest.approx(5.5655088, abs=1e-7)
+    text = """def main(paths=256, steps=8):
+        log_return = 0.03 * arange(1, steps + 1) / steps + 0.2 * brownian(paths, steps)
+        return exp(-0.05) * mean(maximum(100 * exp(mean(log_return, axis=1)) - 100, 0))"""
+    program, generator = ct.compile(text, sobol=sobol, threads=1), ct.Generator(0)
+    for goal in (None, error):
+        runs = [program.estimate(error=goal, generator=generator) for _ in range(200)]
+        means, errors, calls = np.array(runs).T
+        held = abs(means - geometric_asian(8)) <= stats.t.ppf(0.975, calls - 1) * errors
+        assert 180 <= held.sum() <= 198  # 190, within three deviations
+        assert goal is None or 20 < calls.mean() < 60  # where stopping early matters most

@@ -49,6 +49,7 @@ PEERS = {
     "catenc grad": Entry("gradients_in_catenc", "Threefry", "pricing"),
     "jax.grad": Entry("gradients_in_jax", "Threefry", "pricing"),
     "jax.grad, checkpointed": Entry("gradients_in_jax", "Threefry, steps checkpointed", "pricing"),
+    "jax.grad, rows blended": Entry("gradients_in_jax", "Threefry, rows blended", "pricing"),
     "PyTorch autograd": Entry("gradients_in_torch", "MT19937", "pricing"),
 }
 

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import jax
@@ -29,19 +30,25 @@ def buckets(vols: Any, key: Any, n: int, wrap: Function) -> Any:
     return math.exp(-j.RATE * YEARS) * jnp.maximum(total / BUCKETS - j.STRIKE, 0).mean()
 
 
-def grid(vols: Any, key: Any, n: int, wrap: Function) -> Any:
+def grid(vols: Any, key: Any, n: int, wrap: Function, blends_rows: bool) -> Any:
     (rows, columns), dt = GRID, 1 / GRID_STEPS
-    i, a = jnp.divmod(jnp.arange(GRID_STEPS) * (rows - 1), GRID_STEPS)
-    later = (a / GRID_STEPS)[:, None]
+    i, rest = jnp.divmod(jnp.arange(GRID_STEPS) * (rows - 1), GRID_STEPS)
 
     def step(x: Any, given: Any) -> Any:
-        row, z = given[0], random.normal(given[1], (n,))
+        early, late, a, key = given
         v = jnp.clip((x + WIDTH) / (2 * WIDTH), 0, 1) * (columns - 1)
         k = jnp.minimum(v.astype(jnp.int32), columns - 2)
-        vol = (1 - (v - k)) * row[k] + (v - k) * row[k + 1]
-        return x + (j.RATE - vol**2 / 2) * dt + vol * math.sqrt(dt) * z, None
 
-    given = (1 - later) * vols[i] + later * vols[i + 1], random.split(key, GRID_STEPS)
+        def at_spot(row: Any) -> Any:
+            return (1 - (v - k)) * row[k] + (v - k) * row[k + 1]
+
+        if blends_rows:
+            vol = at_spot((1 - a) * early + a * late)
+        else:
+            vol = (1 - a) * at_spot(early) + a * at_spot(late)
+        return x + (j.RATE - vol**2 / 2) * dt + vol * math.sqrt(dt) * random.normal(key, (n,)), None
+
+    given = vols[i], vols[i + 1], rest / GRID_STEPS, random.split(key, GRID_STEPS)
     x, _ = lax.scan(wrap(step), jnp.zeros(n), given)
     return j.DISCOUNT * jnp.maximum(j.SPOT * jnp.exp(x) - j.STRIKE, 0).mean()
 
@@ -52,6 +59,7 @@ class Peer(BasePeer):
         self.about = f"JAX {jax.__version__}"
         self.keys = itertools.cycle(list(random.split(random.PRNGKey(0), 64)))
         self.is_checkpointed = "checkpointed" in generator
+        self.on_grid = partial(grid, blends_rows="blended" in generator)
 
     def wrap(self, step: Function) -> Any:
         return jax.checkpoint(step, prevent_cse=False) if self.is_checkpointed else step
@@ -68,7 +76,7 @@ class Peer(BasePeer):
         return self.call(jax.value_and_grad(buckets), BUCKETS, n)
 
     def grid_price(self, n: int) -> Call:
-        return self.call(grid, GRID, n)
+        return self.call(self.on_grid, GRID, n)
 
     def grid(self, n: int) -> Call:
-        return self.call(jax.value_and_grad(grid), GRID, n)
+        return self.call(jax.value_and_grad(self.on_grid), GRID, n)

@@ -69,11 +69,12 @@ def gradients(workers: list[Worker], rounds: int) -> list[Row]:
     for job in ("buckets", "grid"):
         size = GRADIENTS[job].size
         say(f"gradients: {GRADIENTS[job].title}")
-        rows += take_turns(workers, f"{job}_price", size, rounds)
-        found = take_turns(workers, job, size, rounds)
+        chosen = [each for each in workers if job == "grid" or "blended" not in each.peer]
+        rows += take_turns(chosen, f"{job}_price", size, rounds)
+        found = take_turns(chosen, job, size, rounds)
         rows += found
         if "error" not in found[0]:
-            compare_gradients(workers, found)
+            compare_gradients(chosen, found)
             found[0]["memory_of_many"] = workers[0].ask("memory", job, MANY_PATHS)
     return rows
 
@@ -102,11 +103,23 @@ PARTS = {
     "errors": Part(
         errors,
         (
-            *("catenc Sobol, bridge", "catenc Sobol", "catenc", "SciPy Sobol"),
-            *("Dr.Jit", "MKL ARS5", "Random123 Threefry"),
+            "catenc Sobol, bridge",
+            "catenc Sobol",
+            "catenc",
+            "SciPy Sobol",
+            "Dr.Jit",
+            "MKL ARS5",
+            "Random123 Threefry",
         ),
     ),
     "gradients": Part(
-        gradients, ("catenc grad", "jax.grad", "jax.grad, checkpointed", "PyTorch autograd")
+        gradients,
+        (
+            "catenc grad",
+            "jax.grad",
+            "jax.grad, checkpointed",
+            "jax.grad, rows blended",
+            "PyTorch autograd",
+        ),
     ),
 }
