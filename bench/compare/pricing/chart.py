@@ -52,7 +52,13 @@ def draw(all_: list[Row]) -> str:
     parts = [
         box(0, 0, WIDTH, HEIGHT, "#fff"),
         text(16, 28, "The Asian option's standard error against time, on one core", 17),
-        text(RIGHT, HEIGHT - 10, "Dashed lines are extrapolated.", 12, "end"),
+        text(
+            RIGHT,
+            HEIGHT - 10,
+            f"The key has the time to {TARGET}. Dashes are extrapolated.",
+            12,
+            "end",
+        ),
     ]
     for seconds in (10.0**power for power in range(math.ceil(early), math.floor(late) + 1)):
         label = f"{seconds:g} s" if seconds >= 1 else f"{1000 * seconds:g} ms"
@@ -64,8 +70,8 @@ def draw(all_: list[Row]) -> str:
             parts.append(box(LEFT, round(down(error)), RIGHT - LEFT, 1, colour))
             parts.append(text(LEFT - 8, down(error) + 4, f"{error:g}", 12, "end"))
     for k, (peer, (name, colour)) in enumerate(series.items()):
-        x, y = 16 + 330 * (k // 3), 41 + 18 * (k % 3)
-        name += f": {duration(reached[peer]['to_target'])} to {TARGET}"
+        x, y = 16 + 320 * (k // 3), 41 + 18 * (k % 3)
+        name += f": {duration(reached[peer]['to_target'])}"
         parts += [box(x, y, 11, 11, colour), text(x + 16, y + 10, name)]
         places = [(f"{across(t):.1f}", f"{down(error):.1f}") for t, error in curves[peer]]
         is_measured = "price" in reached[peer]
