@@ -368,6 +368,29 @@ PieceWriter write_bit_reversal(const SelectionContext& c, const VectorNode& node
   };
 }
 
+// Logic with a flag: with no mask registers, LLVM would pack a comparison's lanes into 16 bits to
+// meet a uniform bool, and then widen them again. So the bool is made a comparison too.
+
+bool is_logic_with_flag(const SelectionContext& c, const VectorNode& node) {
+  const Op op = c.graph.op(node.id);
+  const auto is_flag = [&](NodeId id) { return c.lanes.of(id).kind == Kind::Uniform; };
+  return !c.target.has_masks && (op == Op::And || op == Op::Or) &&
+         c.graph.type(node.id) == DType::Bool &&
+         std::ranges::any_of(c.graph.operands(node.id), is_flag);
+}
+
+PieceWriter write_logic_with_flag(const SelectionContext& c, const VectorNode& node) {
+  const NodeSpan in = c.graph.operands(node.id);
+  const std::size_t flag = c.lanes.of(in[0]).kind == Kind::Uniform ? 0 : 1;
+  const Ir wide = c.out.convert("sext", c.values.scalar(in[flag]), DType::I32);
+  return [&c, id = node.id, other = in[1 - flag], wide](int k) {
+    const Ir mask = c.step.piece(c.values.of(other), c.lanes.of(id).repeat, k);
+    const Ir flags = c.out.compare("slt", c.step.splat(wide, mask.lanes),
+                                   ir_constant(DType::I32, 0, mask.lanes));
+    return plain_operation(c, id, {mask, flags});
+  };
+}
+
 // ARS: see codegen/cpu/aes.h.
 
 bool is_ars(const SelectionContext& c, const VectorNode& node) {
@@ -414,6 +437,7 @@ constexpr auto kInstructionPatterns = std::to_array<InstructionPattern>({
     {is_short_multiply, covers_no_other, write_short_multiply},
     {is_wide_multiply, covers_other_word, write_wide_multiply},
     {is_bit_reversal, covers_no_other, write_bit_reversal},
+    {is_logic_with_flag, covers_no_other, write_logic_with_flag},
     {is_ars, covers_no_other, write_vector_ars},
     {is_anything, covers_no_other, write_elementwise},
 });

@@ -2,16 +2,22 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
+#include <utility>
+#include <vector>
 
 #include "aasm/graph/bins.h"
 #include "aasm/graph/nodes.h"
+#include "codegen/analysis/indexing.h"
 #include "codegen/analysis/positions.h"
-#include "codegen/lower/scan_loop.h"
 
 namespace catenc::codegen {
 namespace {
 
 using namespace aasm;
+
+// A strip stays in the first-level cache.
+constexpr std::int64_t kStrip = 256;
 
 // Several sums that were merged take each element together, so that their additions overlap.
 class BinsWriter {
@@ -22,26 +28,20 @@ class BinsWriter {
         nest_(nest),
         bindings_(bindings),
         bin_(binned_axis(inliner.graph(), nest).value()),
-        bins_(inliner.extent(bin_, bindings)) {}
+        sums_(inliner.graph(), ResultNode(inliner.graph(), nest.stores[0].value).tuple()),
+        bins_(inliner.extent(bin_, bindings)),
+        index_type_(inliner.most(bins_) >> 32 == 0 ? DType::U32 : DType::U64) {}
 
   void write() {
-    const Graph& graph = out_.graph();
-    const ReduceNode reduction(graph, ResultNode(graph, nest_.stores[0].value).tuple());
-    Nodes parts;
-    for (const Store& store : nest_.stores) {
-      const BinnedTerm term = terms_of(reduction)[ResultNode(graph, store.value).member()];
-      parts.insert(parts.end(), {term.index, term.value});
-    }
-    const ScanLoop loop(inliner_, reduction.axis(), inliner_.extent(reduction.axis(), bindings_),
-                        parts, bindings_);
-    if (nest_.scratch.empty() || loop.fits_one_chunk()) {
+    const Value elements = inliner_.extent(sums_.axis(), bindings_);
+    if (nest_.scratch.empty()) {
       clear();
-      return loop.each_chunk([&](const ScanLoop::Chunk& chunk) { add(loop, chunk); });
+      return add(out_.index(0), elements);
     }
-    const Value chunks = max(loop.chunks(), 1);
+    const Value chunks = max(elements - 1, 0) / kChunk + 1;
     out_.carrying(chunks, {out_.index(0)}, false, [&](Value number, const Values& height) {
       clear();
-      add(loop, loop.chunk(number));
+      add(number, part_length(elements, number, out_.index(kChunk)));
       return Values{join_tree(number, number + 1 == chunks, height[0])};
     });
   }
@@ -52,9 +52,11 @@ class BinsWriter {
     Value offset;
   };
 
+  // The bins of a row lie side by side.
   Place sum_at(std::size_t store, Value bin) {
+    const Bindings first = bind(bindings_, bin_, out_.index(0));
     return {{false, nest_.stores[store].buffer},
-            inliner_.value(nest_.stores[store].offset, bind(bindings_, bin_, bin))};
+            inliner_.value(nest_.stores[store].offset, first) + bin};
   }
 
   Place waiting_at(std::size_t store, Value level, Value bin) {
@@ -81,21 +83,52 @@ class BinsWriter {
     });
   }
 
-  void add(const ScanLoop& loop, const ScanLoop::Chunk& chunk) {
-    const auto take = [&](const Values& parts) {
+  // For each store, a bin and what to add to it. An index that is no bin's adds 0 to the first.
+  Values updates_at(Value element) {
+    const Bindings here = bind(bindings_, sums_.axis(), element);
+    Values updates;
+    for (const Store& store : nest_.stores) {
+      const BinnedTerm term = terms_of(sums_)[ResultNode(out_.graph(), store.value).member()];
+      Value index = inliner_.value(term.index, here);
+      // Vectors compare 32 bits several times as fast.
+      const bool is_widened = index.op() == Op::Cast && index.operand(0).type() == DType::U32;
+      index = index_type_ == DType::U32 && is_widened ? index.operand(0) : cast(index, DType::U64);
+      const Value is_bin = index < cast(bins_, index.type());
+      updates.push_back(cast(select(is_bin, index, 0), index_type_));
+      updates.push_back(cast(select(is_bin, inliner_.value(term.value, here), 0), DType::F64));
+    }
+    return updates;
+  }
+
+  // Takes `count` elements from the start of a chunk. Vectors prepare a strip of them at a time, so
+  // that the scalar loop has little but its additions.
+  void add(Value chunk, Value count) {
+    const Value span = out_.index(kStrip);
+    out_.serial(select(bins_ > 0, (count + (kStrip - 1)) / kStrip, 0), [&](Value strip) {
+      const Value size = min(part_length(count, strip, span), span);
+      const Value first = chunk * (kChunk / kStrip) + strip;
+      std::vector<Memory> arrays;
       for (std::size_t store = 0; store < nest_.stores.size(); ++store) {
-        const Value index = parts[2 * store];
-        out_.when(cast(index, DType::U64) < cast(bins_, DType::U64), [&] {
-          const Place sum = sum_at(store, index);
-          write(sum, read(sum) + cast(parts[2 * store + 1], DType::F64));
-        });
+        arrays.push_back(out_.local(index_type_, kStrip));
+        arrays.push_back(out_.local(DType::F64, kStrip));
       }
-    };
-    if (loop.is_cheap() && !out_.has_block())
-      return out_.serial(chunk.size, [&](Value place) { take(loop.at(chunk, place)); });
-    loop.in_order(chunk, {}, [&](Value, const Values& none, const Values& parts) {
-      take(parts);
-      return none;
+      out_.lanes(size, [&](Value place) {
+        const Values updates = updates_at(join(first, span, place));
+        for (std::size_t k = 0; k < updates.size(); ++k) {
+          const auto same = std::ranges::find(updates, updates[k].id, &Value::id) - updates.begin();
+          arrays[k] = arrays[static_cast<std::size_t>(same)];
+          if (std::cmp_equal(same, k)) out_.write(arrays[k], place, updates[k]);
+        }
+      });
+      out_.serial(size, [&](Value place) {
+        std::map<Memory, Value> indices;  // sums often share one
+        for (std::size_t store = 0; store < nest_.stores.size(); ++store) {
+          const Memory from = arrays[2 * store];
+          if (!indices.contains(from)) indices[from] = out_.read(from, index_type_, place);
+          const Place sum = sum_at(store, cast(indices[from], DType::I64));
+          write(sum, read(sum) + out_.read(arrays[2 * store + 1], DType::F64, place));
+        }
+      });
     });
   }
 
@@ -127,7 +160,9 @@ class BinsWriter {
   const Nest& nest_;
   const Bindings& bindings_;
   NodeId bin_;
+  ReduceNode sums_;
   Value bins_;
+  DType index_type_;
 };
 
 }  // namespace

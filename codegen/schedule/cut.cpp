@@ -9,6 +9,7 @@
 #include "codegen/analysis/sort_scratch.h"
 #include "codegen/rewrite/patches.h"
 #include "codegen/schedule/subtrees.h"
+#include "codegen/storage/traversal.h"
 
 namespace catenc::codegen {
 namespace {
@@ -198,6 +199,7 @@ class JobCutter {
   // Gives the sums a scratch for each member, unless they have no tree.
   void prepare_bins(ReduceNode sums, Job& job) {
     job.kind = Job::Kind::Alone;
+    job.nest.domain = with_fastest(job.nest.domain, rewrite_(bin_axis(graph_, sums.id()).value()));
     if (sums.order() == Order::Sequential || sizes_.is_surely_within(sums.axis(), kChunk)) return;
     for (const DType type : sums.reducer().state)
       job.nest.scratch.push_back(plan_.add_buffer(Role::Temporary, type));

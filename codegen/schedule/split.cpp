@@ -215,9 +215,8 @@ JobId store_states(Jobs& jobs, JobId number, const Nodes& parts, Reason reason) 
   partial.nest.domain.insert(partial.nest.domain.begin(), parts.begin(), parts.end());
   partial.nest.stores.clear();
   Nodes layout = partial.nest.domain;
-  const std::optional<NodeId> lanes = job.nest.traversal.lanes;
-  if (const std::optional<NodeId> fastest = lanes ? lanes : bin_axis(graph, reduction.id()))
-    layout = with_fastest(layout, *fastest);
+  if (const std::optional<NodeId> lanes = job.nest.traversal.lanes)
+    layout = with_fastest(layout, *lanes);
   for (const DType type : reduction.reducer().state) {
     const BufferId buffer = jobs.new_buffer(type, layout);
     const NodeId member =

@@ -4,9 +4,7 @@
 #include <functional>
 #include <utility>
 
-#include "aasm/graph/bins.h"
 #include "codegen/analysis/positions.h"
-#include "codegen/storage/traversal.h"
 
 namespace catenc::codegen {
 namespace {
@@ -98,8 +96,7 @@ void combine_as_they_come(Jobs& jobs, JobId total, JobId states, Value batches) 
 void lay_out_waiting_bins(Jobs& jobs, Job& job, Value elements) {
   Nest& nest = job.nest;
   if (nest.scratch.empty()) return;
-  const NodeId bin = bin_axis(jobs.graph, reduction_of(jobs.graph, job).value().id()).value();
-  Nodes layout = with_fastest(nest.domain, bin);
+  Nodes layout = nest.domain;  // it ends with the bins
   layout.insert(layout.end() - 1, levels_of(jobs.plan, max(elements - 1, 0) / kChunk).id);
   for (const BufferId scratch : nest.scratch) jobs.lay_out(scratch, layout);
   nest.scratch_row = jobs.offset(nest.scratch[0]);
