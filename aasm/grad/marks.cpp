@@ -31,6 +31,13 @@ Value beside(Value x, Value other) { return call(kBeside, x.type(), {x, other});
 
 Value held(Value x) { return call(kHeld, x.type(), {x}); }
 
+Value stepwise(Value x) {
+  const CallNode first(beside(x, x));
+  const Value own{x.graph, x.graph->make(Op::Call, x.type(), {x.id, x.id},
+                                         first.immediate_for(x.graph->size()))};
+  return beside(held(x), floor(own));
+}
+
 Value with_slope(Value x, Value parameter, Value slope) {
   return call(kWithSlope, x.type(), {x, parameter, slope});
 }

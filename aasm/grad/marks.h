@@ -16,6 +16,9 @@ Value beside(Value x, Value other);
 // The float x, held constant: no derivative passes, and no jump or obstacle inside it counts.
 Value held(Value x);
 
+// The same, for what is a step function of x: the new node is a jump, and nothing after it counts.
+Value stepwise(Value x);
+
 // x, whose derivative gains `slope` times that of `parameter`. All have one float type. This is how
 // a rejection sampler states its implicit derivative:
 //

@@ -5,6 +5,7 @@
 
 #include "aasm/maths/expansions.h"
 #include "aasm/maths/format.h"
+#include "aasm/maths/hazard.h"
 
 namespace catenc::aasm {
 
@@ -74,15 +75,6 @@ Values hypot_slopes(const Values& in, Value length) { return {in[0] / length, in
 Values betaln_slopes(const Values& in, Value /*result*/) {
   const Value of_sum = digamma(in[0] + in[1]);
   return {digamma(in[0]) - of_sum, digamma(in[1]) - of_sum};
-}
-
-// The normal density over the tail's probability. Before either underflows, Laplace's continued
-// fraction takes over.
-Value normal_hazard(Value z) {
-  const Value x = cast(z, DType::F64);
-  Value far = x;
-  for (int k = 6; k > 0; --k) far = x + k / far;
-  return cast(select(x < 32, kNormalPeak * exp(x * x * -0.5) / ndtr(-x), far), z.type());
 }
 
 // x - q y, where the quotient q is a whole number and so constant nearly everywhere.

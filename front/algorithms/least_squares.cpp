@@ -138,20 +138,38 @@ Fit least_squares(const Matrix& a, const Matrix& b, Value rcond) {
   const Matrices rotated = with_orthogonal_rows({r, c}, ~is_regular);
   const Matrix sigma_squared = squares_by_row(rotated[0]);
   const Value cutoff = rcond * sqrt(over(Op::Max, n, [&](Value i) { return sigma_squared[i]; }));
-  const auto counts = [&](Value i) { return sqrt(sigma_squared[i]) > cutoff; };
+  const auto counts = [=](Value i) { return sqrt(sigma_squared[i]) > cutoff; };
   const Matrix shortest = product(transposed(rotated[0]), scaled(rotated[1], [&](Value i, Value) {
                                     return select(counts(i), 1 / (sigma_squared[i] * size), 0);
                                   }));
 
   // These have a loop of their own, which always runs, and is dropped if they are not used.
-  const Matrix all_squared = squares_by_row(with_orthogonal_rows({r}, n == n)[0]);
+  const Matrix all_rows = with_orthogonal_rows({r}, n == n)[0];
+  const Matrix all_squared = squares_by_row(all_rows);
+
+  const auto dual = [=, rows = rotated[0]](Value k, Value j) {
+    return select(counts(k), rows(k, j) / sigma_squared[k], 0);
+  };
+  const auto inverse_root = [=](Value i, Value j) {
+    return select(is_regular, inverse(i, j), dual(j, i) / size);
+  };
+  const auto null_projection = [=, rows = rotated[0]](Value i, Value j) {
+    const Value in_range = over(Op::Add, n, [&](Value k) { return dual(k, i) * rows(k, j); });
+    return select(is_regular, 0, cast(i == j, DType::F64) - in_range);
+  };
+  const auto singular_vectors = [=](Value i, Value j) {
+    return select(all_squared[i] > 0, all_rows(i, j) / sqrt(all_squared[i]), 0);
+  };
   return {.x = shared(
               {n, b.columns,
                [&](Value i, Value j) { return select(is_regular, direct(i, j), shortest(i, j)); }}),
           .rank = select(is_regular, n,
                          over(Op::Add, n, [&](Value i) { return cast(counts(i), DType::I64); })),
           .singular_values = column_of(n, [&](Value i) { return sqrt(all_squared[i]) * size; }),
-          .is_valid = (squares < INFINITY) & ((squares > 0x1p-900) | (trace_of(q_products) == 0))};
+          .is_valid = (squares < INFINITY) & ((squares > 0x1p-900) | (trace_of(q_products) == 0)),
+          .inverse_root = {n, n, inverse_root},
+          .null_projection = {n, n, null_projection},
+          .singular_vectors = {n, n, singular_vectors}};
 }
 
 }  // namespace catenc::front

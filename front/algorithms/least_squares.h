@@ -17,6 +17,11 @@ struct Fit {
   aasm::Value rank;        // an i64
   Matrix singular_values;  // a column with one for each column of `a`, in no order
   aasm::Value is_valid;    // `a` is finite, and f64 can hold the squares of its elements
+
+  // For derivatives. These are formulas, which add nothing to the graph until they are read.
+  Matrix inverse_root;      // w, where w @ w.T is the pseudo-inverse of a.T @ a
+  Matrix null_projection;   // on the vectors that `a` takes to 0
+  Matrix singular_vectors;  // the right ones, a row for each singular value
 };
 
 // Singular values up to `rcond` times the greatest count as 0.

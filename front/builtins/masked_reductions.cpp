@@ -15,6 +15,7 @@
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc::front {
 namespace {
@@ -190,10 +191,10 @@ Object masked_quantile(const MaskedCall& call) {
     return cast(element_at(sorted, row, {clamped(min(rank, count - 1), row[0])}), DType::F64);
   };
   const Value position = value_of(share) * cast(count - 1, DType::F64);
-  const Value below = cast(position, DType::I64);
+  const Value below = cast(hold(position), DType::I64);
   const Value between =
-      interpolate(statistic(below), statistic(below + 1), position - aasm::floor(position));
-  const Tensor is_nan = any(x.mask & isnan(astype(x.values, DType::F64))) | !any(x.mask);
+      interpolate(statistic(below), statistic(below + 1), position - aasm::floor(hold(position)));
+  const Tensor is_nan = any(x.mask & isnan(astype(hold(x.values), DType::F64))) | !any(x.mask);
   const Tensor result = make_tensor(between, shape_of(share));
   return in_real_type(call, where(is_nan, std::numeric_limits<double>::quiet_NaN(), result));
 }

@@ -74,7 +74,7 @@ std::vector<Builtin> module_functions() {
     {"np.trunc(x)", numpy::trunc, "Rounded towards zero."},
     {"np.rint(x)", of_real<aasm::round>, "The nearest whole number, as a float; ties go to even."},
     {"np.fmod(x1, x2)", numpy::fmod, "The remainder, with the sign of x1."},
-    {"np.copysign(x1, x2)", of_reals<aasm::copysign>, "x1 with the sign of x2. A NaN counts as positive."},
+    {"np.copysign(x1, x2)", of_reals<numpy::copysign>, "x1 with the sign of x2. A NaN counts as positive."},
     {"np.signbit(x)", numpy::signbit, "Whether x is negative or -0."},
     {"np.heaviside(x1, x2)", of_reals<numpy::heaviside>, "0 where x1 is negative, 1 where it is positive, and x2 where it is zero."},
     {"np.reciprocal(x)", numpy::reciprocal, "1 / x; for integers, rounded towards zero."},

@@ -16,6 +16,7 @@
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc::front {
 namespace {
@@ -135,7 +136,7 @@ Object python_extreme(const Given& args, const Given& key) {
                       "an axis x.{0}(axis=0)",
                       args.function));
     }
-    best = best ? where(IsMax ? x > *best : x < *best, x, *best) : x;
+    best = best ? where(IsMax ? hold(x) > hold(*best) : hold(x) < hold(*best), x, *best) : x;
   }
   if (!best) fail(fmt::format("{} needs at least one item", args.function));
   return *best;
@@ -144,7 +145,9 @@ Object python_extreme(const Given& args, const Given& key) {
 Object python_sorted(const Given& x, const Given& key, bool reverse) {
   if (is_selection(x.object) && key.object.get<None>() && !reverse)
     return new_list(call_builtin("sort", {array_like(x.object)}));
-  const Tensor keys = sort_keys(x, key);
+  const JumpName named("sorted");
+  Tensor keys = sort_keys(x, key);
+  if (key.object.get<None>()) keys = hold(keys);
   // Equal items keep their order, in reverse too.
   const Tensor order = reverse ? keys.size() - 1 - flip(argsort(flip(keys))) : argsort(keys);
   List list = as_list(new_list(x.object));

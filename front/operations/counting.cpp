@@ -15,6 +15,7 @@
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc {
 namespace {
@@ -77,8 +78,9 @@ Binned equal_bins(const Tensor& x, const Tensor& bins,
           {from, to});
   require(to - from < INFINITY, "the range ({}, {}) of a histogram is too wide for f64",
           {from, to});
-  const Value low = select(from == to, from - 0.5, from);
-  const Value high = select(from == to, to + 0.5, to);
+  const Value is_point = hold(from) == hold(to);
+  const Value low = select(is_point, from - 0.5, from);
+  const Value high = select(is_point, to + 0.5, to);
 
   Type type = floating(type_of(x));
   if (aasm::is_half(type.dtype)) type.dtype = DType::F32;
@@ -99,7 +101,7 @@ Binned equal_bins(const Tensor& x, const Tensor& bins,
   const Value bin = select(value < edge(guess), aasm::max(guess - 1, 0),
                            select(value >= edge(guess + 1), aasm::min(guess + 1, last), guess));
   Value inside = (value >= edge(i64(0))) & (value <= edge(count));
-  if (range) inside = inside & ((from == to) | ~is_beyond(x, *range));
+  if (range) inside = inside & (is_point | ~is_beyond(x, *range));
   const Values edges{as_extent(count + 1)};
   return {select(inside, aasm::max(bin, 0), -1), count,
           make_tensor(edge(aasm::indices(edges)[0]), edges, type.weak)};
@@ -163,6 +165,7 @@ std::array<Tensor, 2> histogram(Tensor x, Tensor bins,
 std::array<Tensor, 2> histogram(Tensor x, Tensor bins,
                                 const std::optional<std::pair<Tensor, Tensor>>& range, bool density,
                                 const std::optional<Tensor>& weights) {
+  const JumpName named("histogram");
   const Binned binned = bins.ndim() == 0 ? equal_bins(x, bins, range) : between_edges(x, bins);
   const Tensor totals = make_tensor(
       weights ? weigh(binned, x, *weights) : add_up(binned.bin, i64(1), shape_of(x), binned.count),

@@ -9,6 +9,7 @@
 #include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc {
 namespace {
@@ -20,10 +21,16 @@ Value interp_end(const std::optional<Tensor>& given, Value otherwise) {
   return given ? value_of(convert(*given, {otherwise.type()})) : otherwise;
 }
 
+// x % period, where a whole turn is no jump.
+Tensor within_period(const Tensor& x, const Tensor& period) {
+  return differentiated_as(x % period, [&] { return x - hold(floor_divide(x, period)) * period; });
+}
+
 // The points within one period, in order, and one more at each end from the neighbouring periods.
 std::pair<Tensor, Tensor> one_period(const Tensor& xp, const Tensor& fp, const Tensor& period) {
-  const Tensor order = argsort(xp % period);
-  const Tensor xs = (xp % period)[order];
+  const Tensor wrapped = within_period(xp, period);
+  const Tensor order = argsort(hold(wrapped));
+  const Tensor xs = wrapped[order];
   const Tensor ys = fp[order];
   const Slice first{.stop = 1};
   const Slice last{.start = -1};
@@ -64,6 +71,7 @@ Type front::comparing_type(const Tensor& x, const Tensor& edges) {
 }
 
 Tensor added::digitize(Tensor x, Tensor bins, bool right) {
+  const JumpName named("digitize");
   require_vector(bins, "digitize: 'bins'");
   const Type type = comparing_type(x, bins);
   const Tensor edges = convert(bins, type);
@@ -91,13 +99,13 @@ Tensor added::interp(Tensor x, Tensor xp, Tensor fp, const std::optional<Tensor>
     const Tensor length = abs(convert(*period, type));
     require(length > 0, "interp: 'period' cannot be {}", {length});
     const auto [wrapped_xs, wrapped_ys] = one_period(xs, ys, length);
-    return derived(interp(points % length, wrapped_xs, wrapped_ys), {x, xp, fp});
+    return derived(interp(within_period(points, length), wrapped_xs, wrapped_ys), {x, xp, fp});
   }
   require(never_falls(xs),
           "interp: 'xp' must rise and hold no NaN; sort the points by argsort(xp)");
 
   const Value at = value_of(points);
-  const Value after = value_of(searchsorted(xs, points, true));
+  const Value after = value_of(searchsorted(hold(xs), hold(points), true));
   const Value x0 = item_of(xs, after - 1);
   const Value y0 = item_of(ys, after - 1);
   const Value x1 = item_of(xs, after);
@@ -108,6 +116,13 @@ Tensor added::interp(Tensor x, Tensor xp, Tensor fp, const std::optional<Tensor>
   y = select(y == y, y, select(y0 == y1, y0, slope * (at - x1) + y1));
   y = select(at == x0, y0, select(after == count, interp_end(right, y0), y));
   y = select(at != at, at, select(after == 0, interp_end(left, y1), y));
+  y = differentiated_as(y, [&] {
+    // Beyond the ends y0 is y1. The only jumps are to a `left` or a `right` that is given.
+    const Value is_beyond = (after == 0) | (after == count);
+    Value line = y0 + (y1 - y0) * (select(is_beyond, 0, at - x0) / select(is_beyond, 1, x1 - x0));
+    if (right) line = select(at > item_of(xs, count - 1), interp_end(right, y0), line);
+    return left ? select(at < item_of(xs, i64(0)), interp_end(left, y1), line) : line;
+  });
   return derived(make_tensor(y, shape_of(x), type.weak), {x, xp, fp});
 }
 

@@ -12,6 +12,7 @@
 #include "front/trace/draw_order.h"
 #include "front/trace/overflow.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc {
 namespace {
@@ -102,6 +103,7 @@ Tensor abs(Tensor x) { return unary(x, type_of(x), aasm::abs); }
 
 Tensor sign(Tensor x) {
   return unary(x, numeric(type_of(x)), [](Value v) {
+    v = jump(v, "sign");
     const Value rest = aasm::is_float(v.type()) ? select(v == 0, 0, v) : v;
     return select(v > 0, 1, select(v < 0, -1, rest));
   });

@@ -1,4 +1,5 @@
 #include "front/operations/interpolation.h"
+#include "front/trace/slopes.h"
 
 #include <cmath>
 
@@ -8,8 +9,9 @@ namespace catenc::front {
 Value interpolate(Value a, Value b, Value t) {
   const Value gap = b - a;
   const Value from_nearer_end = select(t < 0.5, a + gap * t, b - gap * (1 - t));
-  return select((t == 0) | (a == b), a,
-                select(abs(gap) < INFINITY, from_nearer_end, a * (1 - t) + b * t));
+  const Value x = select((t == 0) | (a == b), a,
+                         select(abs(gap) < INFINITY, from_nearer_end, a * (1 - t) + b * t));
+  return differentiated_as(x, [&] { return a * (1 - t) + b * t; });
 }
 
 // Overflow and infinite ends are dealt with in the scalars `start`, `step` and `scale`, so that no
@@ -26,7 +28,8 @@ Value evenly_spaced(Value first, Value last, Value index, Value gaps) {
   const Value start = simplified(select(is_finite, first / scale, first + last));
   const Value step = simplified(select(is_finite, (last / scale - start) / count, 0));
   const Value point = (cast(index, DType::F64) * step + start) * scale;
-  return select(index == gaps, last, select(index == 0, 0 * step + first, point));
+  const Value x = select(index == gaps, last, select(index == 0, 0 * step + first, point));
+  return differentiated_as(x, [&] { return first + span * (cast(index, DType::F64) / count); });
 }
 
 }  // namespace catenc::front

@@ -10,6 +10,7 @@
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc {
 namespace {
@@ -44,7 +45,14 @@ Tensor added::logsumexp(Tensor a, const Axes& axes, const std::optional<Tensor>&
   const Tensor rest = sum(where(is_peak, 0, weight * exp(x - peak)), axes, keepdims);
   Tensor logarithm = log1p(at_peak - 1 + rest);
   if (b) logarithm = where(at_peak == 1, logarithm, log(at_peak + rest));
-  const Tensor result = convert(logarithm + reshape(peak, rest.shape()), type);
+  const Tensor total = logarithm + reshape(peak, rest.shape());
+  const auto as_linear = [&] {
+    const Tensor terms = convert(a, wide);
+    const Tensor by_weight = exp(terms - reshape(total, peak.shape()));
+    const Tensor by_term = where(weight == 0, 0, weight * by_weight);
+    return sum(hold(by_term) * terms + hold(by_weight) * weight, axes, keepdims);
+  };
+  const Tensor result = convert(differentiated_as(total, as_linear), type);
   return b ? derived(result, {a, *b}) : derived(result, {a});
 }
 

@@ -6,6 +6,7 @@
 #include "front/operations/interpolation.h"
 #include "front/operations/progression.h"
 #include "front/trace/checks.h"
+#include "front/trace/derivatives.h"
 #include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
@@ -113,6 +114,7 @@ Tensor arange(Tensor start, Tensor stop, Tensor step, std::optional<DType> dtype
     // A parameter such as n=1e6 is a bound, where the literal in arange(6.0) asks for floats.
     const bool asks_for_floats = aasm::is_float(stop.dtype()) && constant_of(stop);
     const DType type = dtype.value_or(asks_for_floats ? concrete(type_of(stop)) : DType::I64);
+    if (aasm::is_float(stop.dtype())) refuse_variable(value_of(stop), "the length of arange");
     const Tensor end =
         aasm::is_float(stop.dtype()) ? where(step > 0, ceil(stop), floor(stop)) : stop;
     return integer_range(start, end, step, type);

@@ -27,6 +27,7 @@ Tensor of_reals(Tensor x, Tensor y) {
 namespace numpy {
 Value heaviside(Value x, Value at_zero);
 Value sinc(Value x);
+Value copysign(Value size, Value sign);
 Value radians(Value x);
 Value degrees(Value x);
 Tensor trunc(Tensor x);

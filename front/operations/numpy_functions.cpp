@@ -6,6 +6,7 @@
 #include "aasm/maths/maths.h"
 #include "front/operations/elementwise.h"
 #include "front/operations/module_functions.h"
+#include "front/trace/slopes.h"
 
 namespace catenc::front {
 
@@ -18,12 +19,24 @@ Tensor real_formula(Parameters operands, const std::function<Value(const Values&
 }
 
 Value numpy::heaviside(Value x, Value at_zero) {
+  x = jump(x, "heaviside");
   return select(x > 0, 1, select(x < 0, 0, select(x == 0, at_zero, x)));
 }
 
 Value numpy::sinc(Value x) {
   const Value angle = x * std::numbers::pi;
-  return select(x == 0, 1, sin(angle) / angle);
+  const Value y = select(x == 0, 1, sin(angle) / angle);
+  return with_slopes(y, [&] {
+    // Near 0 the difference cancels, so Taylor's series takes over.
+    Value series = like(x, 0);
+    for (const double divisor : {-3991680, 45360, -840, 30, -3})
+      series = fma(series, angle * angle, 1 / divisor);
+    return Slopes{{angle, select(abs(angle) < 0.3, series * angle, (cos(angle) - y) / angle)}};
+  });
+}
+
+Value numpy::copysign(Value size, Value sign) {
+  return aasm::copysign(size, jump(sign, "copysign"));
 }
 
 Value numpy::radians(Value x) { return x * (std::numbers::pi / 180); }
@@ -45,11 +58,15 @@ Tensor numpy::reciprocal(Tensor x) {
 
 Tensor numpy::signbit(Tensor x) {
   return elementwise({x}, floating(type_of(x)), "test",
-                     [](const Values& v) { return is_negative(v[0]); });
+                     [](const Values& v) { return is_negative(jump(v[0], "signbit")); });
 }
 
-Tensor numpy::fmax(Tensor x1, Tensor x2) { return where((x1 >= x2) | isnan(x2), x1, x2); }
-Tensor numpy::fmin(Tensor x1, Tensor x2) { return where((x1 <= x2) | isnan(x2), x1, x2); }
+Tensor numpy::fmax(Tensor x1, Tensor x2) {
+  return where((hold(x1) >= hold(x2)) | isnan(hold(x2)), x1, x2);
+}
+Tensor numpy::fmin(Tensor x1, Tensor x2) {
+  return where((hold(x1) <= hold(x2)) | isnan(hold(x2)), x1, x2);
+}
 
 Tensor numpy::logical_xor(Tensor x1, Tensor x2) { return logical_not(x1) ^ logical_not(x2); }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "front/operations/elementwise.h"
+#include "front/trace/slopes.h"
 
 namespace catenc {
 
@@ -47,8 +48,9 @@ Tensor added::nan_to_num(Tensor x, Tensor nan, const std::optional<Tensor>& posi
   const Tensor high = posinf.value_or(greatest);
   const Tensor low = neginf.value_or(-greatest);
   return elementwise({x, nan, high, low}, type_of(x), "combine", [](const Values& v) {
-    const Value number = select(v[0] == INFINITY, v[2], select(v[0] == -INFINITY, v[3], v[0]));
-    return select(v[0] != v[0], v[1], number);
+    const Value tested = hold(v[0]);
+    const Value number = select(tested == INFINITY, v[2], select(tested == -INFINITY, v[3], v[0]));
+    return select(tested != tested, v[1], number);
   });
 }
 

@@ -8,6 +8,7 @@
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc {
 namespace {
@@ -104,7 +105,8 @@ Tensor logical(Op op, const Tensor& x, const Axes& axes, bool keepdims) {
 Tensor extreme_index(Op op, const Tensor& x, std::optional<int> axis, bool keepdims) {
   const Reduction along(x, axis ? Axes(*axis) : Axes(), keepdims);
   along.require_elements(fmt::format("arg{}", name(op)));
-  const Value elements = cast(along.elements(), x.dtype() == DType::Bool ? DType::U8 : x.dtype());
+  const Value elements = cast(jump(along.elements(), op == Op::Min ? "argmin" : "argmax"),
+                              x.dtype() == DType::Bool ? DType::U8 : x.dtype());
   Tensor index = copy(along.result(
       along.reduce({elements, along.index()}, extreme_reducer(op, elements.type()))[1]));
   record_bounds(index, 0, make_tensor(along.count()));

@@ -10,6 +10,7 @@
 #include "front/operations/elementwise.h"
 #include "front/operations/module_functions.h"
 #include "front/trace/checks.h"
+#include "front/trace/slopes.h"
 
 namespace catenc::front {
 namespace {
@@ -28,7 +29,9 @@ Type exact_count_type(std::string_view function, const Tensors& arguments) {
 Value real_binomial(Value n, Value k) {
   const Value ways = exp(-betaln(n - k + 1, k + 1) - log1p(n));
   const Value is_count = (n == floor(n)) & (k == floor(k));
-  return select((k >= 0) & (k <= n), select(is_count, round(ways), ways), 0);
+  const Value is_possible = (hold(k) >= 0) & (hold(k) <= hold(n));
+  return select(is_possible,
+                differentiated_as(select(is_count, round(ways), ways), [&] { return ways; }), 0);
 }
 
 // For i64, where the result fits in it. C(m, j) is C(m - 1, j - 1) m / j, and dividing first keeps
@@ -52,7 +55,7 @@ Tensor normal_law(const Tensor& x, const Tensor& loc, const Tensor& scale,
                   Value (*formula)(Value x, Value loc, Value scale)) {
   const Tensor wide = default_float() == DType::F64 ? convert(x, {DType::F64}) : x;
   return real_formula({wide, loc, scale}, [&](const Values& v) {
-    return select(v[2] > 0, formula(v[0], v[1], v[2]), NAN);
+    return select(hold(v[2]) > 0, formula(v[0], v[1], v[2]), NAN);
   });
 }
 
@@ -61,14 +64,18 @@ constexpr double kNormalDensityAtZero = std::numbers::inv_sqrtpi / std::numbers:
 }  // namespace
 
 Value scipy::logit(Value p) {
-  return select(abs(p - 0.5) < 0.25, log1p(fma(p, 2, -1) / (1 - p)), log(p / (1 - p)));
+  return select(abs(hold(p) - 0.5) < 0.25, log1p(fma(p, 2, -1) / (1 - p)), log(p / (1 - p)));
 }
 
-Value scipy::xlogy(Value x, Value y) { return select((x == 0) & (y == y), 0, x * log(y)); }
+Value scipy::xlogy(Value x, Value y) {
+  return with_slopes(select((x == 0) & (y == y), 0, x * log(y)),
+                     [&] { return Slopes{{x, log(y)}, {y, select(x == 0, 0, x / y)}}; });
+}
+
 Value scipy::erfcinv(Value y) { return ndtri(y * 0.5) * (-std::numbers::sqrt2 / 2); }
 
 Tensor scipy::factorial(Tensor n, bool exact) {
-  const auto formula = [](const Values& v) { return select(v[0] < 0, 0, gamma(v[0] + 1)); };
+  const auto formula = [](const Values& v) { return select(hold(v[0]) < 0, 0, gamma(v[0] + 1)); };
   if (!exact) return real_formula({n}, formula);
   const Type type = exact_count_type("factorial", {n});
   require(n <= 20,

@@ -9,6 +9,7 @@
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc {
 namespace {
@@ -41,7 +42,7 @@ std::pair<Tensor, Shape> as_rows(const Tensor& x, const Axes& axes, bool keepdim
 Tensor argsort(Tensor x, int axis) {
   const Values& shape = shape_of(x);
   const std::size_t number = axis_number(axis, shape.size());
-  const Value key = sort_key(value_of(x));
+  const Value key = sort_key(jump(value_of(x), "argsort"));
   const Value order =
       is_unit(shape[number]) ? i64(0) : aasm::sort_order(aasm::indices(shape)[number], key);
   return derived(make_tensor(order, shape), {x});
@@ -50,7 +51,7 @@ Tensor argsort(Tensor x, int axis) {
 Tensor sort(Tensor x, int axis) {
   const Values& shape = shape_of(x);
   Values source = aasm::indices(shape);
-  source[axis_number(axis, shape.size())] = value_of(argsort(x, axis));
+  source[axis_number(axis, shape.size())] = value_of(argsort(hold(x), axis));
   return derived(make_like(x, element_at(value_of(x), shape, source), is_weak(x)), {x});
 }
 
@@ -76,11 +77,11 @@ Tensor quantile(Tensor x, Tensor q, const Axes& axes, bool keepdims) {
   };
   const Value position =
       element_at(value_of(share), shape_of(q), index) * cast(count - 1, DType::F64);
-  const Value below = cast(position, DType::I64);
+  const Value below = cast(hold(position), DType::I64);
   const Value between =
-      interpolate(statistic(below), statistic(below + 1), position - aasm::floor(position));
+      interpolate(statistic(below), statistic(below + 1), position - aasm::floor(hold(position)));
   const Value last = statistic(count - 1);  // NaN if any element is
-  const Value value = select(last != last, last, between);
+  const Value value = select(hold(last) != hold(last), last, between);
 
   const Type type = floating(type_of(x));
   Shape result = q.shape();
@@ -99,8 +100,8 @@ Tensor searchsorted(Tensor sorted, Tensor values, bool right) {
                      shape_text(row)));
   }
   const Type type = common_type({sorted, values});
-  const Value keys = sort_key(value_of(convert(sorted, type)));
-  const Value sought = sort_key(value_of(convert(values, type)));
+  const Value keys = sort_key(jump(value_of(convert(sorted, type)), "searchsorted"));
+  const Value sought = sort_key(jump(value_of(convert(values, type)), "searchsorted"));
   const Value place = bisect(row[0], [&](Value k) {
     const Value key = element_at(keys, row, {clamped(k, row[0])});
     return right ? key > sought : key >= sought;

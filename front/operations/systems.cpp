@@ -6,12 +6,14 @@
 
 #include "front/algorithms/elimination.h"
 #include "front/algorithms/least_squares.h"
+#include "front/algorithms/linear_slopes.h"
 #include "front/operations/matrices.h"
 #include "front/trace/broadcast.h"
 #include "front/trace/checks.h"
 #include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc {
 namespace {
@@ -40,12 +42,14 @@ void require_good(const Matrix& a, Value has_problem, const Values& batch,
   require_of_each(is_finite, batch, function, "holds a NaN or an infinity");
 }
 
-LuFactors checked_factors(const Tensor& a, const Values& batch, std::string_view function) {
+Matrix checked_solution(const Tensor& a, const Matrix& b, const Values& batch,
+                        std::string_view function) {
   const Matrix square = as_square(a, batch, function);
-  LuFactors lu = lu_factors(square);
+  const LuFactors lu = lu_factors(square);
   require_good(square, is_singular(lu), batch, function,
                "is singular, to within rounding; lstsq gives the shortest of the best solutions");
-  return lu;
+  const Matrix x = solve_factored(lu, b);
+  return differentiates() ? solution_with_slopes(x, lu, square, b) : x;
 }
 
 // The right-hand sides of a system, as columns with the rows of `a`.
@@ -71,11 +75,12 @@ Matrix right_sides(const Tensor& a, const Tensor& b, bool is_vector, Values& bat
 Tensor added::cholesky(Tensor a) {
   const Values batch = batch_of(a, "cholesky");
   const Matrix square = as_square(a, batch, "cholesky");
-  const Matrix l = cholesky_factor(square);
+  Matrix l = cholesky_factor(square);
   require_good(
       square, over(aasm::Op::Or, l.rows, [&](Value k) { return ~(l(k, k) > 0); }), batch,
       "cholesky",
       "is not positive definite; if only rounding is the cause, add a little to its diagonal");
+  if (differentiates()) l = cholesky_with_slopes(l, square);
   return derived(from_matrix(l, batch, floating(type_of(a))), {a});
 }
 
@@ -83,15 +88,14 @@ Tensor added::solve(Tensor a, Tensor b) {
   Values batch;
   const bool is_vector = b.ndim() == 1;
   const Matrix sides = right_sides(a, b, is_vector, batch, "solve");
-  const Matrix x = solve_factored(checked_factors(a, batch, "solve"), sides);
+  const Matrix x = checked_solution(a, sides, batch, "solve");
   const Type type = floating(common_type({a, b}));
   return derived(is_vector ? from_column(x, batch, type) : from_matrix(x, batch, type), {a, b});
 }
 
 Tensor added::inv(Tensor a) {
   const Values batch = batch_of(a, "inv");
-  const LuFactors lu = checked_factors(a, batch, "inv");
-  const Matrix x = solve_factored(lu, identity_matrix(lu.packed.rows));
+  const Matrix x = checked_solution(a, identity_matrix(shape_of(a).rbegin()[1]), batch, "inv");
   return derived(from_matrix(x, batch, floating(type_of(a))), {a});
 }
 
@@ -107,7 +111,8 @@ LeastSquares added::lstsq(Tensor a, Tensor b, const std::optional<Tensor>& rcond
     require(share == share, "lstsq: 'rcond' is NaN");
     share = select(share < 0, kEpsilon, share);
   }
-  const Fit fit = least_squares(left, sides, share);
+  Fit fit = least_squares(left, sides, share);
+  if (differentiates()) fit = fit_with_slopes(fit, left, sides);
   require_of_each(fit.is_valid, batch, "lstsq",
                   "holds a NaN or an infinity, or has a norm outside [1e-135, 1e154]");
 

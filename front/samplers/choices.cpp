@@ -21,6 +21,7 @@
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc {
 
@@ -66,6 +67,7 @@ Tensor by_weight(const Tensor& weights, const Shape& size) {
 
 // choice's p as f64.
 Tensor checked_chances(Tensor p, Value population) {
+  front::jump({p}, "a draw of choice");
   require_axis(p, "choice's p", true);
   front::widen_probability(p);
   const Value length = front::shape_of(p)[0];
@@ -174,6 +176,7 @@ Value order_of_each_row(const Tensor& keys) {
 }  // namespace
 
 Tensor categorical(Tensor logits, const Shape& size) {
+  front::jump({logits}, "a draw of categorical");
   if (logits.ndim() == 0) front::fail("categorical's logits need an axis of classes");
   const Value classes = front::shape_of(logits).back();
   front::require(classes > 0, "categorical's logits need at least one class");

@@ -4,7 +4,9 @@
 
 #include "aasm/maths/maths.h"
 #include "front/samplers/formulas.h"
+#include "front/samplers/implicit.h"
 #include "front/samplers/rounding.h"
+#include "front/trace/slopes.h"
 
 namespace catenc::samplers {
 namespace {
@@ -64,7 +66,15 @@ Value triangular(const Words& words, Value left, Value mode, Value right) {
   const Value is_left = u < rising;
   const Value root = sqrt(select(is_left, u * rising, open_unit(complement(words)) * falling));
   const Value x = fma(root, select(is_left, width, -width), select(is_left, left, right));
-  return select(x < left, left, select(x > right, right, x));
+  return front::with_slopes(select(x < left, left, select(x > right, right, x)), [&] {
+    const Value side = select(is_left, rising, falling);
+    const Value by_mode = select(side > 0, root / side, 1) * 0.5;
+    const Value by_far_end = root * 0.5;
+    const Value by_near_end = 1 - by_mode - by_far_end;
+    return front::Slopes{{left, select(is_left, by_near_end, by_far_end)},
+                         {mode, by_mode},
+                         {right, select(is_left, by_far_end, by_near_end)}};
+  });
 }
 
 // Bailey's polar form (1994): a radius whose square is df (exp(2 exponential / df) - 1), times the
@@ -88,7 +98,12 @@ Value wald(const Words& words, Value mean, Value scale) {
   const Value ratio = fma(s, s + sqrt(fma(s, s, 2)), 1);
   const Value is_plain = is_finite(ratio);
   const Value lesser = select(is_plain, mean, scale) / select(is_plain, ratio, z * z);
-  return select(open_unit(second) * (ratio + 1) < 1, mean * ratio, lesser);
+  const Value x = select(open_unit(second) * (ratio + 1) < 1, mean * ratio, lesser);
+  return front::with_slopes(x, [&] {
+    const auto [by_mean, by_scale] =
+        wald_slopes(cast(x, DType::F64), cast(mean, DType::F64), cast(scale, DType::F64));
+    return front::Slopes{{mean, by_mean}, {scale, by_scale}};
+  });
 }
 
 }  // namespace catenc::samplers

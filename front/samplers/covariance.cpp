@@ -6,6 +6,7 @@
 #include "front/trace/bounds.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc::samplers {
 namespace {
@@ -22,12 +23,13 @@ Tensor diagonal_of(const Tensor& square) {
 
 CovarianceFactor factor_covariance(const Tensor& cov, double negligible) {
   const Tensor order = cov.shape()[0];
-  const Tensor variances = diagonal_of(cov);
+  const Tensor variances = front::hold(diagonal_of(cov));
   const Tensor variables = arange(order);
 
   const auto step = [&](const Tensor& /*step*/, const Tensor& factor, const Tensor& residual,
                         const Tensor& unused) {
-    const Tensor left = diagonal_of(residual);
+    const Tensor diagonal = diagonal_of(residual);
+    const Tensor left = front::hold(diagonal);
     const Tensor share = where(unused & (variances > 0), left / variances, 0);
     const Tensor greatest = max(share);
     const Tensor goes_on = greatest > negligible;
@@ -37,7 +39,10 @@ CovarianceFactor factor_covariance(const Tensor& cov, double negligible) {
     // No variable gives up more variance than it has, even in a matrix that is not quite valid.
     const Tensor limit = sqrt(maximum(left, 0) + abs(variances) * negligible);
     const Tensor scaled = residual[{Slice{}, pivot}] / sqrt(left[pivot]);
-    const Tensor column = where(goes_on & unused, clip(scaled, -limit, limit), 0);
+    const Tensor limited = front::differentiated_as(clip(scaled, -limit, limit), [&] {
+      return residual[{Slice{}, pivot}] * rsqrt(where(goes_on, diagonal[pivot], 1));
+    });
+    const Tensor column = where(goes_on & unused, limited, 0);
     const Tensor upright = column[{Slice{}, NewAxis{}}];
     const Tensor is_pivot = goes_on & (variables == pivot);
     return std::tuple(where(is_pivot, upright, factor), fma(-upright, column, residual),

@@ -13,6 +13,7 @@
 #include "front/samplers/rounding.h"
 #include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
+#include "front/trace/slopes.h"
 
 namespace catenc {
 
@@ -135,7 +136,7 @@ Tensor added::weibull(Tensor a, const Shape& size, std::optional<DType> dtype) {
       RealSampler("weibull", dtype, {{a, "a", require_not_negative}})
           .draw<1>(size, Needs::OneFraction, [](const Words& words, Value shape) {
             const Value power = min(1 / shape, greatest_finite(shape.type()));
-            return select(shape > 0,
+            return select(front::hold(shape) > 0,
                           exp(log_of_normal(samplers::standard_exponential(words)) * power), 0);
           });
   return drawn(std::move(x), {a});

@@ -1,13 +1,19 @@
 // Gamma by the method of Marsaglia and Tsang (2000), and what is made of gammas.
+#include <array>
 #include <limits>
 #include <optional>
 
 #include "aasm/graph/structure.h"
 #include "aasm/maths/maths.h"
 #include "front/samplers/formulas.h"
+#include "front/samplers/implicit.h"
+#include "front/trace/slopes.h"
 
 namespace catenc::samplers {
 namespace {
+
+using front::Slopes;
+using front::with_slopes;
 
 // The purposes of a private stream's blocks. Beta's second gamma uses the next kPurposes.
 enum Purpose : std::uint8_t { kProposal, kTest, kBoost, kPurposes };
@@ -63,6 +69,18 @@ Value boosted_gamma(const Words& words, int base, Value shape, bool own_words = 
                         [&](Value number) { return private_attempt(stream, base, d, number); });
 }
 
+// The gamma whose boosted value that is.
+GammaParts with_boost(const Words& words, int base, Value shape, Value boosted) {
+  const auto boost = [&](const Words& key) {
+    return Values{boost_exponential(key, base, shape.type())};
+  };
+  return {boosted, aasm::rarely(shape < 1, words, {like(shape, 0)}, boost)[0]};
+}
+
+Value log_slope(const Words& words, int base, Value shape, Value boosted) {
+  return gamma_log_slope(shape, with_boost(words, base, shape, boosted));
+}
+
 // The shape of the gamma that is half a chi-squared. It is never 0.
 Value half_of(Value df) {
   const bool single = df.type() == DType::F32;
@@ -70,12 +88,10 @@ Value half_of(Value df) {
              single ? std::numeric_limits<float>::min() : std::numeric_limits<double>::min());
 }
 
-// ((gamma(shape) + extra) / a) / (gamma(b) / b). Where a gamma can underflow, it is formed from
-// logarithms, so that it is never 0 / 0.
-Value ratio_of_gammas(const Words& words, Value shape, std::optional<Value> extra, Value a,
-                      Value b) {
-  const Value x = boosted_gamma(words, 0, shape);
-  const Value y = boosted_gamma(words, kPurposes, b);
+// ((gamma(shape) + extra) / a) / (gamma(b) / b), from the boosted gammas x and y. Where a gamma can
+// underflow, it is formed from logarithms, so that it is never 0 / 0.
+Value ratio_of_gammas(const Words& words, Value x, Value y, Value shape, std::optional<Value> extra,
+                      Value a, Value b) {
   const Value plain = ((extra ? x + *extra : x) / y) * (b / a);
   const Value least = min(shape, b);
   Values inputs{words[0], words[1], x, y};
@@ -98,6 +114,8 @@ Value ratio_of_gammas(const Words& words, Value shape, std::optional<Value> extr
 struct Noncentral {
   Value shape;
   Value extra;
+  Value is_counted;
+  Value shifted;
 };
 
 // Above one degree of freedom, one of them takes all the noncentrality, as the square of a shifted
@@ -110,19 +128,36 @@ Noncentral noncentral_parts(const Words& words, Value df, Value nonc) {
   })[0];
   const Value shifted = standard_normal(type == DType::F32 ? Words{words[1]} : words) + sqrt(nonc);
   return {half_of(select(counted, df, df - 1)) + count,
-          select(counted, 0, shifted * (shifted * 0.5))};
+          select(counted, 0, shifted * (shifted * 0.5)), counted, shifted};
+}
+
+// The slopes of its logarithm by df and nonc, where x is its boosted gamma. A rise in nonc is the
+// chance of two more degrees, which given the count n is worth a slope of 1 / (df + 2n).
+std::array<Value, 2> noncentral_log_slopes(const Words& words, Value x, const Noncentral& parts,
+                                           Value df, Value nonc) {
+  const GammaParts gamma = with_boost(words, 0, parts.shape, x);
+  const Value central = x * exp(-gamma.exponential / parts.shape);
+  const Value total = central + parts.extra;
+  const Value by_normal = select(nonc > 0, parts.shifted / (2 * sqrt(nonc) * total), 1 / df);
+  return {gamma_log_slope(parts.shape, gamma) * select(parts.extra > 0, central / total, 1) * 0.5,
+          select(parts.is_counted, 0.5 / parts.shape, by_normal)};
+}
+
+// The boost is the factor exp(-exponential / shape). Its square root is applied twice, so that only
+// the result can underflow.
+Value unboosted(const Words& words, Value shape, Value x) {
+  const Value root = aasm::rarely(shape < 1, words, {like(x, 1)}, [&](const Words& key) {
+    return Values{exp(boost_exponential(key, 0, x.type()) * -0.5 / abs(shape))};
+  })[0];
+  return (x * root) * root;
 }
 
 }  // namespace
 
 Value standard_gamma(const Words& words, Value shape) {
-  // The boost is the factor exp(-exponential / shape). Its square root is applied twice, so that
-  // only the result can underflow.
-  const Value x = boosted_gamma(words, 0, shape, shape.type() == DType::F32);
-  const Value root = aasm::rarely(shape < 1, words, {like(x, 1)}, [&](const Words& key) {
-    return Values{exp(boost_exponential(key, 0, x.type()) * -0.5 / abs(shape))};
-  })[0];
-  return (x * root) * root;
+  const Value boosted = boosted_gamma(words, 0, shape, shape.type() == DType::F32);
+  const Value x = unboosted(words, shape, boosted);
+  return with_slopes(x, [&] { return Slopes{{shape, x * log_slope(words, 0, shape, boosted)}}; });
 }
 
 Value beta(const Words& words, Value a, Value b) {
@@ -139,36 +174,62 @@ Value beta(const Words& words, Value a, Value b) {
   });
 
   // Halved so that the sum is finite. A value near 1 is rounded once, from its complement.
-  const Value part_of_x = boosted_gamma(words, 0, a) * (roots[0] * 0.5);
-  const Value part_of_y = boosted_gamma(words, kPurposes, b) * (roots[1] * 0.5);
+  const Value first = boosted_gamma(words, 0, a);
+  const Value part_of_x = first * (roots[0] * 0.5);
+  const Value second = boosted_gamma(words, kPurposes, b);
+  const Value part_of_y = second * (roots[1] * 0.5);
   const Value x = part_of_x * roots[0];
   const Value y = part_of_y * roots[1];
   const Value share = select(x < y, part_of_x, part_of_y) / (x + y);
-  return select(x < y, share * roots[0], 1 - share * roots[1]);
+  return with_slopes(select(x < y, share * roots[0], 1 - share * roots[1]), [&] {
+    const Value lesser = share * select(x < y, roots[0], roots[1]);
+    const Value spread = lesser * (1 - lesser);
+    return Slopes{{a, spread * log_slope(words, 0, a, first)},
+                  {b, -spread * log_slope(words, kPurposes, b, second)}};
+  });
 }
 
 GammaParts gamma_parts(const Words& words, Value shape) {
-  const auto boost = [&](const Words& key) {
-    return Values{boost_exponential(key, 0, shape.type())};
-  };
-  return {boosted_gamma(words, 0, shape, shape.type() == DType::F32),
-          aasm::rarely(shape < 1, words, {like(shape, 0)}, boost)[0]};
+  return with_boost(words, 0, shape, boosted_gamma(words, 0, shape, shape.type() == DType::F32));
 }
 
 Value fisher_f(const Words& words, Value dfnum, Value dfden) {
-  return ratio_of_gammas(words, half_of(dfnum), std::nullopt, half_of(dfnum), half_of(dfden));
+  const Value b = half_of(dfden);
+  const Value a = half_of(dfnum);
+  const Value x = boosted_gamma(words, 0, a);
+  const Value y = boosted_gamma(words, kPurposes, b);
+  const Value f = ratio_of_gammas(words, x, y, a, std::nullopt, a, b);
+  return with_slopes(f, [&] {
+    return Slopes{{a, f * (log_slope(words, 0, a, x) - 1 / a)},
+                  {b, f * (1 / b - log_slope(words, kPurposes, b, y))}};
+  });
 }
 
 Value noncentral_chisquare(const Words& words, Value df, Value nonc) {
-  const auto [first, second] = halves(words);
-  const auto [shape, extra] = noncentral_parts(second, df, nonc);
-  return (standard_gamma(first, shape) + extra) * 2;
+  const std::array own = halves(words);
+  const Noncentral parts = noncentral_parts(own[1], df, nonc);
+  const Value boosted = boosted_gamma(own[0], 0, parts.shape, df.type() == DType::F32);
+  const Value x = (unboosted(own[0], parts.shape, boosted) + parts.extra) * 2;
+  return with_slopes(x, [&] {
+    const auto [by_df, by_nonc] = noncentral_log_slopes(own[0], boosted, parts, df, nonc);
+    return Slopes{{df, x * by_df}, {nonc, x * by_nonc}};
+  });
 }
 
 Value noncentral_f(const Words& words, Value dfnum, Value dfden, Value nonc) {
-  const auto [first, second] = halves(words);
-  const auto [shape, extra] = noncentral_parts(second, dfnum, nonc);
-  return ratio_of_gammas(first, shape, extra, half_of(dfnum), half_of(dfden));
+  const std::array own = halves(words);
+  const Noncentral parts = noncentral_parts(own[1], dfnum, nonc);
+  const Value b = half_of(dfden);
+  const Value a = half_of(dfnum);
+  const Value x = boosted_gamma(own[0], 0, parts.shape);
+  const Value y = boosted_gamma(own[0], kPurposes, b);
+  const Value f = ratio_of_gammas(own[0], x, y, parts.shape, parts.extra, a, b);
+  return with_slopes(f, [&] {
+    const auto [by_df, by_nonc] = noncentral_log_slopes(own[0], x, parts, dfnum, nonc);
+    return Slopes{{dfnum, f * (by_df - 1 / dfnum)},
+                  {b, f * (1 / b - log_slope(own[0], kPurposes, b, y))},
+                  {nonc, f * by_nonc}};
+  });
 }
 
 Value negative_binomial(const Words& words, Value n, Value p) {

@@ -12,6 +12,7 @@
 #include "front/trace/checks.h"
 #include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
+#include "front/trace/slopes.h"
 
 namespace catenc {
 
@@ -80,6 +81,7 @@ Tensor bits(const Shape& size, DType dtype) {
 }
 
 Tensor randint(Tensor lo, Tensor hi, const Shape& size, DType dtype) {
+  front::jump({lo, hi}, "a draw of randint");
   widen_whole(lo);
   widen_whole(hi);
   require_whole(lo, "randint's lo");
@@ -88,6 +90,7 @@ Tensor randint(Tensor lo, Tensor hi, const Shape& size, DType dtype) {
 }
 
 Tensor added::integers(Tensor low, Tensor high, const Shape& size, DType dtype, bool endpoint) {
+  front::jump({low, high}, "a draw of integers");
   if (aasm::is_float(dtype)) {
     front::fail(fmt::format("integers gives integers or bools, not {}; convert them with astype",
                             aasm::name(dtype)));
@@ -100,6 +103,7 @@ Tensor added::integers(Tensor low, Tensor high, const Shape& size, DType dtype, 
 }
 
 Tensor bernoulli(Tensor p, const Shape& size) {
+  front::jump({p}, "a draw of bernoulli");
   front::widen_probability(p);
   require_probability(p, "bernoulli's p");
   const Draw draw(draw_shape(size, {p}), 1);
@@ -108,6 +112,7 @@ Tensor bernoulli(Tensor p, const Shape& size) {
 }
 
 Tensor poisson(Tensor rate, const Shape& size) {
+  front::jump({rate}, "a draw of poisson");
   require_rate(rate, "poisson's rate");
   const Draw draw(draw_shape(size, {rate}), 2, Method::SomeInversions);
   return drawn(draw.result(samplers::poisson(draw.words(), draw.of(rate, DType::F64)), DType::I64),
@@ -115,6 +120,7 @@ Tensor poisson(Tensor rate, const Shape& size) {
 }
 
 Tensor binomial(Tensor n, Tensor p, const Shape& size) {
+  front::jump({n, p}, "a draw of binomial");
   widen_whole(n);
   front::widen_probability(p);
   require_count(n, "binomial's n");
@@ -127,6 +133,7 @@ Tensor binomial(Tensor n, Tensor p, const Shape& size) {
 }
 
 Tensor added::geometric(Tensor p, const Shape& size) {
+  front::jump({p}, "a draw of geometric");
   front::widen_probability(p);
   const Value given = as_f64(p);
   require_that(p, (given > 0) & (given <= 1), "geometric's p", "above 0 and at most 1");
@@ -137,6 +144,7 @@ Tensor added::geometric(Tensor p, const Shape& size) {
 }
 
 Tensor added::logseries(Tensor p, const Shape& size) {
+  front::jump({p}, "a draw of logseries");
   front::widen_probability(p);
   const Value given = as_f64(p);
   require_that(p, (given >= 0) & (given < 1), "logseries' p", "at least 0 and below 1");
@@ -147,6 +155,7 @@ Tensor added::logseries(Tensor p, const Shape& size) {
 }
 
 Tensor added::zipf(Tensor a, const Shape& size) {
+  front::jump({a}, "a draw of zipf");
   front::widen(a);
   require_that(a, (as_f64(a) > 1) & is_finite(as_f64(a)), "zipf's a", "above 1 and finite");
 
@@ -155,6 +164,7 @@ Tensor added::zipf(Tensor a, const Shape& size) {
 }
 
 Tensor added::negative_binomial(Tensor n, Tensor p, const Shape& size) {
+  front::jump({n, p}, "a draw of negative_binomial");
   front::widen(n);
   front::widen_probability(p);
   require_positive(n, DType::F64, "negative_binomial's n");
@@ -171,6 +181,7 @@ Tensor added::negative_binomial(Tensor n, Tensor p, const Shape& size) {
 }
 
 Tensor added::hypergeometric(Tensor ngood, Tensor nbad, Tensor nsample, const Shape& size) {
+  front::jump({ngood, nbad, nsample}, "a draw of hypergeometric");
   const auto require_population = [](Tensor& x, std::string_view name) {
     widen_whole(x);
     require_count(x, name);

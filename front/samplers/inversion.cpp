@@ -6,6 +6,7 @@
 #include "aasm/random/streams.h"
 #include "front/samplers/formulas.h"
 #include "front/samplers/rounding.h"
+#include "front/trace/slopes.h"
 
 namespace catenc::samplers {
 namespace {
@@ -80,7 +81,9 @@ Value uniform(const Words& words, Value low, Value high, DType type) {
   const Value least = cast(first, work);
   const Value greatest = max(cast(next_below(cast(high, type)), work), least);
   x = select(x < greatest, x, greatest);
-  return type == work ? x : round_down(select(x > least, x, least), type);
+  if (type != work) x = round_down(select(x > least, x, least), type);
+  return front::with_slopes(
+      x, [&] { return front::Slopes{{low, 1 - unit(words)}, {high, unit(words)}}; });
 }
 
 Value standard_normal(const Words& words) {
@@ -127,11 +130,14 @@ Value index_below(const Words& words, Value count, Value is_wide) {
 
 Value stochastic_round(Value word, Value x, DType type) {
   const Value exact = cast(x, working_type(x.type()));
-  if (!aasm::is_float(type)) return round_to_integer(word, exact, type);
+  if (!aasm::is_float(type))
+    return round_to_integer(word, front::jump(exact, "a draw of stochastic_round"), type);
   if (aasm::width(type) >= aasm::width(exact.type())) return cast(exact, type);
   const bool halves = exact.type() == DType::F32 && type == DType::BF16;
   const Value rounded = halves ? round_to_bf16(word, exact) : round_to_float(word, exact, type);
-  return select(abs(exact) <= greatest_finite(type), rounded, cast(exact, type));
+  return front::differentiated_as(
+      select(abs(exact) <= greatest_finite(type), rounded, cast(exact, type)),
+      [&] { return exact; });
 }
 
 }  // namespace catenc::samplers

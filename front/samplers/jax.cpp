@@ -16,6 +16,7 @@
 #include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc::jax {
 
@@ -213,6 +214,7 @@ Tensor gumbel(Tensor key, const Shape& shape, std::optional<DType> dtype) {
 
 Tensor randint(Tensor key, const Shape& shape, Tensor minval, Tensor maxval,
                std::optional<DType> dtype) {
+  front::jump({minval, maxval}, "a draw of jax.randint");
   const Key from(key);
   const DType type = dtype.value_or(from.integer());
   if (!aasm::is_integer(type)) {
@@ -241,6 +243,7 @@ Tensor randint(Tensor key, const Shape& shape, Tensor minval, Tensor maxval,
 }
 
 Tensor bernoulli(Tensor key, Tensor p, const Shape& shape) {
+  front::jump({p}, "a draw of jax.bernoulli");
   const Key from(key);
   if (from.x64()) front::widen(p);
   const DType type = type_of_real(from, p, "bernoulli");
@@ -250,6 +253,7 @@ Tensor bernoulli(Tensor key, Tensor p, const Shape& shape) {
 }
 
 Tensor categorical(Tensor key, Tensor logits, int axis, const Shape& shape) {
+  front::jump({logits}, "a draw of jax.categorical");
   const Key from(key);
   if (from.x64()) front::widen(logits);
   const DType type = type_of_real(from, logits, "categorical");

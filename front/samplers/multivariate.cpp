@@ -9,6 +9,7 @@
 #include "front/samplers/covariance.h"
 #include "front/samplers/draw.h"
 #include "front/samplers/formulas.h"
+#include "front/samplers/implicit.h"
 #include "front/samplers/parameters.h"
 #include "front/samplers/rounding.h"
 #include "front/trace/broadcast.h"
@@ -16,6 +17,7 @@
 #include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc {
 
@@ -99,17 +101,22 @@ Tensor added::dirichlet(Tensor alpha, const Shape& size, std::optional<DType> dt
   const Draw draw(with_last(size.empty() ? without_last(given) : draw_shape(size), given.back()), 2,
                   Method::Rejection);
   const Value shape = draw.of(alpha, work);
-  const auto [factor, exponential] = gamma_parts(draw.words(), shape);
+  const GammaParts parts = gamma_parts(draw.words(), shape);
   const Value scale = min(draw.of(greatest), 1);
-  const Value exponent =
-      select(shape > 0, exponential * (scale / shape), std::numeric_limits<double>::infinity());
+  const Value exponent = select(shape > 0, parts.exponential * (scale / shape),
+                                std::numeric_limits<double>::infinity());
   const Value least = draw.of(min(draw.result(exponent, work), -1, true));
-  const Tensor weights = draw.result(
-      (factor * (1 / max(draw.of(greatest), 1))) * exp((least - exponent) / scale), work);
+  const Value weight =
+      (parts.factor * (1 / max(draw.of(greatest), 1))) * exp((least - exponent) / scale);
+  const auto slopes = [&] {
+    return front::Slopes{{shape, weight * gamma_log_slope(shape, parts)}};
+  };
+  const Tensor weights = draw.result(front::with_slopes(weight, slopes), work);
   return drawn(astype(weights / sum(weights, -1, true), type), {alpha});
 }
 
 Tensor added::multinomial(Tensor n, Tensor pvals, const Shape& size) {
+  front::jump({n, pvals}, "a draw of multinomial");
   require_axis(pvals, "multinomial's pvals", false);
   widen_whole(n);
   front::widen_probability(pvals);
@@ -129,6 +136,7 @@ Tensor added::multinomial(Tensor n, Tensor pvals, const Shape& size) {
 }
 
 Tensor added::multivariate_hypergeometric(Tensor colors, Tensor nsample, const Shape& size) {
+  front::jump({colors, nsample}, "a draw of multivariate_hypergeometric");
   require_axis(colors, "multivariate_hypergeometric's colors", true);
   widen_whole(colors);
   widen_whole(nsample);

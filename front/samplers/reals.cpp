@@ -11,6 +11,7 @@
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc {
 
@@ -154,7 +155,8 @@ Tensor dropout(Tensor x, Tensor p) {
   const Value chance = draw.of(p, chance_type);
   const Value scale = 1 / (1 - (work == DType::F64 ? cast(chance, work) : chance));
   const Value kept = draw.of(x, work) * cast(scale, work);
-  const Value value = select(samplers::bernoulli(draw.words()[0], chance), 0, kept);
+  const Value value = select(
+      samplers::bernoulli(draw.words()[0], front::jump(chance, "a draw of dropout")), 0, kept);
   return drawn(front::make_tensor(cast(value, x.dtype()), draw.shape(), front::is_weak(x)), {x, p});
 }
 

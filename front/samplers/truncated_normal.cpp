@@ -6,7 +6,9 @@
 #include "aasm/maths/maths.h"
 #include "aasm/random/streams.h"
 #include "front/samplers/formulas.h"
+#include "front/samplers/implicit.h"
 #include "front/samplers/rounding.h"
+#include "front/trace/slopes.h"
 
 namespace catenc::samplers {
 namespace {
@@ -53,8 +55,8 @@ Value truncated_normal(const Words& words, Value low, Value high, Value mean, Va
   const Value from = normal_cdf(a);
   const Value to = normal_cdf(b);
   const Value thin = to - from < 0.25;
-  const Value central =
-      fma(inverted(words, from, to, work), cast(deviation, work), cast(mean, work));
+  const Value z = inverted(words, from, to, work);
+  const Value central = fma(z, cast(deviation, work), cast(mean, work));
 
   // Measured from the bound that is nearer the mean, so that nothing cancels in a far tail.
   const Value mirrored = a + b < 0;
@@ -66,7 +68,23 @@ Value truncated_normal(const Words& words, Value low, Value high, Value mean, Va
   const Value x = select(thin, cast(rejected, work), central);
   const Value least = cast(least_from(low, type), work);
   const Value greatest = cast(greatest_up_to(high, type), work);
-  return cast(select(x < least, least, select(x > greatest, greatest, x)), type);
+  const auto slopes = [&] {
+    // No mass to speak of is left out by making the bounds finite.
+    const auto signed_as = [&](Value t) { return select(mirrored, -t, t); };
+    const Value start = max(select(mirrored, -b, a), -30);
+    const Value width =
+        min(select(thin, (high - low) / deviation, select(mirrored, -a, b) - start), 70);
+    const Value above = select(thin, distance, signed_as(cast(z, DType::F64)) - start);
+    const auto [by_near, by_far] = truncated_normal_slopes(start, above, width);
+    const Value by_mean = 1 - by_near - by_far;
+    return front::Slopes{{low, select(mirrored, by_far, by_near)},
+                         {high, select(mirrored, by_near, by_far)},
+                         {mean, by_mean},
+                         {deviation, signed_as(above + start * by_mean - width * by_far)}};
+  };
+  return cast(
+      front::with_slopes(select(x < least, least, select(x > greatest, greatest, x)), slopes),
+      type);
 }
 
 }  // namespace catenc::samplers

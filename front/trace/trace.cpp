@@ -9,6 +9,7 @@
 #include "front/trace/paths.h"
 #include "front/trace/promotion.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 #include "front/trace/trace_state.h"
 
 namespace catenc::front {
@@ -174,6 +175,8 @@ aasm::Program Trace::finish(std::span<const NamedResult> results, aasm::ResultFo
   program.remarks = state_->remarks;
   return state_->derivatives ? with_derivatives(program) : program;
 }
+
+bool differentiates() { return current_trace != nullptr && current_trace->state().derivatives; }
 
 Value simplified(Value x) {
   TraceState& state = trace_state();

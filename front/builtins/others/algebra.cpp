@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "front/algorithms/elimination.h"
+#include "front/algorithms/linear_slopes.h"
 #include "front/builtins/array_builtins.h"
 #include "front/builtins/others/einsum.h"
 #include "front/operations/arranging.h"
@@ -14,6 +15,7 @@
 #include "front/trace/checks.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc::front {
 namespace {
@@ -51,10 +53,13 @@ Tensor kronecker(Tensor a, Tensor b) {
 
 Tensor determinant(Tensor a) {
   const Values batch = batch_of(a, "det");
-  const LuFactors lu = lu_factors(as_square(a, batch, "det"));
+  const Matrix square = as_square(a, batch, "det");
+  const LuFactors lu = lu_factors(square);
   const Value pivots =
       over(aasm::Op::Mul, lu.packed.rows, [&](Value k) { return lu.packed(k, k); });
-  return from_batch(lu.sign * pivots + 0, batch, floating(type_of(a)));  // never -0
+  Value value = lu.sign * pivots + 0;  // never -0
+  if (differentiates()) value = determinant_with_slopes(value, lu, square);
+  return from_batch(value, batch, floating(type_of(a)));
 }
 
 // By repeated squaring.
@@ -128,7 +133,8 @@ Tensor polynomial_fit(Tensor x, Tensor y, Tensor degree, const optional<Tensor>&
     targets = targets * by_row(in_f64(*weights));
   }
   const Matrix columns = as_matrix(basis, {});
-  const Tensor squares = diag(from_matrix(column_products(columns, columns), {}, {DType::F64}));
+  const Tensor squares =
+      hold(diag(from_matrix(column_products(columns, columns), {}, {DType::F64})));
   const Tensor scales = where(squares > 0, rsqrt(squares), 1);
   return convert(lstsq(basis * scales, targets, rcond).x * by_row(scales),
                  at_least_default(common_type({x, y})));

@@ -15,6 +15,7 @@
 #include "front/trace/checks.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc::front {
 namespace {
@@ -217,8 +218,8 @@ Tensor in_proportion(Tensor start, Tensor stop, Tensor num, bool endpoint, DType
   const Tensor last = in_f64(stop);
   require(sign(first) * sign(last) > 0, "geomspace needs two ends of one sign, not {} and {}",
           {first, last});
-  const Tensor points =
-      sign(first) * log_spaced(log10(abs(first)), log10(abs(last)), num, endpoint, 10, DType::F64);
+  const Tensor points = sign(hold(first)) * log_spaced(log10(abs(first)), log10(abs(last)), num,
+                                                       endpoint, 10, DType::F64);
   const Tensor k = arange(points.size());
   return astype(
       where(k == 0, first, endpoint ? where(k == points.size() - 1, last, points) : points), dtype);
