@@ -57,6 +57,13 @@ Program jit(std::size_t arity, Function function, const Options& options) {
       std::make_shared<driver::Callable>(std::move(module), options));
 }
 
+const Results& exactly(std::size_t count, const Results& results) {
+  if (results.size() == count) return results;
+  throw Error(
+      "the function's own type has no room for its derivatives; to get them all as Results, "
+      "write `ct::Program program = ct::jit(...)`");
+}
+
 NamedTensors numbered(const Tensors& tensors) {
   NamedTensors named;
   for (const Tensor& tensor : tensors) named.emplace_back(std::to_string(named.size()), tensor);

@@ -11,7 +11,7 @@ namespace {
 
 // The maths functions that jump, whatever their slope is between the jumps.
 bool is_sawtooth(const Graph& graph, NodeId id) {
-  constexpr std::array<std::string_view, 3> kNames{"floor_divide", "remainder", "fmod"};
+  constexpr std::array<std::string_view, 4> kNames{"floor_divide", "remainder", "fmod", "stepwise"};
   const auto call = match<CallNode>(graph, id);
   return call && std::ranges::find(kNames, call->function().name) != kNames.end();
 }

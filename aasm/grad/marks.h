@@ -16,7 +16,7 @@ Value beside(Value x, Value other);
 // The float x, held constant: no derivative passes, and no jump or obstacle inside it counts.
 Value held(Value x);
 
-// The same, for what is a step function of x: the new node is a jump, and nothing after it counts.
+// The float x, for a step function of it: no derivative passes, and this new node is the jump.
 Value stepwise(Value x);
 
 // x, whose derivative gains `slope` times that of `parameter`. All have one float type. This is how

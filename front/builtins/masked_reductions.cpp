@@ -194,7 +194,7 @@ Object masked_quantile(const MaskedCall& call) {
   const Value below = cast(hold(position), DType::I64);
   const Value between =
       interpolate(statistic(below), statistic(below + 1), position - aasm::floor(hold(position)));
-  const Tensor is_nan = any(x.mask & isnan(astype(hold(x.values), DType::F64))) | !any(x.mask);
+  const Tensor is_nan = any(x.mask & isnan(astype(x.values, DType::F64))) | !any(x.mask);
   const Tensor result = make_tensor(between, shape_of(share));
   return in_real_type(call, where(is_nan, std::numeric_limits<double>::quiet_NaN(), result));
 }

@@ -117,9 +117,8 @@ Tensor added::interp(Tensor x, Tensor xp, Tensor fp, const std::optional<Tensor>
   y = select(at == x0, y0, select(after == count, interp_end(right, y0), y));
   y = select(at != at, at, select(after == 0, interp_end(left, y1), y));
   y = differentiated_as(y, [&] {
-    // Beyond the ends y0 is y1. The only jumps are to a `left` or a `right` that is given.
-    const Value is_beyond = (after == 0) | (after == count);
-    Value line = y0 + (y1 - y0) * (select(is_beyond, 0, at - x0) / select(is_beyond, 1, x1 - x0));
+    Value line = select(after == 0, y1, select(after == count, y0, slope * (at - x0) + y0));
+    // The only jumps are to a `left` or a `right` that is given.
     if (right) line = select(at > item_of(xs, count - 1), interp_end(right, y0), line);
     return left ? select(at < item_of(xs, i64(0)), interp_end(left, y1), line) : line;
   });

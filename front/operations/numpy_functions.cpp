@@ -42,7 +42,10 @@ Value numpy::copysign(Value size, Value sign) {
 Value numpy::radians(Value x) { return x * (std::numbers::pi / 180); }
 Value numpy::degrees(Value x) { return x * (180 / std::numbers::pi); }
 
-Tensor numpy::trunc(Tensor x) { return aasm::is_float(x.dtype()) ? of_real<aasm::trunc>(x) : +x; }
+Tensor numpy::trunc(Tensor x) {
+  jump({x}, "trunc");
+  return aasm::is_float(x.dtype()) ? of_real<aasm::trunc>(x) : +x;
+}
 
 Tensor numpy::fmod(Tensor x1, Tensor x2) {
   if (aasm::is_float(common_type({x1, x2}).dtype)) return of_reals<aasm::fmod>(x1, x2);
@@ -62,10 +65,10 @@ Tensor numpy::signbit(Tensor x) {
 }
 
 Tensor numpy::fmax(Tensor x1, Tensor x2) {
-  return where((hold(x1) >= hold(x2)) | isnan(hold(x2)), x1, x2);
+  return where((hold(x1) >= hold(x2)) | isnan(x2), x1, x2);
 }
 Tensor numpy::fmin(Tensor x1, Tensor x2) {
-  return where((hold(x1) <= hold(x2)) | isnan(hold(x2)), x1, x2);
+  return where((hold(x1) <= hold(x2)) | isnan(x2), x1, x2);
 }
 
 Tensor numpy::logical_xor(Tensor x1, Tensor x2) { return logical_not(x1) ^ logical_not(x2); }

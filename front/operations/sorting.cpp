@@ -81,7 +81,7 @@ Tensor quantile(Tensor x, Tensor q, const Axes& axes, bool keepdims) {
   const Value between =
       interpolate(statistic(below), statistic(below + 1), position - aasm::floor(hold(position)));
   const Value last = statistic(count - 1);  // NaN if any element is
-  const Value value = select(hold(last) != hold(last), last, between);
+  const Value value = select(last != last, last, between);
 
   const Type type = floating(type_of(x));
   Shape result = q.shape();

@@ -2,7 +2,6 @@
 // tangent of half the angle, so that one formula serves every concentration, from 0 up.
 #include <numbers>
 
-#include "aasm/grad/marks.h"
 #include "aasm/maths/maths.h"
 #include "front/samplers/formulas.h"
 #include "front/samplers/implicit.h"
@@ -43,15 +42,16 @@ Value von_mises(const Words& words, Value mu, Value kappa) {
   const Value angle = fma(atan2(tangent, like(tangent, 1)), 2, centre);
   const Value wrapped =
       select(abs(angle) > half_turn, angle - copysign(half_turn * 2, angle), angle);
-  const Value x = front::with_slopes(min(max(wrapped, -half_turn), half_turn), [&] {
+  return front::with_slopes(min(max(wrapped, -half_turn), half_turn), [&] {
     const Value offset = 2 * arctan(cast(tangent, DType::F64));
-    return front::Slopes{{mu, like(mu, 1)},
+    front::Slopes slopes{{mu, like(mu, 1)},
                          {kappa, von_mises_slope(offset, cast(kappa, DType::F64))}};
+    // An angle that passes pi jumps by a turn. About a mu of 0, none does.
+    if (front::simplified(mu == 0).constant_value() != aasm::Bits{1})
+      slopes.push_back(
+          {front::jump(mu + kappa, "the turn of vonmises from pi to -pi"), like(mu, 1)});
+    return slopes;
   });
-  // An angle that passes pi jumps by a turn. About a mu of 0, none does.
-  if (!front::differentiates() || front::simplified(mu == 0).constant_value() == aasm::Bits{1})
-    return x;
-  return aasm::beside(x, front::jump(mu + kappa, "the turn of vonmises from pi to -pi"));
 }
 
 }  // namespace catenc::samplers

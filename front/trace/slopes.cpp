@@ -68,7 +68,7 @@ Value with_slopes(Value x, const std::function<Slopes()>& slopes) {
   const DType type = x.type();
   x = aasm::held(x);
   for (const auto [parameter, slope] : slopes())
-    x = aasm::with_slope(x, cast(parameter, type), aasm::held(cast(slope, type)));
+    x = aasm::with_slope(x, cast(parameter, type), cast(slope, type));
   return x;
 }
 

@@ -15,6 +15,9 @@ Program jit(std::size_t arity, std::function<NamedTensors(const Tensors&)> funct
             const Options& options);
 NamedTensors numbered(const Tensors& tensors);
 
+// Throws if `grad` has added to the results that the function's type has room for.
+const Results& exactly(std::size_t count, const Results& results);
+
 template <class Function, class... Parameters>
 constexpr std::size_t arity() {
   if constexpr (std::is_invocable_v<Function&, Parameters...>) {
@@ -29,8 +32,9 @@ constexpr std::size_t arity() {
 template <class Returned>
 auto unpacked(const Results& results) {
   if constexpr (TensorLike<Returned>) {
-    return Array(results);
+    return Array(exactly(1, results));
   } else if constexpr (requires { std::tuple_size<Returned>::value; }) {
+    exactly(std::tuple_size_v<Returned>, results);
     return [&]<std::size_t... K>(std::index_sequence<K...>) {
       return std::array<Array, sizeof...(K)>{results[K]...};
     }(std::make_index_sequence<std::tuple_size_v<Returned>>{});

@@ -298,3 +298,8 @@ def test_importing_everything_does_not_hide_another_jit() -> None:
     names: dict[str, Any] = {}
     exec("from catenc import *\nfrom catenc.jax import *", names)
     assert (names["jit"], names["split"]) == (ct.jit, ct.jax.split)
+
+
+def test_the_option_grad_is_refused_in_favour_of_jax_grad() -> None:
+    with pytest.raises(TypeError, match=r"use jax\.grad"):
+        jit(abs, grad="a")

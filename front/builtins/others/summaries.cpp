@@ -19,14 +19,12 @@ namespace {
 
 using std::optional;
 
-Tensor is_no_nan(const Tensor& x) { return hold(x) == hold(x); }
-
 Tensor nan_as(const Tensor& x, double value) {
-  return aasm::is_float(x.dtype()) ? where(isnan(hold(x)), value, x) : x;
+  return aasm::is_float(x.dtype()) ? where(isnan(x), value, x) : x;
 }
 
 Tensor count_numbers(const Tensor& x, const Axes& axes, bool keepdims) {
-  return count_nonzero(is_no_nan(x), axes, keepdims);
+  return count_nonzero(x == x, axes, keepdims);
 }
 
 Tensor nan_sum(Tensor x, const Axes& axes, bool keepdims) {
@@ -40,7 +38,7 @@ Tensor nan_mean(Tensor x, const Axes& axes, bool keepdims) {
 
 template <bool IsRoot>
 Tensor nan_spread(Tensor x, const Axes& axes, int ddof, bool keepdims) {
-  const Tensor gaps = where(is_no_nan(x), in_f64(x) - nan_mean(in_f64(x), axes, true), 0);
+  const Tensor gaps = where(x == x, in_f64(x) - nan_mean(in_f64(x), axes, true), 0);
   const Tensor divisor = count_numbers(x, axes, keepdims) - ddof;
   const Tensor variance = where(divisor > 0, sum(gaps * gaps, axes, keepdims) / divisor, NAN);
   return convert(IsRoot ? sqrt(variance) : variance, floating(type_of(x)));
@@ -50,8 +48,7 @@ template <bool IsGreatest>
 Tensor nan_extreme(Tensor x, const Axes& axes, bool keepdims) {
   const Tensor extreme = IsGreatest ? max(nan_as(x, -INFINITY), axes, keepdims)
                                     : min(nan_as(x, INFINITY), axes, keepdims);
-  return aasm::is_float(x.dtype()) ? where(any(is_no_nan(x), axes, keepdims), extreme, NAN)
-                                   : extreme;
+  return aasm::is_float(x.dtype()) ? where(any(x == x, axes, keepdims), extreme, NAN) : extreme;
 }
 
 Tensor is_among(Tensor x, Tensor set, bool /*assume_unique*/, bool invert) {
