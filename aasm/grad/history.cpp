@@ -8,8 +8,8 @@ namespace {
 // The state at step t is kept under t's number of set bits, so these serve for 2^40 - 1 steps.
 constexpr int kCheckpoints = 40;
 
-// A loop of this count is a `while`.
-constexpr std::int64_t kEndless = std::int64_t{1} << 40;
+// A loop that may end early, and has a constant count above this, is meant as a `while`.
+constexpr std::int64_t kMostTapedSteps = 1 << 16;
 
 bool always_goes(const Graph& graph, LoopNode loop) {
   const LoopCarry go = loop.go();
@@ -55,6 +55,43 @@ Nodes worth_taping(const Graph& graph, LoopNode loop) {
   return found;
 }
 
+// Adds a tape for each of the values, and returns the carry of the first.
+std::size_t add_tapes(OpenLoop& loop, const Values& taped, History& history) {
+  Graph& graph = *loop.step.graph;
+  std::size_t position = 0;
+  for (const Value x : taped)
+    position = std::max(position, position_before(graph, graph.axes(x.id)));
+  const Value rows = axis(position, max(Value{&graph, StepNode(loop.step).count()}, 0));
+  history.rows = rows;
+  const std::size_t first = loop.carries.size();
+  for (const Value x : taped) {
+    Nodes axes = graph.axes(x.id);
+    axes.push_back(rows.id);
+    Carry& tape = loop.carries[loop.carry(like(x, 0), axes)];
+    tape.next = select(rows == loop.step, x, tape.carried);
+  }
+  return first;
+}
+
+// A loop whose elements all take every step, and change only while their `go` holds. It stays in
+// one kernel with its tapes, as the loop itself would not. `taped` is moved into it.
+OpenLoop in_lockstep(const OpenLoop& loop, Values& taped) {
+  Graph& graph = *loop.step.graph;
+  OpenLoop copy(new_step({&graph, StepNode(loop.step).count()}));
+  Rewrite inside(graph);
+  inside.set(loop.step.id, copy.step.id);
+  Values roots;
+  for (const auto& [own, init, next] : loop.carries) {
+    inside.set(own.id, copy.carries[copy.carry(init, graph.axes(own.id))].carried.id);
+    roots.push_back(select(loop.carries[0].carried, next, own));
+  }
+  roots.insert(roots.end(), taped.begin(), taped.end());
+  roots = moved_out_of(loop.step.id, roots, inside);
+  for (std::size_t k = 0; k < loop.carries.size(); ++k) copy.carries[k + 1].next = roots[k];
+  taped.assign(roots.begin() + std::ssize(loop.carries), roots.end());
+  return copy;
+}
+
 NodeId with_history(Graph& graph, LoopNode loop, bool is_taped, History& history) {
   const Nodes go_axes = graph.axes(loop.go().carried);
   OpenLoop open({&graph, loop.step()});
@@ -65,24 +102,19 @@ NodeId with_history(Graph& graph, LoopNode loop, bool is_taped, History& history
   history.is_counted = always_goes(graph, loop);
   open.carries[open.carry(like(open.step, 0), go_axes)].next = open.step + 1;
 
-  const Value count = max(Value{&graph, loop.count()}, 0);
-  const Nodes taped = is_taped ? worth_taping(graph, loop) : Nodes{};
-  std::size_t position = 0;
-  for (const NodeId id : taped)
-    position = std::max(position, position_before(graph, graph.axes(id)));
-  const Value rows = axis(position, count);
-  for (const Value x : values(graph, taped)) {
-    Nodes axes = graph.axes(x.id);
-    axes.push_back(rows.id);
-    Carry& tape = open.carries[open.carry(like(x, 0), axes)];
-    tape.next = select(rows == open.step, x, tape.carried);
+  if (is_taped) {
+    const Nodes nodes = worth_taping(graph, loop);
+    Values taped = values(graph, nodes);
+    std::optional<OpenLoop> copy;
+    if (!history.is_counted && !go_axes.empty()) copy = in_lockstep(open, taped);
+    OpenLoop& taping = copy ? *copy : open;
+    const std::size_t first = add_tapes(taping, taped, history);
+    const Values last = taping.close();
+    for (std::size_t k = 0; k < nodes.size(); ++k)
+      history.tapes.emplace_back(nodes[k], last[first + k]);
   }
-
   const Values last = open.close();
-  history.taken = history.is_counted ? count : last[history.carries];
-  if (is_taped) history.rows = rows;
-  for (std::size_t k = 0; k < taped.size(); ++k)
-    history.tapes.emplace_back(taped[k], last[history.carries + 1 + k]);
+  history.taken = history.is_counted ? max(Value{&graph, loop.count()}, 0) : last[history.carries];
   return ResultNode(last[0]).tuple();
 }
 
@@ -99,13 +131,8 @@ Value count_set_bits(Value index) {
 void replay(LoopNode loop, const History& history, Value t, OpenLoop& backward, Rewrite& state) {
   Graph& graph = *t.graph;
   const Value first = select(backward.step == 0, 0, t & (t + 1));
-  const Nodes go_axes = history.is_counted ? Nodes{} : graph.axes(loop.go().carried);
-  OpenLoop again(new_step(t - first), go_axes);
+  OpenLoop again(new_step(t - first));
   const Value now = first + again.step;
-  if (!go_axes.empty()) {
-    again.carries[0].init = first < history.taken;
-    again.carries[0].next = now + 1 < history.taken;
-  }
 
   struct Saved {
     Value slot;
@@ -114,7 +141,7 @@ void replay(LoopNode loop, const History& history, Value t, OpenLoop& backward, 
   std::vector<Saved> saved;
   Rewrite inside(graph);
   inside.set(loop.step(), now.id);
-  inside.set(loop.go().carried, again.carries[0].carried.id);
+  inside.set(loop.go().carried, (now < history.taken).id);  // inner loops test it
   Values nexts;
   for (std::size_t k = 1; k < history.carries; ++k) {
     const auto [own, init, next] = loop.carries()[k];
@@ -147,16 +174,14 @@ bool has_tapes(const Graph& graph, NodeId step, const Activity& activity) {
   const LoopNode loop = activity.loops().at(step);
   const NodeId count = loop.count();
   const auto outer_has_tapes = [&](NodeId outer) { return has_tapes(graph, outer, activity); };
-  if (!graph.known_before_launch(count) ||
-      !std::ranges::all_of(graph.free(count), outer_has_tapes) ||
-      to_int(DType::I64, graph.constant_value(count).value_or(0)) >= kEndless) {
+  if (!graph.known_before_launch(count) || !std::ranges::all_of(graph.free(count), outer_has_tapes))
     return false;
-  }
-  // One that all its elements leave together may have a count far above the steps that it takes.
-  // But a size in its body needs a step that is known before launch.
+  // A size in the body needs a step that is known before launch, which a replay's is not.
   const auto is_axis = [&](NodeId id) { return graph.op(id) == Op::Axis; };
-  return always_goes(graph, loop) || !graph.axes(loop.go().carried).empty() ||
-         std::ranges::any_of(nodes_in(graph, loop), is_axis);
+  if (always_goes(graph, loop) || std::ranges::any_of(nodes_in(graph, loop), is_axis)) return true;
+  // Elements that stop on their own are independent only with tapes.
+  return !graph.axes(loop.go().carried).empty() &&
+         to_int(DType::I64, graph.constant_value(count).value_or(0)) <= kMostTapedSteps;
 }
 
 Recorded record_histories(Graph& graph, NodeSpan roots, const Activity& activity,
@@ -176,9 +201,9 @@ Recorded record_histories(Graph& graph, NodeSpan roots, const Activity& activity
   return recorded;
 }
 
-OpenLoop::OpenLoop(Value own_step, const Nodes& go_axes) : step(own_step) {
+OpenLoop::OpenLoop(Value own_step) : step(own_step) {
   const Value yes = constant(*step.graph, DType::Bool, true);
-  carries[carry(yes, go_axes)].next = yes;
+  carries[carry(yes, {})].next = yes;
 }
 
 std::size_t OpenLoop::carry(Value init, const Nodes& axes) {

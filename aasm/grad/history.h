@@ -39,10 +39,10 @@ Recorded record_histories(Graph& graph, NodeSpan roots, const Activity& activity
 // Whether an active loop can have tapes.
 bool has_tapes(const Graph& graph, NodeId step, const Activity& activity);
 
-// A loop that is being built. It begins with its `go`.
+// A loop that is being built. It begins with a `go` that is always true.
 class OpenLoop {
  public:
-  explicit OpenLoop(Value step, const Nodes& go_axes = {});
+  explicit OpenLoop(Value step);
 
   // Adds a carry, whose next is the value itself until it is set, and returns its number.
   std::size_t carry(Value init, const Nodes& axes);

@@ -38,7 +38,10 @@ Tensors trace_own_count(Value count, Value runs, const Tensors& variables, const
   const auto condition = [&](const Tensors& next) {
     return make_tensor(goes_on ? has_more & value_of(scalar_truth(goes_on(next))) : has_more);
   };
-  return LoopTracer(forever(), runs, variables, names, at_step, condition).run();
+  // A derivative's tape has a row for each step, and so gains from knowing the most.
+  const bool is_bounded = trace_state().derivatives && aasm::known_before_launch(count);
+  return LoopTracer(is_bounded ? count : forever(), runs, variables, names, at_step, condition)
+      .run();
 }
 
 }  // namespace
