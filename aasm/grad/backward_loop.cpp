@@ -101,8 +101,10 @@ class BackwardLoop {
       const auto carried = match<CarriedNode>(graph_, x.id);
       return carried && carried->step() == backward_.step.id ? last[carried->number()] : x;
     };
-    for (auto& [node, share] : collected_) {
+    for (auto& [node, collected] : collected_) {
+      auto& [share, factor] = collected;
       share.value = cast(at_end(share.value), derivative_type(graph_.type(node)));
+      if (factor) share.value = scaled(share.value, {*factor}, Mode::Reverse);
       for (Binding& binding : share.index) binding.index = cast(at_end(binding.index), DType::I64);
       shares.emplace_back(node, share);
     }
@@ -116,6 +118,12 @@ class BackwardLoop {
   struct Adjoint {
     std::optional<Value> init;
     std::size_t number = 0;  // among the backward loop's carries
+  };
+
+  // A share in which a Carried node of the backward loop stands for its last value.
+  struct Collected {
+    Share share;
+    std::optional<Value> factor;  // of its value
   };
 
   // Saves a sweep, where a carry is all but certain to have an adjoint over its own axes.
@@ -185,24 +193,22 @@ class BackwardLoop {
       collected_.emplace_back(node, moves(share) ? stacked(share) : totalled(share));
   }
 
-  Share totalled(Share share) {
+  Collected totalled(Share share) {
     const Nodes axes = graph_.axes(share.value.id);
     Carry& total = backward_.carries[backward_.carry(constant(graph_, DType::F64, 0), axes)];
     total.next = accumulated(total.carried, share.value);
     share.value = total.carried;
-    return share;
+    return {share};
   }
 
-  Share stacked(Share share) {
+  Collected stacked(Share share) {
     const std::size_t position =
         std::max(AxisNode(*history_.rows).position(), position_before(graph_, share.domain));
     const Value rows = axis(position, count_);
     for (auto& [along, index] : share.index) {
       if (!changes(index.id)) continue;
       if (is_formula_of_step(index)) {
-        Rewrite each(graph_);
-        each.set(loop_.step(), rows.id);
-        index = moved_out_of(loop_.step(), {index}, each)[0];
+        index = at_each_step(index, rows);
       } else if (const Value extent = extent_of(along); graph_.free(extent.id).empty()) {
         reversal_.narrow_extents.insert(extent.id);
         index = stack(cast(index, DType::U32), rows);
@@ -210,10 +216,20 @@ class BackwardLoop {
         index = stack(index, rows);
       }
     }
-    share.value = stack(share.value, rows);
+    // Shares that differ only by a factor for each step, as in an interpolation, have one stack.
+    Factored value = factored(
+        share.value, [&](Value x) { return graph_.axes(x.id).empty() && is_formula_of_step(x); });
+    if (value.factor) value.factor = at_each_step(*value.factor, rows);
+    share.value = stack(value.rest, rows);
     share.domain.push_back(rows.id);
     std::ranges::sort(share.domain);
-    return share;
+    return {share, value.factor};
+  }
+
+  [[nodiscard]] Value at_each_step(Value formula, Value rows) const {
+    Rewrite each(graph_);
+    each.set(loop_.step(), rows.id);
+    return moved_out_of(loop_.step(), {formula}, each)[0];
   }
 
   Value stack(Value x, Value rows) {
@@ -228,10 +244,9 @@ class BackwardLoop {
     return known->second;
   }
 
-  // Whether an index can be computed for all the steps at once, and so needs no stack.
-  [[nodiscard]] bool is_formula_of_step(Value index) const {
-    const Nodes parts =
-        reachable_while(graph_, {&index.id, 1}, [&](NodeId id) { return changes(id); });
+  // Whether a value can be computed for all the steps at once, and so needs no stack.
+  [[nodiscard]] bool is_formula_of_step(Value x) const {
+    const Nodes parts = reachable_while(graph_, {&x.id, 1}, [&](NodeId id) { return changes(id); });
     return std::ranges::all_of(parts, [&](NodeId id) {
       const auto view = match<AtNode>(graph_, id);
       return id == loop_.step() || info(graph_.op(id)).group != Group::Structure ||
@@ -250,8 +265,7 @@ class BackwardLoop {
   std::optional<Value> live_;  // which elements took that step, unless all did
   std::map<AdjointKey, Adjoint> adjoints_;
   std::map<std::pair<NodeId, NodeId>, Value> stacks_;  // by value and axis
-  // A Carried node of the backward loop stands here for its last value.
-  std::vector<std::pair<NodeId, Share>> collected_;
+  std::vector<std::pair<NodeId, Collected>> collected_;
 };
 
 }  // namespace

@@ -235,7 +235,10 @@ class Settler {
     const Value along{&graph_, id};
     const Value bin = target.op() == Op::Axis ? target : axis(position_++, *range_of(target));
     const Order order = order_for(extent_of(bin), extent_of(along));
-    value_ = at(sum_into_bins(along, index, bin, value_, order), {{{bin, target}}});
+    // Shares that differ only by a factor then have their bins in common.
+    const Factored parts = factored(value_, [&](Value x) { return !graph_.varies_with(x.id, id); });
+    value_ = parts.applied_to(
+        at(sum_into_bins(along, index, bin, parts.rest, order), {{{bin, target}}}));
   }
 
   Graph& graph_;

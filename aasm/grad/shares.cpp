@@ -110,6 +110,16 @@ void drop_single_terms(Share& share, NodeId node) {
   }
 }
 
+// The two factors, if `scaled` could have made the value.
+std::optional<std::pair<Value, Value>> as_product(Value value) {
+  const Value product = value.op() == Op::Select ? value.operand(2) : value;
+  if (product.op() != Op::Mul) return std::nullopt;
+  const Value a = product.operand(0);
+  const Value b = product.operand(1);
+  if (value.id != product.id && value.id != scaled(a, {b}, Mode::Reverse).id) return std::nullopt;
+  return std::pair(a, b);
+}
+
 bool has_same_target(const Share& a, const Share& b) {
   return a.domain == b.domain &&
          std::ranges::equal(a.index, b.index, [](const Binding& x, const Binding& y) {
@@ -170,6 +180,29 @@ Nodes Nesting::outermost_first(Nodes axes) const {
     return found == depths_.end() ? depths_.size() : found->second;
   });
   return axes;
+}
+
+Factored factored(Value value, const std::function<bool(Value)>& is_wanted) {
+  constexpr std::size_t kLongestChain = 8;
+  Factored found{value};
+  Values others;
+  for (std::size_t k = 0; k < kLongestChain; ++k) {
+    const auto product = as_product(found.rest);
+    if (!product) break;
+    // The chain goes on in b.
+    auto [a, b] = *product;
+    if (is_wanted(b) || (!is_wanted(a) && as_product(a) && !as_product(b))) std::swap(a, b);
+    if (is_wanted(a)) {
+      found.factor = found.applied_to(a);
+    } else {
+      others.push_back(a);
+    }
+    found.rest = b;
+  }
+  if (!found.factor) return {value};
+  for (auto other = others.rbegin(); other != others.rend(); ++other)
+    found.rest = scaled(found.rest, {*other}, Mode::Reverse);
+  return found;
 }
 
 Value sum_along(Value along, Value value, const Nesting& nesting) {

@@ -8,6 +8,7 @@
 // axes, which takes sums. That freedom lets a loop leave all its sums over the paths until it ends.
 #pragma once
 
+#include <functional>
 #include <unordered_map>
 
 #include "aasm/grad/terms.h"
@@ -59,6 +60,20 @@ struct Settled {
   bool is_view;  // it took no work for each element of the node
 };
 Settled settled(const Share& share, NodeId node, NodeSpan pending, const Nesting& nesting);
+
+// A value as rest * factor.
+struct Factored {
+  Value rest;
+  std::optional<Value> factor;
+
+  // The factor, times what the rest has become.
+  [[nodiscard]] Value applied_to(Value x) const {
+    return factor ? scaled(x, {*factor}, Mode::Reverse) : x;
+  }
+};
+
+// Takes the factors that `is_wanted` accepts out of a chain of products.
+Factored factored(Value value, const std::function<bool(Value)>& is_wanted);
 
 // The sum along one axis, which the value need not vary with.
 Value sum_along(Value along, Value value, const Nesting& nesting);

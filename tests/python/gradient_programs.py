@@ -21,14 +21,16 @@ sqrt(maximum(sin($X), 0)) ** 3; hypot($X, 1); expit($X); normal($X, 2 + sin($S))
 """
 FORMS = {
     "S": """
-np.sum($V); mean($P); mean($M); np.max($V); np.min($P); prod(1 + 0.3 * sin($V)); var($P); var($M, ddof=1)
+np.sum($V); mean($P); mean($M); np.max($V); np.min($P); prod(1 + 0.3 * sin($V))
+var($P); var($M, ddof=1)
 $V[$I]; $M[-1, $I]; $V @ $V; $P[$T % n]; np.sum($V[: $I]); quantile($P, 0.3); logsumexp($V)
 np.sum($M[1:, ::2]); np.trace($Q); log(2 + mean(sin($P))); $T * $S / 9; np.sum(diff($P) ** 2)
 np.sum($P[randint(0, n, 4)]); np.sum(np.convolve($V, $P) ** 2); np.sum($M.reshape(m, n)[0])
 np.linalg.det(sin($Q) + m * eye(m)) / m**m; np.sum(sin(concatenate([$V, $P])) * arange(m + n))
 """,
     "V": """
-mean($M, axis=0); np.max($M, axis=0); $M[$T % n]; $Q @ $V; $P @ $M / n; cumsum($V); sort($V); flip($V)
+mean($M, axis=0); np.max($M, axis=0); $M[$T % n]; $Q @ $V; $P @ $M / n; cumsum($V)
+sort($V); flip($V)
 roll($V, $I); cumprod(sin($V)); cummax($V); $V[permutation(m)]; $V[randint(0, m, m)]; diag($Q)
 solve(sin($Q) + m * eye(m), $V); softmax($V); $V * randn(m); full(m, $S); var($M, axis=0)
 concatenate([$V[1:], $V[:1]]); bincount(randint(0, m, n), $P, m)
@@ -51,7 +53,8 @@ cholesky(eye(m) + outer(*[$V] * 2))
 }
 WRITES = """
 v[$I] = $S; v[$I] += $S; x[:, $I] = $P; x[$T % n, $I] = $S; p[1:] = $P[:-1]; c[$I] *= sin($V)
-v[randint(0, m, 3)] = $P[:3]; np.add.at(u, randint(0, m, n), $P); y[arange(n), randint(0, m, n)] = $P
+v[randint(0, m, 3)] = $P[:3]; np.add.at(u, randint(0, m, n), $P)
+y[arange(n), randint(0, m, n)] = $P
 np.multiply.at(u, randint(0, m, n), cos($P)); np.maximum.at(v, randint(0, m, n), $P); q[::2] = $S
 """
 
