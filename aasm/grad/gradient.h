@@ -21,7 +21,7 @@ struct Variable {
   DType type;  // of its derivative
 };
 
-// Forward mode takes only variables of one element.
+// A variable of more than one element always takes reverse mode.
 enum class Mode : std::uint8_t { Cheapest, Forward, Reverse };
 
 // A place where a variable's derivative ends, although the result depends on what follows.

@@ -3,6 +3,12 @@
 #include "aasm/grad/axes.h"
 
 namespace catenc::aasm {
+namespace {
+
+// Shares that are not settled can double at each layer of a stencil. Past this many, they are.
+constexpr std::size_t kMostOpenShares = 16;
+
+}  // namespace
 
 void Sweep::add(NodeId node, Share share) {
   if (reversal_.active.contains(node)) add_share(waiting_[node], std::move(share));
@@ -27,7 +33,7 @@ Share Sweep::settle(const Share& share, NodeId node) const {
 // path, or for each element of a tensor that only a few are read from.
 Shares Sweep::prepared(NodeId node, const Shares& shares) const {
   const Graph& graph = reversal_.graph;
-  const bool must_settle = loop_of_result(graph, node) ||
+  const bool must_settle = shares.size() > kMostOpenShares || loop_of_result(graph, node) ||
                            std::ranges::any_of(reversal_.activity.terms(node), needs_settled_share);
   Shares merged;
   for (const Share& share : shares) {
