@@ -56,8 +56,8 @@ std::optional<Value> cancel(Op op, const Values& in) {
   if (op == Op::And && static_cast<Bits>(std::bit_width(*c)) <= aligned_bits) {
     return make_cancelling(op, x.type(), {joined->column, in[1]}, 0);
   }
-  // A block of four words holds two such rows, so its number and the word follow from the row's.
-  if (n == 2 && op == Op::Shr && *c == 2) return joined->row >> 1;
+  if (op == Op::Shr && std::has_single_bit(n) && *c < 64) return joined->row >> (*c - aligned_bits);
+  // A block of four words holds two rows of two, so the word follows from the row's number.
   if (n == 2 && op == Op::And && *c < 4) {
     return join(joined->row & (*c >> 1), joined->n, joined->column & (*c & 1));
   }

@@ -8,6 +8,7 @@
 // copied side by side, a few cache lines of each at a time.
 #pragma once
 
+#include <array>
 #include <unordered_set>
 
 #include "codegen/blueprint.h"
@@ -17,8 +18,14 @@ namespace catenc::codegen {
 
 inline constexpr int kRowColumns = 4;
 
-// The Load nodes directly in a loop's body whose offset is its step plus something invariant.
+// The nodes directly in a loop's body that are its step plus something invariant, and the Load
+// nodes at such offsets.
+std::unordered_set<NodeId> walking_offsets(const aasm::Graph& graph, const For& loop);
 std::unordered_set<NodeId> row_walks_of(const aasm::Graph& graph, const For& loop);
+
+// Transposes each square of 4 by 4 that the same four lanes of the four vectors make.
+std::array<Ir, kRowColumns> transposed_squares(IrWriter& out,
+                                               const std::array<Ir, kRowColumns>& in);
 
 // Each lane's row is at address + lane * stride.
 struct Rows {

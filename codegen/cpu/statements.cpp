@@ -7,6 +7,7 @@
 #include "aasm/graph/nodes.h"
 #include "codegen/cpu/aes.h"
 #include "codegen/cpu/polls.h"
+#include "codegen/cpu/row_stores.h"
 #include "codegen/cpu/row_walks.h"
 #include "codegen/cpu/select.h"
 #include "codegen/cpu/small_tables.h"
@@ -93,7 +94,7 @@ class StatementWriter {
       const std::string& to = base(write.to);
       return memory_->gather_to(out_.address(to, type, scalar(write.index)), array, type, from);
     }
-    const VectorMemory::PendingStore store = begin_store(write.to, type, write.index);
+    const VectorMemory::PendingStore store = begin_store(write, type);
     batch_.add(step_->pieces(1), std::nullopt, [&](int k) {
       memory_->store_whole(store.address, values_.of(write.value), k, store.is_masked);
     });
@@ -122,10 +123,15 @@ class StatementWriter {
     return graph_.op(id) == Op::Load ? frame_.elements(graph_.imm(id)) : 0;
   }
 
-  VectorMemory::PendingStore begin_store(Memory to, DType type, NodeId index) {
-    if (frame_.is_per_lane(to)) return {per_lane_address(to, type, index), [] {}};
-    const LaneIndex lanes = lane_index(index);
-    return memory_->begin_store(base(to), type, lanes);
+  VectorMemory::PendingStore begin_store(const Write& write, DType type) {
+    if (frame_.is_per_lane(write.to)) return {per_lane_address(write.to, type, write.index), [] {}};
+    const LaneIndex lanes = lane_index(write.index);
+    const auto walk = row_stores_.find(&write);
+    if (walk == row_stores_.end() || !lanes.spacing || most_steps(*walk->second) <= kStagedSteps)
+      return memory_->begin_store(base(write.to), type, lanes);
+    const For& loop = *walk->second;
+    return memory_->begin_row_store(base(write.to), type, lanes, scalar(loop.step),
+                                    scalar(count_of(loop)));
   }
 
   // Of all the lanes' copies of one element of a per-lane local.
@@ -324,6 +330,7 @@ class StatementWriter {
     width_ = std::min(width_, static_cast<int>(loop.most_lanes));
     deferred_ = index_only_nodes(graph_, lanes_, loop);
     stored_gathers_ = find_stored_gathers(graph_, lanes_, frame_, loop);
+    row_stores_ = row_stores_of(graph_, loop);
     const Splats splats = hoist_splats(loop);
 
     const auto body = [&](const Ir& index, const IrWriter::State& none) {
@@ -345,6 +352,7 @@ class StatementWriter {
     deferred_.clear();
     stored_gathers_.clear();
     row_walks_.clear();
+    row_stores_.clear();
     width_ = 0;
     lanes_ = {};
   }
@@ -365,6 +373,7 @@ class StatementWriter {
   std::unordered_set<NodeId> deferred_;  // vectors that are written only where a run is broken
   std::unordered_set<NodeId> stored_gathers_;
   std::unordered_map<NodeId, const For*> row_walks_;  // the loop that each such Load walks in
+  std::unordered_map<const Write*, const For*> row_stores_;
   std::optional<VectorStep> step_;
   std::optional<VectorMemory> memory_;
   std::optional<InstructionSelector> selector_;

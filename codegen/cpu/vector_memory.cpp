@@ -1,5 +1,6 @@
 #include "codegen/cpu/vector_memory.h"
 
+#include "codegen/cpu/row_stores.h"
 #include "codegen/cpu/row_walks.h"
 #include "codegen/cpu/small_tables.h"
 
@@ -269,6 +270,37 @@ PieceWriter VectorMemory::load_along_rows(const std::string& base, DType type,
     transpose_rows(out, area, rows, type, step_->width(), step_->piece_size(1));
   });
   return load_whole(out.address(area, type, out.binary("mul", column, ir_index(width))), type);
+}
+
+// Columns that fill no square are scattered, as are all those of a vector with idle lanes.
+VectorMemory::PendingStore VectorMemory::begin_row_store(const std::string& base, DType type,
+                                                         const LaneIndex& index, const Ir& step,
+                                                         const Ir& count) {
+  const int width = step_->width();
+  const std::string stage = frame_->allocate(std::int64_t{kStagedSteps} * width *
+                                             static_cast<std::int64_t>(size_of(type)));
+  const auto staged = [this, stage, type, width](const Ir& column) {
+    return out_->address(stage, type, out_->binary("mul", column, ir_index(width)));
+  };
+  const Ir last = out_->binary("and", step, ir_index(kStagedSteps - 1));
+  const auto empty_stage = [=, this, spacing = index.spacing.value()] {
+    IrWriter& out = *out_;
+    const Ir first = out.binary("sub", spacing.first, last);
+    const Ir columns = out.binary("add", last, ir_index(1));
+    Ir squared = out.binary("and", columns, ir_index(-kRowColumns));
+    if (const std::optional<Ir>& any_idle = step_->active().any_idle)
+      squared = out.select(*any_idle, ir_index(0), squared);
+    store_rows(out, stage, {out.address(base, type, first), spacing.second}, type, squared, width,
+               step_->piece_size(1));
+    out.counted_loop(squared, columns, 1, [&](const Ir& column) {
+      const LaneIndex own{.spacing = std::pair(out.binary("add", first, column), spacing.second)};
+      transfer(Direction::FromSpill, staged(column), base, type, own);
+    });
+  };
+  const Ir is_due =
+      out_->binary("or", out_->compare("eq", last, ir_index(kStagedSteps - 1)),
+                   out_->compare("eq", out_->binary("add", step, ir_index(1)), count));
+  return {staged(last), [this, is_due, empty_stage] { out_->when(is_due, empty_stage); }};
 }
 
 VectorMemory::PendingStore VectorMemory::begin_store(const std::string& base, DType type,

@@ -65,6 +65,11 @@ class VectorMemory {
   };
   PendingStore begin_store(const std::string& base, DType type, const LaneIndex& index);
 
+  // The same for one of the row_stores_of() a loop, which is at `step` of `count`. The index has a
+  // spacing.
+  PendingStore begin_row_store(const std::string& base, DType type, const LaneIndex& index,
+                               const Ir& step, const Ir& count);
+
   // All the lanes, idle or not, side by side in memory.
   PieceWriter load_whole(const std::string& address, DType type);
   void store_whole(const std::string& address, const LaneValue& value, int k,

@@ -3,6 +3,7 @@
 #include "aasm/graph/nodes.h"
 #include "aasm/graph/walk.h"
 #include "codegen/analysis/indexing.h"
+#include "codegen/analysis/lookups.h"
 #include "codegen/analysis/scans.h"
 
 namespace catenc::codegen {
@@ -102,10 +103,36 @@ Values ScanLoop::advance_in_lane(const Chunk& chunk, Value place) const {
   return inliner_->values(nodes_, here);
 }
 
+// Cuts a chunk of a flattened tensor wherever a row ends, or a column is a multiple of kGrain. In
+// each lanes loop, the row and the column's high bits are then the same for all.
+void ScanLoop::by_segments(const Chunk& chunk, const LookupRows& rows, const Take& take) const {
+  Builder& out = inliner_->builder();
+  const Value row_length = inliner_->value(rows.length, bindings_);
+  const auto segment = [&](Value, const Values& state) {
+    const Value start = state[1];
+    const Value flat = inliner_->value(rows.index, bindings_at(chunk, start));
+    const Value row = apply(Op::Row, {flat, row_length});
+    const Value column = apply(Op::Col, {flat, row_length});
+    const Value within = column % kGrain;
+    const Value size = min(min(chunk.size - start, row_length - column), kGrain - within);
+    out.lanes(size, [&](Value k) {
+      const Value own = join(column / kGrain, out.index(kGrain), (within + k) % kGrain);
+      const Value index = apply(Op::Join, {row, row_length, own});
+      take(start + k, inliner_->values(rows.elements, bind(bindings_, rows.flat, index)));
+    });
+    return Values{start + size < chunk.size, start + size};
+  };
+  out.carrying(chunk.size, {chunk.size > 0, out.index(0)}, true, segment);
+}
+
 void ScanLoop::in_any_order(const Chunk& chunk, const Take& take) const {
   Builder& out = inliner_->builder();
   if (out.in_lanes()) {
     return out.serial(chunk.size, [&](Value place) { take(place, advance_in_lane(chunk, place)); });
+  }
+  if (scans_.empty() && !out.has_block()) {
+    if (const auto rows = as_lookup_rows(out.graph(), nodes_, axis_))
+      return by_segments(chunk, *rows, take);
   }
   const bool ends_with_scan = is_bare_scan();
   std::vector<TupleArray> scanned;

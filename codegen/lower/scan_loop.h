@@ -16,6 +16,7 @@
 #include <algorithm>
 
 #include "aasm/graph/nodes.h"
+#include "codegen/analysis/lookups.h"
 #include "codegen/lower/inliner.h"
 
 namespace catenc::codegen {
@@ -57,6 +58,7 @@ class ScanLoop {
 
  private:
   [[nodiscard]] bool is_bare_scan() const;
+  void by_segments(const Chunk& chunk, const LookupRows& rows, const Take& take) const;
   [[nodiscard]] Bindings bindings_at(const Chunk& chunk, Value place) const;
   [[nodiscard]] Values advance_in_lane(const Chunk& chunk, Value place) const;
 

@@ -1,8 +1,10 @@
 #include "codegen/storage/measures.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "aasm/graph/structure.h"
+#include "codegen/analysis/lookups.h"
 #include "codegen/analysis/loops.h"
 #include "codegen/rewrite/patches.h"
 
@@ -15,7 +17,7 @@ namespace {
 // A gather loads its lanes one at a time.
 constexpr int kGatherCost = 6;
 // An index of more operations than this is no sliding window.
-constexpr int kIrregularCost = 24;
+constexpr int kIrregularCost = 8;
 
 // Whether a Join appends a whole axis to a flat index, as ravel does.
 bool appends_last_axis(const Graph& graph, NodeId join) {
@@ -30,18 +32,6 @@ bool picks_word(const Graph& graph, NodeId select) {
   const NodeId condition = graph.operand(select, 0);
   return graph.type(select) == DType::U32 && graph.op(condition) == Op::Ne &&
          graph.op(graph.operand(condition, 0)) == Op::And;
-}
-
-// The table's axis, if the node masks a table's words differently along another, as the digits of a
-// Sobol point do.
-std::optional<NodeId> masked_table_axis(const Graph& graph, NodeId id) {
-  if (graph.op(id) != Op::And) return std::nullopt;
-  for (const NodeId operand : graph.operands(id)) {
-    if (graph.op(operand) != Op::Table) continue;
-    const Nodes axes = graph.axes(operand);
-    if (!axes.empty() && axes.size() < graph.axes(id).size()) return axes.back();
-  }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -105,7 +95,7 @@ Measure Measures::combined(NodeId id, NodeSpan operands) const {
     found.draws |= own.draws;
     found.is_carried |= own.is_carried;
     if (own.scan) found.scan = own.scan;
-    if (own.lookup_axis) found.lookup_axis = own.lookup_axis;
+    if (!own.lookup_axes.empty()) found.lookup_axes = own.lookup_axes;
   }
   return found;
 }
@@ -121,7 +111,8 @@ Measure Measures::of_operation(NodeId id) const {
             .cost = op == Op::Axis ? 0 : 1,
             .reads_data = found.reads_data || (is_carried && found.rank > 0),
             .is_carried = is_carried,
-            .is_patched = is_carried};
+            .is_patched = is_carried,
+            .lookup_axes = op == Op::Reduce ? lookups_of(ReduceNode(graph_, id)) : Nodes()};
   }
   const int own = op == Op::Join ? 0 : operation_cost(op);
   found.cost = found.rank == 0 ? 0 : std::min(found.cost + own, kCostCeiling);
@@ -129,7 +120,7 @@ Measure Measures::of_operation(NodeId id) const {
     found.chain = std::min(found.chain + of(operand).chain + 1, kCostCeiling);
   if (op == Op::Join && found.rank > 1)
     found.is_plain = found.is_periodic = of(in[0]).is_plain && appends_last_axis(graph_, id);
-  if (const auto axis = masked_table_axis(graph_, id)) found.lookup_axis = axis;
+  if (found.lookup_axes.empty()) found.lookup_axes = masked_table_axes(graph_, id);
   if (op == Op::Ars && of(in[2]).rank > 0) found.draws = found.is_word = true;
   if (op == Op::Select && found.rank > 0) {
     found.is_word = picks_word(graph_, id) && of(in[1]).reads_data && !of(in[0]).reads_data;
@@ -138,6 +129,18 @@ Measure Measures::of_operation(NodeId id) const {
                        (selects_slice(graph_, id) || (of(in[0]).rank == 0 && of(in[1]).is_patched));
   }
   return found;
+}
+
+// The axes along which each result of a product takes terms of its own choice.
+Nodes Measures::lookups_of(ReduceNode reduction) const {
+  const auto terms = match<AtNode>(graph_, reduction.elements()[0]);
+  if (!terms || reduction.reducer().kind != ReducerKind::Dot) return {};
+  for (const AxisBinding binding : terms->bindings()) {
+    Nodes axes = graph_.axes(binding.index);
+    if (std::erase(axes, reduction.axis()) == 1 && of(binding.index).cost > kIrregularCost)
+      return axes;
+  }
+  return {};
 }
 
 Measure Measures::of_view(AtNode view) const {
@@ -155,10 +158,9 @@ Measure Measures::of_view(AtNode view) const {
   }
   found.cost = found.rank == 0 ? 0 : std::min(found.cost, kCostCeiling);
   if (seen.scan && !view.index_of(ReduceNode(graph_, *seen.scan).axis())) found.scan = seen.scan;
-  if (seen.lookup_axis) {
-    const NodeId index = view.index_of(*seen.lookup_axis).value_or(*seen.lookup_axis);
-    if (graph_.op(index) == Op::Axis) found.lookup_axis = index;
-  }
+  for (const NodeId axis : seen.lookup_axes)
+    std::ranges::copy(graph_.axes(view.index_of(axis).value_or(axis)),
+                      std::back_inserter(found.lookup_axes));
   return found;
 }
 
@@ -184,17 +186,7 @@ Measure Measures::of_result(ResultNode result, bool is_on_host) const {
                 .is_plain = false,
                 .is_periodic = false};
   if (graph_.op(tuple) == Op::Scan) found.scan = tuple;
-  // Each result takes terms of its own choice from a row, as a point of a Brownian bridge does.
-  const ReduceNode reduction(graph_, tuple);
-  const auto terms = match<AtNode>(graph_, reduction.elements()[0]);
-  if (terms && reduction.reducer().kind == ReducerKind::Dot && rank > 1) {
-    for (const AxisBinding binding : terms->bindings()) {
-      Nodes axes = graph_.axes(binding.index);
-      if (std::erase(axes, reduction.axis()) == 1 && axes.size() == 1 &&
-          of(binding.index).cost > kIrregularCost)
-        found.lookup_axis = axes[0];
-    }
-  }
+  found.lookup_axes = of(tuple).lookup_axes;
   return found;
 }
 

@@ -29,8 +29,7 @@ struct Measure {
       false;  // it is a rotation, or is added or xored from one, as in a cipher's rounds
   bool is_in_rounds = false;         // and so is one of its users
   std::optional<aasm::NodeId> scan;  // one that it reads at its own index
-  // An axis along which lanes would each look something up, where along the others they share it.
-  std::optional<aasm::NodeId> lookup_axis;
+  aasm::Nodes lookup_axes;           // see codegen/analysis/lookups.h
 };
 
 inline constexpr int kCostCeiling = 1000;
@@ -56,6 +55,7 @@ class Measures {
   void classify(aasm::LoopNode loop);
   [[nodiscard]] Measure combined(aasm::NodeId id, aasm::NodeSpan operands) const;
   [[nodiscard]] Measure of_operation(aasm::NodeId id) const;
+  [[nodiscard]] aasm::Nodes lookups_of(aasm::ReduceNode reduction) const;
   [[nodiscard]] Measure of_view(aasm::AtNode view) const;
   [[nodiscard]] Measure of_result(aasm::ResultNode result, bool is_on_host) const;
 

@@ -28,6 +28,7 @@ constexpr double kMostBatchedElements = 0x1p44;
 constexpr std::string_view kRepeated = "each element is read many times";
 constexpr std::string_view kScanned = "a scan is read out of order";
 constexpr std::string_view kInOrder = "draws are cheaper made in order";
+constexpr std::string_view kAlongPaths = "it is cheaper made along the paths";
 
 bool is_read_once(const Demand& demand) {
   return demand.copies == 1 && demand.repetition == Repetition::None && demand.is_exact;
@@ -141,6 +142,8 @@ Verdict StorageRules::to_gain_speed(NodeId id, const Demand& demand) const {
   const Measure& measure = measures.of(id);
   // Two words of a block that are stored apart would each read every round, and so store them all.
   if (in_kernel_loop(id) || demand.sweeps == 0 || measure.is_in_rounds) return {};
+  if (demand.lanes && traversals.better_lanes(id, *demand.lanes))
+    return if_it_fits(id, kAlongPaths, kCachedElements);
   if (wastes_words(id, demand)) {
     Nodes row = graph.axes(id);
     std::erase(row, *demand.lanes);
@@ -236,6 +239,9 @@ Verdict StorageRules::of_reduction(ReduceNode reduction, const Uses& uses) const
       !measures.of(reduction.elements()[0]).scan) {
     return {"a reduction is long"};
   }
+  if (demand.lanes && !in_kernel_loop(reduction.id()) &&
+      traversals.better_lanes(reduction.id(), *demand.lanes))
+    return if_it_fits(reduction.id(), kAlongPaths, kCachedElements);
   const bool has_better_lanes =
       (demand.length == Length::Short || !demand.lanes) &&
       !sizes.is_short(traversals.longest(program.graph->axes(reduction.id())));

@@ -21,9 +21,20 @@ NodeId Traversals::longest(const Nodes& axes) const {
   return found == axes.rend() ? axes.back() : *found;
 }
 
+std::optional<NodeId> Traversals::better_lanes(NodeId value, NodeId lanes) const {
+  const Nodes& lookups = measures_.of(value).lookup_axes;
+  if (std::ranges::count(lookups, lanes) == 0) return std::nullopt;
+  Nodes others = graph_.axes(value);
+  std::erase_if(others, [&](NodeId axis) { return std::ranges::count(lookups, axis) > 0; });
+  if (others.empty() || sizes_.is_short(longest(others))) return std::nullopt;
+  return longest(others);
+}
+
 Traversal Traversals::of_value(NodeId value, const Nodes& domain, NodeId fastest) const {
   if (domain.size() == 1) return {fastest};
   const Measure& measure = measures_.of(value);
+  if (const auto better = better_lanes(value, fastest); better && !measure.scan)
+    return along(*better);
   const bool is_row_major = fastest == domain.back();
   if (measure.is_plain && (measure.rank == domain.size() || measure.rank == 0) && is_row_major &&
       !measure.is_carried) {
@@ -63,10 +74,9 @@ bool Traversals::has_own_lanes(ReduceNode reduction) const {
     const std::optional<NodeId> scan = measures_.of(element).scan;
     return scan && ReduceNode(graph_, *scan).axis() == axis;
   });
-  const bool looks_up = std::ranges::any_of(reduction.elements(), [&](NodeId element) {
-    return measures_.of(element).lookup_axis == axis;
-  });
-  if (looks_up && !sizes_.is_short(longest(kept))) return false;
+  if (std::ranges::any_of(reduction.elements(),
+                          [&](NodeId element) { return better_lanes(element, axis).has_value(); }))
+    return false;
   // Lanes along the kept axis suit any order, as long as that axis fills them.
   if (scans || (reduction.order() != Order::Strided && !reduction.reducer().any_order))
     return scans && sizes_.is_short(longest(kept)) && sizes_.is_long(axis);
@@ -84,7 +94,7 @@ Nodes Traversals::private_axes(ReduceNode product, std::size_t factor) const {
 bool Traversals::is_blocked(ReduceNode reduction) const {
   return reduction.reducer().kind == ReducerKind::Dot && reduction.elements().size() == 2 &&
          !private_axes(reduction, 0).empty() && !private_axes(reduction, 1).empty() &&
-         !sizes_.is_short(reduction.axis());
+         measures_.of(reduction.id()).lookup_axes.empty() && !sizes_.is_short(reduction.axis());
 }
 
 Traversal Traversals::of_reduction(ReduceNode reduction, std::optional<NodeId> fastest) const {
@@ -98,7 +108,8 @@ Traversal Traversals::of_reduction(ReduceNode reduction, std::optional<NodeId> f
   const bool suffices = fastest && std::ranges::count(candidates, *fastest) > 0 &&
                         (*fastest == candidates.back() && !is_product ? sizes_.is_long(*fastest)
                                                                       : !sizes_.is_short(*fastest));
-  Traversal traversal = along(suffices ? *fastest : longest(candidates));
+  const NodeId lanes = suffices ? *fastest : longest(candidates);
+  Traversal traversal = along(better_lanes(reduction.id(), lanes).value_or(lanes));
   if (is_product) traversal.blocked = traversal.lanes == row ? column : row;
   return traversal;
 }

@@ -25,6 +25,10 @@ class Traversals {
   // The last of the axes in the greatest class of lengths.
   [[nodiscard]] NodeId longest(const Nodes& axes) const;
 
+  // Another axis of the value, if lanes along this one would each need a lookup, and not along
+  // that.
+  [[nodiscard]] std::optional<NodeId> better_lanes(NodeId value, NodeId lanes) const;
+
   // Of a kernel that stores `value` over `domain`, in memory where `fastest` has a stride of 1.
   [[nodiscard]] Traversal of_value(NodeId value, const Nodes& domain, NodeId fastest) const;
   // The same for a reduction's results.

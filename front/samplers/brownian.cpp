@@ -10,10 +10,13 @@
 //   level 2    .  .  2  .  .  .  .
 //   level 3    .  3  .  4  .  5  .
 //
-// No value waits for another, so nothing is written in a loop. The tents are the same for all
-// paths, and the scheduler stores them once, and the normals for a tile of paths at a time.
+// No value waits for another, so nothing is written in a loop. The coarse levels are straight
+// between every eighth place, so they are summed only there. A point is then five terms: its two
+// neighbours among those, and three fine tents. The weights are the same for all paths, and the
+// scheduler stores them once, and the rest for a tile of paths at a time.
 #include <catenc/distributions.h>
 
+#include <array>
 #include <optional>
 
 #include "front/algorithms/reducers.h"
@@ -69,66 +72,127 @@ Value bit_length(Value x) {
   return max((bitcast(cast(x, DType::F64), DType::I64) >> 52) - 1022, 0);
 }
 
+// Equal times leave an interval of no length, and so a tent of next to no height.
+Value nonzero_span(Value x) { return max(x, 1e-30); }
+
 struct Tent {
   Value normal;  // its number
   Value height;  // f64
 };
 
-// The tent of a level that lies over a place, among levels from 0 to `last`.
-Tent tent_over(Value place, Value level, Value last, const BridgeTimes& times) {
+// The tent over a place, in the level whose intervals are 2^shift long.
+Tent tent_over(Value place, Value shift, Value is_ramp, const BridgeTimes& times) {
   const Value n = times.steps();
-  const Value shift = last + 1 - level;
   const Value interval = (place - 1) >> shift;
   const Value left = interval << shift;
   const Value peak = min(left + (like(n, 1) << shift >> 1), n);
   const Value right = min(left + (like(n, 1) << shift), n);
-  const Value is_ramp = level == 0;
   const Value has_peak = is_ramp | (peak < n);
 
-  // Equal times leave an interval of no length, and so a tent of next to no height.
-  const auto not_zero = [](Value x) { return max(x, 1e-30); };
   const Value rise = times.at(peak) - times.at(left);
   const Value fall = times.at(right) - times.at(peak);
-  const Value variance = select(is_ramp, rise, rise * fall / not_zero(rise + fall));
+  const Value variance = select(is_ramp, rise, rise * fall / nonzero_span(rise + fall));
   const Value is_rising = place <= peak;
   const Value way =
       select(is_rising, times.at(place) - times.at(left), times.at(right) - times.at(place));
-  const Value height = way / not_zero(select(is_rising, rise, fall)) * sqrt(not_zero(variance));
-  return {select(is_ramp | ~has_peak, 0, 1 + ((n - 1) >> shift) + interval),
+  const Value height =
+      way / nonzero_span(select(is_rising, rise, fall)) * sqrt(nonzero_span(variance));
+  return {front::clamped(select(is_ramp | ~has_peak, 0, 1 + ((n - 1) >> shift) + interval), n),
           select(has_peak, height, 0)};
 }
 
-Tensor bridge(const Values& paths, const BridgeTimes& times, DType type) {
-  const DType work = working_type(type);
-  const Value steps = times.steps();
-  Values shape = paths;
-  shape.push_back(steps);
-  front::require_size(shape);
-
-  // With the steps first, all of a path's motions come before any is refined.
-  Values drawn = paths;
-  drawn.insert(drawn.begin(), steps);
-  const Draw draw(drawn, words_for(type));
-
-  const Value last = bit_length(max(steps - 1, 0));
-  const Value level = aasm::axis(shape.size(), front::as_extent(last + 1));
-  Values index = aasm::indices(shape);
-  const Tent tent = tent_over(index.back() + 1, level, last, times);
-  index.pop_back();
-  index.insert(index.begin(), front::clamped(tent.normal, steps));
-  const Value normal = front::element_at(samplers::standard_normal(draw.words()), drawn, index);
-  const Value total = aasm::reduce(level, {normal, cast(tent.height, work)},
-                                   front::dot_reducer(work, work), aasm::Order::Sequential)[0];
-  return front::make_tensor(cast(total, type), shape);
+// The shape or the index, with one more at its end.
+Values ending_in(Values list, Value last) {
+  list.push_back(last);
+  return list;
 }
+
+class Bridge {
+ public:
+  // With the steps first in the draw, all of a path's motions come before any is refined.
+  Bridge(const Values& paths, const BridgeTimes& times, DType type)
+      : paths_(paths),
+        times_(times),
+        work_(working_type(type)),
+        draw_(steps_first(paths), words_for(type)),
+        normals_(samplers::standard_normal(draw_.words())) {}
+
+  // Over the indices of the paths and the steps.
+  [[nodiscard]] Value points() const {
+    const Value n = times_.steps();
+    const Value step = aasm::indices({n})[0];
+    const Value knots = front::as_extent((n + (1 << kFineLevels) - 1) >> kFineLevels);
+    const Value coarse = coarse_points(knots);
+    const Values own = index_of_path(n);
+    const auto at_knot = [&](Value knot) {
+      return front::element_at(coarse, ending_in(paths_, knots),
+                               ending_in(own, front::clamped(knot, knots)));
+    };
+    const Value after = step >> kFineLevels;
+    const Value start = times_.at(after << kFineLevels);
+    const Value end = times_.at(min((after + 1) << kFineLevels, n));
+    const Value share = (times_.at(step + 1) - start) / nonzero_span(end - start);
+    Value total = at_knot(max(after - 1, 0)) * cast(select(after > 0, 1 - share, 0), work_);
+    total = fma(at_knot(after), cast(share, work_), total);
+
+    const Value level = aasm::axis(1, front::i64(kFineLevels));
+    const Tent tent = tent_over(step + 1, kFineLevels - level, front::truth_value(false), times_);
+    for (int k = 0; k < kFineLevels; ++k) {
+      const std::array here{aasm::Binding{level, front::i64(k)}};
+      total = fma(normal(aasm::at(tent.normal, here), own),
+                  aasm::at(cast(tent.height, work_), here), total);
+    }
+    return total;
+  }
+
+ private:
+  static constexpr int kFineLevels = 3;
+
+  [[nodiscard]] Values steps_first(Values list) const {
+    list.insert(list.begin(), times_.steps());
+    return list;
+  }
+
+  // In a tensor that has one more axis, at the end.
+  [[nodiscard]] Values index_of_path(Value last_extent) const {
+    Values index = aasm::indices(ending_in(paths_, last_extent));
+    index.pop_back();
+    return index;
+  }
+
+  [[nodiscard]] Value normal(Value number, Values path) const {
+    path.insert(path.begin(), number);
+    return front::element_at(normals_, draw_.shape(), path);
+  }
+
+  // The sum of the other levels, at every eighth place and the last.
+  [[nodiscard]] Value coarse_points(Value knots) const {
+    const Value levels = front::as_extent(bit_length(max(knots - 1, 0)) + 1);
+    const Value level = aasm::axis(paths_.size() + 1, levels);
+    const Value place = min((aasm::indices({knots})[0] + 1) << kFineLevels, max(times_.steps(), 1));
+    const Tent tent = tent_over(place, levels + kFineLevels - level, level == 0, times_);
+    return aasm::reduce(level,
+                        {normal(tent.normal, index_of_path(knots)), cast(tent.height, work_)},
+                        front::dot_reducer(work_, work_), aasm::Order::Sequential)[0];
+  }
+
+  Values paths_;
+  BridgeTimes times_;
+  DType work_;
+  Draw draw_;
+  Value normals_;
+};
 
 }  // namespace
 
 Tensor added::brownian(const Shape& paths, std::optional<Tensor> steps, std::optional<Tensor> times,
                        std::optional<DType> dtype) {
   const DType type = real_type("brownian", dtype, times ? Tensors{*times} : Tensors{});
-  const Values shape = front::extents_of(paths);
-  Tensor motion = bridge(shape, BridgeTimes(steps, times), type);
+  const Values motions = front::extents_of(paths);
+  const BridgeTimes places(steps, times);
+  const Values shape = ending_in(motions, places.steps());
+  front::require_size(shape);
+  Tensor motion = front::make_tensor(cast(Bridge(motions, places, type).points(), type), shape);
   return times ? front::drawn(std::move(motion), {*times}) : front::drawn(std::move(motion));
 }
 
