@@ -17,6 +17,7 @@ inline void all_or_nothing(const std::function<void()>& attempt) {
   for (const Change& change : effects.changes) assign(change.storage, change.contents);
   for (const PendingCheck& check : effects.checks) add_check(check);
   Trace::current().take_blocks(effects.blocks);
+  take_dimensions(effects.dimensions);
 }
 
 }  // namespace catenc::front

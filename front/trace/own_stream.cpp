@@ -1,6 +1,7 @@
 #include "front/trace/own_stream.h"
 
 #include "front/trace/checks.h"
+#include "front/trace/dimensions.h"
 #include "front/trace/elements.h"
 #include "front/trace/trace_state.h"
 
@@ -40,6 +41,9 @@ void OwnStream::reseed(const Tensor& seed) {
   set(is_seeded_, truth_value(true));
   set(seed_, cast(value_of(seed), DType::U64));
   Trace::current().take_blocks(constant(DType::U64, 0) - position);  // the counter wraps round to 0
+  // So do the Sobol dimensions, or one seed would not give the same draws twice.
+  if (const Dimensions taken = take_dimensions({}))
+    take_dimensions({simplified(0 - taken.count), constant(DType::F64, 0)});
 }
 
 std::shared_ptr<const void> OwnStream::new_generator(const Tensor& seed) {

@@ -432,6 +432,14 @@ def permutation(n: _Operand, size: _Operand | None = None) -> Tensor:
     n: the length; whole and at least 0.
     size: the result's shape without its last axis.
     """
+def brownian(paths: _Operand, steps: _Operand | None = None, times: _Operand | None = None, dtype: _Type | None = None) -> Tensor:
+    """A standard Brownian motion, along a new last axis, built as a bridge.
+
+    paths: how many motions there are, or their shape.
+    steps: how many times there are; they run evenly from 1 / steps to 1.
+    times: a vector of other times; finite, at least 0, and never decreasing.
+    dtype: f16, bf16, f32 or f64; by default that of a float array among the parameters, or else the default float.
+    """
 def dropout(x: _Operand, p: _Operand = 0.5) -> Tensor:
     """0 with probability p, and otherwise x / (1 - p).
 
@@ -1110,6 +1118,14 @@ class _TensorMethods:
         n: the length; whole and at least 0.
         size: the result's shape without its last axis.
         """
+    def brownian(self, steps: _Operand | None = None, times: _Operand | None = None, dtype: _Type | None = None) -> Tensor:
+        """A standard Brownian motion, along a new last axis, built as a bridge.
+
+        paths: how many motions there are, or their shape.
+        steps: how many times there are; they run evenly from 1 / steps to 1.
+        times: a vector of other times; finite, at least 0, and never decreasing.
+        dtype: f16, bf16, f32 or f64; by default that of a float array among the parameters, or else the default float.
+        """
     def dropout(self, p: _Operand = 0.5) -> Tensor:
         """0 with probability p, and otherwise x / (1 - p).
 
@@ -1582,6 +1598,14 @@ class _Samplers(_Fills):
 
         x: an array, or a length, which stands for arange(x).
         axis: the axis to shuffle along.
+        """
+    def brownian(self, paths: _Operand, steps: _Operand | None = None, times: _Operand | None = None, dtype: _Type | None = None) -> NDArray[Any]:
+        """A standard Brownian motion, along a new last axis, built as a bridge.
+
+        paths: how many motions there are, or their shape.
+        steps: how many times there are; they run evenly from 1 / steps to 1.
+        times: a vector of other times; finite, at least 0, and never decreasing.
+        dtype: f16, bf16, f32 or f64; by default that of a float array among the parameters, or else the default float.
         """
     def dropout(self, x: _Operand, p: _Operand = 0.5) -> NDArray[Any]:
         """0 with probability p, and otherwise x / (1 - p).

@@ -205,6 +205,7 @@ TEST_CASE("every example has the same bits on every back end and number of threa
       {"init_layer", {arg("fan_in", 33), arg("fan_out", 65)}},
       {"gemm_inputs", {arg("l", 3), arg("m", 17)}},
       {"american_put", {arg("paths", 301), arg("steps", 4)}},
+      {"asian_bridge", {arg("paths", 301), arg("steps", 11)}},
       {"photons", {arg("paths", 301), arg("depth", 2.0)}},
       {"passage", {arg("paths", 301), arg("limit", 5)}},
       {"epidemic", {arg("paths", 301), arg("people", 30)}},

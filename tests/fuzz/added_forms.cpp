@@ -72,6 +72,8 @@ constexpr Form kAdded[] = {
     {is_float, "$T(chisquare($f * 5, $S))"},
     {is_float, "$T(noncentral_chisquare($f * 3, 2, $S))"},
     {is_float, "$T(noncentral_f(3, 5, $f, $S))"},
+    {is_float, "brownian($S, 11, dtype=$T)[..., i % 11]"},
+    {is_float, "brownian($S, times=[0.25, 0.5, 2.0], dtype=$T)[..., 1]"},
     {is_float, "laplace(1, $f, $S, $T)"},
     {is_float, "logistic($f, 2, $S, $T)"},
     {is_float, "lognormal(0, $f, $S, $T)"},

@@ -30,6 +30,7 @@ SAMPLES = {
     "binomial": "100, 0.3, 5",
     "categorical": "[2.0, 1.0, 0.0], 5",
     "permutation": "6",
+    "brownian": "3, 5",
     "dropout": "x, 0.25",
     "stochastic_round": "x, f16",
     "random": "5",

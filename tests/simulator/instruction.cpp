@@ -113,6 +113,12 @@ Bits quotient(In in, Args x) {
   return divisor == 0 ? 0xCDCDCDCDCDCDCDCD : static_cast<Bits>(integer(in.type, x[0]) / divisor);
 }
 
+Bits reverse(In in, Args x) {
+  Bits reversed = 0;
+  for (int k = 0; k < in.type.bits; ++k) reversed = reversed << 1 | (x[0] >> k & 1);
+  return reversed;
+}
+
 Bits extract(In in, Args x) {
   const int length = amount(in, x[2] & 0xFF);
   const auto field = static_cast<Bits>(integer(in.type, x[0]) >> amount(in, x[1] & 0xFF));
@@ -170,6 +176,7 @@ const std::map<std::string, Compute> kOnIntegers{
        return static_cast<Bits>(in.type.width) - std::bit_width(in.type.cut(x[0]));
      }},
     {"popc", [](In in, Args x) { return static_cast<Bits>(std::popcount(in.type.cut(x[0]))); }},
+    {"brev", reverse},
     {"bfe", extract},
     {"bfi", insert},
     {"prmt", permute}};
