@@ -1,4 +1,4 @@
-"""Scrambled Sobol points. The expected bits are SciPy's points, scrambled as docs/random.md says."""
+"""Scrambled Sobol points. The expected bits are SciPy's, scrambled as docs/random.md says."""
 
 import hashlib
 import textwrap
@@ -37,7 +37,7 @@ def remarks_of(text: str, **arguments: Any) -> tuple[Any, str]:
 
 
 def unscrambled(indices: Any, dimensions: int) -> Any:
-    """SciPy's points as u32. Its point g is the xor of the points 2^j for the bits of g ^ g >> 1."""
+    """SciPy's points as u32, in the natural order: its point g is point g ^ g >> 1."""
     if max(indices) < 1024:
         points = qmc.Sobol(dimensions, scramble=False, bits=32).random(1024) * 2.0**32
         gray = np.arange(1024) ^ np.arange(1024) >> 1
@@ -65,7 +65,7 @@ def scrambled(points: Any, cipher: Cipher = "threefry") -> Any:
 
 def is_stratified(u: Any) -> bool:
     """Whether each column has one value in each of as many bins as there are rows."""
-    return bool((np.sort(np.floor(u * len(u)), axis=0).T == np.arange(len(u))).all())
+    return bool((np.arange(len(u)) == np.sort(np.floor(u * len(u)), axis=0).T).all())
 
 
 @pytest.mark.parametrize("cipher", CIPHERS)
@@ -195,7 +195,7 @@ def test_a_vmap_over_the_paths_takes_points_and_is_unbiased() -> None:
 def test_paths_that_end_at_different_steps_are_unbiased() -> None:
     text = """
         def count():
-            total, steps = 0.0, 0
+            total, steps = f32(0), 0
             while total < 1:
                 total += rand()
                 steps += 1
@@ -326,10 +326,13 @@ def test_the_gpu_gives_the_same_bits() -> None:
 
 
 def test_exported_stablehlo_gives_the_same_bits() -> None:
-    text = "brownian(n, 11) + randn(n, 11)"
+    text = "bits((n, 11), u64), brownian(n, 11)"
     module = output_of(built("catenc"), "emit", "stablehlo", "-e", text, "n=9", "--sobol", "n")
     state = np.array([7, 0], np.uint64)
-    assert_same(ct.compile(module, syntax="stablehlo", backend="interp")(state)[0], run(text, n=9))
+    words, motion, _ = ct.compile(module, syntax="stablehlo", backend="interp")(state)
+    expected = run(text, n=9)
+    assert_same(words, expected[0])
+    np.testing.assert_allclose(motion, expected[1], atol=1e-5)  # StableHLO has no fma
 
 
 @pytest.mark.parametrize(("example", "gain"), [("asian", 6), ("asian_bridge", 30)])

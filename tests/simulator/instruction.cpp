@@ -115,7 +115,7 @@ Bits quotient(In in, Args x) {
 
 Bits reverse(In in, Args x) {
   Bits reversed = 0;
-  for (int k = 0; k < in.type.bits; ++k) reversed = reversed << 1 | (x[0] >> k & 1);
+  for (int k = 0; k < in.type.width; ++k) reversed = reversed << 1 | (x[0] >> k & 1);
   return reversed;
 }
 
