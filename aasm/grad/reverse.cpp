@@ -86,9 +86,9 @@ Reversed differentiate_in_reverse(Graph& graph, NodeSpan roots, NodeSpan variabl
   const NodeSet active = rebuilt.active(own);
   Reversal reversal{graph, rebuilt, active, std::move(recorded.histories),
                     nesting_of(graph, active)};
-  for (const NodeId derivative : ReversePass(reversal, own).run(recorded.roots[0]))
-    recorded.roots.push_back(derivative);
-  return {std::move(recorded.roots), std::move(reversal.narrow_extents)};
+  const Nodes derivatives = ReversePass(reversal, own).run(recorded.roots[0]);
+  return {with_first_pass_apart(graph, recorded.roots, derivatives, reversal.outermost_loops),
+          std::move(reversal.narrow_extents)};
 }
 
 }  // namespace catenc::aasm

@@ -4,6 +4,7 @@
 
 #include "aasm/grad/history.h"
 #include "aasm/grad/shares.h"
+#include "aasm/grad/two_passes.h"
 
 namespace catenc::aasm {
 
@@ -15,6 +16,7 @@ struct Reversal {
   std::map<NodeId, History> histories;
   Nesting nesting;
   NodeSet narrow_extents;  // whose indices are stored in 32 bits
+  std::vector<LoopPair> outermost_loops;
 };
 
 using SharesByNode = std::map<NodeId, Shares>;
