@@ -76,7 +76,7 @@ Nodes Activity::analyse(NodeId id) {
   const auto result = match<ResultNode>(*graph_, id);
   const NodeSpan operands = graph_->operands(result ? result->tuple() : id);
   if (!is_real) return {operands.begin(), operands.end()};
-  if (std::optional<Terms> terms = terms_of({graph_, id}, Mode::Reverse)) {
+  if (std::optional<Terms> terms = terms_of({graph_, id})) {
     for (const Term& term : *terms) sources.push_back(term.operand);
     terms_[id] = std::move(*terms);
   } else {

@@ -27,7 +27,7 @@ class Activity {
   [[nodiscard]] NodeSet active(NodeSpan variables) const;
   [[nodiscard]] std::vector<Break> breaks(NodeId variable, std::size_t number) const;
 
-  // For reverse mode. The node is useful, and no loop's Result or Carried.
+  // The node is useful, and no loop's Result or Carried.
   [[nodiscard]] const Terms& terms(NodeId id) const { return terms_.at(id); }
 
   // By their steps.

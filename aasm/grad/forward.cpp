@@ -12,7 +12,40 @@ Value applied(const Keep& keep, Value d) { return kept(d, keep); }
 Value applied(const Gather& gather, Value d) { return at(d, gather.bindings); }
 Value applied(const Recurrence& recurrence, Value d) { return recurred(d, recurrence); }
 
+// The sum of (x - mean(x)) * d in one pass, which tiles and shards need. Within a chunk the state
+// is the first x, and the sums of e = x - that, of d and of e * d. A finished one is the count, the
+// mean, the sum of d and the result.
+Reducer centred_products() {
+  Reducer reducer{.name = "centred_products_f64", .state = std::vector(4, DType::F64)};
+  reducer.start = [](const Values& first) {
+    const Value zero = like(first[0], 0);
+    return Values{first[0], zero, zero, zero};
+  };
+  reducer.step = [](const Values& state, const Values& in) {
+    const Value e = in[0] - state[0];
+    return Values{state[0], state[1] + e, state[2] + in[1], state[3] + e * in[1]};
+  };
+  reducer.merge = [](const Values& a, const Values& b) {
+    return Values{a[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]};
+  };
+  reducer.finish = [](const Values& state, Value count) {
+    const Value n = cast(count, DType::F64);
+    const Value shift = state[1] / max(n, 1);
+    return Values{n, state[0] + shift, state[2], state[3] - shift * state[2]};
+  };
+  reducer.combine = [](const Values& a, const Values& b) {
+    const Value n = a[0] + b[0];
+    const Value gap = (b[1] - a[1]) / n;
+    return Values{n, a[1] + gap * b[0], a[2] + b[2],
+                  a[3] + b[3] + gap * (a[0] * b[2] - b[0] * a[2])};
+  };
+  return reducer;
+}
+
 Value applied(const Total& total, Value d) {
+  if (total.mean)
+    return reduce(total.axis, {*total.factor, cast(d, DType::F64)}, centred_products(),
+                  total.order)[3];
   if (total.factor && total.order == Order::Sequential) {
     const Reducer dot = grad_dot_reducer(d.type(), d.type());
     return reduce(total.axis, {d, *total.factor}, dot, total.order)[0];
@@ -101,7 +134,7 @@ class ForwardPass {
 
   [[nodiscard]] Value sum_of_terms(const Direction& direction, Value node) const {
     std::optional<Value> sum;
-    const Terms terms = terms_of(node, Mode::Forward).value();
+    const Terms terms = terms_of(node).value();
     for (const Term& term : terms) {
       if (!direction.tangents.contains(term.operand)) continue;
       Value d = tangent(direction, term.operand);

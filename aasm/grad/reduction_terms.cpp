@@ -57,18 +57,16 @@ std::optional<Terms> operator_terms(Value result, const Total& total, Value x, O
 }
 
 // The members are the count, the mean and the sum of squared deviations.
-Terms moments_terms(const Values& members, std::size_t member, const Total& total, Value x,
-                    Mode mode) {
+Terms moments_terms(const Values& members, std::size_t member, const Total& total, Value x) {
   if (member == 0) return {};
   if (member == 1) return {{x.id, {total, Scale{1 / max(members[0], 1)}}}};
-  if (mode == Mode::Reverse) return {{x.id, {Scale{2 * (as_f64(x) - members[1])}, total}}};
-  // The same in one pass, which tiles and shards need.
-  return {{x.id, {Scale{2 * as_f64(x)}, total}}, {x.id, {total, Scale{-2 * members[1]}}}};
+  const Scale twice{like(members[1], 2), Scale::Range::Finite};
+  return {{x.id, {Total{total.axis, total.order, as_f64(x), members[1]}, twice}}};
 }
 
 }  // namespace
 
-std::optional<Terms> reduction_terms(Value result, Mode mode) {
+std::optional<Terms> reduction_terms(Value result) {
   Graph& graph = *result.graph;
   const std::size_t member = ResultNode(result).member();
   const ReduceNode reduction(graph, ResultNode(result).tuple());
@@ -82,7 +80,7 @@ std::optional<Terms> reduction_terms(Value result, Mode mode) {
   const Values members = reduce(total.axis, in, reducer, total.order);
   switch (reducer.kind) {
     case ReducerKind::Operator: return operator_terms(result, total, in[0], step_of(reducer, in));
-    case ReducerKind::Moments: return moments_terms(members, member, total, in[0], mode);
+    case ReducerKind::Moments: return moments_terms(members, member, total, in[0]);
     case ReducerKind::Extreme: return Terms{{in[0].id, {Keep{in[1] == members[1]}, total}}};
     case ReducerKind::FirstTrue:
       return Terms{{in[member + 1].id, {Keep{in[1] == members[0]}, total}}};

@@ -42,8 +42,8 @@ void transpose(const Gather& gather, Share& share) {
 
 void transpose(const Total& total, Share& share) {
   extend(share, total.axis);
-  if (total.factor)
-    share.value = cast(share.value, total.factor->type()) * read(*total.factor, share);
+  if (!total.factor) return;
+  transpose(Scale{total.mean ? *total.factor - *total.mean : *total.factor}, share);
 }
 
 // The same recurrence, from the other end.
@@ -211,16 +211,19 @@ Value sum_along(Value along, Value value, const Nesting& nesting) {
     const Value count = cast(extent_of(along), DType::F64);
     return select(count == 0, 0, cast(value, DType::F64) * count);
   }
-  // The transpose of a matrix product is one too, unless it sums over the paths.
-  const auto is_factor = [&](std::size_t k) {
-    const NodeId factor = value.operand(k).id;
-    return graph.varies_with(factor, along.id) &&
-           graph.axes(factor).size() < graph.axes(value.id).size();
+  // The transpose of a matrix product is one too, with no test for zeros. It is blocked unless it
+  // sums over the paths.
+  const auto is_matrix = [&](Value factor) {
+    return graph.varies_with(factor.id, along.id) &&
+           graph.axes(factor.id).size() < graph.axes(value.id).size();
   };
-  if (value.op() == Op::Mul && is_factor(0) && is_factor(1) &&
-      nesting.outermost_first(graph.axes(value.id))[0] != along.id) {
+  const auto product = as_product(value);
+  if (product && is_matrix(product->first) && is_matrix(product->second)) {
+    const auto [a, b] = *product;
     const Reducer dot = grad_dot_reducer(value.type(), value.type());
-    return reduce(along, {value.operand(0), value.operand(1)}, dot, Order::Sequential)[0];
+    if (nesting.outermost_first(graph.axes(value.id))[0] != along.id)
+      return reduce(along, {a, b}, dot, Order::Sequential)[0];
+    value = a * b;
   }
   const bool is_last = graph.axes(value.id).back() == along.id;
   return reduce(along, {value}, operator_reducer(Op::Add, value.type(), DType::F64),

@@ -54,7 +54,7 @@ bool is_plain_number(Value x) {
 
 }  // namespace
 
-std::optional<Terms> terms_of(Value node, Mode mode) {
+std::optional<Terms> terms_of(Value node) {
   const auto id = [&](std::size_t k) { return node.operand(k).id; };
   const auto in = [&](std::size_t k) { return in_derivative_type(node.operand(k)); };
   const Value y = in_derivative_type(node);
@@ -79,7 +79,7 @@ std::optional<Terms> terms_of(Value node, Mode mode) {
     case Op::Cast: return is_float(node.operand(0).type()) ? Terms{{id(0), {}}} : Terms{};
     case Op::Call: return call_terms(node);
     case Op::At: return view_terms(node);
-    case Op::Result: return reduction_terms(node, mode);
+    case Op::Result: return reduction_terms(node);
     case Op::Scatter: return scatter_terms(node);
     case Op::Floor:
     case Op::Ceil:

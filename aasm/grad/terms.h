@@ -44,6 +44,7 @@ struct Total {
   Value axis;
   Order order;
   std::optional<Value> factor;
+  std::optional<Value> mean;  // of the factor along the axis, if that is taken from it, as in var
 };
 
 // out[i] = in[i] + decay[i] * out[i - 1] along the axis. With no decay it is a cumulative sum.
@@ -69,11 +70,10 @@ struct Term {
 using Terms = std::vector<Term>;
 
 // Of a float node that is no part of a loop's structure; none if its derivative cannot be written.
-// The mode only chooses between equal formulas.
-std::optional<Terms> terms_of(Value node, Mode mode);
+std::optional<Terms> terms_of(Value node);
 
 // The part of that for the results of a Reduce, a Scan and a Scatter.
-std::optional<Terms> reduction_terms(Value result, Mode mode);
+std::optional<Terms> reduction_terms(Value result);
 Terms scatter_terms(Value node);
 
 // Derivatives of f16 and bf16 are f32.

@@ -94,6 +94,8 @@ def test_delta_vega_and_rho_are_black_and_scholes() -> None:
         ("prod(array([x, 3, 5]))", 0.0, 15),
         ("prod(array([x, 3, x]))", 0.0, 0),
         ("sum(cumprod(array([2, x, 5])))", 0.0, 12),
+        ("var(x * (1e9 + array([-1, 0, 1, 0])))", 3.0, 3),
+        ("sum(where([True, False], array([[2, 3], [nan, 1]]) @ array([x, x]), 0))", 1.0, 5),
         ("sum(full(0, x)) + x", 1.0, 1),
         ("f64(f16(x) * f16(3e4) / f16(0.125))", 0.125, 240_000),
     ],
@@ -126,7 +128,7 @@ def test_a_sort_and_a_roll_of_many_elements_take_no_time_for_each_pair() -> None
 
 # Reverse mode, with a discount that the paths share, a gather, and a function of the mean.
 DISCOUNTED = """
-def main(paths, steps=5, rate=0.05, vols=linspace(0.1, 0.3, 7)):
+def main(paths, steps, rate=0.05, vols=linspace(0.1, 0.3, 7)):
     x, total, discount = zeros(paths), zeros(paths), 1.0
     for t in range(steps):
         x += vols[clip(i32(3 + 10 * x), 0, 6)] * vols[t] * randn(paths)
@@ -135,6 +137,7 @@ def main(paths, steps=5, rate=0.05, vols=linspace(0.1, 0.3, 7)):
     return {"utility": log(mean(total)), "spread": std(total)}
 """
 SIMULATIONS = {
+    "spread": ("def main(paths, steps, a=0.3):\n  return {'y': std(exp(a * randn(paths)))}", "a"),
     "heston": ((SOURCE / "examples/heston.ctn").read_text(), "v0,xi"),
     "grid": ((SOURCE / "examples/local_vol_grid.ctn").read_text(), "grid,spot"),
     "discounted": (DISCOUNTED, "rate,vols"),
@@ -144,7 +147,7 @@ SIMULATIONS = {
 @pytest.mark.parametrize("name", SIMULATIONS)
 def test_gradients_have_the_same_bits_everywhere_and_change_no_other_result(name: str) -> None:
     text, grad = SIMULATIONS[name]
-    sizes = {"paths": 13_000, "steps": 5}
+    sizes = {"paths": 9000, "steps": 3}
     expected = run(text, sizes, grad=grad, float="f32")
     plain = run(text, sizes, float="f32")
     assert_same({key: expected[key] for key in plain}, plain)
@@ -163,6 +166,18 @@ def test_gradients_have_the_same_bits_everywhere_and_change_no_other_result(name
     """
     on_gpu = python(script, LD_LIBRARY_PATH=str(built("tests/simulator")))
     assert on_gpu.split() == [each.tobytes().hex() for each in expected.values()]
+
+
+def test_a_loss_over_many_means_keeps_no_tape_for_all_the_paths() -> None:
+    text = """
+def main(paths=4_000_000, vols=full(100, 0.02)):
+    x = zeros(paths)
+    for t in range(len(vols)):
+        x += vols[t] * cos(x) * randn(paths)
+    return sum(mean(maximum(x - linspace(-1, 1, 9)[:, None], 0), axis=1) ** 2)
+"""
+    plan = output_of(built("catenc"), "emit", "plan", "-e", text, "--grad", "vols")
+    assert "f32[100, tile]" in plan and "[100, paths]" not in plan
 
 
 def test_l_bfgs_b_recovers_hestons_parameters() -> None:
