@@ -6,9 +6,11 @@
 #include "aasm/maths/maths.h"
 #include "front/operations/elementwise.h"
 #include "front/trace/checks.h"
+#include "front/trace/derivatives.h"
 #include "front/trace/draw_order.h"
 #include "front/trace/overflow.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc {
 namespace {
@@ -82,11 +84,8 @@ Value by_squaring(Value x, std::uint64_t exponent) {
 
 // Multiplies where that stays within two units in the last place: up to the fourth power in the
 // type itself, and further in a wider one.
-Value float_power(Value x, Value y) {
-  const std::optional<aasm::Bits> bits = y.constant_value();
-  if (!bits) return pow(x, y);
+Value constant_power(Value x, Value y, double exponent) {
   const DType type = x.type();
-  const double exponent = aasm::to_double(type, *bits);
   if (exponent == 0.5) return sqrt(x);
   const bool small = exponent >= -1 && exponent <= (aasm::is_half(type) ? 2 : 4);
   const bool can_widen = type != DType::F64 && std::abs(exponent) <= 64;
@@ -94,6 +93,13 @@ Value float_power(Value x, Value y) {
   const Value power = by_squaring(cast(x, small ? type : DType::F64),
                                   static_cast<std::uint64_t>(std::abs(exponent)));
   return cast(exponent < 0 ? 1 / power : power, type);
+}
+
+Value float_power(Value x, Value y) {
+  const std::optional<aasm::Bits> bits = constant_without_marks(y);
+  if (!bits) return pow(x, y);
+  const Value power = constant_power(x, y, aasm::to_double(y.type(), *bits));
+  return y.constant_value() ? power : differentiated_as(power, [&] { return pow(x, y); });
 }
 
 Tensor integer_power(const Tensor& base, const Tensor& exponent) {

@@ -7,6 +7,7 @@
 
 #include "aasm/grad/gradient.h"
 #include "aasm/grad/marks.h"
+#include "aasm/graph/rewrite.h"
 #include "aasm/graph/verify.h"
 #include "aasm/graph/walk.h"
 #include "front/trace/breaks.h"
@@ -106,6 +107,12 @@ Tensor differentiate_by(std::string_view name, const Tensor& x) {
     view_of(x).storage->contents = contents;
     return x;
   }
+  if (!is_argument(x)) {
+    const Contents before = contents_of(x);
+    trace_state().derivatives->defaults.emplace(contents.value.id,
+                                                cast(before.value, contents.value.type()));
+    if (is_list) trace_state().derivatives->defaults.emplace(variable.id, *before.unrounded);
+  }
   Tensor own = make_holding(contents, layout_of(x), is_weak(x));
   view_of(own).storage->is_default_list = is_default_list(x);
   view_of(own).storage->is_in_a_list = view_of(x).storage->is_in_a_list;
@@ -114,6 +121,25 @@ Tensor differentiate_by(std::string_view name, const Tensor& x) {
 
 bool is_marked(Value value, Value argument) {
   return aasm::is_variable(value) && value.operand(0).id == argument.id;
+}
+
+std::optional<aasm::Bits> constant_without_marks(Value x) {
+  const Derivatives* derivatives = trace_state().derivatives.get();
+  if (derivatives == nullptr || derivatives->defaults.empty()) return x.constant_value();
+  aasm::Graph& graph = *x.graph;
+  aasm::Rewrite unmarked(graph);
+  for (const aasm::NodeId id : reachable(graph, {&x.id, 1})) {
+    const auto given = derivatives->defaults.find(id);
+    Value own = given != derivatives->defaults.end() ? given->second : unmarked.rebuilt(id);
+    if (const auto view = aasm::match<aasm::AtNode>(graph, own.id)) {
+      std::vector<aasm::Binding> bindings;
+      for (const auto [axis, index] : view->bindings())
+        bindings.push_back({{&graph, axis}, {&graph, index}});
+      own = aasm::at({&graph, view->value()}, bindings);
+    }
+    unmarked.set(id, simplified(own).id);
+  }
+  return graph.constant_value(unmarked(x.id));
 }
 
 void refuse_variable(Value x, std::string_view what) {

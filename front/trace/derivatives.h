@@ -7,6 +7,7 @@
 // Without the option, nothing here changes the graph.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -28,6 +29,7 @@ struct MarkedParameter {
 struct Derivatives {
   Places places;
   std::vector<MarkedParameter> parameters = {};
+  std::map<aasm::NodeId, Value> defaults = {};  // by its marked elements, what each was before
 };
 
 // Refuses a name in `grad` that is repeated, or is not among the parameters.
@@ -41,6 +43,10 @@ Tensor differentiate_by(std::string_view name, const Tensor& x);
 
 // Whether these are the elements of an argument, and nothing more than marked.
 bool is_marked(Value value, Value argument);
+
+// A default such as 1 / 2 is a constant until it is marked. This gives the constant that x would be
+// without the option `grad`, for a function whose bits depend on knowing that.
+std::optional<aasm::Bits> constant_without_marks(Value x);
 
 // For a size or a count, which `what` names: refuses a float that moves with a variable.
 void refuse_variable(Value x, std::string_view what);

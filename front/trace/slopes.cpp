@@ -1,5 +1,7 @@
 #include "front/trace/slopes.h"
 
+#include <algorithm>
+
 #include "aasm/grad/marks.h"
 #include "front/trace/broadcast.h"
 #include "front/trace/derivatives.h"
@@ -63,11 +65,16 @@ Tensor differentiated_as(const Tensor& x, const std::function<Tensor()>& formula
 }
 
 Value with_slopes(Value x, const std::function<Slopes()>& slopes) {
+  if (!may_have_derivative(x.type())) return x;
+  const Slopes given = slopes();
   // A constant may serve as a size, which the marks would make it unfit for.
-  if (!may_have_derivative(x.type()) || simplified(x).constant_value()) return x;
+  const auto is_constant = [](const Slope& each) {
+    return simplified(each.parameter).constant_value().has_value();
+  };
+  if (std::ranges::all_of(given, is_constant)) return x;
   const DType type = x.type();
   x = aasm::held(x);
-  for (const auto [parameter, slope] : slopes())
+  for (const auto [parameter, slope] : given)
     x = aasm::with_slope(x, cast(parameter, type), cast(slope, type));
   return x;
 }
