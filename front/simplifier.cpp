@@ -43,8 +43,7 @@ aasm::Value Simplifier::simplified(aasm::Value x) {
 }
 
 NodeId Simplifier::simplest_form(NodeId id) const {
-  if (aasm::is_variable({graph_, id}))
-    return id;  // a default may be constant, yet have a derivative
+  if (aasm::gives_derivative({graph_, id})) return id;
   const auto bits = aasm::evaluate_if_known(*graph_, id, [&](NodeId from) { return known(from); });
   if (bits) return graph_->constant(graph_->type(id), *bits);
   const Op op = graph_->op(id);

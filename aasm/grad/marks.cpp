@@ -40,4 +40,8 @@ Value with_slope(Value x, Value parameter, Value slope) {
   return call(kWithSlope, x.type(), {x, parameter, slope});
 }
 
+bool gives_derivative(Value x) {
+  return is_variable(x) || (x.op() == Op::Call && &CallNode(x).function() == &kWithSlope);
+}
+
 }  // namespace catenc::aasm

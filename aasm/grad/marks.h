@@ -25,4 +25,7 @@ Value stepwise(Value x);
 //   with_slope(held(draw), shape, -(dF/dshape) / (dF/ddraw))
 Value with_slope(Value x, Value parameter, Value slope);
 
+// Whether it is a variable or has a stated slope, and so has a derivative even if it is constant.
+bool gives_derivative(Value x);
+
 }  // namespace catenc::aasm

@@ -35,6 +35,10 @@ std::optional<Renaming> renaming_of(Graph& graph, NodeId carried, const Stack& s
       return std::nullopt;
     }
   }
+  // A diagonal joins an axis to one that the value has already.
+  for (const NodeId own : graph.axes(view->value())) {
+    if (!view->index_of(own) && names.contains(own)) return std::nullopt;
+  }
   Renaming renaming;
   std::set<std::size_t> positions;
   for (const NodeId old : graph.axes(carried)) {

@@ -76,7 +76,7 @@ def test_asking_for_a_gradient_changes_no_result_no_write_and_no_draw() -> None:
     assert results[3].tolist() == [0, 12, 12]  # by x as it was on entry
 
 
-@pytest.mark.parametrize("default", ["1 / 2", "[3.0, 0.5]", "(3, 0.5)", "full(2, 3.0)"])
+@pytest.mark.parametrize("default", ["1 / 2", "[3.0, 0.5]", "(0, 0.5)", "full(2, 3.0)"])
 def test_a_constant_exponent_keeps_its_bits_when_it_has_a_derivative(default: str) -> None:
     exponent = "p" if default == "1 / 2" else "p[0]"
     text = f"def main(x, p={default}):\n  return sum(x ** {exponent}), x ** {exponent}"

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pytest
 from scipy import integrate, special, stats
+from support import assert_same
 
 import catenc as ct
 
@@ -37,7 +38,7 @@ def gamma_slope(x: float, a: float) -> float:
             u = min(s * unit, 700)
             return float((excess + u) * np.exp(a * u - x * np.expm1(u)))
 
-    return x * unit * (integral(term, 0, 40) + integral(term, 40, np.inf))
+    return float(x * unit * (integral(term, 0, 40) + integral(term, 40, np.inf)))
 
 
 @EVERY_FLOAT
@@ -132,6 +133,19 @@ def test_the_derivative_of_a_mean_is_unbiased(
     expected = mean(a + 1e-5, b) - mean(a - 1e-5, b), mean(a, b + 1e-5) - mean(a, b - 1e-5)
     for each, difference in zip(slopes, expected, strict=True):
         assert abs(each.mean() - difference / 2e-5) < 4 * stats.sem(each)
+
+
+def test_correlated_normals_have_the_same_derivatives_when_compiled() -> None:
+    text = "mean(prod(multivariate_normal(zeros(2), cov, 10_000), 1))"
+    compiled, interpreted = (
+        program(cov=np.array([[2.0, 1], [1, 3]]), generator=ct.Generator(1))
+        for program in (
+            ct.compile(text, grad="cov"),
+            ct.compile(text, grad="cov", backend="interp"),
+        )
+    )
+    assert_same(compiled, interpreted)
+    assert compiled[1] == pytest.approx(np.array([[0, 0], [1, 0]]), abs=0.05)
 
 
 def test_an_angle_that_may_pass_pi_gets_a_remark() -> None:
