@@ -72,7 +72,10 @@ Value sobol_digits(Value dimension, Value index, const SobolLimits& limits, std:
     for (int bit = fields.first_bit; bit < end; bit += fields.per_word()) {
       const Value offset = column + row++ * limits.dimensions;
       const Value word{&graph, graph.make(Op::Table, DType::U32, {offset.id}, table)};
-      part = part ^ (word & field_mask(cast(cast(index, DType::I64) >> bit, DType::U32), fields));
+      // Narrowing first is cheaper, but would hide that the lanes share the higher bits.
+      const Value bits = fields.first_bit == 0 ? cast(index, DType::U32) >> bit
+                                               : cast(cast(index, DType::I64) >> bit, DType::U32);
+      part = part ^ (word & field_mask(bits, fields));
     }
     for (int half = 16; half >= fields.width; half /= 2) part = part ^ (part >> half);
     parts.push_back(part & (~0U >> (32 - fields.width)));

@@ -55,6 +55,11 @@ void store_rows(IrWriter& out, const std::string& stage, const Rows& rows, DType
   out.counted_loop(ir_index(0), ir_index(width), piece, [&](const Ir& lane) {
     out.counted_loop(ir_index(0), columns, kRowColumns,
                      [&](const Ir& column) { store_square(lane, column); });
+    // The processor follows only a few rows at once by itself.
+    const Ir ahead = ir_index(2 * kStagedSteps - 1);
+    std::string row = out.address(rows.address, type,
+                                  out.binary("add", out.binary("mul", lane, rows.stride), ahead));
+    for (int k = 0; k < piece; ++k, row = out.address(row, type, rows.stride)) out.prefetch(row);
   });
 }
 

@@ -280,6 +280,11 @@ void IrWriter::masked_store(const std::string& address, const Ir& value, const I
       fmt::format("call {}({}, ptr {}, i32 1, {})", callee, stored.typed(), address, mask.typed()));
 }
 
+void IrWriter::prefetch(const std::string& address) {
+  declarations_->insert("declare void @llvm.prefetch.p0(ptr, i32, i32, i32)\n");
+  line(fmt::format("call void @llvm.prefetch.p0(ptr {}, i32 0, i32 3, i32 1)", address));
+}
+
 void IrWriter::copy(const std::string& to, const std::string& from, const Ir& bytes) {
   declarations_->insert("declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)\n");
   line(fmt::format("call void @llvm.memcpy.p0.p0.i64(ptr {}, ptr {}, {}, i1 false)", to, from,

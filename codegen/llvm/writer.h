@@ -117,6 +117,7 @@ class IrWriter {
   // Only the lanes whose mask is true touch memory.
   Ir masked_load(const std::string& address, DType type, const Ir& mask);
   void masked_store(const std::string& address, const Ir& value, const Ir& mask);
+  void prefetch(const std::string& address);  // for a later store; it need not be valid
   void copy(const std::string& to, const std::string& from, const Ir& bytes);
 
  private:

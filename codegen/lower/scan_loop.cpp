@@ -116,7 +116,7 @@ void ScanLoop::by_segments(const Chunk& chunk, const LookupRows& rows, const Tak
     const Value within = column % kGrain;
     const Value size = min(min(chunk.size - start, row_length - column), kGrain - within);
     out.lanes(size, [&](Value k) {
-      const Value own = join(column / kGrain, out.index(kGrain), (within + k) % kGrain);
+      const Value own = join(column / kGrain, out.index(kGrain), within + k);
       const Value index = apply(Op::Join, {row, row_length, own});
       take(start + k, inliner_->values(rows.elements, bind(bindings_, rows.flat, index)));
     });

@@ -130,6 +130,14 @@ bool StorageRules::is_gathered_sparsely(NodeId id, const Uses& uses) const {
   });
 }
 
+// Whether two of the uses each take as many elements as there are.
+bool StorageRules::is_gathered_twice(NodeId id, const Uses& uses) const {
+  const auto takes_all = [&](ContextId context) {
+    return !sizes.outnumbers(program.graph->free(id), contexts.evaluate(context, id).loops);
+  };
+  return uses.size() > 1 && std::ranges::count_if(uses, takes_all) > 1;
+}
+
 bool StorageRules::fuses(ReduceNode scan, const Uses& uses) const {
   return uses.size() <= kMostScanCopies && std::ranges::all_of(uses, [&](ContextId context) {
            return contexts.can_fuse_scan(contexts.hoist(context, scan.id()), scan);
@@ -188,8 +196,9 @@ Verdict StorageRules::of_value(NodeId id, const Uses& uses) const {
   if (contexts.is_cheaper_to_store(uses)) return {"it is read at many indices"};
   if (demand.repetition != Repetition::None && is_gathered_sparsely(id, uses)) {
     // Rows that are computed anyway, as a sort's are, cost less to gather than to compute again.
-    const bool is_at_hand =
-        demand.sweeps > 0 && measure.rank > 1 && measure.cost > kSharedCost && !in_kernel_loop(id);
+    // So do those that several gathers would each compute in full.
+    const bool is_at_hand = measure.rank > 1 && measure.cost > kSharedCost && !in_kernel_loop(id) &&
+                            (demand.sweeps > 0 || is_gathered_twice(id, uses));
     return is_at_hand ? if_it_fits(id, "it is read more than once", kCachedElements) : Verdict{};
   }
   if (demand.repetition == Repetition::InKernel) return {kRepeated};

@@ -58,6 +58,7 @@ struct StorageRules {
   [[nodiscard]] Verdict to_gain_speed(NodeId id, const Demand& demand) const;
   [[nodiscard]] bool is_read_across(NodeId load, const Demand& demand) const;
   [[nodiscard]] bool is_gathered_sparsely(NodeId id, const Uses& uses) const;
+  [[nodiscard]] bool is_gathered_twice(NodeId id, const Uses& uses) const;
   [[nodiscard]] bool fuses(aasm::ReduceNode scan, const Uses& uses) const;
 };
 
