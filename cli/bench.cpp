@@ -81,7 +81,8 @@ void bench(const Request& request) {
   print(fmt::format("compile  {}\ncall     {} median, {} best, of {}\nthreads  {}\n",
                     time_text(compile), time_text(median), time_text(best), timings.calls,
                     threads));
-  if (words == 0) return;
+  // Sobol points take only their keys from the generator.
+  if (words == 0 || !request.options.sobol.empty()) return;
   print(fmt::format("draws    {} words a call, {:.1f} million a second\n", words,
                     static_cast<double>(words) / median / 1e6));
 }

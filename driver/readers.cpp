@@ -14,9 +14,9 @@ namespace catenc {
 namespace driver {
 namespace {
 
-std::unique_ptr<front::Module> read_module(const ProgramText& text) {
+std::unique_ptr<front::Module> read_module(const ProgramText& text, const std::string& paths) {
   switch (text.syntax) {
-    case Syntax::Language: return front::read_language(text.source);
+    case Syntax::Language: return front::read_language(text.source, paths);
     case Syntax::StableHlo: return front::read_stablehlo(text.source);
     case Syntax::Caten: return front::read_caten(text.source);
   }
@@ -27,9 +27,10 @@ std::unique_ptr<front::Module> read_module(const ProgramText& text) {
 // stack.
 class TextModule final : public front::Module {
  public:
-  TextModule(const ProgramText& text, runtime::Poll poll) : poll_(std::move(poll)) {
-    const auto read = [this](const ProgramText& program) {
-      module_ = runtime::share_deep(read_module(program));
+  TextModule(const ProgramText& text, const std::string& paths, runtime::Poll poll)
+      : poll_(std::move(poll)) {
+    const auto read = [&](const ProgramText& program) {
+      module_ = runtime::share_deep(read_module(program, paths));
       text_ = program;
     };
     runtime::on_large_stack([&] { read_whole_or_part(text, read); }, poll_);
@@ -67,8 +68,8 @@ class TextModule final : public front::Module {
 std::shared_ptr<Callable> read_text(std::string name, std::string text, Syntax syntax,
                                     Options options) {
   auto source = std::make_shared<aasm::Source>(aasm::Source{std::move(name), std::move(text)});
-  auto module =
-      std::make_unique<TextModule>(ProgramText{source, syntax}, pipeline_options(options).poll);
+  auto module = std::make_unique<TextModule>(ProgramText{source, syntax}, options.sobol,
+                                             pipeline_options(options).poll);
   if (!options.sobol.empty() && module->syntax() != Syntax::Language) {
     throw Error(
         "sobol cannot apply to a StableHLO module or a Caten kernel, which makes its own random "

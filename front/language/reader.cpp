@@ -4,6 +4,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
 
 #include "front/builtins/builtins.h"
 #include "front/language/evaluator.h"
@@ -23,6 +26,28 @@ const Statement* find_main(const Block& body) {
     if (def && def->name == "main") found = &statement;
   }
   return found;
+}
+
+// The value of an expression such as 2**14 or 1 << 14, if it fits an i64.
+std::optional<Scalar> whole_power(const Expression* expression) {
+  const auto* chain = expression ? std::get_if<syntax::Chain>(&expression->form) : nullptr;
+  if (!chain || chain->links.size() != 1) return std::nullopt;
+  const auto whole = [](const Expression* x) {
+    const auto* number = std::get_if<syntax::Number>(&x->form);
+    const bool is_whole = number && !number->is_imaginary && number->value.type == DType::I64;
+    return is_whole ? std::optional(static_cast<std::int64_t>(number->value.bits)) : std::nullopt;
+  };
+  const syntax::Link& link = chain->links[0];
+  const std::optional<std::int64_t> base = whole(chain->first);
+  const std::optional<std::int64_t> exponent = whole(link.operand);
+  const bool is_shift = link.symbol == "<<";
+  if (!base || !exponent || *exponent > 62 || (!is_shift && link.symbol != "**"))
+    return std::nullopt;
+  std::int64_t value = is_shift ? *base : 1;
+  for (std::int64_t k = 0; k < *exponent; ++k) {
+    if (__builtin_mul_overflow(value, is_shift ? 2 : *base, &value)) return std::nullopt;
+  }
+  return Scalar{DType::I64, static_cast<aasm::Bits>(value)};
 }
 
 // Text without `def main` is the body of one, which returns its last expression.
@@ -60,8 +85,10 @@ aasm::Program finish(Trace& trace, const Object& result) {
 
 class LanguageModule final : public Module {
  public:
-  explicit LanguageModule(std::shared_ptr<const aasm::Source> source)
-      : unit_(as_program(parse(std::move(source))), false), main_(find_main(unit_.tree.body)) {
+  LanguageModule(std::shared_ptr<const aasm::Source> source, std::string paths)
+      : unit_(as_program(parse(std::move(source))), false),
+        main_(find_main(unit_.tree.body)),
+        paths_name_(std::move(paths)) {
     if (main_) return;
     // Names that mean something if left alone, such as T and pi, come last, so that they take no
     // positional argument's place.
@@ -87,6 +114,8 @@ class LanguageModule final : public Module {
                                              ? std::optional(number->value)
                                              : std::nullopt,
                         .takes_digits = true});
+      if (formal.name == paths_name_ && !number)
+        result.back().default_value = whole_power(formal.default_value);
     }
     return result;
   }
@@ -205,14 +234,16 @@ class LanguageModule final : public Module {
 
   Unit unit_;
   const Statement* main_;
+  std::string paths_name_;
   std::vector<std::string_view> bindable_;
 };
 
 }  // namespace
 }  // namespace language
 
-std::unique_ptr<Module> read_language(std::shared_ptr<const aasm::Source> source) {
-  return std::make_unique<language::LanguageModule>(std::move(source));
+std::unique_ptr<Module> read_language(std::shared_ptr<const aasm::Source> source,
+                                      std::string paths) {
+  return std::make_unique<language::LanguageModule>(std::move(source), std::move(paths));
 }
 
 }  // namespace catenc::front

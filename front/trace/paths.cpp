@@ -46,7 +46,7 @@ void check_paths_parameter() {
   }
   fail(fmt::format(
       "sobol names '{0}', but this call has no number of that name{1}. Name the parameter that "
-      "counts the paths; if its default is no plain number, pass it too, as in {0}=65536",
+      "counts the paths; if its default is computed, pass it too, as in {0}=65536",
       name, numbers));
 }
 

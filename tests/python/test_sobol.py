@@ -121,6 +121,11 @@ def test_each_element_of_a_path_takes_the_next_dimension(name: str) -> None:
     assert_same(remarks_of(text, n=64.0, k=3)[0], scrambled(unscrambled(np.arange(64), 6)))
 
 
+@pytest.mark.parametrize("default", ["16", "1.6e1", "2**4", "1 << 4"])
+def test_the_paths_may_have_a_default(default: str) -> None:
+    assert_same(run(f"def main(n={default}): return rand(n)"), run("rand(n)", n=16))
+
+
 def test_a_seed_starts_the_dimensions_again() -> None:
     text = "import numpy as np\nx = zeros((2, n))\nfor k in range(m):\n np.random.seed(3)\n"
     first, second = run(text + " x[k] = rand(n)\nx", n=16, m=2)
@@ -264,7 +269,7 @@ def test_a_sampler_that_may_reject_keeps_its_law() -> None:
         ("rand(n, n)", {"n": 4}, "two axes of the size 'n'"),
         ("vmap(lambda: rand(n), size=n)()", {"n": 4}, "counting the vmap's"),
         ("rand(m)", {"m": 4}, "no number of that name; it has m"),
-        ("def main(n=2**4): return rand(n)", {}, "pass it too"),
+        ("def main(n=len([1, 2])): return rand(n)", {}, "pass it too"),
         ("rand(len(n))", {"n": [1, 2]}, "'n' is an array"),
         ("rand(n)[0]", {"n": 2**32 + 1}, r"only 2\*\*32 Sobol points"),
     ],
