@@ -1,6 +1,7 @@
 #include "aasm/grad/gradient.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "aasm/fold/dead_carries.h"
@@ -27,14 +28,11 @@ Mode chosen_mode(const Graph& graph, NodeSpan variables, const Activity& activit
   return variables.size() <= kMostTangents || replays ? Mode::Forward : Mode::Reverse;
 }
 
-// One for each node, with the first variable that reaches it.
 std::vector<Break> breaks_of(const Activity& activity, NodeSpan variables) {
-  std::map<NodeId, Break> by_node;
-  for (std::size_t k = 0; k < variables.size(); ++k) {
-    for (const Break& found : activity.breaks(variables[k], k)) by_node.emplace(found.node, found);
-  }
   std::vector<Break> breaks;
-  for (const auto& [node, found] : by_node) breaks.push_back(found);
+  for (std::size_t k = 0; k < variables.size(); ++k)
+    std::ranges::move(activity.breaks(variables[k], k), std::back_inserter(breaks));
+  std::ranges::stable_sort(breaks, {}, &Break::node);
   return breaks;
 }
 

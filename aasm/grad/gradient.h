@@ -33,12 +33,12 @@ struct Break {
   Kind kind;
   NodeId node;
   std::string what;      // "a comparison", "floor", "bitcast"
-  std::size_t variable;  // the first that reaches it
+  std::size_t variable;  // one that reaches it
 };
 
 struct Gradient {
   Program program;            // with an output for each variable, unless a break is Unknown
-  std::vector<Break> breaks;  // in the order of their nodes
+  std::vector<Break> breaks;  // in the order of their nodes, and then of their variables
   std::vector<bool> reaches;  // for each variable, whether its derivative reaches the result
 };
 

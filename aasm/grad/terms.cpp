@@ -15,8 +15,11 @@ Scale negation(Value model) { return {like(model, -1), Range::Finite}; }
 Terms extreme_terms(Value node) {
   const Value a = node.operand(0);
   const Value b = node.operand(1);
-  const Scale share{select(a == b, 0.5, like(in_derivative_type(a), 1)), Range::Finite};
   const bool is_max = node.op() == Op::Max;
+  // But max(v, 0) is flat at 0. A variance that is kept from falling below 0 lands on it now and
+  // then by rounding, and there the slope of its root is infinite.
+  if (is_max && b.constant_value() == Bits{0}) return {{a.id, {Keep{a <= b, false}}}};
+  const Scale share{select(a == b, 0.5, like(in_derivative_type(a), 1)), Range::Finite};
   return {{a.id, {Keep{is_max ? a < b : b < a, false}, share}},
           {b.id, {Keep{is_max ? b < a : a < b, false}, share}}};
 }

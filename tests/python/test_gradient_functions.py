@@ -66,7 +66,9 @@ def test_a_step_has_its_derivative_between_jumps_and_one_remark(
     name: str, call: str, monkeypatch: pytest.MonkeyPatch
 ) -> None:
     (remark,) = remarks_on(call, "reverse", monkeypatch)
-    assert re.match(rf"<text>:12:\d+: '[st]' reaches {name}, so d_[st] misses a term if", remark)
+    one = f"'[st]' reaches {name}, so d_[st] misses"
+    both = f"'s' and 't' reach {name}, so their derivatives miss"
+    assert re.match(rf"<text>:12:\d+: ({one}|{both}) a term if", remark)
 
 
 def test_bits_that_become_a_float_again_are_refused_at_their_place() -> None:

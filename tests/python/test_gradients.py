@@ -15,7 +15,7 @@ from support import SOURCE, assert_same, built, output_of, python
 
 import catenc as ct
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*misses a term")
+pytestmark = pytest.mark.filterwarnings("ignore:.*a term if the result jumps")
 FIRST_SEED = int(os.environ.get("CATENC_FUZZ_SEED", "0"))
 SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("CATENC_FUZZ_COUNT", "20")))
 BACKEND: Any = os.environ.get("CATENC_FUZZ_BACKEND", "interp")
@@ -85,6 +85,8 @@ def test_delta_vega_and_rho_are_black_and_scholes() -> None:
         ("where(x > 0, sqrt(x), 3 * x)", -1.0, 3),
         ("where(x > 0, x * log(x), x)", -2.0, 1),
         ("sqrt(maximum(x, 0) * exp(x)) + x", -1.0, 1),
+        ("sqrt(maximum(x, 0) * 2) + x", 0.0, 1),
+        ("sqrt(clip(x, 0, 9)) + x", 0.0, 1),
         ("1 / x if x != 0 else 5 * x", 0.0, 5),
         ("sqrt(x)", 0.0, math.inf),
         ("x * x", math.nan, math.nan),
@@ -102,6 +104,12 @@ def test_delta_vega_and_rho_are_black_and_scholes() -> None:
 )
 def test_a_derivative_at_an_edge(body: str, x: float, expected: float) -> None:
     assert slope(f"def main(x):\n  return {body}", x=x) == pytest.approx(expected, nan_ok=True)
+
+
+def test_a_remark_names_each_parameter_that_reaches_the_jump() -> None:
+    text = "def main(a, b, c, d):\n  return where(a * b > d, c, 0) + a + b + d"
+    with pytest.warns(RuntimeWarning, match="'a', 'b' and 'd' reach a comparison"):
+        run(text, dict.fromkeys("abcd", 2.0), grad="a,b,c,d")
 
 
 @pytest.mark.parametrize("steps", [0, 1, 2, 255, 256, 1000])
