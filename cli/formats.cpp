@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "runtime/array/array_text.h"
 #include "runtime/array/strided.h"
 
 namespace catenc::cli {
@@ -91,14 +92,19 @@ void write_line(const Results& results, const Results* errors, std::string_view 
 }
 
 // The error has two digits, and the mean ends at the same place.
-std::string scalar_estimate_text(double mean, double error) {
-  if (!std::isfinite(error) || error == 0) return fmt::format("{} ± {}", mean, error);
+std::string element_text(double mean, double error, std::string_view between) {
+  if (std::isnan(mean)) return fmt::format("nan{}nan", between);  // whatever their signs
+  if (!std::isfinite(error) || error == 0)
+    return fmt::format("{}{}{}", mean, between, std::abs(error));
   const auto place = [](double x) { return static_cast<int>(std::floor(std::log10(std::abs(x)))); };
   const int last = place(error) - 1;
   if (last >= -9 && last <= 6)
-    return fmt::format("{0:.{2}f} ± {1:.{2}f}", mean, error, std::max(-last, 0));
-  const int decimals = mean == 0 ? 0 : std::clamp(place(mean) - last, 1, 16);
-  return fmt::format("{:.{}e} ± {:.1e}", mean, decimals, error);
+    return fmt::format("{0:.{3}f}{1}{2:.{3}f}", mean, between, error, std::max(-last, 0));
+  const int first = mean == 0 ? last : place(mean);
+  const int digits = std::clamp(first - last, 1, 16);  // after the first
+  if (last < 0 && first >= -4 && first <= 6)
+    return fmt::format("{:.{}f}{}{:.1e}", mean, digits - first, between, error);
+  return fmt::format("{:.{}e}{}{:.1e}", mean, digits, between, error);
 }
 
 }  // namespace
@@ -113,11 +119,11 @@ void write_json(const Program::Estimate& estimate, std::uint64_t counter, const 
 }
 
 std::string estimate_text(const Array& mean, const Array& error) {
-  if (mean.shape().empty()) return scalar_estimate_text(mean.item<double>(), error.item<double>());
-  const std::string means = to_string(mean);
-  const std::string errors = to_string(error);
-  const bool is_short = mean.shape().size() == 1 && means.size() + errors.size() <= 72;
-  return means + (is_short ? " ± " : "\n±\n") + errors;
+  if (mean.shape().empty()) return element_text(mean.item<double>(), error.item<double>(), " ± ");
+  const double* means = mean.data<const double>();
+  const double* errors = error.data<const double>();
+  return runtime::array_text(
+      mean, [&](std::int64_t at) { return element_text(means[at], errors[at], "±"); });
 }
 
 void write_csv(const Array& array, const Sink& sink) {

@@ -12,7 +12,8 @@ using Sink = std::function<void(std::string_view text)>;
 void write_json(const Results& results, std::uint64_t counter, const Sink& sink);
 void write_json(const Program::Estimate& estimate, std::uint64_t counter, const Sink& sink);
 
-// "5.7822 ± 0.0013": a scalar has the digits that its error leaves it, and arrays are as usual.
+// "5.7822 ± 0.0013" or "[0.390±0.074 0.487±0.058]": a mean has the digits that its error leaves it.
+// Both arrays are row-major f64.
 std::string estimate_text(const Array& mean, const Array& error);
 
 // The last axis runs along each line; an array of one axis is a column.

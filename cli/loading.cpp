@@ -52,8 +52,7 @@ std::vector<Argument> read_arguments(const Request& request, const driver::Calla
   for (front::Parameter& parameter : parameters) parameter.takes_digits &= !exports;
   std::vector<Argument> arguments;
   for (const std::string& binding : request.bindings) {
-    arguments.push_back(
-        parse_binding(binding, parameters, program.options().real.value_or(DType::F32)));
+    arguments.push_back(parse_binding(binding, parameters, program.options()));
   }
   return arguments;
 }

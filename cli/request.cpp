@@ -63,6 +63,13 @@ std::uint64_t whole_number(const std::string& option, const std::string& text, s
                                most == kAny ? "2^64 - 1" : std::to_string(most), text));
 }
 
+// An option that lacks its value takes the next word, whatever that is.
+void require_name(const std::string& word, std::string_view usage) {
+  if (is_name(word) && std::isdigit(static_cast<unsigned char>(word.front())) == 0) return;
+  throw UsageError(fmt::format("{}, not '{}'{}", usage, word,
+                               is_binding(word) ? "; give NAME=VALUE as a word of its own" : ""));
+}
+
 // Declares the options of one subcommand, each writing to the request.
 class Declarations {
  public:
@@ -117,9 +124,18 @@ class Declarations {
     text("-e", "TEXT", "the program itself", [&r](const std::string& value) { r.text = value; });
     choice<DType>("--float", "the type of new floats that name none (f32; f64 for NumPy's names)",
                   r.options.real, {{"f32", DType::F32}, {"f64", DType::F64}});
-    text("--sobol", "NAME", "take Sobol points along the paths, which parameter NAME counts",
-         [&r](const std::string& value) { r.options.sobol = value; });
+    text(
+        "--sobol", "NAME", "take Sobol points along the paths, which parameter NAME counts",
+        [&r](const std::string& value) {
+          require_name(
+              value,
+              "--sobol takes the name of the parameter that counts the paths, as in --sobol paths");
+          r.options.sobol = value;
+        });
     app_.add_option("--grad", r.options.grad, "add the first result's derivatives, as d_NAME")
+        ->each([](const std::string& name) {
+          require_name(name, "--grad takes names of parameters, as in --grad spot,sigma");
+        })
         ->type_name("NAME,...")
         ->delimiter(',')
         ->allow_extra_args(false);

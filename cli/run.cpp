@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <cstdint>
 #include <filesystem>
 #include <list>
@@ -151,6 +152,17 @@ void run_calls(const Request& request, Caller& caller) {
   }
 }
 
+// A whole ERROR that is met at once was probably meant as a number of calls.
+void remark_on_count(const Request& request) {
+  const double error = request.error.value_or(0);
+  if (request.repeat || error < 2 || error != std::floor(error)) return;
+  report(
+      fmt::format("catenc: remark: --estimate {0} asks for a standard error below {0}, which the "
+                  "first {1} calls met; "
+                  "for {0} calls, write --estimate --repeat {0}",
+                  error, driver::kUsualCalls));
+}
+
 void run_estimate(const Request& request, Caller& caller) {
   Program::Goal goal{.error = request.error, .stop = is_interrupted};
   if (request.repeat) goal.repeat = std::min<std::uint64_t>(*request.repeat, INT64_MAX);
@@ -174,6 +186,7 @@ void run_estimate(const Request& request, Caller& caller) {
   const std::string calls =
       fmt::format("{} call{}", estimate.calls, estimate.calls == 1 ? "" : "s");
   if (!is_whole) report("catenc: interrupted after " + calls);
+  if (is_whole && estimate.calls == driver::kUsualCalls) remark_on_count(request);
   std::vector arrays(estimate.mean.begin(), estimate.mean.end());
   arrays.insert(arrays.end(), estimate.error.begin(), estimate.error.end());
   deliver(request, generator, arrays, request.outputs, [&] {

@@ -109,12 +109,16 @@ std::optional<double> parse_number(std::string_view text) try {
   return std::nullopt;
 }
 
-bool is_binding(std::string_view text) {
-  const std::string_view name = text.substr(0, text.find('='));
+bool is_name(std::string_view text) {
   const auto in_name = [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '_' || c >= 0x80;
   };
-  return !name.empty() && name.size() < text.size() && std::ranges::all_of(name, in_name);
+  return !text.empty() && std::ranges::all_of(text, in_name);
+}
+
+bool is_binding(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  return equals != std::string_view::npos && is_name(text.substr(0, equals));
 }
 
 std::optional<runtime::ArrayPath> file_of_binding(const std::string& text) {
@@ -127,21 +131,26 @@ std::optional<runtime::ArrayPath> file_of_binding(const std::string& text) {
 }
 
 Argument parse_binding(const std::string& text, std::span<const front::Parameter> parameters,
-                       DType real) {
+                       const Options& options) {
   const std::string name = text.substr(0, text.find('='));
   const auto found = std::ranges::find(parameters, name, &front::Parameter::name);
   const front::Parameter parameter = found == parameters.end() ? front::Parameter{} : *found;
+  const auto as_meant = [&](const Array& numbers) {
+    const bool is_variable = std::ranges::count(options.grad, name) > 0;
+    return is_variable && aasm::is_integer(numbers.dtype()) ? numbers.astype(DType::F64) : numbers;
+  };
   if (const auto path = file_of_binding(text)) {
     const auto [array, is_typed] = load_argument(name, *path);
-    return arg(name, is_typed || !parameter.type ? array : converted(array, name, *parameter.type));
+    if (is_typed) return arg(name, array);
+    return arg(name, parameter.type ? converted(array, name, *parameter.type) : as_meant(array));
   }
   const front::DataLiteral literal = read_literal("<" + name + ">", text.substr(name.size() + 1));
   if (literal.shape.empty()) return arg(name, to_number(literal));
-  const Array list = to_array(literal);
-  if (literal.type == DType::F64 && parameter.takes_digits) {
+  const Array list = as_meant(to_array(literal));
+  if (list.dtype() == DType::F64 && parameter.takes_digits) {
     return arg(name, driver::Binding::float_list(list));
   }
-  const DType own = literal.type == DType::F64 ? real : literal.type;
+  const DType own = list.dtype() == DType::F64 ? options.real.value_or(DType::F32) : list.dtype();
   return arg(name, converted(list, name, parameter.type.value_or(own)));
 }
 

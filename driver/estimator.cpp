@@ -10,6 +10,7 @@
 #include <string>
 #include <utility>
 
+#include "aasm/graph/types.h"
 #include "driver/binding.h"
 #include "runtime/array/memory.h"
 #include "runtime/array/strided.h"
@@ -17,10 +18,6 @@
 
 namespace catenc::driver {
 namespace {
-
-// The count by default, and the least for an error. The spread of fewer calls is so often too
-// small by chance that stopping on it would understate the error.
-constexpr std::int64_t kUsualCalls = 16;
 
 // The arguments that a program writes to, with what they held at first.
 class WrittenArguments {
@@ -207,15 +204,37 @@ void Estimator::look_back(const Options& options, bool has_drawn) const {
   const auto has_spread = [](const Moments& moments) { return moments.squares != 0; };
   const std::vector<Moments>& elements = tallies_.front().elements;
   if (!has_drawn) {
+    return remark(
+        options,
+        "the program draws nothing from the call's generator, so every call gives the same "
+        "results, and their errors are 0; if it has a seed of its own, as in default_rng(42), "
+        "remove the seed");
+  }
+  const DType type = types_.types.front();
+  const bool is_narrow = aasm::is_float(type) && type != DType::F64;
+  const std::string advice =
+      is_narrow ? "; compute it in f64, as with --float f64 or Python's float=\"f64\"" : "";
+  if (!elements.empty() && std::ranges::none_of(elements, has_spread)) {
+    return remark(options,
+                  fmt::format("the first result was the same in all {} calls, so its error is 0; "
+                              "that is too small if it depends on a rare event, or varies by "
+                              "less than its type can show{}",
+                              calls_, advice));
+  }
+  // Rounding leans the same way in every call, so no number of calls averages it out.
+  const auto rounding = [&](const Moments& moments) {
+    return std::ldexp(std::abs(moments.mean), -aasm::info(type).fraction - 1);
+  };
+  const auto too_fine = std::ranges::find_if(elements, [&](const Moments& moments) {
+    return is_narrow && has_spread(moments) && error_of(moments) < rounding(moments);
+  });
+  if (too_fine != elements.end()) {
     remark(options,
-           "the program draws nothing from the call's generator, so every call gives the same "
-           "results, and their errors are 0");
-  } else if (!elements.empty() && std::ranges::none_of(elements, has_spread)) {
-    remark(options, fmt::format("the first result was the same in all {} calls, so its error is 0; "
-                                "that is too small if it depends on a rare event, or varies by "
-                                "less than its type can show",
-                                calls_));
-  } else if (goal_.error && !has_met_error()) {
+           fmt::format("the first result is {}, whose rounding can bias it by about {:.1e}, "
+                       "and the standard error of {:.1e} leaves that out{}",
+                       aasm::name(type), rounding(*too_fine), error_of(*too_fine), advice));
+  }
+  if (goal_.error && !has_met_error()) {
     remark(options,
            fmt::format("after {} calls the standard error is {:.2g}; {} needs about {} calls",
                        calls_, error_of(first()), *goal_.error, rough_text(calls_for_error())));

@@ -17,6 +17,10 @@
 
 namespace catenc::driver {
 
+// The count by default, and the least for an error. The spread of fewer calls is so often too
+// small by chance that stopping on it would understate the error.
+inline constexpr std::int64_t kUsualCalls = 16;
+
 // Thrown in a call, it ends the estimate without an error. That call does not count.
 struct Stopped : std::exception {};
 

@@ -52,7 +52,7 @@ class FunctionModule final : public front::Module {
 
 Program jit(std::size_t arity, Function function, const Options& options) {
   auto module = std::make_unique<FunctionModule>(arity, std::move(function));
-  front::require_parameters(options.grad, module->parameters());
+  front::require_parameters("grad", options.grad, module->parameters());
   return driver::Callable::as_program(
       std::make_shared<driver::Callable>(std::move(module), options));
 }

@@ -83,7 +83,9 @@ std::shared_ptr<Callable> read_text(std::string name, std::string text, Syntax s
                     ? "grad does not take a Caten kernel; write the program in catenc's language"
                     : "grad does not take a StableHLO module; export the module of jax.grad");
   }
-  front::require_parameters(options.grad, module->parameters());
+  if (!options.sobol.empty())
+    front::require_parameters("sobol", {&options.sobol, 1}, module->parameters());
+  front::require_parameters("grad", options.grad, module->parameters());
   return std::make_shared<Callable>(std::move(module), std::move(options));
 }
 

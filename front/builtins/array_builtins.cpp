@@ -13,6 +13,7 @@
 #include "front/operations/summaries.h"
 #include "front/trace/elements.h"
 #include "front/trace/promotion.h"
+#include "front/trace/shapes.h"
 
 namespace catenc::front {
 namespace {
@@ -102,6 +103,20 @@ Tensor ravel_in(Tensor a, const Given& order) {
 Tensors each_operand(const Given& operands) {
   const Tuple* tuple = operands.object.get<Tuple>();
   return tuple && tuple->is_list() ? Tensors{as<Tensor>(operands)} : as<Tensors>(operands);
+}
+
+Tensor with_ends(Tensor a, int axis, const std::optional<Tensor>& prepend,
+                 const std::optional<Tensor>& append) {
+  const auto as_end = [&](const Tensor& end) {
+    Shape shape = a.shape();
+    shape[axis_number(axis, shape.size())] = 1;
+    if (end.ndim() > 0) return end;
+    // NumPy makes a number an array first, of i64 if it is an integer.
+    return broadcast_to(end.dtype() == DType::I64 ? astype(end, DType::I64) : end, shape);
+  };
+  if (prepend) a = concatenate({as_end(*prepend), a}, axis);
+  if (append) a = concatenate({a, as_end(*append)}, axis);
+  return a;
 }
 
 // clang-format off

@@ -24,6 +24,10 @@ Tensor array_or_same(const Given& a, std::optional<DType> dtype = {});
 // `ravel` in NumPy's order 'C' or 'F'.
 Tensor ravel_in(Tensor a, const Given& order);
 
+// What `diff` takes the differences of. An end that is one number is spread over the other axes.
+Tensor with_ends(Tensor a, int axis, const std::optional<Tensor>& prepend,
+                 const std::optional<Tensor>& append);
+
 // The tensors that a starred parameter was given, where a list that comes alone is one of them.
 Tensors each_operand(const Given& operands);
 

@@ -144,6 +144,10 @@ Object call_on_complex(const Builtin& builtin, const Objects& operands,
     Objects parts = operands;
     for (std::size_t k = name == "where" ? 1 : 0; k < (name == "where" ? 3 : 1); ++k)
       parts[k] = part_of(operands[k], number);
+    // Its last two operands are the ends to join on.
+    for (std::size_t k = parts.size() - 2; name == "diff" && k < parts.size(); ++k) {
+      if (!parts[k].get<None>()) parts[k] = part_of(operands[k], number);
+    }
     return operation(parts);
   };
   if (is_among(name, kOfTheShape)) return on_part(0);

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "front/builtins/conversion.h"
 #include "front/trace/derivatives.h"
@@ -51,6 +53,18 @@ Object differentiate_by(std::string_view name, const Object& x) {
   const Tensor numbers = array_of({x, fmt::format("'{}'", name)}, DType::F64);
   const Tensor weak = make_tensor(value_of(numbers), shape_of(numbers), true);
   return read_from(differentiate_by(name, weak), x, {});
+}
+
+Object with_decimal_points(const Object& x) {
+  if (const auto* tuple = x.get<Tuple>()) {
+    Objects items;
+    for (const Object& item : tuple->items()) items.push_back(with_decimal_points(item));
+    return tuple->with(std::move(items));
+  }
+  const auto* number = x.get<Tensor>();
+  if (!number || !is_number(*number) || !aasm::is_integer(number->dtype())) return x;
+  const std::optional<Scalar> known = constant_of(*number);
+  return known ? Object(Tensor(aasm::to_double(known->type, known->bits))) : x;
 }
 
 }  // namespace catenc::front

@@ -11,4 +11,7 @@ namespace catenc::front {
 // are still a tuple of numbers to the program.
 Object differentiate_by(std::string_view name, const Object& x);
 
+// x, with the whole constants in it as if they had been written with decimal points.
+Object with_decimal_points(const Object& x);
+
 }  // namespace catenc::front

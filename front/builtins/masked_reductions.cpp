@@ -209,7 +209,11 @@ Object masked_running(const MaskedCall& call) {
 
 Object masked_diff(const MaskedCall& call) {
   const List list = compacted(vector_of(call));
-  const Tensor gaps = call.run_on(list.rows);
+  // The rows past the list's length stand where a number that is appended belongs.
+  const auto last = call.option<Tensor>("append");
+  if (last && last->ndim() > 0) return call.run();  // refuses the selection
+  const Tensor gaps = call.run_on(
+      last ? where(arange(list.rows.size()) < list.length, list.rows, *last) : list.rows);
   return Masked{gaps, arange(gaps.size()) < list.length - (list.rows.size() - gaps.size())};
 }
 

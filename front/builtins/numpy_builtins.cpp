@@ -5,6 +5,7 @@
 #include <limits>
 #include <numbers>
 
+#include "front/builtins/array_builtins.h"
 #include "front/builtins/builtins.h"
 #include "front/builtins/composites.h"
 #include "front/builtins/masks.h"
@@ -35,15 +36,7 @@ Tensor rounded_to(Tensor a, const Tensor& decimals) {
 Tensor differences(Tensor a, int n, int axis, const optional<Tensor>& prepend,
                    const optional<Tensor>& append) {
   if (n < 0) fail(fmt::format("np.diff: 'n' cannot be negative, but it is {}", n));
-  const auto as_end = [&](const Tensor& end) {
-    Shape shape = a.shape();
-    shape[axis_number(axis, shape.size())] = 1;
-    if (end.ndim() > 0) return end;
-    // NumPy makes a number an array first, of i64 if it is an integer.
-    return broadcast_to(end.dtype() == DType::I64 ? astype(end, DType::I64) : end, shape);
-  };
-  if (prepend) a = concatenate({as_end(*prepend), a}, axis);
-  if (append) a = concatenate({a, as_end(*append)}, axis);
+  a = with_ends(a, axis, prepend, append);
   for (int k = 0; k < n; ++k) a = diff(a, axis);
   return a;
 }

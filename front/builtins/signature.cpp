@@ -78,7 +78,9 @@ std::vector<std::optional<Object>> match(const Signature& signature, const Actua
       refuse(fmt::format("takes at most {} by position, but got {} argument{}", plain, given.size(),
                          given.size() == 1 ? "" : "s"));
     }
-    const bool is_packed = given.size() == plain + 1 && given[plain].get<Tuple>() != nullptr;
+    // rand((2, 3)) is rand(2, 3), but a tuple that comes alone to itertools is one sequence.
+    const bool is_packed = given.size() == plain + 1 && given[plain].get<Tuple>() != nullptr &&
+                           !signature.name.starts_with("itertools.");
     slots[plain] = is_packed ? given[plain]
                              : Object(Tuple(Objects(&given[plain], given.data() + given.size())));
   }

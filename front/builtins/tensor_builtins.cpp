@@ -25,6 +25,11 @@ Tensor clip_sides(Tensor x, const optional<Tensor>& lo, const optional<Tensor>& 
   return lo ? maximum(x, *lo) : hi ? minimum(x, *hi) : copy(x);
 }
 
+Tensor diff_with_ends(Tensor x, int axis, const optional<Tensor>& prepend,
+                      const optional<Tensor>& append) {
+  return diff(with_ends(x, axis, prepend, append), axis);
+}
+
 Tensor length(const Given& x) {
   if (const auto* tuple = x.object.get<Tuple>()) return tuple->items().size();
   if (const auto* list = x.object.get<List>()) return list->length;
@@ -168,7 +173,7 @@ std::vector<Builtin> reductions() {
     {"cumprod(x, axis=None)", cumprod, "The running product."},
     {"cummin(x, axis=None)", cummin, "The least so far, as NumPy's `minimum.accumulate`."},
     {"cummax(x, axis=None)", cummax, "The greatest so far, likewise."},
-    {"diff(x, *, axis=-1)", diff, "Each element less the one before it."},
+    {"diff(x, *, axis=-1, prepend=None, append=None)", diff_with_ends, "Each element less the one before it, once those ends are joined on."},
   };
 }
 

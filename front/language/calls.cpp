@@ -208,11 +208,13 @@ Function Evaluator::define(const syntax::Def& def) {
   Objects defaults;
   for (const syntax::Formal& formal : def.formals) {
     defaults.push_back(formal.default_value ? evaluate(*formal.default_value) : None{});
+    const bool is_variable = &def == main_ && awaits_variable(formal.name);
+    if (is_variable) defaults.back() = with_decimal_points(defaults.back());
     if (const auto array = &def == passing_ ? as_passed(defaults.back()) : std::nullopt) {
       defaults.back() = *array;
       has_passed_a_list_ = true;
     }
-    if (&def != main_ || !awaits_variable(formal.name)) continue;
+    if (!is_variable) continue;
     point_at(formal.offset);
     defaults.back() = differentiate_by(formal.name, defaults.back());
   }

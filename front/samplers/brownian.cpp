@@ -28,6 +28,7 @@
 #include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/shapes.h"
+#include "front/trace/slopes.h"
 
 namespace catenc {
 
@@ -40,6 +41,13 @@ class BridgeTimes {
  public:
   BridgeTimes(const std::optional<Tensor>& steps, std::optional<Tensor> times) {
     if (!steps && !times) front::fail("brownian needs steps or times, as in brownian(paths, 252)");
+    if (steps && steps->ndim() > 0)
+      front::fail(
+          "brownian's steps is a count; name a vector of times, as in brownian(paths, times=t)");
+    if (times && times->ndim() == 0)
+      front::fail(
+          "brownian's times must be a vector; for a motion up to time T, write sqrt(T) * "
+          "brownian(paths, steps)");
     if (steps) steps_ = front::extent_of(*steps);
     if (!times) return;
     require_axis(*times, "brownian's times", true);
@@ -75,6 +83,12 @@ Value bit_length(Value x) {
 // Equal times leave an interval of no length, and so a tent of next to no height.
 Value nonzero_span(Value x) { return max(x, 1e-30); }
 
+// How far along an interval a time is. In one of no length that is 0, and has no derivative.
+Value share_of(Value way, Value span) {
+  const Value share = way / nonzero_span(span);
+  return front::differentiated_as(share, [&] { return select(front::hold(span) > 0, share, 0); });
+}
+
 struct Tent {
   Value normal;  // its number
   Value height;  // f64
@@ -95,8 +109,7 @@ Tent tent_over(Value place, Value shift, Value is_ramp, const BridgeTimes& times
   const Value is_rising = place <= peak;
   const Value way =
       select(is_rising, times.at(place) - times.at(left), times.at(right) - times.at(place));
-  const Value height =
-      way / nonzero_span(select(is_rising, rise, fall)) * sqrt(nonzero_span(variance));
+  const Value height = share_of(way, select(is_rising, rise, fall)) * sqrt(nonzero_span(variance));
   return {front::clamped(select(is_ramp | ~has_peak, 0, 1 + ((n - 1) >> shift) + interval), n),
           select(has_peak, height, 0)};
 }
@@ -131,7 +144,7 @@ class Bridge {
     const Value after = step >> kFineLevels;
     const Value start = times_.at(after << kFineLevels);
     const Value end = times_.at(min((after + 1) << kFineLevels, n));
-    const Value share = (times_.at(step + 1) - start) / nonzero_span(end - start);
+    const Value share = share_of(times_.at(step + 1) - start, end - start);
     Value total = at_knot(max(after - 1, 0)) * cast(select(after > 0, 1 - share, 0), work_);
     total = fma(at_knot(after), cast(share, work_), total);
 

@@ -34,7 +34,8 @@ std::string why_pseudo_random(const Values& shape, Method method) {
   if (element && !is_one_path)
     return fmt::format("it is not directly in an outermost vmap of the size '{}'", name);
   if (element || axes == 1) return "";
-  return fmt::format("no axis of its shape {} has the size '{}'", front::shape_text(shape), name);
+  return fmt::format("no axis of its shape {0} has the size '{1}', as that of randn({1}) does",
+                     front::shape_text(shape), name);
 }
 
 }  // namespace

@@ -26,10 +26,9 @@ const MarkedParameter* find_marked(std::string_view name) {
 
 void require_real(std::string_view name, const Tensor& x) {
   if (aasm::is_float(x.dtype()) || (is_weak(x) && x.dtype() != DType::Bool)) return;
-  fail(fmt::format("cannot differentiate by '{}', which holds {}; {}", name, aasm::name(x.dtype()),
-                   x.dtype() == DType::Bool
-                       ? "only floats have derivatives"
-                       : "convert it to floats, or write its numbers as in 100.0"));
+  fail(fmt::format(
+      "cannot differentiate by '{}', which holds {}; {}", name, aasm::name(x.dtype()),
+      x.dtype() == DType::Bool ? "only floats have derivatives" : "convert it to floats"));
 }
 
 bool is_argument(const Tensor& x) {
@@ -65,15 +64,17 @@ DType type_of_first_result(const aasm::Program& program) {
 
 }  // namespace
 
-void require_parameters(std::span<const std::string> grad, std::span<const Parameter> parameters) {
-  for (const std::string& name : grad) {
-    if (std::ranges::count(grad, name) > 1) throw Error(fmt::format("grad names '{}' twice", name));
+void require_parameters(std::string_view option, std::span<const std::string> given,
+                        std::span<const Parameter> parameters) {
+  for (const std::string& name : given) {
+    if (std::ranges::count(given, name) > 1)
+      throw Error(fmt::format("{} names '{}' twice", option, name));
     if (std::ranges::count(parameters, name, &Parameter::name) > 0) continue;
     std::string names;
     for (const Parameter& parameter : parameters)
       names += (names.empty() ? "its parameters are: " : ", ") + parameter.name;
-    throw Error(fmt::format("grad names '{}', but the program has no such parameter; {}", name,
-                            names.empty() ? "it has none" : names));
+    throw Error(fmt::format("{} names '{}', but the program has no such parameter; {}", option,
+                            name, names.empty() ? "it has none" : names));
   }
 }
 

@@ -32,8 +32,9 @@ struct Derivatives {
   std::map<aasm::NodeId, Value> defaults = {};  // by its marked elements, what each was before
 };
 
-// Refuses a name in `grad` that is repeated, or is not among the parameters.
-void require_parameters(std::span<const std::string> grad, std::span<const Parameter> parameters);
+// Refuses a name in that option which is repeated, or is not among the parameters.
+void require_parameters(std::string_view option, std::span<const std::string> given,
+                        std::span<const Parameter> parameters);
 
 // Whether `grad` has this name, and `differentiate_by` has yet to be given it.
 bool awaits_variable(std::string_view name);

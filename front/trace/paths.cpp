@@ -60,9 +60,7 @@ Value finish_paths(Value counter) {
   if (state.options.sobol.empty()) return counter;
   const Dimensions& taken = state.bodies.back().dimensions;
   if (!taken) {
-    state.remarks.push_back(fmt::format(
-        "no draw takes Sobol points; one must have an axis of the size '{0}', as randn({0}) does",
-        state.options.sobol));
+    state.remarks.emplace_back("no draw takes Sobol points, so sobol changes nothing");
     return counter;
   }
   const std::size_t input = paths_input();

@@ -262,8 +262,8 @@ def cummin(x: _Operand, axis: _Axes | None = None) -> Tensor:
     """The least so far, as NumPy's `minimum.accumulate`."""
 def cummax(x: _Operand, axis: _Axes | None = None) -> Tensor:
     """The greatest so far, likewise."""
-def diff(x: _Operand, *, axis: _Axes = -1) -> Tensor:
-    """Each element less the one before it."""
+def diff(x: _Operand, *, axis: _Axes = -1, prepend: _Operand | None = None, append: _Operand | None = None) -> Tensor:
+    """Each element less the one before it, once those ends are joined on."""
 def logsumexp(a: _Operand, axis: _Axes | None = None, b: _Operand | None = None, keepdims: _Flag = False) -> Tensor:
     """log(sum(b * exp(a))), with no overflow on the way."""
 def matmul(a: _Operand, b: _Operand) -> Tensor:
@@ -948,8 +948,8 @@ class _TensorMethods:
         """The least so far, as NumPy's `minimum.accumulate`."""
     def cummax(self, axis: _Axes | None = None) -> Tensor:
         """The greatest so far, likewise."""
-    def diff(self, *, axis: _Axes = -1) -> Tensor:
-        """Each element less the one before it."""
+    def diff(self, *, axis: _Axes = -1, prepend: _Operand | None = None, append: _Operand | None = None) -> Tensor:
+        """Each element less the one before it, once those ends are joined on."""
     def logsumexp(self, axis: _Axes | None = None, b: _Operand | None = None, keepdims: _Flag = False) -> Tensor:
         """log(sum(b * exp(a))), with no overflow on the way."""
     def matmul(self, b: _Operand) -> Tensor:

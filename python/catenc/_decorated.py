@@ -4,10 +4,10 @@ import abc
 import inspect
 import sys
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from catenc._program import Program
+from catenc._program import Program, keyword_advice
 
 
 class Decorated(abc.ABC):
@@ -32,6 +32,11 @@ class Decorated(abc.ABC):
 
 class DecoratedProgram(Program, Decorated):
     _signature: inspect.Signature
+
+    def _bad_call(self, error: TypeError, keywords: Iterable[str]) -> TypeError:
+        advice = (keyword_advice(each) for each in keywords if each not in self.parameters)
+        name = getattr(self, "__name__", "function")
+        return TypeError(f"{name}(): {error}{next(filter(None, advice), '')}")
 
     def __repr__(self) -> str:
         return f"<catenc.Program: {getattr(self, '__name__', 'function')}{self._signature}>"

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Collection
 from typing import Any
 
-from catenc import _core
+from catenc import _arrays, _core
 from catenc._program import Options, differentiated
 from catenc._tensor import Tensor, operand, wrap
 
@@ -36,6 +36,16 @@ def variables_of(
                 "out of static"
             )
     return names
+
+
+def with_decimal_points(argument: Any) -> Any:
+    """An argument that is named in `grad`, with the whole numbers of its lists as floats."""
+    if type(argument) not in (list, tuple):
+        return argument
+    return type(argument)(
+        float(item) if type(_arrays.number(item)) is int else with_decimal_points(item)
+        for item in argument
+    )
 
 
 def marked(name: str, argument: Any) -> Any:

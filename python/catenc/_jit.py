@@ -35,8 +35,8 @@ class _Layout(NamedTuple):
 
     positional: int
     given_keywords: tuple[str, ...]
-    # Each is a place in (*args, *kwargs, *defaults), a name, and whether that is static.
-    sources: tuple[tuple[int, str, bool], ...]
+    # Each is a place in (*args, *kwargs, *defaults), a name, and if that is static or in `grad`.
+    sources: tuple[tuple[int, str, bool, bool], ...]
     defaults: tuple[Any, ...]
     recent: list[_Traced]  # only that of the last call; before the first, one with no program
     keywords: tuple[str, ...]  # of the last sources
@@ -84,7 +84,7 @@ class Function(DecoratedProgram):
         try:
             bound = self._signature.bind(*range(count), **places)
         except TypeError as error:
-            raise TypeError(f"{getattr(self, '__name__', 'function')}(): {error}") from None
+            raise self._bad_call(error, keywords) from None
         defaults: list[Any] = []
         for name, parameter in self._signature.parameters.items():
             if name not in bound.arguments and parameter.default is not parameter.empty:
@@ -95,7 +95,7 @@ class Function(DecoratedProgram):
         for name, held in bound.arguments.items():
             inner = held.values() if isinstance(held, dict) else held
             for place in [held] if isinstance(held, int) else inner:
-                sources.append((place, name, name in self._static))
+                sources.append((place, name, name in self._static, name in self._variables))
         passed_on = tuple(bound.kwargs)
         recent = [_Traced((passed_on,), None, None)]
         layout = _Layout(count, keywords, tuple(sources), tuple(defaults), recent, passed_on)
@@ -106,11 +106,11 @@ class Function(DecoratedProgram):
         structures = iter(key[1:])
         names = [
             each
-            for _, name, _ in layout.sources
+            for _, name, _, _ in layout.sources
             for each in _arguments.value_names(structures, name)
         ]
         program = _core.from_function(names, self._core_options)
-        variables = [name if name in self._variables else None for _, name, _ in layout.sources]
+        variables = [name if is_variable else None for _, name, _, is_variable in layout.sources]
         tracer = functools.partial(_trace, self._function, key, variables)
         return self._programs.setdefault(key, _Traced(key, program, tracer))
 

@@ -62,6 +62,13 @@ def differentiated(options: Options) -> list[str]:
     return [name.strip() for name in names]
 
 
+def keyword_advice(keyword: str) -> str:
+    """How the error ends, for a call with a keyword that is no parameter."""
+    if keyword not in Options.__annotations__:
+        return ""
+    return f"; {keyword}= is an option of jit, script or compile, and not of a call"
+
+
 class Program(abc.ABC):
     """What `jit` and `compile` give. Code is made at the first call with each kind of arguments."""
 

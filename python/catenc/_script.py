@@ -152,7 +152,7 @@ class Script(DecoratedProgram):
         try:
             bound = self._signature.bind(*args, **kwargs)
         except TypeError as error:
-            raise TypeError(f"{getattr(self, '__name__', 'function')}(): {error}") from None
+            raise self._bad_call(error, kwargs) from None
         bound.apply_defaults()
         formals = self._signature.parameters.values()
         names = [each.name for each in formals if each.kind <= each.VAR_POSITIONAL]

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 from catenc import _arrays, _core
 from catenc._generator import Generator
+from catenc._gradients import with_decimal_points
 from catenc._libraries import library_path
 from catenc._program import Program
 from catenc._sources import Source, source_of
@@ -85,7 +86,7 @@ class Reading:
         if not is_variable:
             return self.read(value, name, True)
         others, self._arrays = self._arrays, {}
-        description = self.read(value, name, True)
+        description = self.read(with_decimal_points(value), name, True)
         self._arrays = others
         return "variable", name, description
 

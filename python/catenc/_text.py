@@ -7,7 +7,8 @@ from typing import Any, Literal, Unpack, cast
 from catenc import _arrays, _core
 from catenc._arguments import Value, value_of
 from catenc._generator import choose, file_name
-from catenc._program import Options, Program, read_options
+from catenc._gradients import with_decimal_points
+from catenc._program import Options, Program, differentiated, read_options
 
 Syntax = Literal["language", "stablehlo", "caten"]
 
@@ -39,9 +40,11 @@ class _Text(Program):
     def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any], in_shards: bool) -> _core.Call:
         return _core.bind_text(self, self.parameters, args, kwargs, in_shards)
 
-    def _value_of(self, argument: Any) -> Value:
+    def _value_of(self, name: str, argument: Any) -> Value:
         """The extension module asks this for all but Python's numbers and plain NumPy arrays."""
         if isinstance(argument, list | tuple):
+            if name in differentiated(self._recipe[3]):
+                argument = with_decimal_points(argument)
             return _arrays.from_list(list(argument), keeps_digits=self._recipe[1] == "language")
         return value_of(argument)
 

@@ -16,7 +16,7 @@ nb::handle item_of(nb::handle tuple, std::size_t place) {
 
 // The places of the fields in _jit.py's tuples.
 enum LayoutField : std::uint8_t { kCount, kGivenKeywords, kSources, kDefaults, kRecent };
-enum SourceField : std::uint8_t { kPlace, kName, kIsStatic };
+enum SourceField : std::uint8_t { kPlace, kName, kIsStatic, kIsVariable };
 enum TracedField : std::uint8_t { kKey, kProgram, kTracer };
 
 // A call's key. It is usually made of the very objects that a recent one was, so it is compared
@@ -163,6 +163,7 @@ nb::object layout_of(nb::handle function, const Written& call) {
 
 Call function_call(nb::handle function, const Written& call, Values::Use use) {
   static constinit Global identity("catenc._arguments", "static_identity");
+  static constinit Global as_floats("catenc._gradients", "with_decimal_points");
   static constinit Name programs("_programs");
   const nb::object layout = layout_of(function, call);
   const auto sources = nb::borrow<nb::tuple>(item_of(layout, kSources));
@@ -175,6 +176,8 @@ Call function_call(nb::handle function, const Written& call, Values::Use use) {
         call.argument(layout, PyLong_AsSize_t(item_of(source, kPlace).ptr()));
     if (item_of(source, kIsStatic).is(Py_True)) {
       key.add(Py_Ellipsis, call_python(*identity, item_of(source, kName), argument), argument);
+    } else if (item_of(source, kIsVariable).is(Py_True) && PyList_CheckExact(argument.ptr())) {
+      take_apart(call_python(*as_floats, argument), key, values);
     } else {
       take_apart(argument, key, values);
     }

@@ -43,10 +43,11 @@ void check_form(nb::handle program, const nb::tuple& parameters, std::size_t cou
     if (is_wrong && (!wrong || keyword < wrong)) wrong = keyword;
   }
   if (!wrong) return;
-  const bool is_known = place_of(wrong, parameters) < most;
-  refuse_call(
-      parameters,
-      nb::str(is_known ? "got two values for '{}'" : "has no parameter '{}'").format(wrong));
+  if (place_of(wrong, parameters) < most)
+    refuse_call(parameters, nb::str("got two values for '{}'").format(wrong));
+  static constinit Global advice("catenc._program", "keyword_advice");
+  refuse_call(parameters,
+              nb::str("has no parameter '{}'{}").format(wrong, call_python(*advice, wrong)));
 }
 
 // `text` is a _Text of _text.py.
@@ -57,13 +58,13 @@ Call text_call(nb::handle text, const nb::tuple& parameters, const nb::tuple& ar
   nb::object compiled = nb::getattr(text, *program);
   check_form(compiled, parameters, args.size(), kwargs);
   Values values(use, args.size() + kwargs.size());
-  const auto add = [&](nb::handle argument) {
+  const auto add = [&](nb::handle name, nb::handle argument) {
     if (!values.add_if_plain(argument))
-      values.add(call_python(nb::getattr(text, *value_of), argument));
+      values.add(call_python(nb::getattr(text, *value_of), name, argument));
   };
-  for (const nb::handle argument : args) add(argument);
+  for (std::size_t k = 0; k < args.size(); ++k) add(parameters[k], args[k]);
   for (const auto [keyword, argument] : kwargs) {
-    add(argument);
+    add(keyword, argument);
     values.name_last(nb::cast<std::string>(keyword));
   }
   return {std::move(compiled), nb::none(), std::move(values)};

@@ -1,4 +1,6 @@
 // Prints arrays as NumPy 2's `str` does with its default options.
+#include "runtime/array/array_text.h"
+
 #include <catenc/array.h>
 #include <fmt/core.h>
 
@@ -117,16 +119,26 @@ Words float_words(DType type, const std::vector<Bits>& elements) {
   return words;
 }
 
+using Offsets = std::vector<std::int64_t>;
+
+Words own_words(const Array& array, const Offsets& offsets) {
+  std::vector<Bits> elements;
+  for (const std::int64_t offset : offsets)
+    elements.push_back(aasm::read_element(array.dtype(), array.bytes(), offset));
+  if (aasm::is_float(array.dtype())) return float_words(array.dtype(), elements);
+  Words words;
+  for (const Bits bits : elements) words.push_back(aasm::to_text(array.dtype(), bits));
+  return words;
+}
+
 class ArrayPrinter {
  public:
-  explicit ArrayPrinter(const Array& array) : array_(array), rank_(array.shape().size()) {
-    std::vector<Bits> elements;
-    collect(0, 0, elements);
-    if (aasm::is_float(array.dtype())) {
-      words_ = float_words(array.dtype(), elements);
-    } else {
-      for (const Bits bits : elements) words_.push_back(aasm::to_text(array.dtype(), bits));
-    }
+  ArrayPrinter(const Array& array,
+               const std::function<Words(const Array&, const Offsets&)>& words_at)
+      : array_(array), rank_(array.shape().size()) {
+    Offsets offsets;
+    collect(0, 0, offsets);
+    words_ = words_at(array, offsets);
     std::size_t width = array.dtype() == DType::Bool ? 5 : 0;
     for (const std::string& word : words_) width = std::max(width, word.size());
     for (std::string& word : words_) word.insert(0, width - word.size(), ' ');
@@ -158,12 +170,10 @@ class ArrayPrinter {
     return indices;
   }
 
-  void collect(std::size_t axis, std::int64_t offset, std::vector<Bits>& elements) const {
-    if (axis == rank_) {
-      return elements.push_back(aasm::read_element(array_.dtype(), array_.bytes(), offset));
-    }
+  void collect(std::size_t axis, std::int64_t offset, Offsets& offsets) const {
+    if (axis == rank_) return offsets.push_back(offset);
     for (const std::int64_t index : shown(axis)) {
-      if (index != kGap) collect(axis + 1, offset + index * array_.strides()[axis], elements);
+      if (index != kGap) collect(axis + 1, offset + index * array_.strides()[axis], offsets);
     }
   }
 
@@ -198,8 +208,19 @@ std::string to_string(const Array& array) {
   const runtime::DefaultFloatMode mode;
   if (array.size() == 0) return "[]";
   if (array.gpu()) return to_string(array.copy());
-  if (!array.shape().empty()) return ArrayPrinter(array).print(0);
+  if (!array.shape().empty()) return ArrayPrinter(array, own_words).print(0);
   return scalar_text(array.dtype(), aasm::read_element(array.dtype(), array.bytes(), 0));
+}
+
+std::string runtime::array_text(const Array& array,
+                                const std::function<std::string(std::int64_t)>& word) {
+  if (array.size() == 0) return "[]";
+  const auto words_at = [&](const Array&, const Offsets& offsets) {
+    Words words;
+    for (const std::int64_t offset : offsets) words.push_back(word(offset));
+    return words;
+  };
+  return ArrayPrinter(array, words_at).print(0);
 }
 
 std::ostream& operator<<(std::ostream& stream, const Array& array) {

@@ -38,6 +38,27 @@ def test_times_may_be_uneven_equal_or_zero() -> None:
     np.testing.assert_allclose(found.T @ found, np.minimum.outer(times, times), atol=1e-11)
 
 
+@pytest.mark.parametrize("mode", ["forward", "reverse"])
+def test_equal_times_have_the_derivative_of_moving_together(
+    mode: str, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("CATENC_GRAD_MODE", mode)
+    text = "mean(brownian(5, times=scale * t) ** 2)"
+    levels, groups = np.array([0, 0.25, 0.5, 1, 2]), np.repeat(range(5), [2, 1, 15, 2, 2])
+
+    def run(levels: Any, grad: str | None = None) -> Any:
+        program = ct.compile(text, backend="interp", grad=grad)
+        return program(scale=1.0, t=levels[groups], generator=ct.Generator(7))
+
+    value, by_scale = run(levels, "scale")
+    assert by_scale == pytest.approx(value)  # the square grows as the time does
+    by_time = run(levels, "t")[1]
+    assert abs(by_time).max() < 10
+    for group, bump in list(enumerate(1e-6 * np.eye(5)))[1:]:
+        slope = (run(levels + bump) - run(levels - bump)) / 2e-6
+        assert by_time[groups == group].sum() == pytest.approx(slope, abs=1e-7)
+
+
 def test_each_normal_halves_what_the_earlier_ones_leave() -> None:
     found = weights("brownian(n, 16, dtype=f64)", 16)
     assert (found.argmax(axis=1) + 1).tolist() == [16, 8, 4, 12, 2, 6, 10, 14, *range(1, 16, 2)]
@@ -65,7 +86,8 @@ def test_compiled_code_gives_the_interpreters_bits(paths: int, steps: int) -> No
         ("times=[1.0, 0.5]", "must not decrease, but 0.5 follows 1"),
         ("times=[-1.0, 0.5]", "brownian's times must be"),
         ("times=[1.0, nan]", "brownian's times must be"),
-        ("times=1.0", "brownian's times"),
+        ("4, 1.0", r"write sqrt\(T\) \* brownian"),
+        ("[0.5, 1.0]", "times=t"),
         ("2.5", "whole number"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -90,8 +91,38 @@ def test_results_that_are_not_finite_have_no_error() -> None:
 
 
 def test_a_program_that_draws_nothing_gets_a_remark() -> None:
-    with pytest.warns(RuntimeWarning, match="draws nothing"):
+    with pytest.warns(RuntimeWarning, match="draws nothing.*remove the seed"):
         assert ct.compile("x / 4").estimate(2, error=1e-9) == (0.5, 0, 16)
+
+
+def test_an_error_below_the_results_rounding_gets_a_remark() -> None:
+    def said(text: str, *words: str) -> str:
+        return catenc("-e", text, "--backend=interp", "--estimate", *words).stderr
+
+    assert re.search("rounding.*--float f64", said("1 + 2e-7 * rand()"))
+    assert re.search("the same in all.*--float f64", said("1 + 1e-9 * rand()"))
+    assert said("1 + 2e-7 * rand()", "--float=f64") == said("1 + 1e-4 * rand()") == ""
+    assert "f64" not in said("rand() < 2")
+
+
+def test_an_error_that_looks_like_a_count_gets_a_remark() -> None:
+    assert "--estimate --repeat 32" in catenc("-e", "rand()", "--estimate", "32").stderr
+    assert catenc("-e", "100 * rand()", "--estimate", "2").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "printed"),
+    [
+        ("1.02 + 1e-8 * randn()", r"1\.0[12]\d{8} ± \d\.\de-09"),
+        ("1e-20 * (9 + randn())", r"\d\.\d\de-20 ± \d\.\de-21"),
+        ("-log(-rand()), log(-rand())", r"nan ± nan\nnan ± nan"),
+        ("rand(2, 2)", r"\[\[(0\.\d{3}±0\.0\d\d( |\]\n \[|\]\])){4}"),
+        ("rand(2000)", r"\[(\S+±\S+\s+){3}\.\.\.(\s+\S+±\S+){3}"),
+    ],
+)
+def test_a_mean_is_printed_to_the_digits_of_its_error(text: str, printed: str) -> None:
+    done = catenc("-e", text, "--float=f64", "--backend=interp", "--estimate")
+    assert re.fullmatch(printed + r"\n\(mean .*\)\n", done.stdout)
 
 
 @pytest.mark.parametrize(

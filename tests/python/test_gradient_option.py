@@ -3,6 +3,7 @@
 import json
 import pickle
 import re
+import subprocess
 import textwrap
 import warnings
 from pathlib import Path
@@ -141,6 +142,62 @@ def test_the_command_names_its_derivatives(tmp_path: Path) -> None:
     assert "d_p" in output_of(built("catenc"), "emit", "graph", *call)
 
 
+@pytest.mark.parametrize("real", ["f32", "f64"])
+def test_whole_numbers_in_a_list_are_taken_as_floats(real: Any) -> None:
+    text = "def main(k=1, w={}):\n  return sum(w * w / 3), w"
+    given = compiled(text.format("None"), "w", float=real)
+    expected = given(w=[[100.0, 16777217.0]])
+    assert_same(given(w=[[100, 16777217]]), expected)
+    assert_same(given(1, ([100, 16777217],)), expected)
+    assert_same(compiled(text.format("[[100, 16777217]]"), "w", float=real)(), expected)
+
+
+@pytest.mark.parametrize("decorator", [ct.jit, ct.script])
+def test_a_python_function_takes_a_list_of_whole_numbers(decorator: Any) -> None:
+    def product(k: Any, w: Any = [4, 5]) -> Any:  # noqa: B006
+        return k * w[0] * w[1]
+
+    program = decorator(product, grad="w", backend="interp")
+    for results in (program(1), program(1, [4, 5]), program(1, w=[4, 5] + [0] * 40)):
+        assert (results[0], list(results[1][:2])) == (20, [5, 4])
+    with pytest.raises(ct.Error, match="holds i64"):
+        program(1, np.array([4, 5]))
+
+
+def test_the_command_reads_whole_numbers_as_floats_unless_a_file_gives_their_type(
+    tmp_path: Path,
+) -> None:
+    def run(value: str) -> "subprocess.CompletedProcess[str]":
+        words = ["-e", "sum(p * p), p", f"p={value}", "--grad", "p", "--json", "--backend=interp"]
+        return subprocess.run([built("catenc"), *words], capture_output=True, text=True)
+
+    (tmp_path / "data.csv").write_text("whole,real\n100,100.0\n95,95.0\n")
+    for whole, real in (
+        ("[100,95]", "[100.0,95.0]"),
+        (f"{tmp_path}/data.csv:whole", f"{tmp_path}/data.csv:real"),
+    ):
+        assert "[200.0,190.0]" in run(whole).stdout == run(real).stdout
+    np.save(tmp_path / "p.npy", [100, 95])
+    assert "holds i64" in run(f"{tmp_path}/p.npy").stderr
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["--sobol --estimate", "--sobol n=8", "--sobol 8", "--sobol p.ctn", "--sobol --threads 1",
+     "--grad --estimate", "--grad n,k=2", "--grad p.ctn"],
+)  # fmt: skip
+def test_an_option_that_is_given_no_name_says_what_it_takes(words: str) -> None:
+    done = subprocess.run([built("catenc"), *words.split()], capture_output=True, text=True)
+    assert done.returncode == 2 and f"{words.split()[0]} takes " in done.stderr
+
+
+@pytest.mark.parametrize("option", ["grad", "sobol"])
+def test_an_option_at_a_call_is_sent_where_it_belongs(option: str) -> None:
+    for program in ct.jit(energy), ct.script(energy), ct.compile("x"):
+        with pytest.raises(TypeError, match=f"{option}= is an option of jit, script or compile"):
+            program(np.ones(2), **{option: "x"})
+
+
 JUMPING = """
     def path(k):
         x = 0.0
@@ -187,7 +244,7 @@ def test_a_check_or_a_later_result_makes_no_remark() -> None:
 @pytest.mark.parametrize(
     ("text", "grad", "a", "message"),
     [
-        ("sum(a)", "a", [1, 2], "'a', which holds i64; convert it to floats"),
+        ("sum(a)", "a", np.arange(2), "'a', which holds i64; convert it to floats"),
         ("sum(a)", "a", np.ones(2, bool), "'a', which holds bool"),
         ("sum(rand(2 * a))", "a", 3, "1:5: error: .* 'a', since a size is made of it"),
         ("sum(f32(arange(a)))", "a", 3, "'a', since the length of arange is made of it"),

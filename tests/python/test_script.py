@@ -3,6 +3,7 @@
 # mypy: ignore-errors
 
 import importlib.util
+import itertools
 import math
 import pickle
 import random
@@ -269,6 +270,24 @@ def test_pythons_random_module_shuffles_and_chooses_from_lists():
     assert abs(share - 3 / 51) < 5 * math.sqrt(3 / 51 / 20_000)
     assert abs(moves - 1) < 5 * math.sqrt(0.5 / 20_000)
     assert deck == sorted(sample) == list(range(52)) != sample
+
+
+def test_a_product_takes_one_list_or_tuple_as_one_sequence():
+    def pairs(a, b):
+        of_list = [10 * x + y for x, y in itertools.product([a, b], repeat=2)]
+        return of_list, [x - y for x, y in itertools.product((0, 1), repeat=2)]
+
+    assert ct.script(pairs, backend="interp")(1.0, 2.0) == pairs(1.0, 2.0)
+
+
+def test_differences_take_ends_on_selections_and_complex_numbers():
+    def gaps(x):
+        chosen = np.diff(x[x > 0], prepend=0, append=20)
+        turned = np.diff(x * (1 + 2j), prepend=3, append=1j)
+        return (chosen**2).sum(), len(chosen), turned.real, turned.imag
+
+    x = np.array([1.0, -2, 4, 8])
+    np.testing.assert_equal(ct.script(gaps, backend="interp")(x), gaps(x))
 
 
 def test_printing_gets_a_remark():

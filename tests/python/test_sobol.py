@@ -253,6 +253,7 @@ def test_a_program_suits_each_calls_sizes() -> None:
 def test_other_draws_stay_as_they_were_with_a_remark(text: str, remark: str) -> None:
     result, said = remarks_of(text, n=8)
     assert remark in said and "no draw takes Sobol points" in said
+    assert ("randn(n)" in said) == ("no axis" in said)
     assert_same(result, ct.compile(text, backend="interp")(n=8, generator=ct.Generator(7)))
 
 
@@ -268,7 +269,7 @@ def test_a_sampler_that_may_reject_keeps_its_law() -> None:
     [
         ("rand(n, n)", {"n": 4}, "two axes of the size 'n'"),
         ("vmap(lambda: rand(n), size=n)()", {"n": 4}, "counting the vmap's"),
-        ("rand(m)", {"m": 4}, "no number of that name; it has m"),
+        ("rand(m)", {"m": 4}, "no such parameter; its parameters are: m"),
         ("def main(n=len([1, 2])): return rand(n)", {}, "pass it too"),
         ("rand(len(n))", {"n": [1, 2]}, "'n' is an array"),
         ("rand(n)[0]", {"n": 2**32 + 1}, r"only 2\*\*32 Sobol points"),
