@@ -45,6 +45,15 @@ std::optional<Stack> as_stack(const Graph& graph, NodeId carried, NodeId next) {
   return std::nullopt;
 }
 
+bool is_read_in_body(const Graph& graph, LoopNode loop, NodeId carried, const Stack& stack) {
+  Nodes roots{stack.value};
+  for (const LoopCarry other : loop.carries()) {
+    if (other.carried != carried) roots.push_back(other.next);
+  }
+  const auto is_in_body = [&](NodeId id) { return graph.varies_with(id, loop.step()); };
+  return std::ranges::binary_search(reachable_while(graph, roots, is_in_body), carried);
+}
+
 bool fills_every_row(const Graph& graph, LoopNode loop, const Stack& stack) {
   const NodeId count = unless_negative(graph, loop.count());
   if (!stack.conditions.empty() || !is_counted(graph, loop) ||

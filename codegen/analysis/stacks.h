@@ -20,9 +20,12 @@ struct Stack {
   aasm::Nodes conditions;  // the row is written only if all of these hold
 };
 
-// Matches a next value of that form, whose row and conditions are known before launch. It is for
-// the caller to see that nothing else reads the carried value.
+// Matches a next value of that form, whose row and conditions are known before launch.
 std::optional<Stack> as_stack(const aasm::Graph& graph, aasm::NodeId carried, aasm::NodeId next);
+
+// Whether anything in the body but that next value reads the tensor, which is then no stack.
+bool is_read_in_body(const aasm::Graph& graph, aasm::LoopNode loop, aasm::NodeId carried,
+                     const Stack& stack);
 
 // Whether the loop surely writes every row once, and no other, so that the init does not matter.
 bool fills_every_row(const aasm::Graph& graph, aasm::LoopNode loop, const Stack& stack);

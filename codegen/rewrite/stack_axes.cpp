@@ -1,6 +1,5 @@
 #include "codegen/rewrite/stack_axes.h"
 
-#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
@@ -9,7 +8,6 @@
 
 #include "aasm/graph/structure.h"
 #include "aasm/graph/verify.h"
-#include "aasm/graph/walk.h"
 #include "codegen/analysis/loops.h"
 #include "codegen/analysis/positions.h"
 #include "codegen/analysis/stacks.h"
@@ -49,15 +47,6 @@ std::optional<Renaming> renaming_of(Graph& graph, NodeId carried, const Stack& s
   return renaming;
 }
 
-bool is_read(const Graph& graph, LoopNode loop, NodeId carried, const Stack& stack) {
-  Nodes roots{stack.value};
-  for (const LoopCarry other : loop.carries()) {
-    if (other.carried != carried) roots.push_back(other.next);
-  }
-  const auto is_in_body = [&](NodeId id) { return graph.varies_with(id, loop.step()); };
-  return std::ranges::binary_search(reachable_while(graph, roots, is_in_body), carried);
-}
-
 class StackAligner {
  public:
   explicit StackAligner(Graph& graph) : graph_(graph) {}
@@ -80,7 +69,7 @@ class StackAligner {
       LoopCarry carry = loop.carries()[k];
       const std::optional<Stack> stack = as_stack(graph_, carry.carried, carry.next);
       const auto renaming = stack ? renaming_of(graph_, carry.carried, *stack) : std::nullopt;
-      if (stack && renaming && !is_read(graph_, loop, carry.carried, *stack))
+      if (stack && renaming && !is_read_in_body(graph_, loop, carry.carried, *stack))
         carry = with_axes(carry, *stack, renamed[k] = *renaming);
       operands.insert(operands.end(), {carry.carried, carry.init, carry.next});
     }

@@ -7,6 +7,7 @@
 #include "aasm/graph/walk.h"
 #include "codegen/analysis/scans.h"
 #include "codegen/analysis/sort_scratch.h"
+#include "codegen/analysis/stacks.h"
 #include "codegen/rewrite/patches.h"
 #include "codegen/schedule/subtrees.h"
 #include "codegen/storage/traversal.h"
@@ -313,6 +314,18 @@ class JobCutter {
     return writes;
   }
 
+  // Each step stores its row straight into a stack that the steps fill.
+  void add_row(NodeId step, const LoopCarry& carry) {
+    const Stack stack = as_stack(graph_, carry.carried, storage_.stacks.at(carry.next)).value();
+    const BufferId buffer = carried_.at(carry.carried);
+    Nodes domain = graph_.axes(carry.carried);
+    std::erase(domain, stack.axis);
+    Job& job = jobs_.list[fill_from(step, buffer, domain, stack.value, {kStackedReason})];
+    job.slice = {{jobs_.value(rewrite_(stack.axis)), jobs_.value(rewrite_(stack.row))}};
+    job.nest.stores[0].offset = jobs_.offset(buffer, job.slice);
+    job.is_stacked = true;
+  }
+
   void add_host_loop(LoopNode loop) {
     const NodeId step = loop.step();
     const LoopStep outer = loop_around(loop.id());
@@ -320,7 +333,14 @@ class JobCutter {
             .repeat = {plan_.step_cells.at(rewrite_(step)), jobs_.new_buffer(DType::I64, {}),
                        carried_.at(loop.go().carried), storage_.host_loops.at(step)},
             .step = rewrite_(step)};
+    const auto is_stack = [&](const LoopCarry& carry) {
+      return storage_.stored.at(carry.carried).stacked.has_value();
+    };
     for (const LoopCarry carry : loop.carries()) {
+      if (is_stack(carry)) {
+        add_row(step, carry);
+        continue;
+      }
       Job::Carried& carried = job.carried.emplace_back(Job::Carried{carried_.at(carry.carried)});
       if (carry.next == carry.carried || carry.next == carry.init) continue;
       const Nodes layout = rewrite_(storage_.stored.at(carry.carried).layout);
@@ -330,13 +350,14 @@ class JobCutter {
     job.after.push_back(
         fill_from(outer, job.repeat.count, {}, loop.count(), {"a loop counts to it"}));
     for (const LoopCarry carry : loop.carries()) {
+      if (is_stack(carry)) continue;
       std::ranges::copy(fill_carried(outer, carried_.at(carry.carried), carry, carry.init),
                         std::back_inserter(job.after));
     }
     const JobId number = loop_jobs_[step] = jobs_.add(job);
     if (outer) job_loops_.emplace(number, *outer);
     for (const JobId earlier : job.after) jobs_.list[earlier].prepares = number;
-    for (const Job::Carried& carried : job.carried) writers_[carried.current] = {number};
+    for (const LoopCarry carry : loop.carries()) writers_[carried_.at(carry.carried)] = {number};
   }
 
   void add_outputs() {

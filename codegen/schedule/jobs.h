@@ -43,7 +43,8 @@ struct Job {
   Nest nest;
   std::vector<JobId> after;
   std::vector<aasm::Binding> slice;  // the axes of its buffers that it writes at one index only
-  bool is_last = false;              // it overwrites an argument or the counter
+  bool is_stacked = false;        // that slice is a row of a stack, which nothing in its loop reads
+  bool is_last = false;           // it overwrites an argument or the counter
   bool is_long = false;           // it is a reduction, a count or a sort that threads could share
   std::optional<JobId> prepares;  // the Repeat whose count or first values it stores
 

@@ -46,17 +46,18 @@ std::vector<int> find_levels(const Jobs& jobs) {
   }
   // Results that nothing waits for go last, where those of one shape can share a kernel. In a loop,
   // such a job rather joins the last of its shape, with which it may share its draws.
+  const auto writes_in_place = [](const Job& job) { return !job.slice.empty() && !job.is_stacked; };
   std::map<std::pair<JobScope, Nodes>, int> latest;
   for (JobId job = 0; job < jobs.list.size(); ++job) {
     const Job& own = jobs.list[job];
-    if (!own.loop || own.kind != Job::Kind::Nest || !own.slice.empty()) continue;
+    if (!own.loop || own.kind != Job::Kind::Nest || writes_in_place(own)) continue;
     int& level = latest[{own.loop, own.nest.domain}];
     level = std::max(level, levels[job]);
   }
   for (JobId job = 0; job < jobs.list.size(); ++job) {
     const Job& own = jobs.list[job];
     if (awaited[job] || own.kind != Job::Kind::Nest) continue;
-    const bool joins = own.loop && !own.nest.domain.empty() && own.slice.empty();
+    const bool joins = own.loop && !own.nest.domain.empty() && !writes_in_place(own);
     levels[job] = joins ? latest[{own.loop, own.nest.domain}]
                         : last[own.loop] + static_cast<int>(own.is_last);
   }

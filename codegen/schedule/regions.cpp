@@ -64,6 +64,13 @@ class RegionFinder {
         ++writers_[buffer];
       }
     }
+    const auto is_path = [&](NodeId axis) { return jobs.extent(axis).id == paths; };
+    for (const Job& job : jobs.list) {
+      if (job.is_stacked && std::ranges::none_of(job.nest.domain, is_path) &&
+          !is_path(job.slice[0].axis.id)) {
+        alike_.insert(job.nest.stores[0].buffer);
+      }
+    }
     for (const Unit& unit : units)
       members_.push_back(tiles.contains(unit.jobs[0]) ? Member{} : classify(unit));
     find_stages();
@@ -181,7 +188,7 @@ class RegionFinder {
     }
     // Each tile has its own copy of an array without paths, so nothing else can read that.
     for (const BufferId buffer : unit.writes) {
-      if (!jobs_.arrays.contains(buffer)) continue;
+      if (!jobs_.arrays.contains(buffer) || alike_.contains(buffer)) continue;
       const bool is_shared = users_.at(buffer).size() > 1 || is_wanted_later(buffer);
       if (has_paths(buffer) ? member.across.contains(buffer) : is_shared) return {};
     }
@@ -198,7 +205,7 @@ class RegionFinder {
   [[nodiscard]] bool flows(std::size_t from, std::size_t to) const {
     return members_[from].part == Part::Tiled && members_[to].part != Part::Outside &&
            std::ranges::none_of(units_[from].writes, [&](BufferId buffer) {
-             return members_[to].across.contains(buffer);
+             return members_[to].across.contains(buffer) && !alike_.contains(buffer);
            });
   }
 
@@ -261,7 +268,10 @@ class RegionFinder {
   SizeHints& sizes_;
   std::map<BufferId, std::set<std::size_t>> users_;  // the units that read or write each
   std::map<BufferId, int> writers_;                  // how many write it
-  std::vector<Member> members_;                      // by unit
+  // The stacks without paths. Every tile writes all of one, and each element only with its last
+  // value, so any tile's will do.
+  std::set<BufferId> alike_;
+  std::vector<Member> members_;  // by unit
 };
 
 // How much a region saves: the more axes an array has, the more. 0 if it is not worth tiling.

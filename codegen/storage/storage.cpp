@@ -211,6 +211,7 @@ class StorageChooser {
   void visit_carried(NodeId id, const Uses& uses) {
     const NodeId step = CarriedNode(graph_, id).step();
     const auto is_own = [&](ContextId context) { return contexts_.is_body_of(context, step); };
+    // A result that has a stack's axis would carry the whole of it.
     if (stacks_.contains(id)) move_loops_to_host(id, kPatched);
     if (!std::ranges::all_of(uses, is_own))
       move_loops_to_host(id, "its body reads a carried value at other indices");
@@ -330,8 +331,7 @@ class StorageChooser {
     move_loops_to_host(loop.id(), "a value in its body is stored");
     const ContextId kernel = contexts_.kernel(loops);
     for (const NodeId member : members) {
-      StoredValue& stored =
-          storage_.stored[member] = {"its loop stores a row at each step", axes, loops.traversal};
+      StoredValue& stored = storage_.stored[member] = {kStackedReason, axes, loops.traversal};
       const Stack* stack = stack_of(member);
       if (stack == nullptr) {
         stored.reason = "a loop ends with it";
@@ -381,8 +381,11 @@ class StorageChooser {
       if (!patch) continue;
       const std::optional<Stack> stack = as_stack(graph_, carry.carried, patch->traced);
       // To copy what an outer loop carries could take far longer than to write a few of its rows.
-      if (!stack || (lies_in_loop(graph_, carry.init) && !fills_every_row(graph_, loop, *stack)))
-        return move_loops_to_host(carry.carried, kPatched);
+      if (!stack || is_read_in_body(graph_, loop, carry.carried, *stack) ||
+          (lies_in_loop(graph_, carry.init) && !fills_every_row(graph_, loop, *stack))) {
+        move_loops_to_host(carry.carried, kPatched);
+        continue;
+      }
       stacks.push_back(carry.carried);
       stacks_[carry.carried] = *stack;
       storage_.stacks[carry.next] = patch->traced;
@@ -418,22 +421,23 @@ class StorageChooser {
     return with_fastest(axes, traversals_.longest(whole));
   }
 
+  void fill_part(NodeId with, KernelLoops loops, const Nodes& domain, const Nodes& order) {
+    loops.domain = domain;
+    if (domain.size() > 1) loops.traversal = traversals_.along(order.back());
+    const bool follows_layout = domain.size() > 1 && loops.traversal.length != Length::Short;
+    fill_from(with, loops, follows_layout ? Nodes{} : order);
+  }
+
   void fill_carried(NodeId value, const KernelLoops& loops, const Nodes& layout) {
-    const auto fill = [&](NodeId with, const Nodes& domain, const Nodes& order) {
-      KernelLoops own = loops;
-      own.domain = domain;
-      if (domain.size() > 1) own.traversal = traversals_.along(order.back());
-      const bool follows_layout = domain.size() > 1 && own.traversal.length != Length::Short;
-      fill_from(with, own, follows_layout ? Nodes{} : order);
-    };
     const std::optional<Patch> patch = as_patch(graph_, value);
-    fill(patch ? patch->base : value, loops.domain, layout);
+    fill_part(patch ? patch->base : value, loops, loops.domain, layout);
     for (const Patch::Write& write : patch ? patch->writes : std::vector<Patch::Write>()) {
       for (const auto [axis, index] : write.slice) {
         if (graph_.axes(index).empty())
           fill_from(index, {.steps = loops.steps, .generation = loops.generation});
       }
-      fill(write.value, write.within(graph_, loops.domain), write.within(graph_, layout));
+      fill_part(write.value, loops, write.within(graph_, loops.domain),
+                write.within(graph_, layout));
     }
   }
 
@@ -448,6 +452,15 @@ class StorageChooser {
       before.domain = graph_.axes(carry.carried);
       KernelLoops inside = before;
       inside.steps.push_back(loop.step());
+      if (const auto found = stacks_.find(carry.carried);
+          found != stacks_.end() && fills_every_row(graph_, loop, found->second)) {
+        const Stack& stack = found->second;
+        const Patch::Write row{{{stack.axis, stack.row}}};
+        storage_.stored[carry.carried].stacked = stack.axis;
+        fill_part(stack.value, inside, row.within(graph_, inside.domain),
+                  row.within(graph_, layout));
+        continue;
+      }
       fill_carried(carry.init, before, layout);
       if (carry.next != carry.init) fill_carried(carry.next, inside, layout);
     }

@@ -23,12 +23,14 @@
 
 namespace catenc::codegen {
 
+inline constexpr std::string_view kStackedReason = "its loop stores a row at each step";
+
 struct StoredValue {
   std::string_view reason;
   Nodes layout;  // its axes, from the slowest in memory to the fastest
   Traversal traversal;
   bool needs_tiles = false;       // it is too large to be worth storing whole
-  std::optional<NodeId> stacked;  // if it is a stack, the axis that its loop goes along
+  std::optional<NodeId> stacked;  // the axis of a stack, which its loop writes and does not carry
 };
 
 struct StorageChoices {

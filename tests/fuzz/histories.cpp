@@ -20,7 +20,7 @@ class HistoryWriter {
     type_ = choices_.pick({DType::F32, DType::F64, DType::I32, DType::F32, DType::U8});
     steps_ = choices_.pick<Extent>({m.value <= 8 ? m : Extent{2}, {3}, {5}});
     row_ = {choices_.pick<Extent>({n, n, {33}, {131}})};
-    if (choices_.one_in(4)) row_ = with_axis(row_, choices_.below(2), {3});
+    if (choices_.one_in(3)) row_ = with_axis(row_, choices_.below(2), {3});
     state_ = draft_.define(type_, row_, format("array({})", write_.expression(type_, row_, 1)));
     std::vector<std::string> results{state_};
     std::optional<History> earlier;
@@ -58,6 +58,8 @@ class HistoryWriter {
     draft_.block(format("for {} in range({}):", step, steps_.text()), steps_.value, [&] {
       std::string change = write_.broadcasting(type_, row_, 1);
       if (earlier) change += " + " + earlier->name + subscript(earlier->axis, back);
+      // To read across the row makes it a host loop.
+      if (choices_.one_in(3)) change += " + " + state_ + subscript(row_.size() - 1, "::-1");
       draft_.line(format("{0} = {0} * 3 + {1}", state_, change));
       const auto index = choices_.pick<std::string>(
           {step, step, back, has_spare_row ? step + " + 1" : step + " // 2"});

@@ -76,6 +76,12 @@ TEST_CASE("a loop that stores rows of a history inside its kernel changes no bit
       "y = zeros(n)\nfor k in range(2):\n    x = zeros((m, n))\n    for t in range(m):\n"
       "        y += rand(n)\n        x[t] = y\n    y = x[0] * x[-1]\nreturn y",
       300, 3);
+  // The host runs these steps, since each reads across a row.
+  check_schedules(
+      "x = zeros((m, n, 2))\ns = rand(n, 2)\nk = zeros(m)\nd = 1.0\nfor t in range(m):\n"
+      "    s = s[:, ::-1] + d * rand(n, 2)\n    x[t] = s\n    d *= 0.7\n    k[t] = d\n"
+      "return sum(x, 1), x[0], k",
+      4500, 3);
   // There are seven batches, whose states are joined as they come.
   check_schedules("x = zeros((m, n))\ng = zeros((m, n), f64)\n" + walk +
                       "x[t] = s\nfor t in range(m):\n    s *= x[m - 1 - t]\n"
