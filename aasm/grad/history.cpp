@@ -55,6 +55,35 @@ Nodes worth_taping(const Graph& graph, LoopNode loop) {
   return found;
 }
 
+// The floats that follow from draws alone, and that the rest of the body reads. To load one is
+// several times as fast as to draw it again.
+Nodes draws_in(const Graph& graph, LoopNode loop, const NodeSet& active) {
+  NodeSet drawn;
+  NodeSet others;  // those that are active, or read what the loop carries
+  NodeSet found;
+  for (const NodeId id : reachable(graph, graph.operands(loop.id()))) {
+    const NodeSpan in = graph.operands(id);
+    const auto reads = [&](const NodeSet& set) {
+      return std::ranges::any_of(in, [&](NodeId operand) { return set.contains(operand); });
+    };
+    const auto own = match<CarriedNode>(graph, id);
+    if (!active.contains(id) && !reads(others) && !(own && own->step() == loop.step())) {
+      if (graph.op(id) == Op::Counter || graph.op(id) == Op::Seed || reads(drawn)) drawn.insert(id);
+      continue;
+    }
+    if (!graph.varies_with(id, loop.step()) && !active.contains(id)) continue;
+    others.insert(id);
+    for (const NodeId operand : in) {
+      if (drawn.contains(operand) && is_float(graph.type(operand)) &&
+          graph.varies_with(operand, loop.step()) &&
+          !lies_in_inner_loop(graph, operand, loop.step())) {
+        found.insert(operand);
+      }
+    }
+  }
+  return {found.begin(), found.end()};
+}
+
 // Adds a tape for each of the values, and returns the carry of the first.
 std::size_t add_tapes(OpenLoop& loop, const Values& taped, History& history) {
   Graph& graph = *loop.step.graph;
@@ -92,7 +121,8 @@ OpenLoop in_lockstep(const OpenLoop& loop, Values& taped) {
   return copy;
 }
 
-NodeId with_history(Graph& graph, LoopNode loop, bool is_taped, History& history) {
+NodeId with_history(Graph& graph, LoopNode loop, bool is_taped, const Nodes& draws,
+                    History& history) {
   const Nodes go_axes = graph.axes(loop.go().carried);
   OpenLoop open({&graph, loop.step()});
   open.carries.clear();
@@ -103,7 +133,12 @@ NodeId with_history(Graph& graph, LoopNode loop, bool is_taped, History& history
   open.carries[open.carry(like(open.step, 0), go_axes)].next = open.step + 1;
 
   if (is_taped) {
-    const Nodes nodes = worth_taping(graph, loop);
+    Nodes nodes = worth_taping(graph, loop);
+    const std::size_t states = nodes.size();
+    for (const NodeId draw : draws) {
+      const auto is_alike = [&](NodeId id) { return graph.axes(id) == graph.axes(draw); };
+      if (std::ranges::any_of(nodes, is_alike)) nodes.push_back(draw);
+    }
     Values taped = values(graph, nodes);
     std::optional<OpenLoop> copy;
     if (!history.is_counted && !go_axes.empty()) copy = in_lockstep(open, taped);
@@ -111,7 +146,7 @@ NodeId with_history(Graph& graph, LoopNode loop, bool is_taped, History& history
     const std::size_t first = add_tapes(taping, taped, history);
     const Values last = taping.close();
     for (std::size_t k = 0; k < nodes.size(); ++k)
-      history.tapes.emplace_back(nodes[k], last[first + k]);
+      (k < states ? history.tapes : history.draws).emplace_back(nodes[k], last[first + k]);
   }
   const Values last = open.close();
   history.taken = history.is_counted ? max(Value{&graph, loop.count()}, 0) : last[history.carries];
@@ -193,7 +228,7 @@ Recorded record_histories(Graph& graph, NodeSpan roots, const Activity& activity
     if (const auto old = match<LoopNode>(graph, id); old && is_active(*old, active)) {
       const LoopNode loop(graph, node);
       node = with_history(graph, loop, has_tapes(graph, old->step(), activity),
-                          recorded.histories[loop.step()]);
+                          rebuilt(draws_in(graph, *old, active)), recorded.histories[loop.step()]);
     }
     rebuilt.set(id, node);
   }
@@ -221,6 +256,20 @@ Rewrite recall(LoopNode loop, const History& history, Value t, Value live, OpenL
   if (!history.rows) replay(loop, history, t, backward, state);
   for (const auto& [node, tape] : history.tapes)
     state.set(node, at(tape, {{{*history.rows, t}}}).id);
+
+  // A loop that needs no tape of its state keeps to memory that does not grow with the steps.
+  const Graph& graph = *t.graph;
+  Nodes nexts;
+  for (const Carry& carry : backward.carries) nexts.push_back(carry.next.id);
+  const Nodes read =
+      reachable_while(graph, nexts, [&](NodeId id) { return graph.varies_with(id, loop.step()); });
+  for (const auto& [draw, tape] : history.draws) {
+    const auto is_read_alike = [&, axes = graph.axes(draw)](const auto& other) {
+      return std::ranges::binary_search(read, other.first) && graph.axes(other.first) == axes;
+    };
+    if (std::ranges::any_of(history.tapes, is_read_alike))
+      state.set(draw, at(tape, {{{*history.rows, t}}}).id);
+  }
   return state;
 }
 

@@ -23,6 +23,7 @@ struct History {
   std::size_t carries = 0;                      // how many it had before
   std::optional<Value> rows;                    // the axis of its tapes, if it has them
   std::vector<std::pair<NodeId, Value>> tapes;  // of nodes of its body
+  std::vector<std::pair<NodeId, Value>> draws;  // the tapes that only save drawing again
   Value taken;                                  // its number of steps, with the axes of its `go`
   bool is_counted = false;                      // its `go` never ends it
 };
@@ -53,7 +54,8 @@ class OpenLoop {
 };
 
 // What the nodes of the loop's body stand for in the backward loop, which is at its step t. `live`
-// says which elements took that step. Checkpoints are carries of the backward loop.
+// says which elements took that step. Checkpoints are carries of the backward loop, whose nexts
+// are still in terms of the forward one.
 Rewrite recall(LoopNode loop, const History& history, Value t, Value live, OpenLoop& backward);
 
 // The roots, with the step of a loop, and perhaps other nodes of its body, replaced. The loops
