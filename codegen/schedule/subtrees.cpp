@@ -51,7 +51,7 @@ void combine_as_they_come(Jobs& jobs, JobId total, JobId states, Value batches) 
   std::vector<BufferId> waiting;
   Values own;
   for (const Store& store : leaf.nest.stores) {
-    Nodes layout = jobs.arrays.at(store.buffer).axes;
+    Nodes layout = domain.empty() ? domain : jobs.arrays.at(store.buffer).axes;
     layout.insert(layout.begin(), levels.id);
     own.push_back(jobs.load(store.buffer));
     waiting.push_back(jobs.new_buffer(own.back().type(), layout));

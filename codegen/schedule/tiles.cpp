@@ -252,25 +252,21 @@ class Tiler {
       return axis(kBatchPosition, max(elements - 1, 0) / span + 1);
     };
     const Reason reason{"each batch has a state"};
-    if (!width && !job.nest.domain.empty()) {
+    const Value subtree = subtrees_of(size);
+    if (!width) {
       const JobId states = store_states(jobs_, number, {}, reason);
       jobs_.list[states].loop = scope_;
       lay_out_waiting_bins(jobs_, jobs_.list[states], span);
-      return combine_as_they_come(jobs_, number, states, jobs_.extent(subtrees_of(size).id));
+      return combine_as_they_come(jobs_, number, states, jobs_.extent(subtree.id));
     }
-    Value place = step;
+    // A batch of flattened rows is no subtree, but several.
     const Value own = subtrees_of(jobs_.extent(gathered_axis(graph_, job)));
-    if (width) {
-      narrow_gathering(jobs_, job, own, span, part_length(length_ * *width, own, span));
-      place = step * *width + own;
-    }
-    const Value subtree = subtrees_of(size);
+    narrow_gathering(jobs_, job, own, span, part_length(length_ * *width, own, span));
     Job& states = jobs_.list[reduce_in_parts(jobs_, number, subtree.id, reason)];
     states.loop = scope_;
-    states.nest.domain.erase(states.nest.domain.begin());
-    if (width) states.nest.domain.insert(states.nest.domain.begin(), own.id);
-    states.is_long = !width;
-    states.slice = {{subtree, place}};
+    states.nest.domain.front() = own.id;
+    states.is_long = false;
+    states.slice = {{subtree, step * *width + own}};
     lay_out_waiting_bins(jobs_, states, span);
     for (Store& store : states.nest.stores) store.offset = jobs_.offset(store.buffer, states.slice);
   }

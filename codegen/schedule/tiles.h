@@ -5,8 +5,7 @@
 //   y[p] = f(z[p, :])               for each tile of the batch, in parallel:
 //   sum(y)                            z[p - tile, j] = randn
 //                                     y[p - batch] = f(z[p - tile, :])
-//                                   state[batch] = sum(y)
-//                                 the tree of the states
+//                                   join sum(y) to the tree of the batches (subtrees.h)
 //
 // A batch is a subtree of a reduction's fixed order, so no bit changes, and a tile can have any
 // length. There are batches only if what the reductions read would be large.

@@ -22,7 +22,7 @@ constexpr std::size_t kMostScalarCopies = 3;
 // The most elements that are stored whole to save a small factor, and to save a large one.
 constexpr double kCachedElements = 1 << 19;
 constexpr double kManyElements = 1 << 24;
-// Each batch leaves a state until all are done, so there must not be too many.
+// Each batch of flattened rows leaves states until all are done, so there must not be too many.
 constexpr double kMostBatchedElements = 0x1p44;
 
 constexpr std::string_view kRepeated = "each element is read many times";
