@@ -1,6 +1,7 @@
 #include "aasm/grad/activity.h"
 
 #include <array>
+#include <cmath>
 #include <stdexcept>
 
 #include "aasm/grad/axes.h"
@@ -28,8 +29,20 @@ std::string name_of_break(const Graph& graph, NodeId id) {
   return op == Op::Cast || is_comparison(op) ? "a comparison" : std::string(name(op));
 }
 
-bool tests_for_nan(const Graph& graph, NodeId id) {
-  return is_comparison(graph.op(id)) && graph.operand(id, 0) == graph.operand(id, 1);
+// As isnan and isfinite do, whose answers no small change of a number alters.
+bool tests_for_no_number(const Graph& graph, NodeId id) {
+  if (!is_comparison(graph.op(id))) return false;
+  const auto is_infinite = [&](NodeId x) {
+    return std::isinf(to_double(graph.type(x), graph.constant_value(x).value_or(0)));
+  };
+  return graph.operand(id, 0) == graph.operand(id, 1) ||
+         std::ranges::any_of(graph.operands(id), is_infinite);
+}
+
+// A member of a reduction that does not follow from its floats at all, such as their count.
+bool ignores_elements(const Graph& graph, NodeId id) {
+  const auto result = match<ResultNode>(graph, id);
+  return result && ReduceNode(graph, result->tuple()).reducer().kind != ReducerKind::Extreme;
 }
 
 }  // namespace
@@ -128,10 +141,7 @@ std::vector<Break> Activity::breaks(NodeId variable, std::size_t number) const {
     if (unknown_.contains(id) && useful_.contains(id)) add(Break::Kind::Unknown, id);
     for (const NodeId user : edges_.at(id).users) {
       const bool passes = contains(edges_.at(user).sources, id) && !is_sawtooth(*graph_, user);
-      if (passes || tests_for_nan(*graph_, user)) continue;
-      // One member of a reduction, such as the count of the moments, need not depend on an element.
-      if (graph_->op(user) == Op::Result && name_of_break(*graph_, user).substr(0, 3) != "arg")
-        continue;
+      if (passes || tests_for_no_number(*graph_, user) || ignores_elements(*graph_, user)) continue;
       const bool is_lost = graph_->op(user) == Op::Bitcast && returns_as_float(user);
       add(is_lost ? Break::Kind::Unknown : Break::Kind::Jump, user);
     }

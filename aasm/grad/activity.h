@@ -12,6 +12,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "aasm/grad/gradient.h"
 #include "aasm/grad/terms.h"
 
 namespace catenc::aasm {

@@ -106,7 +106,7 @@ class BackwardLoop {
     for (auto& [node, collected] : collected_) {
       auto& [share, factor] = collected;
       share.value = cast(at_end(share.value), derivative_type(graph_.type(node)));
-      if (factor) share.value = scaled(share.value, {*factor}, Mode::Reverse);
+      if (factor) share.value = scaled(share.value, {*factor});
       for (Binding& binding : share.index) binding.index = cast(at_end(binding.index), DType::I64);
       shares.emplace_back(node, share);
     }

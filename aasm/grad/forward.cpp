@@ -7,7 +7,7 @@
 namespace catenc::aasm {
 namespace {
 
-Value applied(const Scale& scale, Value d) { return scaled(d, scale, Mode::Forward); }
+Value applied(const Scale& scale, Value d) { return scaled(d, scale); }
 Value applied(const Keep& keep, Value d) { return kept(d, keep); }
 Value applied(const Gather& gather, Value d) { return at(d, gather.bindings); }
 Value applied(const Recurrence& recurrence, Value d) { return recurred(d, recurrence); }
@@ -118,7 +118,7 @@ class ForwardPass {
       const std::size_t number = CarriedNode(tangent(direction, rebuilt_(carry.carried))).number();
       return {&graph_, graph_.make(Op::Result, type, {ResultNode(node).tuple()}, number)};
     }
-    // These two modes are linear already, and stay in place as the scatter itself does.
+    // These are linear already. In their own form, the tangent of a write is written in place too.
     const auto writes = match<ScatterNode>(graph_, node.id);
     if (writes && (writes->mode() == ScatterMode::Set || writes->mode() == ScatterMode::Add)) {
       return scatter({&graph_, writes->target_axis()}, {&graph_, writes->source_axis()},

@@ -37,7 +37,8 @@ struct Recorded {
 Recorded record_histories(Graph& graph, NodeSpan roots, const Activity& activity,
                           const NodeSet& active);
 
-// Whether an active loop can have tapes.
+// Whether an active loop has tapes. Its count must be known before launch. If it may also end
+// early, it has them only where checkpoints cannot serve, or would tie its elements to each other.
 bool has_tapes(const Graph& graph, NodeId step, const Activity& activity);
 
 // A loop that is being built. It begins with a `go` that is always true.

@@ -53,14 +53,14 @@ std::optional<Terms> operator_terms(Value result, const Total& total, Value x, O
   if (op != Op::Min && op != Op::Max) return std::nullopt;
   const Value wins = attains(x, result);
   const Value ties = max(over_all(Op::Add, cast(wins, DType::I64)), 1);
-  return Terms{{x.id, {Keep{wins}, total, Scale{1 / as_f64(ties), Scale::Range::Finite}}}};
+  return Terms{{x.id, {Keep{wins}, total, Scale{1 / as_f64(ties), true}}}};
 }
 
 // The members are the count, the mean and the sum of squared deviations.
 Terms moments_terms(const Values& members, std::size_t member, const Total& total, Value x) {
   if (member == 0) return {};
   if (member == 1) return {{x.id, {total, Scale{1 / max(members[0], 1)}}}};
-  const Scale twice{like(members[1], 2), Scale::Range::Finite};
+  const Scale twice{like(members[1], 2), true};
   return {{x.id, {Total{total.axis, total.order, as_f64(x), members[1]}, twice}}};
 }
 
@@ -130,7 +130,7 @@ Terms scatter_terms(Value node) {
   }
   const Value base_wins = attains(base, node);
   const Value value_wins = attains(value, at_index(node));
-  const Scale share{1 / as_f64(max(count(base_wins, value_wins), 1)), Scale::Range::Finite};
+  const Scale share{1 / as_f64(max(count(base_wins, value_wins), 1)), true};
   return {{base.id, {Keep{base_wins}, share}}, {value.id, {Keep{value_wins}, spread, share}}};
 }
 

@@ -59,7 +59,7 @@ class ReversePass {
     return sweep.run([&](NodeId id, const Shares& shares) {
       if (!contains(variables_, id)) return stops && is_late_sum(id, shares);
       Value part = cast(shares[0].value, DType::F64);
-      if (factor) part = scaled(part, {*factor}, Mode::Reverse);
+      if (factor) part = scaled(part, {*factor});
       const auto [total, is_first] = totals_.emplace(id, part);
       if (!is_first) total->second = total->second + part;
       return false;  // one variable's default may be a formula in another

@@ -28,7 +28,7 @@ void extend(Share& share, Value along) {
 }
 
 void transpose(const Scale& scale, Share& share) {
-  share.value = scaled(share.value, {read(scale.factor, share), scale.range}, Mode::Reverse);
+  share.value = scaled(share.value, {read(scale.factor, share), scale.is_plain});
 }
 
 void transpose(const Keep& keep, Share& share) {
@@ -116,7 +116,7 @@ std::optional<std::pair<Value, Value>> as_product(Value value) {
   if (product.op() != Op::Mul) return std::nullopt;
   const Value a = product.operand(0);
   const Value b = product.operand(1);
-  if (value.id != product.id && value.id != scaled(a, {b}, Mode::Reverse).id) return std::nullopt;
+  if (value.id != product.id && value.id != scaled(a, {b}).id) return std::nullopt;
   return std::pair(a, b);
 }
 
@@ -201,7 +201,7 @@ Factored factored(Value value, const std::function<bool(Value)>& is_wanted) {
   }
   if (!found.factor) return {value};
   for (auto other = others.rbegin(); other != others.rend(); ++other)
-    found.rest = scaled(found.rest, {*other}, Mode::Reverse);
+    found.rest = scaled(found.rest, {*other});
   return found;
 }
 

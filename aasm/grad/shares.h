@@ -67,9 +67,7 @@ struct Factored {
   std::optional<Value> factor;
 
   // The factor, times what the rest has become.
-  [[nodiscard]] Value applied_to(Value x) const {
-    return factor ? scaled(x, {*factor}, Mode::Reverse) : x;
-  }
+  [[nodiscard]] Value applied_to(Value x) const { return factor ? scaled(x, {*factor}) : x; }
 };
 
 // Takes the factors that `is_wanted` accepts out of a chain of products.

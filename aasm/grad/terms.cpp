@@ -7,9 +7,7 @@
 namespace catenc::aasm {
 namespace {
 
-using Range = Scale::Range;
-
-Scale negation(Value model) { return {like(model, -1), Range::Finite}; }
+Scale negation(Value model) { return {like(model, -1), true}; }
 
 // Equal operands share the derivative, which is also what a central difference finds there.
 Terms extreme_terms(Value node) {
@@ -19,7 +17,7 @@ Terms extreme_terms(Value node) {
   // But max(v, 0) is flat at 0. A variance that is kept from falling below 0 lands on it now and
   // then by rounding, and there the slope of its root is infinite.
   if (is_max && b.constant_value() == Bits{0}) return {{a.id, {Keep{a <= b, false}}}};
-  const Scale share{select(a == b, 0.5, like(in_derivative_type(a), 1)), Range::Finite};
+  const Scale share{select(a == b, 0.5, like(in_derivative_type(a), 1)), true};
   return {{a.id, {Keep{is_max ? a < b : b < a, false}, share}},
           {b.id, {Keep{is_max ? b < a : a < b, false}, share}}};
 }
@@ -36,8 +34,7 @@ std::optional<Terms> call_terms(Value node) {
   Terms terms;
   for (std::size_t k = 0; k < slopes.size(); ++k) {
     if (slopes[k].constant_value() == Bits{0}) continue;
-    const Range range = slopes[k].id == result.id ? Range::Any : Range::Singular;
-    terms.push_back({given[k].id, {Scale{slopes[k], range}}});
+    terms.push_back({given[k].id, {Scale{slopes[k]}}});
   }
   return terms;
 }
@@ -69,10 +66,9 @@ std::optional<Terms> terms_of(Value node) {
     case Op::Fma: return Terms{{id(0), {Scale{in(1)}}}, {id(1), {Scale{in(0)}}}, {id(2), {}}};
     case Op::Div: {
       const Value inverse = 1 / in(1);
-      return Terms{{id(0), {Scale{inverse, Range::Singular}}},
-                   {id(1), {Scale{-y * inverse, Range::Singular}}}};
+      return Terms{{id(0), {Scale{inverse}}}, {id(1), {Scale{-y * inverse}}}};
     }
-    case Op::Sqrt: return Terms{{id(0), {Scale{0.5 / y, Range::Singular}}}};
+    case Op::Sqrt: return Terms{{id(0), {Scale{0.5 / y}}}};
     case Op::Abs:
       return Terms{{id(0), {Scale{select(in(0) < 0, -1, select(in(0) > 0, 1, in(0)))}}}};
     case Op::Min:
@@ -109,16 +105,15 @@ std::optional<Terms> terms_of(Value node) {
   return std::nullopt;
 }
 
-Value scaled(Value derivative, const Scale& scale, Mode mode) {
+Value scaled(Value derivative, const Scale& scale) {
   const DType type = scale.factor.type() == DType::F64 ? DType::F64 : derivative.type();
   const Value d = cast(derivative, type);
   const Value factor = cast(scale.factor, type);
   if (factor.id == like(d, 1).id) return d;
   if (d.id == like(d, 1).id) return factor;
   const Value product = d * factor;
-  if (scale.range == Range::Finite || is_plain_number(factor) || is_plain_number(d)) return product;
-  if (mode == Mode::Reverse) return select((d == 0) | (factor == 0), 0, product);
-  return scale.range == Range::Singular ? select(d == 0, 0, product) : product;
+  if (scale.is_plain || is_plain_number(factor) || is_plain_number(d)) return product;
+  return select((d == 0) | (factor == 0), 0, product);
 }
 
 Value kept(Value derivative, const Keep& keep) {
@@ -131,13 +126,12 @@ Value recurred(Value derivative, const Recurrence& recurrence) {
     const Reducer sum = operator_reducer(Op::Add, derivative.type(), DType::F64);
     return scan(recurrence.axis, {derivative}, sum)[0];
   }
-  const Reducer linear{.name = "recurrence_f64",
-                       .state = {DType::F64},
-                       .start = [](const Values& first) { return Values{like(first[0], 0)}; },
-                       .step =
-                           [](const Values& before, const Values& in) {
-                             return Values{in[0] + scaled(before[0], {in[1]}, Mode::Reverse)};
-                           }};
+  const Reducer linear{
+      .name = "recurrence_f64",
+      .state = {DType::F64},
+      .start = [](const Values& first) { return Values{like(first[0], 0)}; },
+      .step = [](const Values& before,
+                 const Values& in) { return Values{in[0] + scaled(before[0], {in[1]})}; }};
   return scan(recurrence.axis, {cast(derivative, DType::F64), cast(*recurrence.decay, DType::F64)},
               linear)[0];
 }

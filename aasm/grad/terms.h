@@ -5,27 +5,21 @@
 //   y = max of x[i]       dy = Scale(1 / ties) Total(i) Keep(x[i] == y) dx
 //
 // Forward mode applies the maps in order, and reverse mode their transposes in the opposite order.
-// So each operation has one rule, and each mode knows only the six maps.
+// So each operation has one rule, and each mode knows the six maps.
 #pragma once
 
 #include <optional>
 #include <variant>
 #include <vector>
 
-#include "aasm/grad/gradient.h"
 #include "aasm/graph/structure.h"
 
 namespace catenc::aasm {
 
 // Multiplies by the factor.
 struct Scale {
-  enum class Range : std::uint8_t {
-    Finite,   // whatever the operands are
-    Any,      // where it is not finite, neither is the node's value
-    Singular  // it may be infinite though the value is not, as the slope of sqrt is at 0
-  };
   Value factor;
-  Range range = Range::Any;
+  bool is_plain = false;  // it is finite and not 0, whatever the operands are
 };
 
 // Keeps the elements at which the condition has this value, and makes the others 0.
@@ -82,10 +76,9 @@ inline Value in_derivative_type(Value x) { return cast(x, derivative_type(x.type
 
 // The maps that are the same in both modes.
 
-// A derivative of 0 stays 0, whatever the factor: so a branch that is not taken, or a value that is
-// clamped, spoils nothing by being infinite or NaN. In reverse mode a factor of 0 wins too, as it
-// would have in forward mode, which meets it first.
-Value scaled(Value derivative, const Scale& scale, Mode mode);
+// A 0 on either side wins, even over an infinity or a NaN. So a branch that is not taken, a value
+// that is clamped, or an exp that has overflowed in 1 / (1 + exp(x)) spoils nothing.
+Value scaled(Value derivative, const Scale& scale);
 
 Value kept(Value derivative, const Keep& keep);
 

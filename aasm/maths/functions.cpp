@@ -70,7 +70,11 @@ Values logaddexp_slopes(const Values& in, Value /*sum*/) {
   return {logistic(lead), logistic(-lead)};
 }
 
-Values hypot_slopes(const Values& in, Value length) { return {in[0] / length, in[1] / length}; }
+// They are 0 at the origin, as the slope of abs is.
+Values hypot_slopes(const Values& in, Value length) {
+  const Value divisor = select(length == 0, 1, length);
+  return {in[0] / divisor, in[1] / divisor};
+}
 
 Values betaln_slopes(const Values& in, Value /*result*/) {
   const Value of_sum = digamma(in[0] + in[1]);

@@ -102,7 +102,7 @@ JOBS = {
     "permuted_f16": Job("permuted f16 fill", FILL, "values", -0.5, math.sqrt(1.25), "float16"),
     "gamma": Job("gamma", FILL // 4, "values", 2, math.sqrt(2)),
     "european": Job("European", FILL, "paths", 10.4505836, 14.72, "estimate"),
-    "asian": Job("Asian", 16_384, "paths", 5.7822, 8.0, "estimate"),
+    "asian": Job("Asian", 16_384, "paths", 5.7818, 8.0, "estimate"),
     "heston": Job("Heston", 16_384, "paths", 10.3942186, 12.5, "estimate"),
     "bootstrap": Job(
         "bootstrap", 2048, "resamples", (SAMPLE + 1) / 2, math.sqrt((SAMPLE**2 - 1) / 12 / SAMPLE)

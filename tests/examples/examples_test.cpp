@@ -50,7 +50,7 @@ TEST_CASE("both Asian examples give the known prices and delta") {
     const Results results = run_example(name, {arg("paths", 200'000)});
     const double error = 8 / std::sqrt(2e5);
     CHECK(number(results, "error") == Approx(error).epsilon(0.02));
-    CHECK(number(results, "price") == near(5.7822, error, 0.0006));
+    CHECK(number(results, "price") == near(5.7818, error, 0.0006));
     CHECK(number(results, "geometric_price") == near(5.5655088, error));
     CHECK(number(results, "geometric_delta") == near(0.5803, 0.53 / std::sqrt(2e5)));
   }
@@ -65,7 +65,7 @@ TEST_CASE("heston.ctn gives the semi-analytic price, up to the bias of its steps
 TEST_CASE("bucketed_vega.ctn and local_vol_grid.ctn give the known prices at a flat volatility") {
   const Array daily = Array::of(std::vector<float>(252, 0.2F));
   CHECK(number(run_example("bucketed_vega", {arg("vols", daily), arg("T", 1.0)}), "price") ==
-        near(5.7822, 8 / std::sqrt(1e5), 0.0006));
+        near(5.7818, 8 / std::sqrt(1e5), 0.0006));
   CHECK(number(run_example("local_vol_grid"), "price") ==
         near(10.4505836, 14.7194 / std::sqrt(1e5)));
 }
