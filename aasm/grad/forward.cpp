@@ -1,6 +1,5 @@
 #include "aasm/grad/forward.h"
 
-#include "aasm/grad/dot.h"
 #include "aasm/graph/operator_reducer.h"
 #include "aasm/graph/rewrite.h"
 
@@ -47,7 +46,7 @@ Value applied(const Total& total, Value d) {
     return reduce(total.axis, {*total.factor, cast(d, DType::F64)}, centred_products(),
                   total.order)[3];
   if (total.factor && total.order == Order::Sequential) {
-    const Reducer dot = grad_dot_reducer(d.type(), d.type());
+    const Reducer dot = dot_reducer(d.type(), d.type());
     return reduce(total.axis, {d, *total.factor}, dot, total.order)[0];
   }
   const Reducer sum = operator_reducer(Op::Add, d.type(), DType::F64);

@@ -1,7 +1,6 @@
 #include "aasm/grad/shares.h"
 
 #include "aasm/grad/axes.h"
-#include "aasm/grad/dot.h"
 #include "aasm/graph/operator_reducer.h"
 
 namespace catenc::aasm {
@@ -220,7 +219,7 @@ Value sum_along(Value along, Value value, const Nesting& nesting) {
   const auto product = as_product(value);
   if (product && is_matrix(product->first) && is_matrix(product->second)) {
     const auto [a, b] = *product;
-    const Reducer dot = grad_dot_reducer(value.type(), value.type());
+    const Reducer dot = dot_reducer(value.type(), value.type());
     if (nesting.outermost_first(graph.axes(value.id))[0] != along.id)
       return reduce(along, {a, b}, dot, Order::Sequential)[0];
     value = a * b;

@@ -36,4 +36,17 @@ Reducer operator_reducer(Op op, DType element, DType state) {
           .merge = step};
 }
 
+Reducer dot_reducer(DType element, DType state) {
+  Reducer reducer = operator_reducer(state == DType::Bool ? Op::Or : Op::Add, element, state);
+  reducer.kind = ReducerKind::Dot;
+  reducer.name = fmt::format("dot_{}_{}", name(element), name(state));
+  reducer.step = [=](const Values& total, const Values& factors) {
+    const Value a = cast(factors[0], state);
+    const Value b = cast(factors[1], state);
+    if (state == DType::Bool) return Values{total[0] | (a & b)};
+    return Values{is_float(state) ? fma(a, b, total[0]) : total[0] + a * b};
+  };
+  return reducer;
+}
+
 }  // namespace catenc::aasm

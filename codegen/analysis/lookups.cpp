@@ -18,7 +18,9 @@ Nodes masked_table_axes(const Graph& graph, NodeId id) {
   return {};
 }
 
-static std::optional<NodeId> lookup_row_length(const Graph& graph, NodeSpan nodes, NodeId flat) {
+namespace {
+
+std::optional<NodeId> lookup_row_length(const Graph& graph, NodeSpan nodes, NodeId flat) {
   for (const NodeId node : nodes) {
     const auto view = match<AtNode>(graph, node);
     if (!view) continue;
@@ -36,6 +38,8 @@ static std::optional<NodeId> lookup_row_length(const Graph& graph, NodeSpan node
   }
   return std::nullopt;
 }
+
+}  // namespace
 
 std::optional<LookupRows> as_lookup_rows(const Graph& graph, NodeSpan nodes, NodeId axis) {
   if (const auto length = lookup_row_length(graph, nodes, axis))

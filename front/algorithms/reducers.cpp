@@ -68,19 +68,6 @@ Reducer extreme_reducer(Op op, DType element) {
           .merge = better};
 }
 
-Reducer dot_reducer(DType element, DType state) {
-  Reducer reducer = operator_reducer(state == DType::Bool ? Op::Or : Op::Add, element, state);
-  reducer.kind = aasm::ReducerKind::Dot;
-  reducer.name = fmt::format("dot_{}_{}", aasm::name(element), aasm::name(state));
-  reducer.step = [=](const Values& total, const Values& factors) {
-    const Value a = cast(factors[0], state);
-    const Value b = cast(factors[1], state);
-    if (state == DType::Bool) return Values{total[0] | (a & b)};
-    return Values{aasm::is_float(state) ? fma(a, b, total[0]) : total[0] + a * b};
-  };
-  return reducer;
-}
-
 Reducer first_true_reducer(const std::vector<DType>& values) {
   Reducer reducer{.kind = aasm::ReducerKind::FirstTrue,
                   .name = "first_true",

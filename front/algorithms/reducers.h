@@ -10,6 +10,7 @@
 
 namespace catenc::front {
 
+using aasm::dot_reducer;
 using aasm::operator_reducer;
 
 // Ends as three f64: the count, the mean and the sum of squared deviations from it.
@@ -18,9 +19,6 @@ aasm::Reducer moments_reducer(DType element);
 // Takes (value, i64 index) and ends as the pair that Min or Max prefers: the first NaN, or else the
 // first extreme.
 aasm::Reducer extreme_reducer(aasm::Op op, DType element);
-
-// Takes (a, b) and adds their product to one state, by Fma if that is a float.
-aasm::Reducer dot_reducer(DType element, DType state);
 
 // Takes (bool, i64 index, values...) and ends as (index, values...) at the first true, or with the
 // index kNoIndex.

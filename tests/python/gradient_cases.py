@@ -105,8 +105,8 @@ SMOOTH = [
 # Each of these jumps, and the remark calls the jump by the name before it.
 JUMPS = {
     "a comparison": """
-        x > 0.5; where(x > y, x, 0); s if s > t else t; x[x > 0.3].sum(); isclose(x, y); isinf(x)
-        isfinite(x); logical_and(x, y); logical_or(x, y); logical_not(x); any(x); all(x)
+        x > 0.5; where(x > y, x, 0); s if s > t else t; x[x > 0.3].sum(); isclose(x, y)
+        logical_and(x, y); logical_or(x, y); logical_not(x); any(x); all(x)
         count_nonzero(x); np.logical_xor(x, y); np.allclose(x, y); np.array_equal(x, y)
         np.equal(x, y); np.not_equal(x, y); np.less(x, y); np.less_equal(x, y); np.greater(x, y)
         np.greater_equal(x, y); np.logical_and.accumulate(x); np.logical_or.accumulate(x)
@@ -159,7 +159,8 @@ IMPLICIT = """
 # No float operand decides the values of these, or they take only whole numbers.
 WITHOUT_SLOPES = """
     zeros ones empty zeros_like ones_like empty_like pi inf nan e newaxis float32 float64 int32
-    int64 isnan rotl shape ndim size dtype len eye threefry2x32 philox4x32 np.identity np.size
+    int64 isnan isinf isfinite
+    rotl shape ndim size dtype len eye threefry2x32 philox4x32 np.identity np.size
     np.ndarray np.isscalar np.finfo np.random.default_rng np.random.RandomState np.random.seed
     math.factorial math.comb np.invert np.bitwise_and np.bitwise_or np.bitwise_xor np.left_shift
     np.right_shift isinstance range print dict.keys str.lower str.upper rand randn bits gumbel
