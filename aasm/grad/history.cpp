@@ -1,12 +1,10 @@
 #include "aasm/grad/history.h"
 
 #include "aasm/grad/axes.h"
+#include "aasm/grad/checkpoints.h"
 
 namespace catenc::aasm {
 namespace {
-
-// The state at step t is kept under t's number of set bits, so these serve for 2^40 - 1 steps.
-constexpr int kCheckpoints = 40;
 
 // A loop that may end early, and has a constant count above this, is meant as a `while`.
 constexpr std::int64_t kMostTapedSteps = 1 << 16;
@@ -153,56 +151,6 @@ NodeId with_history(Graph& graph, LoopNode loop, bool is_taped, const Nodes& dra
   return ResultNode(last[0]).tuple();
 }
 
-Value count_set_bits(Value index) {
-  Value x = cast(index, DType::U64);
-  x = x - ((x >> 1) & 0x5555555555555555U);
-  x = (x & 0x3333333333333333U) + ((x >> 2) & 0x3333333333333333U);
-  x = ((x + (x >> 4)) & 0x0F0F0F0F0F0F0F0FU) * 0x0101010101010101U;
-  return cast(min(x >> 56, kCheckpoints - 1), DType::I64);
-}
-
-// Runs the loop from the last checkpoint that is still good up to step t, and saves each state that
-// it passes. The latest state with k set bits is then that at t with only its first k bits kept.
-void replay(LoopNode loop, const History& history, Value t, OpenLoop& backward, Rewrite& state) {
-  Graph& graph = *t.graph;
-  const Value first = select(backward.step == 0, 0, t & (t + 1));
-  OpenLoop again(new_step(t - first));
-  const Value now = first + again.step;
-
-  struct Saved {
-    Value slot;
-    std::size_t outer, table, value;  // carries, of the backward loop and then of this one
-  };
-  std::vector<Saved> saved;
-  Rewrite inside(graph);
-  inside.set(loop.step(), now.id);
-  inside.set(loop.go().carried, (now < history.taken).id);  // inner loops test it
-  Values nexts;
-  for (std::size_t k = 1; k < history.carries; ++k) {
-    const auto [own, init, next] = loop.carries()[k];
-    Nodes axes = graph.axes(own);
-    const Value slot = axis(position_before(graph, axes), like(t, kCheckpoints));
-    axes.push_back(slot.id);
-    const std::size_t outer = backward.carry({&graph, init}, axes);
-    const Value table = backward.carries[outer].carried;
-    const Value start = at(table, {{{slot, count_set_bits(first)}}});
-    saved.push_back({slot, outer, again.carry(table, axes), again.carry(start, graph.axes(own))});
-    inside.set(own, again.carries.back().carried.id);
-    nexts.push_back({&graph, next});
-  }
-  nexts = moved_out_of(loop.step(), nexts, inside);
-  for (std::size_t k = 0; k < saved.size(); ++k) {
-    Carry& table = again.carries[saved[k].table];
-    table.next = select(saved[k].slot == count_set_bits(now + 1), nexts[k], table.carried);
-    again.carries[saved[k].value].next = nexts[k];
-  }
-  const Values last = again.close();
-  for (std::size_t k = 0; k < saved.size(); ++k) {
-    backward.carries[saved[k].outer].next = last[saved[k].table];
-    state.set(loop.carries()[k + 1].carried, last[saved[k].value].id);
-  }
-}
-
 }  // namespace
 
 bool has_tapes(const Graph& graph, NodeId step, const Activity& activity) {
@@ -236,24 +184,11 @@ Recorded record_histories(Graph& graph, NodeSpan roots, const Activity& activity
   return recorded;
 }
 
-OpenLoop::OpenLoop(Value own_step) : step(own_step) {
-  const Value yes = constant(*step.graph, DType::Bool, true);
-  carries[carry(yes, {})].next = yes;
-}
-
-std::size_t OpenLoop::carry(Value init, const Nodes& axes) {
-  Graph& graph = *step.graph;
-  const Value own =
-      carried(step, carries.size(), init.type(), values(graph, first_axis_first(graph, axes)));
-  carries.push_back({own, init, own});
-  return carries.size() - 1;
-}
-
 Rewrite recall(LoopNode loop, const History& history, Value t, Value live, OpenLoop& backward) {
   Rewrite state(*t.graph);
   state.set(loop.step(), t.id);
   state.set(loop.go().carried, live.id);
-  if (!history.rows) replay(loop, history, t, backward, state);
+  if (!history.rows) replay(loop, history.carries, history.taken, t, backward, state);
   for (const auto& [node, tape] : history.tapes)
     state.set(node, at(tape, {{{*history.rows, t}}}).id);
 
@@ -271,43 +206,6 @@ Rewrite recall(LoopNode loop, const History& history, Value t, Value live, OpenL
       state.set(draw, at(tape, {{{*history.rows, t}}}).id);
   }
   return state;
-}
-
-Values moved_out_of(NodeId step, const Values& roots, Rewrite replacements) {
-  if (roots.empty()) return {};
-  Graph& graph = *roots[0].graph;
-  NodeSet steps{step};
-  std::map<std::uint64_t, std::uint64_t> identities;  // of the inner loops
-  Nodes moved;
-  walk(ids(roots), [&](NodeId id, Worklist& next) {
-    if (replacements.has(id)) return;
-    if (std::ranges::none_of(graph.free(id), [&](NodeId free) { return steps.contains(free); }))
-      return replacements.set(id, id);
-    if (const auto inner = match<LoopNode>(graph, id)) {
-      steps.insert(inner->step());
-      identities[graph.imm(inner->step())] = 0;
-    }
-    moved.push_back(id);
-    next.add(graph.operands(id));
-  });
-  for (auto& [old, identity] : identities) identity = graph.new_identity();
-
-  std::ranges::sort(moved);
-  for (const NodeId id : moved) {
-    const Nodes operands = replacements(graph.operands(id));
-    if (graph.op(id) == Op::At) {
-      // A replacement may lack an axis that the view binds.
-      std::vector<Binding> bindings;
-      for (const auto [along, index] : AtNode(graph, id).bindings())
-        bindings.push_back({{&graph, replacements(along)}, {&graph, replacements(index)}});
-      replacements.set(id, at({&graph, operands[0]}, bindings).id);
-      continue;
-    }
-    const std::uint64_t imm =
-        graph.op(id) == Op::Step ? identities.at(graph.imm(id)) : graph.imm(id);
-    replacements.set(id, graph.make(graph.op(id), graph.type(id), operands, imm));
-  }
-  return values(graph, replacements(ids(roots)));
 }
 
 }  // namespace catenc::aasm

@@ -6,15 +6,13 @@
 //     x = f(x)                      tape[t] = x
 //                                   x = f(x)
 //
-// Any other loop, such as a `while`, has no size for a tape. It is run again from *checkpoints*:
-// the states at the steps that are t with its last 1, 2, 3 ... set bits cleared. That is reversal
-// by bisection, which keeps log2(n) states and repeats each step log2(n) / 2 times.
+// Any other loop, such as a `while`, has no size for a tape, and uses checkpoints.h.
 //
 // Every candidate is taped, and those that the backward loop does not read are dropped as dead.
 #pragma once
 
 #include "aasm/grad/activity.h"
-#include "aasm/graph/rewrite.h"
+#include "aasm/grad/open_loop.h"
 
 namespace catenc::aasm {
 
@@ -41,26 +39,9 @@ Recorded record_histories(Graph& graph, NodeSpan roots, const Activity& activity
 // early, it has them only where checkpoints cannot serve, or would tie its elements to each other.
 bool has_tapes(const Graph& graph, NodeId step, const Activity& activity);
 
-// A loop that is being built. It begins with a `go` that is always true.
-class OpenLoop {
- public:
-  explicit OpenLoop(Value step);
-
-  // Adds a carry, whose next is the value itself until it is set, and returns its number.
-  std::size_t carry(Value init, const Nodes& axes);
-  [[nodiscard]] Values close() const { return close_loop(step, carries); }
-
-  Value step;
-  std::vector<Carry> carries;
-};
-
 // What the nodes of the loop's body stand for in the backward loop, which is at its step t. `live`
 // says which elements took that step. Checkpoints are carries of the backward loop, whose nexts
 // are still in terms of the forward one.
 Rewrite recall(LoopNode loop, const History& history, Value t, Value live, OpenLoop& backward);
-
-// The roots, with the step of a loop, and perhaps other nodes of its body, replaced. The loops
-// inside it become new ones.
-Values moved_out_of(NodeId step, const Values& roots, Rewrite replacements);
 
 }  // namespace catenc::aasm

@@ -1,7 +1,7 @@
 #include "aasm/grad/two_passes.h"
 
 #include "aasm/grad/axes.h"
-#include "aasm/grad/history.h"
+#include "aasm/grad/open_loop.h"
 
 namespace catenc::aasm {
 namespace {
