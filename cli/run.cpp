@@ -97,10 +97,9 @@ std::string results_text(const Request& request, aasm::ResultForm form, const Re
                              : errors != nullptr ? estimate_text(results[k], (*errors)[k]) + "\n"
                                                  : to_string(results[k]) + "\n";
     const bool one_line = std::ranges::count(body, '\n') == 1;
-    const std::string& name = results.names()[k];
     // A tuple's own results are only numbered, but its derivatives have names.
-    if (form == aasm::ResultForm::Dict || name != std::to_string(k))
-      text += name + (one_line ? ": " : ":\n");
+    if (form == aasm::ResultForm::Dict || k + request.options.grad.size() >= results.size())
+      text += results.names()[k] + (one_line ? ": " : ":\n");
     text += body;
   }
   return text;

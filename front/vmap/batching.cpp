@@ -7,7 +7,6 @@
 
 #include "aasm/graph/structure.h"
 #include "aasm/graph/walk.h"
-#include "front/trace/derivatives.h"
 
 namespace catenc::front {
 namespace {
@@ -28,12 +27,12 @@ class ElementBatcher {
     while (find_own()) continue;
   }
 
-  Batched run(aasm::NodeSpan roots, Value size) {
+  Batched run(aasm::NodeSpan roots, Value size, NoteCopy note_copy) {
     axis_ = aasm::axis(free_position(roots), size);
     batched_[index_] = axis_.id;
     for (const NodeId id : nodes_) {
       batched_[id] = batched(id).id;
-      note_copy(batched_[id], id);
+      if (note_copy != nullptr) note_copy(batched_[id], id);
     }
     Batched result{axis_, {}};
     for (const NodeId root : roots) result.roots.push_back(of(root).id);
@@ -144,8 +143,8 @@ class ElementBatcher {
 
 }  // namespace
 
-Batched batch_elements(aasm::NodeSpan roots, Value index, Value size) {
-  return ElementBatcher(roots, index).run(roots, size);
+Batched batch_elements(aasm::NodeSpan roots, Value index, Value size, NoteCopy note_copy) {
+  return ElementBatcher(roots, index).run(roots, size, note_copy);
 }
 
 }  // namespace catenc::front

@@ -20,7 +20,11 @@ struct Batched {
   aasm::Nodes roots;
 };
 
+// Is told which node each new one was made from.
+using NoteCopy = void (*)(aasm::NodeId copy, aasm::NodeId original);
+
 // `index` stands for the element's number in the roots, and `size` is the new axis's extent.
-Batched batch_elements(aasm::NodeSpan roots, aasm::Value index, aasm::Value size);
+Batched batch_elements(aasm::NodeSpan roots, aasm::Value index, aasm::Value size,
+                       NoteCopy note_copy = nullptr);
 
 }  // namespace catenc::front

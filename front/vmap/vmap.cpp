@@ -3,6 +3,7 @@
 
 #include "aasm/random/direction_numbers.h"
 #include "front/samplers/draw.h"
+#include "front/trace/derivatives.h"
 #include "front/trace/draw_order.h"
 #include "front/trace/elements.h"
 #include "front/trace/paths.h"
@@ -110,7 +111,7 @@ Tensors trace_vmap(const ElementBody& body, const std::optional<Tensor>& size,
   }
   aasm::Nodes roots;
   for (const auto& [value, shape] : parts) roots.push_back(value->id);
-  const Batched batched = batch_elements(roots, index, count);
+  const Batched batched = batch_elements(roots, index, count, note_copy);
   roots = share_words(*index.graph, batched.roots, index.id);
 
   const auto stacked = [&](Values shape) {
