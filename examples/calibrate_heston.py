@@ -1,7 +1,7 @@
 """Fits Heston's five parameters to option prices, by L-BFGS-B with catenc's gradients.
 
 Every call starts from the same seed, so the loss is an ordinary function of the parameters. The
-prices to fit are made here with those draws too, and so the fit finds the parameters that made them.
+prices to fit are made here with those draws too, so the fit finds the parameters that made them.
 
     python examples/calibrate_heston.py [PATHS]
 """
