@@ -13,8 +13,8 @@
 namespace catenc::aasm {
 namespace {
 
-// Each tangent adds about a third to a simulation's time, and a backward sweep about twice that
-// time.
+// Reverse mode is as fast as about five tangents, but it keeps tapes, and more often goes over the
+// paths twice, which shards cannot.
 constexpr std::size_t kMostTangents = 8;
 
 Mode chosen_mode(const Graph& graph, NodeSpan variables, const Activity& activity, Mode wanted) {
