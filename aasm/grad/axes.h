@@ -4,16 +4,13 @@
 #include <algorithm>
 #include <functional>
 
+#include "aasm/graph/loops.h"
 #include "aasm/graph/structure.h"
 
 namespace catenc::aasm {
 
 inline bool contains(NodeSpan nodes, NodeId id) {
   return std::ranges::find(nodes, id) != nodes.end();
-}
-
-inline bool lies_in_no_loop(const Graph& graph, NodeId id) {
-  return graph.free(id).size() == graph.axes(id).size();
 }
 
 inline Value extent_of(Value along) { return {along.graph, AxisNode(along).extent()}; }

@@ -92,7 +92,7 @@ class BackwardLoop {
     for (std::size_t k = 0; k < own; ++k) backward_.carries[k].next = nexts[k];
 
     const Values last = backward_.close();
-    if (lies_in_no_loop(graph_, loop_.id()))
+    if (!lies_in_loop(graph_, loop_.id()))
       reversal_.outermost_loops.push_back({loop_.id(), ResultNode(last[0]).tuple(), lanes_});
     std::vector<std::pair<NodeId, Share>> shares;
     for (const auto& [key, adjoint] : adjoints_) {

@@ -9,12 +9,6 @@ namespace {
 // A loop that may end early, and has a constant count above this, is meant as a `while`.
 constexpr std::int64_t kMostTapedSteps = 1 << 16;
 
-bool always_goes(const Graph& graph, LoopNode loop) {
-  const LoopCarry go = loop.go();
-  const auto is_true = [&](NodeId id) { return graph.constant_value(id) == Bits{1}; };
-  return is_true(go.init) && (is_true(go.next) || go.next == go.carried);
-}
-
 Nodes nodes_in(const Graph& graph, LoopNode loop) {
   return reachable_while(graph, graph.operands(loop.id()),
                          [&](NodeId id) { return graph.varies_with(id, loop.step()); });
@@ -127,7 +121,7 @@ NodeId with_history(Graph& graph, LoopNode loop, bool is_taped, const Nodes& dra
   for (const auto [own, init, next] : loop.carries())
     open.carries.push_back({{&graph, own}, {&graph, init}, {&graph, next}});
   history.carries = open.carries.size();
-  history.is_counted = always_goes(graph, loop);
+  history.is_counted = is_counted(graph, loop);
   open.carries[open.carry(like(open.step, 0), go_axes)].next = open.step + 1;
 
   if (is_taped) {
@@ -161,7 +155,7 @@ bool has_tapes(const Graph& graph, NodeId step, const Activity& activity) {
     return false;
   // A size in the body needs a step that is known before launch, which a replay's is not.
   const auto is_axis = [&](NodeId id) { return graph.op(id) == Op::Axis; };
-  if (always_goes(graph, loop) || std::ranges::any_of(nodes_in(graph, loop), is_axis)) return true;
+  if (is_counted(graph, loop) || std::ranges::any_of(nodes_in(graph, loop), is_axis)) return true;
   // Elements that stop on their own are independent only with tapes.
   return !graph.axes(loop.go().carried).empty() &&
          to_int(DType::I64, graph.constant_value(count).value_or(0)) <= kMostTapedSteps;

@@ -2,6 +2,7 @@
 #include "aasm/grad/axes.h"
 #include "aasm/grad/terms.h"
 #include "aasm/graph/operator_reducer.h"
+#include "aasm/maths/format.h"
 
 namespace catenc::aasm {
 namespace {
@@ -34,7 +35,7 @@ std::optional<Terms> scan_terms(Value result, Value along, Value x, Op op) {
   }
   if (op != Op::Min && op != Op::Max) return std::nullopt;
   const Value loses = op == Op::Max ? element < before : before < element;
-  const Value one = like(in_derivative_type(x), 1);
+  const Value one = like(maths::widen(x), 1);
   const Value share = select(is_first, 1, select(loses, 0, select(element == before, 0.5, one)));
   return Terms{{x.id, {Scale{share}, Recurrence{along, 1 - share}}}};
 }
@@ -87,8 +88,8 @@ std::optional<Terms> reduction_terms(Value result) {
     case ReducerKind::Dot:
     case ReducerKind::Custom:
       if (in.size() != 2 || members.size() != 1 || step_of(reducer, in) != Op::Fma) break;
-      return Terms{{in[0].id, {Total{total.axis, total.order, in_derivative_type(in[1])}}},
-                   {in[1].id, {Total{total.axis, total.order, in_derivative_type(in[0])}}}};
+      return Terms{{in[0].id, {Total{total.axis, total.order, maths::widen(in[1])}}},
+                   {in[1].id, {Total{total.axis, total.order, maths::widen(in[0])}}}};
     case ReducerKind::Bins:
     case ReducerKind::Merged: break;
   }

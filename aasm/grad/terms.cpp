@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "aasm/graph/operator_reducer.h"
+#include "aasm/maths/format.h"
 
 namespace catenc::aasm {
 namespace {
@@ -17,7 +18,7 @@ Terms extreme_terms(Value node) {
   // But max(v, 0) is flat at 0. A variance that is kept from falling below 0 lands on it now and
   // then by rounding, and there the slope of its root is infinite.
   if (is_max && b.constant_value() == Bits{0}) return {{a.id, {Keep{a <= b, false}}}};
-  const Scale share{select(a == b, 0.5, like(in_derivative_type(a), 1)), true};
+  const Scale share{select(a == b, 0.5, like(maths::widen(a), 1)), true};
   return {{a.id, {Keep{is_max ? a < b : b < a, false}, share}},
           {b.id, {Keep{is_max ? b < a : a < b, false}, share}}};
 }
@@ -28,8 +29,8 @@ std::optional<Terms> call_terms(Value node) {
   if (!is_float(given[0].type())) return Terms{};
   if (call.function().derivative == nullptr) return std::nullopt;
   Values arguments;
-  for (const Value argument : given) arguments.push_back(in_derivative_type(argument));
-  const Value result = in_derivative_type(node);
+  for (const Value argument : given) arguments.push_back(maths::widen(argument));
+  const Value result = maths::widen(node);
   const Values slopes = call.function().derivative(arguments, result);
   Terms terms;
   for (std::size_t k = 0; k < slopes.size(); ++k) {
@@ -56,8 +57,8 @@ bool is_plain_number(Value x) {
 
 std::optional<Terms> terms_of(Value node) {
   const auto id = [&](std::size_t k) { return node.operand(k).id; };
-  const auto in = [&](std::size_t k) { return in_derivative_type(node.operand(k)); };
-  const Value y = in_derivative_type(node);
+  const auto in = [&](std::size_t k) { return maths::widen(node.operand(k)); };
+  const Value y = maths::widen(node);
   switch (node.op()) {
     case Op::Add: return Terms{{id(0), {}}, {id(1), {}}};
     case Op::Sub: return Terms{{id(0), {}}, {id(1), {negation(y)}}};

@@ -72,7 +72,6 @@ Terms scatter_terms(Value node);
 
 // Derivatives of f16 and bf16 are f32.
 constexpr DType derivative_type(DType type) { return is_half(type) ? DType::F32 : type; }
-inline Value in_derivative_type(Value x) { return cast(x, derivative_type(x.type())); }
 
 // The maps that are the same in both modes.
 

@@ -16,7 +16,7 @@ Nodes reductions_between(const Graph& graph, const LoopPair& pair) {
     if (std::ranges::none_of(graph.operands(id), [&](NodeId x) { return later.contains(x); }))
       continue;
     later.insert(id);
-    if (graph.op(id) == Op::Reduce && lies_in_no_loop(graph, id) &&
+    if (graph.op(id) == Op::Reduce && !lies_in_loop(graph, id) &&
         std::ranges::none_of(graph.axes(id), is_lane)) {
       found.push_back(id);
     }
@@ -46,7 +46,7 @@ Nodes with_first_pass_apart(Graph& graph, NodeSpan own, NodeSpan derivatives,
   Rewrite copied(graph);
   for (const NodeId id : reachable(graph, first_pass)) {
     const NodeId copy = copied.rebuilt(id).id;
-    const bool is_another_loop = graph.op(id) == Op::Loop && lies_in_no_loop(graph, id) &&
+    const bool is_another_loop = graph.op(id) == Op::Loop && !lies_in_loop(graph, id) &&
                                  (copy != id || repeated.contains(id));
     copied.set(id, is_another_loop ? with_new_step(graph, {graph, copy}) : copy);
   }

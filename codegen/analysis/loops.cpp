@@ -19,12 +19,6 @@ bool is_branch_in_loop(const Graph& graph, NodeId id) {
          lies_in_loop(graph, id);
 }
 
-bool is_counted(const Graph& graph, LoopNode loop) {
-  const LoopCarry go = loop.go();
-  const auto is_true = [&](NodeId id) { return graph.constant_value(id) == Bits{1}; };
-  return is_true(go.init) && (is_true(go.next) || go.next == go.carried);
-}
-
 bool is_endless(const Graph& graph, NodeId step) {
   const Bits count = graph.constant_value(StepNode(graph, step).count()).value_or(0);
   return to_int(DType::I64, count) >= std::int64_t{1} << 62;

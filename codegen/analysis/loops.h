@@ -3,6 +3,7 @@
 
 #include <unordered_set>
 
+#include "aasm/graph/loops.h"
 #include "aasm/graph/nodes.h"
 
 namespace catenc::codegen {
@@ -10,15 +11,8 @@ namespace catenc::codegen {
 // The Steps of the loops that a node lies in.
 aasm::Nodes steps_around(const aasm::Graph& graph, aasm::NodeId id);
 
-inline bool lies_in_loop(const aasm::Graph& graph, aasm::NodeId id) {
-  return graph.free(id).size() > graph.axes(id).size();
-}
-
 // Whether the node is a select on a scalar, as an `if` is traced, and lies in a loop.
 bool is_branch_in_loop(const aasm::Graph& graph, aasm::NodeId id);
-
-// Whether the loop's `go` is always true, so that it takes all of its steps.
-bool is_counted(const aasm::Graph& graph, aasm::LoopNode loop);
 
 // Whether a loop's count is so great that only its `go` can end it, as a `while` loop's is.
 bool is_endless(const aasm::Graph& graph, aasm::NodeId step);
