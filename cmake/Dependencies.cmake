@@ -34,13 +34,6 @@ add_library(catenc_llvm INTERFACE)
 target_include_directories(catenc_llvm SYSTEM INTERFACE ${llvm_headers})
 target_link_libraries(catenc_llvm INTERFACE ${llvm_libraries} z zstd)
 
-# libcsv is under the LGPL, so only its shared library will do: users must be able to replace it.
-find_path(CATENC_CSV_HEADERS csv.h REQUIRED)
-find_library(CATENC_CSV_LIBRARY ${CMAKE_SHARED_LIBRARY_PREFIX}csv${CMAKE_SHARED_LIBRARY_SUFFIX} REQUIRED)
-add_library(catenc_csv INTERFACE)
-target_include_directories(catenc_csv SYSTEM INTERFACE ${CATENC_CSV_HEADERS})
-target_link_libraries(catenc_csv INTERFACE ${CATENC_CSV_LIBRARY})
-
 # xxHash is compiled in from its header.
 find_path(CATENC_XXHASH_HEADERS xxhash.h REQUIRED)
 

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <new>
 
 namespace catenc::runtime::csv {
 namespace {
 
-// libcsv keeps the spaces within quotes, and knows no no-break space.
+bool ends_line(std::string_view rest) {
+  return rest.empty() || rest.front() == '\n' || rest.front() == '\r';
+}
+
 std::string_view without_spaces(std::string_view cell) {
   constexpr std::string_view kNoBreakSpace = "\u00A0";
   const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
@@ -39,59 +41,71 @@ std::string_view Row::operator[](std::size_t column) const {
   return {cells_.data() + begin, ends_[column] - begin};
 }
 
-Rows::Rows(Lines lines, char separator) : rest_(lines) {
-  // Unless it is strict, libcsv lets a stray quote swallow the rows after it.
-  csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
-  csv_set_delim(&parser_, static_cast<unsigned char>(separator));
-  // Its buffer grows by this much at a time, so a small step would make a long cell quadratic.
-  csv_set_blk_size(&parser_, std::max<std::size_t>(lines.text.size() / 16, 256));
-}
-
-Rows::~Rows() { csv_free(&parser_); }
-
 const Row* Rows::next() {
+  do {
+    if (rest_.text.empty()) return nullptr;
+    row_.from_ = rest_;
+    line_ = rest_.take();
+    skip_spaces();
+  } while (ends_line(line_));
+
   row_.cells_.clear();
   row_.ends_.clear();
   row_.filled_ = {};
-  has_row_ = true;
-  do {
-    if (has_row_) row_.from_ = rest_;  // and not within quotes
-    has_row_ = false;
-    if (rest_.text.empty()) {
-      if (csv_fini(&parser_, end_cell, end_row, this) != 0) {
-        throw error_at(row_.line(), "a quote is opened and never closed");
-      }
-      if (!has_row_) return nullptr;
-    } else if (const std::string_view line = rest_.take();
-               csv_parse(&parser_, line.data(), line.size(), end_cell, end_row, this) <
-               line.size()) {
-      if (csv_error(&parser_) != CSV_EPARSE) throw std::bad_alloc();
+  for (take_cell(); !ends_line(line_); take_cell()) {
+    if (line_.front() != separator_) {
       throw error_at(row_.line(),
                      "a quote is out of place; quotes go around a whole cell, and one within it "
                      "is written twice");
     }
-    if (lacks_memory_) throw std::bad_alloc();
-  } while (!has_row_ || row_.size() == 0);
+    line_.remove_prefix(1);
+  }
   row_.after_ = rest_;
   return &row_;
 }
 
-void Rows::end_cell(void* text, std::size_t size, void* self) noexcept {
-  Rows& rows = *static_cast<Rows*>(self);
-  Row& row = rows.row_;
-  const std::string_view cell = without_spaces({static_cast<const char*>(text), size});
-  if (!cell.empty())
-    row.filled_ = {row.is_blank() ? row.size() : row.filled_.begin, row.size() + 1};
-  try {
-    row.cells_ += cell;
-    row.ends_.push_back(static_cast<std::uint32_t>(row.cells_.size()));
-  } catch (const std::bad_alloc&) {
-    rows.lacks_memory_ = true;
+void Rows::skip_spaces() {
+  while ((line_.starts_with(' ') || line_.starts_with('\t')) && line_.front() != separator_)
+    line_.remove_prefix(1);
+}
+
+void Rows::take_cell() {
+  skip_spaces();
+  if (line_.starts_with('"')) {
+    add(take_quoted());
+    skip_spaces();
+    return;
+  }
+  const auto ends = [&](char c) { return c == separator_ || c == '"' || c == '\n' || c == '\r'; };
+  const std::string_view cell(line_.begin(), std::ranges::find_if(line_, ends));
+  add(cell);
+  line_.remove_prefix(cell.size());
+}
+
+// What lies between two quotes, which may be on different lines. A quote there is written twice.
+std::string Rows::take_quoted() {
+  std::string cell;
+  while (true) {
+    line_.remove_prefix(1);
+    while (line_.find('"') == std::string_view::npos) {
+      if (rest_.text.empty()) throw error_at(row_.line(), "a quote is opened and never closed");
+      cell += line_;
+      line_ = rest_.take();
+    }
+    const std::size_t size = line_.find('"');
+    cell += line_.substr(0, size);
+    line_.remove_prefix(size + 1);
+    if (!line_.starts_with('"')) return cell;
+    cell += '"';
   }
 }
 
-void Rows::end_row(int /*ending*/, void* self) noexcept {
-  static_cast<Rows*>(self)->has_row_ = true;
+void Rows::add(std::string_view cell) {
+  cell = without_spaces(cell);
+  if (!cell.empty())
+    row_.filled_ = {row_.is_blank() ? row_.size() : row_.filled_.begin, row_.size() + 1};
+  row_.cells_ += cell;
+  row_.ends_.push_back(static_cast<std::uint32_t>(row_.cells_.size()));
 }
 
 Error error_at(std::int64_t line, std::string_view cause) {

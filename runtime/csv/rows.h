@@ -1,8 +1,8 @@
-// A CSV text as rows of cells. libcsv does the splitting.
+// A CSV text as rows of cells, as RFC 4180 has them, with any separator and line ending.
+// No library does this that both Debian and conda-forge have.
 #pragma once
 
 #include <catenc/error.h>
-#include <csv.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -72,23 +72,21 @@ class Row {
 // Goes through the rows, skipping lines that hold only spaces. The text must outlive them.
 class Rows {
  public:
-  Rows(Lines lines, char separator);
-  Rows(const Rows&) = delete;
-  Rows& operator=(const Rows&) = delete;
-  ~Rows();
+  Rows(Lines lines, char separator) : rest_(lines), separator_(separator) {}
 
   // The next row, valid until the next call, or null after the last. A stray quote is an Error.
   const Row* next();
 
  private:
-  static void end_cell(void* text, std::size_t size, void* self) noexcept;
-  static void end_row(int ending, void* self) noexcept;
+  void skip_spaces();
+  void take_cell();
+  std::string take_quoted();
+  void add(std::string_view cell);
 
-  csv_parser parser_{};
   Lines rest_;
+  char separator_;
+  std::string_view line_;  // what is left of the line that is being split
   Row row_;
-  bool has_row_ = false;
-  bool lacks_memory_ = false;  // an exception must not pass through libcsv
 };
 
 // "line 3: <cause>"

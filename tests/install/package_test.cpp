@@ -31,13 +31,6 @@ mean(exp(-0.05) * maximum(spot - 100, 0))' | tr '\n' ' ')")
   CHECK(matrix == shell("catenc -e 'normal(0, 0.5, (3, 4))' --seed 42").out);
 }
 
-TEST_CASE("libcsv, which is under the LGPL, is linked as a shared library") {
-  for (const std::string file : {"libcatenc.so", "catenc"}) {
-    CHECK_THAT(Shell()("nm -D --undefined-only \"$BUILD/" + file + "\" | grep csv_").out,
-               has("csv_parse"));
-  }
-}
-
 TEST_CASE("the shared library exports the public API and nothing else") {
   const Shell shell;
   CHECK_THAT(shell(R"(nm -DC --defined-only "$BUILD/libcatenc.so" | cut -c 20- | tee names)").out,
