@@ -1,6 +1,6 @@
 // catenc-bench: times catenc beside its peers, in turns, and reports the ratios.
 #include <catenc/catenc.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "aasm/proofs/rule_text.h"
 #include "cli/actions.h"

@@ -1,6 +1,6 @@
 #include "driver/hardware.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/cuda/gpu.h"
 #include "runtime/jit/orc.h"

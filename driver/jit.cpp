@@ -1,6 +1,6 @@
 // Defines catenc::jit: a C++ function as a module that is traced for each kind of call.
 #include <catenc/jit.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "driver/callable.h"
 #include "front/trace/derivatives.h"

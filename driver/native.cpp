@@ -1,6 +1,6 @@
 #include "driver/native.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

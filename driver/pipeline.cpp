@@ -1,6 +1,6 @@
 #include "driver/pipeline.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

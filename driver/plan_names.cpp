@@ -1,6 +1,6 @@
 #include "driver/plan_names.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // Defines catenc::Program, which is a handle on a Callable, and its arguments and results.
 #include <catenc/program.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

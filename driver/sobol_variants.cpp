@@ -1,6 +1,6 @@
 #include "driver/sobol_variants.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <memory>

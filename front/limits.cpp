@@ -1,6 +1,6 @@
 #include "front/limits.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace catenc::front {
 

@@ -1,6 +1,6 @@
 #include "aasm/fold/float_shift.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "aasm/fold/fold.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <unordered_map>

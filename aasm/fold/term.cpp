@@ -1,6 +1,6 @@
 #include "aasm/fold/term.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace catenc::aasm {
 namespace {

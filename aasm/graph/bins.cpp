@@ -1,6 +1,6 @@
 #include "aasm/graph/bins.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "aasm/graph/operator_reducer.h"
 #include "aasm/graph/structure.h"

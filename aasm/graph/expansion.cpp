@@ -1,7 +1,7 @@
 #include "aasm/graph/expansion.h"
 
 #include <catenc/error.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

@@ -1,6 +1,6 @@
 #include "aasm/graph/nodes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

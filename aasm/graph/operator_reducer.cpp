@@ -1,6 +1,6 @@
 #include "aasm/graph/operator_reducer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "aasm/graph/print.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <unordered_map>

@@ -1,6 +1,6 @@
 #include "aasm/graph/source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "aasm/graph/verify.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "aasm/proofs/obligation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "aasm/proofs/rule_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "aasm/algebra/algebra.h"
 #include "aasm/proofs/obligation.h"

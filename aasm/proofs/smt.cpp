@@ -1,6 +1,6 @@
 #include "aasm/proofs/smt.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <stdexcept>

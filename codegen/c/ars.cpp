@@ -1,6 +1,6 @@
 #include "codegen/c/ars.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "aasm/graph/ars.h"
 

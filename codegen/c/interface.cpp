@@ -1,6 +1,6 @@
 #include "codegen/c/interface.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

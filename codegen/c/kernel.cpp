@@ -1,6 +1,6 @@
 #include "codegen/c/kernel.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_map>
 

@@ -1,6 +1,6 @@
 #include "codegen/c/operations.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

@@ -1,6 +1,6 @@
 #include "codegen/c/program.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "codegen/c/entry.h"
 #include "codegen/c/interface.h"

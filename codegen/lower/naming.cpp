@@ -1,6 +1,6 @@
 #include "codegen/lower/naming.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "codegen/shards/obstacles.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

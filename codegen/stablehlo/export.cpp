@@ -1,6 +1,6 @@
 #include "codegen/stablehlo/export.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,7 +1,7 @@
 #include "codegen/stablehlo/printer.h"
 
 #include <catenc/error.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

@@ -1,7 +1,7 @@
 #include "codegen/stablehlo/writer.h"
 
 #include <catenc/error.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

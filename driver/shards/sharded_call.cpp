@@ -1,6 +1,6 @@
 #include "driver/shards/sharded_call.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 #include <mutex>

@@ -1,6 +1,6 @@
 #include "front/algorithms/reducers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace catenc::front {
 namespace {

@@ -5,7 +5,7 @@
 #include <catenc/arrange.h>
 #include <catenc/linalg.h>
 #include <catenc/statistics.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "front/builtins/operators.h"
 #include "front/operations/arranging.h"

@@ -1,5 +1,5 @@
 // A complex value is its real and its imaginary part, each a tensor or a selection.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "front/builtins/conversion.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

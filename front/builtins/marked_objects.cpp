@@ -1,6 +1,6 @@
 #include "front/builtins/marked_objects.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

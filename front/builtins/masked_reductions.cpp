@@ -1,6 +1,6 @@
 // What the built-ins that are not elementwise do with a selection. Most are given the whole tensor,
 // with a value that changes nothing in place of what is not selected.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

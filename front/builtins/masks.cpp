@@ -1,6 +1,6 @@
 #include "front/builtins/masks.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

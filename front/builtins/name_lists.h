@@ -1,7 +1,7 @@
 // A set of names as one text, with a space on each side of each: " len ndim ".
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string_view>
 

@@ -1,6 +1,6 @@
 // The rows of the table for NumPy's names that differ from the plain built-ins of the first
 // release. front/builtins/libraries.h says how they are found.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <numbers>

@@ -1,6 +1,6 @@
 // The rows of the table for numpy.random, with its parameters' names, order and defaults.
 #include <catenc/distributions.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "front/builtins/object.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <utility>

@@ -1,6 +1,6 @@
 // The rows of the table for Python's own functions, and for the methods of lists, dicts and strings
 // that change nothing.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

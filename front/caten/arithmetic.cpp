@@ -1,6 +1,6 @@
 #include "front/caten/arithmetic.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "aasm/maths/maths.h"
 

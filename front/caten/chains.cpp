@@ -1,6 +1,6 @@
 #include "front/caten/chains.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "front/caten/evaluator.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "front/caten/literals.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

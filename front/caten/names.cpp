@@ -1,6 +1,6 @@
 #include "front/caten/names.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <ranges>

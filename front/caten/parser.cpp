@@ -1,5 +1,5 @@
 // Parses the statements of the Caten kernels in a text.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

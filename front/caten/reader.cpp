@@ -1,7 +1,7 @@
 // A Caten kernel as a module: its parameters, its counter and its results.
 #include "front/caten/reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

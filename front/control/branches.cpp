@@ -1,5 +1,5 @@
 // `if` on a run-time scalar: both sides are traced, and a select keeps what one of them did.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

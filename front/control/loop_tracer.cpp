@@ -1,6 +1,6 @@
 #include "front/control/loop_tracer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "front/control/narrowed_totals.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_map>
 

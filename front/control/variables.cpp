@@ -1,6 +1,6 @@
 #include "front/control/variables.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "front/trace/broadcast.h"
 #include "front/trace/checks.h"

@@ -1,5 +1,5 @@
 // The evaluator's part for what follows a value, as in x.name, x[i] and x(...), and for functions.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

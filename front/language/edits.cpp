@@ -1,5 +1,5 @@
 // The evaluator's part for changes to lists, dicts and objects: see front/language/heap.h.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

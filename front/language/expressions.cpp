@@ -1,6 +1,6 @@
 // The evaluator's part for expressions. Operands are evaluated in Python's order, which is the
 // order of the draws.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

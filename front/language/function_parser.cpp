@@ -1,5 +1,5 @@
 // The expression parser's part for parameters, lambdas and comprehensions.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "front/language/literals.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "front/language/loop_variables.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

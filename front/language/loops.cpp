@@ -1,5 +1,5 @@
 // The evaluator's part for `for` and `while`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // A text in the language as a Module: which names are its parameters, and what its results are.
 #include "front/language/reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

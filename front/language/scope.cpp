@@ -1,6 +1,6 @@
 #include "front/language/scope.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "front/builtins/libraries.h"
 #include "front/builtins/sequences.h"

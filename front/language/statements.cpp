@@ -1,5 +1,5 @@
 // The evaluator's part for straight-line statements.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "front/builtins/conversion.h"
 #include "front/builtins/operators.h"

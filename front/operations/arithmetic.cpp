@@ -1,5 +1,5 @@
 // Python's arithmetic and bitwise operators.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

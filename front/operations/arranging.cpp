@@ -2,7 +2,7 @@
 #include "front/operations/arranging.h"
 
 #include <catenc/arrange.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

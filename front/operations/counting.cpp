@@ -1,6 +1,6 @@
 // bincount and histogram, which add into bins by a scatter.
 #include <catenc/statistics.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 // The diagonals and triangles of matrices.
 #include <catenc/arrange.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "front/operations/arranging.h"
 #include "front/trace/checks.h"

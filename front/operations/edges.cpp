@@ -2,7 +2,7 @@
 #include "front/operations/edges.h"
 
 #include <catenc/statistics.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "front/operations/matrices.h"
 #include "front/trace/checks.h"

@@ -1,6 +1,6 @@
 // Casts, the maths functions and the ciphers, on tensors.
 #include <catenc/functions.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

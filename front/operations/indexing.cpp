@@ -1,6 +1,6 @@
 // x[...], to read and to write. Slices, numbers and new axes make a view; tensors of indices then
 // gather from it or scatter into it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Tensors made of others, side by side along an axis: concatenate and stack.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

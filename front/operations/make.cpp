@@ -1,5 +1,5 @@
 // New tensors: filled, listed and evenly spaced.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // The matrix product, which accumulates by fma in the order of the inner index.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "front/algorithms/reducers.h"
 #include "front/trace/broadcast.h"

@@ -2,7 +2,7 @@
 #include <catenc/arrange.h>
 #include <catenc/linalg.h>
 #include <catenc/statistics.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

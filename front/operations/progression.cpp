@@ -1,6 +1,6 @@
 #include "front/operations/progression.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "front/trace/bounds.h"
 #include "front/trace/checks.h"

@@ -1,5 +1,5 @@
 // Reductions and scans along axes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "front/algorithms/reducers.h"
 #include "front/trace/bounds.h"

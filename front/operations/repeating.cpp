@@ -1,6 +1,6 @@
 // Tensors that hold each element of another several times.
 #include <catenc/arrange.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

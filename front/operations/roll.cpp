@@ -1,5 +1,5 @@
 // roll, which moves elements along axes and wraps them round.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "front/trace/checks.h"
 #include "front/trace/draw_order.h"

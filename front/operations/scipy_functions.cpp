@@ -1,5 +1,5 @@
 // The functions of scipy.special that have no plain name, and the normal law of scipy.stats.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numbers>

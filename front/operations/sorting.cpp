@@ -1,5 +1,5 @@
 // Sorts, and what reads sorted values: quantiles and searches.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "aasm/graph/sort_key.h"
 #include "front/algorithms/bisect.h"

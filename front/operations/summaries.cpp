@@ -3,7 +3,7 @@
 
 #include <catenc/arrange.h>
 #include <catenc/statistics.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

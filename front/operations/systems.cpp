@@ -1,6 +1,6 @@
 // Linear systems: the shapes, types and checks around the methods of front/algorithms/.
 #include <catenc/linalg.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // The views that rearrange whole tensors.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

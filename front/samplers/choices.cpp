@@ -1,6 +1,6 @@
 // The samplers of random.h that choose among items, or put them in an order.
 #include <catenc/distributions.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 // The samplers of numpy.random.Generator that give one float for each element.
 #include <catenc/distributions.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <initializer_list>
 #include <utility>

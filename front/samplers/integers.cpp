@@ -1,6 +1,6 @@
 // The samplers of random.h that give one integer or bool for each element.
 #include <catenc/distributions.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "aasm/random/streams.h"
 #include "front/samplers/draw.h"

@@ -1,7 +1,7 @@
 // jax.random with its default, partitionable Threefry. Every intermediate is rounded as JAX rounds
 // it, and the parameters that JAX does not check are not checked.
 #include <catenc/random.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <numbers>

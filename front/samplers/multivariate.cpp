@@ -1,6 +1,6 @@
 // The samplers of random.h whose every sample is a vector, along a new last axis.
 #include <catenc/distributions.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

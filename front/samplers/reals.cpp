@@ -1,6 +1,6 @@
 // The samplers of random.h that give floats, but for NumPy's further ones, in distributions.cpp.
 #include <catenc/distributions.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "front/samplers/draw.h"
 #include "front/samplers/formulas.h"

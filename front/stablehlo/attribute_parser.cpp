@@ -1,6 +1,6 @@
 #include "front/stablehlo/attribute_parser.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

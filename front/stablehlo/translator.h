@@ -1,7 +1,7 @@
 // Runs a module's operations on symbolic tensors, inlining every call.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "aasm/graph/program.h"
 #include "front/stablehlo/tensor.h"

@@ -1,6 +1,6 @@
 #include "front/trace/breaks.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "front/trace/paths.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string>

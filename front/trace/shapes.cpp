@@ -1,6 +1,6 @@
 #include "front/trace/shapes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

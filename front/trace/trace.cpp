@@ -1,6 +1,6 @@
 #include "front/trace/trace.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "front/limits.h"
 #include "front/trace/checks.h"

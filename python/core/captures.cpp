@@ -1,6 +1,6 @@
 #include "python/core/captures.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

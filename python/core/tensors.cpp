@@ -1,6 +1,6 @@
 // What a traced function can do: the table of built-ins, the operators and control flow.
 #include <catenc/vmap.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 

@@ -1,7 +1,7 @@
 // Defines catenc::Array, but for its text, its files and `on_gpu`.
 #include <catenc/array.h>
 #include <catenc/error.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

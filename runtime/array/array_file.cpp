@@ -1,6 +1,6 @@
 #include "runtime/array/array_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <array>

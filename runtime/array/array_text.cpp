@@ -2,7 +2,7 @@
 #include "runtime/array/array_text.h"
 
 #include <catenc/array.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

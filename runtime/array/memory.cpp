@@ -1,7 +1,7 @@
 #include "runtime/array/memory.h"
 
 #include <catenc/error.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "runtime/cpu/pool.h"
 
 #include <catenc/error.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pthread.h>
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 // to convert them. So nothing but the text and the result is kept.
 #include "runtime/csv/reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "runtime/csv/separator.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

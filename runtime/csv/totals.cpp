@@ -1,6 +1,6 @@
 #include "runtime/csv/totals.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #include "runtime/cuda/arrays.h"
 
 #include <catenc/error.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>

@@ -2,7 +2,7 @@
 
 #include <catenc/error.h>
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace catenc::runtime::cuda {
 namespace {

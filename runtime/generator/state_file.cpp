@@ -1,6 +1,6 @@
 #include "runtime/generator/state_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 

@@ -1,6 +1,6 @@
 #include "runtime/system/bytes_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace catenc::runtime {
 

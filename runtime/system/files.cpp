@@ -1,7 +1,7 @@
 #include "runtime/system/files.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <strings.h>
 #include <sys/file.h>
 #include <sys/stat.h>

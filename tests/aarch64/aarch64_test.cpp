@@ -1,5 +1,5 @@
 // The tests tagged [.all] take minutes, so only scripts/aarch64 runs them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <map>

@@ -1,6 +1,6 @@
 #include "aasm/maths/maths.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <limits>

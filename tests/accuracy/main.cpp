@@ -2,7 +2,7 @@
 //
 // Samples are compared with libm. That is too slow for every f32, so a sweep compares with the f64
 // function, inside the kernel, and then asks libm about the worst argument that it found.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <exception>

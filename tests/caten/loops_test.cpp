@@ -1,6 +1,6 @@
 // Loops and branches give what running their statements in order gives, and stay parallel where
 // they can. tests/python/test_caten.py has random ones.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Checks against NVIDIA's own assembler and header, where the CUDA toolkit is installed.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

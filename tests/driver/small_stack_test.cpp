@@ -1,5 +1,5 @@
 // Reading, compiling, running and destroying a program in a thread with little stack.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pthread.h>
 
 #include <cstdlib>

@@ -1,6 +1,6 @@
 // A progress callback that throws stops any loop, any compilation and any wait.
 #include <catenc/catenc.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <filesystem>

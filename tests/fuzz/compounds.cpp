@@ -1,6 +1,6 @@
 #include "compounds.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

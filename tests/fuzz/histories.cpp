@@ -1,6 +1,6 @@
 #include "histories.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 

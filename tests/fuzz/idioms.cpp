@@ -1,6 +1,6 @@
 #include "idioms.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace catenc::fuzz {
 namespace {

@@ -1,6 +1,6 @@
 #include "library_calls.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <string_view>

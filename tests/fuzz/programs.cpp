@@ -1,6 +1,6 @@
 #include "programs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 #include <utility>

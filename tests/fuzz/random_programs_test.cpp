@@ -1,5 +1,5 @@
 // scripts/random-programs makes the runs longer, through the variables that `campaign` reads.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "comparison.h"
 #include "programs.h"

@@ -1,5 +1,5 @@
 // Programs that reach each choice of the scheduler, at sizes that random programs seldom have.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "comparison.h"
 #include "support/catch.h"

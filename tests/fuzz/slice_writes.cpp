@@ -1,6 +1,6 @@
 #include "slice_writes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace catenc::fuzz {
 namespace {

@@ -3,7 +3,7 @@
 #include "support/work.h"
 
 #include <catenc/error.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "programs.h"
 #include "settings.h"

@@ -1,5 +1,5 @@
 // The expected values are Python's for the same text, or those of a text that has no early return.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/catch.h"
 #include "support/text.h"

@@ -1,6 +1,6 @@
 // A text ten times as long must make about ten times the nodes. The count is of every node that
 // tracing and folding make, whether or not the result keeps it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "driver/pipeline.h"
 #include "front/language/reader.h"

@@ -1,7 +1,7 @@
 // Runs the z3 program on SMT-LIB scripts.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>

@@ -1,6 +1,6 @@
 // libFuzzer's entry, for the reader that --reader=NAME chooses; scripts/fuzz runs it. A reader may
 // refuse its input with an Error. Any other exception, or a graph that does not verify, is a bug.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

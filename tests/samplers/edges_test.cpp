@@ -1,5 +1,5 @@
 // What the samplers give for the words at the ends of their range, and at awkward parameters.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // Users publish results that depend on these bits. A hash in tests/data/golden.tsv never changes;
 // a new sampler adds rows.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

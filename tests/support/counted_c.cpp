@@ -1,6 +1,6 @@
 #include "support/counted_c.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,7 +1,7 @@
 // NumPy's other functions of matrices and polynomials.
 #include <catenc/arrange.h>
 #include <catenc/linalg.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // NumPy's other functions that make, rearrange and edit arrays.
 #include <catenc/arrange.h>
 #include <catenc/functions.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,7 +1,7 @@
 // NumPy's other functions that summarise, compare, integrate and smooth data.
 #include <catenc/arrange.h>
 #include <catenc/statistics.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
