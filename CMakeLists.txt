@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(catenc VERSION 0.1.0 LANGUAGES C CXX)
+project(catenc VERSION 0.2.0 LANGUAGES C CXX)
 
 option(CATENC_BUILD_TESTS "Build the tests and the benchmark runner" ${PROJECT_IS_TOP_LEVEL})
 option(CATENC_INSTALL "Install the library, its headers and the command" ${PROJECT_IS_TOP_LEVEL})
