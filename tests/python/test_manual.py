@@ -10,6 +10,7 @@
 """
 
 import importlib.util
+import math
 import os
 import re
 import shutil
@@ -133,6 +134,21 @@ def test_a_section_does_what_it_shows(name: str) -> None:
             printed = run_python(prelude, text) if kind == "python" else run_cpp(text)
             if after.kind == "text":
                 assert_shows(printed, after.text)
+
+
+@pytest.mark.usefixtures("checkout")
+def test_the_readmes_function_is_plain_numpy_without_its_decorator() -> None:
+    example = next(b.text for b in sections()["README: catenc"].blocks if b.kind == "python")
+    plain = re.sub(r"^(@ct\.script|import catenc as ct)\n", "", example, flags=re.MULTILINE)
+    assert "ct" not in re.findall(r"\w+", plain)
+    for text in (example, plain):
+        assert float(run_python("", text)) == pytest.approx(math.pi, abs=3e-3)  # six errors
+
+
+def test_the_readme_lists_every_page() -> None:
+    table = (SOURCE / "README.md").read_text().partition("## Manual")[2]
+    listed = {SOURCE / path for path in re.findall(r"\]\(([^)#]*\.md)\)", table)}
+    assert listed == set(PAGES) - {SOURCE / "README.md"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
