@@ -7,20 +7,22 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from bench.compare import chart, report, startup
-from bench.compare.jobs import JOBS, TORCH_JOBS
+from bench.compare import page, startup
+from bench.compare.contests import of_kinds
+from bench.compare.jobs import JAX_JOBS, JOBS, TORCH_JOBS
 from bench.compare.peers import PEERS
-from bench.compare.pricing import chart as pricing_chart
-from bench.compare.pricing import report as pricing_report
 from bench.compare.pricing.measure import PARTS as PRICING
 from bench.compare.turns import Row, Setting, Worker, WorkerError, say, take_turns
 from bench.compare.workloads import ALL_JOBS, GRADIENTS, WORKLOADS
 
 DOCS = Path(__file__).parents[2] / "docs"
-PARTS = ("jobs", "workloads", "pytorch", "sizes", "threads", "ports", "startup", *PRICING)
+PARTS = ("jobs", "workloads", "jax", "pytorch", "sizes", "threads", "ports", "startup", *PRICING)
 SIZED = {"uniform": (9, 10**3, 10**5, 10**7, 10**8), "european": (9, 10**4, 10**7, 10**8)}
+MOST_FOR_PEERS = 10**7  # larger sizes show only how catenc scales, and would take the peers minutes
 THREADED = {"normal": 4_000_000, "european": 4_000_000, "asian": 32_768, "heston": 32_768}
 
 
@@ -33,7 +35,7 @@ def read_arguments() -> argparse.Namespace:
     add("--parts", nargs="+", choices=PARTS, default=PARTS, help="all by default")
     add("--rounds", type=int, default=7, help="turns for each peer; the median counts")
     add("--from", dest="source", type=Path, metavar="JSON", help="report an earlier run instead")
-    add("--publish", action="store_true", help="write the results into docs/")
+    add("--publish", action="store_true", help="replace all the figures in docs/ with this run's")
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -79,38 +81,53 @@ def start_workers(peers: list[str], setting: Setting, results: Row) -> list[Work
     return started
 
 
-def measure(arguments: argparse.Namespace, scratch: Path) -> Row:
+@contextmanager
+def working(peers: list[str], setting: Setting, results: Row) -> Iterator[list[Worker]]:
+    workers = start_workers(peers, setting, results)
+    try:
+        yield workers
+    finally:
+        for worker in workers:
+            worker.close()
+
+
+def measure(arguments: argparse.Namespace, scratch: Path, results: Row) -> None:
+    """Adds each chosen part to `results`. A peer's process lives only for the parts that use it."""
     cores = tuple(sorted(os.sched_getaffinity(0)))
     one, every = (Setting(arguments.build, scratch, each) for each in (cores[-1:], cores))
-    results: Row = {"machine": describe_machine(arguments.build), "peers": {}, "missing": {}}
+
+    def chosen(*kinds: str) -> list[str]:
+        return [peer for peer in of_kinds(*kinds) if peer in arguments.peers]
 
     def run(part: str, workers: list[Worker], job: str, size: int) -> None:
         if job in arguments.jobs and part in arguments.parts:
             say(f"{part}: {ALL_JOBS[job].title}, {size:,} {ALL_JOBS[job].unit}")
             results.setdefault(part, []).extend(take_turns(workers, job, size, arguments.rounds))
 
-    chosen = [peer for peer in arguments.peers if PEERS[peer].kind != "pricing"]
-    workers = start_workers(chosen, one, results)
-    try:
-        for job in JOBS:
-            run("jobs", workers, job, JOBS[job].size)
-        for job in WORKLOADS:
-            run("workloads", workers, job, WORKLOADS[job].size)
-        for job in TORCH_JOBS:
-            run("pytorch", workers, job, TORCH_JOBS[job].size)
-        for job, sizes in SIZED.items():
-            for size in sizes:
-                run("sizes", workers, job, size)
-        if len(cores) > 1 and "threads" in arguments.parts:
-            peers = [peer for peer in results["peers"] if PEERS[peer].kind != "block"]
-            threaded = start_workers(peers, every, results)
-            contenders = [workers[0], *threaded]
-            workers += threaded
-            for job, size in THREADED.items():
-                run("threads", contenders, job, size)
-    finally:
-        for worker in workers:
-            worker.close()
+    if {"jobs", "workloads", "sizes", "threads"} & set(arguments.parts):
+        with working(chosen("catenc", "framework", "native"), one, results) as workers:
+            for job in JOBS:
+                run("jobs", workers, job, JOBS[job].size)
+            for job in WORKLOADS:
+                run("workloads", workers, job, WORKLOADS[job].size)
+            own = [worker for worker in workers if PEERS[worker.peer].kind == "catenc"]
+            for job, sizes in SIZED.items():
+                for size in sizes:
+                    run("sizes", workers if size <= MOST_FOR_PEERS else own, job, size)
+            if len(cores) > 1 and "threads" in arguments.parts:
+                with working([worker.peer for worker in workers], every, results) as threaded:
+                    for job, size in THREADED.items():
+                        run("threads", [workers[0], *threaded], job, size)
+    for part, kind, jobs in (("jax", "jit", JAX_JOBS), ("pytorch", "block", TORCH_JOBS)):
+        if part in arguments.parts and set(jobs) & set(arguments.jobs):
+            with working(chosen(kind), one, results) as workers:
+                for job in jobs:
+                    run(part, workers, job, jobs[job].size)
+    for part in (part for part in PRICING if part in arguments.parts):
+        say(part)
+        peers = [p for p in PRICING[part].peers if p in arguments.peers or p.startswith("catenc")]
+        with working(peers, one, results) as workers:
+            results[part] = PRICING[part].measure(workers, arguments.rounds)
     if "ports" in arguments.parts:
         say("ports")
         bits = re.findall(r"(\d+)-bit", results["machine"]["target"])[0]
@@ -118,98 +135,41 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> Row:
         results["ports"] = json.loads(startup.run(one, command)[1])
     if "startup" in arguments.parts:
         say("startup")
-        results["startup"] = startup.first_results(every, "JAX" in results["peers"])
-        results["compile"] = startup.compile_times(one)
-    return results
-
-
-def measure_pricing(arguments: argparse.Namespace, scratch: Path) -> Row:
-    one = Setting(arguments.build, scratch, (max(os.sched_getaffinity(0)),))
-    results: Row = {}
-    for name in (name for name in PRICING if name in arguments.parts):
-        say(name)
-        setup: Row = {"machine": describe_machine(arguments.build), "peers": {}, "missing": {}}
-        peers = [p for p in PRICING[name].peers if p in arguments.peers or p.startswith("catenc")]
-        workers = start_workers(peers, one, setup)
-        try:
-            results[name] = PRICING[name].measure(workers, arguments.rounds)
-            results[f"{name}_setup"] = setup
-        finally:
-            for worker in workers:
-                worker.close()
-    return results
-
-
-def to_json(results: Row) -> str:
-    """With a line for each measurement, to four digits."""
-
-    def text(value: object) -> str:
-        return json.dumps(
-            json.loads(json.dumps(value), parse_float=lambda x: float(f"{float(x):.4g}"))
-        )
-
-    def part(value: object) -> str:
-        return (
-            "[\n" + ",\n".join(map(text, value)) + "]" if isinstance(value, list) else text(value)
-        )
-
-    return "{" + ",\n".join(f'"{key}": {part(value)}' for key, value in results.items()) + "}\n"
+        with working([p for p in arguments.peers if p == "JAX"], one, results) as workers:
+            has_jax = bool(workers)
+        times = startup.first_results(every, has_jax)
+        results |= {"startup": times, "compile": startup.compile_times(one)}
 
 
 def read_results(path: Path) -> Row:
     try:
-        return dict(json.loads(path.read_text()))
+        results = json.loads(path.read_text())
     except (OSError, ValueError) as error:
         raise SystemExit(f"bench: cannot read {path}: {error}") from None
-
-
-def write_files(folder: Path, results: Row, pricing: Row) -> None:
-    files = {}
-    if results:
-        files["performance.json"] = to_json(results)
-        files["performance.svg"] = chart.draw(results.get("jobs", []))
-    if pricing:
-        files["pricing.json"] = to_json(pricing)
-    if "errors" in pricing:
-        files["pricing.svg"] = pricing_chart.draw(pricing["errors"])
-    for name, text in files.items():
-        (folder / name).write_text(text)
-    say(f"wrote {', '.join(files)} in {folder}")
-
-
-def publish(results: Row, pricing: Row) -> None:
-    """Leaves the figures of the parts in pricing/ that were not run, and the rest if none was."""
-    if pricing and (DOCS / "pricing.json").exists():
-        pricing = read_results(DOCS / "pricing.json") | pricing
-    write_files(DOCS, results, pricing)
-    page = DOCS / "performance.md"
-    method, _, rest = page.read_text().partition(f"{report.MARK}\n\n")
-    tables, _, last = rest.partition(f"\n{pricing_report.MARK}\n\n")
-    tables = report.write(results) if results else tables
-    last = pricing_report.write(pricing) if pricing else last
-    page.write_text(f"{method}{report.MARK}\n\n{tables}\n{pricing_report.MARK}\n\n{last}")
+    if not isinstance(results, dict) or not {"machine", "peers", "missing"} <= results.keys():
+        raise SystemExit(f"bench: {path} is not the record of a run")
+    return results
 
 
 def main() -> int:
     arguments = read_arguments()
-    if arguments.source:
-        found = read_results(arguments.source)
-        results, pricing = (found, {}) if "machine" in found else ({}, found)
-    else:
-        with tempfile.TemporaryDirectory() as scratch:
-            has_others = any(part not in PRICING for part in arguments.parts)
-            results = json.loads(to_json(measure(arguments, Path(scratch)))) if has_others else {}
-            pricing = json.loads(to_json(measure_pricing(arguments, Path(scratch))))
+    record = arguments.source or arguments.build / page.RECORD
+    if not arguments.source:
+        results: Row = {"machine": describe_machine(arguments.build), "peers": {}, "missing": {}}
+        try:
+            with tempfile.TemporaryDirectory() as scratch:
+                measure(arguments, Path(scratch), results)
+        finally:  # a run that stops early keeps what it has measured, for --from
+            record.write_text(page.to_json(results))
 
-    write_files(arguments.build, results, pricing)
-    if results:
-        print(report.write(results))
-    if pricing:
-        print(pricing_report.write(pricing))
-    if arguments.publish:
-        publish(results, pricing)
-    has_failed = any("error" in row for part in PRICING for row in pricing.get(part, []))
-    return 1 if has_failed or report.failures(results) else 0
+    results = read_results(record)
+    files = page.files(results)
+    for folder in [arguments.build, DOCS] if arguments.publish else [arguments.build]:
+        for name, text in files.items():
+            (folder / name).write_text(text)
+        say(f"wrote {', '.join(files)} in {folder}")
+    print(page.sections(results))
+    return 1 if page.failures(results) else 0
 
 
 sys.exit(main())

@@ -2,8 +2,9 @@
 
 import math
 
+from bench.compare.contests import contests, fastest, of_kinds, ratio
 from bench.compare.jobs import JOBS
-from bench.compare.report import contests, fastest, figure, ratio
+from bench.compare.markdown import figure
 from bench.compare.turns import Row
 
 SERIES = {"JAX": "#9aa4af", "fastest framework": "#0969da", "fastest C++ loop": "#d97706"}
@@ -32,11 +33,11 @@ def document(width: int, height: int, parts: list[str]) -> str:
 def draw(rows: list[Row]) -> str:
     groups = {}
     for contest in contests(rows):
-        rivals = ["JAX", fastest(contest, "framework"), fastest(contest, "native")]
+        rivals = ["JAX", *(fastest(contest, of_kinds(kind)) for kind in ("framework", "native"))]
         groups[JOBS[contest["catenc"]["job"]].title] = [
             (peer, ratio(contest, peer), colour)
             for peer, colour in zip(rivals, SERIES.values(), strict=True)
-            if peer and "seconds" in contest.get(peer, {})
+            if peer and peer in contest
         ]
     powers = [math.log2(times) for bars in groups.values() for _, times, _ in bars]
     low, high = min([-1, *powers]), max([1, *powers])

@@ -134,3 +134,33 @@ TORCH_JOBS = {
         ("small_sum", Job("", 64, "values", 0, 1, "any"), "`add_`"),
     )
 }
+
+
+@dataclass(frozen=True)
+class JaxJob:
+    """A function of peers/jax_jit.py. That compares catenc's results with XLA's, key for key."""
+
+    title: str
+    size: int
+    unit: str
+    is_seeded: bool = False  # it draws nothing
+
+    def check(self, size: int, result: Any) -> float:
+        digest = float(np.sum(result, dtype=np.float64))
+        if not math.isfinite(digest):
+            raise ValueError(f"the result's sum is {digest}")
+        return digest
+
+
+JAX_JOBS = {
+    "jit_european": JaxJob("European", 10**6, "paths"),
+    "jit_vega": JaxJob("its `grad`", 10**6, "paths"),
+    "jit_asian": JaxJob("Asian, as a `vmap` of a `scan`", 10**4, "paths"),
+    "jit_gamma": JaxJob("`gamma`", 20_000, "values"),
+    "jit_choice": JaxJob("`choice` with weights", 10**5, "values"),
+    "jit_multivariate": JaxJob("`multivariate_normal` of 10", 10**5, "rows"),
+    "jit_scatter": JaxJob("`x.at[i].max(v)`", 10**6, "updates"),
+    "jit_dense": JaxJob("`grad` of two dense layers of 256", 128, "rows", is_seeded=True),
+    "jit_solve": JaxJob("`linalg.solve`", 300, "rows", is_seeded=True),
+    "jit_scalar": JaxJob("one `normal`", 1, "value"),
+}

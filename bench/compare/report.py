@@ -1,214 +1,90 @@
-"""The results as Markdown, for the terminal and for docs/performance.md."""
+"""The tables of the main parts. Each section takes the record, and gives its paragraphs."""
 
 import itertools
-import statistics
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
-from bench.compare.jobs import JOBS, TORCH_JOBS
+from bench.compare.contests import ARS, MKL, Contest, contests, fastest, label, of_kinds, ratio
+from bench.compare.jobs import JOBS
+from bench.compare.markdown import duration, figure, marked, table
 from bench.compare.peers import PEERS
 from bench.compare.turns import Row
-from bench.compare.workloads import ALL_JOBS, ARRAY_SCRIPTS, EXAMPLES, LOOP_SCRIPTS, PATHS, SCIENCES
-
-MARK = "<!-- scripts/bench --publish writes the rest of this page. -->"
-TIMED = ("jobs", "workloads", "sizes", "threads")
-ARS = "catenc ARS"
-
-Contest = dict[str, Row]  # one job at one size and number of threads, by peer
+from bench.compare.workloads import GROUPS_OF_WORKLOADS
 
 
-def contests(rows: Iterable[Row]) -> list[Contest]:
-    """Those in which catenc has a time."""
-    found: dict[tuple[str, int, int], Contest] = {}
-    for row in rows:
-        found.setdefault((row["job"], row["size"], row["threads"]), {})[row["peer"]] = row
-    return [each for each in found.values() if "seconds" in each.get("catenc", {})]
-
-
-def ratio(contest: Contest, peer: str) -> float:
-    return float(contest[peer]["seconds"] / contest["catenc"]["seconds"])
-
-
-def fastest(contest: Contest, kind: str) -> str | None:
-    timed = [peer for peer, row in contest.items() if PEERS[peer].kind == kind and "seconds" in row]
-    return min(timed, key=lambda peer: ratio(contest, peer), default=None)
-
-
-def failures(results: Row) -> list[Row]:
-    parts = *TIMED, "pytorch"
-    return [row for part in parts for row in results.get(part, []) if "error" in row]
-
-
-def figure(value: float) -> str:
-    return f"{value:.2f}" if value < 2 else f"{value:.1f}" if value < 20 else f"{value:.0f}"
-
-
-def duration(seconds: float) -> str:
-    units = ((1, "s"), (1e-3, "ms"), (1e-6, "µs"))
-    scale, unit = next((each for each in units if seconds >= each[0]), (1e-9, "ns"))
-    return f"{figure(seconds / scale)} {unit}"
-
-
-def table(head: list[str], rows: Iterable[list[str]]) -> str:
-    body = list(rows)
-    widths = [max(4, *map(len, column)) for column in zip(head, *body, strict=True)]
-    rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
-    return "\n".join(
-        "| " + " | ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]) + " |"
-        for first, *rest in (head, rule, *body)
-    )
-
-
-def label(contest: Contest) -> str:
-    row = contest["catenc"]
-    job = ALL_JOBS[row["job"]]
-    return f"{job.title}, {row['size']:,} {job.unit}".removesuffix(" n")
+def contests_of(results: Row, *parts: str) -> list[Contest]:
+    return [contest for part in parts for contest in contests(results.get(part, []))]
 
 
 def by_peer(all_: list[Contest], peers: list[str], cell: Callable[[Contest, str], str]) -> str:
-    def entry(contest: Contest, peer: str) -> str:
-        if peer not in contest:
-            return "-"
-        return "failed" if "error" in contest[peer] else cell(contest, peer)
-
     shown = [peer for peer in peers if any(peer in contest for contest in all_)]
-    return table(["job", *shown], ([label(c), *(entry(c, p) for p in shown)] for c in all_))
-
-
-def of_kinds(*kinds: str) -> list[str]:
-    return [peer for peer, entry in PEERS.items() if entry.kind in kinds]
+    rows = ([label(c), *(cell(c, peer) if peer in c else "-" for peer in shown)] for c in all_)
+    return table(["job", *shown], rows)
 
 
 def speed_tables(all_: list[Contest]) -> Iterator[str]:
     def cell(contest: Contest, peer: str) -> str:
         if peer == "catenc":
             return duration(contest[peer]["seconds"])
-        times = ratio(contest, peer)
-        return (
-            f"**{figure(times)}**" if times < 1 and PEERS[peer].kind != "catenc" else figure(times)
-        )
+        return (figure if PEERS[peer].kind == "catenc" else marked)(ratio(contest, peer))
 
     yield by_peer(all_, of_kinds("catenc", "framework"), cell)
-    if any(fastest(contest, "native") for contest in all_):
-        yield by_peer(all_, ["catenc", *of_kinds("native")], cell)
+    if native := [contest for contest in all_ if fastest(contest, of_kinds("native"))]:
+        yield by_peer(native, ["catenc", *of_kinds("native")], cell)
 
 
-def beside_ars(contest: Contest, peer: str | None) -> float | None:
-    """The peer's time as a multiple of catenc's with ARS."""
-    if peer is None or "seconds" not in contest.get(ARS, {}):
-        return None
-    return ratio(contest, peer) / ratio(contest, ARS)
+def one_core(results: Row) -> Iterator[str]:
+    def beside_ars(contest: Contest) -> list[str]:
+        rivals = (fastest(contest, p) for p in (of_kinds("framework"), MKL, of_kinds("native")))
+        cells = (f"{p} {marked(ratio(contest, p, ARS))}" if p else "-" for p in rivals)
+        return [label(contest), duration(contest[ARS]["seconds"]), *cells]
 
-
-def with_ars(all_: list[Contest]) -> Iterator[str]:
-    def cell(contest: Contest, peer: str | None) -> str:
-        times = beside_ars(contest, peer)
-        if times is None:
-            return "-"
-        return f"{peer} **{figure(times)}**" if times < 1 else f"{peer} {figure(times)}"
-
-    def row(contest: Contest) -> list[str]:
-        mkl = {peer: own for peer, own in contest.items() if peer.startswith(("MKL", "catenc"))}
-        rivals = fastest(contest, "framework"), fastest(mkl, "native"), fastest(contest, "native")
-        return [
-            label(contest),
-            duration(contest[ARS]["seconds"]),
-            *(cell(contest, p) for p in rivals),
-        ]
-
-    if timed := [contest for contest in all_ if "seconds" in contest.get(ARS, {})]:
+    if all_ := contests_of(results, "jobs"):
+        yield "catenc's time for a call, and each other's as a multiple of it. Losses are in bold."
+        yield from speed_tables(all_)
+    if timed := [contest for contest in all_ if ARS in contest]:
         yield "With ARS: catenc's time, and that of the fastest of each kind as a multiple of it."
-        yield table(["job", ARS, "framework", "MKL", "C++ loop"], map(row, timed))
+        yield table(["job", ARS, "framework", "MKL", "C++ loop"], map(beside_ars, timed))
 
 
-def losses(results: Row) -> Iterator[str]:
-    lost = [
-        (ratio(contest, peer), contest, peer)
-        for part in TIMED
-        for contest in contests(results.get(part, []))
-        for peer in (fastest(contest, "framework"), fastest(contest, "native"))
-        if peer and min(ratio(contest, peer), beside_ars(contest, peer) or 1) < 1
-    ]
-    if lost:
-        yield "## Where catenc loses"
+def workloads(results: Row) -> Iterator[str]:
+    all_ = contests_of(results, "workloads")
+    for name, members in GROUPS_OF_WORKLOADS.items():
+        if group := [contest for contest in all_ if contest["catenc"]["job"] in members]:
+            yield f"{name}, on one core:"
+            yield from speed_tables(group)
+
+
+def beside(rows: list[Row], alone: str, *ours: str) -> str:
+    """The times of a framework's own calls, and of the same calls when catenc runs them."""
+
+    def cell(contest: Contest, peer: str) -> str:
+        time = duration(contest[peer]["seconds"])
+        return time if peer == alone else f"{time}, {marked(ratio(contest, alone, peer))}"
+
+    return by_peer(contests(rows, alone), [alone, *ours], cell)
+
+
+def jax(results: Row) -> Iterator[str]:
+    if rows := results.get("jax"):
         yield (
-            "Every row in which the fastest framework or the fastest C++ loop is ahead, and how "
-            "many times as fast it is as catenc with each cipher. At the smallest sizes catenc's "
-            "time is that of a call from Python, which the C++ loops skip."
+            "The same JAX function in f32 on one core, compiled by XLA and [by catenc](jax.md). "
+            "catenc's time is followed by its speed as a multiple of XLA's."
         )
-        yield table(
-            ["job", "threads", "winner", "Threefry", "ARS"],
-            (
-                [
-                    label(contest),
-                    str(contest[peer]["threads"]),
-                    peer,
-                    figure(1 / times),
-                    figure(1 / own) if (own := beside_ars(contest, peer)) else "-",
-                ]
-                for times, contest, peer in sorted(lost, key=lambda loss: loss[0])
-            ),
+        yield beside(rows, *of_kinds("jit"))
+
+
+def pytorch(results: Row) -> Iterator[str]:
+    if rows := results.get("pytorch"):
+        yield (
+            "The same PyTorch code on one core, alone and [in a generator's block](pytorch.md). "
+            "Each time in a block is followed by its speed as a multiple of PyTorch's alone."
         )
+        yield beside(rows, *of_kinds("block"))
 
 
-def workloads(all_: list[Contest]) -> Iterator[str]:
-    yield "## Whole programs"
-    for caption, names in (
-        ("The examples' workloads, on one core.", EXAMPLES),
-        ("The programs from the sciences, on one core.", SCIENCES),
-        ("One path at a time with `vmap`, on one core.", PATHS),
-        (
-            "NumPy functions on arrays, unedited under `ct.script`, in f64 on one core.",
-            ARRAY_SCRIPTS,
-        ),
-        ("Python's own loops, likewise.", LOOP_SCRIPTS),
-    ):
-        if not (group := [contest for contest in all_ if contest["catenc"]["job"] in names]):
-            continue
-        yield caption
-        yield from speed_tables(group)
-        ratios = [ratio(each, peer) for each in group if (peer := fastest(each, "framework"))]
-        if ratios:
-            mean, least = figure(statistics.geometric_mean(ratios)), figure(min(ratios))
-            yield (
-                "catenc's speed, as a multiple of the fastest peer's in each row, has a geometric "
-                f"mean of {mean}, and is {least} at worst."
-            )
-        if ratios := [r for each in group if (r := beside_ars(each, fastest(each, "framework")))]:
-            mean, least = figure(statistics.geometric_mean(ratios)), figure(min(ratios))
-            yield f"With ARS those are {mean} and {least}."
-
-
-def pytorch(rows: list[Row]) -> Iterator[str]:
-    alone, *blocks = of_kinds("block")
-    times = {(row["job"], row["peer"]): row["seconds"] for row in rows if "seconds" in row}
-
-    def cell(job: str, peer: str) -> str:
-        if (job, peer) not in times:
-            return "-"
-        return f"{duration(times[job, peer])}, {figure(times[job, alone] / times[job, peer])}"
-
-    yield "## PyTorch in a block"
-    yield (
-        "The same PyTorch code on one core, alone and [inside a generator's block](pytorch.md). "
-        "Each time in a block is followed by its speed as a multiple of PyTorch's alone."
-    )
-    yield table(
-        ["call", alone, *blocks],
-        (
-            [
-                f"{job.title}, {job.size:,} {job.unit}",
-                duration(times[name, alone]),
-                *(cell(name, peer) for peer in blocks),
-            ]
-            for name, job in TORCH_JOBS.items()
-            if (name, alone) in times
-        ),
-    )
-
-
-def sizes(all_: list[Contest]) -> Iterator[str]:
-    yield "## Sizes"
-    yield from speed_tables(all_)
+def sizes(results: Row) -> Iterator[str]:
+    if all_ := contests_of(results, "sizes"):
+        yield from speed_tables(all_)
     for small, large in itertools.pairwise(contest["catenc"] for contest in all_):
         if large["size"] == 10 * small["size"]:
             job = JOBS[large["job"]]
@@ -218,32 +94,56 @@ def sizes(all_: list[Contest]) -> Iterator[str]:
             )
 
 
-def threads(all_: list[Contest]) -> Iterator[str]:
+def threads(results: Row) -> Iterator[str]:
+    all_ = contests_of(results, "threads")
     alone = {c["catenc"]["job"]: c["catenc"] for c in all_ if c["catenc"]["threads"] == 1}
-    shared = [contest for contest in all_ if contest["catenc"]["threads"] > 1]
-    gains = [
-        f"{JOBS[row['job']].title} {alone[row['job']]['seconds'] / row['seconds']:.2f}"
-        for row in (contest["catenc"] for contest in shared)
-    ]
-    yield "## All cores"
-    yield from speed_tables(shared)
-    yield f"catenc's speed, as a multiple of its own on one thread: {', '.join(gains)}."
+    if shared := [contest for contest in all_ if contest["catenc"]["threads"] > 1]:
+        gains = [
+            f"{JOBS[row['job']].title} {alone[row['job']]['seconds'] / row['seconds']:.2f}"
+            for row in (contest["catenc"] for contest in shared)
+            if row["job"] in alone
+        ]
+        yield from speed_tables(shared)
+        yield f"catenc's speed, as a multiple of its own on one thread: {', '.join(gains)}."
 
 
-def ports(rows: list[Row]) -> Iterator[str]:
+def ports(results: Row) -> Iterator[str]:
     def cells(row: Row) -> list[str]:
         counts = (figure(row[key]) for key in ("instructions", "busiest"))
         times = (f"{row[key] * 1e12:.0f} ps" for key in ("limit", "seconds"))
         return [JOBS[row["job"]].title, *counts, *times, f"{row['limit'] / row['seconds']:.0%}"]
 
-    yield "## The processor's limit"
-    yield "With ARS. The counts are for one register of values, and the times for one value."
-    head = ["job", "instructions", "on the busiest ports", "limit", "catenc", "share reached"]
-    yield table(head, map(cells, rows))
+    if rows := results.get("ports"):
+        yield (
+            "How near the loops that draw from ARS come to "
+            "[the most that the core can do](performance.md#what-bounds-the-speed). "
+            "The counts are for one register of values, and the times for one value."
+        )
+        head = ["job", "instructions", "on the busiest ports", "limit", "catenc", "share reached"]
+        yield table(head, map(cells, rows))
+
+
+def first_call(results: Row) -> Iterator[str]:
+    if all_ := contests_of(results, "jobs", "workloads"):
+        compilers = ["catenc", "JAX", "PyTorch compiled", "Numba", "Dr.Jit"]
+        yield "Compiling and running once, with an empty cache."
+        yield by_peer(all_, compilers, lambda contest, peer: duration(contest[peer]["first"]))
+
+
+def memory(results: Row) -> Iterator[str]:
+    large = [each for each in contests_of(results, "sizes") if each["catenc"]["size"] >= 10**7]
+    if all_ := contests_of(results, "jobs", "workloads") + large:
+        yield "Megabytes that a call needs beyond its inputs and any array that it is given."
+        yield by_peer(
+            all_,
+            ["catenc", *of_kinds("framework")],
+            lambda contest, peer: f"{contest[peer]['memory'] / 1e6:.1f}",
+        )
 
 
 def start(results: Row) -> Iterator[str]:
-    yield "## Starting"
+    if "startup" not in results:
+        return
     names = {
         "cold": "a whole `catenc -e 'randn(1e6).mean()'` process, compiling",
         "cached": "the same, with its code in the cache",
@@ -260,56 +160,3 @@ def start(results: Row) -> Iterator[str]:
         ["line", "repeats", "time"],
         ([f"`{r['line']}`", f"{r['count']:,}", duration(r["seconds"])] for r in results["compile"]),
     )
-
-
-def describe(results: Row, failed: list[Row]) -> Iterator[str]:
-    machine = results["machine"]
-    yield (
-        f"{machine['processor']}, {machine['cores']} cores. A {machine['build']} build of catenc, "
-        f"with {machine['target']}. Each peer's generator and version:"
-    )
-    yield "\n".join(
-        [f"- {peer}: {PEERS[peer].generator}; {about}." for peer, about in results["peers"].items()]
-        + [f"- {peer}: **missing** ({why})." for peer, why in results["missing"].items()]
-        + [f"- {r['peer']} **failed** {r['job']}: {r['error']}" for r in failed]
-    )
-
-
-def sections(results: Row) -> Iterator[str]:
-    jobs, whole, sized, shared = (contests(results.get(part, [])) for part in TIMED)
-    compilers = ["catenc", "JAX", "PyTorch compiled", "Numba", "Dr.Jit"]
-    yield "## Hardware and versions"
-    yield from describe(results, failures(results))
-    if jobs:
-        yield "## One core"
-        yield "catenc's time for a call, and each other's as a multiple of it. Losses are in bold."
-        yield from speed_tables(jobs)
-        yield from with_ars(jobs)
-    if whole:
-        yield from workloads(whole)
-    if results.get("pytorch"):
-        yield from pytorch(results["pytorch"])
-    yield from losses(results)
-    if sized:
-        yield from sizes(sized)
-    if shared:
-        yield from threads(shared)
-    if results.get("ports"):
-        yield from ports(results["ports"])
-    if jobs or whole:
-        yield "## The first call"
-        yield "Compiling and running once, with an empty cache."
-        yield by_peer(jobs + whole, compilers, lambda each, peer: duration(each[peer]["first"]))
-        yield "## Peak memory"
-        yield "Megabytes that a call needs beyond its inputs and any array that it is given."
-        yield by_peer(
-            jobs + whole + [each for each in sized if each["catenc"]["size"] >= 10**8],
-            ["catenc", *of_kinds("framework")],
-            lambda contest, peer: f"{contest[peer]['memory'] / 1e6:.1f}",
-        )
-    if "startup" in results:
-        yield from start(results)
-
-
-def write(results: Row) -> str:
-    return "\n\n".join(sections(results)) + "\n"

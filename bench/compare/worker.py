@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from bench.compare.jobs import JOBS, TORCH_JOBS
+from bench.compare.jobs import Job
 from bench.compare.peers import PEERS, BasePeer, Call
 from bench.compare.pricing.jobs import LEAST_CALLS, TARGET
-from bench.compare.workloads import ALL_JOBS, GRADIENTS, WORKLOADS
+from bench.compare.workloads import ALL_JOBS, WORKLOADS
 
 
 def resident_bytes(field: str) -> int:
@@ -40,7 +40,7 @@ class Session:
         module = importlib.import_module(f"bench.compare.peers.{entry.module}")
         self.peer = module.Peer(entry.generator, threads)
         gc.freeze()
-        jobs = [job for job in (*JOBS, *TORCH_JOBS, *GRADIENTS) if hasattr(self.peer, job)]
+        jobs = [job for job in ALL_JOBS if job not in WORKLOADS and hasattr(self.peer, job)]
         jobs += [job for job, workload in WORKLOADS.items() if self.peer.has(workload)]
         return {"about": self.peer.describe(), "jobs": jobs}
 
@@ -50,7 +50,8 @@ class Session:
             self.call = self.peer.workload(WORKLOADS[job])
         else:
             self.call = getattr(self.peer, job)(size)
-        check = ALL_JOBS[job].check
+        entry = ALL_JOBS[job]
+        check = entry.check
         start = time.perf_counter()
         result = self.call()
         first = time.perf_counter() - start
@@ -60,7 +61,7 @@ class Session:
         result, memory = self.with_memory(self.call)
         # A result that is a count can repeat by chance, but hardly five times.
         further = (check(size, self.call()) for _ in range(4))
-        is_seeded = job in WORKLOADS and WORKLOADS[job].is_seeded
+        is_seeded = not isinstance(entry, Job) and entry.is_seeded
         if (
             not is_seeded
             and check(size, result) == digest

@@ -17,8 +17,8 @@ Call = Callable[[], Any]
 class Entry(NamedTuple):
     module: str
     generator: str
-    # "catenc", "framework", "native" for a C++ loop written for the job, "block", or "pricing" for
-    # one that only the parts in pricing/ use.
+    # "catenc", "framework", or "native" for a C++ loop written for the job. The rest run only in
+    # parts of their own: "jit" in jax, "block" in pytorch, and "pricing" in those of pricing/.
     kind: str
 
 
@@ -38,6 +38,8 @@ PEERS = {
     "Random123 Threefry": Entry("with_random123", "Threefry2x32", "native"),
     "Random123 Philox": Entry("with_random123", "Philox4x32", "native"),
     "C++ std": Entry("with_standard", "mt19937", "native"),
+    "jax.jit": Entry("jax_jit", "Threefry, in XLA", "jit"),
+    "catenc.jax.jit": Entry("jax_jit", "Threefry, in catenc", "jit"),
     "PyTorch alone": Entry("pytorch_block", "MT19937", "block"),
     "PyTorch in a block": Entry("pytorch_block", "Threefry", "block"),
     "PyTorch in a block, ARS": Entry("pytorch_block", "ARS", "block"),

@@ -1,1 +1,1 @@
-"""The parts on Sobol points and gradients. Each is measured and published apart from all others."""
+"""The parts on Sobol points, the time to an error, and gradients."""

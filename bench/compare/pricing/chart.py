@@ -3,8 +3,8 @@
 import math
 
 from bench.compare.chart import box, document, text
+from bench.compare.markdown import duration
 from bench.compare.pricing.jobs import LEAST_CALLS, TARGET
-from bench.compare.report import duration
 from bench.compare.turns import Row
 
 WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 800, 470, 70, 770, 106, 420

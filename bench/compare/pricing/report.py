@@ -1,22 +1,21 @@
-"""These parts as Markdown. Each names its own machine, since it may be published alone."""
+"""The tables of these parts. Each section takes the record, and gives its paragraphs."""
 
 from collections.abc import Iterator
 
+from bench.compare.markdown import duration, figure, table
 from bench.compare.pricing.jobs import DIMENSIONS, POINTS, TARGET
 from bench.compare.pricing.measure import MANY_PATHS, PARTS
-from bench.compare.report import describe, duration, figure, table
 from bench.compare.turns import Row
 from bench.compare.workloads import GRADIENTS
-
-MARK = "<!-- The parts sobol, errors and gradients write the rest, and each can be run alone. -->"
 
 
 def timed(rows: list[Row]) -> dict[tuple[str, str], Row]:
     return {(row["job"], row["peer"]): row for row in rows if "error" not in row}
 
 
-def fills(all_: list[Row]) -> Iterator[str]:
-    rows = timed(all_)
+def fills(results: Row) -> Iterator[str]:
+    if not (rows := timed(results.get("sobol", []))):
+        return
 
     def cells(job: str, peer: str) -> list[str]:
         if (job, peer) not in rows or (job, "catenc") not in rows:
@@ -25,7 +24,6 @@ def fills(all_: list[Row]) -> Iterator[str]:
         times = row["seconds"] / rows[job, "catenc"]["seconds"]
         return [f"{row['size'] / row['seconds'] / 1e6:,.0f}", figure(times)]
 
-    yield "## Sobol points"
     yield (
         f"Millions of values a second, in {POINTS:,} points of {DIMENSIONS} dimensions, and each "
         "time as a multiple of catenc's with Threefry."
@@ -39,7 +37,9 @@ def fills(all_: list[Row]) -> Iterator[str]:
     )
 
 
-def errors(all_: list[Row]) -> Iterator[str]:
+def errors(results: Row) -> Iterator[str]:
+    if not (all_ := results.get("errors")):
+        return
     rows = sorted((row for row in all_ if "to_target" in row), key=lambda row: row["to_target"])
     own = next((row for row in rows if row["peer"] == PARTS["errors"].peers[0]), None)
     first = {row["peer"]: row["first"] for row in reversed(all_) if "first" in row}
@@ -55,7 +55,6 @@ def errors(all_: list[Row]) -> Iterator[str]:
             duration(first[row["peer"]]),
         ]
 
-    yield "## The time to an error"
     yield (
         f"The Asian option, to a standard error of {TARGET}. The time leaves out compiling, which "
         "is part of a first call, except for the C++ loops."
@@ -64,7 +63,9 @@ def errors(all_: list[Row]) -> Iterator[str]:
     yield table(head, map(cells, rows))
 
 
-def gradients(all_: list[Row]) -> Iterator[str]:
+def gradients(results: Row) -> Iterator[str]:
+    if not (all_ := results.get("gradients")):
+        return
     rows, catenc = timed(all_), PARTS["gradients"].peers[0]
 
     def cells(job: str, peer: str) -> list[str]:
@@ -80,7 +81,6 @@ def gradients(all_: list[Row]) -> Iterator[str]:
             duration(row["first"]),
         ]
 
-    yield "## Gradients"
     yield f"A price of {GRADIENTS['grid'].size:,} paths, alone and with its whole gradient."
     yield table(
         ["", "price", "with gradient", "over the price", "over catenc's", "MB", "first call"],
@@ -93,15 +93,3 @@ def gradients(all_: list[Row]) -> Iterator[str]:
     ]
     if many:
         yield f"With {MANY_PATHS:,} paths catenc takes {' and '.join(many)}, compiling included."
-
-
-def sections(results: Row) -> Iterator[str]:
-    for name, tables in (("sobol", fills), ("errors", errors), ("gradients", gradients)):
-        if rows := results.get(name):
-            setup = results[f"{name}_setup"]
-            yield from tables(rows)
-            yield from describe(setup, [row for row in rows if "error" in row])
-
-
-def write(results: Row) -> str:
-    return "\n\n".join(sections(results)) + "\n"

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from bench.compare.jobs import JOBS, TORCH_JOBS, Floats, Job
+from bench.compare.jobs import JAX_JOBS, JOBS, TORCH_JOBS, Floats, JaxJob, Job
 from bench.compare.workloads.inputs import (
     FEATURES,
     GROUPS,
@@ -150,7 +150,14 @@ _CASES = runpy.run_path(str(EXAMPLE_FOLDER / "numpy_programs.py"))["CASES"]
 _SCRIPTS = {f"script_{case[0].__name__}": _script(*case) for case in _CASES}
 LOOP_SCRIPTS = {name: _SCRIPTS.pop(name) for name in ("script_queue", "script_throws_to_six")}
 ARRAY_SCRIPTS = _SCRIPTS
-WORKLOADS = EXAMPLES | SCIENCES | PATHS | ARRAY_SCRIPTS | LOOP_SCRIPTS
+GROUPS_OF_WORKLOADS = {
+    "Finance and statistics": EXAMPLES,
+    "The sciences": SCIENCES,
+    "Paths that end at different times": PATHS,
+    "NumPy functions on arrays": ARRAY_SCRIPTS,
+    "NumPy functions with Python loops": LOOP_SCRIPTS,
+}
+WORKLOADS = {name: each for group in GROUPS_OF_WORKLOADS.values() for name, each in group.items()}
 
 # A peer has a method for each, which gives the price and its gradient, or the price alone. The
 # first mean is that of 2e6 paths in NumPy, and the second is Black and Scholes's.
@@ -162,4 +169,10 @@ GRADIENTS = {
     }.items()
     for ending in ("", "_price")
 }
-ALL_JOBS: dict[str, Job | Workload] = {**JOBS, **WORKLOADS, **TORCH_JOBS, **GRADIENTS}
+ALL_JOBS: dict[str, Job | JaxJob | Workload] = {
+    **JOBS,
+    **WORKLOADS,
+    **JAX_JOBS,
+    **TORCH_JOBS,
+    **GRADIENTS,
+}
