@@ -8,11 +8,22 @@ target_compile_options(catenc_settings INTERFACE
 # When it optimises, GCC finds faults of these kinds in its own std::string and std::vector.
 target_compile_options(catenc_settings INTERFACE
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+# From 13 on it finds more, and takes any reference that a temporary view returns for dangling.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  target_compile_options(catenc_settings INTERFACE
+    -Wno-array-bounds -Wno-stringop-overflow -Wno-free-nonheap-object -Wno-dangling-reference)
+endif()
 target_compile_definitions(catenc_settings INTERFACE CATENC_VERSION="${PROJECT_VERSION}")
 
-find_program(CATENC_MOLD mold)
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=mold CATENC_MOLD)
 if(CATENC_MOLD)
   target_link_options(catenc_settings INTERFACE -fuse-ld=mold)
+endif()
+if(CATENC_STATIC)
+  check_linker_flag(CXX -static-libstdc++ CATENC_HAS_STATIC_LIBSTDCXX)
+  target_link_options(catenc_settings INTERFACE
+    $<$<BOOL:${CATENC_HAS_STATIC_LIBSTDCXX}>:-static-libstdc++>)
 endif()
 
 # Makes `#include "FOLDER/x.h"` work for TARGET and its dependents, and for no one else, so that an

@@ -76,7 +76,7 @@ if(TARGET catenc-mpi AND MPIEXEC_EXECUTABLE)
   set_tests_properties(mpi PROPERTIES ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
   target_compile_definitions(test_mpi PRIVATE CATENC_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 else()
-  add_test(NAME mpi COMMAND ${CMAKE_COMMAND} -E echo "SKIPPED: this needs Open MPI")
+  add_test(NAME mpi COMMAND ${CMAKE_COMMAND} -E echo "SKIPPED: this needs MPI")
   set_tests_properties(mpi PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED)
 endif()
 

@@ -1,21 +1,16 @@
 #include "aasm/random/ciphers.h"
 
-#include <Random123/philox.h>
-#include <Random123/threefry.h>
-
 #include <random>
 #include <sstream>
 
 #include "support/catch.h"
 #include "support/paths.h"
+#include "support/random123.h"
 #include "support/run.h"
-
-// Random123 has macros of the same names.
-#undef threefry2x32
-#undef philox4x32
 
 using namespace catenc;
 using namespace catenc::aasm;
+using namespace catenc::test;
 
 namespace {
 
@@ -88,14 +83,13 @@ TEST_CASE("the ciphers give their known answers") {
 }
 
 TEST_CASE("Threefry and Philox equal Random123 on random keys and counters") {
+  if (lacks_random123()) return;
   std::mt19937 engine(1);
   const auto word = [&] { return static_cast<std::uint32_t>(engine()); };
   for (int trial = 0; trial < 50; ++trial) {
     const Words k{word(), word()};
     const Words c{word(), word(), word(), word()};
-    const auto threefry = threefry2x32_R(20, {{c[0], c[1]}}, {{k[0], k[1]}});
-    const auto philox = philox4x32_R(10, {{c[0], c[1], c[2], c[3]}}, {{k[0], k[1]}});
-    CHECK(encrypt(k, {c[0], c[1]}) == Words(threefry.begin(), threefry.end()));
-    CHECK(encrypt(k, c) == Words(philox.begin(), philox.end()));
+    CHECK(encrypt(k, {c[0], c[1]}) == random123_block(k, {c[0], c[1]}));
+    CHECK(encrypt(k, c) == random123_block(k, c));
   }
 }

@@ -6,14 +6,17 @@ namespace catenc::test {
 namespace {
 
 // `ranks N ARGUMENTS` runs a job on shared memory and loopback, whoever the user is and however few
-// the cores.
+// the cores. Each MPI rejects some of another's flags, so this is said in variables: those of Open
+// MPI 4, Open MPI 5 and MPICH.
 Finished with_mpi(const Shell& shell, const std::string& script) {
   return shell(R"(
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 TMPDIR=$PWD
     export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
     export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_plm=isolated OMPI_MCA_mpi_yield_when_idle=1
-    export OMPI_MCA_odls_base_sigkill_timeout=0
-    launch() { )" CATENC_MPIEXEC R"( --oversubscribe --bind-to none "$@"; }
+    export OMPI_MCA_odls_base_sigkill_timeout=0 OMPI_MCA_rmaps_base_oversubscribe=1
+    export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_prte_if_include=lo
+    export HYDRA_LAUNCHER=fork HYDRA_IFACE=lo UCX_TLS=self,sm FI_PROVIDER=shm
+    launch() { )" CATENC_MPIEXEC R"( --bind-to none "$@"; }
     ranks() { launch -n "$1" "$BUILD/catenc-mpi" "${@:2}"; }
   )" + script);
 }
@@ -55,7 +58,7 @@ TEST_CASE("a signal to any one rank ends an estimate, which gives the calls that
   // The remark on the time that this would take shows that 16 calls are over.
   const Finished run = with_mpi(Shell(), R"sh(
     call=(-e 'mean(randn(50001))' --json --estimate)
-    launch -n 3 bash -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK; exec "$@"' - \
+    launch -n 3 bash -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK$PMI_RANK; exec "$@"' - \
       "$BUILD/catenc-mpi" "${call[@]}" 1e-9 --repeat 1e15 >line 2>said &
     until grep -q remark said; do kill -0 $! || exit 1; sleep 0.01; done
     kill $(cat pid)sh" + victim + R"sh()
@@ -93,7 +96,7 @@ TEST_CASE("a rank that lacks an argument's file, or has another, fails the job")
   const Shell shell;
   const std::string job = R"sh(
     call=("$BUILD/catenc-mpi" -e 'mean(x[randint(0, 9, 9000)])' x=x.npy)
-    launch -n 1 "${call[@]}" : -n 1 --wdir "$PWD/elsewhere" "${call[@]}")sh";
+    launch -n 1 "${call[@]}" : -n 1 -wdir "$PWD/elsewhere" "${call[@]}")sh";
   shell("mkdir elsewhere; catenc -e 'rand(9)' -o x.npy");
   const Finished missing = with_mpi(shell, job);
   CHECK(missing.status == 1);
@@ -112,7 +115,7 @@ TEST_CASE("a rank that dies ends the job with an error, and the state file is un
   const std::string before = read_file(shell.path("s"));
   // Rank 0 prints its blueprint once every rank has started and the state has been read.
   const Finished run = with_mpi(shell, R"sh(
-    JIT_DEBUG=2 launch -n 3 bash -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK; exec "$@"' - \
+    JIT_DEBUG=2 launch -n 3 bash -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK$PMI_RANK; exec "$@"' - \
       "$BUILD/catenc-mpi" -e 'mean(randn(n))' n=1e13 --state s -o out.npy 2>said &
     until grep -q Lowering said; do kill -0 $! || exit 0; sleep 0.01; done
     sleep 0.2; kill -9 $(cat pid)sh" + victim +

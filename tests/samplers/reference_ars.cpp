@@ -4,7 +4,8 @@
 
 #include <bit>
 
-#ifdef __AES__
+#if defined(__AES__) && __has_include(<Random123/ars.h>)
+#define CATENC_HAS_ARS
 #include <Random123/ars.h>
 #else
 #include "aasm/graph/ars.h"
@@ -14,7 +15,7 @@ namespace catenc::test {
 
 std::array<std::uint32_t, 4> reference_ars(std::uint64_t seed, std::uint64_t block) {
   using Words = std::array<std::uint32_t, 4>;
-#ifdef __AES__
+#ifdef CATENC_HAS_ARS
   const auto low = [](std::uint64_t x) { return static_cast<std::uint32_t>(x); };
   return std::bit_cast<Words>(
       ars4x32_R(7, {{low(block), low(block >> 32), 0, 0}}, {{low(seed), low(seed >> 32), 0, 0}}));

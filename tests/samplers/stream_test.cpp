@@ -1,7 +1,4 @@
 // The words of a stream, and how draws share them out.
-#include <Random123/philox.h>
-#include <Random123/threefry.h>
-
 #include <cmath>
 #include <random>
 #include <set>
@@ -10,6 +7,7 @@
 #include "reference_ars.h"
 #include "support/catch.h"
 #include "support/processors.h"
+#include "support/random123.h"
 
 using namespace catenc;
 using namespace catenc::test;
@@ -23,16 +21,13 @@ std::vector<uint32_t> reference_words(Cipher cipher, uint64_t seed, uint64_t blo
   const auto low = [](uint64_t x) { return static_cast<uint32_t>(x); };
   std::vector<uint32_t> words;
   for (; words.size() < count; ++block) {
-    if (cipher == Cipher::Threefry) {
-      const auto out =
-          threefry2x32_R(20, {{low(block), low(block >> 32)}}, {{low(seed), low(seed >> 32)}});
-      words.insert(words.end(), out.begin(), out.end());
-    } else if (cipher == Cipher::Ars) {
+    if (cipher == Cipher::Ars) {
       const auto out = reference_ars(seed, block);
       words.insert(words.end(), out.begin(), out.end());
     } else {
-      const auto out =
-          philox4x32_R(10, {{low(block), low(block >> 32), 0, 0}}, {{low(seed), low(seed >> 32)}});
+      std::vector<uint32_t> counter{low(block), low(block >> 32)};
+      if (cipher == Cipher::Philox) counter.resize(4);
+      const auto out = random123_block({low(seed), low(seed >> 32)}, counter);
       words.insert(words.end(), out.begin(), out.end());
     }
   }
@@ -49,6 +44,7 @@ uint64_t words_in_block(Cipher cipher) { return cipher == Cipher::Threefry ? 2 :
 }  // namespace
 
 TEST_CASE("bits are Random123's, across the carries of the counter") {
+  if (lacks_random123()) return;
   const Cipher cipher = GENERATE(Cipher::Threefry, Cipher::Philox, Cipher::Ars);
   const Options way = GENERATE(from_range(every_way()));
   const Program program = compile("bits(n)", way);
@@ -75,6 +71,7 @@ TEST_CASE("the streams begin with their published words") {
 }
 
 TEST_CASE("each element takes the words that the manual gives it") {
+  if (lacks_random123()) return;
   using Wide = unsigned __int128;
   const Cipher cipher = GENERATE(Cipher::Threefry, Cipher::Philox, Cipher::Ars);
   const std::vector<uint32_t> w = reference_words(cipher, 99, 0, 4 * 35);
@@ -164,6 +161,7 @@ TEST_CASE("a tensor of parameters gives each element what its scalar would") {
 }
 
 TEST_CASE("a child's seed is a block of the stream that the split constant selects") {
+  if (lacks_random123()) return;
   const Cipher cipher = GENERATE(Cipher::Threefry, Cipher::Philox, Cipher::Ars);
   std::set<uint64_t> seeds;
   for (const uint64_t seed : {0ULL, 5ULL, 0x100000005ULL}) {
