@@ -1,6 +1,7 @@
 # The package's extension module, linked from the same libraries as the command. It is built into
 # python/catenc beside links to the package's sources, so that the build folder can be imported from.
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module
+  ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_DIR OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
@@ -14,8 +15,9 @@ foreach(module ${modules})
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS core/*.cpp)
-# nanobind's default, -Os, makes a small call about a sixth slower.
-nanobind_add_module(catenc_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN catenc ${sources})
+# nanobind's default, -Os, makes a small call about a sixth slower. The stable ABI is for wheels, from
+# Python 3.12 on.
+nanobind_add_module(catenc_python NOMINSIZE STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN catenc ${sources})
 target_link_libraries(catenc_python PRIVATE catenc_cli)
 catenc_expose(catenc_python python)
 catenc_batch(catenc_python ${sources})

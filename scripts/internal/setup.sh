@@ -10,19 +10,21 @@ is_installed() {
   [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]
 }
 
-# Installs the missing packages of these groups of scripts/packages.txt. On any system but
-# Debian 12 it only lists them.
+# Installs the missing packages of these groups of scripts/packages.txt, on the systems that it is
+# for. In the environment of environment.yml, those that build and test are there already.
 need_packages() {
   local group packages package missing=() as_root=()
   while read -r group packages; do
     [[ " $* " == *" $group "* ]] || continue
+    [[ $group =~ ^(build|test)$ && -x ${CONDA_PREFIX:-/nowhere}/bin/llvm-config ]] && continue
     for package in $packages; do is_installed "$package" || missing+=("$package"); done
   done <scripts/packages.txt
   ((${#missing[@]} > 0)) || return 0
 
-  if ! grep -qs '^PRETTY_NAME="Debian GNU/Linux 12 ' /etc/os-release; then
-    say "this is not Debian 12, so nothing is installed for you."
-    say "you need these packages, or your system's equivalents: ${missing[*]}"
+  if ! grep -qsE '^VERSION_CODENAME=(bookworm|trixie|noble)$' /etc/os-release; then
+    say "packages are installed for you only on Debian 12 and 13 and Ubuntu 24.04."
+    say "you need your system's equivalents of these: ${missing[*]}"
+    say "or, with conda: conda env create -f environment.yml && conda activate catenc"
     return 0
   fi
   if ((EUID != 0)); then
@@ -76,4 +78,30 @@ build() {
   local folder=$1
   shift
   cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:-all}" >&2
+}
+
+# need_conda_environment FOLDER PACKAGE...: an environment with those packages from conda-forge.
+need_conda_environment() {
+  [[ $(cat "$1/packages.txt" 2>/dev/null) == "${*:2}" ]] && return 0
+  local conda
+  conda=$(type -P micromamba mamba conda | head -1) || true
+  [[ -n $conda ]] || { say "this needs micromamba, mamba or conda on the PATH"; return 1; }
+  say "installing into $1 from conda-forge: ${*:2}"
+  rm -rf "$1"
+  "$conda" create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
+  echo "${*:2}" >"$1/packages.txt"
+}
+
+# From here on, builds use a toolchain whose output runs on glibc 2.17 and later, with no other library.
+# It is kept in the folder $portable.
+use_portable_toolchain() {
+  local machine platform
+  machine=$(uname -m)
+  platform=linux-${machine/x86_/}
+  portable=$(realpath -m "${XDG_CACHE_HOME:-$HOME/.cache}/catenc-portable")
+  need_conda_environment "$portable/toolchain" "sysroot_$platform=2.17" "gxx_impl_$platform=14" \
+    cmake ninja patchelf llvmdev=19 zlib zstd-static fmt=12 cli11 xxhash libboost-headers
+  unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CMAKE_ARGS
+  export PATH=$portable/toolchain/bin:$PATH CMAKE_PREFIX_PATH=$portable/toolchain
+  export CC=$machine-conda-linux-gnu-gcc CXX=$machine-conda-linux-gnu-g++
 }
