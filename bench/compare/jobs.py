@@ -146,7 +146,7 @@ class JaxJob:
     is_seeded: bool = False  # it draws nothing
 
     def check(self, size: int, result: Any) -> float:
-        digest = float(np.sum(result, dtype=np.float64))
+        digest = float(np.asarray(result).sum(dtype=np.float64))
         if not math.isfinite(digest):
             raise ValueError(f"the result's sum is {digest}")
         return digest

@@ -84,6 +84,7 @@ def pytorch(results: Row) -> Iterator[str]:
 
 def sizes(results: Row) -> Iterator[str]:
     if all_ := contests_of(results, "sizes"):
+        yield "Two jobs from tiny to huge, on one core."
         yield from speed_tables(all_)
     for small, large in itertools.pairwise(contest["catenc"] for contest in all_):
         if large["size"] == 10 * small["size"]:
@@ -103,6 +104,7 @@ def threads(results: Row) -> Iterator[str]:
             for row in (contest["catenc"] for contest in shared)
             if row["job"] in alone
         ]
+        yield f"Each peer has {shared[0]['catenc']['threads']} cores to use."
         yield from speed_tables(shared)
         yield f"catenc's speed, as a multiple of its own on one thread: {', '.join(gains)}."
 

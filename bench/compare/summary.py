@@ -69,7 +69,7 @@ def workloads(all_: list[Contest]) -> Iterator[str]:
 
 def worst_rows(results: Row) -> Iterator[str]:
     def words(loss: Loss) -> str:
-        with_ars = f", and {figure(loss.with_ars)} times beside ARS" if loss.with_ars else ""
+        with_ars = f" ({figure(loss.with_ars)} if catenc uses ARS)" if loss.with_ars else ""
         lead = f"{figure(loss.times)} times as fast as catenc{with_ars}"
         return f"{loss.job}, where {loss.winner} is {lead}."
 
