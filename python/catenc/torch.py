@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import collections
-import functools
-import threading
+import collections as _collections
+import functools as _functools
+import threading as _threading
+import typing as _typing
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Self, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import torch
-from torch._higher_order_ops import effects
+from torch._higher_order_ops import effects as _effects
 
-from catenc import _core, _generator, _pytorch, _table, _torch_block, _torch_kernels
-from catenc._seeds import Seed
+from catenc import _core, _generator, _pytorch, _seeds, _table, _torch_block, _torch_kernels
 
 if TYPE_CHECKING:
     from catenc._builtins import _Fills
@@ -41,7 +41,7 @@ class _History:
 
     def __init__(self) -> None:
         # How many generators were left at each place. It is 0 where fills have only begun.
-        self._left_at: collections.OrderedDict[int, int] = collections.OrderedDict()
+        self._left_at: _collections.OrderedDict[int, int] = _collections.OrderedDict()
         self._repeated_to: int | None = None
 
     def note(self, generator: _generator.Generator, start: int) -> None:
@@ -90,7 +90,7 @@ _keep = torch.library.custom_op(
     "catenc::_keep", lambda state: state.clone(), mutates_args=(), schema="(Tensor state) -> Tensor"
 )
 _keep.register_fake(torch.empty_like)
-effects._register_effectful_op(torch.ops.catenc._keep.default, effects._EffectType.ORDERED)
+_effects._register_effectful_op(torch.ops.catenc._keep.default, _effects._EffectType.ORDERED)
 
 
 _ADVICE = "make the generator outside the compiled function, and put its `with` around the call"
@@ -106,7 +106,7 @@ class Generator(_Fills):
     @torch.compiler.disable(reason=_ADVICE)  # type: ignore[untyped-decorator]
     def __init__(
         self,
-        seed: Seed | None = None,
+        seed: _seeds.Seed | None = None,
         cipher: _generator.Cipher = "threefry",
         counter: SupportsIndex = 0,
     ) -> None:
@@ -118,7 +118,7 @@ class Generator(_Fills):
         """An ordinary generator that goes on from here, to save or to split."""
         return _read(self.state)
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> _typing.Self:
         _enter(self)
         return self
 
@@ -126,10 +126,10 @@ class Generator(_Fills):
         _leave()
 
 
-_INSTALLING = threading.Lock()
+_INSTALLING = _threading.Lock()
 
 
-@functools.cache
+@_functools.cache
 def _install() -> None:
     """PyTorch is left as it is until a block is first used."""
     _torch_block.install()

@@ -10,12 +10,14 @@
 
 namespace catenc {
 
+// Its functions are hidden, since the library exports all other members of its public classes.
 struct Array::Layout {
   // Row-major, with no elements yet. Throws if the shape is not valid.
-  Layout(DType element_type, Extents extents);
+  [[gnu::visibility("hidden")]] Layout(DType element_type, Extents extents);
 
   // Makes it a view of memory that is not its own. With no strides given, it stays row-major.
-  void borrow(const void* address, Extents given, std::shared_ptr<const void> keeper);
+  [[gnu::visibility("hidden")]] void borrow(const void* address, Extents given,
+                                            std::shared_ptr<const void> keeper);
 
   DType type;
   bool contiguous = true;
@@ -33,7 +35,7 @@ struct Array::Layout {
   Array (*fetch)(const Array& array) = nullptr;
 
  private:
-  void set_strides(Extents given);
+  [[gnu::visibility("hidden")]] void set_strides(Extents given);
 };
 
 }  // namespace catenc

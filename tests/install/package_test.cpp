@@ -34,7 +34,7 @@ mean(exp(-0.05) * maximum(spot - 100, 0))' | tr '\n' ' ')")
 TEST_CASE("the shared library exports the public API and nothing else") {
   const Shell shell;
   CHECK_THAT(shell(R"(nm -DC --defined-only "$BUILD/libcatenc.so" | cut -c 20- | tee names)").out,
-             has("catenc::compile(") && has("typeinfo for catenc::Error\n"));
+             has("catenc::compile(") && has("typeinfo for catenc::Error\n") && !has("Layout::"));
   // A class, a function, or a member of one of the public namespaces.
   const std::string is_public =
       R"(^(typeinfo (name )?for )?catenc::(jax::|added::|detail::)?([A-Z]|operator|\w+[[(]))";
