@@ -169,6 +169,7 @@ class Script(DecoratedProgram):
                 for name, each in bound.kwargs.items()
             ]
             callee = reading.read(self._function, "function", True)
+            reading.read_functions()
             description = CallDescription(
                 callee, tuple(positional), tuple(named), tuple(reading.functions)
             )

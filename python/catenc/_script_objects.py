@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from catenc import _core
-from catenc._script_reading import Description, FunctionDescription
+from catenc._script_reading import DEEPEST, Description, FunctionDescription
 from catenc._tensor import Tensor, operand
 
 Classes = dict[str, type]  # by their names
@@ -64,15 +64,17 @@ def trace(call: CallDescription, values: Sequence[Any]) -> tuple[Any, list[Tenso
     ), tensors
 
 
-def _outline(result: Any, tensors: list[Tensor]) -> Any:
+def _outline(result: Any, tensors: list[Tensor], depth: int = 0) -> Any:
     """The result with 0 for each tensor. A dict or an object is its class, keys and values."""
     if isinstance(result, _core.Tensor):
         tensors.append(Tensor(result))
         return 0
     if isinstance(result, dict):
-        return {part: _outline(items, tensors) for part, items in result.items()}
+        return {part: _outline(items, tensors, depth) for part, items in result.items()}
     if isinstance(result, tuple | list):
-        return type(result)(_outline(item, tensors) for item in result)
+        if depth >= DEEPEST:
+            raise _core.Error(f"a script's result is nested more than {DEEPEST} deep")
+        return type(result)(_outline(item, tensors, depth + 1) for item in result)
     return result
 
 

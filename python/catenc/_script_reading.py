@@ -29,7 +29,9 @@ Description = tuple[Any, ...]
 _LONGEST_LIST = 32
 # An integer argument up to this is compiled in, if the function cannot be compiled otherwise.
 _SMALL = 64
-_DEEPEST = 32
+# The limits of docs/limits.md on the containers and objects that a call reads.
+DEEPEST = 32
+_MOST_ITEMS = 2**18
 
 # Their functions are known by name or not at all, and never compiled from their source.
 _LIBRARIES = sys.stdlib_module_names | set(
@@ -80,6 +82,8 @@ class Reading:
         self._numbers: dict[int, int] = {}  # of the functions, by id
         self._arrays: dict[int, Description] = {}
         self._around: list[int] = []
+        self._items = 0
+        self._unread: list[tuple[int, FunctionType]] = []  # functions, with their numbers
 
     def read_argument(self, value: Any, name: str, is_variable: bool) -> Description:
         """A variable is a value of its own, even if another name holds the same array."""
@@ -118,13 +122,29 @@ class Reading:
             if id(value) not in self._arrays:
                 self._arrays[id(value)] = self._add(value, name)
             return self._arrays[id(value)]
-        if id(value) in self._around or len(self._around) > _DEEPEST:
+        if id(value) in self._around:
             return "library", f"{type(value).__name__} that holds itself"
+        if len(self._around) > DEEPEST:
+            return "library", f"{type(value).__name__} that is nested more than {DEEPEST} deep"
         self._around.append(id(value))
         try:
             return self._read_other(value, name, is_argument)
         finally:
             self._around.pop()
+
+    def read_functions(self) -> None:
+        """Reads what the functions that have been met refer to, and so on from there."""
+        for number, function in self._unread:  # which grows meanwhile
+            self._read_surroundings(number, function)
+        self._unread.clear()
+
+    def _count(self, items: int, name: str) -> None:
+        self._items += items
+        if self._items > _MOST_ITEMS:
+            raise _core.Error(
+                f"a script's arguments and globals may hold {_MOST_ITEMS} items in all, and "
+                f"'{name}' passes that; give data as an array"
+            )
 
     def _add(self, value: Any, name: str) -> Description:
         self.values.append(value)
@@ -137,6 +157,7 @@ class Reading:
         if _arrays.is_instance(value, "numpy.lib._index_tricks_impl", "AxisConcatenator"):
             return "library", f"numpy.{type(value).__name__[0].lower()}_"  # np.c_ and np.r_
         if isinstance(value, dict):
+            self._count(len(value), name)
             keys = tuple(self.read(key, name, False) for key in value)
             items = tuple(
                 self.read(item, f"{name}[{key}]", is_argument) for key, item in value.items()
@@ -171,6 +192,7 @@ class Reading:
                 self._add(rows, name),
                 0 if _arrays.is_array(value[0]) else rows.ndim - 1,
             )
+        self._count(len(value), name)
         items = tuple(self.read(item, f"{name}[{k}]", is_argument) for k, item in enumerate(value))
         return "list" if isinstance(value, list) else "tuple", items
 
@@ -213,7 +235,11 @@ class Reading:
         number = self._numbers[id(function)] = len(self.functions)
         self.functions.append(FunctionDescription(source, (), ()))
         self.attribute_names |= source.attribute_names
+        self._unread.append((number, function))
+        return "function", number
 
+    def _read_surroundings(self, number: int, function: FunctionType) -> None:
+        source = self.functions[number].source
         found = {}
         for name in source.global_names:
             home = function.__globals__ if name in function.__globals__ else vars(builtins)
@@ -230,14 +256,11 @@ class Reading:
         )
         defaults.update(function.__kwdefaults__ or {})
 
-        around, self._around = self._around, []
         self.functions[number] = FunctionDescription(
             source,
             tuple((name, self.read(value, name, False)) for name, value in found.items()),
             tuple((name, self.read(value, name, False)) for name, value in defaults.items()),
         )
-        self._around = around
-        return "function", number
 
     def _read_object(self, value: Any, name: str, is_argument: bool) -> Description:
         """An instance, a module of the user's, or a class, which its instances start as."""
@@ -267,6 +290,7 @@ class Reading:
                     members[attribute] = self.read(
                         found, f"{name}.{attribute}", is_argument and kind is not value
                     )
+        self._count(len(members), name)
         keys = tuple(("text", key) for key in members)
         return (
             "dict",

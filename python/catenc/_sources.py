@@ -24,6 +24,9 @@ class Source(NamedTuple):
     attribute_names: frozenset[str]
 
 
+# The parser's limit, which comes before the slow look at a function's instructions.
+_MOST_BYTES = 1_000_000
+
 # By id, since equal code objects may come from different texts.
 _KNOWN: dict[int, tuple[weakref.ref[CodeType], Source]] = {}
 
@@ -52,13 +55,19 @@ def _find(function: FunctionType) -> Source | None:
     code = function.__code__
     lines = linecache.getlines(code.co_filename, function.__globals__)
     for node in _definitions("".join(lines)).get((code.co_firstlineno, code.co_name), ()):
+        text = _text_of(node, lines)
+        if len(text) > _MOST_BYTES:
+            raise _core.Error(
+                f"'{code.co_name}' has {len(text)} bytes, and the limit is 1 MB; repeat work with "
+                "a loop, and pass data as an array"
+            )
         if _is_source_of(node, code, "".join(lines)):
             instructions = [each for inner in _nested(code) for each in dis.get_instructions(inner)]
             names = [each.argval for each in instructions if each.opname == "LOAD_GLOBAL"]
             return Source(
                 os.fsencode(code.co_filename),
                 node.lineno,
-                _with_normal_names(_text_of(node, lines).decode()).encode(),
+                _with_normal_names(text.decode()).encode(),
                 tuple(name for name in dict.fromkeys(names) if name.isidentifier()),
                 frozenset(each.attr for each in ast.walk(node) if isinstance(each, ast.Attribute)),
             )

@@ -380,6 +380,48 @@ def test_a_source_that_is_lost_or_has_changed_is_refused(tmp_path):
     )
 
 
+def nested(depth, wrap):
+    value = 1.0
+    for _ in range(depth):
+        value = wrap(value)
+    return value
+
+
+@pytest.mark.parametrize(
+    ("make", "says"),
+    [
+        (lambda: nested(30, lambda x: (x, x, *[None] * 1000)), "262144 items in all"),
+        (lambda: dict.fromkeys(range(2**18 + 1)), "262144 items in all, and 'x'"),
+        (lambda: ["a"] * (2**18 + 1), "262144 items in all, and 'x'"),
+        (lambda: nested(40, lambda x: [x]), "nested more than 32 deep"),
+    ],
+)
+def test_an_argument_past_a_limit_is_refused(make, says):
+    with pytest.raises(ct.Error, match=says):
+        ct.script(lambda x: x)(make())
+
+
+def test_a_result_may_be_nested_as_deep_as_an_argument():
+    value = nested(32, lambda x: {"a": x})
+    assert ct.script(lambda x: x)(value) == value
+    with pytest.raises(ct.Error, match="result is nested more than 32 deep"):
+        ct.script(lambda x: [x])(value)
+
+
+def test_a_source_past_the_limit_is_refused(tmp_path):
+    model = module_of(tmp_path, "def f():\n    #" + " " * 10**6 + "\n    return 1\n")
+    with pytest.raises(ct.Error, match=r"'f' has \d+ bytes, and the limit is 1 MB"):
+        ct.script(model.f)
+
+
+def test_a_long_chain_of_helpers_meets_the_limit_on_calls_and_not_pythons(tmp_path):
+    helpers = "".join(f"def f{k + 1}(x): return f{k}(x)\n" for k in range(400))
+    model = module_of(tmp_path, "def f0(x): return x + 1\n" + helpers)
+    assert ct.script(model.f100)(1) == 2
+    with pytest.raises(ct.Error, match="nested more than 600 deep"):
+        ct.script(model.f400)(1)
+
+
 def test_the_same_spellings_work_in_a_file(tmp_path):
     path = tmp_path / "walk.py"
     path.write_text(
