@@ -190,11 +190,13 @@ void Estimator::look_ahead(const Options& options, Seconds each_call) const {
   const double needed = calls_for_error();
   if (goal_.repeat && static_cast<double>(*goal_.repeat) < needed) return;
   const Seconds time = each_call * needed;
+  const std::string cost =
+      std::isfinite(needed)
+          ? fmt::format("about {} calls and {}", rough_text(needed), duration_text(time))
+          : "more calls than can be counted";
   const std::string outlook = fmt::format(
-      "a standard error of {} needs about {} calls and {}, since {} calls gave {:.8g} with an "
-      "error of {:.2g}",
-      goal_.error.value_or(0), rough_text(needed), duration_text(time), calls_, first().mean,
-      error_of(first()));
+      "a standard error of {} needs {}, since {} calls gave {:.8g} with an error of {:.2g}",
+      goal_.error.value_or(0), cost, calls_, first().mean, error_of(first()));
   if (time > std::chrono::years(1) && !goal_.repeat)
     throw Error(outlook + "; ask for a larger error, or limit the calls with repeat");
   if (time > std::chrono::minutes(10)) remark(options, outlook);

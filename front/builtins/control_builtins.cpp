@@ -61,9 +61,11 @@ Object call_for_each_element(const Function& function, const std::optional<Tenso
 Object for_each_element(Given f, const std::optional<Tensor>& size) {
   const auto* function = f.object.get<Function>();
   if (function == nullptr) f.refuse("a function");
-  return Function{function->name, [function = *function, size](const Actuals& actuals) {
+  return Function{function->name,
+                  [function = *function, size](const Actuals& actuals) {
                     return call_for_each_element(function, size, actuals);
-                  }};
+                  },
+                  count_wrappers(f.object)};
 }
 
 const Function& function_in(const Given& f) {
@@ -83,20 +85,20 @@ Object unflattened(const Object& stacked, const Shape& shape) {
 
 Object vectorized(const Given& pyfunc, const Given& /*otypes*/) {
   const Function& function = function_in(pyfunc);
-  return Function{
-      function.name, [function](Actuals given) {
-        Tensor any_shape = false;
-        for (Objects* objects : {&given.positional, &given.named}) {
-          for (const Object& x : *objects)
-            any_shape = any_shape & (as<Tensor>({x, "an argument"}) == 0);
-        }
-        const Shape shape = any_shape.shape();
-        for (Objects* objects : {&given.positional, &given.named}) {
-          for (Object& x : *objects)
-            x = reshape(broadcast_to(as<Tensor>({x, "an argument"}), shape), any_shape.size());
-        }
-        return unflattened(call_for_each_element(function, any_shape.size(), given), shape);
-      }};
+  const auto call = [function](Actuals given) {
+    Tensor any_shape = false;
+    for (Objects* objects : {&given.positional, &given.named}) {
+      for (const Object& x : *objects)
+        any_shape = any_shape & (as<Tensor>({x, "an argument"}) == 0);
+    }
+    const Shape shape = any_shape.shape();
+    for (Objects* objects : {&given.positional, &given.named}) {
+      for (Object& x : *objects)
+        x = reshape(broadcast_to(as<Tensor>({x, "an argument"}), shape), any_shape.size());
+    }
+    return unflattened(call_for_each_element(function, any_shape.size(), given), shape);
+  };
+  return Function{function.name, call, count_wrappers(pyfunc.object)};
 }
 
 Tensor along_axis(const Given& func1d, int axis, Tensor arr) {

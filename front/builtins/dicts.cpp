@@ -12,6 +12,25 @@
 namespace catenc::front {
 namespace {
 
+// Each change compares its key with all the others, and copies the values.
+constexpr std::size_t kMaxChangedKeys = 1024;
+
+constexpr std::string_view kKeyFromData =
+    "this dict has no such key, and cannot gain one that depends on data or on the step of a long "
+    "loop; use an array, or count with np.bincount(x, minlength=n)";
+
+void require_changeable(std::size_t keys) {
+  if (keys <= kMaxChangedKeys) return;
+  fail(fmt::format("a dict that is built or changed key by key may have {} keys; use an array",
+                   kMaxChangedKeys));
+}
+
+std::optional<Scalar> constant_integer(const Object& x) {
+  const Tensor* number = x.get<Tensor>();
+  if (!number || number->ndim() > 0 || !aasm::is_integer(number->dtype())) return std::nullopt;
+  return constant_of(*number);
+}
+
 [[noreturn]] void refuse_key(const Dict& dict) {
   std::string keys;
   for (const Object& key : dict.keys.items()) {
@@ -24,9 +43,7 @@ namespace {
 Tensor checked_place(const Dict& dict, const Object& key) {
   Tensor place = place_of_key(dict, key);
   if (is_true(value_of(place) < 0)) refuse_key(dict);
-  require(place >= 0,
-          "this dict has no such key, and cannot gain one that depends on data; count with "
-          "np.bincount(x, minlength=n)");
+  require(place >= 0, std::string(kKeyFromData));
   return place;
 }
 
@@ -50,7 +67,11 @@ Object chosen_value(const Objects& values, const Tensor& place) {
 Tensor place_of_key(const Dict& dict, const Object& key) {
   Tensor place = -1;
   const Objects& keys = dict.keys.items();
+  const std::optional<Scalar> whole = constant_integer(key);
   for (std::size_t k = 0; k < keys.size(); ++k) {
+    // This is far quicker than tracing the comparison.
+    const std::optional<Scalar> other = whole ? constant_integer(keys[k]) : std::nullopt;
+    if (whole && other && other->type == whole->type && other->bits != whole->bits) continue;
     const Tensor* number = key.get<Tensor>();
     const bool is_identical = number && keys[k].get<Tensor>() &&
                               value_of(*number).id == value_of(*keys[k].get<Tensor>()).id;
@@ -70,6 +91,7 @@ Object dict_item(const Dict& dict, const Object& key) {
 
 // A key that follows from the parameters is taken to be new, unless it is seen not to be.
 Dict with_dict_item(Dict dict, const Object& key, const Object& value) {
+  require_changeable(dict.keys.items().size());
   const Tensor place = place_of_key(dict, key);
   Tensors numbers;
   append_leaves(key, numbers);
@@ -77,6 +99,7 @@ Dict with_dict_item(Dict dict, const Object& key, const Object& value) {
     const Value x = value_of(number);
     return aasm::known_before_launch(x) && x.graph->free(x.id).empty();
   });
+  if (!is_settled && is_true(value_of(place) < 0)) fail(std::string(kKeyFromData));
   if (!is_settled || is_true(value_of(place) >= 0)) {
     dict.values = with_tuple_item(dict.values, checked_place(dict, key), value);
     return dict;
@@ -86,6 +109,7 @@ Dict with_dict_item(Dict dict, const Object& key, const Object& value) {
   Objects values = dict.values.items();
   keys.push_back(key);
   values.push_back(value);
+  require_changeable(keys.size());
   return {Tuple(std::move(keys)), dict.values.with(std::move(values))};
 }
 

@@ -35,7 +35,10 @@ Tensor rounded_to(Tensor a, const Tensor& decimals) {
 
 Tensor differences(Tensor a, int n, int axis, const optional<Tensor>& prepend,
                    const optional<Tensor>& append) {
+  constexpr int kMaxOrder = 100;  // each is written out
   if (n < 0) fail(fmt::format("np.diff: 'n' cannot be negative, but it is {}", n));
+  if (n > kMaxOrder)
+    fail(fmt::format("np.diff: 'n' may be at most {}, but it is {}", kMaxOrder, n));
   a = with_ends(a, axis, prepend, append);
   for (int k = 0; k < n; ++k) a = diff(a, axis);
   return a;

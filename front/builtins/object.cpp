@@ -74,7 +74,25 @@ void visit_own_leaves(AnObject& object, Visit visit) {
   }
 }
 
+std::size_t wrappers_in(const Object& object) {
+  if (const auto* items = object.get<Iterable>()) return items->wrappers;
+  if (const auto* function = object.get<Function>()) return function->wrappers;
+  std::size_t count = 0;
+  for (const Object& child : children(object)) count += wrappers_in(child);
+  return count;
+}
+
 }  // namespace
+
+std::size_t count_wrappers(const Object& sources) {
+  const std::size_t count = 1 + wrappers_in(sources);
+  if (count > kMaxItemDepth) {
+    fail(
+        fmt::format("this is made of more than {} calls of zip, vmap and their kin, one in another",
+                    kMaxItemDepth));
+  }
+  return count;
+}
 
 void append_leaves(const Object& object, Tensors& leaves) {
   for (const Object& child : children(object)) append_leaves(child, leaves);

@@ -104,6 +104,7 @@ struct Iterable {
   std::function<Object(const Tensor& index)> item;
   std::optional<std::array<Tensor, 3>> range = {};  // its start, stop and step, if it is one
   std::optional<Tensor> most = {};  // a size that bounds the count, if that depends on data
+  std::size_t wrappers = 0;         // see count_wrappers
 };
 
 // A value that only some paths through the program give. On the others it is None, or its variable
@@ -139,6 +140,7 @@ struct Actuals {
 struct Function {
   std::string_view name;
   std::function<Object(const Actuals&)> call;
+  std::size_t wrappers = 0;  // see count_wrappers
 };
 
 struct Object : std::variant<None, Tensor, DType, std::string, Slice, Ellipsis, Tuple, Dict,
@@ -155,6 +157,11 @@ Tuple tuple_of(std::span<const Tensor> tensors);
 
 // The items of a tuple, the values of a dict, or what a Maybe or a Composite holds.
 std::span<const Object> children(const Object& object);
+
+// For an iterator or a function that keeps these sources, as `zip` and `vmap` do: how many such it
+// is made of, with itself. Copying, calling and destroying it go through them all, so it throws
+// past kMaxItemDepth.
+std::size_t count_wrappers(const Object& sources);
 
 // Appends the object if it is a tensor, or else the tensors in it.
 void append_leaves(const Object& object, Tensors& leaves);

@@ -243,7 +243,11 @@ Objects unpack(const Object& x, std::optional<std::size_t> expected) {
   const Iterable items = iterable_of(x);
   std::optional<std::uint64_t> count = expected;
   if (const std::optional<Scalar> known = constant_of(items.count)) count = known->bits;
-  if (!count || *count > kMaxUnpacked) {
+  if (count && *count > kMaxUnpacked) {
+    fail(fmt::format("an array or a range may be taken apart into {} items, but this one has {}",
+                     kMaxUnpacked, *count));
+  }
+  if (!count) {
     Given{x, "what is unpacked or iterated over"}.refuse(
         "a tuple, or a tensor with a small literal first extent (index an argument instead, as in "
         "x[0])");

@@ -173,7 +173,8 @@ Object python_reversed(const Given& x) {
   return Iterable{items.count,
                   [items](const Tensor& k) { return items.item(items.count - 1 - k); },
                   {},
-                  items.most};
+                  items.most,
+                  count_wrappers(x.object)};
 }
 
 Object python_enumerate(const Given& x, Tensor start) {
@@ -182,7 +183,8 @@ Object python_enumerate(const Given& x, Tensor start) {
     return Iterable{items.count,
                     [=](const Tensor& k) { return Tuple({start + k, items.item(k)}); },
                     {},
-                    items.most};
+                    items.most,
+                    count_wrappers(x.object)};
   }
   Objects pairs;
   for (const Object& item : unpack(x.object))
@@ -210,7 +212,7 @@ Object python_zip(const Given& given) {
     for (const Iterable& each : all) items.push_back(each.item(k));
     return Tuple(std::move(items));
   };
-  if (!shortest) return Iterable{count, item, {}, most};
+  if (!shortest) return Iterable{count, item, {}, most, count_wrappers(given.object)};
   require(count == *shortest, "zip takes no array that is shorter than a list beside it");
   Objects rows;
   for (std::size_t k = 0; k < *shortest; ++k) rows.emplace_back(item(k));

@@ -79,20 +79,22 @@ Object copy_of(const Object& x) {
 }
 
 Object combinations_of(const Given& iterables, int repeat) {
-  std::vector<Iterable> all;
+  Objects sources;
   for (int k = 0; k < std::min<int>(repeat, kMaxRank); ++k) {
-    for (const Object& each : children(iterables.object)) all.push_back(iterable_of(each));
+    for (const Object& each : children(iterables.object)) sources.push_back(each);
   }
-  if (all.size() >= kMaxRank) fail("product takes fewer than 32 sequences");
+  if (sources.size() >= kMaxRank) fail("product takes fewer than 32 sequences");
+  std::vector<Iterable> all;
+  for (const Object& each : sources) all.push_back(iterable_of(each));
   Tensor count = 1;
   for (const Iterable& each : all) count = count * each.count;
-  return Iterable{count, [all](Tensor rest) {
-                    Objects items(all.size());
-                    for (std::size_t k = all.size(); k-- > 0;
-                         rest = floor_divide(rest, all[k].count))
-                      items[k] = all[k].item(rest % all[k].count);
-                    return Tuple(std::move(items));
-                  }};
+  const auto item = [all](Tensor rest) {
+    Objects items(all.size());
+    for (std::size_t k = all.size(); k-- > 0; rest = floor_divide(rest, all[k].count))
+      items[k] = all[k].item(rest % all[k].count);
+    return Tuple(std::move(items));
+  };
+  return Iterable{count, item, {}, {}, count_wrappers(Tuple(std::move(sources)))};
 }
 
 Object normal_values(Tensor loc, Tensor scale, const Given& size, const Given& random_state) {

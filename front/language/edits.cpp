@@ -189,7 +189,10 @@ Object Evaluator::edit(const Object& object, std::string_view method, const Actu
   if (method == "pop") return popped(x, argument("pop(index=-1)").value_or(Tensor(-1)));
   if (method == "update") {
     const Object other = *argument("update(other)");
-    for (const Object& key : unpack(other)) assign_item(x, key, subscript(other, key));
+    for (const Object& key : unpack(other)) {
+      spend(1);
+      assign_item(x, key, subscript(other, key));
+    }
   } else if (method == "append") {
     extend(x, Tuple({*argument("append(item)")}, true));
   } else if (method == "extend") {

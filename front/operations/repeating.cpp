@@ -15,6 +15,8 @@ namespace {
 
 using namespace front;
 
+constexpr std::size_t kMaxCounts = 1024;  // each element of the result is compared with them all
+
 Value extent_times(Value extent, Value repeats) {
   require_size({extent, repeats});
   return element_count({extent, repeats});
@@ -55,6 +57,10 @@ Tensor added::repeat(Tensor x, const Shape& repeats, std::optional<int> axis) {
     return derived(copied_out(from, shape, source), {x});
   }
 
+  if (repeats.size() > kMaxCounts) {
+    fail(fmt::format("repeat takes at most {} counts, not {}; index with the positions instead",
+                     kMaxCounts, repeats.size()));
+  }
   require_of_shapes(extent == std::ssize(repeats),
                     fmt::format("repeat has {} counts, for an axis of {{}}", repeats.size()),
                     {{extent}});

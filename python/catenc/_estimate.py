@@ -28,5 +28,5 @@ def new_estimator(error: SupportsFloat | None, repeat: SupportsIndex | None) -> 
         raise TypeError(f"repeat takes a whole number of calls, not {repeat!r}")
     return _core.Estimator(
         None if error is None else float(error),
-        None if repeat is None else min(operator.index(repeat), 2**63 - 1),
+        None if repeat is None else max(-(2**63), min(operator.index(repeat), 2**63 - 1)),
     )

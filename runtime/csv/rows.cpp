@@ -4,8 +4,13 @@
 
 #include <algorithm>
 
+#include "runtime/system/bytes_text.h"
+
 namespace catenc::runtime::csv {
 namespace {
+
+// A row is copied a few times, with four bytes for each cell, so its memory is many times its text.
+constexpr std::size_t kMaxRowBytes = 32'000'000;
 
 bool ends_line(std::string_view rest) {
   return rest.empty() || rest.front() == '\n' || rest.front() == '\r';
@@ -101,6 +106,12 @@ std::string Rows::take_quoted() {
 }
 
 void Rows::add(std::string_view cell) {
+  if (row_.from_.text.size() - rest_.text.size() > kMaxRowBytes) {
+    throw error_at(row_.line(),
+                   fmt::format("the row is over the limit of {}; save the numbers as a column, or "
+                               "use a .npy file",
+                               bytes_text(kMaxRowBytes)));
+  }
   cell = without_spaces(cell);
   if (!cell.empty())
     row_.filled_ = {row_.is_blank() ? row_.size() : row_.filled_.begin, row_.size() + 1};

@@ -216,6 +216,37 @@ TEST_CASE("text past a limit is refused") {
        {std::string(1'000'001, ' '), "the limit is 1 MB"}});
 }
 
+TEST_CASE("dicts, iterators, vmap and NumPy's functions are refused past their limits") {
+  const std::string python = "import numpy as np, itertools\n";
+  const auto pairs = [](int count, const std::string& form) {
+    std::string text;
+    for (int k = 0; k < count; ++k) text += "(" + std::to_string(k) + form;
+    return text;
+  };
+  const auto wrapping = [&](const std::string& first, const std::string& next) {
+    return python + "z = " + first + "\n" + repeated("z = " + next + "\n", 201) + "1";
+  };
+  const char* const wrapped = "more than 200 calls of zip, vmap and their kin";
+  const std::string large = "d = {" + pairs(2000, "): 1, ") + "}\n";
+  check_mistakes(
+      {{python + "dict([" + pairs(1025, ", 1), ") + "])", "may have 1024 keys"},
+       {python + large + "d.update(d)\n1", "may have 1024 keys"},
+       {python + large + repeated("d[0]\n", 5000), "inlining"},
+       {python + "{k: 1 for k in range(100)}", "the step of a long loop"},
+       {python + "z = range(3)\n" + repeated("z = zip(z, z)\n", 60) + "z[0]", wrapped},
+       {wrapping("range(3)", "zip(z)"), wrapped},
+       {wrapping("ones(3)", "reversed(z)"), wrapped},
+       {wrapping("range(3)", "enumerate(z)"), wrapped},
+       {wrapping("range(3)", "itertools.product([z])"), wrapped},
+       {wrapping("abs", "vmap(z)"), wrapped},
+       {wrapping("abs", "np.vectorize(z)"), wrapped},
+       {python + "np.diff(rand(1000), 101)", "at most 100"},
+       {python + "np.einsum('i" + repeated(",i", 64) + "'" + repeated(", ones(2)", 65) + ")",
+        "at most 64 operands"},
+       {"repeat(ones(1025), (2,) * 1025)", "at most 1024 counts"},
+       {python + "maximum(*ones(1025))", "into 1024 items, but this one has 1025"}});
+}
+
 TEST_CASE("long programs do not overflow the stack") {
   const Arguments zero{arg("x", 0)};
   CHECK(numbers_of("x" + repeated(" + 1", 100'000), zero) == std::vector{100'000.0});

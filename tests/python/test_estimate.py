@@ -54,6 +54,10 @@ def test_an_error_ends_the_calls_when_it_is_met_but_not_before_16() -> None:
     assert program.estimate(error=10).calls == 16
     with pytest.warns(RuntimeWarning, match="after 20 calls the standard error is"):
         assert program.estimate(error=1e-30, repeat=20).calls == 20
+    with pytest.raises(ct.Error, match="more calls than can be counted"):
+        program.estimate(error=1e-300)
+    with pytest.raises(ct.Error, match="2 or more"):
+        program.estimate(repeat=-(10**30))
     with pytest.raises(ct.Error, match=r"years.*ask for a larger error"):
         program.estimate(error=1e-30)
 

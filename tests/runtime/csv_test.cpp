@@ -207,6 +207,13 @@ TEST_CASE("what is not CSV is named") {
   });
 }
 
+TEST_CASE("a row may have 32 MB") {
+  const std::string spaces(16'000'000 - 2, ' ');
+  const std::string text = "sep=;\n1\n\"" + spaces + "\n" + spaces + "2\"";
+  CHECK(read(text, {}).to_vector<int>() == std::vector{1, 2});
+  CHECK_THROWS_WITH(read(text + " ", {}), has("line 3: the row is over the limit of 32"));
+}
+
 TEST_CASE("Array::load takes FILE:COLUMN, and either may hold a colon") {
   const std::string path = test::scratch_folder() + "/12:30.csv";
   test::write_file(path, "t: s,x\n1,2.5\n");

@@ -102,6 +102,9 @@ Labels result_labels(std::string_view subscripts, const std::map<int, LabelUse>&
 }  // namespace
 
 Tensor einsum(std::string subscripts, const Tensors& operands) {
+  constexpr std::size_t kMaxOperands = 64;  // as in NumPy
+  if (operands.size() > kMaxOperands)
+    fail(fmt::format("einsum takes at most {} operands, not {}", kMaxOperands, operands.size()));
   std::erase(subscripts, ' ');
   const std::vector<Labels> labels =
       operand_labels(std::string_view(subscripts).substr(0, subscripts.find("->")), operands);
