@@ -1,8 +1,11 @@
 """Runs programs on the GPU and on the CPU, and compares every digit and the final counter."""
 
+from __future__ import annotations
+
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from packed import HERE, ProgramError, run
 
@@ -46,7 +49,7 @@ def workloads() -> list[list[str]]:
 def samplers() -> list[list[str]]:
     """Those that have golden hashes, with a counter that carries into its high word."""
     rows = (HERE / "golden.tsv").read_text().splitlines()[1:]
-    calls = [row.split("\t")[0].removeprefix(IMPORT) for row in rows]
+    calls = [row.split("\t")[0].replace(IMPORT, "", 1) for row in rows]
     state = f"n=2001 --seed {0x0123456789ABCDEF} --counter {0xFFFFFF00} --generator".split()
     return [
         ["-e", IMPORT + ", ".join(calls[first : first + SAMPLERS_TOGETHER]), *state, cipher]
@@ -64,10 +67,10 @@ def modules() -> list[list[str]]:
     return [[f"stablehlo/{path.name}", *arguments(path.stem)] for path in paths]
 
 
-def agrees(words: list[str]) -> bool:
+def agrees(words: list[str], seconds: float) -> bool:
     try:
-        on_cpu = run("catenc", *words, "--json")
-        if run("catenc", *words, "--json", "--backend", "cuda") == on_cpu:
+        on_cpu = run("catenc", *words, "--json", seconds=seconds)
+        if run("catenc", *words, "--json", "--backend", "cuda", seconds=seconds) == on_cpu:
             return True
         print("differs:", *words, flush=True)
     except ProgramError as error:
@@ -75,13 +78,16 @@ def agrees(words: list[str]) -> bool:
     return False
 
 
-def compare_bits(small: bool) -> bool:
+def compare_bits(small: bool, seconds: float) -> bool:
     kinds = {"examples": examples(small), "programs of samplers": samplers()}
     if not small:
-        kinds |= {"workloads": workloads(), "StableHLO modules": modules()}
+        kinds.update({"workloads": workloads(), "StableHLO modules": modules()})
     all_agree = True
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-        pending = {kind: pool.map(agrees, programs) for kind, programs in kinds.items()}
+        pending = {
+            kind: pool.map(partial(agrees, seconds=seconds), programs)
+            for kind, programs in kinds.items()
+        }
         for kind, programs in kinds.items():
             agreed = sum(pending[kind])
             print(f"{agreed} of {len(programs)} {kind} have the CPU's bits", flush=True)

@@ -1,5 +1,7 @@
 """The jobs that are timed, in catenc's language and in PyTorch."""
 
+from __future__ import annotations
+
 import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -102,6 +104,12 @@ JOBS = [
     ),
     Job("sort of 1e6 uniforms", 10**6, "sort(rand(n))", lambda n: empty(n).uniform_().sort()),
     Job("cumsum of 1e6 normals", 10**6, "cumsum(randn(n))", lambda n: empty(n).normal_().cumsum(0)),
+    Job(
+        "cumsum of 1e7 integers",
+        10**7,
+        "cumsum(randint(0, 9, n))",
+        lambda n: torch().randint(9, (n,), device="cuda").cumsum(0),
+    ),
     Job(
         "product of two 2048 by 2048 matrices",
         2048,

@@ -1,79 +1,98 @@
 """Times each job in catenc and in its peers, and prints a table in Markdown."""
 
+from __future__ import annotations
+
 import json
 import sys
-import time
-from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Callable, NamedTuple
 
-from gpu_jobs import JOBS, Job, torch
-from packed import ProgramError, run
+from gpu_jobs import JOBS, Job
+from packed import HangError, ProgramError, run
 
 CALLS = 10
 
-# The best seconds of a call, and the result if the job estimates a number.
-Timing = tuple[float, float | None]
+
+class Timing(NamedTuple):
+    seconds: float  # the best of a call
+    result: float  # if the job estimates a number
 
 
-def in_catenc(*options: str) -> Callable[[Job, int], Timing]:
-    def timed(job: Job, size: int) -> Timing:
+def in_catenc(*options: str) -> Callable[[Job, int, float], Timing]:
+    def timed(job: Job, size: int, seconds: float) -> Timing:
         words = ["-e", job.text, f"n={size}", *options]
-        figures = json.loads(run("catenc", "bench", *words, "--json", "--repeat", str(CALLS)))
-        return figures["best_seconds"], float(run("catenc", *words)) if job.deviation else None
+        figures = run("catenc", "bench", *words, "--json", "--repeat", str(CALLS), seconds=seconds)
+        result = float(run("catenc", *words, seconds=seconds)) if job.deviation else 0
+        return Timing(json.loads(figures)["best_seconds"], result)
 
     return timed
 
 
-def in_curand(job: Job, size: int) -> Timing | None:
+def timing_in(output: str) -> Timing:
+    try:
+        seconds, result = map(float, output.split()[-2:])
+    except ValueError:
+        raise ProgramError(f"it printed {output!r}, and not a time and a result") from None
+    return Timing(seconds, result)
+
+
+def in_curand(job: Job, size: int, seconds: float) -> Timing | None:
     if job.in_curand is None:
         return None
-    seconds, price = map(float, run("curand", job.in_curand, str(size), str(CALLS)).split())
-    return seconds, price if job.deviation else None
+    return timing_in(run("curand", job.in_curand, str(size), str(CALLS), seconds=seconds))
 
 
-def in_torch(job: Job, size: int) -> Timing:
-    times = []
-    for _ in range(1 + CALLS):
-        start = time.perf_counter()
-        result = job.in_torch(size)
-        torch().cuda.synchronize()
-        times.append(time.perf_counter() - start)
-    return min(times[1:]), float(result) if job.deviation else None
+def in_torch(job: Job, size: int, seconds: float) -> Timing:
+    words = map(str, (JOBS.index(job), size, CALLS))
+    return timing_in(run(sys.executable, "in_torch.py", *words, seconds=seconds))
 
 
-CONTENDERS = {
-    "catenc, Threefry": in_catenc("--backend", "cuda"),
-    "catenc, Philox": in_catenc("--backend", "cuda", "--generator", "philox"),
-    "cuRAND": in_curand,
-    "PyTorch": in_torch,
-    "catenc on the CPU": in_catenc(),
-}
+@dataclass
+class Contender:
+    name: str
+    timed: Callable[[Job, int, float], Timing | None]
+    is_peer: bool = False
+    failures: list[ProgramError] = field(default_factory=list)
 
-
-def row(job: Job, size: int, absent: dict[str, str]) -> list[str]:
-    """A peer that fails is noted in `absent`, and not tried again."""
-    cells, estimates = [job.name], {}
-    for name, timed in CONTENDERS.items():
+    def cell(self, job: Job, size: int, seconds: float, results: dict[str, float]) -> str:
+        """One that has hung is not tried again, since each try could take as long."""
+        if any(isinstance(failure, HangError) for failure in self.failures):
+            return "absent"
         try:
-            timing = None if name in absent else timed(job, size)
-        # PyTorch raises the last two when it finds no GPU, and when it was built for none.
-        except (ProgramError, OSError, ImportError, RuntimeError, AssertionError) as error:
-            if name.startswith("catenc"):
-                raise
-            timing, absent[name] = None, str(error).strip()
-        cells.append("" if timing is None else f"{float(f'{1e3 * timing[0]:.3g}'):g}")
-        if timing and timing[1] is not None:
-            estimates[name] = timing[1]
-    values = estimates.values()
-    if job.deviation and max(values) - min(values) > 7 * job.deviation / size**0.5:
-        sys.exit(f"{job.name}: the results disagree: {estimates}")
-    return cells
+            timing = self.timed(job, size, seconds)
+        except ProgramError as error:
+            self.failures.append(error)
+            return "absent"
+        if timing is None:
+            return ""
+        results[self.name] = timing.result
+        return f"{float(f'{1e3 * timing.seconds:.3g}'):g}"
 
 
-def print_speeds(small: bool) -> None:
-    absent: dict[str, str] = {}
-    print(f"\n| best of {CALLS} calls, in ms |", " | ".join(CONTENDERS), "|")
-    print("|---" * (1 + len(CONTENDERS)) + "|")
+def print_speeds(small: bool, seconds: float) -> bool:
+    """Returns whether catenc ran every job, and all who ran one agreed on its result."""
+    contenders = [
+        Contender("catenc, Threefry", in_catenc("--backend", "cuda")),
+        Contender("catenc, Philox", in_catenc("--backend", "cuda", "--generator", "philox")),
+        Contender("cuRAND", in_curand, is_peer=True),
+        Contender("PyTorch", in_torch, is_peer=True),
+        Contender("catenc on the CPU", in_catenc()),
+    ]
+    disputes = []
+    print(f"\n| best of {CALLS} calls, in ms |", " | ".join(each.name for each in contenders), "|")
+    print("|---" * (1 + len(contenders)) + "|")
     for job in JOBS:
-        print("|", " | ".join(row(job, 8 if small else job.size, absent)), "|", flush=True)
-    for name, reason in absent.items():
-        print(f"{name} is absent: {reason}")
+        size = 8 if small else job.size
+        results: dict[str, float] = {}
+        cells = [each.cell(job, size, seconds, results) for each in contenders]
+        print("|", " | ".join([job.name, *cells]), "|", flush=True)
+        allowed, values = 7 * (job.deviation or 0) / size**0.5, results.values()
+        if job.deviation and not all(abs(a - b) <= allowed for a in values for b in values):
+            disputes.append(f"{job.name}: the results disagree: {results}")
+    print()
+    for each in contenders:
+        if each.failures:
+            print(f"{each.name} is absent: {each.failures[-1]}")
+    for dispute in disputes:
+        print(dispute)
+    return not disputes and all(each.is_peer or not each.failures for each in contenders)
