@@ -8,6 +8,8 @@ namespace catenc::codegen {
 
 inline constexpr std::size_t kStackPosition = 599;      // the rows of a stack that has been aligned
 inline constexpr std::size_t kSlicePosition = 600;      // the elements of a slice that is scattered
+inline constexpr std::size_t kInRunPosition = 650;      // the elements of one run of a long row
+inline constexpr std::size_t kRunPosition = 651;        // those runs
 inline constexpr std::size_t kOtherKeyPosition = 700;   // along which a key meets the others
 inline constexpr std::size_t kFirstRankPosition = 800;  // a rank's own axes, from there on
 inline constexpr std::size_t kRankPosition = 900;       // the list of all the ranks

@@ -19,6 +19,10 @@ using namespace aasm;
 // A strip stays in the first-level cache.
 constexpr std::int64_t kStrip = 256;
 
+// A GPU's thread can compare an index with 8 bins in well under the time that it waits for one
+// bin's sum from memory, and a block has 256 threads.
+constexpr std::int64_t kMostComparedBins = 2048;
+
 // Several sums that were merged take each element together, so that their additions overlap.
 class BinsWriter {
  public:
@@ -120,15 +124,36 @@ class BinsWriter {
           if (std::cmp_equal(same, k)) out_.write(arrays[k], place, updates[k]);
         }
       });
-      out_.serial(size, [&](Value place) {
-        std::map<Memory, Value> indices;  // sums often share one
-        for (std::size_t store = 0; store < nest_.stores.size(); ++store) {
-          const Memory from = arrays[2 * store];
-          if (!indices.contains(from)) indices[from] = out_.read(from, index_type_, place);
-          const Place sum = sum_at(store, cast(indices[from], DType::I64));
-          write(sum, read(sum) + out_.read(arrays[2 * store + 1], DType::F64, place));
-        }
-      });
+      if (!out_.has_block()) return add_by_element(arrays, size);
+      out_.when(bins_ <= kMostComparedBins, [&] { add_by_bin(arrays, size); });
+      out_.when(bins_ > kMostComparedBins, [&] { add_by_element(arrays, size); });
+    });
+  }
+
+  // `strip` has an array of indices and one of values for each store.
+  void add_by_element(const std::vector<Memory>& strip, Value size) {
+    out_.serial(size, [&](Value place) {
+      std::map<Memory, Value> indices;  // sums often share one
+      for (std::size_t store = 0; store < nest_.stores.size(); ++store) {
+        const Memory from = strip[2 * store];
+        if (!indices.contains(from)) indices[from] = out_.read(from, index_type_, place);
+        const Place sum = sum_at(store, cast(indices[from], DType::I64));
+        write(sum, read(sum) + out_.read(strip[2 * store + 1], DType::F64, place));
+      }
+    });
+  }
+
+  // Each bin has a lane, which goes through the whole strip with its sum in a register.
+  void add_by_bin(const std::vector<Memory>& strip, Value size) {
+    each_sum([&](std::size_t store, Value bin) {
+      const auto add_if_own = [&](Value place, const Values& sum) {
+        const Value is_own =
+            out_.read(strip[2 * store], index_type_, place) == cast(bin, index_type_);
+        const Value value = out_.read(strip[2 * store + 1], DType::F64, place);
+        return Values{select(is_own, sum[0] + value, sum[0])};
+      };
+      const Place sum = sum_at(store, bin);
+      write(sum, out_.carrying(size, {read(sum)}, false, add_if_own)[0]);
     });
   }
 

@@ -7,6 +7,8 @@
 //     for each subtree that the chunk completes:
 //       for k, as lanes:  sums[k] = waiting[top, k] + sums[k]
 //     unless it is the last, copy the sums to the top of `waiting`
+//
+// On a GPU, unless the bins are many, each has a thread that picks its own values out of the chunk.
 #pragma once
 
 #include <optional>

@@ -18,4 +18,14 @@ Values counted_loop(Value count, const Values& first, const std::vector<Values>&
   return {last.begin() + 1, last.end()};
 }
 
+Value significant_bits(Value x) {
+  Value bits = like(x, 0);
+  for (int shift = 32; shift > 0; shift /= 2) {
+    const Value has_more = (x >> shift) != 0;
+    bits = select(has_more, bits + shift, bits);
+    x = select(has_more, x >> shift, x);
+  }
+  return bits + x;
+}
+
 }  // namespace catenc::codegen

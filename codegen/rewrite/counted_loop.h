@@ -11,4 +11,7 @@ namespace catenc::codegen {
 aasm::Values counted_loop(aasm::Value count, const aasm::Values& first,
                           const std::vector<aasm::Values>& axes, const aasm::LoopBody& body);
 
+// Of 0 <= x < 2^63: the count of a loop that doubles a length until it exceeds x.
+aasm::Value significant_bits(aasm::Value x);
+
 }  // namespace catenc::codegen

@@ -15,17 +15,6 @@ constexpr double kMostUnmergedKeys = 256;
 
 constexpr double kLongestNarrowRow = 1 << 29;
 
-// Of 0 <= x < 2^63.
-Value significant_bits(Value x) {
-  Value bits = like(x, 0);
-  for (int shift = 32; shift > 0; shift /= 2) {
-    const Value has_more = (x >> shift) != 0;
-    bits = select(has_more, bits + shift, bits);
-    x = select(has_more, x >> shift, x);
-  }
-  return bits + x;
-}
-
 class RowMerger {
  public:
   // `index` is a signed type that holds four times the row's length.

@@ -17,6 +17,8 @@ using namespace aasm;
 
 constexpr int kDigitBits = 11;
 constexpr std::int64_t kDigits = 1 << kDigitBits;
+// The groups are so few that the scheduler gives the sum of each lanes of its own.
+constexpr std::int64_t kDigitsInGroup = kDigits / 16;
 
 // Unlike a sort's key, it tells the zeros apart, and so gives the value back. They are neighbours.
 Value exact_key(Value x) {
@@ -116,17 +118,36 @@ RankList list_of(const Values& ranks) {
   return list;
 }
 
+// Which of some bins, a power of two, holds the key of a rank, and how many the earlier ones hold.
+std::array<Value, 2> bin_of_rank(std::int64_t bins, const std::function<Value(Value bin)>& count_of,
+                                 Value rank) {
+  const Value bin = axis(0, constant(*rank.graph, DType::I64, bins));
+  const Reducer find{.name = "digit_of_rank",
+                     .state = {DType::I64, DType::I64, DType::I64},
+                     .start = [](const Values& first) { return Values(3, like(first[0], 0)); },
+                     .step =
+                         [](const Values& state, const Values& in) {
+                           const Value total = state[2] + in[0];
+                           const Value is_lesser = total <= in[1];
+                           return Values{state[0] + cast(is_lesser, DType::I64),
+                                         select(is_lesser, total, state[1]), total};
+                         }};
+  const Values found = reduce(bin, {count_of(bin), rank}, find, Order::Sequential);
+  return {found[0] & (bins - 1), found[1]};
+}
+
 class RadixSelector {
  public:
-  RadixSelector(Value x, Value axis, const RankList& list, std::int64_t batch, bool is_stored)
+  RadixSelector(Value x, Value axis, const RankList& list, const RadixPlan& plan)
       : graph_(*x.graph),
         keys_(exact_key(x)),
         axis_(axis),
         rank_(list.axis),
         ranks_(list.ranks),
         size_{&graph_, AxisNode(axis).extent()},
-        batch_(batch),
-        is_stored_(is_stored),
+        batch_(plan.batch),
+        is_stored_(plan.is_stored),
+        is_for_gpu_(plan.is_for_gpu),
         has_zeros_(is_float(x.type())) {}
 
   // The key of each rank.
@@ -223,21 +244,21 @@ class RadixSelector {
 
   // The digit of each rank's key, and how many of the keys in its slot have lesser ones.
   [[nodiscard]] std::array<Value, 2> digit_of(Value counts, Value slot, Value rank) const {
-    const Value digit = axis(0, like(size_, kDigits));
     const Value own = min(max(cast(slot, DType::I64), 0), rank_count());
-    const std::array binding{Binding{bin_axis(), own * kDigits + digit}};
-    const Reducer find{.name = "digit_of_rank",
-                       .state = {DType::I64, DType::I64, DType::I64},
-                       .start = [](const Values& first) { return Values(3, like(first[0], 0)); },
-                       .step =
-                           [](const Values& state, const Values& in) {
-                             const Value total = state[2] + in[0];
-                             const Value is_lesser = total <= in[1];
-                             return Values{state[0] + cast(is_lesser, DType::I64),
-                                           select(is_lesser, total, state[1]), total};
-                           }};
-    const Values found = reduce(digit, {at(counts, binding), rank}, find, Order::Sequential);
-    return {found[0] & (kDigits - 1), found[1]};
+    const auto count_of = [&](Value digit) {
+      return at(counts, std::array{Binding{bin_axis(), own * kDigits + digit}});
+    };
+    if (!is_for_gpu_) return bin_of_rank(kDigits, count_of, rank);
+    // One thread of a GPU would take longer over all the digits than all take over the keys.
+    const auto count_of_group = [&](Value group) {
+      const Value within = axis(kInRunPosition, like(size_, kDigitsInGroup));
+      return count_along(within, count_of(group * kDigitsInGroup + within), DType::I64);
+    };
+    const auto [group, before] = bin_of_rank(kDigits / kDigitsInGroup, count_of_group, rank);
+    const Value first = group * kDigitsInGroup;
+    const auto [digit, lesser] = bin_of_rank(
+        kDigitsInGroup, [&](Value within) { return count_of(first + within); }, rank - before);
+    return {first + digit, before + lesser};
   }
 
   Graph& graph_;
@@ -248,6 +269,7 @@ class RadixSelector {
   Value size_;
   std::int64_t batch_;
   bool is_stored_;
+  bool is_for_gpu_;
   bool has_zeros_;
 };
 
@@ -309,10 +331,9 @@ Values select_by_bisection(Value x, Value axis, const Values& ranks,
   return found;
 }
 
-Values select_by_radix(Value x, Value axis, const Values& ranks, std::int64_t batch,
-                       bool is_stored) {
+Values select_by_radix(Value x, Value axis, const Values& ranks, const RadixPlan& plan) {
   const RankList list = list_of(ranks);
-  const Value found = from_key(RadixSelector(x, axis, list, batch, is_stored).run(), x.type());
+  const Value found = from_key(RadixSelector(x, axis, list, plan).run(), x.type());
   Values statistics;
   for (const Value place : list.places) statistics.push_back(at(found, {{{list.axis, place}}}));
   return statistics;

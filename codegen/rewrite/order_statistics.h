@@ -19,9 +19,14 @@ struct RankHint {
 aasm::Values select_by_bisection(aasm::Value x, aasm::Value axis, const aasm::Values& ranks,
                                  const std::vector<RankHint>& hints, DType count_type);
 
-// x has no other axis, and is taken `batch` elements at a time. If it is not to be stored, it must
-// lie in no loop.
+struct RadixPlan {
+  std::int64_t batch;  // the elements that are taken at a time
+  bool is_stored;      // if not, x must lie in no loop
+  bool is_for_gpu;
+};
+
+// x has no other axis.
 aasm::Values select_by_radix(aasm::Value x, aasm::Value axis, const aasm::Values& ranks,
-                             std::int64_t batch, bool is_stored);
+                             const RadixPlan& plan);
 
 }  // namespace catenc::codegen

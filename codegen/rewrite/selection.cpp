@@ -188,8 +188,9 @@ class Selector {
     const bool is_stored =
         lies_in_loop(graph_, x.id) || !sizes_.exceeds(along.id, static_cast<double>(most));
     // Threads join their bins after each batch, so those are as large as memory allows.
-    return select_by_radix(x, along, ranks, is_stored ? most : machine_.batch_bytes / bytes,
-                           is_stored);
+    return select_by_radix(
+        x, along, ranks,
+        {is_stored ? most : machine_.batch_bytes / bytes, is_stored, machine_.is_gpu});
   }
 
   Value moved(NodeId old, std::size_t position) {

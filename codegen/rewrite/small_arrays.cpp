@@ -279,24 +279,47 @@ class SmallArrayUnroller {
   std::unordered_map<NodeId, std::vector<Values>> tables_;
 };
 
-}  // namespace
+// Whether a counted loop's steps mix the few values of each path, as a product by a small matrix
+// does, but never those of two paths.
+bool mixes_within_paths(const Graph& graph, LoopNode loop, SizeHints& sizes) {
+  if (!graph.constant_value(loop.go().next) && loop.go().next != loop.go().carried) return false;
+  const Nodes body = body_of(graph, loop);
+  const auto is_reduction = [&](NodeId id) { return ReduceNode::takes(graph.op(id)); };
+  if (std::ranges::none_of(body, is_reduction)) return false;
 
-Program unroll_small_arrays(const Program& program, SizeHints& sizes) {
+  const auto extent = [&](NodeId axis) { return AxisNode(graph, axis).extent(); };
+  const auto is_large = [&](NodeId axis) { return !sizes.is_surely_within(axis, kPartials); };
+  Nodes large;
+  for (const NodeId id : body) {
+    if (const auto reduction = match<ReduceNode>(graph, id);
+        reduction && is_large(reduction->axis()))
+      return false;
+    if (graph.op(id) == Op::Sort) return false;
+    if (const auto view = match<AtNode>(graph, id);
+        view && std::ranges::binary_search(body, view->value())) {
+      for (const auto [axis, index] : view->bindings()) {
+        const bool renames = graph.op(index) == Op::Axis && extent(index) == extent(axis);
+        if (!renames && is_large(axis)) return false;
+      }
+    }
+    const Nodes axes = graph.axes(id);
+    if (std::ranges::count_if(axes, is_large) > 1) return false;
+    std::ranges::copy_if(axes, std::back_inserter(large), is_large);
+  }
+  return !large.empty() &&
+         std::ranges::all_of(large, [&](NodeId axis) { return extent(axis) == extent(large[0]); });
+}
+
+Program unroll_loops(const Program& program, SizeHints& sizes,
+                     const std::function<bool(LoopNode)>& is_chosen) {
   Graph& graph = *program.graph;
   const Nodes old_roots = roots(program);
   const Nodes nodes = reachable(graph, old_roots);
-  const std::unordered_set<NodeId> steps = per_element_steps(graph, nodes);
-  if (steps.empty()) return program;
-  const auto is_outermost = [&](NodeId id) {
-    const auto loop = match<LoopNode>(graph, id);
-    return loop && steps.contains(loop->step()) &&
-           std::ranges::none_of(graph.free(id), [&](NodeId step) { return steps.contains(step); });
-  };
   Rewrite rewrite(graph);
   std::unordered_map<NodeId, Values> results;
   for (const NodeId id : nodes) {
     rewrite.set(id, rewrite.rebuilt(id).id);
-    if (is_outermost(id))
+    if (graph.op(id) == Op::Loop && is_chosen({graph, id}))
       results[id] = SmallArrayUnroller(graph, {graph, rewrite(id)}, sizes).run();
     const auto result = match<ResultNode>(graph, id);
     const auto found = result ? results.find(result->tuple()) : results.end();
@@ -304,6 +327,28 @@ Program unroll_small_arrays(const Program& program, SizeHints& sizes) {
       rewrite.set(id, found->second[result.value().member()].id);
   }
   return verified("unrolling small arrays", with_roots(program, rewrite(old_roots)));
+}
+
+}  // namespace
+
+Program unroll_small_arrays(const Program& program, SizeHints& sizes) {
+  const Graph& graph = *program.graph;
+  const std::unordered_set<NodeId> steps =
+      per_element_steps(graph, reachable(graph, roots(program)));
+  if (steps.empty()) return program;
+  return unroll_loops(program, sizes, [&](LoopNode loop) {
+    return steps.contains(loop.step()) &&
+           std::ranges::none_of(graph.free(loop.id()),
+                                [&](NodeId step) { return steps.contains(step); });
+  });
+}
+
+Program unroll_mixed_arrays(const Program& program, SizeHints& sizes) {
+  const Graph& graph = *program.graph;
+  return unroll_loops(program, sizes, [&](LoopNode loop) {
+    return graph.axes(loop.go().carried).empty() && steps_around(graph, loop.id()).empty() &&
+           mixes_within_paths(graph, loop, sizes);
+  });
 }
 
 }  // namespace catenc::codegen

@@ -17,4 +17,8 @@ namespace catenc::codegen {
 
 aasm::Program unroll_small_arrays(const aasm::Program& program, SizeHints& sizes);
 
+// The same for a GPU, in a counted loop that mixes the few values of each path, as a basket's
+// `x += randn(paths, 8) @ L` does. Each path then has a thread, where each step had its launches.
+aasm::Program unroll_mixed_arrays(const aasm::Program& program, SizeHints& sizes);
+
 }  // namespace catenc::codegen

@@ -108,6 +108,13 @@ void Jobs::replace_loads(const std::function<std::optional<NodeId>(NodeId load)>
   }
 }
 
+bool Jobs::lies_in_tile(JobScope scope) const {
+  for (; scope; scope = list[*scope].loop) {
+    if (list[*scope].repeat.paths) return true;
+  }
+  return false;
+}
+
 std::optional<JobId> Jobs::lifted(JobId job, JobScope scope) const {
   JobScope own = job;
   while (own && list[*own].loop != scope) own = list[*own].loop;

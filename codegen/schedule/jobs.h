@@ -100,6 +100,8 @@ class Jobs {
   void replace_loads(const std::function<std::optional<NodeId>(NodeId load)>& replacement,
                      std::span<const JobId> jobs);
 
+  // Whether the scope is within a loop over tiles or batches, whose size no hint knows.
+  [[nodiscard]] bool lies_in_tile(JobScope scope) const;
   // The job, or the loop around it, that lies directly in the scope. None if it is outside.
   [[nodiscard]] std::optional<JobId> lifted(JobId job, JobScope scope) const;
   // For each job, those of its own scope that it, or anything in its body, waits for.

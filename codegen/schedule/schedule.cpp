@@ -8,6 +8,7 @@
 #include "codegen/rewrite/lockstep.h"
 #include "codegen/rewrite/merge.h"
 #include "codegen/rewrite/merge_sorts.h"
+#include "codegen/rewrite/parallel_scans.h"
 #include "codegen/rewrite/patches.h"
 #include "codegen/rewrite/predication.h"
 #include "codegen/rewrite/selection.h"
@@ -18,6 +19,7 @@
 #include "codegen/schedule/cut.h"
 #include "codegen/schedule/remarks.h"
 #include "codegen/schedule/rematerialise.h"
+#include "codegen/schedule/serial_work.h"
 #include "codegen/schedule/split.h"
 #include "codegen/schedule/spread.h"
 #include "codegen/schedule/steps.h"
@@ -84,7 +86,10 @@ Attempt plan_for(const aasm::Program& program, SizeHints& sizes, const Machine& 
 
     const bool is_long = storage.has_cuts || long_bodies == LongBodies::Whole;
     const bool is_wasteful = is_long && has_vast_temporary(jobs, sizes);
-    if (machine.is_gpu) spread_costly_elements(jobs, sizes);
+    if (machine.is_gpu) {
+      isolate_serial_work(jobs, sizes);
+      spread_costly_elements(jobs, sizes);
+    }
     split_long_jobs(jobs, sizes, machine);
     coalesce_copies(jobs);
     plan.remarks = remarks_on(jobs, sizes);
@@ -99,10 +104,11 @@ Attempt plan_for(const aasm::Program& program, SizeHints& sizes, const Machine& 
 Plan schedule(const aasm::Program& source, SizeHints& sizes, const Machine& machine) {
   aasm::Program program = unify_equal_sizes(source);
   program = step_together(unroll_small_arrays(program, sizes));
+  if (machine.is_gpu) program = unroll_mixed_arrays(program, sizes);
   program = skip_untaken_branches(predicate_writes(program), sizes);
   program = select_statistics(program, sizes, machine);
   program = count_short_sorts(program, sizes);
-  if (machine.is_gpu) program = sort_by_merging(program, sizes);
+  if (machine.is_gpu) program = scan_in_parallel(sort_by_merging(program, sizes), sizes);
   program = merge_reductions(program);
   program = normalise_patches(align_stacks(program));
 

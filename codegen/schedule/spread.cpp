@@ -20,14 +20,6 @@ bool runs_a_loop(const Graph& graph, NodeId element) {
                              [&](NodeId id) { return graph.op(id) == Op::Result; });
 }
 
-// The size of a tile or a batch is not known here.
-bool lies_in_tile(const Jobs& jobs, JobScope scope) {
-  for (; scope; scope = jobs.list[*scope].loop) {
-    if (jobs.list[*scope].repeat.paths) return true;
-  }
-  return false;
-}
-
 void spread_elements_of(Jobs& jobs, Job& job, SizeHints& sizes) {
   const NodeId along = gathered_axis(jobs.graph, job);
   const Nodes elements = gathered_elements(jobs.graph, job);
@@ -61,7 +53,7 @@ void spread_costly_elements(Jobs& jobs, SizeHints& sizes) {
   for (JobId number = 0, count = jobs.list.size(); number < count; ++number) {
     Job& job = jobs.list[number];
     const bool has_own_lanes = job.kind == Job::Kind::Nest && !job.nest.traversal.lanes;
-    if (has_own_lanes && reduction_of(jobs.graph, job) && !lies_in_tile(jobs, job.loop))
+    if (has_own_lanes && reduction_of(jobs.graph, job) && !jobs.lies_in_tile(job.loop))
       spread_elements_of(jobs, job, sizes);
   }
 }
