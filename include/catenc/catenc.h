@@ -12,5 +12,6 @@
 #include <catenc/program.h>
 #include <catenc/random.h>
 #include <catenc/statistics.h>
+#include <catenc/stream.h>
 #include <catenc/tensor.h>
 #include <catenc/vmap.h>

@@ -6,7 +6,7 @@ NumPy is imported only once it is needed, so that the command starts without it 
 import sys
 from typing import Any
 
-from catenc import _core, _pytorch
+from catenc import _core, _pytorch, _streams
 
 _NUMBERS = frozenset((bool, int, float))
 _NUMBER_OF_KIND: dict[str, type[int | float]] = {"b": bool, "i": int, "u": int, "f": float}
@@ -44,10 +44,12 @@ def view(value: Any) -> _core.Array:
         viewed = _view_numpy(value, value.flags.writeable)
     elif is_instance(value, "torch", "Tensor"):
         viewed = _pytorch.view(value)
+    elif is_instance(value, "catenc._gpu", "GpuArray"):
+        viewed = value._view()
     elif hasattr(value, "__dlpack__"):
         # JAX's arrays are immutable, but its export does not say so.
         writable = not is_instance(value, "jax", "Array")
-        if (viewed := _core.view(value, writable, False)) is None:
+        if (viewed := _streams.view_exported(value, writable)) is None:
             value.__dlpack__()  # raises the exporter's own reason, if it has one
     elif is_array(value):
         viewed = _view_numpy(np.asarray(value), isinstance(value, memoryview))

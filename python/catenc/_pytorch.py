@@ -11,7 +11,7 @@ import sys
 from types import FrameType
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from catenc import _core
+from catenc import _core, _streams
 
 if TYPE_CHECKING:
     from catenc._generator import Generator
@@ -77,6 +77,8 @@ def view(tensor: Any) -> _core.Array | None:
         plain.__dlpack__()  # raises PyTorch's own reason, if it has one
     else:
         viewed.source = tensor
+        if (gpu := viewed.gpu) is not None:
+            viewed.stream = _streams.current_stream(gpu)
     return viewed
 
 

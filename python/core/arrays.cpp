@@ -2,6 +2,7 @@
 
 #include <catenc/error.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -94,7 +95,7 @@ nb::object as_result(const Array& array) {
 void bind_arrays(nb::module_& module) {
   nb::class_<Array>(module, "Array", nb::dynamic_attr())
       .def("to_dlpack", to_dlpack)
-      .def("fetch", [](const Array& array) { return as_result(array.copy()); })
+      .def_prop_ro("gpu", &Array::gpu)
       .def_prop_ro("shape", &Array::shape)
       .def_prop_ro("dtype",
                    [](const Array& array) { return std::string(aasm::name(array.dtype())); });

@@ -9,6 +9,7 @@ namespace catenc::python {
 namespace nb = nanobind;
 
 void bind_arrays(nb::module_& module);
+void bind_gpu_arrays(nb::module_& module);
 void bind_calls(nb::module_& module);
 void bind_estimates(nb::module_& module);
 void bind_function_calls(nb::module_& module);

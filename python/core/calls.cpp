@@ -131,6 +131,7 @@ const Array& Values::hold(nb::handle viewed, bool is_out) {
   static constinit Name source("source");
   const auto& array = nb::cast<const Array&>(viewed);
   held_.push_back(nb::borrow(viewed));
+  if (array.gpu()) stream_.add(array, viewed);
   if (nb::hasattr(viewed, *source)) {
     sources_.push_back({array.bytes(), nb::getattr(viewed, *source), is_out});
   }
@@ -178,7 +179,8 @@ void Call::with_callable(Closures& closures, const Generator& generator, const U
   closures.with(*program().callable, generator, values_.arguments_, outs_,
                 [&](Callable& callable, std::span<const Argument> arguments) {
                   const WithoutGil unlocked;
-                  use(callable, arguments);
+                  if (!values_.stream_.is_known()) return use(callable, arguments);
+                  values_.stream_.run([&] { use(callable, arguments); });
                 });
 }
 

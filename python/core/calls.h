@@ -7,6 +7,7 @@
 
 #include "driver/estimator.h"
 #include "driver/shards/sharded_call.h"
+#include "python/core/call_stream.h"
 #include "python/core/programs.h"
 
 namespace catenc::python {
@@ -43,6 +44,7 @@ class Values {
   std::vector<Argument> arguments_;
   std::vector<nb::object> held_;  // another thread may take an array out of a list meanwhile
   std::vector<Source> sources_;
+  CallStream stream_;
 };
 
 // What a call's keywords `generator`, `out` and `progress` hold, or None.

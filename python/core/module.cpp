@@ -52,6 +52,7 @@ NB_MODULE(_core, module) {
   module.def("run_command", run_command);
   bind_error(module);
   bind_arrays(module);
+  bind_gpu_arrays(module);
   bind_generators(module);
   bind_programs(module);
   bind_estimates(module);

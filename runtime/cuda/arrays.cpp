@@ -9,6 +9,7 @@
 #include "runtime/array/layout.h"
 #include "runtime/array/memory.h"
 #include "runtime/array/strided.h"
+#include "runtime/cuda/memory_pool.h"
 
 namespace catenc::runtime::cuda {
 namespace {
@@ -39,7 +40,7 @@ class MirroredArray {
 
  private:
   static Array borrow_like(Gpu& gpu, const Array& array) {
-    const std::shared_ptr<void> memory = gpu.borrow(packed_bytes(array));
+    const std::shared_ptr<void> memory = gpu.memory().borrow(packed_bytes(array));
     return Array::view(memory.get(), array.dtype(), array.shape(), {}, memory);
   }
 
@@ -52,14 +53,20 @@ Array::Extents extents_of(std::span<const std::int64_t> numbers) {
   return {numbers.begin(), numbers.end()};
 }
 
+// Puts what this thread does next behind the work that may be writing the array.
+void follow_writes(const Gpu& gpu, const Array& array) {
+  if (!gpu.has_chosen_stream()) return gpu.wait_for_all();
+  gpu.memory().use_on(gpu.stream(), array.bytes());
+}
+
 // A copy in main memory, with the same strides.
 Array fetch_from_gpu(const Array& array) {
   if (array.size() == 0) return Array::empty(array.shape(), array.dtype());
   const auto [low, high] = address_range(array);
   const std::int64_t before = reinterpret_cast<std::intptr_t>(array.bytes()) - low;
   const auto copy = std::make_shared<Array>(Array::empty({high - low + 1}, DType::U8));
-  Gpu& gpu = Gpu::of(*array.gpu());
-  gpu.wait();
+  const Gpu& gpu = Gpu::of(*array.gpu());
+  follow_writes(gpu, array);
   gpu.download(copy->bytes(), array.bytes() - before, packed_bytes(*copy));
   return Array::view(copy->bytes() + before, array.dtype(), array.shape(), array.strides(), copy);
 }
@@ -67,22 +74,48 @@ Array fetch_from_gpu(const Array& array) {
 }  // namespace
 
 Array empty_on_gpu(int gpu, Array::Extents shape, DType type) {
-  const std::shared_ptr<void> memory = Gpu::of(gpu).lend(
+  const std::shared_ptr<void> memory = Gpu::of(gpu).memory().lend(
       static_cast<std::size_t>(count_elements(type, shape)) * aasm::size_of(type));
   return Array::view(memory.get(), type, std::move(shape), {}, memory).on_gpu(gpu);
 }
 
+Array copy_on_gpu(const Array& array) {
+  const Gpu& gpu = Gpu::of(array.gpu().value());
+  follow_writes(gpu, array);
+  Array copy = empty_on_gpu(array.gpu().value(), array.shape(), array.dtype());
+  gpu.copy(copy.bytes(), array.bytes(), packed_bytes(array));
+  gpu.memory().mark_used(copy.bytes());
+  gpu.memory().mark_used(array.bytes());
+  if (!gpu.has_chosen_stream()) gpu.wait_for_stream();
+  return copy;
+}
+
 std::uint64_t call_on_gpu(Gpu& gpu, const aasm::Program& program, const aasm::Call& call,
                           const std::function<std::uint64_t(const aasm::Call&)>& run) {
-  // Another library may still be using the caller's arrays, on a stream of its own.
-  if (call.outputs_on_gpu || std::ranges::any_of(call.arguments, &aasm::Argument::on_gpu))
-    gpu.wait();
+  const bool has_stream = gpu.has_chosen_stream();
+  if (has_stream && gpu.is_capturing()) {
+    throw Error(
+        "a CUDA graph cannot capture a call, since every replay would make the same draws; "
+        "make the call outside the graph");
+  }
+  // With no stream to go by, another library may be using the caller's arrays on any.
+  const bool waits_for_all =
+      !has_stream &&
+      (call.outputs_on_gpu || std::ranges::any_of(call.arguments, &aasm::Argument::on_gpu));
+  if (waits_for_all) gpu.wait_for_all();
+  const auto wait = [&] { waits_for_all ? gpu.wait_for_all() : gpu.wait_for_stream(); };
 
+  std::vector<const std::byte*> in_use;
+  const auto use = [&](std::byte* address) {
+    if (has_stream) gpu.memory().use_on(gpu.stream(), in_use.emplace_back(address));
+    return address;
+  };
   std::deque<MirroredArray> moved;
   std::vector<const MirroredArray*> written;
   std::vector<aasm::Argument> arguments(call.arguments.begin(), call.arguments.end());
   for (std::size_t k = 0; k < arguments.size(); ++k) {
     aasm::Argument& argument = arguments[k];
+    if (argument.on_gpu) use(argument.data);
     if (!program.inputs[k].is_array || argument.on_gpu) continue;
     const MirroredArray& mirrored = moved.emplace_back(
         gpu, Array::view(argument.data, program.inputs[k].type, extents_of(argument.extents),
@@ -97,7 +130,7 @@ std::uint64_t call_on_gpu(Gpu& gpu, const aasm::Program& program, const aasm::Ca
   on_gpu.arguments = arguments;
   on_gpu.allocate = [&](std::size_t output, std::span<const std::int64_t> shape) {
     std::byte* given = call.allocate(output, shape);
-    if (call.outputs_on_gpu) return given;
+    if (call.outputs_on_gpu) return use(given);
     const DType type = program.graph->type(program.outputs[output].value);
     written.push_back(&moved.emplace_back(gpu, Array::view(given, type, extents_of(shape))));
     return written.back()->on_device().bytes();
@@ -107,10 +140,11 @@ std::uint64_t call_on_gpu(Gpu& gpu, const aasm::Program& program, const aasm::Ca
   try {
     counter = run(on_gpu);
   } catch (...) {
-    gpu.wait();
+    wait();
     throw;
   }
-  gpu.wait();
+  for (const std::byte* address : in_use) gpu.memory().mark_used(address);
+  if (!has_stream || !written.empty()) wait();
   // Launches return at once, so an interrupt usually arrives during that wait.
   if (call.progress) call.progress(1);
   for (const MirroredArray* mirrored : written) mirrored->download();

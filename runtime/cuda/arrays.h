@@ -12,8 +12,12 @@ namespace catenc::runtime::cuda {
 // Row-major and uninitialised.
 Array empty_on_gpu(int gpu, Array::Extents shape, DType type);
 
+// Of a row-major array on a GPU, made on the thread's stream.
+Array copy_on_gpu(const Array& array);
+
 // Gives `run` the call with all its arrays on the GPU, and copies back those that came from main
-// memory and were written. Returns once the GPU is idle, even if `run` throws.
+// memory and were written. Its kernels may still be running when it returns, but only on a stream
+// that the thread has chosen, and not if `run` throws.
 std::uint64_t call_on_gpu(Gpu& gpu, const aasm::Program& program, const aasm::Call& call,
                           const std::function<std::uint64_t(const aasm::Call&)>& run);
 

@@ -7,7 +7,7 @@
 namespace catenc::runtime::cuda {
 
 using Result = int;
-using Handle = void*;  // a context, a module, a function or a stream
+using Handle = void*;  // a context, a module, a function, a stream or an event
 using Address = unsigned long long;
 
 inline constexpr Result kSuccess = 0;
@@ -15,6 +15,9 @@ inline constexpr Result kOutOfMemory = 2;
 inline constexpr int kMultiprocessorCount = 16;  // an attribute of a device
 inline constexpr int kErrorLog = 5;              // options of the driver's compiler
 inline constexpr int kErrorLogBytes = 6;
+inline constexpr unsigned kUntimedEvent = 2;
+inline constexpr std::size_t kLegacyStream = 1;  // the default streams; a null handle is the first
+inline constexpr std::size_t kPerThreadStream = 2;
 
 // Each function's name in the manual, the symbol that cuda.h makes of it, and its parameters.
 // clang-format off
@@ -34,8 +37,16 @@ inline constexpr int kErrorLogBytes = 6;
   X(cuModuleGetFunction, cuModuleGetFunction, (Handle*, Handle, const char*))                     \
   X(cuMemAlloc, cuMemAlloc_v2, (Address*, std::size_t))                                           \
   X(cuMemFree, cuMemFree_v2, (Address))                                                           \
-  X(cuMemcpyHtoD, cuMemcpyHtoD_v2, (Address, const void*, std::size_t))                           \
-  X(cuMemcpyDtoH, cuMemcpyDtoH_v2, (void*, Address, std::size_t))                                 \
+  X(cuMemcpyHtoDAsync, cuMemcpyHtoDAsync_v2, (Address, const void*, std::size_t, Handle))         \
+  X(cuMemcpyDtoHAsync, cuMemcpyDtoHAsync_v2, (void*, Address, std::size_t, Handle))               \
+  X(cuMemcpyDtoDAsync, cuMemcpyDtoDAsync_v2, (Address, Address, std::size_t, Handle))             \
+  X(cuStreamIsCapturing, cuStreamIsCapturing, (Handle, int*))                                     \
+  X(cuStreamSynchronize, cuStreamSynchronize, (Handle))                                           \
+  X(cuStreamWaitEvent, cuStreamWaitEvent, (Handle, Handle, unsigned))                             \
+  X(cuEventCreate, cuEventCreate, (Handle*, unsigned))                                            \
+  X(cuEventRecord, cuEventRecord, (Handle, Handle))                                               \
+  X(cuEventSynchronize, cuEventSynchronize, (Handle))                                             \
+  X(cuEventDestroy, cuEventDestroy_v2, (Handle))                                                  \
   X(cuLaunchKernel, cuLaunchKernel, (Handle, unsigned, unsigned, unsigned, unsigned, unsigned,    \
                                      unsigned, unsigned, Handle, void**, void**))
 // clang-format on
@@ -45,6 +56,8 @@ struct Driver {
   CATENC_CUDA_FUNCTIONS(CATENC_MEMBER)
 #undef CATENC_MEMBER
 };
+
+inline Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
 // Loaded and initialised. Throws if there is none, or it finds no GPU.
 const Driver& driver();

@@ -5,22 +5,15 @@
 
 #include <array>
 #include <bit>
+#include <map>
 #include <mutex>
 #include <vector>
 
-#include "runtime/system/bytes_text.h"
+#include "runtime/cuda/memory_pool.h"
+#include "runtime/cuda/streams.h"
+#include "runtime/system/futex.h"
 
 namespace catenc::runtime::cuda {
-namespace {
-
-// The driver takes far longer to free memory than to launch a kernel, so up to one part in
-// kKeptShare of the GPU's memory is kept. Sizes are rounded up, so that they recur.
-constexpr std::size_t kKeptShare = 32;
-constexpr std::size_t kSizesPerDoubling = 8;
-
-Address address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
-
-}  // namespace
 
 Gpu& Gpu::of(int number) {
   // Never destroyed, since the driver may have gone first.
@@ -32,7 +25,7 @@ Gpu& Gpu::of(int number) {
   return *gpu;
 }
 
-Gpu::Gpu(int number) {
+Gpu::Gpu(int number) : number_(number) {
   int device = 0;
   check(driver().cuDeviceGet(&device, number), fmt::format("find GPU {}", number).c_str());
   std::array<char, 256> name{};
@@ -42,82 +35,48 @@ Gpu::Gpu(int number) {
         "describe the GPU");
   std::size_t memory = 0;
   check(driver().cuDeviceTotalMem(&memory, device), "describe the GPU");
-  most_kept_ = memory / kKeptShare;
   check(driver().cuDevicePrimaryCtxRetain(&context_, device), "open the GPU");
+  memory_ = std::make_unique<MemoryPool>(*this, memory);
 }
 
-template <class Call>
-Result Gpu::in_context(const Call& call) const {
-  if (const Result pushed = driver().cuCtxPushCurrent(context_); pushed != kSuccess) return pushed;
-  const Result result = call(driver());
-  Handle popped = nullptr;
-  driver().cuCtxPopCurrent(&popped);
-  return result;
+Gpu::~Gpu() = default;
+
+bool Gpu::has_chosen_stream() const { return chosen_stream(number_).has_value(); }
+
+Handle Gpu::stream() const { return chosen_stream(number_).value_or(nullptr); }
+
+bool Gpu::is_capturing() const {
+  int status = 0;
+  check(in_context([&](const Driver& cu) { return cu.cuStreamIsCapturing(stream(), &status); }),
+        "use the stream");
+  return status != 0;
 }
 
-std::shared_ptr<void> Gpu::allocate(std::size_t bytes) {
-  Address address = 0;
-  const auto attempt = [&](const Driver& cu) {
-    return cu.cuMemAlloc(&address, std::max<std::size_t>(bytes, 1));
-  };
-  Result result = in_context(attempt);
-  if (result == kOutOfMemory) {
-    const std::lock_guard guard(spare_lock_);
-    keep_at_most(0);
-    result = in_context(attempt);
-  }
-  if (result == kOutOfMemory) {
-    throw Error(
-        fmt::format("an array needs {}, which the GPU does not have free", bytes_text(bytes)));
-  }
-  check(result, "allocate memory");
-  // The driver does not promise to wait for the kernels that use it.
-  return {std::bit_cast<void*>(address), [this](void* data) {
-            in_context([&](const Driver& cu) {
-              cu.cuCtxSynchronize();
-              return cu.cuMemFree(address_of(data));
-            });
-          }};
-}
-
-std::shared_ptr<void> Gpu::take(std::size_t bytes, Memories& when_dropped) {
-  if (bytes > most_kept_ / 2) return allocate(bytes);
-  const std::size_t grain = std::max<std::size_t>(std::bit_floor(bytes) / kSizesPerDoubling, 1);
-  bytes = (std::max<std::size_t>(bytes, 1) + grain - 1) / grain * grain;
-  std::shared_ptr<void> memory;
-  {
-    const std::lock_guard guard(spare_lock_);
-    if (auto kept = spare_.extract(bytes)) {
-      memory = std::move(kept.mapped());
-      kept_bytes_ -= bytes;
-    }
-  }
-  if (!memory) memory = allocate(bytes);
-  return {memory.get(), [this, memory, bytes, &when_dropped](void*) {
-            const std::lock_guard guard(spare_lock_);
-            keep_at_most(most_kept_ - bytes);
-            when_dropped.emplace(bytes, memory);
-            kept_bytes_ += bytes;
-          }};
-}
-
-void Gpu::keep_at_most(std::size_t bytes) {
-  for (Memories* kept : {&spare_, &returned_}) {
-    while (kept_bytes_ > bytes && !kept->empty())
-      kept_bytes_ -= kept->extract(std::prev(kept->end())).key();
-  }
-}
-
+// It waits, since the driver reads page-locked memory only when the copy's turn comes.
 void Gpu::upload(void* to, const void* from, std::size_t bytes) const {
   if (bytes == 0) return;
-  check(in_context([&](const Driver& cu) { return cu.cuMemcpyHtoD(address_of(to), from, bytes); }),
+  check(in_context([&](const Driver& cu) {
+          return cu.cuMemcpyHtoDAsync(address_of(to), from, bytes, stream());
+        }),
         "copy to the GPU");
+  wait_for_stream();
 }
 
 void Gpu::download(void* to, const void* from, std::size_t bytes) const {
   if (bytes == 0) return;
-  check(in_context([&](const Driver& cu) { return cu.cuMemcpyDtoH(to, address_of(from), bytes); }),
+  check(in_context([&](const Driver& cu) {
+          return cu.cuMemcpyDtoHAsync(to, address_of(from), bytes, stream());
+        }),
         "copy from the GPU");
+  wait_for_stream();
+}
+
+void Gpu::copy(void* to, const void* from, std::size_t bytes) const {
+  if (bytes == 0) return;
+  check(in_context([&](const Driver& cu) {
+          return cu.cuMemcpyDtoDAsync(address_of(to), address_of(from), bytes, stream());
+        }),
+        "copy on the GPU");
 }
 
 std::shared_ptr<void> Gpu::load(const std::string& ptx) const {
@@ -132,9 +91,12 @@ std::shared_ptr<void> Gpu::load(const std::string& ptx) const {
   });
   check(result,
         (log[0] == 0 ? "load a kernel" : fmt::format("load a kernel ({})", log.data())).c_str());
-  // Every call has waited for its kernels, so none is running when the module goes.
+  // Its kernels may still be running, on any stream.
   return {module, [this](Handle loaded) {
-            in_context([&](const Driver& cu) { return cu.cuModuleUnload(loaded); });
+            in_context([&](const Driver& cu) {
+              cu.cuCtxSynchronize();
+              return cu.cuModuleUnload(loaded);
+            });
           }};
 }
 
@@ -152,27 +114,17 @@ void Gpu::launch(Handle function, unsigned blocks, unsigned threads,
   std::vector<void*> pointers;
   for (aasm::Bits& parameter : parameters) pointers.push_back(&parameter);
   check(in_context([&](const Driver& cu) {
-          return cu.cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, nullptr,
+          return cu.cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, stream(),
                                    pointers.data(), nullptr);
         }),
         "launch a kernel");
 }
 
-void Gpu::wait() {
-  // What is returned during the wait may have been used since it began.
-  Memories settled;
-  std::size_t bytes = 0;
-  {
-    const std::lock_guard guard(spare_lock_);
-    settled.swap(returned_);
-    for (const auto& [size, memory] : settled) bytes += size;
-    kept_bytes_ -= bytes;
-  }
-  check(in_context([](const Driver& cu) { return cu.cuCtxSynchronize(); }), "run a kernel");
-  const std::lock_guard guard(spare_lock_);
-  spare_.merge(settled);
-  kept_bytes_ += bytes;
-  keep_at_most(most_kept_);
+void Gpu::wait_for_stream() const {
+  check(in_context([&](const Driver& cu) { return cu.cuStreamSynchronize(stream()); }),
+        "run a kernel");
 }
+
+void Gpu::wait_for_all() const { check(memory_->settle(), "run a kernel"); }
 
 }  // namespace catenc::runtime::cuda

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "runtime/array/memory.h"
+#include "runtime/cuda/memory_pool.h"
 
 namespace catenc::runtime::cuda {
 namespace {
@@ -48,7 +49,8 @@ Kernels::Kernels(Gpu& gpu, const std::string& ptx, const std::vector<codegen::Gp
 }
 
 std::shared_ptr<void> Kernels::allocate(DType type, Shape shape, bool /*is_sparse*/) const {
-  return gpu_->borrow(static_cast<std::size_t>(count_elements(type, shape)) * aasm::size_of(type));
+  return gpu_->memory().borrow(static_cast<std::size_t>(count_elements(type, shape)) *
+                               aasm::size_of(type));
 }
 
 void Kernels::launch(std::size_t number, const codegen::Blueprint& kernel, aasm::Bits* frame,
@@ -81,7 +83,7 @@ void Kernels::launch(const EntryPoint& function, const codegen::Blueprint& kerne
   for (const std::size_t slot : function.slots) parameters.push_back(frame[slot]);
 
   const auto scratch = [&](std::size_t parameter, std::size_t bytes) {
-    std::shared_ptr<void> memory = bytes == 0 ? nullptr : gpu_->borrow(bytes);
+    std::shared_ptr<void> memory = bytes == 0 ? nullptr : gpu_->memory().borrow(bytes);
     parameters[parameter] = reinterpret_cast<std::uintptr_t>(memory.get());
     return memory;
   };

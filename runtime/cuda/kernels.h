@@ -15,7 +15,7 @@ class Kernels final : public Device {
                                                bool is_sparse) const override;
   void launch(std::size_t number, const codegen::Blueprint& kernel, aasm::Bits* frame,
               const Progress& progress) const override;
-  void wait() const override { gpu_->wait(); }
+  void wait() const override { gpu_->wait_for_stream(); }
 
  private:
   struct EntryPoint : codegen::GpuFunction {

@@ -70,7 +70,7 @@ TEST_CASE("a call that is interrupted while it waits for the GPU leaves the gene
 TEST_CASE("what cannot run on the GPU is a clear error") {
   const Array there = uploaded(Array::zeros({4}));
   CHECK_THAT(error_of(kFill, {there}), has("runs on the CPU"));
-  CHECK_THAT(error_of(kFill, {there.on_gpu(1)}, {}), has("find GPU 1"));
+  CHECK_THAT(error_of(kFill, {there.on_gpu(2)}, {}), has("find GPU 2"));
   CHECK_THAT(error_of("def main(x, y): return x + y", {there, there.on_gpu(1)}, {}),
              has("one GPU"));
   CHECK_THAT(error_of("rand(1e8)", {}, on(Backend::Cuda)), has("the GPU does not have free"));

@@ -37,3 +37,5 @@ static_assert(kOutOfMemory == CUDA_ERROR_OUT_OF_MEMORY);
 static_assert(kMultiprocessorCount == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
 static_assert(kErrorLog == CU_JIT_ERROR_LOG_BUFFER);
 static_assert(kErrorLogBytes == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+static_assert(kUntimedEvent == CU_EVENT_DISABLE_TIMING);
+static_assert(CU_STREAM_CAPTURE_STATUS_NONE == 0);

@@ -2,7 +2,6 @@
 #include <string>
 
 #include "../simulator/tally.h"
-#include "runtime/cuda/arrays.h"
 #include "support/catch.h"
 #include "support/text.h"
 
@@ -12,10 +11,13 @@ namespace {
 // Of a run that must have the CPU's bits.
 std::uint64_t critical_path_of(const std::string& text, std::int64_t size) {
   INFO(text << " with n = " << size);
-  const std::uint64_t before = simulator::tally().critical_path;
+  simulator::tally().launches.clear();
   CHECK(outcome_of(text, {arg("n", size)}, on(Backend::Cuda)) ==
         outcome_of(text, {arg("n", size)}, on(Backend::Llvm)));
-  return simulator::tally().critical_path - before;
+  std::uint64_t path = 0;
+  for (const simulator::Launched& launch : simulator::tally().launches)
+    path += launch.critical_path;
+  return path;
 }
 
 TEST_CASE("a GPU sorts stably, with a thread for each key") {
@@ -55,25 +57,46 @@ TEST_CASE("a product on a GPU takes its terms in order") {
   critical_path_of("randn(2, n, 19) @ randn(19, 35), randn(40, n).T @ randn(40, 3)", 21);
 }
 
-TEST_CASE("a warm call allocates nothing, even for a result that stays on the GPU") {
-  const Program program = compile("def main(x): return x * sort(rand(x.shape)), mean(x)");
-  const Array there = runtime::cuda::empty_on_gpu(0, {300}, DType::F32);
-  Generator generator(0);
-  program.call(generator, Arguments{there});
-  const std::uint64_t before = simulator::tally().allocations;
-  const Results kept = program.call(generator, Arguments{there});
-  CHECK(simulator::tally().allocations == before);
-  CHECK(program.call(generator, Arguments{there})[0].bytes() != kept[0].bytes());
+TEST_CASE("a GPU selects the CPU's quantiles") {
+  critical_path_of("quantile(round(40 * randn(n)), [0, 0.3, 0.5, 1]), median(bits(n))", 70000);
 }
 
-TEST_CASE("memory that another library may be using is reused only after a wait") {
-  runtime::cuda::Gpu& gpu = runtime::cuda::Gpu::of(0);
-  const std::size_t bytes = 11 << 20;
-  const void* const lent = gpu.lend(bytes).get();
-  const std::shared_ptr<void> early = gpu.borrow(bytes);
-  CHECK(early.get() != lent);
-  gpu.wait();
-  CHECK(gpu.borrow(bytes).get() == lent);
+TEST_CASE("a loop that mixes each path's few values keeps its bits with a thread for each path") {
+  const std::string step = GENERATE(
+      "x += randn(n, 3) @ a", "x = x / sum(x, axis=1, keepdims=True) + gamma(2.0, size=(n, 3))",
+      "x = cumsum(x * a[t % 3], axis=1)[:, ::-1] + var(x, axis=1)[:, None]",
+      "x = x @ a - mean(x, axis=0)", "x = roll(x, 1, axis=0) @ a");
+  critical_path_of(
+      "a = rand(3, 3); x = rand(n, 3)\nfor t in range(n // 20): " + step + "\nx, max(x)", 101);
+}
+
+TEST_CASE("a gradient's sum into bins keeps its order, in few bins and in many") {
+  const Arguments arguments{run_text("rand(n)", {arg("n", GENERATE(300, 2049))})[0]};
+  const auto outcome_on = [&](Backend backend) {
+    return outcome_of("def main(x): return sum(x[randint(0, len(x), 4500)] * exp(9 * randn(4500)))",
+                      arguments, {.backend = backend, .grad = {"x"}});
+  };
+  CHECK(outcome_on(Backend::Cuda) == outcome_on(Backend::Interpreter));
+}
+
+TEST_CASE("a GPU scans integers and extrema in parallel") {
+  // One thread would take several instructions for each element.
+  CHECK(critical_path_of("cumsum(randint(-9, 9, n))", 20033) < 20033);
+  critical_path_of("cumprod(2 * randint(0, 9, (n, 2)) + 1, axis=0), cumsum(rand(2, n) < 0.5)",
+                   4097);
+  critical_path_of("import numpy as np\nx = randn(n); x[4100] = nan; np.maximum.accumulate(x)",
+                   4160);
+  critical_path_of(
+      "x = i64(randint(0, 9, n))\nfor t in range(3): x = cumsum(cumsum(x) % 7)\nx[::-1]", 4200);
+}
+
+TEST_CASE("serial work keeps its order when the parallel work around it gets kernels of its own") {
+  const std::string text = GENERATE(
+      "cumsum(randn(n))", "x = cumsum(randn(n)); mean(x), max(exp(x / 99)), cumsum(sin(x))",
+      "cumsum(randn(n, 3), axis=0), var(cumsum(rand(2, n), axis=1), axis=1)",
+      "randn(n) @ rand(n), bincount(randint(0, 9, n), cumsum(randn(n)), minlength=9)",
+      "x = rand(n)\nfor t in range(3): x = cumsum(sin(x + t)) / n + x\nx");
+  critical_path_of(text, 4200);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "runtime/cuda/gpu.h"
+#include "runtime/cuda/memory_pool.h"
 #include "support/matchers.h"
 
 using namespace catenc;
@@ -17,7 +18,7 @@ std::string verdict_on(const std::string& code, unsigned blocks = 1) try {
   const auto module = gpu.load(R"(.entry k(.param .u64 words) {
       ld.param.u64 %all, [words]; mul.wide.u32 %own, %tid.x, 4; add.s64 %own, %own, %all;)" +
                                code + "ret; }");
-  const auto words = gpu.borrow(16);
+  const auto words = gpu.memory().borrow(16);
   std::array<aasm::Bits, 1> parameters{reinterpret_cast<std::uintptr_t>(words.get())};
   gpu.launch(gpu.find(module, "k"), blocks, 4, parameters);
   return "sound";

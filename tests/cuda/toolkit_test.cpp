@@ -48,6 +48,12 @@ TEST_CASE("the driver's functions and constants are declared as cuda.h declares 
   CHECK(run.status == 0);
 }
 
+TEST_CASE("Philox takes both halves of each product from one wide multiplication") {
+  const std::string ptx = Shell()("catenc emit ptx -e 'bits(n)' n=9 --generator philox").out;
+  CHECK(occurrences("mul.wide.u32", ptx) >= 19);  // of ten rounds, with two each
+  CHECK(occurrences("mul.hi", ptx) == 0);
+}
+
 TEST_CASE("a remark recommends Philox to a program that draws from ARS on a GPU") {
   const auto remarks = [](const std::string& text, Cipher cipher) {
     std::string said;

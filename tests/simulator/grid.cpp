@@ -87,8 +87,12 @@ std::size_t run_phase(const Function& function, std::size_t next, std::span<Bits
 
 class Launch {
  public:
-  Launch(const Function& function, unsigned threads, void* const* parameters)
-      : function_(function), registers_(threads, std::vector<Bits>(function.registers.size())) {
+  Launch(const Function& function, const Grid& grid, void* const* parameters, const Work& work)
+      : function_(function),
+        work_(work),
+        is_watched_(!grid.is_sampled),
+        registers_(grid.threads, std::vector<Bits>(function.registers.size())) {
+    const unsigned threads = grid.threads;
     for (const auto& [own, value] : function.constants) set_all(own, value);
     for (const auto& [variable, own] : function.variables) {
       if (variable->global) set_all(own, variable->global->address());
@@ -113,7 +117,7 @@ class Launch {
     const Bits first_of_block = phases + 1;
     Bits path = 0;
     for (std::size_t start = 0; start != kEnded;) {
-      Accessor accessor{++phases, first_of_block, first_of_launch_, 0};
+      Accessor accessor{++phases, first_of_block, first_of_launch_, 0, &work_, is_watched_};
       Bits longest = 0;
       const std::size_t end = run_phase(function_, start, registers_[0], accessor, longest);
       while (++accessor.thread < registers_.size()) {
@@ -153,6 +157,8 @@ class Launch {
   static inline Bits phases = 0;
 
   const Function& function_;
+  const Work& work_;
+  bool is_watched_;
   std::vector<std::vector<Bits>> registers_;
   std::deque<Region> parameters_;
   Bits first_of_launch_ = phases + 1;
@@ -160,14 +166,15 @@ class Launch {
 
 }  // namespace
 
-Bits run_grid(const Function& function, unsigned blocks, unsigned threads,
-              void* const* parameters) {
-  if (blocks == 0 || threads == 0 || threads > function.most_threads) {
+Bits run_grid(const Function& function, const Grid& grid, void* const* parameters,
+              const Work& work) {
+  if (grid.blocks == 0 || grid.threads == 0 || grid.threads > function.most_threads) {
     throw std::runtime_error("a grid that the function cannot run on");
   }
-  Launch launch(function, threads, parameters);
+  Launch launch(function, grid, parameters, work);
   Bits path = 0;
-  for (unsigned block = 0; block < blocks; ++block) path = std::max(path, launch.run_block(block));
+  for (unsigned block = 0; block < (grid.is_sampled ? 1 : grid.blocks); ++block)
+    path = std::max(path, launch.run_block(block));
   return path;
 }
 

@@ -6,8 +6,15 @@
 
 namespace catenc::simulator {
 
+struct Grid {
+  unsigned blocks;
+  unsigned threads;
+  bool is_sampled;  // only its first block runs, with no search for races
+};
+
 // `parameters` is as cuLaunchKernel takes it. Throws if a thread does what is undefined on a GPU.
 // Returns the critical path: the instructions that it would take with a processor for each thread.
-Bits run_grid(const Function& function, unsigned blocks, unsigned threads, void* const* parameters);
+Bits run_grid(const Function& function, const Grid& grid, void* const* parameters,
+              const Work& work);
 
 }  // namespace catenc::simulator

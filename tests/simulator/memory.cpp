@@ -41,6 +41,8 @@ Region& Region::holding(Bits address, std::size_t size, Space space) {
 
 void Region::record(Bits address, std::size_t size, Access access, const Accessor& accessor) {
   if (space_ == Space::Local || space_ == Space::Parameter) return;
+  if (space_ == Space::Global) history.add(*accessor.work, access != Access::Read);
+  if (!accessor.is_watched) return;
   std::vector<Use>& own = uses_.at(static_cast<std::size_t>(access));
   own.resize(bytes_.size());
   const auto in_other_block = [&](const Use& use) {

@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include "streams.h"
+
 namespace catenc::simulator {
 
 using Bits = std::uint64_t;
@@ -21,6 +23,8 @@ struct Accessor {
   Bits first_of_block;
   Bits first_of_launch;
   unsigned thread;
+  const Work* work;
+  bool is_watched;  // for races with other threads
 };
 
 // Its address is no address in main memory, and it starts full of rubbish.
@@ -36,6 +40,9 @@ class Region {
 
   [[nodiscard]] Bits address() const { return address_; }
   unsigned char* bytes_at(Bits address) { return &bytes_[address - address_]; }
+
+  // Of global memory: the work that has read it and written it.
+  History history;
 
   // Throws if another thread may use the same bytes at the same time, unless both only read
   // or both only add.

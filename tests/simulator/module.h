@@ -27,6 +27,7 @@ struct Function {
 struct Module {
   std::map<std::string, Variable> variables;
   std::map<std::string, Function> functions;
+  History launches;
 };
 
 std::unique_ptr<Module> read_ptx(const std::string& text);
