@@ -11,7 +11,8 @@ target_compile_options(catenc_settings INTERFACE
 # From 13 on it finds more, and takes any reference that a temporary view returns for dangling.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   target_compile_options(catenc_settings INTERFACE
-    -Wno-array-bounds -Wno-stringop-overflow -Wno-free-nonheap-object -Wno-dangling-reference)
+    -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread -Wno-free-nonheap-object
+    -Wno-dangling-reference)
 endif()
 target_compile_definitions(catenc_settings INTERFACE CATENC_VERSION="${PROJECT_VERSION}")
 

@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.25)
 project(embedding LANGUAGES CXX)
 
 if(NOT TARGET catenc::catenc)
-  find_package(catenc 0.1 REQUIRED)
+  find_package(catenc 0.2 REQUIRED)
 endif()
 
 foreach(name price_option fill_matrix)

@@ -23,7 +23,7 @@ std::string one_word_of(const Given& given, std::initializer_list<std::string_vi
   auto word = as<std::string>(given);
   if (std::ranges::count(words, word) == 0) {
     fail(fmt::format("{}: '{}' must be one of '{}', but it is '{}'", given.function,
-                     given.parameter, fmt::join(words, "', '"), word));
+                     given.parameter, fmt::join(words.begin(), words.end(), "', '"), word));
   }
   return word;
 }

@@ -1,7 +1,8 @@
 // Defines catenc::Generator, but for its files, which are in state_file.cpp.
 #include <catenc/error.h>
 #include <pthread.h>
-#include <sys/random.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <mutex>
 
@@ -13,9 +14,14 @@ namespace {
 
 std::atomic<bool> seeded_by_user = false;
 
+// By the system call, since glibc has getentropy only from 2.25 on.
+bool fill_with_entropy(std::uint64_t& seed) {
+  return syscall(SYS_getrandom, &seed, sizeof seed, 0) == sizeof seed;
+}
+
 void reseed_in_child() {
   std::uint64_t seed = 0;
-  if (seeded_by_user || getentropy(&seed, sizeof seed) != 0) return;
+  if (seeded_by_user || !fill_with_entropy(seed)) return;
   Generator::State& state = Generator::State::of(default_generator());
   state.seed = seed;
   state.counter = 0;
@@ -44,7 +50,7 @@ Generator::~Generator() = default;
 
 Generator Generator::from_entropy(Cipher cipher) {
   std::uint64_t seed = 0;
-  if (getentropy(&seed, sizeof seed) != 0) {
+  if (!fill_with_entropy(seed)) {
     throw Error("the operating system gave no random seed; give one yourself");
   }
   return Generator(seed, cipher);

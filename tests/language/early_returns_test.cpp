@@ -1,7 +1,7 @@
 // The expected values are Python's for the same text, or those of a text that has no early return.
 #include <fmt/format.h>
 
-#include "support/catch.h"
+#include "support/matchers.h"
 #include "support/text.h"
 
 namespace catenc::test {
@@ -47,7 +47,7 @@ TEST_CASE("what follows a return that is taken neither draws, nor writes, nor fa
     const std::string plain = "x = zeros(2)\nfor k in range(q): x += rand(2)\nx";
     CHECK(outcome_of(text, {20, q}) == outcome_of(plain, {q}));
   }
-  CHECK_THAT(error_of(text, {3, 3}), Catch::Contains("this assertion failed"));
+  CHECK_THAT(error_of(text, {3, 3}), has("this assertion failed"));
 }
 
 TEST_CASE("the results of joined paths must agree in shape") {
@@ -59,7 +59,7 @@ TEST_CASE("the results of joined paths must agree in shape") {
     return ones(q))";
   CHECK(numbers_of(text, {1, 2}) == std::vector<double>{0, 0});
   CHECK(numbers_of(text, {2, 2}) == std::vector<double>{1, 1});
-  CHECK_THAT(error_of(text, {3, 5}), Catch::Contains("on one side of the branch"));
+  CHECK_THAT(error_of(text, {3, 5}), has("on one side of the branch"));
 }
 
 TEST_CASE("a variable may differ in shape, or be a constant, on each path past a return") {

@@ -1,6 +1,7 @@
 // A CSV file gives the numbers that were meant, or an error with its line and cause.
 #include <catenc/error.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <cmath>
