@@ -93,15 +93,16 @@ need_conda_environment() {
 }
 
 # From here on, builds use a toolchain whose output runs on glibc 2.17 and later, with no other library.
-# It is kept in the folder $portable.
+# It is kept in the folder $portable, with the objects that it has compiled.
 use_portable_toolchain() {
   local machine platform
   machine=$(uname -m)
   platform=linux-${machine/x86_/}
   portable=$(realpath -m "${XDG_CACHE_HOME:-$HOME/.cache}/catenc-portable")
   need_conda_environment "$portable/toolchain" "sysroot_$platform=2.17" "gxx_impl_$platform=14" \
-    cmake ninja patchelf llvmdev=19 zlib zstd-static fmt=12 cli11 xxhash libboost-headers
+    cmake ninja ccache patchelf llvmdev=19 zlib zstd-static fmt=12 cli11 xxhash libboost-headers
   unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CMAKE_ARGS
   export PATH=$portable/toolchain/bin:$PATH CMAKE_PREFIX_PATH=$portable/toolchain
   export CC=$machine-conda-linux-gnu-gcc CXX=$machine-conda-linux-gnu-g++
+  export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DIR=$portable/objects
 }
