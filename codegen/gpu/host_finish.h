@@ -1,5 +1,7 @@
-// Moves to the host each kernel's finish that touches no array, such as the one that only advances
-// the counter. That saves a launch on the GPU, and the wait for its result.
+// Spares the host a wait for the cells that a kernel's finish stores. A finish that touches no
+// array, such as one that only advances the counter, moves to the host, which also saves a launch.
+// Any other loses its stores to cells that nothing reads, and the counter's if the host can make
+// that.
 //
 //   launch kernel: body, finish       launch kernel: body
 //                                     compute on the host: finish

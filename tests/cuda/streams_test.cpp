@@ -130,7 +130,10 @@ TEST_CASE_METHOD(TwoStreams, "a stream is not given memory that another may stil
 
 TEST_CASE_METHOD(TwoStreams, "a result of a call with no stream is reused only after a wait") {
   first.write(twice(x), {0, 0, 0});
-  CHECK(second.read(twice_on(second, second.array())).size() == 3);
+  const OnStream by_default(0, nullptr);
+  std::vector<Array> kept;  // so that the pool comes to that memory
+  for (const auto before = tally().allocations; tally().allocations == before;)
+    REQUIRE_NOTHROW(kept.push_back(twice(second.array())));
 }
 
 TEST_CASE_METHOD(TwoStreams,
@@ -162,6 +165,17 @@ TEST_CASE_METHOD(TwoStreams,
   const OnStream scope(0, first.stream);
   add.into(out, generator, x, Array::of<float>({10, 20, 30}));
   CHECK(out.to_vector<float>() == Floats{11, 22, 33});
+}
+
+TEST_CASE_METHOD(TwoStreams, "a reduction of draws advances the generator without a wait") {
+  const Program estimate = compile("def main(x, n): return mean(x[0] * rand(n))");
+  Generator generator(0);
+  const OnStream scope(0, first.stream);
+  const std::uint64_t before = tally().stream_waits;
+  const Array mean = estimate(generator, x, 5000);
+  CHECK(tally().stream_waits == before);
+  CHECK(generator.counter() == 2500);
+  CHECK(mean.item<float>() == run_text("mean(rand(5000))").item<float>());
 }
 
 TEST_CASE_METHOD(TwoStreams, "a CUDA graph cannot capture a call") {
