@@ -145,6 +145,15 @@ def test_the_readmes_function_is_plain_numpy_without_its_decorator() -> None:
         assert float(run_python("", text)) == pytest.approx(math.pi, abs=3e-3)  # six errors
 
 
+def test_the_packages_description_stands_alone() -> None:
+    """PyPI shows it away from the checkout, where a relative link leads nowhere."""
+    text = (SOURCE / "python" / "README.md").read_text()
+    links = re.findall(r"\]\(([^)]*)\)", FENCED.sub("", text))
+    assert {link.partition("://")[0] for link in links} == {"https"}
+    example, output = (match["text"] for match in FENCED.finditer(text))
+    assert run_python("", example) == output
+
+
 def test_the_readme_lists_every_page() -> None:
     table = (SOURCE / "README.md").read_text().partition("## Manual")[2]
     listed = {SOURCE / path for path in re.findall(r"\]\(([^)#]*\.md)\)", table)}
