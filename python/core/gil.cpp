@@ -1,6 +1,7 @@
 #include "python/core/gil.h"
 
 #include <catenc/error.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -43,7 +44,7 @@ void poll_signals() {
   const std::chrono::nanoseconds now = coarse_time();
   if (now < next_poll) return;
   next_poll = now + kPollInterval;
-  if (gettid() != getpid()) return;  // only the main thread runs handlers
+  if (syscall(SYS_gettid) != getpid()) return;  // only the main thread runs handlers
   const Interruption interruption;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }

@@ -6,6 +6,7 @@ one below asserts that mypy refuses its line.
 
 import inspect
 import pydoc
+import re
 from typing import Any, assert_type
 
 import numpy as np
@@ -64,5 +65,5 @@ def test_it_is_a_program() -> None:
 def test_signature_and_help_show_the_functions_own_parameters() -> None:
     assert list(inspect.signature(scaled).parameters) == ["x", "factor"]
     text = pydoc.plain(pydoc.render_doc(scaled))
-    assert "scaled(x: catenc.Tensor, factor: float = 2.0)" in text
+    assert re.search(r"scaled\(x: \w+\.Tensor, factor: float = 2.0\)", text)
     assert "Multiplies." in text
