@@ -25,6 +25,8 @@ if(CATENC_STATIC)
   check_linker_flag(CXX -static-libstdc++ CATENC_HAS_STATIC_LIBSTDCXX)
   target_link_options(catenc_settings INTERFACE
     $<$<BOOL:${CATENC_HAS_STATIC_LIBSTDCXX}>:-static-libstdc++>)
+  # An old system's libgcc_s lacks some 128-bit arithmetic. It is left only to unwind the stack.
+  target_link_libraries(catenc_settings INTERFACE $<$<CXX_COMPILER_ID:GNU>:gcc>)
 endif()
 
 # Makes `#include "FOLDER/x.h"` work for TARGET and its dependents, and for no one else, so that an

@@ -101,8 +101,11 @@ use_portable_toolchain() {
   portable=$(realpath -m "${XDG_CACHE_HOME:-$HOME/.cache}/catenc-portable")
   need_conda_environment "$portable/toolchain" "sysroot_$platform=2.17" "gxx_impl_$platform=14" \
     cmake ninja ccache patchelf llvmdev=19 zlib zstd-static fmt=12 cli11 xxhash libboost-headers
-  unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CMAKE_ARGS
+  unset CFLAGS CXXFLAGS CPPFLAGS CMAKE_ARGS
   export PATH=$portable/toolchain/bin:$PATH CMAKE_PREFIX_PATH=$portable/toolchain
   export CC=$machine-conda-linux-gnu-gcc CXX=$machine-conda-linux-gnu-g++
   export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DIR=$portable/objects
+  # GCC's own rules for linking, since conda's add the toolchain's folder to the run-time path.
+  "$CC" -dumpspecs >"$portable/specs"
+  export LDFLAGS=-specs=$portable/specs
 }

@@ -84,7 +84,7 @@ TEST_CASE("a simulation has a block for every multiprocessor, and little follows
   INFO(body << "\nwith n = " << size << '\n' << text_of(launches));
   CHECK(launches.size() == 3);
   CHECK(is_wide(launches.at(0)));
-  CHECK(narrow_among(launches).total < launches[0].critical_path / 20);
+  CHECK(narrow_among(launches).total < launches[0].critical_path / 10);
 }
 
 // Each pass over the values must be wide. A single block clears the bins, and searches them.

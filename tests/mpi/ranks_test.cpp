@@ -7,7 +7,8 @@ namespace {
 
 // `ranks N ARGUMENTS` runs a job on shared memory and loopback, whoever the user is and however few
 // the cores. Each MPI rejects some of another's flags, so this is said in variables: those of Open
-// MPI 4, Open MPI 5 and MPICH.
+// MPI 4, Open MPI 5 and MPICH. When a signal ends a rank, Open MPI's status is 128 more than its
+// number. MPICH's is the number itself, and it says so on the standard output.
 Finished with_mpi(const Shell& shell, const std::string& script) {
   return shell(R"(
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 TMPDIR=$PWD
@@ -62,11 +63,11 @@ TEST_CASE("a signal to any one rank ends an estimate, which gives the calls that
       "$BUILD/catenc-mpi" "${call[@]}" 1e-9 --repeat 1e15 >line 2>said &
     until grep -q remark said; do kill -0 $! || exit 1; sleep 0.01; done
     kill $(cat pid)sh" + victim + R"sh()
-    wait $!; echo $?; cat said >&2
-    catenc "${call[@]}" --repeat $(grep -oP '"calls":\K\d+' line) | cmp - line)sh");
+    wait $!; echo $(($? % 128)); cat said >&2
+    catenc "${call[@]}" --repeat $(grep -oP '"calls":\K\d+' line) | cmp - <(grep '^{' line))sh");
   CAPTURE(run.err);
   CHECK(run.status == 0);
-  CHECK(run.out == "143\n");
+  CHECK(run.out == "15\n");
 }
 
 TEST_CASE("a job does not write its result over its program") {
@@ -120,10 +121,10 @@ TEST_CASE("a rank that dies ends the job with an error, and the state file is un
     until grep -q Lowering said; do kill -0 $! || exit 0; sleep 0.01; done
     sleep 0.2; kill -9 $(cat pid)sh" + victim +
                                            R"sh()
-    wait $!; status=$?; cat said >&2; ls out.npy; exit $status)sh");
+    wait $!; status=$?; cat said >&2; exit $status)sh");
   CAPTURE(run.err);
-  CHECK(run.status == 128 + 9);
-  CHECK(run.out.empty());
+  CHECK(run.status % 128 == 9);
+  CHECK(shell("ls out.npy").out.empty());
   CHECK(read_file(shell.path("s")) == before);
 }
 
