@@ -36,6 +36,7 @@ target_link_libraries(catenc_cli PRIVATE CLI11::CLI11)
 
 add_executable(catenc cli/main.cpp)
 target_link_libraries(catenc PRIVATE catenc_cli)
+target_link_options(catenc PRIVATE LINKER:--gc-sections)
 
 include(cmake/Library.cmake)
 

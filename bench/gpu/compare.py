@@ -22,6 +22,7 @@ def main() -> None:
     options = parser.parse_args()
     try:
         print(run("catenc", "info", seconds=options.timeout), flush=True)
+        run("catenc", "-e", "rand(1)", "--backend", "cuda", seconds=options.timeout)
     except ProgramError as error:
         sys.exit(str(error))
     if options.only != "speeds" and not compare_bits(options.small, options.timeout):
