@@ -48,9 +48,11 @@ void check_file_count(const Request& request, const std::vector<std::string>& na
   if (request.estimates && request.outputs.size() == 2 * names.size()) return;
   std::string listing;
   for (const std::string& name : names) listing += (listing.empty() ? "" : ", ") + name;
-  throw UsageError(fmt::format("give one -o for each result{}: the program has {} ({}), not {}",
-                               request.estimates ? ", and then one for each error or none" : "",
-                               names.size(), listing, request.outputs.size()));
+  throw UsageError(
+      fmt::format("give one -o for each result{}: the program has {} ({}), not {}. To have them "
+                  "all in one file, by name, use --json > FILE",
+                  request.estimates ? ", and then one for each error or none" : "", names.size(),
+                  listing, request.outputs.size()));
 }
 
 std::optional<runtime::FileLock> lock_state(const Request& request) {

@@ -47,20 +47,7 @@ Tensor checked_place(const Dict& dict, const Object& key) {
   return place;
 }
 
-// One of a dict's values. If they are dicts with the same keys, so is the result.
-Object chosen_value(const Objects& values, const Tensor& place) {
-  const Dict* first = values[0].get<Dict>();
-  if (!first) return iterable_of(Tuple(values)).item(place);
-  Objects chosen;
-  for (const Object& key : first->keys.items()) {
-    Objects column;
-    for (const Object& value : values) column.push_back(subscript(value, key));
-    chosen.push_back(chosen_value(column, place));
-  }
-  Tuple copies(std::move(chosen));
-  copies.set_identity(kBorrowed);
-  return Dict{first->keys, std::move(copies)};
-}
+bool is_method(const Object& key) { return std::get<std::string>(key).ends_with(')'); }
 
 }  // namespace
 
@@ -80,6 +67,25 @@ Tensor place_of_key(const Dict& dict, const Object& key) {
     if (!is_false(value_of(matches))) place = where(matches, k, place);
   }
   return place;
+}
+
+Object chosen_value(const Objects& values, const Tensor& place) {
+  const Dict* first = values[0].get<Dict>();
+  if (!first) return iterable_of(Tuple(values)).item(place);
+  const Objects& keys = first->keys.items();
+  Objects chosen = first->values.items();
+  for (std::size_t k = 0; k < keys.size(); ++k) {
+    if (!first->class_name.empty() && is_method(keys[k])) continue;
+    Objects column;
+    for (const Object& value : values) {
+      const Dict* each = value.get<Dict>();
+      if (!each || each->class_name != first->class_name || children(value).size() != keys.size())
+        fail("the run can choose among dicts or objects only if they have the same keys");
+      column.push_back(dict_item({each->keys, each->values}, keys[k]));
+    }
+    chosen[k] = chosen_value(column, place);
+  }
+  return with_identity(with_children(*first, std::move(chosen)), kBorrowed);
 }
 
 Object dict_item(const Dict& dict, const Object& key) {
@@ -117,7 +123,7 @@ Dict fields_of(const Dict& object) {
   Objects keys;
   Objects values;
   for (std::size_t k = 0; k < object.keys.items().size(); ++k) {
-    if (std::get<std::string>(object.keys.items()[k]).ends_with(')')) continue;
+    if (is_method(object.keys.items()[k])) continue;
     keys.push_back(object.keys.items()[k]);
     values.push_back(object.values.items()[k]);
   }

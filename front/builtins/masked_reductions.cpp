@@ -1,5 +1,6 @@
 // What the built-ins that are not elementwise do with a selection. Most are given the whole tensor,
 // with a value that changes nothing in place of what is not selected.
+#include <catenc/arrange.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -150,10 +151,19 @@ Object masked_ptp(const MaskedCall& call) {
 
 const Masked& vector_of(const MaskedCall& call) {
   if (call.x().values.ndim() != 1) {
-    fail(fmt::format("{} takes a selection only if it has one axis; {}", call.name(),
-                     kSelectionAdvice));
+    fail(
+        fmt::format("{} takes rows whose number depends on data only as one vector; give it "
+                    "their ravel(), or one column",
+                    call.name()));
   }
   return call.x();
+}
+
+// Row after row.
+Masked raveled(const Masked& x) {
+  if (x.values.ndim() == 1) return x;
+  return {copy(reshape(x.values, -1)),
+          copy(reshape(broadcast_to(spread_mask(x), x.values.shape()), -1))};
 }
 
 // The place among those selected.
@@ -169,7 +179,8 @@ Object masked_extreme_index(const MaskedCall& call) {
 Tensor sorted_values(const Masked& x) {
   const DType type = x.values.dtype();
   return sort(filled_with(x, aasm::is_float(type) ? std::numeric_limits<double>::quiet_NaN()
-                                                  : extreme_value(type, true)));
+                                                  : extreme_value(type, true)),
+              0);
 }
 
 Object masked_sort(const MaskedCall& call) {
@@ -178,25 +189,37 @@ Object masked_sort(const MaskedCall& call) {
 }
 
 Object masked_quantile(const MaskedCall& call) {
-  const Masked& x = vector_of(call);
+  const std::vector<bool> chosen = chosen_axes(call.axes(), shape_of(call.x().values).size());
+  const bool keeps_columns = call.x().axis == 0 && std::ranges::count(chosen, true) == 1;
+  if (!keeps_columns && std::ranges::count(chosen, false) > 0)
+    fail(fmt::format("{} takes a selection whole, or along its rows", call.name()));
+  const Masked x = keeps_columns ? call.x() : raveled(call.x());
   Tensor share = astype(call.option<Tensor>("q").value_or(0.5), DType::F64);
   if (call.name() == "percentile") share = share / 100;
   require((share >= 0) & (share <= 1), "a quantile must lie in [0, 1], and {} does not", {share});
   if (call.name() != "median") require_selected(call);
 
-  const Values& row = shape_of(x.values);
+  const Values& rows = shape_of(x.values);
+  Values shape = shape_of(share);
+  shape.insert(shape.end(), rows.begin() + 1, rows.end());
   const Value sorted = value_of(sorted_values(x));
   const Value count = value_of(count_of(x));
   const auto statistic = [&](Value rank) {
-    return cast(element_at(sorted, row, {clamped(min(rank, count - 1), row[0])}), DType::F64);
+    Values index = aasm::indices(rows);
+    index[0] = clamped(min(rank, count - 1), rows[0]);
+    return cast(element_at(sorted, rows, index), DType::F64);
   };
-  const Value position = value_of(share) * cast(count - 1, DType::F64);
+  const Value position =
+      value_of(with_axes_after(share, x.values.ndim() - 1)) * cast(count - 1, DType::F64);
   const Value below = cast(hold(position), DType::I64);
   const Value between =
       interpolate(statistic(below), statistic(below + 1), position - aasm::floor(hold(position)));
-  const Tensor is_nan = any(x.mask & isnan(astype(x.values, DType::F64))) | !any(x.mask);
-  const Tensor result = make_tensor(between, shape_of(share));
-  return in_real_type(call, where(is_nan, std::numeric_limits<double>::quiet_NaN(), result));
+  const Tensor is_nan = any(spread_mask(x) & isnan(astype(x.values, DType::F64)), 0) | !any(x.mask);
+  Tensor result =
+      where(is_nan, std::numeric_limits<double>::quiet_NaN(), make_tensor(between, shape));
+  for (auto k = call.keepdims() ? std::ranges::count(chosen, true) : 0; k > 0; --k)
+    result = expand_dims(result, share.ndim());
+  return in_real_type(call, result);
 }
 
 Object masked_running(const MaskedCall& call) {
@@ -308,8 +331,17 @@ Object masked_stack(const MaskedCall& call) {
 
 Object masked_copy(const MaskedCall& call) {
   if (call.operand(0).get<Tuple>()) return masked_stack(call);
-  const Masked& x = call.name() == "ravel" || call.name() == "flatten" ? vector_of(call) : call.x();
+  const bool flattens = call.name() == "ravel" || call.name() == "flatten";
+  if (flattens && call.option<std::string>("order").value_or("C") != "C") vector_of(call);
+  const Masked x = flattens ? raveled(call.x()) : call.x();
   return Masked{call.run_on(x.values), x.mask, x.axis};
+}
+
+// The vectors of a list, end to end.
+Object masked_concatenation(const MaskedCall& call) {
+  const Masked* x = call.operand(0).get<Masked>();
+  if (!x || x->values.ndim() != 2 || call.option<int>("axis").value_or(0) != 0) return call.run();
+  return raveled(*x);
 }
 
 Object masked_choice(const MaskedCall& call) {
@@ -353,6 +385,7 @@ constexpr auto kMaskedRules = std::to_array<MaskedRule>({
     {" column_stack vstack stack ", masked_stack},
     {" array asarray copy astype ravel flatten zeros_like ones_like full_like empty_like ",
      masked_copy},
+    {" concatenate ", masked_concatenation},
     {" choice ", masked_choice},
 });
 
@@ -397,6 +430,7 @@ Object call_on_selections(const Builtin& builtin, const Objects& operands,
   const auto* rule = std::ranges::find_if(
       kMaskedRules, [&](const MaskedRule& each) { return is_among(call.name(), each.names); });
   if (rule == kMaskedRules.end()) return operation(operands);
+  if (rule->apply == masked_concatenation) return rule->apply(call);  // its axis is the items'
   if (std::optional<Object> rows = along_other_axes(call)) return std::move(*rows);
   return rule->apply(call);
 }

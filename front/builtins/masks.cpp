@@ -19,12 +19,6 @@ namespace {
 
 int axes_after(const Masked& x) { return x.values.ndim() - 1 - x.axis; }
 
-Tensor with_axes_after(const Tensor& mask, int count) {
-  std::vector<Index> index(static_cast<std::size_t>(count) + 1, NewAxis{});
-  index[0] = Ellipsis{};
-  return mask[index];
-}
-
 Objects entries_of(const Object& index) {
   const Tuple* whole = index.get<Tuple>();
   Objects entries = whole && !whole->is_list() ? whole->items() : Objects{index};
@@ -107,6 +101,12 @@ bool is_selection(const Object& x) {
 }
 
 Tensor count_of(const Masked& x) { return make_tensor(value_of(sum(x.mask)), {}, true); }
+
+Tensor with_axes_after(const Tensor& x, int count) {
+  std::vector<Index> index(static_cast<std::size_t>(count) + 1, NewAxis{});
+  index[0] = Ellipsis{};
+  return x[index];
+}
 
 Tensor spread_mask(const Masked& x) { return with_axes_after(x.mask, axes_after(x)); }
 

@@ -25,6 +25,9 @@ bool is_selection(const Object& x);
 // How many are selected.
 Tensor count_of(const Masked& x);
 
+// x[..., None, None], for a count of 2.
+Tensor with_axes_after(const Tensor& x, int count);
+
 // The mask with as many axes as the values.
 Tensor spread_mask(const Masked& x);
 

@@ -139,17 +139,26 @@ Object glued(const Given& index) {
 }
 
 template <aasm::ScatterMode Mode>
-Object update_at(Tensor a, Tensor indices, Tensor b) {
-  if (a.ndim() != 1) fail("a ufunc's `at` changes a vector; flatten the tensor and its indices");
+Object update_at(Tensor a, const Given& index, Tensor b) {
   if (a.dtype() == DType::Bool) fail("a ufunc's `at` changes numbers; write `a[indices] = True`");
-  const Tensor places = reshape_flat(checked_indices(indices, shape_of(a)[0], 0));
+  const bool has_several = index.object.get<Tuple>() && !identity_of(index.object);
+  const Tensors each_axis = has_several ? as<Tensors>(index) : Tensors{as<Tensor>(index)};
+  if (each_axis.empty() || std::ssize(each_axis) != a.ndim())
+    fail("a ufunc's `at` takes an index for each axis, as in np.add.at(a, (rows, columns), b)");
+  Tensor indices = checked_indices(each_axis[0], shape_of(a)[0], 0);
+  for (std::size_t k = 1; k < each_axis.size(); ++k) {
+    indices = astype(indices, DType::I64) * make_tensor(shape_of(a)[k]) +
+              checked_indices(each_axis[k], shape_of(a)[k], k);
+  }
+  const Tensor places = reshape_flat(indices);
+  const Tensor elements = reshape_flat(a);
   const Tensor terms = reshape_flat(broadcast_to(astype(b, a.dtype()), indices.shape()));
-  const Value target = aasm::axis(0, shape_of(a)[0]);
+  const Value target = aasm::axis(0, shape_of(elements)[0]);
   const Value source = aasm::axis(0, shape_of(places)[0]);
   const auto along = [](Value axis, const Tensor& x) {
     return element_at(value_of(x), shape_of(x), {axis});
   };
-  const Value totals = aasm::scatter(target, source, along(target, a), along(source, places),
+  const Value totals = aasm::scatter(target, source, along(target, elements), along(source, places),
                                      along(source, terms), Mode);
   write(a, make_tensor(aasm::at(totals, {{{target, flat_index(shape_of(a))}}}), shape_of(a)));
   return None{};
@@ -285,7 +294,7 @@ std::vector<Builtin> numpy_signatures() {
     {"np.ndarray(shape, dtype=None)", catenc::empty, "As `empty`; also for `isinstance`."},
     {"np.isscalar(element)", +[](const Given& x) { return Tensor(x.object.get<Tensor>() && x.object.get<Tensor>()->ndim() == 0); }, "Whether it is one number."},
     {"np.finfo(dtype)", float_limits, "Has `eps`, `tiny`, `min` and `max`."},
-    {"np.add.at(a, indices, b)", update_at<aasm::ScatterMode::Add>, "Adds b to a vector at each index, however often it occurs."},
+    {"np.add.at(a, indices, b)", update_at<aasm::ScatterMode::Add>, "Adds b at each index, however often it occurs. There is an array of indices for each axis."},
     {"np.multiply.at(a, indices, b)", update_at<aasm::ScatterMode::Mul>, "Multiplies by b, likewise."},
     {"np.minimum.at(a, indices, b)", update_at<aasm::ScatterMode::Min>, "Lowers to b, likewise."},
     {"np.maximum.at(a, indices, b)", update_at<aasm::ScatterMode::Max>, "Raises to b, likewise."},

@@ -109,6 +109,31 @@ Object extreme_row(const List& list, std::string_view function) {
   return row_of(list, argmax(is_best));
 }
 
+// Whether both are numbers, or tuples that nest alike.
+bool nest_alike(const Object& a, const Object& b) {
+  if (const Tensor* x = a.get<Tensor>()) return x->ndim() == 0 && b.get<Tensor>();
+  return a.get<Tuple>() && b.get<Tuple>() && !identity_of(a) &&
+         std::ranges::equal(children(a), children(b), nest_alike);
+}
+
+// Tuples in tuples compare as their numbers do in a row.
+std::optional<Object> extreme_nest(const Object& all, std::string_view function) {
+  const std::span<const Object> items = children(all);
+  const auto is_alike = [&](const Object& item) { return nest_alike(item, items[0]); };
+  if (items.empty() || !holds_sequences(items[0]) || !std::ranges::all_of(items, is_alike))
+    return std::nullopt;
+  Objects rows;
+  for (const Object& item : items) {
+    Tensors numbers;
+    append_leaves(item, numbers);
+    rows.emplace_back(tuple_of(numbers));
+  }
+  Tensors best;
+  append_leaves(extreme_row(as_list(Tuple(rows)), function), best);
+  std::span<const Tensor> rest = best;
+  return with_leaves(items[0], rest);
+}
+
 // As in Python, the first of equal items is kept, and so is a NaN that comes first.
 template <bool IsMax>
 Object python_extreme(const Given& args, const Given& key) {
@@ -124,6 +149,7 @@ Object python_extreme(const Given& args, const Given& key) {
   const Object all = !is_alone                  ? args.object
                      : given[0].get<Iterable>() ? new_list(given[0])
                                                 : given[0];
+  if (auto best = extreme_nest(all, IsMax ? "np.max" : "np.min")) return std::move(*best);
   if (holds_sequences(all) && as_list(all).rows.ndim() == 2)
     return extreme_row(as_list(all), IsMax ? "np.max" : "np.min");
   if (!has_own_items(all)) return along_items(IsMax ? "np.max" : "np.min", args.item(all));

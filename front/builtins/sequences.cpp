@@ -88,6 +88,8 @@ Object tuple_item(const Tuple& tuple, const Object& index) {
   if (chosen && !constant_of(*chosen)) {
     if (holds_strings(tuple))
       return strings_of(tuple_item(std::get<Tuple>(hashes_of(tuple)), index));
+    if (!items.empty() && items[0].get<Dict>() && chosen->ndim() == 0)
+      return chosen_value(items, *chosen);
     const bool is_of_complex = std::ranges::any_of(items, is_complex);
     return is_of_complex ? subscript(as_complex(tuple), index) : chosen_item(tuple, *chosen);
   }

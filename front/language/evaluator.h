@@ -130,7 +130,9 @@ class Evaluator {
                    const std::function<void()>& part);
 
   void run_loop(const Statement& statement, const syntax::Loop& loop);
-  void unroll(const Statement& statement, const syntax::Loop& loop, Objects items);
+  // The advice is given if that makes the program long.
+  void unroll(const Statement& statement, const syntax::Loop& loop, Objects items,
+              std::string_view advice);
   void trace_loop(const Statement& statement, const syntax::Loop& loop,
                   const std::optional<Iterable>& items);
   [[nodiscard]] Tensor goes_on(const syntax::Loop& loop) const;

@@ -20,8 +20,6 @@ namespace {
 // Each variable and list needs only a few, since types and structures only widen.
 constexpr int kMostRevisions = 200;
 
-bool is_settled(Value x) { return aasm::known_before_launch(x) && x.graph->free(x.id).empty(); }
-
 Tensor weak_count(Value x) { return make_tensor(simplified(x), {}, true); }
 
 [[noreturn]] void refuse_change(std::string_view name, const Object& before, const Object& after) {
@@ -140,8 +138,10 @@ Tensors LoopVariables::start() {
   return all;
 }
 
-void LoopVariables::enter(const Tensors& values, const std::optional<Tensor>& step) {
-  for (Growth& growth : growths_) growth.seen = {i64(0), true};
+void LoopVariables::enter(const Tensors& values, const std::optional<Tensor>& step,
+                          const std::optional<CountingIndex>& counting) {
+  counting_ = counting;
+  for (Growth& growth : growths_) growth.seen = {i64(0), true, i64(0)};
   bind(values, step, false);
 }
 
@@ -244,8 +244,11 @@ List LoopVariables::extended(const Object& list, const List& added) {
   record_bounds(inside, 0, room);
   result.rows.set({inside}, is_unit(count) ? items[Tensor(0)] : items);
   result.length = end;
-  result.is_length_a_size &= trace_state().bodies.back().taken.id == taken_.id;
-  note(identity, {count, true});
+  const Value taken = trace_state().bodies.back().taken;
+  result.is_length_a_size &= taken.id == taken_.id;
+  const std::optional<Value> steps =
+      counting_ ? steps_where(taken, taken_, *counting_) : std::nullopt;
+  note(identity, {count, true, steps ? std::optional(*steps * count) : std::nullopt});
   return result;
 }
 
@@ -292,6 +295,8 @@ void LoopVariables::note(Identity list, Added added) {
   Added& seen = growth_of(list)->seen;
   seen.most = simplified(seen.most + simplified(added.most));
   seen.is_exact &= added.is_exact && trace_state().bodies.back().taken.id == taken_.id;
+  seen.in_all =
+      seen.in_all && added.in_all ? std::optional(*seen.in_all + *added.in_all) : std::nullopt;
 }
 
 LoopVariables::Growth* LoopVariables::growth_of(Identity list) {
@@ -344,6 +349,11 @@ List LoopVariables::with_length(const Growth& growth, List list,
   if (steps_.is_guess && steps_.is_exact) {
     require(list.length == list.rows.shape()[0], std::string(kUnboundedList));
     list.is_length_a_size = true;
+  }
+  if (!list.is_length_a_size && steps_.is_exact && growth.assumed && growth.assumed->in_all) {
+    const Value length = value_of(growth.first_length) + *growth.assumed->in_all;
+    list.is_length_a_size = is_settled(length);
+    if (list.is_length_a_size) list.rows = copy(list.rows[Slice{.stop = weak_count(length)}]);
   }
   if (list.is_length_a_size) list.length = list.rows.shape()[0];
   return list;

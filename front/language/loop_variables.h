@@ -9,7 +9,8 @@
 //   for i in range(n):            for i in range(n):
 //       xs.append(f(i))               rows[i] = f(i)
 //
-// If only some steps append, the length is carried, and the list is a selection of its rows.
+// If only some steps append, the length is carried. The list is then a selection of its rows,
+// unless the index alone decides which steps those are, so that they can be counted beforehand.
 #pragma once
 
 #include <exception>
@@ -18,6 +19,7 @@
 #include "front/control/control.h"
 #include "front/language/snapshot.h"
 #include "front/trace/promotion.h"
+#include "front/trace/step_counts.h"
 #include "front/trace/storage.h"
 
 namespace catenc::front::language {
@@ -49,8 +51,10 @@ class LoopVariables {
   [[nodiscard]] Tensors start();
   [[nodiscard]] const Names& names() const { return names_; }
 
-  // Gives the variables their values at the start of a step. A `for` also knows the step's number.
-  void enter(const Tensors& values, const std::optional<Tensor>& step = {});
+  // Gives the variables their values at the start of a step. A `for` also knows the step's number,
+  // and may count by ones.
+  void enter(const Tensors& values, const std::optional<Tensor>& step = {},
+             const std::optional<CountingIndex>& counting = {});
 
   // Their values at the end of a step.
   [[nodiscard]] Tensors leave();
@@ -92,6 +96,7 @@ class LoopVariables {
   struct Added {
     Value most;
     bool is_exact;
+    std::optional<Value> in_all = {};  // by all the steps together, if that is a size
   };
 
   struct Growth {
@@ -133,6 +138,7 @@ class LoopVariables {
   Names names_;
   std::vector<Growth> growths_;
   Value taken_;  // the branches that lead to the loop
+  std::optional<CountingIndex> counting_;
   int revisions_ = 0;
   int widenings_ = 0;
 };

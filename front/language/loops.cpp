@@ -22,11 +22,17 @@ constexpr std::size_t kMostUnrolled = 32;
 // loop.
 constexpr std::uint64_t kMostUnrolledAtNeed = 64;
 
+// An unrolled loop of this many nodes takes seconds to compile.
+constexpr std::size_t kSlowToUnroll = 20'000;
+
+bool are_numbers(std::span<const Object> items) {
+  return std::ranges::all_of(items, [](const Object& item) {
+    return item.get<Tensor>() && is_number(*item.get<Tensor>());
+  });
+}
+
 bool is_long_list_of_numbers(const Object& x) {
-  return x.get<Tuple>() && children(x).size() > kMostUnrolled &&
-         std::ranges::all_of(children(x), [](const Object& item) {
-           return item.get<Tensor>() && is_number(*item.get<Tensor>());
-         });
+  return x.get<Tuple>() && children(x).size() > kMostUnrolled && are_numbers(children(x));
 }
 
 // Whether it is `xs`, `enumerate(xs)` or `zip(xs, ys)`, for names that are not among those.
@@ -62,8 +68,12 @@ void Evaluator::run_loop(const Statement& statement, const syntax::Loop& loop) {
   if (!loop.target) return trace_loop(statement, loop, std::nullopt);
   const Object sequence = evaluate(*loop.header);
   point_at(loop.header->offset);
-  if ((sequence.get<Tuple>() || sequence.get<Dict>()) && !is_long_list_of_numbers(sequence))
-    return unroll(statement, loop, unpack(sequence));
+  if ((sequence.get<Tuple>() || sequence.get<Dict>()) && !is_long_list_of_numbers(sequence)) {
+    const bool has_numbers = sequence.get<Tuple>() && are_numbers(children(sequence));
+    return unroll(statement, loop, unpack(sequence),
+                  has_numbers ? "to compile it once, loop over np.array([...]) or a range"
+                              : "a loop over a range or an array is compiled once");
+  }
 
   const Iterable items = iterable_of(sequence);
   const std::optional<Scalar> count = constant_of(items.count);
@@ -83,10 +93,13 @@ void Evaluator::run_loop(const Statement& statement, const syntax::Loop& loop) {
     heap_ = heap;
     copies_.revert_to(copies);
   }
-  unroll(statement, loop, unpack(items));
+  unroll(statement, loop, unpack(items),
+         "to compile it once, keep its shapes fixed, and append only numbers or arrays");
 }
 
-void Evaluator::unroll(const Statement& statement, const syntax::Loop& loop, Objects items) {
+void Evaluator::unroll(const Statement& statement, const syntax::Loop& loop, Objects items,
+                       std::string_view advice) {
+  const std::size_t nodes_before = Trace::current().graph().size();
   for (std::size_t k = 0; k < items.size(); ++k) {
     const std::size_t version = heap_.version();
     run_guarded(statement, goes_on(loop), [&] {
@@ -101,6 +114,12 @@ void Evaluator::unroll(const Statement& statement, const syntax::Loop& loop, Obj
       fail(std::string(kUnboundedList));
     items = unpack(now);
   }
+  if (!unit().is_python || items.size() < 3 ||
+      Trace::current().graph().size() - nodes_before < kSlowToUnroll)
+    return;
+  point_at(loop.header->offset);
+  remark(fmt::format("each of this loop's {} steps is compiled by itself, which is slow; {}",
+                     items.size(), advice));
 }
 
 Tensor Evaluator::goes_on(const syntax::Loop& loop) const {
@@ -168,7 +187,10 @@ void Evaluator::trace_loop(const Statement& statement, const syntax::Loop& loop,
     const auto number = [](const Tensor& x) { return cast(value_of(x), DType::I64); };
     const Value step =
         simplified(simplified(value_of(index) - number(range.start)) / number(range.step));
-    carried.enter(values, make_tensor(step, {}, true));
+    std::optional<CountingIndex> counting;
+    if (is_true(number(range.step) == 1))
+      counting = {value_of(index), number(range.start), number(items->count)};
+    carried.enter(values, make_tensor(step, {}, true), counting);
     // As in Python, the loop sees what its steps do to the list that it runs over.
     const bool reads_again = !is_range && only_names_lists(*loop.header, changed_by(uses));
     const Iterable now = reads_again ? iterable_of(evaluate(*loop.header)) : *items;

@@ -101,11 +101,14 @@ void run_compiler(const std::string& source, const std::string& library,
                    null_terminated(environment).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) {
+  const int status = error == 0 ? wait_for(child) : 0;
+  // Before glibc 2.24, a program that cannot be started only ends with this status.
+  const bool is_missing = WIFEXITED(status) && WEXITSTATUS(status) == 127;
+  if (error != 0 || (is_missing && std::filesystem::is_empty(log))) {
     throw Error(fmt::format("cannot run the C compiler '{}': {}; set CC to one", words[0],
-                            std::strerror(error)));
+                            std::strerror(error != 0 ? error : ENOENT)));
   }
-  if (wait_for(child) != 0)
+  if (status != 0)
     throw Error(fmt::format("the C compiler '{}' failed:\n{}", words[0],
                             read_file(log, 1 << 24).substr(0, 2000)));
 }

@@ -60,6 +60,7 @@ constexpr std::string_view kPlainCalls[] = {
     "sum($A[$A > 0]) + sum($A.T[:, $m])",
     "histogram($u[$m], 4, (-2, 2))[0]",
     "sum(normal($u[$m], 1))",
+    "median($A[$A[:, 0] > 0], axis=0) + median($A[$A[:, 0] > 1])",
 };
 
 constexpr std::string_view kNumpyCalls[] = {
@@ -68,6 +69,7 @@ constexpr std::string_view kNumpyCalls[] = {
     "np.delete($A, 0, 1)",
     "np.dstack(($A, $F))",
     "np.select([$m, $u > 1], [$u, $v], 2)",
+    "np.array(np.unravel_index(np.argmax($A), $A.shape))",
     "np.nanmean($A, 0) + np.nanstd($A, 0) + np.nanmax($A, 0)",
     "np.isin($u, $A[0])",
     "np.trapezoid($A, axis=0)",

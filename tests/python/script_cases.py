@@ -591,3 +591,70 @@ def lists_that_read_themselves_under_a_condition(x, least):
         best = x[1]
         tops.extend([1, 0 if best is None else best])
     return sum(tops)
+
+
+# ---- what samplers of chains and searches of grids are written with
+
+
+@case((20, 5, 3), (20, 0, 1), (7, -4, 2), (9, 8, -4))
+def burns_in_and_thins(n, burn, thin):
+    late, thinned, early, mixed = [], [], [], [0.5]
+    for i in range(1, n):
+        x = X * i
+        if i >= burn:
+            late.append(x)
+        if i > burn - 2 and (i - burn) % thin == 0:
+            thinned.append(x[2])
+        if n - i > 3 and n > 5:
+            early.append(i)
+        if i % 3 == 2:
+            mixed.extend([i, -i])
+        if i < burn or i % thin != 0:
+            continue
+        mixed.append(i / 2)
+    return np.array(late), np.array(thinned), np.array(early), np.array(mixed)
+
+
+@case((0.0,), (2.5,))
+def quantiles_of_kept_rows(least):
+    rows = []
+    for i in range(len(X)):
+        if X[i] > least:
+            rows.append(Y * X[i] + i)
+    kept = np.array(rows)
+    return (
+        np.quantile(kept, [0.1, 0.75]),
+        np.median(kept, axis=0),
+        np.percentile(kept, [5, 95], axis=0, keepdims=True),
+        np.median(kept, keepdims=True),
+        np.median(M[:, M[0] > least]),
+        np.sort(kept.ravel())[3],
+        np.median(np.concatenate(rows)),
+    )
+
+
+@dataclass
+class Trial:
+    level: int
+    cost: float
+
+
+@case((3.2,), (-1.0,))
+def picks_the_best(target):
+    records, trials = [], []
+    for level in range(5):
+        records.append({"level": level, "cost": (level - target) ** 2, "row": X * level})
+        trials.append(Trial(level, abs(level - target)))
+    best = min(records, key=lambda record: record["cost"])
+    row, column = np.unravel_index(np.argmin(abs(M - target)), M.shape)
+    nested = min([((abs(k - target) // 2, -k), k) for k in range(5)])
+    worst = max(trials, key=lambda trial: trial.cost).level
+    return best, worst, nested, row, column, np.unravel_index(K, (2, 3))
+
+
+@case((2.0,))
+def adds_at_pairs_of_indices(weight):
+    table = M.copy()
+    np.add.at(table, (K, K % 3 - 1), weight * X)
+    np.maximum.at(table.T, (1, K[:, None]), 0.5)
+    return table

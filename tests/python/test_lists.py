@@ -132,3 +132,35 @@ def test_the_command_keeps_digits_and_exports_f32(tmp_path: Path) -> None:
     assert (wide["data"], narrow["dtype"]) == ([BIG, 0.3], "f32")
     output_of(built("catenc"), "emit", "c", "-e", "w * 2", "w=[0.5]", "-o", tmp_path / "lib.c")
     assert "const float *" in (tmp_path / "lib.h").read_text()
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "i >= a",
+        "not i <= a + 1",
+        "a < i < b",
+        "b - i > 2 and a != 0",
+        "(i + a) % m == b",
+        "not (i < a or i % m != 0)",
+        "1 == (i - b) % 3 and a - i <= 0",
+    ],
+)
+def test_a_list_has_a_size_if_the_index_decides_which_steps_append(condition: str) -> None:
+    program = ct.compile(
+        "def main(start, stop, a, b, m):\n  kept = []\n  for i in range(start, stop):\n"
+        f"    if {condition}: kept.append(i)\n  return array(kept)",
+        backend="interp",
+    )
+    random = np.random.default_rng(0)
+    for _ in range(100):
+        start, stop, a, b = (int(random.integers(-4, most)) for most in (4, 20, 9, 5))
+        m = int(random.choice([-3, 1, 2, 5]))
+        names = {"a": a, "b": b, "m": m}
+        expected = [i for i in range(start, stop) if eval(condition, names | {"i": i})]
+        assert program(start, stop, a, b, m).tolist() == expected
+
+
+def test_a_list_has_no_size_if_a_draw_decides_which_steps_append() -> None:
+    with pytest.raises(ct.Error, match="depends on data"):
+        run("k = []\nfor i in range(99):\n  if i > 3 and rand() < 0.5: k.append(i)\narray(k)")

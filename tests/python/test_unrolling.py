@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+import pytest
+
 import catenc as ct
 
 
@@ -49,3 +51,15 @@ def test_a_python_loop_of_branches_counts_as_unrolled() -> None:
         return s
 
     assert len(remarks_of(branches)) == 1
+
+
+def test_a_script_whose_loop_over_a_list_is_long_is_told_to_loop_over_an_array() -> None:
+    def search(rng: Any, n: int) -> Any:
+        total = 0
+        for low in [1, 2, 3, 4, 5, 6, 7, 8]:
+            for high in [10, 20, 30, 40, 50, 60, 70, 80]:
+                total += rng.poisson(low + high, n).sum()
+        return total
+
+    with pytest.warns(RuntimeWarning, match=r"8 steps is compiled by itself.*np\.array"):
+        ct.script(search, backend="interp")(ct.Generator(0), 1)

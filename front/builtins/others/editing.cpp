@@ -181,6 +181,18 @@ Tensor put_along(Tensor a, Tensor indices, Tensor values, int axis) {
   return a;
 }
 
+Object unraveled(Tensor indices, Shape shape) {
+  const Values extents = extents_of(shape);
+  if (!aasm::is_integer(indices.dtype())) fail("unravel_index takes integers");
+  const Tensor size = make_tensor(element_count(extents));
+  const Tensor flat = astype(indices, DType::I64);
+  require((flat >= 0) & (flat < size), "index {} is out of range for a size of {}", {flat, size});
+  Tensors places;
+  for (const Value place : aasm::unravel(clamped(value_of(flat), value_of(size)), extents))
+    places.push_back(make_like(flat, place));
+  return tuple_of(places);
+}
+
 Tensor depth_stack(Tensors parts) {
   for (Tensor& part : parts) part = part.ndim() < 3 ? expand_dims(with_rank(part, 2), 2) : part;
   return concatenate(parts, 2);
@@ -246,6 +258,7 @@ std::vector<Builtin> numpy_editing() {
     {"np.pad(array, pad_width, mode='constant', *, constant_values=0)", padded, "A copy with a border, by the mode 'constant', 'edge', 'wrap', 'reflect' or 'symmetric'."},
     {"np.fill_diagonal(a, val)", fill_diagonal, "Writes the values, over and over, down the diagonal of a matrix."},
     {"np.put_along_axis(arr, indices, values, axis)", put_along, "Writes where `take_along_axis` reads."},
+    {"np.unravel_index(indices, shape)", unraveled, "The index along each axis, for places in the flattened array."},
     {"np.select(condlist, choicelist, default=0)", first_that_holds, "For each element, the choice of the first condition that holds."},
     {"np.partition(a, kth, axis=-1)", partitioned<catenc::sort>, "`sort`, which is a partition at every place."},
     {"np.argpartition(a, kth, axis=-1)", partitioned<argsort>, "`argsort`, likewise."},

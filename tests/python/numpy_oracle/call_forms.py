@@ -191,6 +191,7 @@ ROUNDED = _rows("""
     np.gradient($x{|, 0.3}, axis=$k)
     np.{linspace|logspace}($s, 2, {$n|5}{|, endpoint=False})
     np.geomspace($n, 20, $N)
+    np.array(np.unravel_index(np.{argmin|argmax}($x), $x.shape))
     np.linalg.norm($x{|, axis=$k|, 1, $k|, np.inf, $k, True|, 3, $k})
     np.linalg.norm($a, {'fro'|1|np.inf|-1})
     np.linalg.{cholesky|inv|det}($a @ $a.T / 16 + np.eye(len($a)))
