@@ -25,6 +25,10 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: scripts/wheel
       - run: scripts/test-wheel build/dist
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: scripts/test-wheel build/dist
       - name: Keep one source archive
         if: runner.arch != 'X64'
         run: rm build/dist/*.tar.gz

@@ -21,6 +21,7 @@ class Expander {
   Nodes expand(NodeSpan roots) {
     const auto is_new = [&](NodeId id) { return !expanded_.has(id); };
     for (const NodeId id : reachable_while(graph_, roots, is_new)) {
+      if (!is_new(id)) continue;  // an earlier call's expansion had it
       const auto call = match<CallNode>(graph_, id);
       const NodeId result = call ? expansion_of(*call) : expanded_.rebuilt(id).id;
       expanded_.set(id, result);

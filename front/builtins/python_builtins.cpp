@@ -100,13 +100,17 @@ Tensor sort_keys(const Given& x, const Given& key) {
 }
 
 // Tuples and lists compare by their first items, then by their second, and so on.
-Object extreme_row(const List& list, std::string_view function) {
-  Tensor is_best = arange(list.rows.shape()[0]) < list.length;
-  for (const Object& column : unpack(transpose(list.rows))) {
+Tensor place_of_extreme(const Objects& columns, Tensor is_best, std::string_view function) {
+  for (const Object& column : columns) {
     const Object best = call_builtin(function, {Masked{std::get<Tensor>(column), is_best}});
     is_best = is_best & (std::get<Tensor>(column) == std::get<Tensor>(best));
   }
-  return row_of(list, argmax(is_best));
+  return argmax(is_best);
+}
+
+Object extreme_row(const List& list, std::string_view function) {
+  const Tensor is_item = arange(list.rows.shape()[0]) < list.length;
+  return row_of(list, place_of_extreme(unpack(transpose(list.rows)), is_item, function));
 }
 
 // Whether both are numbers, or tuples that nest alike.
@@ -116,20 +120,26 @@ bool nest_alike(const Object& a, const Object& b) {
          std::ranges::equal(children(a), children(b), nest_alike);
 }
 
-// Tuples in tuples compare as their numbers do in a row.
-std::optional<Object> extreme_nest(const Object& all, std::string_view function) {
+// Tuples, even nested ones, compare as their numbers do in a row. Each number keeps its type.
+std::optional<Object> extreme_tuple(const Object& all, std::string_view function) {
   const std::span<const Object> items = children(all);
   const auto is_alike = [&](const Object& item) { return nest_alike(item, items[0]); };
-  if (items.empty() || !holds_sequences(items[0]) || !std::ranges::all_of(items, is_alike))
+  if (items.empty() || !all.get<Tuple>() || !items[0].get<Tuple>() ||
+      !std::ranges::all_of(items, is_alike))
     return std::nullopt;
-  Objects rows;
+  std::vector<Objects> fields;
   for (const Object& item : items) {
     Tensors numbers;
     append_leaves(item, numbers);
-    rows.emplace_back(tuple_of(numbers));
+    fields.resize(numbers.size());
+    for (std::size_t k = 0; k < numbers.size(); ++k) fields[k].emplace_back(numbers[k]);
   }
+  Objects columns;
+  for (const Objects& field : fields) columns.emplace_back(as<Tensor>({Tuple(field), function}));
+  const Tensor place = place_of_extreme(columns, ones(Tensor(items.size()), DType::Bool), function);
   Tensors best;
-  append_leaves(extreme_row(as_list(Tuple(rows)), function), best);
+  for (const Objects& field : fields)
+    best.push_back(std::get<Tensor>(item_of(Tuple(field), place)));
   std::span<const Tensor> rest = best;
   return with_leaves(items[0], rest);
 }
@@ -149,7 +159,7 @@ Object python_extreme(const Given& args, const Given& key) {
   const Object all = !is_alone                  ? args.object
                      : given[0].get<Iterable>() ? new_list(given[0])
                                                 : given[0];
-  if (auto best = extreme_nest(all, IsMax ? "np.max" : "np.min")) return std::move(*best);
+  if (auto best = extreme_tuple(all, IsMax ? "np.max" : "np.min")) return std::move(*best);
   if (holds_sequences(all) && as_list(all).rows.ndim() == 2)
     return extreme_row(as_list(all), IsMax ? "np.max" : "np.min");
   if (!has_own_items(all)) return along_items(IsMax ? "np.max" : "np.min", args.item(all));

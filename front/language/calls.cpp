@@ -118,10 +118,10 @@ Object Evaluator::follow(const Object& object, const Trailer& trailer) {
   if (trailer.kind == Trailer::Kind::Subscript) {
     const Object index = evaluate(*trailer.arguments[0].value);
     point_at(trailer.offset);
-    return unit().is_python && is_run_time_index(index) && object.get<Tuple>() &&
-                   holds_sequences(object)
-               ? copied_item(object, *index.get<Tensor>())
-               : subscript(object, index);
+    if (unit().is_python && is_run_time_index(index) && object.get<Tuple>() &&
+        holds_sequences(object))
+      return copied_item(object, *index.get<Tensor>());
+    return noting_copy(subscript(object, index), {&object, 1});
   }
   if (trailer.kind == Trailer::Kind::Call) return call_with(object, trailer);
   point_at(trailer.offset);
@@ -172,7 +172,16 @@ Object Evaluator::call_with(const Object& callee, const Trailer& trailer, Object
     return Dict{Tuple(Objects(given.keywords.begin(), given.keywords.end())), Tuple(given.named)};
   if (name.ends_with("shuffle") && !given.positional.empty() && is_sequence(given.positional[0]))
     return shuffle_list(callee, std::move(given));
-  return call(callee, given);
+  return noting_copy(call(callee, given), given.positional);
+}
+
+// A dict or an object that the run has chosen from a list is a copy, and would not show a change.
+Object Evaluator::noting_copy(Object chosen, std::span<const Object> sources) {
+  if (!chosen.get<Dict>() || identity_of(chosen) != kBorrowed) return chosen;
+  for (const Object& item : sources.size() == 1 ? children(sources[0]) : sources) {
+    if (item.get<Dict>()) copies_.note(item);
+  }
+  return chosen;
 }
 
 // A class is an object too, which holds what its instances start with.

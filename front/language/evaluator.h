@@ -98,6 +98,7 @@ class Evaluator {
   Object call_with(const Object& callee, const syntax::Trailer& trailer, Objects first = {});
   Object instance_of(const Dict& type, Actuals given);
   Actuals actuals(const syntax::Trailer& trailer, Objects first = {});
+  Object noting_copy(Object chosen, std::span<const Object> sources);
   Function define(const syntax::Def& def);
   Object inline_call(const syntax::Def& def, Scope& scope);
 

@@ -102,7 +102,8 @@ Object Evaluator::evaluate_or_none(const Expression& expression) {
           [&](const syntax::Postfix& chain) { return postfix(*chain.base, chain.trailers); }},
       expression.form);
   if (const auto* tuple = result.get<Tuple>()) spend(tuple->total() / kItemsPerStep);
-  if (const auto* table = result.get<Dict>()) spend(table->keys.total() / kItemsPerStep);
+  if (const auto* table = result.get<Dict>(); table && unit().is_python)
+    spend(table->keys.total() / kItemsPerStep);
   return result;
 }
 

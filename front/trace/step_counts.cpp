@@ -22,16 +22,20 @@ std::optional<bool> value_when(Value x, Value test, bool outcome) {
   return std::nullopt;
 }
 
+// It narrows a range of steps, which count from 0.
 class StepCounter {
  public:
   StepCounter(Value given, const CountingIndex& loop)
-      : given_(given), index_(loop.index), begin_(loop.first), end_(loop.first + loop.count) {}
+      : given_(given), loop_(loop), begin_(i64(0)), end_(loop.count) {}
 
   // Keeps the steps at which x is `wanted`. False if it cannot tell which those are.
   bool keep(Value x, bool wanted) {
     if (++visits_ > kMostVisits) return false;
     if (wanted && x.id == given_.id) return true;
-    if (is_settled(x)) return keep_all_if(wanted ? x : ~x);
+    if (is_settled(x)) {
+      end_ = select(wanted ? x : ~x, end_, 0);
+      return true;
+    }
     const Op op = x.op();
     if (is_negation(x)) return keep(x.operand(0), !wanted);
     if (op == (wanted ? Op::And : Op::Or))
@@ -42,42 +46,43 @@ class StepCounter {
     const Value b = x.operand(1);
     if (op == Op::Lt) return wanted ? keep_from(b, a, 1) : keep_from(a, b, 0);
     if (op == Op::Le) return wanted ? keep_from(b, a, 0) : keep_from(a, b, 1);
-    return wanted == (op == Op::Eq) && (keep_remainder(a, b) || keep_remainder(b, a));
+    const bool is_equal = wanted == (op == Op::Eq);
+    return keep_remainder(a, b, is_equal) || keep_remainder(b, a, is_equal) ||
+           (is_equal && keep_from(a, b, 0) && keep_from(b, a, 0));
   }
 
   [[nodiscard]] Value count() const {
-    if (!cycle_) return max(end_ - begin_, 0);
-    const auto hits_below = [&](Value end) { return (end - 1 - cycle_->phase) / cycle_->period; };
-    return max(hits_below(end_) - hits_below(begin_), 0);
+    const Value end = max(end_, begin_);
+    if (!cycle_) return end - begin_;
+    const auto hits_below = [&](Value step) { return (step - 1 - cycle_->phase) / cycle_->period; };
+    const Value hits = select(cycle_->is_possible, hits_below(end) - hits_below(begin_), 0);
+    return cycle_->keeps_hits ? hits : end - begin_ - hits;
   }
 
  private:
-  // slope * index + offset
+  // start + slope * step
   struct Line {
+    Value start;
     int slope;
-    Value offset;
   };
-  // The indices that differ from the phase by a multiple of the period.
+  // A step is a hit if it differs from the phase by a multiple of the period.
   struct Cycle {
     Value phase;
     Value period;
+    Value is_possible;  // for any step to be one
+    bool keeps_hits;    // or else the other steps
   };
 
   std::optional<Line> line_of(Value x) {
     if (++visits_ > kMostVisits) return std::nullopt;
-    if (x.id == index_.id) return Line{1, i64(0)};
-    if (is_settled(x)) return Line{0, x};
+    if (x.id == loop_.index.id) return Line{loop_.first, 1};
+    if (is_settled(x)) return Line{x, 0};
     if (x.op() != Op::Add && x.op() != Op::Sub) return std::nullopt;
     const std::optional<Line> a = line_of(x.operand(0));
     const std::optional<Line> b = line_of(x.operand(1));
     if (!a || !b) return std::nullopt;
-    return x.op() == Op::Add ? Line{a->slope + b->slope, a->offset + b->offset}
-                             : Line{a->slope - b->slope, a->offset - b->offset};
-  }
-
-  bool keep_all_if(Value condition) {
-    end_ = select(condition, end_, begin_);
-    return true;
+    return x.op() == Op::Add ? Line{a->start + b->start, a->slope + b->slope}
+                             : Line{a->start - b->start, a->slope - b->slope};
   }
 
   // Python's `and` and `or` are choices, of which one side is sure to be other than is wanted.
@@ -89,20 +94,27 @@ class StepCounter {
            keep(x.operand(2), wanted);
   }
 
-  // Where a - b >= least.
-  bool keep_from(Value a, Value b, int least) {
-    const std::optional<Line> gap = line_of(a - b);
-    if (!gap || std::abs(gap->slope) != 1) return false;
-    if (gap->slope == 1) {
-      begin_ = max(begin_, least - gap->offset);
+  // Where a >= b + margin, for a margin of 0 or 1.
+  bool keep_from(Value a, Value b, int margin) {
+    const std::optional<Line> upper = line_of(a);
+    const std::optional<Line> lower = line_of(b);
+    if (!upper || !lower || std::abs(upper->slope - lower->slope) != 1) return false;
+    if (upper->slope > lower->slope) {
+      begin_ = max(begin_, steps_to_pass(upper->start, lower->start, margin));
     } else {
-      end_ = min(end_, gap->offset - least + 1);
+      end_ = min(end_, steps_to_pass(lower->start, upper->start, 1 - margin));
     }
     return true;
   }
 
-  // Where x % m == rest. Python's remainder by 0 is 0 here, which takes a choice.
-  bool keep_remainder(Value x, Value rest) {
+  // Until `from`, which rises by ones, is `to` + margin. They may be more than 2^63 apart.
+  [[nodiscard]] Value steps_to_pass(Value from, Value to, int margin) const {
+    const Value distance = min(cast(to - from, DType::U64), cast(loop_.count, DType::U64));
+    return select(from <= to, cast(distance, DType::I64) + margin, 0);
+  }
+
+  // Where x % m is `rest`, or is not. Python's remainder by 0 is 0 here, which takes a choice.
+  bool keep_remainder(Value x, Value rest, bool is_equal) {
     const bool is_guarded = x.op() == Op::Select && is_settled(x.operand(0)) &&
                             x.operand(1).constant_value() == aasm::Bits{0};
     const Value remainder = is_guarded ? x.operand(2) : x;
@@ -113,12 +125,14 @@ class StepCounter {
     if (is_guarded ? simplified(x.operand(0)).id != is_zero.id : !is_false(is_zero)) return false;
     const std::optional<Line> line = line_of(remainder.operand(0));
     if (!line || line->slope != 1) return false;
-    cycle_ = {rest - line->offset, max(abs(modulus), 1)};
-    return keep_all_if(select(is_zero, 0, rest % modulus) == rest);
+    const Value period = max(abs(modulus), 1);
+    cycle_ = {(rest - line->start % modulus) % period, period,
+              select(is_zero, 0, rest % modulus) == rest, is_equal};
+    return true;
   }
 
   Value given_;
-  Value index_;
+  CountingIndex loop_;
   Value begin_;
   Value end_;
   std::optional<Cycle> cycle_;

@@ -43,7 +43,9 @@ TEST_CASE("a function that is written in terms of others shares their calls") {
   Graph graph;
   const Value x{&graph, graph.make(Op::Param, DType::F32, {})};
   const Value y = x + 1;
-  const NodeId sum = (floor_divide(x, y) + remainder(x, y) + fmod(x, y)).id;
+  if (GENERATE(true, false)) fmod(x, y);  // so that its node comes first, or last
+  const Value others = floor_divide(x, y) + remainder(x, y);
+  const NodeId sum = (others + fmod(x, y)).id;
   const Nodes expanded = expand_calls(graph, {&sum, 1});
   CHECK(count_nodes(graph, expanded, Op::Call) == 0);
   CHECK(count_nodes(graph, expanded, Op::Loop) == 1);

@@ -652,6 +652,12 @@ def picks_the_best(target):
     return best, worst, nested, row, column, np.unravel_index(K, (2, 3))
 
 
+@case((X.astype(np.float32),))
+def keeps_each_type_of_the_least_tuple(x):
+    flat = min([(x[0], 20_000_001), (x[1], 20_000_003)])[1]
+    return flat - 20_000_000, max((x[0], (2**53 + 1, 1)), (x[1], (3, 2)))[1][0] % 8
+
+
 @case((2.0,))
 def adds_at_pairs_of_indices(weight):
     table = M.copy()

@@ -448,3 +448,21 @@ def test_a_name_that_python_lacks_gets_the_commands_advice():
         getattr(ct, "sqtr")  # noqa: B009
     with pytest.raises(AttributeError, match=r"clip\(x, lo, hi\)"):
         ct.jit(lambda x: x.clamp(0, 1))(1.0)
+
+
+def test_a_dict_cannot_change_once_the_run_has_chosen_a_copy_of_it():
+    def by_key(x):
+        servers = [{"free": x[0]}, {"free": x[1]}]
+        first = min(servers, key=lambda server: server["free"])
+        servers[1]["free"] = 9.0
+        return first["free"]
+
+    def by_index(x):
+        servers = [{"free": x[0]}, {"free": x[1]}]
+        first = servers[np.argmin(x)]
+        servers[1]["free"] = 9.0
+        return first["free"]
+
+    for function in by_key, by_index:
+        with pytest.raises(ct.Error, match="which a run-time index reads"):
+            ct.script(function, backend="interp")(np.array([3.0, 1.0]))
