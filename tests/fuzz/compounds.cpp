@@ -7,8 +7,6 @@
 namespace catenc::fuzz {
 namespace {
 
-using fmt::format;
-
 constexpr std::int64_t kMostSteps = 4;
 
 std::string chancy_condition(Choices& choices, Draft& draft) {
@@ -37,18 +35,20 @@ void write_loop(Draft& draft, const std::string& header, const Statements& body)
 // The function's parameter is its only variable at first, and has the form of its result.
 void write_function_body(Choices& choices, Draft& draft, const Statements& body) {
   const Variable state = *draft.result;
-  const std::string step = format("t{}", draft.names++);
+  const std::string step = fmt::format("t{}", draft.names++);
   const bool is_while = choices.one_in(2);
   if (is_while) draft.line(step + " = 0");
-  const std::string header = is_while ? format("while {} < {} and rand() < 0.8:", step, kMostSteps)
-                                      : format("for {} in range({}):", step,
+  const std::string header = is_while
+                                 ? fmt::format("while {} < {} and rand() < 0.8:", step, kMostSteps)
+                                 : fmt::format("for {} in range({}):", step,
                                                choices.pick({"3", "randint(0, 5)", "m % 5"}));
   write_loop(draft, header, [&] {
     if (is_while) draft.line(step + " += 1");
     if (choices.one_in(2)) write_exit_or_append(choices, draft);
     body();
     const std::string change = value_like(choices, draft, state);
-    draft.line(format("{0} = {0} {1} {2}", state.name, is_bool(state.type) ? "^" : "+", change));
+    draft.line(
+        fmt::format("{0} = {0} {1} {2}", state.name, is_bool(state.type) ? "^" : "+", change));
   });
   body();
   draft.line("return " + state.name);
@@ -57,8 +57,8 @@ void write_function_body(Choices& choices, Draft& draft, const Statements& body)
 }  // namespace
 
 std::vector<std::string> write_function(Choices& choices, Draft& draft, const Statements& body) {
-  const std::string function = format("g{}", draft.names++);
-  const Variable state = small_model(choices, draft, format("p{}", draft.names++));
+  const std::string function = fmt::format("g{}", draft.names++);
+  const Variable state = small_model(choices, draft, fmt::format("p{}", draft.names++));
   const bool is_mapped = !choices.one_in(4);
   const Extent n = draft.parameters[0];
   const Extent count =
@@ -66,52 +66,55 @@ std::vector<std::string> write_function(Choices& choices, Draft& draft, const St
 
   std::vector<Variable> outer = std::exchange(draft.variables, {state});
   draft.result = state;
-  draft.block(format("def {}({}):", function, state.name), count.value,
+  draft.block(fmt::format("def {}({}):", function, state.name), count.value,
               [&] { write_function_body(choices, draft, body); });
   draft.result.reset();
   draft.variables = std::move(outer);
 
   const Shape shape = is_mapped ? with_axis(state.shape, 0, count) : state.shape;
   const std::string argument = value_like(choices, draft, {"", state.type, shape});
-  const std::string results =
-      draft.define(state.type, shape,
-                   format("{}({})", is_mapped ? format("vmap({})", function) : function, argument));
+  const std::string results = draft.define(
+      state.type, shape,
+      fmt::format("{}({})", is_mapped ? fmt::format("vmap({})", function) : function, argument));
   if (!choices.one_in(3)) return {results};
-  return {draft.define(state.type, {}, format("{}(sum({}))", aasm::name(state.type), results))};
+  return {
+      draft.define(state.type, {}, fmt::format("{}(sum({}))", aasm::name(state.type), results))};
 }
 
 std::vector<std::string> write_list_loop(Choices& choices, Draft& draft, const Statements& body) {
-  const Variable list = small_model(choices, draft, format("l{}", draft.names++));
+  const Variable list = small_model(choices, draft, fmt::format("l{}", draft.names++));
   const std::string first = draft.define(list.type, list.shape, value_like(choices, draft, list));
-  draft.line(format("{} = [{}]", list.name, first));
-  draft.line(format("{0}_too = {0}", list.name));
+  draft.line(fmt::format("{} = [{}]", list.name, first));
+  draft.line(fmt::format("{0}_too = {0}", list.name));
   draft.list = list;
-  const std::string step = format("t{}", draft.names++);
-  write_loop(draft,
-             choices.one_in(3) ? loop_over_items(choices, step)
-                               : format("for {} in range({}):", step, choices.pick({"3", "m % 5"})),
-             [&] {
-               body();
-               if (choices.one_in(2)) write_exit_or_append(choices, draft);
-               draft.line(format("{}.append({})", list.name, value_like(choices, draft, list)));
-             });
+  const std::string step = fmt::format("t{}", draft.names++);
+  write_loop(
+      draft,
+      choices.one_in(3) ? loop_over_items(choices, step)
+                        : fmt::format("for {} in range({}):", step, choices.pick({"3", "m % 5"})),
+      [&] {
+        body();
+        if (choices.one_in(2)) write_exit_or_append(choices, draft);
+        draft.line(fmt::format("{}.append({})", list.name, value_like(choices, draft, list)));
+      });
   draft.list.reset();
   if (choices.one_in(3))
-    draft.line(format("{}[0] = {}", list.name, value_like(choices, draft, list)));
-  return {
-      draft.define(DType::I32, {}, format("i32(len({}_too))", list.name)),
-      draft.define(list.type, list.shape, format("{}[{}]", list.name, choices.pick({"-1", "0"}))),
-      draft.define(list.type, list.shape,
-                   format("{}(sum(array({}_too), axis=0))", aasm::name(list.type), list.name))};
+    draft.line(fmt::format("{}[0] = {}", list.name, value_like(choices, draft, list)));
+  return {draft.define(DType::I32, {}, fmt::format("i32(len({}_too))", list.name)),
+          draft.define(list.type, list.shape,
+                       fmt::format("{}[{}]", list.name, choices.pick({"-1", "0"}))),
+          draft.define(
+              list.type, list.shape,
+              fmt::format("{}(sum(array({}_too), axis=0))", aasm::name(list.type), list.name))};
 }
 
 bool write_exit_or_append(Choices& choices, Draft& draft) {
   if (!draft.is_in_loop && !draft.result) return false;
   const std::size_t kind = draft.is_in_loop ? choices.below(4) : 3;
-  draft.block(format("if {}:", chancy_condition(choices, draft)), 1, [&] {
+  draft.block(fmt::format("if {}:", chancy_condition(choices, draft)), 1, [&] {
     if (kind >= 2 && draft.list) {
       draft.line(
-          format("{}.append({})", draft.list->name, value_like(choices, draft, *draft.list)));
+          fmt::format("{}.append({})", draft.list->name, value_like(choices, draft, *draft.list)));
     } else if (kind >= 2 && draft.result) {
       draft.line("return " + value_like(choices, draft, *draft.result));
     } else {
@@ -129,12 +132,12 @@ void write_masked(Choices& choices, Draft& draft, const Variable& target) {
   const std::string mask =
       draft.define(DType::Bool, covered, write.expression(DType::Bool, covered, 2));
   const std::string index = subscript(is_whole ? 0 : axis, mask);
-  const std::string value = choices.one_in(2)
-                                ? write.expression(target.type, {}, 1)
-                                : format("maximum({}{}, {}{})", value_like(choices, draft, target),
-                                         index, target.name, index);
+  const std::string value =
+      choices.one_in(2) ? write.expression(target.type, {}, 1)
+                        : fmt::format("maximum({}{}, {}{})", value_like(choices, draft, target),
+                                      index, target.name, index);
   const char* symbol = choices.one_in(2) ? "=" : is_bool(target.type) ? "^=" : "+=";
-  draft.line(format("{}{} {} {}", target.name, index, symbol, value));
+  draft.line(fmt::format("{}{} {} {}", target.name, index, symbol, value));
 }
 
 std::string loop_over_items(Choices& choices, const std::string& step) {
@@ -142,7 +145,7 @@ std::string loop_over_items(Choices& choices, const std::string& step) {
       {"for {0} in (1, 2, 4):", "for {0} in arange(m % 4):", "for {0} in reversed(range(m % 4)):",
        "for {0}, {0}_item in enumerate(rand(3)):",
        "for {0}, {0}_item in zip(range(m + 1), (1, 2)):"});
-  return format(fmt::runtime(form), step);
+  return fmt::format(fmt::runtime(form), step);
 }
 
 }  // namespace catenc::fuzz

@@ -8,15 +8,13 @@
 namespace catenc::fuzz {
 namespace {
 
-using fmt::format;
-
 constexpr std::size_t kMaxRank = 4;
 
 }  // namespace
 
 std::string Draft::define(DType type, const Shape& shape, const std::string& value) {
-  variables.push_back({format("v{}", names++), type, shape});
-  line(format("{} = {}", variables.back().name, value));
+  variables.push_back({fmt::format("v{}", names++), type, shape});
+  line(fmt::format("{} = {}", variables.back().name, value));
   return variables.back().name;
 }
 
@@ -85,9 +83,10 @@ std::string ExpressionWriter::broadcasting(DType type, const Shape& shape, int d
 }
 
 std::string ExpressionWriter::indices(const Shape& shape, const Extent& extent) {
-  if (choices_.one_in(30)) return format("randint(-1, {} + 1, {})", extent.text(), text(shape));
-  if (choices_.one_in(3)) return format("randint(-{0}, {0}, {1})", extent.text(), text(shape));
-  return format("i64({}) % {}", expression(DType::I32, shape, 1), extent.text());
+  if (choices_.one_in(30))
+    return fmt::format("randint(-1, {} + 1, {})", extent.text(), text(shape));
+  if (choices_.one_in(3)) return fmt::format("randint(-{0}, {0}, {1})", extent.text(), text(shape));
+  return fmt::format("i64({}) % {}", expression(DType::I32, shape, 1), extent.text());
 }
 
 std::string ExpressionWriter::leaf(DType type, const Shape& shape) {
@@ -98,10 +97,11 @@ std::string ExpressionWriter::leaf(DType type, const Shape& shape) {
   if (kind >= 3 && !known.empty()) {
     const Variable variable = choices_.pick(known);
     return variable.type == type ? variable.name
-                                 : format("{}({})", aasm::name(type), variable.name);
+                                 : fmt::format("{}({})", aasm::name(type), variable.name);
   }
   if (kind == 2) {
-    return format("{}(arange({}).reshape({}))", aasm::name(type), size(shape).text(), text(shape));
+    return fmt::format("{}(arange({}).reshape({}))", aasm::name(type), size(shape).text(),
+                       text(shape));
   }
   return fill(leaf_forms(), type, shape, 0);
 }
@@ -135,7 +135,7 @@ std::string ExpressionWriter::fill(std::span<const Form> forms, DType type, cons
       case 's': return std::to_string(shift);
       case 'r': return std::to_string(width - shift);
       case 'p': return std::to_string(std::uint64_t{1} << shift);
-      case 'f': return format("(1 - rand({}))", choices_.one_in(2) ? text(shape) : "()");
+      case 'f': return fmt::format("(1 - rand({}))", choices_.one_in(2) ? text(shape) : "()");
       case 'u': {
         const DType floating = width == 16 ? DType::BF16 : width == 32 ? DType::F32 : DType::F64;
         const DType from =
@@ -161,12 +161,13 @@ std::string ExpressionWriter::view(DType type, const Shape& shape, int depth) {
   const std::size_t axis = choices_.below(std::max<std::size_t>(shape.size(), 1));
   const Extent extent = shape.empty() ? Extent{1} : shape[axis];
   switch (kind) {
-    case 0: return format("{}.reshape({})", of({size(shape)}), text(shape));
-    case 1: return format("broadcast_to({}, {})", broadcasting(type, shape, depth), text(shape));
+    case 0: return fmt::format("{}.reshape({})", of({size(shape)}), text(shape));
+    case 1:
+      return fmt::format("broadcast_to({}, {})", broadcasting(type, shape, depth), text(shape));
     case 2: {
       const Extent length = extent_beside({}) + Extent{1};
       const std::string table = of({length});
-      return format("{}[{}]", table, indices(shape, length));
+      return fmt::format("{}[{}]", table, indices(shape, length));
     }
     case 3: {
       if (shape.size() >= kMaxRank) return of(shape);
@@ -174,15 +175,15 @@ std::string ExpressionWriter::view(DType type, const Shape& shape, int depth) {
       return source + subscript(axis, choices_.pick({"0", "-1", "i % 2"}));
     }
     case 4: return of(reversed) + ".T";
-    case 5: return format("{}.reshape({})", of(reversed), text(shape));
+    case 5: return fmt::format("{}.reshape({})", of(reversed), text(shape));
     case 6: {
       Shape swapped = shape;
       std::swap(swapped[0], swapped[axis]);
       std::string order;
       for (std::size_t k = 0; k < shape.size(); ++k) {
-        order += format("{}, ", k == 0 ? axis : k == axis ? 0 : k);
+        order += fmt::format("{}, ", k == 0 ? axis : k == axis ? 0 : k);
       }
-      return format("{}.permute({})", of(swapped), order);
+      return fmt::format("{}.permute({})", of(swapped), order);
     }
     case 7: {
       const std::string source = of(with_extent(shape, axis, extent + Extent{3}));
@@ -192,21 +193,21 @@ std::string ExpressionWriter::view(DType type, const Shape& shape, int depth) {
       const std::string source = of(with_extent(shape, axis, extent * Extent{2}));
       return source + subscript(axis, choices_.pick({"::2", "1::2", "::-2"}));
     }
-    case 9: return format("flip({}, {})", of(shape), axis);
+    case 9: return fmt::format("flip({}, {})", of(shape), axis);
     case 10: {
       const std::string source = of(shape);
-      return format("roll({}, {}, {})", source, choices_.pick({"1", "-1", "i", "70"}), axis);
+      return fmt::format("roll({}, {}, {})", source, choices_.pick({"1", "-1", "i", "70"}), axis);
     }
     case 11: {
       const std::string first = of(with_extent(shape, axis, halved(extent)));
       const std::string second = of(with_extent(shape, axis, extent - halved(extent)));
-      return format("concatenate(({}, {}), axis={})", first, second, axis);
+      return fmt::format("concatenate(({}, {}), axis={})", first, second, axis);
     }
     default: {
       if (!extent.formula.empty() || extent.value < 1 || extent.value > 3) return of(shape);
       std::string items;
       for (int k = 0; k < extent.value; ++k) items += of(without_axis(shape, axis)) + ", ";
-      return format("stack(({}), axis={})", items, axis);
+      return fmt::format("stack(({}), axis={})", items, axis);
     }
   }
 }
@@ -222,21 +223,22 @@ std::string ExpressionWriter::reduction(DType type, const Shape& shape, int dept
   Shape source = with_axis(shape, axis, extent_beside(shape));
   std::string axes = std::to_string(axis);
   if (function == "categorical") {
-    return format("{}(categorical(f32({})))", aasm::name(type),
-                  expression(DType::I8, source, depth));
+    return fmt::format("{}(categorical(f32({})))", aasm::name(type),
+                       expression(DType::I8, source, depth));
   }
   if (function == "quantile") {
-    return format("{}(quantile(f32({}), 0.3, axis={}))", aasm::name(type),
-                  expression(from, source, depth), axes);
+    return fmt::format("{}(quantile(f32({}), 0.3, axis={}))", aasm::name(type),
+                       expression(from, source, depth), axes);
   }
   if (choices_.one_in(3) && source.size() < kMaxRank &&
       (shape.empty() || !function.starts_with("arg"))) {
     const std::size_t second = choices_.below(source.size() + 1);
     source = with_axis(source, second, extent_beside(source));
-    axes = shape.empty() ? "None" : format("({}, {})", second <= axis ? axis + 1 : axis, second);
+    axes =
+        shape.empty() ? "None" : fmt::format("({}, {})", second <= axis ? axis + 1 : axis, second);
   }
-  return format("{}({}({}, axis={}))", aasm::name(type), function, expression(from, source, depth),
-                axes);
+  return fmt::format("{}({}({}, axis={}))", aasm::name(type), function,
+                     expression(from, source, depth), axes);
 }
 
 std::string ExpressionWriter::along_axis(DType type, const Shape& shape, int depth) {
@@ -247,36 +249,37 @@ std::string ExpressionWriter::along_axis(DType type, const Shape& shape, int dep
     const Extent length = extent_beside(without_axis(shape, axis)) + Extent{1};
     const std::string source = expression(type, with_extent(shape, axis, length), depth);
     if (choices_.one_in(2))
-      return format("take({}, {}, axis={})", source, indices({shape[axis]}, length), axis);
-    return format("take_along_axis({}, {}, axis={})", source, indices(shape, length), axis);
+      return fmt::format("take({}, {}, axis={})", source, indices({shape[axis]}, length), axis);
+    return fmt::format("take_along_axis({}, {}, axis={})", source, indices(shape, length), axis);
   }
   if (kind == 6 && shape.size() >= 2 && type != DType::Bool) {
     const Extent inner = extent_beside(shape);
     const std::string left = expression(type, with_extent(shape, shape.size() - 1, inner), depth);
-    return format("{}({} @ {})", name, left, expression(type, {inner, shape.back()}, depth));
+    return fmt::format("{}({} @ {})", name, left, expression(type, {inner, shape.back()}, depth));
   }
   if (kind >= 6 && kind < 8 && shape.size() == 1) {
     const Shape samples{extent_beside({})};
     if (kind == 6) {
-      return format("{}(histogram({}, {}, (-1, 2))[0])", name,
-                    expression(DType::F32, samples, depth), shape[0].text());
+      return fmt::format("{}(histogram({}, {}, (-1, 2))[0])", name,
+                         expression(DType::F32, samples, depth), shape[0].text());
     }
-    return format("{}(bincount(abs({}), minlength={}))", name,
-                  format("i64({}) % {}", expression(DType::I32, samples, depth), shape[0].text()),
-                  shape[0].text());
+    return fmt::format(
+        "{}(bincount(abs({}), minlength={}))", name,
+        fmt::format("i64({}) % {}", expression(DType::I32, samples, depth), shape[0].text()),
+        shape[0].text());
   }
   const std::string source = expression(type, shape, depth);
-  if (kind == 4) return format("{}(softmax(f32({}), axis={}))", name, source, axis);
+  if (kind == 4) return fmt::format("{}(softmax(f32({}), axis={}))", name, source, axis);
   if (kind == 8)
-    return format("{0}({1} + max({1}, axis={2}, keepdims=True))", name,
-                  draft_.define(type, shape, source), axis);
+    return fmt::format("{0}({1} + max({1}, axis={2}, keepdims=True))", name,
+                       draft_.define(type, shape, source), axis);
   if (kind == 9) {
     const std::string row = expression(type, {extent_beside(shape)}, depth);
-    return format("{}(searchsorted(sort({}), {}))", name, row, source);
+    return fmt::format("{}(searchsorted(sort({}), {}))", name, row, source);
   }
-  if (kind > 9) return format("cum{}({}, axis={})", kind == 10 ? "min" : "max", source, axis);
+  if (kind > 9) return fmt::format("cum{}({}, axis={})", kind == 10 ? "min" : "max", source, axis);
   constexpr std::array kFunctions{"cumsum", "cumprod", "sort", "argsort"};
-  return format("{}({}({}, axis={}))", name, kFunctions[kind < 4 ? kind : 0], source, axis);
+  return fmt::format("{}({}({}, axis={}))", name, kFunctions[kind < 4 ? kind : 0], source, axis);
 }
 
 }  // namespace catenc::fuzz

@@ -7,8 +7,6 @@
 namespace catenc::fuzz {
 namespace {
 
-using fmt::format;
-
 class HistoryWriter {
  public:
   HistoryWriter(Choices& choices, Draft& draft)
@@ -21,16 +19,17 @@ class HistoryWriter {
     steps_ = choices_.pick<Extent>({m.value <= 8 ? m : Extent{2}, {3}, {5}});
     row_ = {choices_.pick<Extent>({n, n, {33}, {131}})};
     if (choices_.one_in(3)) row_ = with_axis(row_, choices_.below(2), {3});
-    state_ = draft_.define(type_, row_, format("array({})", write_.expression(type_, row_, 1)));
+    state_ =
+        draft_.define(type_, row_, fmt::format("array({})", write_.expression(type_, row_, 1)));
     std::vector<std::string> results{state_};
     std::optional<History> earlier;
     do {
       earlier = loop(earlier);
       if (choices_.one_in(3)) results.push_back(earlier->name);
       const std::size_t axis = choices_.below(earlier->shape.size());
-      results.push_back(
-          draft_.define(type_, without_axis(earlier->shape, axis),
-                        format("{}(sum({}, axis={}))", aasm::name(type_), earlier->name, axis)));
+      results.push_back(draft_.define(
+          type_, without_axis(earlier->shape, axis),
+          fmt::format("{}(sum({}, axis={}))", aasm::name(type_), earlier->name, axis)));
     } while (results.size() < 5 && choices_.one_in(2));
     return results;
   }
@@ -49,26 +48,26 @@ class HistoryWriter {
     const std::size_t axis = choices_.below(row.size() + 1);
     const Shape shape = with_axis(row, axis, has_spare_row ? steps_ + Extent{1} : steps_);
     const std::string name =
-        draft_.define(type_, shape, format("array({})", write_.expression(type_, shape, 0)));
+        draft_.define(type_, shape, fmt::format("array({})", write_.expression(type_, shape, 0)));
     const Variable hidden = draft_.variables.back();
     draft_.variables.pop_back();  // so that the body does not read it
 
-    const std::string step = format("t{}", draft_.names++);
-    const std::string back = format("{} - 1 - {}", steps_.text(), step);
-    draft_.block(format("for {} in range({}):", step, steps_.text()), steps_.value, [&] {
+    const std::string step = fmt::format("t{}", draft_.names++);
+    const std::string back = fmt::format("{} - 1 - {}", steps_.text(), step);
+    draft_.block(fmt::format("for {} in range({}):", step, steps_.text()), steps_.value, [&] {
       std::string change = write_.broadcasting(type_, row_, 1);
       if (earlier) change += " + " + earlier->name + subscript(earlier->axis, back);
       // To read across the row makes it a host loop.
       if (choices_.one_in(3)) change += " + " + state_ + subscript(row_.size() - 1, "::-1");
-      draft_.line(format("{0} = {0} * 3 + {1}", state_, change));
+      draft_.line(fmt::format("{0} = {0} * 3 + {1}", state_, change));
       const auto index = choices_.pick<std::string>(
           {step, step, back, has_spare_row ? step + " + 1" : step + " // 2"});
       const auto record = [&] {
         const std::string value =
             is_scalar || choices_.one_in(4) ? write_.broadcasting(type_, row, 1) : state_;
-        draft_.line(format("{}{} = {}", name, subscript(axis, index), value));
+        draft_.line(fmt::format("{}{} = {}", name, subscript(axis, index), value));
       };
-      choices_.one_in(5) ? draft_.block(format("if {} % 2 == 0:", step), 1, record) : record();
+      choices_.one_in(5) ? draft_.block(fmt::format("if {} % 2 == 0:", step), 1, record) : record();
     });
     draft_.variables.push_back(hidden);
     return {name, shape, axis};

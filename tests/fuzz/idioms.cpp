@@ -5,8 +5,6 @@
 namespace catenc::fuzz {
 namespace {
 
-using fmt::format;
-
 // These keep the interpreter quick.
 constexpr std::int64_t kMostInTable = 320'000;
 constexpr std::int64_t kMostProducts = 2'100'000;
@@ -36,8 +34,8 @@ class IdiomWriter {
 
  private:
   std::string draw(const Shape& shape) {
-    return format("{}({}, dtype={})", choices_.pick({"rand", "randn"}), text(shape),
-                  aasm::name(type_));
+    return fmt::format("{}({}, dtype={})", choices_.pick({"rand", "randn"}), text(shape),
+                       aasm::name(type_));
   }
 
   std::string values(const Shape& shape) {
@@ -47,29 +45,30 @@ class IdiomWriter {
   // Values whose order is delicate: ties, zeros of both signs, infinities and NaN.
   std::string keys(const Shape& shape) {
     const std::string x = draw(shape);
-    const std::string chance = format("rand({})", text(shape));
-    return choices_.pick<std::string>(
-        {x, x, format("round({} * 3)", x), format("round({} * 0.4)", x),
-         format("({} * 0 * sign({} - 0.5))", x, chance),
-         format("where({} < 0.02, nan, {})", chance, x),
-         format("where({} < 2 / n, nan, round({}))", chance, x),
-         format("where({} < 0.3, inf * sign({}), 1)", chance, x),
-         format("{}(arange({}).reshape({}))", aasm::name(type_), size(shape).text(), text(shape))});
+    const std::string chance = fmt::format("rand({})", text(shape));
+    return choices_.pick<std::string>({x, x, fmt::format("round({} * 3)", x),
+                                       fmt::format("round({} * 0.4)", x),
+                                       fmt::format("({} * 0 * sign({} - 0.5))", x, chance),
+                                       fmt::format("where({} < 0.02, nan, {})", chance, x),
+                                       fmt::format("where({} < 2 / n, nan, round({}))", chance, x),
+                                       fmt::format("where({} < 0.3, inf * sign({}), 1)", chance, x),
+                                       fmt::format("{}(arange({}).reshape({}))", aasm::name(type_),
+                                                   size(shape).text(), text(shape))});
   }
 
   // The result may be reduced further, so that nothing but the idiom asks for it to be stored.
   void give(const Shape& shape, const std::string& value) {
-    const std::string typed = format("{}({})", aasm::name(type_), value);
+    const std::string typed = fmt::format("{}({})", aasm::name(type_), value);
     const std::size_t kind = choices_.below(shape.empty() ? 1 : 4);
     const char* function = choices_.pick({"sum", "mean", "max", "var"});
     if (kind < 2) {
       results_.push_back(draft_.define(type_, shape, typed));
     } else if (kind == 2) {
-      results_.push_back(draft_.define(type_, {}, format("{}({})", function, typed)));
+      results_.push_back(draft_.define(type_, {}, fmt::format("{}({})", function, typed)));
     } else {
       const std::size_t axis = choices_.below(shape.size());
       results_.push_back(draft_.define(type_, without_axis(shape, axis),
-                                       format("{}({}, axis={})", function, typed, axis)));
+                                       fmt::format("{}({}, axis={})", function, typed, axis)));
     }
   }
 
@@ -77,15 +76,16 @@ class IdiomWriter {
 
   std::string with_statistic(const std::string& x, std::size_t axis) {
     const auto statistic = [&](const char* function) {
-      return format("{}({}, axis={}, keepdims=True)", function, x, axis);
+      return fmt::format("{}({}, axis={}, keepdims=True)", function, x, axis);
     };
     return choices_.pick<std::string>(
-        {format("({} - {})", x, statistic("mean")),
-         format("(({} - {}) / ({} + 1))", x, statistic("mean"), statistic("std")),
-         format("exp({} - {})", x, statistic("max")), format("({} / {})", x, statistic("sum")),
-         format("softmax({}, axis={})", x, axis),
-         format("where({0} == {1}, 0, {0})", x, statistic("min")),
-         format("({0} - quantile({0}, 0.5, axis={1}, keepdims=True))", x, axis)});
+        {fmt::format("({} - {})", x, statistic("mean")),
+         fmt::format("(({} - {}) / ({} + 1))", x, statistic("mean"), statistic("std")),
+         fmt::format("exp({} - {})", x, statistic("max")),
+         fmt::format("({} / {})", x, statistic("sum")),
+         fmt::format("softmax({}, axis={})", x, axis),
+         fmt::format("where({0} == {1}, 0, {0})", x, statistic("min")),
+         fmt::format("({0} - quantile({0}, 0.5, axis={1}, keepdims=True))", x, axis)});
   }
 
   void row_statistic() {
@@ -109,21 +109,21 @@ class IdiomWriter {
 
   [[nodiscard]] std::string mixed(std::string x, const std::vector<std::string>& matrices) const {
     for (const std::string& matrix : matrices) {
-      x = axis_ == 1 ? format("({} @ {})", x, matrix) : format("({}.T @ {})", matrix, x);
+      x = axis_ == 1 ? fmt::format("({} @ {})", x, matrix) : fmt::format("({}.T @ {})", matrix, x);
     }
     return x;
   }
 
   std::string next_state(const std::string& x, const std::vector<std::string>& matrices) {
     switch (choices_.below(8)) {
-      case 0: return format("{} + {}", x, mixed(draw(table_), matrices));
-      case 1: return format("{} * 0.25 + {}", mixed(x, matrices), draw(table_));
-      case 2: return format("tanh({})", mixed(x, matrices));
+      case 0: return fmt::format("{} + {}", x, mixed(draw(table_), matrices));
+      case 1: return fmt::format("{} * 0.25 + {}", mixed(x, matrices), draw(table_));
+      case 2: return fmt::format("tanh({})", mixed(x, matrices));
       case 3:
-      case 4: return format("{} + {}", with_statistic(x, either_axis()), draw(table_));
-      case 5: return format("sort({} + {}, axis={})", x, draw(table_), axis_);
-      case 6: return format("cumsum({}, axis={}) * 0.5 - {}", x, axis_, draw(table_));
-      default: return format("roll({0}, 1, {1}) + {0} * {2}", x, axis_, draw(table_));
+      case 4: return fmt::format("{} + {}", with_statistic(x, either_axis()), draw(table_));
+      case 5: return fmt::format("sort({} + {}, axis={})", x, draw(table_), axis_);
+      case 6: return fmt::format("cumsum({}, axis={}) * 0.5 - {}", x, axis_, draw(table_));
+      default: return fmt::format("roll({0}, 1, {1}) + {0} * {2}", x, axis_, draw(table_));
     }
   }
 
@@ -131,17 +131,17 @@ class IdiomWriter {
   void branch(const std::string& x, const std::string& best, const std::string& step,
               const std::vector<std::string>& matrices, bool may_nest) {
     const auto side = [&] {
-      draft_.line(format("{} = {}", x, next_state(x, matrices)));
+      draft_.line(fmt::format("{} = {}", x, next_state(x, matrices)));
       if (may_nest && choices_.one_in(4)) branch(x, best, step, matrices, false);
       if (choices_.one_in(2)) {
-        draft_.line(format("{0} = {0} - {1}(quantile({2}, 0.25, axis={3}))", best,
-                           aasm::name(type_), x,
-                           choices_.one_in(2) ? std::string("None") : std::to_string(axis_)));
+        draft_.line(fmt::format("{0} = {0} - {1}(quantile({2}, 0.25, axis={3}))", best,
+                                aasm::name(type_), x,
+                                choices_.one_in(2) ? std::string("None") : std::to_string(axis_)));
       }
     };
     const auto condition = choices_.pick<std::string>(
-        {step + " % 2 == 1", step + " % 2 == 1", "rand() < 0.5", format("mean({}) > 0.1", x)});
-    draft_.block(format("if {}:", condition), 1, side);
+        {step + " % 2 == 1", step + " % 2 == 1", "rand() < 0.5", fmt::format("mean({}) > 0.1", x)});
+    draft_.block(fmt::format("if {}:", condition), 1, side);
     if (choices_.one_in(3)) draft_.block("else:", 1, side);
   }
 
@@ -152,15 +152,15 @@ class IdiomWriter {
     const Extent m = draft_.parameters[1];
     const bool is_small = bulk(table_) * few_.value * m.value <= kMostProducts / 8;
     const auto steps = choices_.pick<Extent>({{2}, {3}, is_small ? m : Extent{2}});
-    const std::string step = format("t{}", draft_.names++);
-    draft_.block(format("for {} in range({}):", step, steps.text()), steps.value, [&] {
+    const std::string step = fmt::format("t{}", draft_.names++);
+    draft_.block(fmt::format("for {} in range({}):", step, steps.text()), steps.value, [&] {
       const std::size_t kind = choices_.below(4);
-      if (kind != 3) draft_.line(format("{} = {}", x, next_state(x, matrices)));
+      if (kind != 3) draft_.line(fmt::format("{} = {}", x, next_state(x, matrices)));
       if (kind >= 2) branch(x, best, step, matrices, true);
-      if (choices_.one_in(4)) draft_.line(format("{} = {}", x, next_state(x, matrices)));
+      if (choices_.one_in(4)) draft_.line(fmt::format("{} = {}", x, next_state(x, matrices)));
       if (choices_.one_in(2)) {
-        draft_.line(format("{0} = {0} + {1}({2}({3}, axis={4}))", best, aasm::name(type_),
-                           choices_.pick({"mean", "min", "argmax", "var"}), x, axis_));
+        draft_.line(fmt::format("{0} = {0} + {1}({2}({3}, axis={4}))", best, aasm::name(type_),
+                                choices_.pick({"mean", "min", "argmax", "var"}), x, axis_));
       }
     });
     const std::size_t shown = choices_.below(3);
@@ -172,18 +172,18 @@ class IdiomWriter {
     const std::string increments = values(table_);
     const char* function = choices_.pick({"cumsum", "cumsum", "cumprod", "cummax"});
     const std::string scan =
-        draft_.define(type_, table_, format("{}({}, axis={})", function, increments, axis_));
+        draft_.define(type_, table_, fmt::format("{}({}, axis={})", function, increments, axis_));
     const std::string x = draft_.define(type_, {paths_}, values({paths_}));
-    const std::string t = format("t{}", draft_.names++);
+    const std::string t = fmt::format("t{}", draft_.names++);
     const std::string count = few_.text();
     const auto range = choices_.pick<std::string>({count, "1, " + count, count + " - 1, -1, -1"});
-    draft_.block(format("for {} in range({}):", t, range), few_.value, [&] {
+    draft_.block(fmt::format("for {} in range({}):", t, range), few_.value, [&] {
       const std::string now = scan + subscript(axis_, t);
       const auto next = choices_.pick<std::string>(
-          {format("{} * 0.5 + {}", x, now), format("maximum({}, exp({}))", x, now),
-           format("{} + {} * {}", x, now, scan + subscript(axis_, t + " - 1")),
-           format("where({1} > mean({0}), {1}, {0})", x, now)});
-      draft_.line(format("{} = {}", x, next));
+          {fmt::format("{} * 0.5 + {}", x, now), fmt::format("maximum({}, exp({}))", x, now),
+           fmt::format("{} + {} * {}", x, now, scan + subscript(axis_, t + " - 1")),
+           fmt::format("where({1} > mean({0}), {1}, {0})", x, now)});
+      draft_.line(fmt::format("{} = {}", x, next));
     });
     give({paths_}, x);
   }
@@ -199,8 +199,8 @@ class IdiomWriter {
       q = choices_.pick({"[0.05, 0.5, 0.95]", "[1.0, 0.0, 0.5]", "[0.3, 0.3, 0.31]", "rand(3)"});
       shape = with_axis(shape, 0, {3});
     }
-    give(shape, format("quantile({}, {}, axis={})", x, q,
-                       is_whole ? std::string("None") : std::to_string(axis)));
+    give(shape, fmt::format("quantile({}, {}, axis={})", x, q,
+                            is_whole ? std::string("None") : std::to_string(axis)));
   }
 
   void order_statistic() {
@@ -209,7 +209,7 @@ class IdiomWriter {
     const std::size_t axis = choices_.below(shape.size());
     const std::string x = keys(shape);
     const std::string sorted =
-        format("{}({}, axis={})", choices_.pick({"sort", "sort", "argsort"}), x, axis);
+        fmt::format("{}({}, axis={})", choices_.pick({"sort", "sort", "argsort"}), x, axis);
     const std::string length = shape[axis].text();
     if (shape[axis].value >= 3 && choices_.one_in(3)) {
       give(with_extent(shape, axis, {3}), sorted + subscript(axis, choices_.pick({":3", "-3:"})));
@@ -225,13 +225,13 @@ class IdiomWriter {
     const auto bins = choices_.pick<Extent>({{4}, few_, {100}, paths_});
     const std::size_t kind = choices_.below(4);
     if (kind == 0) {
-      give({bins}, format("histogram({}, {}, (-1, 2))[0]", keys(shape), bins.text()));
+      give({bins}, fmt::format("histogram({}, {}, (-1, 2))[0]", keys(shape), bins.text()));
     } else if (kind == 1) {
-      give({bins}, format("histogram({}, {})[0]", draw(shape), bins.text()));
+      give({bins}, fmt::format("histogram({}, {})[0]", draw(shape), bins.text()));
     } else {
-      const std::string x = format("randint(0, {}, {})", bins.text(), size(shape).text());
+      const std::string x = fmt::format("randint(0, {}, {})", bins.text(), size(shape).text());
       const std::string weights = kind == 2 ? "None" : values({size(shape)});
-      give({bins}, format("bincount({}, {}, minlength={})", x, weights, bins.text()));
+      give({bins}, fmt::format("bincount({}, {}, minlength={})", x, weights, bins.text()));
     }
   }
 
@@ -243,11 +243,11 @@ class IdiomWriter {
     const std::string left = matrix(extents[0], extents[1]);
     const std::size_t kind = choices_.below(4);
     if (kind == 3) {
-      give({extents[0]}, format("{} @ {}", left, values({extents[1]})));
+      give({extents[0]}, fmt::format("{} @ {}", left, values({extents[1]})));
     } else if (kind == 2 && extents[0] == extents[2]) {
-      give({extents[0], extents[0]}, format("{0} @ {0}.T", left));
+      give({extents[0], extents[0]}, fmt::format("{0} @ {0}.T", left));
     } else {
-      give({extents[0], extents[2]}, format("{} @ {}", left, matrix(extents[1], extents[2])));
+      give({extents[0], extents[2]}, fmt::format("{} @ {}", left, matrix(extents[1], extents[2])));
     }
   }
 
@@ -256,11 +256,11 @@ class IdiomWriter {
     if (choices_.one_in(2)) {
       const char* function = choices_.pick({"sort", "argsort"});
       give({size(table_)},
-           format("{}({}{}, axis=None)", function, x, choices_.one_in(2) ? ".T" : ""));
+           fmt::format("{}({}{}, axis=None)", function, x, choices_.one_in(2) ? ".T" : ""));
       return;
     }
     const char* shifts = choices_.pick({"(1, -1)", "(i, 2)", "(70, m)", "1"});
-    give(table_, format("roll({}, {}, {})", x, shifts, choices_.pick({"(0, 1)", "(1, 0)"})));
+    give(table_, fmt::format("roll({}, {}, {})", x, shifts, choices_.pick({"(0, 1)", "(1, 0)"})));
   }
 
   Choices& choices_;

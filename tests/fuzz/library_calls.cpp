@@ -8,8 +8,6 @@
 namespace catenc::fuzz {
 namespace {
 
-using fmt::format;
-
 // $u and $v are float vectors, and $m is a mask of them that selects something. $A is a matrix with
 // a row for each of their elements, $F a finite one, and $P is positive definite and fits a row.
 constexpr std::string_view kPlainCalls[] = {
@@ -104,23 +102,23 @@ class CallWriter {
       const std::string call =
           filled(draft_.is_python && !choices_.one_in(3) ? choices_.pick(kNumpyCalls)
                                                          : choices_.pick(kPlainCalls));
-      results.push_back(format("r{}", draft_.names++));
-      draft_.line(format("{} = {}", results.back(), call));
+      results.push_back(fmt::format("r{}", draft_.names++));
+      draft_.line(fmt::format("{} = {}", results.back(), call));
     } while (choices_.one_in(2));
     if (draft_.is_python && choices_.one_in(3)) results.push_back(updated_at_indices());
     if (choices_.one_in(2))
-      draft_.define(type_, {}, format("{}(sum({}))", aasm::name(type_), results.back()));
+      draft_.define(type_, {}, fmt::format("{}(sum({}))", aasm::name(type_), results.back()));
     return results;
   }
 
  private:
   // A Scatter of each mode that joins the old element and the new.
   std::string updated_at_indices() {
-    const std::string name = format("r{}", draft_.names++);
-    draft_.line(format("{} = {}", name, filled("copy($u)")));
+    const std::string name = fmt::format("r{}", draft_.names++);
+    draft_.line(fmt::format("{} = {}", name, filled("copy($u)")));
     const auto ufunc = choices_.pick<std::string_view>({"add", "multiply", "minimum", "maximum"});
     draft_.line(
-        format("np.{}.at({}, {})", ufunc, name, filled("randint(0, len($u), len($v)), $v")));
+        fmt::format("np.{}.at({}, {})", ufunc, name, filled("randint(0, len($u), len($v)), $v")));
     return name;
   }
 
@@ -145,15 +143,16 @@ class CallWriter {
     if (hole == 'm') {
       const std::string mask = write_.expression(DType::Bool, shape, 1);
       return draft_.define(DType::Bool, shape,
-                           format("{0} | (arange({1}) == i % {1})", mask, rows_.text()));
+                           fmt::format("{0} | (arange({1}) == i % {1})", mask, rows_.text()));
     }
     if (hole == 'P') {
-      return draft_.define(type_, {columns_, columns_},
-                           filled(format("$F.T @ $F + eye({}, dtype=$F.dtype)", columns_.text())));
+      return draft_.define(
+          type_, {columns_, columns_},
+          filled(fmt::format("$F.T @ $F + eye({}, dtype=$F.dtype)", columns_.text())));
     }
     return draft_.define(type_, shape,
                          hole == 'F' || choices_.one_in(2)
-                             ? format("randn({}, dtype={})", text(shape), aasm::name(type_))
+                             ? fmt::format("randn({}, dtype={})", text(shape), aasm::name(type_))
                              : write_.expression(type_, shape, 1));
   }
 

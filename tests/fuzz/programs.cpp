@@ -15,8 +15,6 @@
 namespace catenc::fuzz {
 namespace {
 
-using fmt::format;
-
 constexpr int kDepth = 3;
 constexpr int kMaxNesting = 2;
 
@@ -74,7 +72,7 @@ class ProgramWriter {
     const char* a = choices_.pick({"0.5", "0.0", "-0.0", "-3.25", "0.1", "1e30"});
     draft_.parameters = {{n, "n"}, {m, "m"}};
     const char* array = size != Size::Scalable && choices_.one_in(4) ? array_parameter() : "";
-    draft_.text += format("def main({}n={}, m={}, i={}, a={}):\n", array, n, m, i, a);
+    draft_.text += fmt::format("def main({}n={}, m={}, i={}, a={}):\n", array, n, m, i, a);
   }
 
   const char* array_parameter() {
@@ -83,8 +81,9 @@ class ProgramWriter {
     const int columns = choices_.pick({2, 1, 7, 19});
     draft_.text = "# w=[";
     for (int k = 0; k < rows * columns; ++k) {
-      draft_.text += format("{}{}{}", k % columns == 0 ? "[" : "", awkward_literal(type, choices_),
-                            (k + 1) % columns == 0 ? "]," : ",");
+      draft_.text +=
+          fmt::format("{}{}{}", k % columns == 0 ? "[" : "", awkward_literal(type, choices_),
+                      (k + 1) % columns == 0 ? "]," : ",");
     }
     draft_.text += "]\n";
     const Shape shape{{rows, rows == 1 ? "" : "w.shape[0]"},
@@ -136,8 +135,8 @@ class ProgramWriter {
   Variable writable() {
     Variable variable = choices_.pick(draft_.variables);
     if (!variable.name.starts_with('w')) {
-      const std::string copy = format("w{}", draft_.names++);
-      draft_.line(format("{} = array({})", copy, std::exchange(variable.name, copy)));
+      const std::string copy = fmt::format("w{}", draft_.names++);
+      draft_.line(fmt::format("{} = array({})", copy, std::exchange(variable.name, copy)));
       draft_.variables.push_back(variable);
     }
     return variable;
@@ -148,8 +147,8 @@ class ProgramWriter {
     const std::string value = write_.expression(type, shape, kDepth - 1);
     const char* symbol = type == DType::Bool ? "^" : choices_.pick({"+", "*", "-"});
     draft_.line(choices_.one_in(3) && !name.starts_with('w')
-                    ? format("{} = {}", name, value)
-                    : format("{0} = {0} {1} {2}", name, symbol, value));
+                    ? fmt::format("{} = {}", name, value)
+                    : fmt::format("{0} = {0} {1} {2}", name, symbol, value));
     return true;
   }
 
@@ -173,7 +172,7 @@ class ProgramWriter {
         target += subscript(axis, "::-1");
       } else if (kind == 4) {
         target += subscript(
-            axis, format("{} % {}", steps_.empty() ? "i" : steps_.back(), shape[axis].text()));
+            axis, fmt::format("{} % {}", steps_.empty() ? "i" : steps_.back(), shape[axis].text()));
         shape = without_axis(shape, axis);
         is_view = !shape.empty();
       } else if (kind == 5) {
@@ -194,17 +193,18 @@ class ProgramWriter {
           aasm::is_float(type)
               ? choices_.pick({"rand_()", "normal_(1, 2)", "uniform_(-1, 1)", "random_(-2, 2)"})
               : choices_.pick({"random_(0, 2)", "bernoulli_(0.3)"});
-      draft_.line(format("{}.{}", target, fill));
+      draft_.line(fmt::format("{}.{}", target, fill));
     } else {
       const char* symbol = kind < 2 ? "=" : type == DType::Bool ? "|=" : "+=";
-      draft_.line(format("{} {} {}", target, symbol, write_.broadcasting(type, shape, kDepth - 1)));
+      draft_.line(
+          fmt::format("{} {} {}", target, symbol, write_.broadcasting(type, shape, kDepth - 1)));
     }
   }
 
   std::string condition() {
     if (choices_.one_in(2)) return write_.expression(DType::Bool, {}, 2);
-    return format("{} {}", steps_.empty() ? "i" : steps_.back(),
-                  choices_.pick({"> 0", "% 2 == 0", "< m"}));
+    return fmt::format("{} {}", steps_.empty() ? "i" : steps_.back(),
+                       choices_.pick({"> 0", "% 2 == 0", "< m"}));
   }
 
   // A body may hold the largest tensors, so it takes few steps.
@@ -214,22 +214,23 @@ class ProgramWriter {
   }
 
   bool control(int nesting) {
-    const std::string step = format("t{}", draft_.names++);
+    const std::string step = fmt::format("t{}", draft_.names++);
     switch (choices_.below(7)) {
       case 0:
       case 1:
       case 2:
         draft_.line(is_added(3) ? loop_over_items(choices_, step)
-                                : format("for {} in range({}):", step, range()));
+                                : fmt::format("for {} in range({}):", step, range()));
         loop_body(step, nesting);
         break;
       case 3: {
         const Variable watched = choices_.pick(draft_.variables);
         draft_.line(step + " = 0");
-        draft_.line(format("while {} < 3 and {}:", step,
-                           choices_.pick<std::string>(
-                               {"True", "rand() < 0.8", format("any({} != 1)", watched.name)})));
-        draft_.line(format("    {} += 1", step));
+        draft_.line(
+            fmt::format("while {} < 3 and {}:", step,
+                        choices_.pick<std::string>(
+                            {"True", "rand() < 0.8", fmt::format("any({} != 1)", watched.name)})));
+        draft_.line(fmt::format("    {} += 1", step));
         const auto list = std::exchange(draft_.list, {});  // its length would have no bound
         loop_body(step, nesting);
         draft_.list = list;
@@ -237,14 +238,14 @@ class ProgramWriter {
       }
       case 4:
       case 5:
-        draft_.line(format("if {}:", condition()));
+        draft_.line(fmt::format("if {}:", condition()));
         block(nesting);
         if (choices_.one_in(2)) {
           draft_.line("else:");
           block(nesting);
         }
         break;
-      default: draft_.line(format("assert {} or m > 1", condition()));
+      default: draft_.line(fmt::format("assert {} or m > 1", condition()));
     }
     return true;
   }
@@ -265,14 +266,14 @@ class ProgramWriter {
     const std::size_t outer = draft_.variables.size();
     draft_.indent += "    ";
     if (!steps_.empty() && choices_.one_in(2)) {
-      draft_.define(DType::I32, {}, format("i32({})", steps_.back()));
+      draft_.define(DType::I32, {}, fmt::format("i32({})", steps_.back()));
     }
     statements(nesting + 1);
     // The block's own variables end with it, so something must outlast it.
     const std::vector<Variable> inner = draft_.variables;
     const auto [name, type, shape] = inner[choices_.below(outer)];
     const std::string value = write_.expression(type, shape, kDepth - 1);
-    draft_.line(format("{0} = {0} {1} {2}", name, type == DType::Bool ? "^" : "+", value));
+    draft_.line(fmt::format("{0} = {0} {1} {2}", name, type == DType::Bool ? "^" : "+", value));
     draft_.indent.resize(draft_.indent.size() - 4);
     draft_.variables.resize(outer);
   }

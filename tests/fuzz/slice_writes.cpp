@@ -5,8 +5,6 @@
 namespace catenc::fuzz {
 namespace {
 
-using fmt::format;
-
 // The interpreter makes the whole tensor anew for each write, so steps times elements stay below
 // this.
 constexpr std::int64_t kMostRewritten = 2'000'000;
@@ -20,12 +18,13 @@ class SliceWriter {
     choose_shape();
     tensors_.push_back(new_tensor());
     if (choices_.one_in(4)) tensors_.push_back(new_tensor());
-    total_ = draft_.define(type_, row_, format("zeros({}, {})", text(row_), aasm::name(type_)));
-    step_ = format("t{}", draft_.names++);
+    total_ =
+        draft_.define(type_, row_, fmt::format("zeros({}, {})", text(row_), aasm::name(type_)));
+    step_ = fmt::format("t{}", draft_.names++);
     if (choices_.one_in(10)) {
       draft_.block("if i > 0:", 1, [&] { loop(); });
     } else if (choices_.one_in(10)) {
-      draft_.block(format("for t{} in range(2):", draft_.names++), 2, [&] { loop(); });
+      draft_.block(fmt::format("for t{} in range(2):", draft_.names++), 2, [&] { loop(); });
     } else {
       loop();
     }
@@ -63,21 +62,21 @@ class SliceWriter {
 
   std::string new_tensor() {
     const Shape shape = with_axis(row_, axis_, length_);
-    return named(choices_.one_in(2) ? format("array({})", write_.expression(type_, shape, 1))
-                                    : format("zeros({}, {})", text(shape), aasm::name(type_)));
+    return named(choices_.one_in(2) ? fmt::format("array({})", write_.expression(type_, shape, 1))
+                                    : fmt::format("zeros({}, {})", text(shape), aasm::name(type_)));
   }
 
   std::string named(const std::string& start) {
     draft_.variables.push_back(
-        {format("w{}", draft_.names++), type_, with_axis(row_, axis_, length_)});
-    draft_.line(format("{} = {}", draft_.variables.back().name, start));
+        {fmt::format("w{}", draft_.names++), type_, with_axis(row_, axis_, length_)});
+    draft_.line(fmt::format("{} = {}", draft_.variables.back().name, start));
     return draft_.variables.back().name;
   }
 
   // The originals are results too, so the copies may not take over their memory.
   void write_to_copies() {
-    for (std::string& tensor : tensors_) tensor = named(format("copy({})", tensor));
-    step_ = format("t{}", draft_.names++);
+    for (std::string& tensor : tensors_) tensor = named(fmt::format("copy({})", tensor));
+    step_ = fmt::format("t{}", draft_.names++);
     loop();
   }
 
@@ -91,15 +90,16 @@ class SliceWriter {
     is_while_ = choices_.one_in(8);
     if (is_while_) {
       draft_.line(step_ + " = 0");
-      draft_.block(format("while {} < {} and rand() < 0.95:", step_, count), steps_.value, [&] {
-        body();
-        draft_.line(step_ + " += 1");
-      });
+      draft_.block(fmt::format("while {} < {} and rand() < 0.95:", step_, count), steps_.value,
+                   [&] {
+                     body();
+                     draft_.line(step_ + " += 1");
+                   });
       return;
     }
     const auto range =
         choices_.pick<std::string>({count, count, "1, " + count, count + " - 1, -1, -1"});
-    draft_.block(format("for {} in range({}):", step_, range), steps_.value, body);
+    draft_.block(fmt::format("for {} in range({}):", step_, range), steps_.value, body);
   }
 
   void actions(bool may_nest) {
@@ -127,9 +127,9 @@ class SliceWriter {
   std::string index() {
     const std::string length = length_.text();
     return choices_.pick<std::string>(
-        {step_, step_, step_, step_ + " - 1", format("({} + 1) % {}", step_, length), "0",
-         format("-1 - {}", step_), format("{} * 3 % {}", step_, length),
-         format("randint({})", length)});
+        {step_, step_, step_, step_ + " - 1", fmt::format("({} + 1) % {}", step_, length), "0",
+         fmt::format("-1 - {}", step_), fmt::format("{} * 3 % {}", step_, length),
+         fmt::format("randint({})", length)});
   }
 
   Part row_of(const std::string& tensor) {
@@ -140,11 +140,11 @@ class SliceWriter {
     const std::size_t kind = choices_.below(12);
     if (kind == 4 || kind == 5) {
       if (is_while_) return row_of(tensor);  // a carried value cannot bound a slice
-      const std::string window = format("{0} * {1}:({0} + 1) * {1}", step_, window_.text());
+      const std::string window = fmt::format("{0} * {1}:({0} + 1) * {1}", step_, window_.text());
       return {tensor + subscript(axis_, window), with_axis(row_, axis_, window_), true};
     }
     if (kind == 6) {
-      const std::string pair = format("({} + arange(2)) % {}", step_, length_.text());
+      const std::string pair = fmt::format("({} + arange(2)) % {}", step_, length_.text());
       return {tensor + subscript(axis_, pair), with_axis(row_, axis_, {2}), false};
     }
     if (kind == 7) {
@@ -163,7 +163,7 @@ class SliceWriter {
     if (row_.size() > 1) return row_of(tensor);
     // Each column has a row of its own.
     const std::string rows = write_.indices(row_, length_);
-    return {pair_subscript(tensor, rows, format("arange({})", row_[0].text())), row_, false};
+    return {pair_subscript(tensor, rows, fmt::format("arange({})", row_[0].text())), row_, false};
   }
 
   // A row of the tensor, with this subscript along the row's first axis.
@@ -173,8 +173,8 @@ class SliceWriter {
 
   [[nodiscard]] std::string pair_subscript(const std::string& tensor, const std::string& row,
                                            const std::string& column) const {
-    if (axis_ == 0) return format("{}[{}, {}]", tensor, row, column);
-    return format("{}[{}, {}{}]", tensor, column, axis_ == 2 ? ":, " : "", row);
+    if (axis_ == 0) return fmt::format("{}[{}, {}]", tensor, row, column);
+    return fmt::format("{}[{}, {}{}]", tensor, column, axis_ == 2 ? ":, " : "", row);
   }
 
   void write() {
@@ -187,35 +187,36 @@ class SliceWriter {
     if (target.shape == row_ && choices_.one_in(2)) {
       value += " + " + (choices_.one_in(4) ? total_ : row_of(choices_.pick(tensors_)).text);
     }
-    draft_.line(format("{} {} {}", target.text, choices_.pick({"=", "=", "+="}), value));
+    draft_.line(fmt::format("{} {} {}", target.text, choices_.pick({"=", "=", "+="}), value));
   }
 
   void read() {
     const std::string tensor = choices_.pick(tensors_);
     const std::size_t kind = choices_.below(5);
     if (kind == 0) {
-      draft_.line(format("{0} = {0} * 3 + {1}", total_, row_of(tensor).text));
+      draft_.line(fmt::format("{0} = {0} * 3 + {1}", total_, row_of(tensor).text));
     } else if (kind == 1) {
       const std::string part = choices_.one_in(3) ? tensor : part_of(tensor).text;
-      draft_.line(format("{0} = {0} + {1}(sum({2}))", total_, aasm::name(type_), part));
+      draft_.line(fmt::format("{0} = {0} + {1}(sum({2}))", total_, aasm::name(type_), part));
     } else {
       // A view shows the write that comes before its use, and a copy does not.
       const std::string row = row_of(tensor).text;
       const std::string held = draft_.define(type_, row_, kind == 2 ? row : row + " * 2");
       write();
-      draft_.line(format("{0} = {0} - {1}", total_, held));
+      draft_.line(fmt::format("{0} = {0} - {1}", total_, held));
     }
   }
 
   void branch() {
     const std::string row = row_of(tensors_[0]).text;
-    const auto condition = choices_.pick<std::string>(
-        {step_ + " % 2 == 0", step_ + " > 0", "rand() < 0.5", "i > 1", format("sum({}) > 1", row)});
+    const auto condition =
+        choices_.pick<std::string>({step_ + " % 2 == 0", step_ + " > 0", "rand() < 0.5", "i > 1",
+                                    fmt::format("sum({}) > 1", row)});
     const auto side = [&] {
       write();
       actions(false);
     };
-    draft_.block(format("if {}:", condition), 1, side);
+    draft_.block(fmt::format("if {}:", condition), 1, side);
     if (choices_.one_in(2)) draft_.block("else:", 1, side);
   }
 
@@ -224,16 +225,16 @@ class SliceWriter {
         steps_.value * length_.value * bulk(row_) * row_[0].value > kMostRewritten / 8) {
       return write();
     }
-    const std::string column = format("t{}", draft_.names++);
+    const std::string column = fmt::format("t{}", draft_.names++);
     const std::string count =
-        choices_.one_in(4) ? format("minimum({}, {})", step_, row_[0].text()) : row_[0].text();
-    draft_.block(format("for {} in range({}):", column, count), row_[0].value, [&] {
+        choices_.one_in(4) ? fmt::format("minimum({}, {})", step_, row_[0].text()) : row_[0].text();
+    draft_.block(fmt::format("for {} in range({}):", column, count), row_[0].value, [&] {
       const std::string tensor = choices_.pick(tensors_);
       std::string value = write_.expression(type_, without_axis(row_, 0), 1);
       while (choices_.one_in(2)) {
         value += " + " + element(tensor, choices_.one_in(2) ? column + " - 1" : column);
       }
-      draft_.line(format("{} = {}", element(tensor, column), value));
+      draft_.line(fmt::format("{} = {}", element(tensor, column), value));
     });
   }
 
