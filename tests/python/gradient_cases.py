@@ -123,7 +123,7 @@ JUMPS = {
     "remainder": "x % y; mod(x, y)",
     "fmod": "np.fmod(x, y)",
     "a conversion to an integer": "int(3 * s); (3 * x).astype(int)",
-    "argmin": "argmin(x)",
+    "argmin": "argmin(x); np.unravel_index(argmin(a), a.shape)[0]",
     "argmax": "argmax(x); max([s, t], key=lambda v: -v)",
     "argsort": "argsort(x); np.argsort(x); np.argpartition(x, 2)",
     "sorted": "sorted([s, t], key=cos)",
