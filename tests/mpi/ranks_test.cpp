@@ -15,7 +15,7 @@ Finished with_mpi(const Shell& shell, const std::string& script) {
     export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
     export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_plm=isolated OMPI_MCA_mpi_yield_when_idle=1
     export OMPI_MCA_odls_base_sigkill_timeout=0 OMPI_MCA_rmaps_base_oversubscribe=1
-    export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_prte_if_include=lo
+    export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     export HYDRA_LAUNCHER=fork HYDRA_IFACE=lo UCX_TLS=self,sm FI_PROVIDER=shm
     launch() { )" CATENC_MPIEXEC R"( --bind-to none "$@"; }
     ranks() { launch -n "$1" "$BUILD/catenc-mpi" "${@:2}"; }

@@ -145,6 +145,7 @@ def test_the_readmes_function_is_plain_numpy_without_its_decorator() -> None:
         assert float(run_python("", text)) == pytest.approx(math.pi, abs=3e-3)  # six errors
 
 
+@pytest.mark.usefixtures("checkout")
 def test_the_packages_description_stands_alone() -> None:
     """PyPI shows it away from the checkout, where a relative link leads nowhere."""
     text = (SOURCE / "python" / "README.md").read_text()
