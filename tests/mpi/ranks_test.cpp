@@ -97,7 +97,8 @@ TEST_CASE("a rank that lacks an argument's file, or has another, fails the job")
   const Shell shell;
   const std::string job = R"sh(
     call=("$BUILD/catenc-mpi" -e 'mean(x[randint(0, 9, 9000)])' x=x.npy)
-    launch -n 1 "${call[@]}" : -n 1 -wdir "$PWD/elsewhere" "${call[@]}")sh";
+    launch -n 2 bash -c '((OMPI_COMM_WORLD_RANK + PMI_RANK)) && cd elsewhere; exec "$@"' - \
+      "${call[@]}")sh";
   shell("mkdir elsewhere; catenc -e 'rand(9)' -o x.npy");
   const Finished missing = with_mpi(shell, job);
   CHECK(missing.status == 1);
